@@ -1,0 +1,51 @@
+//! Why a verdict is what it is.
+
+use super::grid::Grid;
+use super::rules::Rules;
+use super::{Coord, NamedMove, Piece, Role};
+
+/// Why a verdict is what it is. Squares are in order, from a1 along each rank.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Every piece of both sides.
+    pub pieces: Vec<PlacedPiece>,
+    /// The pieces that give check.
+    pub checkers: Vec<Coord>,
+    /// The mover's pieces that are pinned to its king.
+    pub pinned: Vec<Coord>,
+    /// The neighbouring squares that the king may step to.
+    pub king_escapes: Vec<Coord>,
+    /// Sorted by their UCI names.
+    pub legal_moves: Vec<NamedMove>,
+}
+
+/// A piece on its square.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlacedPiece {
+    /// What it is.
+    pub piece: Piece,
+    /// Where it stands.
+    pub square: Coord,
+    /// Every square that it attacks, up to and including the first piece in the way.
+    pub attacks: Vec<Coord>,
+}
+
+impl Explanation {
+    pub(crate) fn new(grid: &Grid, legal_moves: Vec<NamedMove>) -> Self {
+        let sorted = |mut squares: Vec<Coord>| {
+            squares.sort_unstable();
+            squares
+        };
+        let placed = |(square, piece)| PlacedPiece { piece, square, attacks: sorted(grid.attacks(square, piece)) };
+        let is_king = |coord| grid.piece_at(coord).is_some_and(|piece| piece.role == Role::King);
+        Self {
+            pieces: grid.pieces().map(placed).collect(),
+            checkers: sorted(grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord).collect()),
+            pinned: sorted(grid.pinned()),
+            king_escapes: sorted(grid.legal_moves(is_king).iter().map(|mv| mv.to).collect()),
+            legal_moves,
+        }
+    }
+}

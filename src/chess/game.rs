@@ -1,0 +1,111 @@
+//! A board that was read, and the questions that it answers.
+
+use std::sync::Arc;
+
+use super::grid::Grid;
+use super::line::Line;
+use super::notation::write::{self, CastlingStyle};
+use super::perft::Perft;
+use super::position::Position;
+use super::{Explanation, NamedMove, Options, Report, Size, notation};
+use crate::error::error;
+use crate::{Effort, Error, Kernel};
+
+/// A board that was read, after the moves that its text ends in.
+///
+/// ```
+/// use queenside::chess::{Game, Options};
+///
+/// let game = Game::read("white Pg2 Re3 Bb7 Qc2 Nf6 black Ke8", &Options::default())?;
+/// assert_eq!(game.fen(), "4k3/1B6/5N2/8/8/4R3/2Q3P1/8 b - - 0 1");
+/// assert_eq!(game.explain().checkers, ["e3".parse()?, "f6".parse()?]);
+/// # Ok::<(), queenside::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Game(Variant);
+
+#[derive(Clone, Debug)]
+enum Variant {
+    Standard(Line<Position>, CastlingStyle),
+    Sized(Line<Grid>),
+}
+
+impl Game {
+    /// Reads a FEN, an EPD line, a matrix, a piece list or `startpos`, and plays any `moves`.
+    pub fn read(text: impl AsRef<[u8]>, options: &Options) -> Result<Self, Error> {
+        Self::read_bytes(text.as_ref(), options)
+    }
+
+    fn read_bytes(text: &[u8], options: &Options) -> Result<Self, Error> {
+        let setup = notation::read(text, options)?;
+        if setup.size != Size::STANDARD {
+            return Ok(Self(Variant::Sized(Line::new(&setup, options)?)));
+        }
+        let style = match (options.chess960, setup.chess960) {
+            (true, _) => CastlingStyle::XFen,
+            (false, true) => CastlingStyle::Shredder,
+            (false, false) => CastlingStyle::Orthodox,
+        };
+        Ok(Self(Variant::Standard(Line::new(&setup, options)?, style)))
+    }
+
+    /// The verdict, with the number of legal moves, the draws and the oddities.
+    pub fn report(&self) -> Report {
+        match &self.0 {
+            Variant::Standard(line, _) => line.report(),
+            Variant::Sized(line) => line.report(),
+        }
+    }
+
+    /// The position as FEN. It names an en passant square only where the capture is legal.
+    pub fn fen(&self) -> String {
+        match &self.0 {
+            Variant::Standard(line, style) => {
+                write::fen(&line.position, &write::rights(&line.position, *style), line.clocks)
+            }
+            Variant::Sized(line) => write::fen(&line.position, "- -", line.clocks),
+        }
+    }
+
+    /// Every legal move, sorted by its UCI name.
+    pub fn legal_moves(&self) -> Vec<NamedMove> {
+        let mut moves: Vec<_> = match &self.0 {
+            Variant::Standard(Line { position, .. }, style) => {
+                let legal = position.legal_moves();
+                legal.iter().map(|&mv| write::name(position, &legal, mv, *style)).collect()
+            }
+            Variant::Sized(line) => (line.position.legal_moves(|_| true).iter())
+                .map(|mv| NamedMove { uci: write::uci(mv.from, mv.to, mv.promotion), san: String::new() })
+                .collect(),
+        };
+        moves.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
+        moves
+    }
+
+    /// The attacks, checkers, pins, escapes and legal moves.
+    pub fn explain(&self) -> Explanation {
+        match &self.0 {
+            Variant::Standard(line, _) => Explanation::new(&Grid::copy_of(&line.position), self.legal_moves()),
+            Variant::Sized(line) => Explanation::new(&line.position, self.legal_moves()),
+        }
+    }
+
+    /// The number of sequences of `depth` legal moves. Only on an 8 by 8 board.
+    pub fn perft(&self, depth: u32, effort: Effort) -> Result<u64, Error> {
+        let perft = self.perft_search(depth, effort.kernel)?;
+        effort.complete(&perft)?;
+        Ok(perft.nodes())
+    }
+
+    pub(crate) fn perft_search(&self, depth: u32, kernel: Kernel) -> Result<Arc<Perft>, Error> {
+        Perft::new(self.standard("perft")?.0, depth, kernel)
+    }
+
+    /// The position, for a `job` that needs an 8 by 8 board.
+    pub(super) fn standard(&self, job: &str) -> Result<(Position, CastlingStyle), Error> {
+        match &self.0 {
+            Variant::Standard(line, style) => Ok((line.position, *style)),
+            Variant::Sized(_) => Err(error!(Unsupported, "{job} needs an 8x8 board")),
+        }
+    }
+}

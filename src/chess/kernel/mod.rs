@@ -1,0 +1,91 @@
+//! The fast road for ordinary positions: FEN text to boards, and boards to move counts.
+//!
+//! It answers only what it is sure of. Whatever is rare, odd or wrong is left to the careful code,
+//! so no error message and no rare rule is written twice.
+
+mod count;
+mod fen;
+mod lanes;
+mod leaves;
+#[cfg(target_arch = "x86_64")]
+mod placement_avx2;
+mod screen;
+
+use super::position::Position;
+use super::{Color, Flags, Report, Verdict};
+use crate::Kernel;
+use crate::simd::{Routine, Simd, U64s};
+use lanes::{Boards, Columns};
+pub(crate) use leaves::{LeafCounter, MAX_LEAF_DEPTH};
+
+/// The kernel's answers for a block of up to `N` texts. `N` is a multiple of eight.
+pub(crate) struct Verdicts<const N: usize> {
+    columns: Columns<N>,
+    /// The number of legal moves, and the flags below.
+    outcomes: [u64; N],
+}
+
+const MOVES: u64 = 0xffff;
+const IN_CHECK: u64 = 1 << 16;
+const ANSWERED: u64 = 1 << 17;
+
+impl<const N: usize> Verdicts<N> {
+    pub fn new() -> Self {
+        Self { columns: Columns::new(), outcomes: [0; N] }
+    }
+
+    pub fn judge<T: AsRef<[u8]>>(&mut self, texts: &[T], kernel: Kernel) {
+        // Borrowing the bytes first keeps the kernel from being compiled for every `T`.
+        let mut bytes = [&[][..]; N];
+        bytes.iter_mut().zip(texts).for_each(|(bytes, text)| *bytes = text.as_ref());
+        judge_bytes(self.columns.view(), &mut self.outcomes, &bytes[..texts.len()], kernel);
+    }
+
+    /// `None` where the careful code must answer.
+    #[inline]
+    pub fn report(&self, index: usize) -> Option<Report> {
+        let outcome = self.outcomes[index];
+        let legal_moves = (outcome & MOVES) as u32;
+        (outcome & ANSWERED != 0).then(|| Report {
+            verdict: Verdict::new(outcome & IN_CHECK != 0, legal_moves),
+            side_to_move: if self.columns.is_black(index) { Color::Black } else { Color::White },
+            legal_moves,
+            draws: Flags::default(),
+            oddities: Flags::default(),
+            lone_king: false,
+        })
+    }
+}
+
+#[inline(never)]
+fn judge_bytes(columns: lanes::View, outcomes: &mut [u64], texts: &[&[u8]], kernel: Kernel) {
+    kernel.run(Judge { columns, outcomes, texts });
+}
+
+struct Judge<'a> {
+    columns: lanes::View<'a>,
+    outcomes: &'a mut [u64],
+    texts: &'a [&'a [u8]],
+}
+
+impl Routine for Judge<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self) {
+        for (index, text) in self.texts.iter().enumerate() {
+            // An empty board has no kings, so the screen turns it away.
+            self.columns.set(index, &fen::read::<S>(text).unwrap_or(Position::EMPTY));
+        }
+        for index in (0..self.texts.len()).step_by(S::U64s::LANES) {
+            judge_lanes::<S::U64s>(&self.columns.load(index)).store(&mut self.outcomes[index..]);
+        }
+    }
+}
+
+#[inline(always)]
+fn judge_lanes<V: U64s>(boards: &Boards<V>) -> V {
+    let count::Counted { moves, checkers } = count::count(boards);
+    let ordinary = screen::unusual(boards, checkers).is_zero();
+    moves | (V::splat(IN_CHECK) & !checkers.is_zero()) | (V::splat(ANSWERED) & ordinary)
+}

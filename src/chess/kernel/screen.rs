@@ -1,0 +1,53 @@
+//! Picks out the boards that might be illegal, odd or drawn, so that the rest need no more checks.
+
+use super::lanes::{Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST};
+use super::lanes::{king_zone, knight_attacks, pawn_attacks_down, without_first};
+use crate::chess::bitboard::Bitboard;
+use crate::simd::U64s;
+
+/// Zero in the lanes whose report is certain to hold no error, oddity or draw.
+#[inline(always)]
+pub(super) fn unusual<V: U64s>(boards: &Boards<V>, checkers: V) -> V {
+    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, castling } = boards;
+    let their_king = kings & theirs;
+    let their_checkers = (sight(NORTH, their_king, empty) | sight(EAST, their_king, empty)) & straight
+        | (sight(NORTH_EAST, their_king, empty) | sight(NORTH_WEST, their_king, empty)) & diagonal
+        | knight_attacks(their_king) & knights
+        | pawn_attacks_down(their_king) & pawns
+        | king_zone(their_king) & kings;
+
+    // A right needs its rook in the corner and its king on the e-file, both on their own side.
+    let at_home = ours & V::splat(Bitboard::rank(0).0) | theirs & V::splat(Bitboard::rank(7).0);
+    let home_kings = kings & at_home & V::splat(Bitboard::file(4).0);
+    let may_castle = straight & !diagonal & at_home & (home_kings << 3 | home_kings >> 4);
+
+    let only_minor_pieces = (pawns | straight).is_zero();
+    unusual_army(boards, ours)
+        | unusual_army(boards, theirs)
+        | their_checkers & ours
+        | castling & !may_castle
+        | without_first(checkers)
+        | pawns & V::splat(Bitboard::BACK_RANKS.0)
+        | only_minor_pieces
+}
+
+#[inline(always)]
+fn sight<V: U64s>(up: Direction, from: V, empty: V) -> V {
+    up.slide(from, empty) | up.reversed().slide(from, empty)
+}
+
+/// Zero where a side has one king, and no more pawns and spare pieces than eight.
+#[inline(always)]
+fn unusual_army<V: U64s>(boards: &Boards<V>, side: V) -> V {
+    let &Boards { straight, diagonal, pawns, knights, kings, .. } = boards;
+    let (king, bishops) = (kings & side, diagonal & !straight & side);
+    let light = V::splat(Bitboard::LIGHT.0);
+    let promoted = without_first(straight & diagonal & side)
+        | without_first(without_first(straight & !diagonal & side))
+        | without_first(without_first(knights & side))
+        | without_first(bishops & light)
+        | without_first(bishops & !light);
+    // More than eight makes the difference negative.
+    let too_many = (V::splat(8) - (pawns & side | promoted).tally().total()) >> 63;
+    king.is_zero() | without_first(king) | too_many
+}

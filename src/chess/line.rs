@@ -1,0 +1,160 @@
+//! A position with its history: from what a text states, through its moves, to the report.
+
+use super::census::Census;
+use super::notation::moves::{self, Refusal, Token};
+use super::notation::{Clocks, Setup};
+use super::rules::{Checkers, Rules};
+use super::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
+use crate::Error;
+use crate::error::error;
+
+/// A valid position, and what the moves that led to it left behind.
+#[derive(Clone, Debug)]
+pub(crate) struct Line<P> {
+    pub position: P,
+    pub clocks: Clocks,
+    /// How often the position has stood, this time included.
+    repetitions: usize,
+    census: Census,
+    oddities: Flags<Oddity>,
+    lone_king: bool,
+}
+
+impl<P: Rules> Line<P> {
+    pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
+        let mut position = P::arrange(setup);
+        let census = position.census();
+        for color in Color::ALL {
+            if census.army(color).count(Role::King) > 1 {
+                return Err(too_many_kings(&position, color));
+            }
+        }
+        let stated = setup.turn.or(options.side_to_move);
+        if stated.unwrap_or_else(|| infer_turn(&position, &census, options)) == Color::Black {
+            position = position.pass();
+        }
+        let waiting = !position.turn();
+        if let Some(&(coord, role)) = position.checkers_of(waiting).first() {
+            let (side, role) = (waiting.name(), role.name());
+            return Err(error!(
+                IllegalPosition,
+                "{side} is in check from the {role} on {coord}, but it is not {side}'s turn"
+            ));
+        }
+
+        let mut oddities = Flags::default();
+        let double_step = position.claim_rights(setup, &mut oddities);
+        let (clocks, lone_king) = (setup.clocks, setup.lone_king);
+        let mut line = Self { position, clocks, repetitions: 1, census, oddities, lone_king };
+        line.inspect(setup.en_passant.filter(|_| double_step))?;
+        if !setup.moves.is_empty() {
+            line.play(setup.moves)?;
+            line.census = line.position.census();
+            line.inspect(None)?;
+        }
+        if options.strict && !line.oddities.is_empty() {
+            let names: Vec<_> = line.oddities.iter().map(super::Flag::name).collect();
+            return Err(error!(IllegalPosition, "no game reaches this position: {}", names.join(", ")));
+        }
+        Ok(line)
+    }
+
+    pub fn report(&self) -> Report {
+        let side_to_move = self.position.turn();
+        let legal_moves = self.position.move_count();
+        let verdict = Verdict::new(!self.position.checkers_of(side_to_move).is_empty(), legal_moves);
+        let mut draws = Flags::default();
+        if verdict != Verdict::Checkmate {
+            draws.add_if(self.census.is_insufficient(), Draw::InsufficientMaterial);
+            draws.add_if(self.clocks.halfmoves >= 100, Draw::FiftyMoves);
+            draws.add_if(self.clocks.halfmoves >= 150, Draw::SeventyFiveMoves);
+            draws.add_if(self.repetitions >= 3, Draw::ThreefoldRepetition);
+            draws.add_if(self.repetitions >= 5, Draw::FivefoldRepetition);
+        }
+        Report { verdict, side_to_move, legal_moves, draws, oddities: self.oddities, lone_king: self.lone_king }
+    }
+
+    /// Notes what is odd about the current position.
+    fn inspect(&mut self, stepped_over: Option<Coord>) -> Result<(), Error> {
+        let (census, turn) = (&self.census, self.position.turn());
+        if census.army(turn).is_empty() {
+            return Err(error!(IllegalPosition, "{} is to move, but has no piece", turn.name()));
+        }
+        let too_large = census.armies.iter().any(|army| army.is_too_large());
+        let impossible = self.position.king_of(turn).is_some_and(|king| {
+            is_impossible_check(king, turn, &self.position.checkers_of(turn), stepped_over)
+        });
+        self.oddities.add_if(!census.has_both_kings() && !self.lone_king, Oddity::MissingKing);
+        self.oddities.add_if(census.pawn_on_back_rank, Oddity::PawnOnBackRank);
+        let standard = self.position.size() == Size::STANDARD;
+        self.oddities.add_if(too_large && standard, Oddity::TooMuchMaterial);
+        self.oddities.add_if(impossible, Oddity::ImpossibleCheck);
+        Ok(())
+    }
+
+    fn play(&mut self, text: &str) -> Result<(), Error> {
+        // The positions since the last capture or pawn move: no earlier one can come again.
+        let mut history = Vec::new();
+        for (ply, word, token) in moves::tokens(text) {
+            let mover = self.position.turn();
+            history.push(self.position.clone());
+            let outcome = match token {
+                Token::Move(text) => self.position.play_text(&text),
+                Token::Null => self.pass(),
+                Token::Unreadable => Err(Refusal::Unreadable),
+            };
+            if outcome.map_err(|refusal| refusal.at(ply, word, mover))? {
+                history.clear();
+                self.clocks.halfmoves = 0;
+            } else {
+                self.clocks.halfmoves = self.clocks.halfmoves.saturating_add(1);
+            }
+            self.clocks.move_number = self.clocks.move_number.saturating_add(mover.pick(0, 1));
+        }
+        self.repetitions += history.iter().filter(|&earlier| *earlier == self.position).count();
+        Ok(())
+    }
+
+    fn pass(&mut self) -> Result<bool, Refusal> {
+        if !self.position.checkers_of(self.position.turn()).is_empty() {
+            return Err(Refusal::Illegal);
+        }
+        self.position = self.position.pass();
+        self.oddities.add_if(true, Oddity::NullMove);
+        Ok(false)
+    }
+}
+
+fn infer_turn(position: &impl Rules, census: &Census, options: &Options) -> Color {
+    let in_check = Color::ALL.into_iter().find(|&color| !position.checkers_of(color).is_empty());
+    let only_black_has_king = census.has_king(Color::Black) && !census.has_king(Color::White);
+    in_check.or(options.usual_side).unwrap_or(if only_black_has_king { Color::Black } else { Color::White })
+}
+
+fn too_many_kings(position: &impl Rules, color: Color) -> Error {
+    let is_king = |&coord: &Coord| position.piece_at(coord).is_some_and(|p| (p.color, p.role) == (color, Role::King));
+    let kings: Vec<_> = position.size().coords().filter(is_king).take(2).collect();
+    error!(IllegalPosition, "{} has more than one king, on {} and {}", color.name(), kings[0], kings[1])
+}
+
+/// Whether no single move could have given these checks to `color`'s king.
+fn is_impossible_check(king: Coord, color: Color, checkers: &Checkers, stepped_over: Option<Coord>) -> bool {
+    let on_one_line = |a: Coord, b: Coord| {
+        let ((a_files, a_ranks), (b_files, b_ranks)) = (king.offset_to(a), king.offset_to(b));
+        i32::from(a_files) * i32::from(b_ranks) == i32::from(a_ranks) * i32::from(b_files)
+    };
+    let impossible_pair = match checkers[..] {
+        [] | [_] => false,
+        [(a, a_role), (b, b_role)] => !(a_role.slides() || b_role.slides()) || on_one_line(a, b),
+        _ => true,
+    };
+    impossible_pair
+        || stepped_over.is_some_and(|over| {
+            let (from_rank, to_rank) = color.pick((6, 4), (1, 3));
+            let (from, to) = (Coord::new(over.file(), from_rank), Coord::new(over.file(), to_rank));
+            let uncovered = |checker: Coord| {
+                on_one_line(from, checker) && king.min(checker) < from && from < king.max(checker)
+            };
+            checkers.iter().any(|&(checker, _)| checker != to && !uncovered(checker))
+        })
+}

@@ -1,0 +1,224 @@
+//! Legal moves on the 8 by 8 board, one position at a time.
+
+use std::ops::ControlFlow;
+
+use arrayvec::ArrayVec;
+
+use super::Role;
+use super::attacks;
+use super::bitboard::{Bitboard, Square};
+use super::position::{Move, Position, castled_squares};
+
+/// Room for any board. A piece has at most 27 moves and a square is reached in at most 16 ways,
+/// which allows 643 moves; promotions add at most 72.
+pub(crate) const MAX_MOVES: usize = 720;
+
+pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
+
+/// The legal moves of one piece.
+#[derive(Clone, Copy)]
+pub(crate) struct PieceMoves {
+    pub role: Role,
+    pub from: Square,
+    pub targets: Bitboard,
+}
+
+impl PieceMoves {
+    /// Whether each target stands for four moves.
+    #[inline(always)]
+    pub fn promotes(self) -> bool {
+        self.role == Role::Pawn && (self.targets & Bitboard::BACK_RANKS).is_any()
+    }
+
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(Move)) {
+        let promotes = self.promotes();
+        for to in self.targets {
+            let mv = Move::new(self.role, self.from, to);
+            if promotes {
+                Role::PROMOTIONS.into_iter().for_each(|becomes| visit(Move { becomes, ..mv }));
+            } else {
+                visit(mv);
+            }
+        }
+    }
+}
+
+/// What the safety of the mover's king asks of its other pieces.
+#[derive(Clone, Copy)]
+pub(crate) struct Restraints {
+    pub king: Option<Square>,
+    pub checkers: Bitboard,
+    pub pinned: Bitboard,
+    /// Where a piece other than the king may go: anywhere, or else where it ends the check.
+    pub targets: Bitboard,
+}
+
+impl Restraints {
+    #[inline(always)]
+    pub fn of(position: &Position) -> Self {
+        let (board, ours) = (&position.board, position.ours());
+        let Some(king) = board.king(position.turn) else {
+            return Self { king: None, checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, targets: !ours };
+        };
+        let leapers = attacks::knight(king) & board.role(Role::Knight)
+            | attacks::pawn(position.turn, king) & board.pawns();
+        let mut checkers = leapers & position.theirs();
+        let (mut pinned, mut lines) = (Bitboard::EMPTY, Bitboard::EMPTY);
+        for sniper in board.snipers(king, !position.turn) {
+            let line = attacks::between(king, sniper);
+            let blockers = line & board.occupied();
+            checkers |= sniper.bit().only_if(blockers.is_empty());
+            lines |= line.only_if(blockers.is_empty());
+            pinned |= blockers.only_if(!blockers.is_many());
+        }
+        let targets =
+            if checkers.is_empty() { !ours } else { (checkers | lines).only_if(!checkers.is_many()) };
+        Self { king: Some(king), checkers, pinned: pinned & ours, targets }
+    }
+
+    /// Where the piece on `from`, which is not the king, may go.
+    #[inline(always)]
+    pub fn allowed(&self, from: Square) -> Bitboard {
+        match self.king {
+            Some(king) if self.pinned.contains(from) => self.targets & attacks::ray(king, from),
+            _ => self.targets,
+        }
+    }
+}
+
+impl Position {
+    /// Visits each piece that can move, the king last, until the visitor breaks.
+    #[inline(always)]
+    pub fn visit_moves(
+        &self,
+        restraints: &Restraints,
+        mut visit: impl FnMut(PieceMoves) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (board, ours, occupied) = (&self.board, self.ours(), self.board.occupied());
+        macro_rules! offer {
+            ($role:expr, $from:expr, $targets:expr) => {
+                let targets = $targets;
+                if targets.is_any() {
+                    visit(PieceMoves { role: $role, from: $from, targets })?;
+                }
+            };
+        }
+        // A loop for each role, so that none branches on the role.
+        macro_rules! offer_all {
+            ($($role:expr),*) => {$(
+                for from in board.role($role) & ours {
+                    let reach = attacks::of(self.our($role), from, occupied);
+                    offer!($role, from, reach & restraints.allowed(from));
+                }
+            )*};
+        }
+        offer_all!(Role::Queen, Role::Rook, Role::Bishop, Role::Knight);
+        for from in board.pawns() & ours {
+            offer!(Role::Pawn, from, self.pawn_reach(from) & restraints.allowed(from));
+        }
+        if let Some(square) = self.en_passant {
+            for from in self.en_passant_capturers(square) {
+                offer!(Role::Pawn, from, square.bit());
+            }
+        }
+        if let Some(king) = restraints.king {
+            offer!(Role::King, king, self.king_steps(king) | self.castlings(king, self.castling));
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Visits each piece that can move.
+    #[inline(always)]
+    pub fn for_each_piece(&self, mut visit: impl FnMut(PieceMoves)) {
+        let _ = self.visit_moves(
+            &Restraints::of(self),
+            #[inline(always)]
+            |moves| {
+                visit(moves);
+                ControlFlow::Continue(())
+            },
+        );
+    }
+
+    pub fn legal_moves(&self) -> MoveList {
+        let mut list = MoveList::new();
+        self.for_each_piece(|moves| moves.for_each(|mv| list.push(mv)));
+        list
+    }
+
+    pub fn count_moves(&self) -> u32 {
+        let mut count = 0;
+        self.for_each_piece(|moves| count += moves.targets.len() << (2 * u32::from(moves.promotes())));
+        count
+    }
+
+    /// A piece's moves, without castling and en passant and whatever the king needs.
+    #[inline(always)]
+    pub fn pseudo_moves(&self, role: Role, from: Square) -> PieceMoves {
+        let targets = match role {
+            Role::Pawn => self.pawn_reach(from),
+            _ => attacks::of(self.our(role), from, self.board.occupied()) & !self.ours(),
+        };
+        PieceMoves { role, from, targets }
+    }
+
+    /// Plays a move of the same side from another position, if it is legal here too.
+    /// Castling and en passant never are.
+    #[inline(always)]
+    pub fn try_play(&self, mv: Move) -> Option<Self> {
+        let is_there = (self.board.role(mv.role) & self.ours()).contains(mv.from);
+        (is_there && self.pseudo_moves(mv.role, mv.from).targets.contains(mv.to))
+            .then(|| self.play(mv))
+            .filter(|after| after.board.checkers(self.turn).is_empty())
+    }
+
+    /// A pawn's steps and captures, without en passant and whatever the king needs.
+    #[inline(always)]
+    pub fn pawn_reach(&self, from: Square) -> Bitboard {
+        let empty = !self.board.occupied();
+        let step = from.bit().forward(self.turn) & empty;
+        let double_step = (step & Bitboard::relative_rank(self.turn, 2)).forward(self.turn) & empty;
+        step | double_step | attacks::pawn(self.turn, from) & self.theirs()
+    }
+
+    /// The neighbouring squares that the mover's king may step to.
+    #[inline(always)]
+    pub fn king_steps(&self, king: Square) -> Bitboard {
+        let steps = attacks::king(king) & !self.ours();
+        if steps.is_empty() { steps } else { steps & !self.attacked(self.board.occupied() ^ king.bit()) }
+    }
+
+    /// Every square that the opponent attacks, where only `occupied` blocks its lines.
+    #[inline(always)]
+    fn attacked(&self, occupied: Bitboard) -> Bitboard {
+        let (board, theirs) = (&self.board, self.theirs());
+        let mut attacked = attacks::pawns(!self.turn, board.pawns() & theirs);
+        (board.kings() & theirs).for_each(|from| attacked |= attacks::king(from));
+        (board.role(Role::Knight) & theirs).for_each(|from| attacked |= attacks::knight(from));
+        (board.diagonal_sliders() & theirs).for_each(|from| attacked |= attacks::bishop(from, occupied));
+        (board.straight_sliders() & theirs).for_each(|from| attacked |= attacks::rook(from, occupied));
+        attacked
+    }
+
+    /// Those of `rooks`, which have the right, that the mover's king can castle with now.
+    #[inline(always)]
+    pub fn castlings(&self, king: Square, rooks: Bitboard) -> Bitboard {
+        let mut legal = Bitboard::EMPTY;
+        for rook in rooks & self.ours() {
+            let (king_to, rook_to) = castled_squares(king, rook);
+            // Without the rook too: in Chess960 it may shield the square that the king lands on.
+            let others = self.board.occupied() ^ king.bit() ^ rook.bit();
+            let king_path = attacks::between(king, king_to) | king_to.bit();
+            let rook_path = attacks::between(rook, rook_to) | rook_to.bit();
+            if ((king_path | rook_path) & others).is_empty() && self.is_calm(king_path | king.bit(), others) {
+                legal |= rook.bit();
+            }
+        }
+        legal
+    }
+
+    fn is_calm(&self, squares: Bitboard, occupied: Bitboard) -> bool {
+        (self.attacked(occupied) & squares).is_empty()
+    }
+}

@@ -1,0 +1,163 @@
+//! Reads moves in UCI, or in SAN as people type it. Nothing here looks at a board.
+
+use crate::Error;
+use crate::chess::{Color, Coord, Piece, Role};
+use crate::error::{Quoted, error};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wing {
+    King,
+    Queen,
+}
+
+/// What the text of a move says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MoveText {
+    Castle(Wing),
+    Go(Journey),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Journey {
+    /// Unknown only where the whole origin is given, as in UCI.
+    pub role: Option<Role>,
+    pub from_file: Option<u8>,
+    pub from_rank: Option<u8>,
+    pub captures: bool,
+    pub to: Coord,
+    pub promotion: Option<Role>,
+}
+
+pub(crate) enum Token {
+    Move(MoveText),
+    Null,
+    Unreadable,
+}
+
+/// Why a move cannot be played.
+pub(crate) enum Refusal {
+    Unreadable,
+    Illegal,
+    /// The squares that it could start from.
+    Ambiguous(Vec<Coord>),
+    NoPromotion,
+    NeedsUci,
+}
+
+impl Refusal {
+    #[cold]
+    pub fn at(self, ply: usize, word: &str, mover: Color) -> Error {
+        let place = format!("ply {ply}: {}", Quoted(word));
+        match self {
+            Self::Unreadable => error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3"),
+            Self::Illegal => error!(IllegalMove, "{place} is illegal for {}", mover.name()),
+            Self::Ambiguous(origins) => {
+                let origins: Vec<_> = origins.iter().map(Coord::to_string).collect();
+                error!(IllegalMove, "{place} is ambiguous: it can start from {}", origins.join(" or "))
+            }
+            Self::NoPromotion => error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to"),
+            Self::NeedsUci => error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI"),
+        }
+    }
+}
+
+/// Each move's ply, from 1, its text and its meaning. Move numbers and remarks are passed over.
+#[inline]
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str, Token)> {
+    let words = text.split(|c: char| c.is_whitespace() || c == ',' || c == '_');
+    let moves = words.filter_map(|word| match read_plain(word.as_bytes()) {
+        Some(journey) => Some((word, Token::Move(MoveText::Go(journey)))),
+        None => read_any(word),
+    });
+    (1..).zip(moves).map(|(ply, (word, token))| (ply, word, token))
+}
+
+/// The few forms that nearly every move of a game takes.
+#[inline]
+fn read_plain(word: &[u8]) -> Option<Journey> {
+    let word = word.strip_suffix(b"+").unwrap_or(word);
+    let (&[file @ b'a'..=b'h', rank @ b'1'..=b'8'], origin) = word.split_last_chunk().map(|(a, b)| (b, a))? else {
+        return None;
+    };
+    let role_of = |letter: u8| Some(Piece::from_char(letter.into())?.role);
+    let (role, from_file) = match *origin {
+        [] => (Role::Pawn, None),
+        [letter @ b'A'..=b'Z'] | [letter @ b'A'..=b'Z', b'x'] => (role_of(letter)?, None),
+        [from @ b'a'..=b'h', b'x'] if from.abs_diff(file) == 1 => (Role::Pawn, Some(from - b'a')),
+        _ => return None,
+    };
+    let to = Coord::new((file - b'a').into(), (rank - b'1').into());
+    Some(Journey { role: Some(role), from_file, from_rank: None, captures: origin.len() == 2, to, promotion: None })
+}
+
+/// `None` for a word that is no move and means nothing for the position.
+fn read_any(word: &str) -> Option<(&str, Token)> {
+    let is_dot = |c| c == '.' || c == '…';
+    let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let word = if after_number.starts_with(is_dot) { after_number.trim_start_matches(is_dot) } else { word };
+    let bare = word.trim_end_matches(['+', '#', '!', '?']);
+    let bare = bare.strip_suffix("e.p.").or(bare.strip_suffix("ep")).unwrap_or(bare);
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let token = match bare.trim_end_matches(['+', '#']) {
+        "--" | "Z0" | "0000" => Token::Null,
+        "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => Token::Move(MoveText::Castle(Wing::King)),
+        "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => Token::Move(MoveText::Castle(Wing::Queen)),
+        "" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
+        glyph if glyph.strip_prefix('$').is_some_and(is_number) => return None,
+        text => read_journey(text).map_or(Token::Unreadable, |journey| Token::Move(MoveText::Go(journey))),
+    };
+    Some((word, token))
+}
+
+/// Reads from the end, where the target square is the one part that every move has.
+fn read_journey(text: &str) -> Option<Journey> {
+    let (text, promotion) = split_promotion(text);
+    let (rest, rank) = split_rank(text);
+    let (origin, file) = split_file(rest);
+    let to = Coord::new(file?.into(), rank?.into());
+    let marked = origin.strip_suffix(['x', ':', '×', '-', '–']);
+    let captures = marked.is_some() && !origin.ends_with(['-', '–']);
+    let (rest, from_rank) = split_rank(marked.unwrap_or(origin));
+    let (letter, from_file) = split_file(rest);
+    let journey = |role, from_file| Some(Journey { role, from_file, from_rank, captures, to, promotion });
+
+    let mut symbols = letter.trim_end_matches(['\u{fe0e}', '\u{fe0f}']).chars();
+    match (symbols.next(), symbols.next(), from_file) {
+        (Some(symbol), None, _) => journey(Some(read_role(symbol)?), from_file),
+        (None, _, Some(_)) if from_rank.is_some() => journey(None, from_file),
+        // A lone lower-case letter is a pawn's file if a pawn could come from there, else a piece.
+        (None, _, Some(file)) if file > 7 || (file == 1 && to.file() != 0 && to.file() != 2) => {
+            journey(Some(read_role(char::from(b'a' + file))?), None)
+        }
+        (None, ..) => journey(Some(Role::Pawn), from_file),
+        (Some(_), Some(_), _) => None,
+    }
+}
+
+fn read_role(symbol: char) -> Option<Role> {
+    if symbol == 'S' { Some(Role::Knight) } else { Piece::from_char(symbol).map(|piece| piece.role) }
+}
+
+/// Takes `=Q`, `Q`, `q`, `/Q` or `(Q)` off the end.
+fn split_promotion(text: &str) -> (&str, Option<Role>) {
+    let mut symbols = text.strip_suffix(')').unwrap_or(text).chars();
+    match symbols.next_back().and_then(read_role).filter(|role| Role::PROMOTIONS.contains(role)) {
+        Some(role) => (symbols.as_str().strip_suffix(['=', '/', '(']).unwrap_or(symbols.as_str()), Some(role)),
+        None => (text, None),
+    }
+}
+
+fn split_rank(text: &str) -> (&str, Option<u8>) {
+    let rest = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    match text[rest.len()..].parse::<u8>() {
+        Ok(rank @ 1..=26) => (rest, Some(rank - 1)),
+        _ => (text, None),
+    }
+}
+
+fn split_file(text: &str) -> (&str, Option<u8>) {
+    match text.bytes().next_back() {
+        Some(file @ b'a'..=b'z') => (&text[..text.len() - 1], Some(file - b'a')),
+        _ => (text, None),
+    }
+}

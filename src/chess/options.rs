@@ -1,0 +1,25 @@
+//! How boards are read.
+
+use super::{Color, Size};
+use crate::Kernel;
+
+/// How boards are read. Start from `Options::default()` and set the fields that you need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whose turn it is where a board does not say.
+    pub side_to_move: Option<Color>,
+    /// Whose turn it is where nothing says and nobody is in check. Without it, that is the only
+    /// side with a king, or else White. A mate problem wants White.
+    pub usual_side: Option<Color>,
+    /// Read `KQkq` as the outermost rooks, and write castling as the king taking its rook.
+    pub chess960: bool,
+    /// Refuse a position that has any oddity.
+    pub strict: bool,
+    /// Read every upper-case `K` as White's, also in a matrix with no black piece.
+    pub literal_colors: bool,
+    /// A board of any other size is an error.
+    pub size: Size,
+    /// The instruction set to use.
+    pub kernel: Kernel,
+}

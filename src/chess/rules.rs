@@ -1,0 +1,43 @@
+//! What a game needs from a position, so that one game serves boards of every size.
+
+use arrayvec::ArrayVec;
+
+use super::census::Census;
+use super::notation::Setup;
+use super::notation::moves::{MoveText, Refusal};
+use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+
+/// A legal move, in both notations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NamedMove {
+    /// Such as `g1f3`. Castling is `e1g1`, or in Chess960 the king taking its rook.
+    pub uci: String,
+    /// Such as `Nf3`. Empty on a board that is not 8 by 8.
+    pub san: String,
+}
+
+/// A king can be attacked along eight lines and by eight knights.
+pub(crate) type Checkers = ArrayVec<(Coord, Role), 16>;
+
+/// A position, with the laws that move its pieces. Equal positions repeat each other.
+pub(crate) trait Rules: Clone + PartialEq {
+    /// The pieces alone, with White to move.
+    fn arrange(setup: &Setup) -> Self;
+    /// The same pieces, with the other side to move.
+    fn pass(&self) -> Self;
+    /// Takes the castling and en passant rights that can hold, and notes the rest as oddities.
+    /// Returns whether the en passant square could follow a double step.
+    fn claim_rights(&mut self, setup: &Setup, oddities: &mut Flags<Oddity>) -> bool;
+
+    fn size(&self) -> Size;
+    fn turn(&self) -> Color;
+    fn piece_at(&self, coord: Coord) -> Option<Piece>;
+    fn census(&self) -> Census;
+    fn king_of(&self, color: Color) -> Option<Coord>;
+    fn checkers_of(&self, color: Color) -> Checkers;
+    fn move_count(&self) -> u32;
+
+    /// Plays a move, and says whether it was a capture or a pawn move.
+    fn play_text(&mut self, text: &MoveText) -> Result<bool, Refusal>;
+}

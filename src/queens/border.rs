@@ -1,0 +1,63 @@
+//! Eight-fold symmetry: the four queens on the border split the solutions into cases.
+//!
+//! Turning or mirroring a solution turns or mirrors its border. So one case of each class is
+//! searched, and counts once for each member of its class.
+
+use super::board::Board;
+
+/// Where the queens on the four edges stand along them. A queen in a corner is on two edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Border {
+    top: u32,
+    bottom: u32,
+    left: u32,
+    right: u32,
+}
+
+/// The one border of a class that is searched.
+pub(super) struct Case {
+    pub board: Board,
+    /// How many of the eight symmetries leave the border as it is.
+    pub symmetries: u64,
+}
+
+impl Border {
+    /// The borders are numbered from 0 to `n` to the fourth.
+    pub fn numbered(number: u32, n: u32) -> Self {
+        Self { top: number / (n * n * n), bottom: number / (n * n) % n, left: number / n % n, right: number % n }
+    }
+
+    /// `None` if the queens attack each other, or another border stands for this one's class.
+    pub fn case(self, n: u32) -> Option<Case> {
+        let last = n - 1;
+        let mut symmetries = 0;
+        let mut turned = self;
+        for _ in 0..4 {
+            for image in [turned, turned.mirrored(last)] {
+                if image.cost(last) < self.cost(last) {
+                    return None;
+                }
+                symmetries += u64::from(image == self);
+            }
+            turned = turned.turned(last);
+        }
+        let queens = [(0, self.top), (last, self.bottom), (self.left, 0), (self.right, last)];
+        let board = queens.into_iter().try_fold(Board::new(n), |board, (row, column)| board.with_queen(row, column))?;
+        Some(Case { board, symmetries })
+    }
+
+    fn mirrored(self, last: u32) -> Self {
+        Self { top: last - self.top, bottom: last - self.bottom, left: self.right, right: self.left }
+    }
+
+    fn turned(self, last: u32) -> Self {
+        Self { top: last - self.left, right: self.top, bottom: last - self.right, left: self.bottom }
+    }
+
+    /// Orders a class by how long its search takes. The search runs from the top, and is shortest
+    /// with the bottom queen far from the middle, whose diagonal then reaches the early rows, and with
+    /// the side queens high up.
+    fn cost(self, last: u32) -> (u32, u32, Self) {
+        (last - (2 * self.bottom).abs_diff(last), self.left + self.right, self)
+    }
+}

@@ -1,0 +1,139 @@
+//! Long computations that share threads and stop on demand.
+//!
+//! A [`Search`] is a pile of units of work. Each thread that helps runs a [`Strand`], which takes
+//! units until none is left. A strand is a future that waits for nothing: it only [`pause`]s,
+//! every fraction of a millisecond. So whoever polls it can turn to other work, move it to another
+//! thread, or cancel it by dropping it, and no solver ever looks at a clock or a flag.
+
+use std::num::NonZeroUsize;
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use crate::Kernel;
+
+/// One thread's share of a search.
+pub(crate) struct Strand(Pin<Box<dyn Future<Output = ()> + Send>>);
+
+impl Strand {
+    pub(crate) fn new(work: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(Box::pin(work))
+    }
+
+    /// Works until the next pause. True once the strand has ended.
+    pub(crate) fn step(&mut self) -> bool {
+        self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready()
+    }
+}
+
+/// Hands the thread back to whoever runs the strand.
+pub(crate) async fn pause() {
+    let mut paused = false;
+    std::future::poll_fn(|_| {
+        if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+}
+
+/// Work that any number of strands can share. It is complete once every strand has ended.
+pub(crate) trait Search: Send + Sync + 'static {
+    fn strand(self: Arc<Self>) -> Strand;
+    /// The share that is done, from 0 to 1.
+    fn progress(&self) -> f64;
+}
+
+/// Hands out the numbers below a total, each once.
+pub(crate) struct Units {
+    next: AtomicU64,
+    total: u64,
+}
+
+impl Units {
+    pub(crate) fn new(total: u64) -> Self {
+        Self { next: AtomicU64::new(0), total }
+    }
+
+    pub(crate) fn take(&self) -> Option<u64> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&unit| unit < self.total)
+    }
+
+    /// The share that was handed out, less the latest unit, which is still being worked on.
+    pub(crate) fn progress(&self) -> f64 {
+        let taken = self.next.load(Ordering::Relaxed).min(self.total);
+        taken.saturating_sub(1) as f64 / self.total.max(1) as f64
+    }
+}
+
+/// Locks a mutex even if a thread panicked with it: one failed task must not fail the next.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a long computation may use. By default: every core, the fastest kernel and any time.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    threads: NonZeroUsize,
+    pub(crate) kernel: Kernel,
+    time_limit: Option<Duration>,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { threads: every_core(), kernel: Kernel::default(), time_limit: None }
+    }
+}
+
+pub(crate) fn every_core() -> NonZeroUsize {
+    static CORES: std::sync::LazyLock<NonZeroUsize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+    *CORES
+}
+
+impl Effort {
+    /// Uses this many threads, and at least one.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN), ..self }
+    }
+
+    /// Uses this kernel.
+    #[must_use]
+    pub fn kernel(self, kernel: Kernel) -> Self {
+        Self { kernel, ..self }
+    }
+
+    /// Gives up after this long.
+    #[must_use]
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Runs a search to its end, on the calling thread and on helpers.
+    pub(crate) fn complete<S: Search + ?Sized>(self, search: &Arc<S>) -> Result<(), crate::Error> {
+        /// Most searches end sooner than a thread starts.
+        const ALONE: Duration = Duration::from_micros(500);
+
+        let start = Instant::now();
+        let limit = self.time_limit.unwrap_or(Duration::MAX);
+        let ends_within = |strand: &mut Strand, time: Duration| loop {
+            if strand.step() {
+                break true;
+            } else if start.elapsed() >= time {
+                break false;
+            }
+        };
+        let mut own = Arc::clone(search).strand();
+        let complete = ends_within(&mut own, ALONE.min(limit))
+            || std::thread::scope(|scope| {
+                let helpers: Vec<_> = (1..self.threads.get())
+                    .map(|_| scope.spawn(|| ends_within(&mut Arc::clone(search).strand(), limit)))
+                    .collect();
+                helpers.into_iter().fold(ends_within(&mut own, limit), |all, helper| {
+                    all & helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+            });
+        if complete { Ok(()) } else { Err(crate::Error::timed_out(limit, search.progress())) }
+    }
+}

@@ -1,0 +1,189 @@
+//! 256-bit vectors. No kernel uses PEXT or PDEP, which AMD CPUs before Zen 3 run slowly.
+
+use std::arch::x86_64::*;
+
+use super::{Routine, Simd, U32s, U64s, operators, shifts};
+
+pub(super) fn is_available() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+pub(super) fn run<R: Routine>(routine: R) -> R::Output {
+    routine.run::<Avx2>()
+}
+
+struct Avx2;
+
+impl Simd for Avx2 {
+    const HAS_AVX2: bool = true;
+    type U64s = U64x4;
+    type U32s = U32x8;
+}
+
+#[derive(Clone, Copy)]
+struct U64x4(__m256i);
+
+operators!(U64x4: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
+    BitXor bitxor _mm256_xor_si256, Add add _mm256_add_epi64, Sub sub _mm256_sub_epi64);
+shifts!(U64x4: Shl shl _mm256_sll_epi64, Shr shr _mm256_srl_epi64);
+
+impl U64s for U64x4 {
+    const LANES: usize = 4;
+
+    #[inline(always)]
+    fn splat(value: u64) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_set1_epi64x(value as i64) })
+    }
+
+    #[inline(always)]
+    fn load(from: &[u64]) -> Self {
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        Self(unsafe { _mm256_loadu_si256(from[..4].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4] {
+        let (a, b) = (Self::load(&rows[0]).0, Self::load(&rows[1]).0);
+        let (c, d) = (Self::load(&rows[2]).0, Self::load(&rows[3]).0);
+        // SAFETY: the type exists only where AVX2 does.
+        unsafe {
+            let even = (_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
+            let odd = (_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
+            [
+                Self(_mm256_permute2x128_si256::<0x20>(even.0, even.1)),
+                Self(_mm256_permute2x128_si256::<0x20>(odd.0, odd.1)),
+                Self(_mm256_permute2x128_si256::<0x31>(even.0, even.1)),
+                Self(_mm256_permute2x128_si256::<0x31>(odd.0, odd.1)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [u64]) {
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        unsafe { _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()) })
+    }
+
+    #[inline(always)]
+    fn swap_bytes_where(self, mask: Self) -> Self {
+        let order = Self::load(&BYTE_ORDER) ^ (mask & Self::splat(REVERSE_BYTES));
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_shuffle_epi8(self.0, order.0) })
+    }
+
+    /// Counts the bits of each byte, by looking up its two halves.
+    #[inline(always)]
+    fn tally(self) -> Self {
+        const COUNTS: [u64; 2] = [0x0302_0201_0201_0100, 0x0403_0302_0302_0201];
+        let counts = Self::load(&[COUNTS[0], COUNTS[1], COUNTS[0], COUNTS[1]]).0;
+        let nibble = Self::splat(0x0f0f_0f0f_0f0f_0f0f);
+        let (low, high) = (self & nibble, (self >> 4) & nibble);
+        // SAFETY: the type exists only where AVX2 does.
+        unsafe { Self(_mm256_shuffle_epi8(counts, low.0)) + Self(_mm256_shuffle_epi8(counts, high.0)) }
+    }
+
+    #[inline(always)]
+    fn total(self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
+    }
+}
+
+/// The byte shuffle that changes nothing, for a vector of up to 512 bits.
+pub(super) const BYTE_ORDER: [u64; 8] = {
+    let (low, high) = (0x0706_0504_0302_0100, 0x0f0e_0d0c_0b0a_0908);
+    [low, high, low, high, low, high, low, high]
+};
+
+/// Turns a lane of [`BYTE_ORDER`] around, by exclusive or.
+pub(super) const REVERSE_BYTES: u64 = 0x0707_0707_0707_0707;
+
+#[derive(Clone, Copy)]
+struct U32x8(__m256i);
+
+operators!(U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
+    BitXor bitxor _mm256_xor_si256, Sub sub _mm256_sub_epi32);
+
+#[repr(align(32))]
+struct Permutations([[u32; 8]; 256]);
+
+/// For each set of lanes, the permutation that moves them to the front.
+static PACK: Permutations = {
+    let mut table = [[0; 8]; 256];
+    let mut keep = 0;
+    while keep < 256 {
+        let (mut rest, mut slot) = (keep as u32, 0);
+        while rest != 0 {
+            table[keep][slot] = rest.trailing_zeros();
+            rest &= rest - 1;
+            slot += 1;
+        }
+        keep += 1;
+    }
+    Permutations(table)
+};
+
+impl U32s for U32x8 {
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn load(from: &[u32]) -> Self {
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        Self(unsafe { _mm256_loadu_si256(from[..8].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_sllv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_srlv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_min_epu32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX2 does.
+        let zero = unsafe {
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())))
+        };
+        zero as u32 ^ 0xff
+    }
+
+    #[inline(always)]
+    fn store_packed(self, keep: u32, to: &mut [u32]) {
+        let order = Self::load(&PACK.0[keep as usize & 0xff]);
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        unsafe {
+            let packed = _mm256_permutevar8x32_epi32(self.0, order.0);
+            _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), packed);
+        }
+    }
+}

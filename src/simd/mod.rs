@@ -1,0 +1,237 @@
+//! Instruction sets, chosen at run time.
+//!
+//! A kernel is written once, as a [`Routine`] that is generic over [`Simd`], and is compiled for
+//! each instruction set. Its portable twin is the same routine with one lane.
+//!
+//! The vector types are private, and only [`Kernel::run`] names them, after the CPU was checked.
+//! That is what makes their safe methods sound.
+
+#![allow(unsafe_code, reason = "intrinsics")]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod portable;
+
+use std::fmt;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+/// An instruction set that this CPU has. Every kernel gives the same answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(Isa);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Isa {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Kernel {
+    /// The kernel that runs on any CPU.
+    pub const PORTABLE: Self = Self(Isa::Portable);
+
+    /// Every kernel that this CPU can run, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            Some(Isa::Portable),
+            #[cfg(target_arch = "x86_64")]
+            avx2::is_available().then_some(Isa::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::is_available().then_some(Isa::Avx512),
+        ]
+        .into_iter()
+        .flatten()
+        .map(Self)
+    }
+
+    /// The kernel that `QUEENSIDE_KERNEL` names, or the fastest where it is unset or empty.
+    pub fn from_env() -> Result<Self, UnknownKernel> {
+        match std::env::var_os("QUEENSIDE_KERNEL") {
+            Some(name) if !name.is_empty() => name.to_string_lossy().parse(),
+            _ => Ok(Self::fastest()),
+        }
+    }
+
+    /// `portable`, `avx2` or `avx512`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Isa::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => "avx512",
+        }
+    }
+
+    fn fastest() -> Self {
+        Self::available().last().unwrap_or(Self::PORTABLE)
+    }
+
+    #[inline]
+    pub(crate) fn run<R: Routine>(self, routine: R) -> R::Output {
+        match self.0 {
+            Isa::Portable => routine.run::<portable::Portable>(),
+            // SAFETY: a `Kernel` other than the portable one comes only from `available`.
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => unsafe { avx2::run(routine) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => unsafe { avx512::run(routine) },
+        }
+    }
+}
+
+/// The kernel that `QUEENSIDE_KERNEL` names, or else the fastest.
+impl Default for Kernel {
+    fn default() -> Self {
+        static CHOSEN: LazyLock<Kernel> =
+            LazyLock::new(|| Kernel::from_env().unwrap_or_else(|_| Kernel::fastest()));
+        *CHOSEN
+    }
+}
+
+impl FromStr for Kernel {
+    type Err = UnknownKernel;
+
+    fn from_str(name: &str) -> Result<Self, UnknownKernel> {
+        Self::available()
+            .find(|kernel| kernel.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| UnknownKernel(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A kernel name that does not exist, or that this CPU cannot run.
+#[derive(Clone, Debug)]
+pub struct UnknownKernel(String);
+
+impl fmt::Display for UnknownKernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = Kernel::available().map(Kernel::name).collect();
+        write!(f, "no kernel {:?} on this CPU, which has: {}", self.0, names.join(", "))
+    }
+}
+
+impl std::error::Error for UnknownKernel {}
+
+/// Code to compile once for each instruction set.
+///
+/// `run`, and all that it calls with vectors, must be `#[inline(always)]` and free of closures
+/// that touch vectors: code that is not inlined is compiled without the instruction set.
+pub(crate) trait Routine {
+    type Output;
+    fn run<S: Simd>(self) -> Self::Output;
+}
+
+/// The vector types of one instruction set.
+pub(crate) trait Simd {
+    /// True only if the CPU has AVX2, BMI1, BMI2 and POPCNT. Unsafe code relies on it.
+    #[cfg(target_arch = "x86_64")]
+    const HAS_AVX2: bool;
+    type U64s: U64s;
+    type U32s: U32s;
+}
+
+/// The most lanes that any vector has. Buffers keep this much room past their end.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// Bitwise operations on every lane at once.
+pub(crate) trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+impl<T> Bits for T where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>
+{
+}
+
+/// A vector of 64-bit lanes. Arithmetic wraps.
+pub(crate) trait U64s:
+    Bits + Add<Output = Self> + Sub<Output = Self> + Shl<usize, Output = Self> + Shr<usize, Output = Self>
+{
+    const LANES: usize;
+    fn splat(value: u64) -> Self;
+    /// The first `LANES` items.
+    fn load(from: &[u64]) -> Self;
+    /// The first `LANES` rows, turned so that each vector holds one column.
+    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4];
+    fn store(self, to: &mut [u64]);
+    /// All ones in the lanes that are zero, and zero in the rest.
+    fn is_zero(self) -> Self;
+    /// Reverses the bytes of the lanes where `mask` is all ones.
+    fn swap_bytes_where(self, mask: Self) -> Self;
+    /// The first half of a population count. Up to 31 tallies may be added before [`Self::total`].
+    fn tally(self) -> Self;
+    /// The number of bits in a sum of tallies.
+    fn total(self) -> Self;
+}
+
+/// A vector of 32-bit lanes. Arithmetic wraps.
+pub(crate) trait U32s: Bits + Sub<Output = Self> {
+    const LANES: usize;
+    fn splat(value: u32) -> Self;
+    /// The first `LANES` items.
+    fn load(from: &[u32]) -> Self;
+    /// Each lane of `by` is under 32.
+    fn shift_left(self, by: Self) -> Self;
+    /// Each lane of `by` is under 32.
+    fn shift_right(self, by: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// A bit for each lane that is not zero.
+    fn nonzero(self) -> u32;
+    /// Writes the lanes that `keep` names next to each other. All `LANES` items may be overwritten.
+    fn store_packed(self, keep: u32, to: &mut [u32]);
+}
+
+/// Implements binary operators for a vector type, each as one intrinsic.
+#[cfg(target_arch = "x86_64")]
+macro_rules! operators {
+    ($vector:ident: $($trait:ident $method:ident $intrinsic:ident),*) => {$(
+        impl std::ops::$trait for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: the type exists only where its instruction set does.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        })*
+
+        impl std::ops::Not for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::splat(!0)
+            }
+        }
+    };
+}
+
+/// Implements shifts of every lane by one amount, which is a constant once inlined.
+#[cfg(target_arch = "x86_64")]
+macro_rules! shifts {
+    ($vector:ident: $($trait:ident $method:ident $intrinsic:ident),*) => {$(
+        impl std::ops::$trait<usize> for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, by: usize) -> Self {
+                // SAFETY: the type exists only where its instruction set does.
+                Self(unsafe { $intrinsic(self.0, _mm_cvtsi32_si128(by as i32)) })
+            }
+        }
+    )*};
+}
+
+#[cfg(target_arch = "x86_64")]
+use {operators, shifts};
