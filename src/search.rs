@@ -86,8 +86,9 @@ impl Default for Effort {
 }
 
 pub(crate) fn every_core() -> NonZeroUsize {
-    static CORES: std::sync::LazyLock<NonZeroUsize> =
-        std::sync::LazyLock::new(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+    static CORES: std::sync::LazyLock<NonZeroUsize> = std::sync::LazyLock::new(|| {
+        std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+    });
     *CORES
 }
 

@@ -161,16 +161,6 @@ pub(crate) fn of(piece: Piece, from: Square, occupied: Bitboard) -> Bitboard {
     }
 }
 
-#[inline(always)]
-pub(crate) fn on_empty_board(piece: Piece, from: Square) -> Bitboard {
-    match piece.role {
-        Role::Bishop => diagonals(from),
-        Role::Rook => straights(from),
-        Role::Queen => diagonals(from) | straights(from),
-        _ => of(piece, from, Bitboard::EMPTY),
-    }
-}
-
 /// From `from`, without it, through `through` to the edge. Empty if they share no line.
 #[inline(always)]
 pub(crate) fn ray(from: Square, through: Square) -> Bitboard {
@@ -194,7 +184,10 @@ mod tests {
             let occupied = Bitboard(random.u64(..) & random.u64(..));
             for from in Bitboard::ALL {
                 assert_eq!(rook(from, occupied).0, walk(from.index(), &STRAIGHT_STEPS, occupied.0));
-                assert_eq!(bishop(from, occupied).0, walk(from.index(), &DIAGONAL_STEPS, occupied.0));
+                assert_eq!(
+                    bishop(from, occupied).0,
+                    walk(from.index(), &DIAGONAL_STEPS, occupied.0)
+                );
             }
         }
     }

@@ -94,8 +94,16 @@ impl Board {
     #[inline(always)]
     pub fn role_at(&self, square: Square) -> Option<Role> {
         use Role::*;
-        const BY_PLANES: [Option<Role>; 8] =
-            [None, Some(Rook), Some(Bishop), Some(Queen), Some(Knight), Some(King), Some(Pawn), None];
+        const BY_PLANES: [Option<Role>; 8] = [
+            None,
+            Some(Rook),
+            Some(Bishop),
+            Some(Queen),
+            Some(Knight),
+            Some(King),
+            Some(Pawn),
+            None,
+        ];
         let bit = |plane: usize| usize::from(self.plane(plane).contains(square)) << plane;
         BY_PLANES[bit(STRAIGHT) | bit(DIAGONAL) | bit(SHORT)]
     }
@@ -125,12 +133,20 @@ impl Board {
     /// The pieces of `color` that attack the square, where only `occupied` blocks their lines.
     #[inline(always)]
     pub fn attackers(&self, square: Square, color: Color, occupied: Bitboard) -> Bitboard {
-        let attackers = attacks::rook(square, occupied) & self.straight_sliders()
+        self.all_attackers(square, occupied) & self.side(color)
+    }
+
+    /// The pieces of both sides that attack the square.
+    #[inline(always)]
+    pub fn all_attackers(&self, square: Square, occupied: Bitboard) -> Bitboard {
+        let black = self.plane(BLACK);
+        let pawns = attacks::pawn(Color::White, square) & black
+            | attacks::pawn(Color::Black, square) & !black;
+        attacks::rook(square, occupied) & self.straight_sliders()
             | attacks::bishop(square, occupied) & self.diagonal_sliders()
             | attacks::knight(square) & self.role(Role::Knight)
-            | attacks::pawn(!color, square) & self.pawns()
-            | attacks::king(square) & self.kings();
-        attackers & self.side(color)
+            | pawns & self.pawns()
+            | attacks::king(square) & self.kings()
     }
 
     /// The pieces that attack `color`'s king, if it has one.

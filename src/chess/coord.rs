@@ -23,7 +23,10 @@ impl Size {
         if files == 0 || ranks == 0 {
             Err(error!(Malformed, "the size {files}x{ranks} has no squares; each side is 1 to 26"))
         } else if files.max(ranks) as usize > Self::MAX_SIDE {
-            Err(error!(OverLimit, "the size {files}x{ranks} is over the limit of 26 squares a side"))
+            Err(error!(
+                OverLimit,
+                "the size {files}x{ranks} is over the limit of 26 squares a side"
+            ))
         } else {
             Ok(Self { files: files as u8, ranks: ranks as u8 })
         }

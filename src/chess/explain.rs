@@ -38,11 +38,17 @@ impl Explanation {
             squares.sort_unstable();
             squares
         };
-        let placed = |(square, piece)| PlacedPiece { piece, square, attacks: sorted(grid.attacks(square, piece)) };
+        let placed = |(square, piece)| PlacedPiece {
+            piece,
+            square,
+            attacks: sorted(grid.attacks(square, piece)),
+        };
         let is_king = |coord| grid.piece_at(coord).is_some_and(|piece| piece.role == Role::King);
         Self {
             pieces: grid.pieces().map(placed).collect(),
-            checkers: sorted(grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord).collect()),
+            checkers: sorted(
+                grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord).collect(),
+            ),
             pinned: sorted(grid.pinned()),
             king_escapes: sorted(grid.legal_moves(is_king).iter().map(|mv| mv.to).collect()),
             legal_moves,

@@ -75,7 +75,10 @@ impl Game {
                 legal.iter().map(|&mv| write::name(position, &legal, mv, *style)).collect()
             }
             Variant::Sized(line) => (line.position.legal_moves(|_| true).iter())
-                .map(|mv| NamedMove { uci: write::uci(mv.from, mv.to, mv.promotion), san: String::new() })
+                .map(|mv| NamedMove {
+                    uci: write::uci(mv.from, mv.to, mv.promotion),
+                    san: String::new(),
+                })
                 .collect(),
         };
         moves.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
@@ -85,7 +88,9 @@ impl Game {
     /// The attacks, checkers, pins, escapes and legal moves.
     pub fn explain(&self) -> Explanation {
         match &self.0 {
-            Variant::Standard(line, _) => Explanation::new(&Grid::copy_of(&line.position), self.legal_moves()),
+            Variant::Standard(line, _) => {
+                Explanation::new(&Grid::copy_of(&line.position), self.legal_moves())
+            }
             Variant::Sized(line) => Explanation::new(&line.position, self.legal_moves()),
         }
     }

@@ -38,7 +38,11 @@ impl Grid {
     /// The pieces and the turn of any position.
     pub fn copy_of(position: &impl Rules) -> Self {
         let size = position.size();
-        Self { size, cells: size.coords().map(|coord| position.piece_at(coord)).collect(), turn: position.turn() }
+        Self {
+            size,
+            cells: size.coords().map(|coord| position.piece_at(coord)).collect(),
+            turn: position.turn(),
+        }
     }
 
     fn index(&self, coord: Coord) -> usize {
@@ -83,7 +87,8 @@ impl Grid {
         let lines = KING_STEPS.into_iter().map(|step| (step, Size::MAX_SIDE));
         lines.chain(KNIGHT_STEPS.map(|step| (step, 1))).filter_map(move |(step, reach)| {
             let mut squares = self.ray(target, step).take(reach).enumerate();
-            let (gap, from, piece) = squares.find_map(|(gap, from)| Some((gap, from, self.piece_at(from)?)))?;
+            let (gap, from, piece) =
+                squares.find_map(|(gap, from)| Some((gap, from, self.piece_at(from)?)))?;
             let aims = piece.color == color && steps(piece).contains(&(-step.0, -step.1));
             (aims && (gap == 0 || piece.role.slides())).then_some((from, piece.role))
         })
@@ -93,7 +98,8 @@ impl Grid {
     pub fn pinned(&self) -> Vec<Coord> {
         let Some(king) = self.king_of(self.turn) else { return Vec::new() };
         let pinned_along = |step: Step| {
-            let mut met = self.ray(king, step).filter_map(|coord| Some((coord, self.piece_at(coord)?)));
+            let mut met =
+                self.ray(king, step).filter_map(|coord| Some((coord, self.piece_at(coord)?)));
             let ((coord, near), (_, far)) = (met.next()?, met.next()?);
             let pins = far.color != self.turn && far.role.slides() && steps(far).contains(&step);
             (near.color == self.turn && pins).then_some(coord)
@@ -120,14 +126,20 @@ impl Grid {
         let pinned = self.pinned();
         let last_rank = self.turn.pick(self.size.ranks() - 1, 0);
         let (mut trial, mut moves) = (self.clone(), Vec::new());
-        for (from, piece) in self.pieces().filter(|&(from, piece)| piece.color == self.turn && wanted(from)) {
+        for (from, piece) in
+            self.pieces().filter(|&(from, piece)| piece.color == self.turn && wanted(from))
+        {
             let risky = in_check || piece.role == Role::King || pinned.contains(&from);
             for to in self.reach(from, piece) {
                 let king = if piece.role == Role::King { Some(to) } else { king };
                 if risky && king.is_some_and(|king| trial.exposes(king, from, to)) {
                     continue;
                 } else if piece.role == Role::Pawn && to.rank() == last_rank {
-                    moves.extend(Role::PROMOTIONS.map(|role| GridMove { from, to, promotion: Some(role) }));
+                    moves.extend(Role::PROMOTIONS.map(|role| GridMove {
+                        from,
+                        to,
+                        promotion: Some(role),
+                    }));
                 } else {
                     moves.push(GridMove { from, to, promotion: None });
                 }
@@ -149,7 +161,8 @@ impl Grid {
 
 impl Rules for Grid {
     fn arrange(setup: &Setup) -> Self {
-        let mut grid = Self { size: setup.size, cells: vec![None; setup.size.squares()], turn: Color::White };
+        let mut grid =
+            Self { size: setup.size, cells: vec![None; setup.size.squares()], turn: Color::White };
         for &(coord, piece) in setup.pieces.listed() {
             grid.put(coord, Some(piece));
         }
@@ -184,13 +197,15 @@ impl Rules for Grid {
             let army = &mut census.armies[color as usize];
             army.by_role[role as usize] += 1;
             army.light_bishops += u32::from(role == Role::Bishop && coord.is_light());
-            census.pawn_on_back_rank |= role == Role::Pawn && [0, self.size.ranks() - 1].contains(&coord.rank());
+            census.pawn_on_back_rank |=
+                role == Role::Pawn && [0, self.size.ranks() - 1].contains(&coord.rank());
         }
         census
     }
 
     fn king_of(&self, color: Color) -> Option<Coord> {
-        let index = self.cells.iter().position(|&cell| cell == Some(Piece { color, role: Role::King }))?;
+        let index =
+            self.cells.iter().position(|&cell| cell == Some(Piece { color, role: Role::King }))?;
         Some(Coord::new(index % self.size.files(), index / self.size.files()))
     }
 
@@ -204,7 +219,9 @@ impl Rules for Grid {
 
     fn play_text(&mut self, text: &MoveText) -> Result<bool, Refusal> {
         let MoveText::Go(text) = text else { return Err(Refusal::Illegal) };
-        let (Some(file), Some(rank)) = (text.from_file, text.from_rank) else { return Err(Refusal::NeedsUci) };
+        let (Some(file), Some(rank)) = (text.from_file, text.from_rank) else {
+            return Err(Refusal::NeedsUci);
+        };
         let from = Coord::new(file.into(), rank.into());
         let mut moves = self.legal_moves(|coord| coord == from);
         moves.retain(|mv| mv.to == text.to);
@@ -212,10 +229,15 @@ impl Rules for Grid {
         if text.role.is_some_and(|named| named != role) {
             return Err(Refusal::Illegal);
         } else if !moves.iter().any(|mv| mv.promotion == text.promotion) {
-            return Err(if text.promotion.is_none() { Refusal::NoPromotion } else { Refusal::Illegal });
+            return Err(if text.promotion.is_none() {
+                Refusal::NoPromotion
+            } else {
+                Refusal::Illegal
+            });
         }
         self.put(from, None);
-        let captured = self.put(text.to, Some(Piece { color: self.turn, role: text.promotion.unwrap_or(role) }));
+        let captured = self
+            .put(text.to, Some(Piece { color: self.turn, role: text.promotion.unwrap_or(role) }));
         self.turn = !self.turn;
         Ok(role == Role::Pawn || captured.is_some())
     }

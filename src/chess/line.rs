@@ -54,7 +54,11 @@ impl<P: Rules> Line<P> {
         }
         if options.strict && !line.oddities.is_empty() {
             let names: Vec<_> = line.oddities.iter().map(super::Flag::name).collect();
-            return Err(error!(IllegalPosition, "no game reaches this position: {}", names.join(", ")));
+            return Err(error!(
+                IllegalPosition,
+                "no game reaches this position: {}",
+                names.join(", ")
+            ));
         }
         Ok(line)
     }
@@ -62,7 +66,8 @@ impl<P: Rules> Line<P> {
     pub fn report(&self) -> Report {
         let side_to_move = self.position.turn();
         let legal_moves = self.position.move_count();
-        let verdict = Verdict::new(!self.position.checkers_of(side_to_move).is_empty(), legal_moves);
+        let verdict =
+            Verdict::new(!self.position.checkers_of(side_to_move).is_empty(), legal_moves);
         let mut draws = Flags::default();
         if verdict != Verdict::Checkmate {
             draws.add_if(self.census.is_insufficient(), Draw::InsufficientMaterial);
@@ -71,7 +76,14 @@ impl<P: Rules> Line<P> {
             draws.add_if(self.repetitions >= 3, Draw::ThreefoldRepetition);
             draws.add_if(self.repetitions >= 5, Draw::FivefoldRepetition);
         }
-        Report { verdict, side_to_move, legal_moves, draws, oddities: self.oddities, lone_king: self.lone_king }
+        Report {
+            verdict,
+            side_to_move,
+            legal_moves,
+            draws,
+            oddities: self.oddities,
+            lone_king: self.lone_king,
+        }
     }
 
     /// Notes what is odd about the current position.
@@ -128,17 +140,34 @@ impl<P: Rules> Line<P> {
 fn infer_turn(position: &impl Rules, census: &Census, options: &Options) -> Color {
     let in_check = Color::ALL.into_iter().find(|&color| !position.checkers_of(color).is_empty());
     let only_black_has_king = census.has_king(Color::Black) && !census.has_king(Color::White);
-    in_check.or(options.usual_side).unwrap_or(if only_black_has_king { Color::Black } else { Color::White })
+    in_check.or(options.usual_side).unwrap_or(if only_black_has_king {
+        Color::Black
+    } else {
+        Color::White
+    })
 }
 
 fn too_many_kings(position: &impl Rules, color: Color) -> Error {
-    let is_king = |&coord: &Coord| position.piece_at(coord).is_some_and(|p| (p.color, p.role) == (color, Role::King));
+    let is_king = |&coord: &Coord| {
+        position.piece_at(coord).is_some_and(|p| (p.color, p.role) == (color, Role::King))
+    };
     let kings: Vec<_> = position.size().coords().filter(is_king).take(2).collect();
-    error!(IllegalPosition, "{} has more than one king, on {} and {}", color.name(), kings[0], kings[1])
+    error!(
+        IllegalPosition,
+        "{} has more than one king, on {} and {}",
+        color.name(),
+        kings[0],
+        kings[1]
+    )
 }
 
 /// Whether no single move could have given these checks to `color`'s king.
-fn is_impossible_check(king: Coord, color: Color, checkers: &Checkers, stepped_over: Option<Coord>) -> bool {
+fn is_impossible_check(
+    king: Coord,
+    color: Color,
+    checkers: &Checkers,
+    stepped_over: Option<Coord>,
+) -> bool {
     let on_one_line = |a: Coord, b: Coord| {
         let ((a_files, a_ranks), (b_files, b_ranks)) = (king.offset_to(a), king.offset_to(b));
         i32::from(a_files) * i32::from(b_ranks) == i32::from(a_ranks) * i32::from(b_files)

@@ -38,6 +38,7 @@ pub use evaluate::{evaluate, evaluate_all};
 pub use explain::{Explanation, PlacedPiece};
 pub use game::Game;
 pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
+pub(crate) use notation::epd::{is_opcode as is_epd_opcode, operations as epd_operations};
 pub use options::Options;
 pub use piece::{Color, Piece, Role};
 pub use report::{Draw, Flag, Flags, Oddity, Report, Verdict};

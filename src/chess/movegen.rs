@@ -59,7 +59,12 @@ impl Restraints {
     pub fn of(position: &Position) -> Self {
         let (board, ours) = (&position.board, position.ours());
         let Some(king) = board.king(position.turn) else {
-            return Self { king: None, checkers: Bitboard::EMPTY, pinned: Bitboard::EMPTY, targets: !ours };
+            return Self {
+                king: None,
+                checkers: Bitboard::EMPTY,
+                pinned: Bitboard::EMPTY,
+                targets: !ours,
+            };
         };
         let leapers = attacks::knight(king) & board.role(Role::Knight)
             | attacks::pawn(position.turn, king) & board.pawns();
@@ -72,8 +77,11 @@ impl Restraints {
             lines |= line.only_if(blockers.is_empty());
             pinned |= blockers.only_if(!blockers.is_many());
         }
-        let targets =
-            if checkers.is_empty() { !ours } else { (checkers | lines).only_if(!checkers.is_many()) };
+        let targets = if checkers.is_empty() {
+            !ours
+        } else {
+            (checkers | lines).only_if(!checkers.is_many())
+        };
         Self { king: Some(king), checkers, pinned: pinned & ours, targets }
     }
 
@@ -149,7 +157,9 @@ impl Position {
 
     pub fn count_moves(&self) -> u32 {
         let mut count = 0;
-        self.for_each_piece(|moves| count += moves.targets.len() << (2 * u32::from(moves.promotes())));
+        self.for_each_piece(|moves| {
+            count += moves.targets.len() << (2 * u32::from(moves.promotes()))
+        });
         count
     }
 
@@ -186,18 +196,24 @@ impl Position {
     #[inline(always)]
     pub fn king_steps(&self, king: Square) -> Bitboard {
         let steps = attacks::king(king) & !self.ours();
-        if steps.is_empty() { steps } else { steps & !self.attacked(self.board.occupied() ^ king.bit()) }
+        if steps.is_empty() {
+            steps
+        } else {
+            steps & !self.attacked(self.board.occupied() ^ king.bit())
+        }
     }
 
     /// Every square that the opponent attacks, where only `occupied` blocks its lines.
     #[inline(always)]
-    fn attacked(&self, occupied: Bitboard) -> Bitboard {
+    pub fn attacked(&self, occupied: Bitboard) -> Bitboard {
         let (board, theirs) = (&self.board, self.theirs());
         let mut attacked = attacks::pawns(!self.turn, board.pawns() & theirs);
         (board.kings() & theirs).for_each(|from| attacked |= attacks::king(from));
         (board.role(Role::Knight) & theirs).for_each(|from| attacked |= attacks::knight(from));
-        (board.diagonal_sliders() & theirs).for_each(|from| attacked |= attacks::bishop(from, occupied));
-        (board.straight_sliders() & theirs).for_each(|from| attacked |= attacks::rook(from, occupied));
+        (board.diagonal_sliders() & theirs)
+            .for_each(|from| attacked |= attacks::bishop(from, occupied));
+        (board.straight_sliders() & theirs)
+            .for_each(|from| attacked |= attacks::rook(from, occupied));
         attacked
     }
 
@@ -211,7 +227,9 @@ impl Position {
             let others = self.board.occupied() ^ king.bit() ^ rook.bit();
             let king_path = attacks::between(king, king_to) | king_to.bit();
             let rook_path = attacks::between(rook, rook_to) | rook_to.bit();
-            if ((king_path | rook_path) & others).is_empty() && self.is_calm(king_path | king.bit(), others) {
+            if ((king_path | rook_path) & others).is_empty()
+                && self.is_calm(king_path | king.bit(), others)
+            {
                 legal |= rook.bit();
             }
         }

@@ -1,6 +1,6 @@
 //! Perft: the number of move sequences of a given length, with no hash table.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::kernel::{LeafCounter, MAX_LEAF_DEPTH};
@@ -16,6 +16,8 @@ pub(crate) struct Perft {
     kernel: Kernel,
     /// The subtrees that nobody has started, walked depth first so that they stay few.
     waiting: Mutex<Vec<Subtree>>,
+    /// The subtrees that are waiting or being counted.
+    unfinished: AtomicUsize,
     nodes: AtomicU64,
 }
 
@@ -29,10 +31,22 @@ struct Subtree {
 impl Perft {
     pub fn new(position: Position, depth: u32, kernel: Kernel) -> Result<Arc<Self>, Error> {
         if depth > MAX_DEPTH {
-            return Err(error!(OverLimit, "a perft depth of {depth} is over the limit of {MAX_DEPTH}"));
+            return Err(error!(
+                OverLimit,
+                "a perft depth of {depth} is over the limit of {MAX_DEPTH}"
+            ));
         }
         let waiting = Mutex::new(vec![Subtree { position, depth, share: 1.0 }]);
-        Ok(Arc::new(Self { kernel, waiting, nodes: AtomicU64::new(0) }))
+        Ok(Arc::new(Self {
+            kernel,
+            waiting,
+            unfinished: AtomicUsize::new(1),
+            nodes: AtomicU64::new(0),
+        }))
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.unfinished.load(Ordering::Acquire) == 0
     }
 
     pub fn nodes(&self) -> u64 {
@@ -46,7 +60,12 @@ impl Perft {
         if subtree.depth > MAX_LEAF_DEPTH + 1 {
             let moves = subtree.position.legal_moves();
             let (depth, share) = (subtree.depth - 1, subtree.share / moves.len() as f64);
-            waiting.extend(moves.iter().map(|&mv| Subtree { position: subtree.position.play(mv), depth, share }));
+            self.unfinished.fetch_add(moves.len(), Ordering::Relaxed);
+            waiting.extend(moves.iter().map(|&mv| Subtree {
+                position: subtree.position.play(mv),
+                depth,
+                share,
+            }));
         }
         Some(subtree)
     }
@@ -67,12 +86,14 @@ impl Search for Perft {
                     }
                 }
                 self.nodes.fetch_add(nodes, Ordering::Relaxed);
+                self.unfinished.fetch_sub(1, Ordering::Release);
                 pause().await;
             }
         })
     }
 
     fn progress(&self) -> f64 {
-        (1.0 - lock(&self.waiting).iter().map(|subtree| subtree.share).sum::<f64>()).clamp(0.0, 0.99)
+        (1.0 - lock(&self.waiting).iter().map(|subtree| subtree.share).sum::<f64>())
+            .clamp(0.0, 0.99)
     }
 }

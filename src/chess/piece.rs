@@ -90,7 +90,8 @@ impl Piece {
             'K' | 'k' | '♔' | '♚' => Role::King,
             _ => return None,
         };
-        let color = if matches!(symbol, 'A'..='Z' | '♔'..='♙') { Color::White } else { Color::Black };
+        let color =
+            if matches!(symbol, 'A'..='Z' | '♔'..='♙') { Color::White } else { Color::Black };
         Some(Self { color, role })
     }
 

@@ -48,8 +48,12 @@ pub(crate) fn castled_squares(king: Square, rook: Square) -> (Square, Square) {
 }
 
 impl Position {
-    pub const EMPTY: Self =
-        Self { board: Board([0; 4]), castling: Bitboard::EMPTY, en_passant: None, turn: Color::White };
+    pub const EMPTY: Self = Self {
+        board: Board([0; 4]),
+        castling: Bitboard::EMPTY,
+        en_passant: None,
+        turn: Color::White,
+    };
 
     pub const START: Self = Self {
         board: Board([
@@ -108,8 +112,11 @@ impl Position {
         };
         if (self.castling & home).contains(mv.to) {
             let (king, rook) = castled_squares(mv.from, mv.to);
-            next.board =
-                self.board.without(moved).with(king, self.our(Role::King)).with(rook, self.our(Role::Rook));
+            next.board = self
+                .board
+                .without(moved)
+                .with(king, self.our(Role::King))
+                .with(rook, self.our(Role::Rook));
         }
         // One rarely taken branch for both pawn rules, since a branch on the role is hard to predict.
         let is_pawn = mv.role == Role::Pawn;

@@ -14,9 +14,9 @@ impl Rules for Position {
     fn arrange(setup: &Setup) -> Self {
         let board = match &setup.pieces {
             Pieces::Start => Self::START.board,
-            Pieces::Listed(pieces) => {
-                pieces.iter().fold(Board::default(), |board, &(coord, piece)| board.with(coord.into(), piece))
-            }
+            Pieces::Listed(pieces) => pieces
+                .iter()
+                .fold(Board::default(), |board, &(coord, piece)| board.with(coord.into(), piece)),
         };
         Self { board, ..Self::EMPTY }
     }
@@ -35,7 +35,8 @@ impl Rules for Position {
         let Some(square) = setup.en_passant.map(Square::from) else { return false };
         let possible = Bitboard::relative_rank(self.turn, 5).contains(square)
             && (self.board.pawns() & self.theirs()).contains(square.behind(self.turn))
-            && (self.board.occupied() & (square.bit() | square.behind(!self.turn).bit())).is_empty();
+            && (self.board.occupied() & (square.bit() | square.behind(!self.turn).bit()))
+                .is_empty();
         if possible {
             self.offer_en_passant(square);
         }
@@ -102,7 +103,9 @@ impl Position {
         let rook = match claim.rook {
             RookClaim::File(file) => on_file(file.into()),
             RookClaim::Wing(Wing::King) if chess960 => (rooks & wing_of(king, Wing::King)).last(),
-            RookClaim::Wing(Wing::Queen) if chess960 => (rooks & wing_of(king, Wing::Queen)).first(),
+            RookClaim::Wing(Wing::Queen) if chess960 => {
+                (rooks & wing_of(king, Wing::Queen)).first()
+            }
             RookClaim::Wing(_) if king.file() != 4 => None,
             RookClaim::Wing(wing) => on_file(if wing == Wing::King { 7 } else { 0 }),
         }?;
@@ -114,7 +117,9 @@ impl Position {
     #[inline]
     fn find_move(&self, text: &MoveText) -> Result<Move, Refusal> {
         let text = match text {
-            MoveText::Castle(wing) => return self.find_castling(|king, rook| wing_of(king, *wing).contains(rook)),
+            MoveText::Castle(wing) => {
+                return self.find_castling(|king, rook| wing_of(king, *wing).contains(rook));
+            }
             MoveText::Go(text) => text,
         };
         let file = text.from_file.map(usize::from);
@@ -123,11 +128,14 @@ impl Position {
             return Err(Refusal::Illegal);
         }
         let to = Square::from(text.to);
-        let named =
-            self.ours() & file.map_or(Bitboard::ALL, Bitboard::file) & rank.map_or(Bitboard::ALL, Bitboard::rank);
+        let named = self.ours()
+            & file.map_or(Bitboard::ALL, Bitboard::file)
+            & rank.map_or(Bitboard::ALL, Bitboard::rank);
         let role = match text.role {
             Some(role) => role,
-            None => named.first().and_then(|from| self.board.role_at(from)).ok_or(Refusal::Illegal)?,
+            None => {
+                named.first().and_then(|from| self.board.role_at(from)).ok_or(Refusal::Illegal)?
+            }
         };
         let promotes = role == Role::Pawn && Bitboard::relative_rank(self.turn, 7).contains(to);
         if text.promotion.is_some() && !promotes {
@@ -140,12 +148,17 @@ impl Position {
             origins &= !from.bit().only_if(after.checkers_after_move().is_any());
         }
         match origins.first() {
-            None if role == Role::King && file.is_some() && rank.is_some() => self.find_castling(|king, rook| {
-                let long_step = king.file().abs_diff(to.file()) > 1 && castled_squares(king, rook).0 == to;
-                named.contains(king) && (rook == to || long_step)
-            }),
+            None if role == Role::King && file.is_some() && rank.is_some() => {
+                self.find_castling(|king, rook| {
+                    let long_step =
+                        king.file().abs_diff(to.file()) > 1 && castled_squares(king, rook).0 == to;
+                    named.contains(king) && (rook == to || long_step)
+                })
+            }
             None => Err(Refusal::Illegal),
-            Some(_) if origins.is_many() => Err(Refusal::Ambiguous(origins.map(Coord::from).collect())),
+            Some(_) if origins.is_many() => {
+                Err(Refusal::Ambiguous(origins.map(Coord::from).collect()))
+            }
             Some(_) if promotes && text.promotion.is_none() => Err(Refusal::NoPromotion),
             Some(from) => Ok(Move { from, to, role, becomes: text.promotion.unwrap_or(role) }),
         }
@@ -167,7 +180,8 @@ impl Position {
             attacks::pawn(!self.turn, to).only_if(pawn_may_capture)
         } else {
             let behind = to.bit().forward(!self.turn);
-            behind | (behind & !occupied & Bitboard::relative_rank(self.turn, 2)).forward(!self.turn)
+            behind
+                | (behind & !occupied & Bitboard::relative_rank(self.turn, 2)).forward(!self.turn)
         };
         (squares & self.board.role(role)).only_if(!self.ours().contains(to))
     }

@@ -24,7 +24,12 @@ pub(super) struct Case {
 impl Border {
     /// The borders are numbered from 0 to `n` to the fourth.
     pub fn numbered(number: u32, n: u32) -> Self {
-        Self { top: number / (n * n * n), bottom: number / (n * n) % n, left: number / n % n, right: number % n }
+        Self {
+            top: number / (n * n * n),
+            bottom: number / (n * n) % n,
+            left: number / n % n,
+            right: number % n,
+        }
     }
 
     /// `None` if the queens attack each other, or another border stands for this one's class.
@@ -42,16 +47,28 @@ impl Border {
             turned = turned.turned(last);
         }
         let queens = [(0, self.top), (last, self.bottom), (self.left, 0), (self.right, last)];
-        let board = queens.into_iter().try_fold(Board::new(n), |board, (row, column)| board.with_queen(row, column))?;
+        let board = queens
+            .into_iter()
+            .try_fold(Board::new(n), |board, (row, column)| board.with_queen(row, column))?;
         Some(Case { board, symmetries })
     }
 
     fn mirrored(self, last: u32) -> Self {
-        Self { top: last - self.top, bottom: last - self.bottom, left: self.right, right: self.left }
+        Self {
+            top: last - self.top,
+            bottom: last - self.bottom,
+            left: self.right,
+            right: self.left,
+        }
     }
 
     fn turned(self, last: u32) -> Self {
-        Self { top: last - self.left, right: self.top, bottom: last - self.right, left: self.bottom }
+        Self {
+            top: last - self.left,
+            right: self.top,
+            bottom: last - self.right,
+            left: self.bottom,
+        }
     }
 
     /// Orders a class by how long its search takes. The search runs from the top, and is shortest

@@ -25,7 +25,10 @@ impl Count {
     pub fn new(n: u32, kernel: Kernel) -> Result<Arc<Self>, Error> {
         if n > super::MAX_COUNTED {
             let limit = super::MAX_COUNTED;
-            return Err(error!(OverLimit, "n = {n} is over the limit of {limit}: a larger count may not fit 64 bits"));
+            return Err(error!(
+                OverLimit,
+                "n = {n} is over the limit of {limit}: a larger count may not fit 64 bits"
+            ));
         }
         let units = Units::new(if n < SYMMETRY_FROM { 1 } else { n.pow(3).into() });
         Ok(Arc::new(Self { n, kernel, units, solutions: AtomicU64::new(0) }))
@@ -43,7 +46,9 @@ impl Count {
         // A large prime stride mixes heavy and light units, so that progress is even.
         let unit = unit * 7919 % n.pow(3);
         let mut solutions = 0;
-        for case in (unit * n..(unit + 1) * n).filter_map(|number| Border::numbered(number, n).case(n)) {
+        for case in
+            (unit * n..(unit + 1) * n).filter_map(|number| Border::numbered(number, n).case(n))
+        {
             solutions += frontier.count(&case.board.empty_rows()).await * (8 / case.symmetries);
             pause().await;
         }

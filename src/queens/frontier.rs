@@ -71,13 +71,15 @@ impl Frontier {
     fn start(&mut self, rows: &[Row]) {
         const EMPTY: Column = [0; CAPACITY + MAX_LANES];
         if self.levels.len() < rows.len() {
-            let empty = Level { free_columns: EMPTY, left: EMPTY, right: EMPTY, untried: EMPTY, len: 0 };
+            let empty =
+                Level { free_columns: EMPTY, left: EMPTY, right: EMPTY, untried: EMPTY, len: 0 };
             self.levels.resize(rows.len(), empty);
         }
         rows.clone_into(&mut self.rows);
         (self.depth, self.shallowest, self.solutions) = (0, 0, 0);
         let root = &mut self.levels[0];
-        (root.free_columns[0], root.left[0], root.right[0], root.untried[0]) = (!0, 0, 0, rows[0].allowed);
+        (root.free_columns[0], root.left[0], root.right[0], root.untried[0]) =
+            (!0, 0, 0, rows[0].allowed);
         root.len = 1;
     }
 
@@ -114,7 +116,11 @@ impl Frontier {
             if LAST {
                 self.solutions += u64::from(alive.nonzero().count_ones());
             } else {
-                born += children.store(born, child, alive.min(second.free(child)).min(third.free(child)));
+                born += children.store(
+                    born,
+                    child,
+                    alive.min(second.free(child)).min(third.free(child)),
+                );
             }
             kept += parents.store(kept, Boards { untried, ..parent }, untried);
             at += V::LANES;
@@ -203,7 +209,8 @@ impl<V: U32s> Lookahead<V> {
 
     #[inline(always)]
     fn free(self, boards: Boards<V>) -> V {
-        let attacked = boards.left.shift_left(self.distance) | boards.right.shift_right(self.distance);
+        let attacked =
+            boards.left.shift_left(self.distance) | boards.right.shift_right(self.distance);
         boards.free_columns & self.allowed & !attacked
     }
 }

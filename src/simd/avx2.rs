@@ -91,7 +91,9 @@ impl U64s for U64x4 {
         let nibble = Self::splat(0x0f0f_0f0f_0f0f_0f0f);
         let (low, high) = (self & nibble, (self >> 4) & nibble);
         // SAFETY: the type exists only where AVX2 does.
-        unsafe { Self(_mm256_shuffle_epi8(counts, low.0)) + Self(_mm256_shuffle_epi8(counts, high.0)) }
+        unsafe {
+            Self(_mm256_shuffle_epi8(counts, low.0)) + Self(_mm256_shuffle_epi8(counts, high.0))
+        }
     }
 
     #[inline(always)]
@@ -172,7 +174,10 @@ impl U32s for U32x8 {
     fn nonzero(self) -> u32 {
         // SAFETY: the type exists only where AVX2 does.
         let zero = unsafe {
-            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())))
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(
+                self.0,
+                _mm256_setzero_si256(),
+            )))
         };
         zero as u32 ^ 0xff
     }

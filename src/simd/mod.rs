@@ -159,7 +159,11 @@ impl<T> Bits for T where
 
 /// A vector of 64-bit lanes. Arithmetic wraps.
 pub(crate) trait U64s:
-    Bits + Add<Output = Self> + Sub<Output = Self> + Shl<usize, Output = Self> + Shr<usize, Output = Self>
+    Bits
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Shl<usize, Output = Self>
+    + Shr<usize, Output = Self>
 {
     const LANES: usize;
     fn splat(value: u64) -> Self;

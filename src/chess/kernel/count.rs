@@ -30,7 +30,9 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
     let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, .. } = boards;
     let king = kings & ours;
     let mut threats = Threats {
-        attacked: pawn_attacks_down(pawns & theirs) | knight_attacks(knights & theirs) | king_zone(kings & theirs),
+        attacked: pawn_attacks_down(pawns & theirs)
+            | knight_attacks(knights & theirs)
+            | king_zone(kings & theirs),
         check_lines: (pawn_attacks_up(king) & pawns | knight_attacks(king) & knights) & theirs,
     };
     let on_file = threats.scan(NORTH, king, straight & theirs, empty);
@@ -40,7 +42,8 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
     let free = !(on_file | on_rank | on_rising | on_falling);
 
     let checkers = threats.check_lines & theirs;
-    let targets = (threats.check_lines | checkers.is_zero()) & without_first(checkers).is_zero() & !ours;
+    let targets =
+        (threats.check_lines | checkers.is_zero()) & without_first(checkers).is_zero() & !ours;
 
     let (rooks, bishops) = (straight & ours, diagonal & ours);
     let slides = count_slides(NORTH, rooks & (free | on_file), empty, targets)
@@ -61,9 +64,11 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
     let west = NORTH_WEST.step(pawns & (free | on_falling)) & theirs & targets;
     // Each promotion is three more moves. The three last ranks fit side by side in one word.
     let promotions = (steps >> 56 | east >> 56 << 8 | west >> 56 << 16).tally();
-    let pawn_moves = steps.tally() + east.tally() + west.tally() + promotions + promotions + promotions;
+    let pawn_moves =
+        steps.tally() + east.tally() + west.tally() + promotions + promotions + promotions;
 
-    let king_moves = king_zone(king) & !(ours | threats.attacked) | castlings(boards, threats.attacked);
+    let king_moves =
+        king_zone(king) & !(ours | threats.attacked) | castlings(boards, threats.attacked);
     Counted { moves: (slides + jumps + pawn_moves + king_moves.tally()).total(), checkers }
 }
 
@@ -85,7 +90,8 @@ impl<V: U64s> Threats<V> {
 
 #[inline(always)]
 fn count_slides<V: U64s>(up: Direction, sliders: V, empty: V, targets: V) -> V {
-    (up.slide(sliders, empty) & targets).tally() + (up.reversed().slide(sliders, empty) & targets).tally()
+    (up.slide(sliders, empty) & targets).tally()
+        + (up.reversed().slide(sliders, empty) & targets).tally()
 }
 
 #[inline(always)]

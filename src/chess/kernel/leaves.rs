@@ -82,14 +82,19 @@ impl Routine for ThreePlies<'_> {
 /// The mover's castling rights that the lanes do not know: all but a king on e and a corner rook.
 fn unorthodox_rights(position: &Position) -> Bitboard {
     let on_e_file = position.board.king(position.turn).is_some_and(|king| king.file() == 4);
-    position.castling & position.ours() & !(Bitboard::file(0) | Bitboard::file(7)).only_if(on_e_file)
+    position.castling
+        & position.ours()
+        & !(Bitboard::file(0) | Bitboard::file(7)).only_if(on_e_file)
 }
 
 /// The moves that the lanes do not count.
 #[inline(never)]
 fn rare_moves(leaf: &Position, odd_rights: Bitboard) -> u64 {
     let captures = leaf.en_passant.map_or(0, |square| leaf.en_passant_capturers(square).len());
-    let castlings = leaf.board.king(leaf.turn).map_or(0, |king| leaf.castlings(king, leaf.castling & odd_rights).len());
+    let castlings = leaf
+        .board
+        .king(leaf.turn)
+        .map_or(0, |king| leaf.castlings(king, leaf.castling & odd_rights).len());
     (captures + castlings).into()
 }
 

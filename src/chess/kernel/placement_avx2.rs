@@ -28,8 +28,10 @@ pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
         for start in [0, 16, 32, 48] {
             let start = last_block.min(start);
             let block = _mm_loadu_si128(text[start..start + 16].as_ptr().cast());
-            slashes |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b'/' as i8))) as u64) << start;
-            spaces |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b' ' as i8))) as u64) << start;
+            slashes |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b'/' as i8))) as u64)
+                << start;
+            spaces |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b' ' as i8))) as u64)
+                << start;
         }
         let end = spaces.trailing_zeros() as usize;
         if end == 64 || _bzhi_u64(slashes, end as u32).count_ones() != 7 {
@@ -60,7 +62,10 @@ pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
 
         // Each lane holds two ranks of all four planes. Turn that into eight ranks of one plane.
         let pairs = _mm256_or_si256(even.planes, _mm256_slli_epi64::<8>(odd.planes));
-        let halves = _mm256_shuffle_epi8(pairs, table([0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]));
+        let halves = _mm256_shuffle_epi8(
+            pairs,
+            table([0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]),
+        );
         let planes = _mm256_permutevar8x32_epi32(halves, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         Some((Board(std::mem::transmute::<__m256i, [u64; 4]>(planes)), end))
     }
@@ -103,11 +108,18 @@ unsafe fn read_ranks(text: __m256i) -> Ranks {
     unsafe {
         let zero = _mm256_setzero_si256();
         let lower = _mm256_or_si256(text, _mm256_set1_epi8(0x20));
-        let slots = _mm256_add_epi8(lower, _mm256_and_si256(_mm256_srli_epi64::<2>(lower), _mm256_set1_epi8(4)));
+        let slots = _mm256_add_epi8(
+            lower,
+            _mm256_and_si256(_mm256_srli_epi64::<2>(lower), _mm256_set1_epi8(4)),
+        );
         let is_piece = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table(LETTERS.0), slots), lower);
         // Saturating sends every character but the digits to a slot with no width.
-        let digits = _mm256_adds_epu8(_mm256_xor_si256(text, _mm256_set1_epi8(0x30)), _mm256_set1_epi8(0x70));
-        let gaps = _mm256_shuffle_epi8(table([0, 1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0, 0, 0, 0]), digits);
+        let digits = _mm256_adds_epu8(
+            _mm256_xor_si256(text, _mm256_set1_epi8(0x30)),
+            _mm256_set1_epi8(0x70),
+        );
+        let gaps =
+            _mm256_shuffle_epi8(table([0, 1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0, 0, 0, 0]), digits);
         let widths = _mm256_sub_epi8(gaps, is_piece);
 
         let stops = _mm256_cmpeq_epi8(widths, zero);
@@ -118,7 +130,8 @@ unsafe fn read_ranks(text: __m256i) -> Ranks {
         let ends = _mm256_add_epi8(widths, _mm256_slli_epi64::<8>(widths));
         let ends = _mm256_add_epi8(ends, _mm256_slli_epi64::<16>(ends));
         let ends = _mm256_add_epi8(ends, _mm256_slli_epi64::<32>(ends));
-        let files = _mm256_shuffle_epi8(table([0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0]), ends);
+        let files =
+            _mm256_shuffle_epi8(table([0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0]), ends);
         let files = _mm256_and_si256(files, _mm256_and_si256(is_piece, inside));
 
         let roles = _mm256_shuffle_epi8(table(LETTERS.1), slots);
@@ -127,7 +140,10 @@ unsafe fn read_ranks(text: __m256i) -> Ranks {
         let short = _mm256_slli_epi64::<32>(gather(files, roles, 4));
         let black = _mm256_slli_epi64::<48>(gather(files, text, 0x20));
         Ranks {
-            planes: _mm256_or_si256(_mm256_or_si256(straight, diagonal), _mm256_or_si256(short, black)),
+            planes: _mm256_or_si256(
+                _mm256_or_si256(straight, diagonal),
+                _mm256_or_si256(short, black),
+            ),
             are_full: _mm256_movemask_epi8(are_full) == -1,
             symbols: _mm256_movemask_epi8(inside).count_ones(),
         }

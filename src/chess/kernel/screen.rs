@@ -8,9 +8,11 @@ use crate::simd::U64s;
 /// Zero in the lanes whose report is certain to hold no error, oddity or draw.
 #[inline(always)]
 pub(super) fn unusual<V: U64s>(boards: &Boards<V>, checkers: V) -> V {
-    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, castling } = boards;
+    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, castling } =
+        boards;
     let their_king = kings & theirs;
-    let their_checkers = (sight(NORTH, their_king, empty) | sight(EAST, their_king, empty)) & straight
+    let their_checkers = (sight(NORTH, their_king, empty) | sight(EAST, their_king, empty))
+        & straight
         | (sight(NORTH_EAST, their_king, empty) | sight(NORTH_WEST, their_king, empty)) & diagonal
         | knight_attacks(their_king) & knights
         | pawn_attacks_down(their_king) & pawns

@@ -1,125 +1,88 @@
 //! Mate in one, which is nearly all of a search's work.
 //!
-//! A mating move must give check, and must cover every square that the king can flee to now. Few
-//! moves pass both tests, and only those are played.
+//! A mating move must give check, and must cover every square that the king can flee to now. Both
+//! tests are done on whole sets of squares. Few moves pass them, and only those are played.
 
 use std::ops::ControlFlow;
 
+use super::checks::Vantages;
+use crate::chess::Role;
 use crate::chess::attacks;
 use crate::chess::bitboard::{Bitboard, Square};
 use crate::chess::movegen::Restraints;
 use crate::chess::position::{Move, Position};
-use crate::chess::{Color, Role};
 
 /// Whether the side to move can mate at once.
-#[inline(always)]
 pub(super) fn can_mate(position: &Position) -> bool {
-    let Some(king) = position.board.king(!position.turn) else { return false };
-    let (board, ours) = (&position.board, position.ours());
-    let (pawns, knights) = (board.pawns() & ours, board.role(Role::Knight) & ours);
-    let (straight, diagonal) = (board.straight_sliders() & ours, board.diagonal_sliders() & ours);
+    let (board, turn, ours) = (&position.board, position.turn, position.ours());
+    let Some(king) = board.king(!turn) else { return false };
     // Without the king, since a line of check goes on behind it.
     let occupied = board.occupied() ^ king.bit();
 
-    let mut reach = Reach { pawns: attacks::pawns(position.turn, pawns), ..Reach::default() };
-    knights.for_each(|from| reach.knights |= attacks::knight(from));
-    diagonal.for_each(|from| reach.diagonal |= attacks::bishop(from, occupied));
-    straight.for_each(|from| reach.straight |= attacks::rook(from, occupied));
-    let guarded = board.king(position.turn).map_or(Bitboard::EMPTY, attacks::king);
-    let covered = reach.pawns | reach.knights | reach.diagonal | reach.straight | guarded;
-    let flights = attacks::king(king) & !position.theirs() & !covered;
+    let pawns = board.pawns() & ours;
+    let by_pawns = attacks::pawns(turn, pawns);
+    let [mut by_knights, mut diagonally, mut straight] = [Bitboard::EMPTY; 3];
+    (board.role(Role::Knight) & ours).for_each(|from| by_knights |= attacks::knight(from));
+    (board.diagonal_sliders() & ours)
+        .for_each(|from| diagonally |= attacks::bishop(from, occupied));
+    (board.straight_sliders() & ours).for_each(|from| straight |= attacks::rook(from, occupied));
+    let by_king = board.king(turn).map_or(Bitboard::EMPTY, attacks::king);
+    let covered = by_pawns | by_knights | diagonally | straight | by_king;
 
-    let target = Target::new(king, position.turn, flights, occupied);
-    let screens = (target.diagonal & reach.diagonal | target.straight & reach.straight) & ours;
-    let promoters = pawns & Bitboard::relative_rank(position.turn, 6);
-    let ahead = pawns.forward(position.turn);
-    let pawn_reach = reach.pawns & occupied | (ahead | ahead.forward(position.turn)) & !occupied;
-    let checks = (target.diagonal | target.straight) & (reach.diagonal | reach.straight)
-        | target.knight & reach.knights
-        | target.pawn & pawn_reach;
-    let may_be_special = (screens | promoters | position.castling & ours).is_any() | position.en_passant.is_some();
-    if (checks & !ours).is_empty() && !may_be_special {
-        return false;
+    let checks = Vantages::of(king, turn, occupied);
+    // `openers` stand in a slider's way to a flight square, so they need not cover it themselves.
+    let (mut mates, mut openers) = (checks, Bitboard::EMPTY);
+    for flight in attacks::king(king) & !position.theirs() & !covered {
+        let covers = Vantages::on_empty_board(flight, turn);
+        mates = mates.and(covers);
+        openers |= covers.bishop & diagonally | covers.rook & straight;
     }
 
-    // A piece that moves away may uncover a flight square too.
-    let mut openers = Bitboard::EMPTY;
-    for flight in flights {
-        openers |= attacks::diagonals(flight) & reach.diagonal | attacks::straights(flight) & reach.straight;
-    }
-    let rare = screens | promoters;
-    let try_moves = |role: Role, from: Square, moves: Bitboard| {
-        let mut candidates = moves & target.checks(role);
-        for to in candidates {
-            let may_mate = (flights & !attacks::on_empty_board(position.our(role), to)).is_empty();
-            candidates &= !to.bit().only_if(!may_mate & !openers.contains(from));
-        }
-        candidates.any(|to| is_mating(position, Move::new(role, from, to)))
-    };
-    macro_rules! try_all {
-        ($($role:expr),*) => {$(
-            for from in board.role($role) & ours & !rare {
-                let moves = attacks::of(position.our($role), from, occupied) & !ours;
-                if try_moves($role, from, moves) {
-                    return true;
+    let may_uncover_check = (checks.bishop & diagonally | checks.rook & straight) & ours;
+    let rare = may_uncover_check | pawns & Bitboard::relative_rank(turn, 6);
+    let ahead = pawns.forward(turn);
+    let pawn_reach = by_pawns & occupied | (ahead | ahead.forward(turn)) & !occupied;
+    macro_rules! try_role {
+        ($role:expr, $reach:expr) => {
+            let mut pieces = board.role($role) & ours & !rare;
+            pieces &=
+                openers | Bitboard::ALL.only_if((mates.for_role($role) & $reach & !ours).is_any());
+            for from in pieces.only_if((checks.for_role($role) & $reach & !ours).is_any()) {
+                let wanted =
+                    mates.for_role($role) | checks.for_role($role).only_if(openers.contains(from));
+                for to in position.pseudo_moves($role, from).targets & wanted {
+                    if is_mating_directly(position, Move::new($role, from, to), king) {
+                        return true;
+                    }
                 }
             }
-        )*};
+        };
     }
-    try_all!(Role::Queen, Role::Rook, Role::Bishop, Role::Knight);
-    if (target.pawn & pawn_reach).is_any()
-        && (pawns & !rare).any(|from| try_moves(Role::Pawn, from, position.pawn_reach(from)))
-    {
-        return true;
-    }
-    may_be_special && can_mate_specially(position, king, rare)
+    try_role!(Role::Queen, diagonally | straight);
+    try_role!(Role::Rook, straight);
+    try_role!(Role::Knight, by_knights);
+    try_role!(Role::Bishop, diagonally);
+    try_role!(Role::Pawn, pawn_reach);
+    ((rare | position.castling & ours).is_any() | position.en_passant.is_some())
+        && can_mate_specially(position, rare)
 }
 
-/// What each kind of piece attacks. A queen counts as both kinds of slider.
-#[derive(Default)]
-struct Reach {
-    pawns: Bitboard,
-    knights: Bitboard,
-    diagonal: Bitboard,
-    straight: Bitboard,
-}
-
-/// The squares that each kind of piece would give check from.
-struct Target {
-    pawn: Bitboard,
-    knight: Bitboard,
-    diagonal: Bitboard,
-    straight: Bitboard,
-}
-
-impl Target {
-    #[inline(always)]
-    fn new(king: Square, attacker: Color, _flights: Bitboard, occupied: Bitboard) -> Self {
-        Self {
-            pawn: attacks::pawn(!attacker, king),
-            knight: attacks::knight(king),
-            diagonal: attacks::bishop(king, occupied),
-            straight: attacks::rook(king, occupied),
-        }
-    }
-
-    #[inline(always)]
-    fn checks(&self, role: Role) -> Bitboard {
-        match role {
-            Role::Pawn => self.pawn,
-            Role::Knight => self.knight,
-            Role::Bishop => self.diagonal,
-            Role::Rook => self.straight,
-            Role::Queen => self.diagonal | self.straight,
-            Role::King => Bitboard::EMPTY,
-        }
-    }
+/// For a move that gives check and uncovers none. Most such checks end by a capture of the checker.
+#[inline(never)]
+fn is_mating_directly(position: &Position, mv: Move, king: Square) -> bool {
+    let (board, occupied) = (&position.board, position.board.occupied() ^ mv.from.bit());
+    let attackers = board.all_attackers(mv.to, occupied) & occupied;
+    let king_takes = attackers.contains(king) && (attackers & position.ours()).is_empty();
+    let may_be_pinned = attacks::diagonals(king) | attacks::straights(king) | king.bit();
+    !king_takes
+        && (attackers & position.theirs() & !may_be_pinned).is_empty()
+        && is_mating(position, mv)
 }
 
 /// Tries every move of the `rare` pieces, which may promote or uncover a check, and then castling
 /// and en passant.
 #[inline(never)]
-fn can_mate_specially(position: &Position, _king: Square, rare: Bitboard) -> bool {
+fn can_mate_specially(position: &Position, rare: Bitboard) -> bool {
     let mut mates = false;
     for from in rare {
         let Some(role) = position.board.role_at(from) else { continue };
@@ -131,7 +94,9 @@ fn can_mate_specially(position: &Position, _king: Square, rare: Bitboard) -> boo
     }
     mates
         || position.en_passant.is_some_and(|to| {
-            position.en_passant_capturers(to).any(|from| is_mating(position, Move::new(Role::Pawn, from, to)))
+            position
+                .en_passant_capturers(to)
+                .any(|from| is_mating(position, Move::new(Role::Pawn, from, to)))
         })
 }
 
@@ -146,9 +111,12 @@ fn is_mating(position: &Position, mv: Move) -> bool {
 #[inline(always)]
 pub(super) fn is_mated(position: &Position) -> bool {
     let restraints = Restraints::of(position);
-    let (Some(king), Some(checker)) = (restraints.king, restraints.checkers.first()) else { return false };
+    let (Some(king), Some(checker)) = (restraints.king, restraints.checkers.first()) else {
+        return false;
+    };
     let (board, occupied) = (&position.board, position.board.occupied());
-    let takers = board.attackers(checker, position.turn, occupied) & !restraints.pinned & !king.bit();
+    let takers =
+        board.attackers(checker, position.turn, occupied) & !restraints.pinned & !king.bit();
     if takers.is_any() && !restraints.checkers.is_many() {
         return false;
     }

@@ -3,6 +3,7 @@
 //! Nothing is pruned that could lose a key. The speed comes from trying the right move first, from a
 //! last ply that looks only at moves that could mate, and from a table of proven bounds.
 
+mod checks;
 mod last_move;
 mod order;
 mod prover;
@@ -61,6 +62,13 @@ pub enum MateStatus {
     None,
     /// Time ran out first.
     Unknown,
+}
+
+impl MateStatus {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        ["found", "none", "unknown"][self as usize]
+    }
 }
 
 /// The result of a mate search. It depends on neither the threads nor the table.

@@ -1,54 +1,81 @@
 //! Which moves to try first. The order changes the time of a search, never its answer.
 
-use crate::chess::attacks;
-use crate::chess::movegen::MoveList;
+use arrayvec::ArrayVec;
+
+use super::checks::Vantages;
+use crate::chess::movegen::{MAX_MOVES, MoveList};
 use crate::chess::position::{Move, Position};
-use crate::chess::Role;
+use crate::chess::{Role, attacks};
 
 /// The attacker's moves: those that leave the fewest replies first.
 pub(super) fn attacks(position: &Position, favourite: Option<Move>) -> MoveList {
-    sorted(position, |mv| {
-        let after = position.play(mv);
-        let replies = if after.checkers().is_any() { after.count_moves() as i32 } else { 100 - gain(position, mv) };
-        if Some(mv) == favourite { -1 } else { replies }
-    })
-}
-
-/// The defender's moves: those that are likeliest to hold, and cheapest to prove so, first.
-pub(super) fn defences(position: &Position, favourite: Option<Move>) -> MoveList {
-    let room = |position: &Position, color| {
-        let king = position.board.king(color);
-        king.map_or(0, |king| (attacks::king(king) & !position.board.side(color)).len() as i32)
-    };
-    sorted(position, |mv| {
-        let after = position.play(mv);
-        let checks = after.checkers().is_any();
-        let hangs = after.board.attackers(mv.to, after.turn, after.board.occupied()).is_any();
-        let score = p(0) * i32::from(checks)
-            + p(1) * i32::from(Some(mv) == favourite)
-            + p(2) * gain(position, mv)
-            + p(3) * room(&after, position.turn)
-            - p(4) * i32::from(hangs) * value(mv.role);
-        -score
-    })
-}
-pub fn p(i: usize) -> i32 {
-    static P: std::sync::LazyLock<Vec<i32>> = std::sync::LazyLock::new(|| std::env::var("P").unwrap_or("100 60 10 2 2".into()).split(' ').map(|x| x.parse().unwrap()).collect());
-    P[i]
-}
-
-fn sorted(position: &Position, rank: impl Fn(Move) -> i32) -> MoveList {
     let mut moves = position.legal_moves();
-    moves.sort_by_cached_key(|&mv| rank(mv));
+    moves.sort_by_cached_key(|&mv| {
+        let after = position.play(mv);
+        let replies = if after.checkers().is_any() {
+            after.count_moves() as i32
+        } else {
+            100 - gain(position, mv)
+        };
+        if Some(mv) == favourite { -1 } else { replies }
+    });
     moves
 }
 
-/// The material that a move wins, in pawns.
-fn gain(position: &Position, mv: Move) -> i32 {
-    let taken = position.board.role_at(mv.to).filter(|_| position.theirs().contains(mv.to));
-    taken.map_or(0, value) + value(mv.becomes) - value(mv.role)
+/// The defender's moves: those that are likeliest to hold, and cheapest to prove so, first.
+/// A check is both, since it leaves the attacker few moves.
+#[derive(Default)]
+pub(super) struct Defences(ArrayVec<(i32, Move), MAX_MOVES>);
+
+impl Defences {
+    /// Fills the list in place, since it is too large to return cheaply.
+    pub fn fill(&mut self, position: &Position, favourites: [Option<Move>; 2]) -> &mut Self {
+        let occupied = position.board.occupied();
+        let their_king = position.board.king(!position.turn);
+        let checks = their_king
+            .map_or(Vantages::default(), |king| Vantages::of(king, position.turn, occupied));
+        let attacked = position.attacked(occupied);
+        let room = |king| (attacks::king(king) & !position.ours() & !attacked).len() as i32;
+        position.for_each_piece(
+            #[inline(always)]
+            |moves| {
+                moves.for_each(
+                    #[inline(always)]
+                    |mv| {
+                        let score = 300 * i32::from(checks.for_role(mv.role).contains(mv.to))
+                            + 40 * i32::from(Some(mv) == favourites[0])
+                            + 40 * i32::from(Some(mv) == favourites[1])
+                            + 20 * gain(position, mv)
+                            + if mv.role == Role::King { 4 * room(mv.to) } else { 0 }
+                            - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);
+                        self.0.push((score, mv));
+                    },
+                );
+            },
+        );
+        self
+    }
 }
 
+/// Picks the best each time, since the first is usually the last that is needed.
+impl Iterator for Defences {
+    type Item = Move;
+
+    fn next(&mut self) -> Option<Move> {
+        let best = (0..self.0.len()).max_by_key(|&index| self.0[index].0)?;
+        Some(self.0.swap_remove(best).1)
+    }
+}
+
+/// The material that a move wins, in pawns.
+#[inline(always)]
+fn gain(position: &Position, mv: Move) -> i32 {
+    let taken = position.board.role_at(mv.to).map_or(0, value)
+        * i32::from(position.theirs().contains(mv.to));
+    taken + value(mv.becomes) - value(mv.role)
+}
+
+#[inline(always)]
 fn value(role: Role) -> i32 {
     [1, 3, 3, 5, 9, 0][role as usize]
 }

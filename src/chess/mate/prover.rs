@@ -3,24 +3,46 @@
 use std::pin::Pin;
 
 use super::last_move::{can_mate, is_mated};
-use super::order;
+use super::order::{self, Defences};
 use super::table::{SearchId, Table};
 use crate::chess::position::{Move, Position};
 use crate::search::pause;
 
+/// A defence for each attacking move, by its role and target.
+struct Answers([[Option<Move>; 64]; 6]);
+
+impl Answers {
+    const NONE: Self = Self([[None; 64]; 6]);
+
+    fn to(&mut self, attack: Move) -> &mut Option<Move> {
+        &mut self.0[attack.role as usize][attack.to.index()]
+    }
+}
+
 pub(super) struct Prover<'a> {
     table: &'a Table,
     search: SearchId,
-    /// By the number of moves left: the attack and the defences that worked last.
+    /// By the number of moves left: the attack and the defence that worked last.
     attacks: [Option<Move>; 256],
-    defences: [[Option<Move>; 2]; 256],
+    defences: [Option<Move>; 256],
+    /// The defence that last met each attack: before the mating move, and earlier.
+    last_answers: Answers,
+    early_answers: Answers,
     /// Positions tried since the last pause.
     work: u32,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(table: &'a Table, search: SearchId) -> Self {
-        Self { table, search, attacks: [None; 256], defences: [[None; 2]; 256], work: 0 }
+        Self {
+            table,
+            search,
+            attacks: [None; 256],
+            defences: [None; 256],
+            last_answers: Answers::NONE,
+            early_answers: Answers::NONE,
+            work: 0,
+        }
     }
 
     /// Whether the side to move mates in at most `moves`.
@@ -50,22 +72,26 @@ impl<'a> Prover<'a> {
         bounds.mate_within <= moves
     }
 
-    /// Whether the side to move is mated already, or within `moves` of its opponent.
-    pub async fn loses(&mut self, position: &Position, moves: u8) -> bool {
+    /// Whether the attack forces mate in at most `moves`, itself included.
+    pub async fn wins(&mut self, position: &Position, attack: Move, moves: u8) -> bool {
         match moves {
-            0 => return is_mated(position),
-            1 => return self.loses_in_one(position),
+            1 => return is_mated(&position.play(attack)),
+            2 => return self.wins_in_two(position, attack),
             _ => {}
         }
-        let defences = order::defences(position, self.defences[usize::from(moves)][0]);
-        self.work += defences.len() as u32;
-        for &mv in &defences {
-            if !self.mates(&position.play(mv), moves).await {
-                self.defences[usize::from(moves)][0] = Some(mv);
+        let position = position.play(attack);
+        let favourites = [self.defences[usize::from(moves)], *self.early_answers.to(attack)];
+        let mut can_move = false;
+        for mv in Defences::default().fill(&position, favourites) {
+            can_move = true;
+            self.work += 4;
+            if !self.mates(&position.play(mv), moves - 1).await {
+                self.defences[usize::from(moves)] = Some(mv);
+                *self.early_answers.to(attack) = Some(mv);
                 return false;
             }
         }
-        !defences.is_empty() || position.checkers().is_any()
+        can_move || position.checkers().is_any()
     }
 
     fn mates_in_more<'b>(
@@ -75,7 +101,7 @@ impl<'a> Prover<'a> {
     ) -> Pin<Box<dyn Future<Output = bool> + Send + 'b>> {
         Box::pin(async move {
             for &mv in &order::attacks(position, self.attacks[usize::from(moves)]) {
-                if self.loses(&position.play(mv), moves - 1).await {
+                if self.wins(position, mv, moves).await {
                     self.attacks[usize::from(moves)] = Some(mv);
                     return true;
                 }
@@ -89,29 +115,37 @@ impl<'a> Prover<'a> {
         if let Some(at) = moves.iter().position(|&mv| Some(mv) == self.attacks[2]) {
             moves.swap(0, at);
         }
-        let key = moves.iter().find(|&&mv| self.loses_in_one(&position.play(mv)));
+        let key = moves.iter().find(|&&mv| self.wins_in_two(position, mv));
         self.attacks[2] = key.copied().or(self.attacks[2]);
         key.is_some()
     }
 
     /// Nearly always a defence that held a moment ago holds again, and no move is generated.
-    fn loses_in_one(&mut self, position: &Position) -> bool {
+    fn wins_in_two(&mut self, position: &Position, attack: Move) -> bool {
         self.work += 1;
-        let recent = self.defences[1];
-        for (age, mv) in recent.into_iter().enumerate() {
-            if mv.and_then(|mv| position.try_play(mv)).is_some_and(|after| !can_mate(&after)) {
-                self.defences[1].swap(0, age);
-                return false;
-            }
+        let position = position.play(attack);
+        let holds = |mv: Option<Move>| {
+            mv.and_then(|mv| position.try_play(mv)).is_some_and(|after| !can_mate(&after))
+        };
+        let (answer, usual) = (self.last_answers.to(attack), &mut self.defences[2]);
+        if holds(*answer) {
+            return false;
+        } else if *usual != *answer && holds(*usual) {
+            *answer = *usual;
+            return false;
         }
-        let moves = position.legal_moves();
-        for &mv in moves.iter().rev() {
+        let mut can_move = false;
+        for mv in Defences::default().fill(&position, [None; 2]) {
+            can_move = true;
             self.work += 1;
             if !can_mate(&position.play(mv)) {
-                self.defences[1][1] = Some(mv);
+                *answer = Some(mv);
+                if position.checkers().is_empty() {
+                    *usual = Some(mv);
+                }
                 return false;
             }
         }
-        !moves.is_empty() || position.checkers().is_any()
+        can_move || position.checkers().is_any()
     }
 }

@@ -57,7 +57,10 @@ impl MateSearch {
         if max_moves == 0 {
             return Err(error!(Malformed, "a mate search needs a depth of at least 1"));
         } else if max_moves > MAX_MOVES {
-            return Err(error!(OverLimit, "a mate in {max_moves} is over the limit of {MAX_MOVES}"));
+            return Err(error!(
+                OverLimit,
+                "a mate in {max_moves} is over the limit of {MAX_MOVES}"
+            ));
         }
         let first_moves = order::attacks(&position, None).to_vec();
         let findings = Findings {
@@ -70,23 +73,47 @@ impl MateSearch {
         };
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
         let id = table.new_search();
-        Ok(Arc::new(Self { position, style, first_moves, table, id, units, findings: Mutex::new(findings) }))
+        Ok(Arc::new(Self {
+            position,
+            style,
+            first_moves,
+            table,
+            id,
+            units,
+            findings: Mutex::new(findings),
+        }))
     }
 
     /// What is proven so far.
     pub fn result(&self) -> Mate {
         let findings = lock(&self.findings);
-        let unsolved = |status, none_within| Mate { status, mate_in: None, none_within, keys: vec![], line: vec![] };
-        let Line::Done(line) = &findings.line else { return unsolved(MateStatus::Unknown, findings.none_within()) };
+        let unsolved = |status, none_within| Mate {
+            status,
+            mate_in: None,
+            none_within,
+            keys: vec![],
+            line: vec![],
+        };
+        let Line::Done(line) = &findings.line else {
+            return unsolved(MateStatus::Unknown, findings.none_within());
+        };
         let Some(mate_in) = self.mate_in(&findings) else {
             return unsolved(MateStatus::None, findings.query.max_moves);
         };
         let legal = &self.first_moves;
-        let mut keys: Vec<_> =
-            findings.keys(mate_in).map(|index| write::name(&self.position, legal, legal[index], self.style)).collect();
+        let mut keys: Vec<_> = findings
+            .keys(mate_in)
+            .map(|index| write::name(&self.position, legal, legal[index], self.style))
+            .collect();
         keys.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
         let none_within = mate_in.saturating_sub(1).into();
-        Mate { status: MateStatus::Found, mate_in: Some(mate_in.into()), none_within, keys, line: self.name(line) }
+        Mate {
+            status: MateStatus::Found,
+            mate_in: Some(mate_in.into()),
+            none_within,
+            keys,
+            line: self.name(line),
+        }
     }
 
     fn name(&self, line: &[Move]) -> Vec<NamedMove> {
@@ -112,7 +139,8 @@ impl MateSearch {
     fn take_unit(&self) -> Option<(usize, u8)> {
         let count = self.first_moves.len() as u64;
         let mut findings = lock(&self.findings);
-        let mut units = std::iter::from_fn(|| self.units.take()).map(|unit| ((unit % count) as usize, (unit / count + 1) as u8));
+        let mut units = std::iter::from_fn(|| self.units.take())
+            .map(|unit| ((unit % count) as usize, (unit / count + 1) as u8));
         let unit = units.find(|&(index, depth)| findings.needs(index, depth))?;
         findings.running += 1;
         Some(unit)
@@ -122,9 +150,13 @@ impl MateSearch {
         let mut prover = Prover::new(&self.table, self.id);
         let defending = lock(&self.findings).query.defending;
         while let Some((index, depth)) = self.take_unit() {
-            let after = self.position.play(self.first_moves[index]);
+            let (position, mv) = (&self.position, self.first_moves[index]);
             let mut proof = pin!(async {
-                if defending { prover.mates(&after, depth).await } else { prover.loses(&after, depth - 1).await }
+                if defending {
+                    prover.mates(&position.play(mv), depth).await
+                } else {
+                    prover.wins(position, mv, depth).await
+                }
             });
             let mates = std::future::poll_fn(|context| match proof.as_mut().poll(context) {
                 Poll::Pending if !lock(&self.findings).needs(index, depth) => Poll::Ready(None),
@@ -143,11 +175,21 @@ impl MateSearch {
                 return;
             }
             findings.line = Line::Started;
-            let key = |length| findings.bounds.iter().position(|bounds| bounds.mate_within == length);
-            self.mate_in(&findings).and_then(|length| Some((self.first_moves[key(length)?], length)))
+            let key =
+                |length| findings.bounds.iter().position(|bounds| bounds.mate_within == length);
+            self.mate_in(&findings)
+                .and_then(|length| Some((self.first_moves[key(length)?], length)))
         };
         let line = match key {
-            Some((key, length)) => main_line(&mut prover, self.position, key, 2 * usize::from(length) - usize::from(!defending)).await,
+            Some((key, length)) => {
+                main_line(
+                    &mut prover,
+                    self.position,
+                    key,
+                    2 * usize::from(length) - usize::from(!defending),
+                )
+                .await
+            }
             None => Vec::new(),
         };
         lock(&self.findings).line = Line::Done(line);
@@ -162,7 +204,7 @@ async fn main_line(prover: &mut Prover<'_>, start: Position, key: Move, plies: u
         for mv in order::attacks(&position, None) {
             let after = position.play(mv);
             let is_best = if plies_left % 2 == 1 {
-                prover.loses(&after, moves_left).await
+                prover.wins(&position, mv, moves_left + 1).await
             } else {
                 !prover.mates(&after, moves_left - 1).await
             };
@@ -205,7 +247,9 @@ impl Findings {
 
     fn keys(&self, mate_in: u8) -> impl Iterator<Item = usize> {
         let every_mate = self.query.keys == Keys::All && !self.query.defending;
-        let is_key = move |bounds: Bounds| if every_mate { bounds.mate_within != u8::MAX } else { bounds.mate_within == mate_in };
+        let is_key = move |bounds: Bounds| {
+            if every_mate { bounds.mate_within != u8::MAX } else { bounds.mate_within == mate_in }
+        };
         let keys = (0..self.bounds.len()).filter(move |&index| is_key(self.bounds[index]));
         keys.take(if self.query.keys == Keys::One { 1 } else { usize::MAX })
     }

@@ -21,7 +21,8 @@ impl Bounds {
 
     /// Whether there is a mate in at most `moves`, if that is known.
     pub fn decide(self, moves: u8) -> Option<bool> {
-        (moves <= self.none_within || moves >= self.mate_within).then_some(moves >= self.mate_within)
+        (moves <= self.none_within || moves >= self.mate_within)
+            .then_some(moves >= self.mate_within)
     }
 
     pub fn learn(&mut self, moves: u8, mates: bool) {
@@ -62,7 +63,9 @@ impl Table {
     pub fn new(bytes: usize) -> Result<Self, Error> {
         // Zeroed memory is not touched until it is used.
         let buckets = bytemuck::try_zeroed_slice_box((bytes / size_of::<Bucket>()).max(1))
-            .map_err(|()| error!(OverLimit, "there is no memory for a hash table of {} MiB", bytes >> 20))?;
+            .map_err(|()| {
+                error!(OverLimit, "there is no memory for a hash table of {} MiB", bytes >> 20)
+            })?;
         Ok(Self { buckets, searches: AtomicU64::new(0) })
     }
 
@@ -99,14 +102,27 @@ impl Table {
 
     /// Does nothing where another thread has the bucket: the table is only a shortcut.
     fn with_bucket(&self, key: &Key, access: impl FnOnce(&[[AtomicU64; 5]], &mut [Bounds; WAYS])) {
-        let bucket = &self.buckets[((u128::from(hash(key)) * self.buckets.len() as u128) >> 64) as usize];
+        let bucket =
+            &self.buckets[((u128::from(hash(key)) * self.buckets.len() as u128) >> 64) as usize];
         let header = bucket[HEADER].swap(LOCKED, Acquire);
         if header != LOCKED {
             let bytes = header.to_le_bytes();
-            let mut bounds = std::array::from_fn(|way| Bounds { none_within: bytes[way], mate_within: bytes[WAYS + way] });
+            let mut bounds = std::array::from_fn(|way| Bounds {
+                none_within: bytes[way],
+                mate_within: bytes[WAYS + way],
+            });
             access(bucket[..HEADER].as_chunks().0, &mut bounds);
             let [a, b, c] = bounds;
-            let bytes = [a.none_within, b.none_within, c.none_within, a.mate_within, b.mate_within, c.mate_within, 0, 0];
+            let bytes = [
+                a.none_within,
+                b.none_within,
+                c.none_within,
+                a.mate_within,
+                b.mate_within,
+                c.mate_within,
+                0,
+                0,
+            ];
             bucket[HEADER].store(u64::from_le_bytes(bytes), Release);
         }
     }

@@ -1,17 +1,44 @@
 //! The operations that follow an EPD position. Real suites are sloppy, so this is lenient.
 
+use super::fen::split_field;
 use super::{Setup, split_moves};
 use crate::Error;
 use crate::error::{Quoted, error};
 
 /// Whether the word is an opcode of the EPD standard, or a perft depth such as `D1`.
-pub(super) fn is_opcode(word: &str) -> bool {
+pub(crate) fn is_opcode(word: &str) -> bool {
     const NAMED: [&str; 26] = [
-        "acd", "acn", "acs", "am", "bm", "cc", "ce", "dm", "draw", "draw_accept", "draw_claim", "draw_offer",
-        "draw_reject", "eco", "fmvn", "hmvc", "id", "nic", "noop", "pm", "pv", "rc", "resign", "sm", "tcgs", "tcri",
+        "acd",
+        "acn",
+        "acs",
+        "am",
+        "bm",
+        "cc",
+        "ce",
+        "dm",
+        "draw",
+        "draw_accept",
+        "draw_claim",
+        "draw_offer",
+        "draw_reject",
+        "eco",
+        "fmvn",
+        "hmvc",
+        "id",
+        "nic",
+        "noop",
+        "pm",
+        "pv",
+        "rc",
+        "resign",
+        "sm",
+        "tcgs",
+        "tcri",
     ];
-    matches!(word.as_bytes(), [b'c' | b'v' | b'D', b'0'..=b'9'] | [b'D', b'1'..=b'9', b'0'..=b'9'] | b"tcsi")
-        || NAMED.contains(&word)
+    matches!(
+        word.as_bytes(),
+        [b'c' | b'v' | b'D', b'0'..=b'9'] | [b'D', b'1'..=b'9', b'0'..=b'9'] | b"tcsi"
+    ) || NAMED.contains(&word)
 }
 
 pub(super) fn is_operations(text: &str) -> bool {
@@ -29,7 +56,23 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
 
 fn opcode_and_operands(operation: &str) -> (&str, &str) {
     let operation = operation.trim();
-    operation.split_once(char::is_whitespace).map_or((operation, ""), |(opcode, rest)| (opcode, rest.trim()))
+    operation
+        .split_once(char::is_whitespace)
+        .map_or((operation, ""), |(opcode, rest)| (opcode, rest.trim()))
+}
+
+/// The opcode and the operands of each operation in a whole EPD line.
+pub(crate) fn operations(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = split_field(line.trim_start()).1;
+    // The fields end at a `;` or at an opcode, and there are at most five after the first.
+    for _ in 0..5 {
+        let (word, after) = split_field(rest);
+        if word.is_empty() || is_opcode(word) {
+            break;
+        }
+        rest = after;
+    }
+    split(rest).map(opcode_and_operands)
 }
 
 /// Takes the clocks from the operations, and the moves that follow them.
@@ -68,6 +111,12 @@ pub(super) fn read_move_number(word: &str, setup: &mut Setup) -> Result<(), Erro
 }
 
 fn read_clock(word: &str, name: &str) -> Result<u32, Error> {
-    word.parse()
-        .map_err(|_| error!(Malformed, "the {name} is {}, expected a number from 0 to {}", Quoted(word), u32::MAX))
+    word.parse().map_err(|_| {
+        error!(
+            Malformed,
+            "the {name} is {}, expected a number from 0 to {}",
+            Quoted(word),
+            u32::MAX
+        )
+    })
 }

@@ -2,7 +2,9 @@
 
 use super::moves::Wing;
 use super::{CastlingClaim, Pieces, RookClaim, Setup, epd, piece_list};
-use super::{after_word, check_shape, is_space, read_turn, unexpected_symbol, unexpected_text, wrong_size};
+use super::{
+    after_word, check_shape, is_space, read_turn, unexpected_symbol, unexpected_text, wrong_size,
+};
 use crate::Error;
 use crate::chess::{Color, Coord, Options, Piece, Size};
 use crate::error::{Quoted, error};
@@ -26,7 +28,9 @@ pub(super) fn is_fen(text: &str, size: Size) -> bool {
 pub(super) fn read<'a>(text: &'a str, options: &Options) -> Result<Setup<'a>, Error> {
     let (placement, mut rest) = split_field(text);
     let mut setup = Setup::new(Pieces::Listed(read_placement(placement, options.size)?), options);
-    for field in [Field::Turn, Field::Castling, Field::EnPassant, Field::Halfmoves, Field::MoveNumber] {
+    for field in
+        [Field::Turn, Field::Castling, Field::EnPassant, Field::Halfmoves, Field::MoveNumber]
+    {
         let (word, after) = split_field(rest);
         if word.is_empty() || !field.read(word, &mut setup)? {
             break;
@@ -52,7 +56,8 @@ pub(super) fn split_field(text: &str) -> (&str, &str) {
 fn read_placement(text: &str, size: Size) -> Result<Vec<(Coord, Piece)>, Error> {
     let mut pieces = Vec::with_capacity(32);
     let long_numbers = size.files() > 9;
-    let result = read_ranks(text, size, long_numbers, &mut pieces).and_then(|widths| check_shape(&widths, size));
+    let result = read_ranks(text, size, long_numbers, &mut pieces)
+        .and_then(|widths| check_shape(&widths, size));
     // A wide board's numbers read differently, so look again before blaming a rank.
     if result.is_err()
         && !long_numbers
@@ -92,7 +97,12 @@ fn read_ranks(
         } else if let '1'..='9' = symbol {
             number = symbol as usize - '0' as usize;
         } else {
-            return Err(unexpected_symbol(symbol, row, size, "a piece letter or a number of empty squares"));
+            return Err(unexpected_symbol(
+                symbol,
+                row,
+                size,
+                "a piece letter or a number of empty squares",
+            ));
         }
     }
     Ok(widths)
@@ -112,15 +122,28 @@ impl Field {
     fn read(self, word: &str, setup: &mut Setup) -> Result<bool, Error> {
         // A word processor turns the dash into a longer one.
         let is_dash = matches!(word, "-" | "–" | "—");
-        let is_number = word.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
-            && word.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+        let is_number =
+            word.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
+                && word.bytes().skip(1).all(|byte| byte.is_ascii_digit());
         let (name, expected, read) = match self {
-            Self::Turn => ("side to move", "w or b", read_turn(word).map(|turn| setup.turn = Some(turn))),
+            Self::Turn => {
+                ("side to move", "w or b", read_turn(word).map(|turn| setup.turn = Some(turn)))
+            }
             Self::Castling | Self::EnPassant if is_dash => return Ok(true),
-            Self::Castling => ("castling field", "- or letters such as KQkq", read_castling(word, setup)),
+            Self::Castling => {
+                ("castling field", "- or letters such as KQkq", read_castling(word, setup))
+            }
             Self::EnPassant => {
-                let square = word.to_ascii_lowercase().parse().ok().filter(|&coord| setup.size.contains(coord));
-                ("en passant field", "- or a square", square.map(|coord| setup.en_passant = Some(coord)))
+                let square = word
+                    .to_ascii_lowercase()
+                    .parse()
+                    .ok()
+                    .filter(|&coord| setup.size.contains(coord));
+                (
+                    "en passant field",
+                    "- or a square",
+                    square.map(|coord| setup.en_passant = Some(coord)),
+                )
             }
             Self::Halfmoves | Self::MoveNumber if !is_number => return Ok(false),
             Self::Halfmoves => return epd::read_halfmoves(word, setup).map(|()| true),
@@ -141,7 +164,9 @@ fn read_castling(word: &str, setup: &mut Setup) -> Option<()> {
         let rook = match letter.to_ascii_lowercase() {
             b'k' => RookClaim::Wing(Wing::King),
             b'q' => RookClaim::Wing(Wing::Queen),
-            file @ b'a'..=b'z' if usize::from(file - b'a') < setup.size.files() => RookClaim::File(file - b'a'),
+            file @ b'a'..=b'z' if usize::from(file - b'a') < setup.size.files() => {
+                RookClaim::File(file - b'a')
+            }
             // Some programs pad the field, as in `KQ--`.
             b'-' if word.len() <= 4 => continue,
             _ => return None,

@@ -57,7 +57,8 @@ impl Reader<'_> {
 
     /// The cells of a string. A blank is one empty square.
     fn cells(&mut self) -> Result<Vec<char>, Error> {
-        let string = if self.take("null") || self.take("None") { String::new() } else { self.string()? };
+        let string =
+            if self.take("null") || self.take("None") { String::new() } else { self.string()? };
         let cells: Vec<char> = matrix::cells(&string).collect();
         Ok(if cells.is_empty() { vec!['.'] } else { cells })
     }
@@ -71,7 +72,9 @@ impl Reader<'_> {
             let code = after.get(..4).and_then(|hex| u32::from_str_radix(hex, 16).ok());
             let symbol = code.and_then(char::from_u32);
             string.push_str(plain);
-            string.push(symbol.ok_or_else(|| self.expected_at(self.rest, "four hex digits after \\u"))?);
+            string.push(
+                symbol.ok_or_else(|| self.expected_at(self.rest, "four hex digits after \\u"))?,
+            );
             escaped = &after[4..];
         }
         self.rest = rest.trim_start();
@@ -80,6 +83,10 @@ impl Reader<'_> {
 
     fn expected_at(&self, rest: &str, expected: &str) -> Error {
         let column = self.text[..self.text.len() - rest.len()].chars().count() + 1;
-        error!(Malformed, "the JSON array has {} at character {column}, expected {expected}", Quoted(rest))
+        error!(
+            Malformed,
+            "the JSON array has {} at character {column}, expected {expected}",
+            Quoted(rest)
+        )
     }
 }

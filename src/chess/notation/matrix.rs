@@ -16,7 +16,8 @@ pub(super) fn read<'a>(text: &str, options: &Options) -> Result<Setup<'a>, Error
     for (row, cells) in rows.iter().enumerate() {
         for (file, &cell) in cells.iter().enumerate().filter(|&(_, &cell)| !is_filler(cell)) {
             let expected = "a piece, or one of . - _ * for an empty square";
-            let piece = Piece::from_char(cell).ok_or_else(|| unexpected_symbol(cell, row, size, expected))?;
+            let piece = Piece::from_char(cell)
+                .ok_or_else(|| unexpected_symbol(cell, row, size, expected))?;
             if file < size.files() && row < size.ranks() {
                 pieces.push((Coord::new(file, size.ranks() - 1 - row), piece));
             }
@@ -47,14 +48,20 @@ fn split(text: &str, size: Size) -> (Rows, Option<Color>) {
     let (grid, last) = text.rsplit_once(char::is_whitespace).unwrap_or((text, ""));
     let turn = read_turn(last).filter(|&turn| {
         // Among spaced cells a last `b` is a bishop, unless the grid is complete without it.
-        let spaced = grid.split([' ', ',', '/', '\t', '\n', '\r']).all(|word| cells(word).count() <= 1);
-        turn == Color::White || !spaced || cells(grid).filter(|&cell| cell != '/').count() >= size.squares()
+        let spaced =
+            grid.split([' ', ',', '/', '\t', '\n', '\r']).all(|word| cells(word).count() <= 1);
+        turn == Color::White
+            || !spaced
+            || cells(grid).filter(|&cell| cell != '/').count() >= size.squares()
     });
     let grid = if turn.is_some() { grid.trim_end() } else { text };
 
     let is_row_end = |c| matches!(c, '\n' | '\r' | '/');
     let rows_by = |is_end: &dyn Fn(char) -> bool| -> Rows {
-        grid.split(is_end).map(|row| cells(row).collect::<Vec<_>>()).filter(|row| !row.is_empty()).collect()
+        grid.split(is_end)
+            .map(|row| cells(row).collect::<Vec<_>>())
+            .filter(|row| !row.is_empty())
+            .collect()
     };
     let words = rows_by(&|c| is_row_end(c) || c.is_whitespace() || c == ',');
     let rows = if words.iter().all(|word| word.len() == size.files()) && size.files() > 1 {
@@ -77,5 +84,9 @@ fn fold(rows: Rows, size: Size) -> Rows {
         return rows;
     }
     let cells = rows.concat();
-    if cells.len() == size.squares() { cells.chunks(size.files()).map(<[char]>::to_vec).collect() } else { rows }
+    if cells.len() == size.squares() {
+        cells.chunks(size.files()).map(<[char]>::to_vec).collect()
+    } else {
+        rows
+    }
 }

@@ -98,7 +98,10 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
     }
     let (board, moves) = split_moves(text.trim_end_matches(';'));
     let setup = if board.is_empty() {
-        Err(error!(Malformed, "the board is empty; expected a FEN, a matrix, a piece list or startpos"))
+        Err(error!(
+            Malformed,
+            "the board is empty; expected a FEN, a matrix, a piece list or startpos"
+        ))
     } else if let Some(rest) = after_word(board, "startpos") {
         start_position(rest, options)
     } else if piece_list::is_piece_list(board) {
@@ -116,8 +119,14 @@ fn start_position<'a>(rest: &str, options: &Options) -> Result<Setup<'a>, Error>
         return Err(wrong_size(8, 8, options.size));
     }
     let claim = |color, wing| CastlingClaim { color, rook: RookClaim::Wing(wing) };
-    let castling = Color::ALL.into_iter().flat_map(|color| [claim(color, Wing::King), claim(color, Wing::Queen)]);
-    Ok(Setup { turn: Some(Color::White), castling: castling.collect(), ..Setup::new(Pieces::Start, options) })
+    let castling = Color::ALL
+        .into_iter()
+        .flat_map(|color| [claim(color, Wing::King), claim(color, Wing::Queen)]);
+    Ok(Setup {
+        turn: Some(Color::White),
+        castling: castling.collect(),
+        ..Setup::new(Pieces::Start, options)
+    })
 }
 
 /// Drops what copying leaves around a board: space, NULs, a byte order mark and quotes.
@@ -128,7 +137,8 @@ fn unwrap(text: &str) -> &str {
     let text = trim(text);
     let closed = trim(text.trim_end_matches(';'));
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('`', '`')];
-    let inner = quotes.iter().find_map(|&(open, close)| closed.strip_prefix(open)?.strip_suffix(close));
+    let inner =
+        quotes.iter().find_map(|&(open, close)| closed.strip_prefix(open)?.strip_suffix(close));
     inner.map_or(text, trim)
 }
 
@@ -162,11 +172,17 @@ fn read_turn(word: &str) -> Option<Color> {
 
 fn unexpected_text(text: &str) -> Error {
     let text = crate::error::Quoted(text);
-    error!(Malformed, "unexpected {text} after the board; to play moves, write the word moves before them")
+    error!(
+        Malformed,
+        "unexpected {text} after the board; to play moves, write the word moves before them"
+    )
 }
 
 fn wrong_size(files: usize, ranks: usize, expected: Size) -> Error {
-    error!(Malformed, "the board is {files}x{ranks}, expected {expected}; any other size must be asked for")
+    error!(
+        Malformed,
+        "the board is {files}x{ranks}, expected {expected}; any other size must be asked for"
+    )
 }
 
 /// Checks the widths of a board's rows, top first, and names the size or the row that is wrong.

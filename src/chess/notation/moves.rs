@@ -49,14 +49,24 @@ impl Refusal {
     pub fn at(self, ply: usize, word: &str, mover: Color) -> Error {
         let place = format!("ply {ply}: {}", Quoted(word));
         match self {
-            Self::Unreadable => error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3"),
+            Self::Unreadable => {
+                error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3")
+            }
             Self::Illegal => error!(IllegalMove, "{place} is illegal for {}", mover.name()),
             Self::Ambiguous(origins) => {
                 let origins: Vec<_> = origins.iter().map(Coord::to_string).collect();
-                error!(IllegalMove, "{place} is ambiguous: it can start from {}", origins.join(" or "))
+                error!(
+                    IllegalMove,
+                    "{place} is ambiguous: it can start from {}",
+                    origins.join(" or ")
+                )
             }
-            Self::NoPromotion => error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to"),
-            Self::NeedsUci => error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI"),
+            Self::NoPromotion => {
+                error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to")
+            }
+            Self::NeedsUci => {
+                error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI")
+            }
         }
     }
 }
@@ -76,7 +86,9 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str, Token)> {
 #[inline]
 fn read_plain(word: &[u8]) -> Option<Journey> {
     let word = word.strip_suffix(b"+").unwrap_or(word);
-    let (&[file @ b'a'..=b'h', rank @ b'1'..=b'8'], origin) = word.split_last_chunk().map(|(a, b)| (b, a))? else {
+    let (&[file @ b'a'..=b'h', rank @ b'1'..=b'8'], origin) =
+        word.split_last_chunk().map(|(a, b)| (b, a))?
+    else {
         return None;
     };
     let role_of = |letter: u8| Some(Piece::from_char(letter.into())?.role);
@@ -87,24 +99,40 @@ fn read_plain(word: &[u8]) -> Option<Journey> {
         _ => return None,
     };
     let to = Coord::new((file - b'a').into(), (rank - b'1').into());
-    Some(Journey { role: Some(role), from_file, from_rank: None, captures: origin.len() == 2, to, promotion: None })
+    Some(Journey {
+        role: Some(role),
+        from_file,
+        from_rank: None,
+        captures: origin.len() == 2,
+        to,
+        promotion: None,
+    })
 }
 
 /// `None` for a word that is no move and means nothing for the position.
 fn read_any(word: &str) -> Option<(&str, Token)> {
     let is_dot = |c| c == '.' || c == '…';
     let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    let word = if after_number.starts_with(is_dot) { after_number.trim_start_matches(is_dot) } else { word };
+    let word = if after_number.starts_with(is_dot) {
+        after_number.trim_start_matches(is_dot)
+    } else {
+        word
+    };
     let bare = word.trim_end_matches(['+', '#', '!', '?']);
     let bare = bare.strip_suffix("e.p.").or(bare.strip_suffix("ep")).unwrap_or(bare);
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let token = match bare.trim_end_matches(['+', '#']) {
         "--" | "Z0" | "0000" => Token::Null,
-        "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => Token::Move(MoveText::Castle(Wing::King)),
-        "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => Token::Move(MoveText::Castle(Wing::Queen)),
+        "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => {
+            Token::Move(MoveText::Castle(Wing::King))
+        }
+        "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => {
+            Token::Move(MoveText::Castle(Wing::Queen))
+        }
         "" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
         glyph if glyph.strip_prefix('$').is_some_and(is_number) => return None,
-        text => read_journey(text).map_or(Token::Unreadable, |journey| Token::Move(MoveText::Go(journey))),
+        text => read_journey(text)
+            .map_or(Token::Unreadable, |journey| Token::Move(MoveText::Go(journey))),
     };
     Some((word, token))
 }
@@ -119,7 +147,8 @@ fn read_journey(text: &str) -> Option<Journey> {
     let captures = marked.is_some() && !origin.ends_with(['-', '–']);
     let (rest, from_rank) = split_rank(marked.unwrap_or(origin));
     let (letter, from_file) = split_file(rest);
-    let journey = |role, from_file| Some(Journey { role, from_file, from_rank, captures, to, promotion });
+    let journey =
+        |role, from_file| Some(Journey { role, from_file, from_rank, captures, to, promotion });
 
     let mut symbols = letter.trim_end_matches(['\u{fe0e}', '\u{fe0f}']).chars();
     match (symbols.next(), symbols.next(), from_file) {
@@ -135,14 +164,20 @@ fn read_journey(text: &str) -> Option<Journey> {
 }
 
 fn read_role(symbol: char) -> Option<Role> {
-    if symbol == 'S' { Some(Role::Knight) } else { Piece::from_char(symbol).map(|piece| piece.role) }
+    if symbol == 'S' {
+        Some(Role::Knight)
+    } else {
+        Piece::from_char(symbol).map(|piece| piece.role)
+    }
 }
 
 /// Takes `=Q`, `Q`, `q`, `/Q` or `(Q)` off the end.
 fn split_promotion(text: &str) -> (&str, Option<Role>) {
     let mut symbols = text.strip_suffix(')').unwrap_or(text).chars();
     match symbols.next_back().and_then(read_role).filter(|role| Role::PROMOTIONS.contains(role)) {
-        Some(role) => (symbols.as_str().strip_suffix(['=', '/', '(']).unwrap_or(symbols.as_str()), Some(role)),
+        Some(role) => {
+            (symbols.as_str().strip_suffix(['=', '/', '(']).unwrap_or(symbols.as_str()), Some(role))
+        }
         None => (text, None),
     }
 }

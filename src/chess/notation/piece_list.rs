@@ -7,7 +7,8 @@ use crate::error::{Quoted, error};
 
 pub(super) fn is_piece_list(text: &str) -> bool {
     words(text).next().is_some_and(|word| {
-        read_color(word).is_some() || read_piece(word).is_some_and(|(_, place)| read_place(place).is_some())
+        read_color(word).is_some()
+            || read_piece(word).is_some_and(|(_, place)| read_place(place).is_some())
     })
 }
 
@@ -21,8 +22,9 @@ pub(super) fn read<'a>(text: &str, options: &Options) -> Result<Setup<'a>, Error
         } else if words.peek().is_none() && read_turn(word).is_some() {
             turn = read_turn(word);
         } else {
-            let (coord, piece) = read_entry(word, side, options.size)
-                .map_err(|why| error!(Malformed, "piece {} is {}, {why}", pieces.len() + 1, Quoted(word)))?;
+            let (coord, piece) = read_entry(word, side, options.size).map_err(|why| {
+                error!(Malformed, "piece {} is {}, {why}", pieces.len() + 1, Quoted(word))
+            })?;
             if pieces.iter().any(|&(taken, _)| taken == coord) {
                 return Err(error!(IllegalPosition, "two pieces stand on {coord}"));
             }
@@ -50,7 +52,8 @@ fn read_color(word: &str) -> Option<Color> {
 fn read_entry(word: &str, side: Option<Color>, size: Size) -> Result<(Coord, Piece), String> {
     let named = read_piece(word).and_then(|(piece, place)| Some((piece, read_place(place)?)));
     let bare_pawn = || Some((Piece { color: side?, role: Role::Pawn }, read_place(word)?));
-    let (piece, (file, rank)) = named.or_else(bare_pawn).ok_or("expected one such as Re3 or R(5,3)")?;
+    let (piece, (file, rank)) =
+        named.or_else(bare_pawn).ok_or("expected one such as Re3 or R(5,3)")?;
     if !(1..=size.files()).contains(&file) || !(1..=size.ranks()).contains(&rank) {
         return Err(format!("which is off the {size} board"));
     }

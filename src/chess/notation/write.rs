@@ -53,8 +53,12 @@ pub(crate) fn rights(position: &Position, style: CastlingStyle) -> String {
     for color in Color::ALL {
         let Some(king) = position.board.king(color) else { continue };
         let rooks = position.board.role(Role::Rook) & position.board.side(color);
-        for rook in (0..8).rev().filter_map(|file| (position.castling & rooks & Bitboard::file(file)).first()) {
-            let further_out = rooks & attacks::ray(king, rook) & !attacks::ray(rook, king) & !rook.bit();
+        for rook in (0..8)
+            .rev()
+            .filter_map(|file| (position.castling & rooks & Bitboard::file(file)).first())
+        {
+            let further_out =
+                rooks & attacks::ray(king, rook) & !attacks::ray(rook, king) & !rook.bit();
             let letter = if style == CastlingStyle::Shredder || further_out.is_any() {
                 Coord::from(rook).file_letter()
             } else if rook.file() > king.file() {
@@ -82,9 +86,18 @@ pub(crate) fn uci(from: Coord, to: Coord, promotion: Option<Role>) -> String {
 }
 
 /// Names one of the `legal` moves of the position.
-pub(crate) fn name(position: &Position, legal: &[Move], mv: Move, style: CastlingStyle) -> NamedMove {
+pub(crate) fn name(
+    position: &Position,
+    legal: &[Move],
+    mv: Move,
+    style: CastlingStyle,
+) -> NamedMove {
     let castles = position.is_castling(mv);
-    let to = if castles && style == CastlingStyle::Orthodox { castled_squares(mv.from, mv.to).0 } else { mv.to };
+    let to = if castles && style == CastlingStyle::Orthodox {
+        castled_squares(mv.from, mv.to).0
+    } else {
+        mv.to
+    };
     let mut san = String::with_capacity(8);
     if castles {
         san.push_str(if mv.to.file() > mv.from.file() { "O-O" } else { "O-O-O" });

@@ -1,0 +1,17 @@
+//! Compiles the wire contract with protox, so that nobody needs `protoc`.
+
+#[cfg(feature = "service")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use prost::Message;
+
+    println!("cargo::rerun-if-changed=proto");
+    let descriptors = protox::compile(["queenside/v1/evaluator.proto"], ["proto"])?;
+    let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    // Reflection and the check for unknown fields read this.
+    std::fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
+    tonic_prost_build::configure().compile_fds(descriptors)?;
+    Ok(())
+}
+
+#[cfg(not(feature = "service"))]
+fn main() {}

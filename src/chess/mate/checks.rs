@@ -1,0 +1,60 @@
+//! The squares that a king can be checked from.
+
+use crate::chess::attacks;
+use crate::chess::bitboard::{Bitboard, Square};
+use crate::chess::{Color, Role};
+
+/// For each kind of piece, the squares from which it attacks a given square.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Vantages {
+    pub pawn: Bitboard,
+    pub knight: Bitboard,
+    pub bishop: Bitboard,
+    pub rook: Bitboard,
+    pub queen: Bitboard,
+}
+
+impl Vantages {
+    #[inline(always)]
+    pub fn of(square: Square, attacker: Color, occupied: Bitboard) -> Self {
+        Self::new(
+            square,
+            attacker,
+            attacks::bishop(square, occupied),
+            attacks::rook(square, occupied),
+        )
+    }
+
+    #[inline(always)]
+    pub fn on_empty_board(square: Square, attacker: Color) -> Self {
+        Self::new(square, attacker, attacks::diagonals(square), attacks::straights(square))
+    }
+
+    #[inline(always)]
+    fn new(square: Square, attacker: Color, bishop: Bitboard, rook: Bitboard) -> Self {
+        Self {
+            pawn: attacks::pawn(!attacker, square),
+            knight: attacks::knight(square),
+            bishop,
+            rook,
+            queen: bishop | rook,
+        }
+    }
+
+    /// The squares that serve for both.
+    #[inline(always)]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            pawn: self.pawn & other.pawn,
+            knight: self.knight & other.knight,
+            bishop: self.bishop & other.bishop,
+            rook: self.rook & other.rook,
+            queen: self.queen & other.queen,
+        }
+    }
+
+    #[inline(always)]
+    pub fn for_role(&self, role: Role) -> Bitboard {
+        [self.pawn, self.knight, self.bishop, self.rook, self.queen, Bitboard::EMPTY][role as usize]
+    }
+}

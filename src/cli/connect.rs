@@ -1,0 +1,169 @@
+//! The flags that every client has, and the worker that it embeds where it is given no server.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+
+use super::exit::Failure;
+use super::progress::Progress;
+use crate::chess::MateSolver;
+use crate::client::{Credentials, Fleet, Remote};
+use crate::server::{Access, Patience, Server, read_token};
+use crate::telemetry::{self, Installed, LogFormat};
+use crate::wire::Limits;
+use crate::worker::{Config, Worker};
+use crate::{Kernel, human};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+pub(super) struct AccessArgs {
+    /// Send the bearer token that this file holds
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Use TLS, and trust the authority in this PEM file
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+    /// Show this client certificate (PEM)
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The private key of --tls-cert (PEM)
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+}
+
+impl AccessArgs {
+    pub fn remotes(&self, addresses: &[String], runtime: &Runtime) -> Result<Vec<Remote>, Failure> {
+        let token =
+            self.token_file.as_deref().map(read_token).transpose().map_err(Failure::usage)?;
+        let identity = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
+        let credentials =
+            Credentials::new(token, self.tls_ca.as_deref(), identity).map_err(Failure::usage)?;
+        let _entered = runtime.enter();
+        addresses
+            .iter()
+            .map(|address| Remote::new(address, &credentials).map_err(Failure::usage))
+            .collect()
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Workers")]
+pub(super) struct WorkerArgs {
+    /// A worker, as host:port or a URL; repeat it for several [default: an embedded worker]
+    #[arg(long = "server", value_name = "URL")]
+    servers: Vec<String>,
+    /// CPU threads of the embedded worker [default: every core]
+    #[arg(long, value_name = "T", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// The embedded worker's hash table for mate search, in MiB a thread
+    #[arg(long, value_name = "MIB", default_value_t = MateSolver::MIB_PER_THREAD)]
+    hash_mib: usize,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+/// For the commands that send a lost batch again.
+#[derive(clap::Args)]
+pub(super) struct FleetArgs {
+    /// Streams to each server; open several to spread over the workers behind a proxy
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Workers")]
+    streams: u16,
+    /// Give up once every worker has been gone for this long
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = human::parse_time, help_heading = "Workers")]
+    retry_for: Duration,
+    #[command(flatten)]
+    workers: WorkerArgs,
+}
+
+pub(super) fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse()
+        .ok()
+        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
+        .ok_or("expected 1 to 4096".into())
+}
+
+pub(super) fn kernel() -> Result<Kernel, Failure> {
+    Kernel::from_env().map_err(|cause| Failure::usage(format!("QUEENSIDE_KERNEL: {cause}")))
+}
+
+/// One network thread keeps up with several CPU threads, and more would only pass work around.
+pub(super) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(cpu_threads.get().div_ceil(4))
+        .thread_name("network")
+        .enable_all()
+        .build();
+    runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
+}
+
+/// Connections, and what they run on.
+pub(super) struct Connections {
+    pub remotes: Vec<Remote>,
+    _telemetry: Option<Installed>,
+    pub runtime: Runtime,
+}
+
+impl WorkerArgs {
+    pub fn is_embedded(&self) -> bool {
+        self.servers.is_empty()
+    }
+
+    /// Makes `copies` connections to each worker, on `carrier` if there is one.
+    pub fn connect(
+        &self,
+        copies: usize,
+        carrier: Option<&Runtime>,
+    ) -> Result<Connections, Failure> {
+        let threads = self.threads.unwrap_or_else(crate::search::every_core);
+        let runtime = runtime(threads)?;
+        let carrier = carrier.unwrap_or(&runtime);
+        let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
+        let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
+        let _telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
+        let remotes = if self.is_embedded() {
+            let limits = Limits {
+                max_task_time: None,
+                max_queens: crate::queens::MAX_COUNTED,
+                ..Limits::DEFAULT
+            };
+            let config = Config {
+                threads,
+                kernel: kernel()?,
+                limits,
+                hash_mib: self.hash_mib,
+                cache_entries: Config::CACHE_ENTRIES,
+            };
+            let worker = Worker::start(config).map_err(Failure::usage)?;
+            let server =
+                runtime.block_on(Server::new(worker, Access::default(), Patience::DEFAULT));
+            let handle = runtime.handle().clone();
+            let connect = move || {
+                let _entered = handle.enter();
+                server.connect_in_process()
+            };
+            let _entered = carrier.enter();
+            (0..copies).map(|_| Remote::in_process(connect.clone())).collect()
+        } else {
+            self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
+        };
+        Ok(Connections { remotes, _telemetry, runtime })
+    }
+}
+
+impl FleetArgs {
+    /// The fleet works for as long as the connections live.
+    pub fn connect(&self, progress: &Progress) -> Result<(Fleet, Connections), Failure> {
+        let connections = self.workers.connect(1, None)?;
+        let streams = if self.workers.is_embedded() { 1 } else { self.streams.into() };
+        let fleet = Fleet::connect(
+            connections.runtime.handle(),
+            &connections.remotes,
+            streams,
+            self.retry_for,
+            progress.warner(),
+        )?;
+        Ok((fleet, connections))
+    }
+}

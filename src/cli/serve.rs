@@ -1,0 +1,230 @@
+//! `queenside serve`
+
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::value_parser;
+use tokio::net::TcpListener;
+
+use super::connect;
+use super::exit::{Exit, Failure};
+use crate::chess::{MateSolver, mate, perft};
+use crate::server::{Access, Patience, Server, read_token};
+use crate::telemetry::{self, LogFormat};
+use crate::wire::Limits;
+use crate::worker::{Config, Worker};
+use crate::{human, queens};
+
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The address for gRPC; port 0 takes a free one
+    #[arg(long, env = "QUEENSIDE_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    /// CPU threads [default: every core]
+    #[arg(long, env = "QUEENSIDE_THREADS", value_name = "T", value_parser = connect::parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, env = "QUEENSIDE_METRICS_LISTEN", value_name = "ADDR")]
+    metrics_listen: Option<String>,
+    /// The log's format; RUST_LOG filters it
+    #[arg(long, env = "QUEENSIDE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+    /// The hash table for mate search, in MiB a thread
+    #[arg(long, env = "QUEENSIDE_HASH_MIB", value_name = "MIB", default_value_t = MateSolver::MIB_PER_THREAD)]
+    hash_mib: usize,
+    /// How many N-Queens counts are remembered
+    #[arg(long, env = "QUEENSIDE_CACHE_ENTRIES", value_name = "N", default_value_t = Config::CACHE_ENTRIES)]
+    cache_entries: usize,
+    /// How long accepted work may take after SIGTERM
+    #[arg(long, env = "QUEENSIDE_GRACE", value_name = "TIME", default_value = time(Patience::DEFAULT.grace), value_parser = human::parse_time)]
+    grace: Duration,
+    /// Stop when standard input closes, so that the worker cannot outlive its parent
+    #[arg(long, env = "QUEENSIDE_STOP_WITH_STDIN", value_parser = clap::builder::FalseyValueParser::new())]
+    stop_with_stdin: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+fn time(time: Duration) -> String {
+    format!("{time:?}")
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitArgs {
+    /// The largest request
+    #[arg(long, env = "QUEENSIDE_MAX_MESSAGE_BYTES", value_name = "BYTES", default_value_t = Limits::DEFAULT.max_message_bytes, value_parser = value_parser!(u32).range(64..=1 << 30))]
+    max_message_bytes: u32,
+    /// The most tasks in a batch
+    #[arg(long, env = "QUEENSIDE_MAX_BATCH_TASKS", value_name = "N", default_value_t = Limits::DEFAULT.max_batch_tasks, value_parser = value_parser!(u32).range(1..))]
+    max_batch_tasks: u32,
+    /// The longest text of a board, with its moves
+    #[arg(long, env = "QUEENSIDE_MAX_BOARD_BYTES", value_name = "BYTES", default_value_t = Limits::DEFAULT.max_board_bytes, value_parser = value_parser!(u32).range(1..))]
+    max_board_bytes: u32,
+    /// The largest N that is counted in one piece
+    #[arg(long, env = "QUEENSIDE_MAX_QUEENS", value_name = "N", default_value_t = Limits::DEFAULT.max_queens, value_parser = value_parser!(u32).range(..=i64::from(queens::MAX_COUNTED)))]
+    max_queens: u32,
+    /// The deepest mate search
+    #[arg(long, env = "QUEENSIDE_MAX_MATE_MOVES", value_name = "N", default_value_t = Limits::DEFAULT.max_mate_moves, value_parser = value_parser!(u32).range(1..=i64::from(mate::MAX_MOVES)))]
+    max_mate_moves: u32,
+    /// The deepest perft
+    #[arg(long, env = "QUEENSIDE_MAX_PERFT_DEPTH", value_name = "N", default_value_t = Limits::DEFAULT.max_perft_depth, value_parser = value_parser!(u32).range(1..=i64::from(perft::MAX_DEPTH)))]
+    max_perft_depth: u32,
+    /// The longest that one task may take
+    #[arg(long, env = "QUEENSIDE_MAX_TASK_TIME", value_name = "TIME", default_value = time(Limits::TASK_TIME), value_parser = human::parse_positive_time)]
+    max_task_time: Duration,
+    /// The most streams and unary calls at once
+    #[arg(long, env = "QUEENSIDE_MAX_STREAMS", value_name = "N", default_value_t = Limits::DEFAULT.max_streams, value_parser = value_parser!(u32).range(1..=1 << 20))]
+    max_streams: u32,
+    /// The most connections at once
+    #[arg(long, env = "QUEENSIDE_MAX_CONNECTIONS", value_name = "N", default_value_t = Limits::DEFAULT.max_connections, value_parser = value_parser!(u32).range(1..=1 << 20))]
+    max_connections: u32,
+    /// End a call whose client reads nothing for this long
+    #[arg(long, env = "QUEENSIDE_STALL_TIMEOUT", value_name = "TIME", default_value = time(Patience::DEFAULT.stall), value_parser = human::parse_positive_time)]
+    stall_timeout: Duration,
+}
+
+#[derive(clap::Args)]
+#[group(id = "serve_access")]
+#[command(next_help_heading = "Access")]
+struct AccessArgs {
+    /// Require the bearer token that this file holds
+    #[arg(long, env = "QUEENSIDE_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Serve TLS with this certificate chain (PEM)
+    #[arg(long, env = "QUEENSIDE_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The private key of --tls-cert (PEM)
+    #[arg(long, env = "QUEENSIDE_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Require a client certificate that this authority signed (PEM)
+    #[arg(long, env = "QUEENSIDE_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+}
+
+impl LimitArgs {
+    fn limits(&self) -> Limits {
+        Limits {
+            max_message_bytes: self.max_message_bytes,
+            max_batch_tasks: self.max_batch_tasks,
+            max_task_time: Some(self.max_task_time),
+            max_queens: self.max_queens,
+            max_board_bytes: self.max_board_bytes,
+            max_mate_moves: self.max_mate_moves,
+            max_perft_depth: self.max_perft_depth,
+            max_streams: self.max_streams,
+            max_connections: self.max_connections,
+        }
+    }
+}
+
+impl AccessArgs {
+    fn access(&self) -> Result<Access, String> {
+        let mut access = Access::default();
+        if let Some(path) = &self.token_file {
+            access.require_token(read_token(path)?);
+        }
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            access.require_tls(certificate, key, self.tls_client_ca.as_deref())?;
+        }
+        Ok(access)
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    let access = args.access.access().map_err(Failure::usage)?;
+    let (threads, kernel) =
+        (args.threads.unwrap_or_else(crate::search::every_core), connect::kernel()?);
+    let config = Config {
+        threads,
+        kernel,
+        limits: args.limits.limits(),
+        hash_mib: args.hash_mib,
+        cache_entries: args.cache_entries,
+    };
+    let runtime = connect::runtime(threads)?;
+    let telemetry =
+        runtime.block_on(async { telemetry::install(args.log_format) }).map_err(Failure::usage)?;
+    runtime.block_on(async {
+        let mut signals = Signals::new(args.stop_with_stdin).map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
+        let (listener, address) = bind(&args.listen).await?;
+        let metrics = match &args.metrics_listen {
+            Some(address) => Some(bind(address).await?),
+            None => None,
+        };
+        let worker = Worker::start(config).map_err(Failure::usage)?;
+        let server = Server::new(worker, access, Patience { grace: args.grace, stall: args.limits.stall_timeout }).await;
+        tracing::info!(%kernel, threads, version = env!("CARGO_PKG_VERSION"), "listening on {address}");
+        if let Some((listener, address)) = metrics {
+            tracing::info!("metrics at http://{address}/metrics");
+            server.publish_metrics(listener);
+        }
+        if !address.ip().is_loopback() && args.access.token_file.is_none() && args.access.tls_client_ca.is_none() {
+            tracing::warn!("anyone who can reach {address} can use this worker; set --token-file or --tls-client-ca");
+        }
+        let impatient = Arc::clone(&server);
+        let stop = async move {
+            signals.next().await;
+            tracing::info!("finishing accepted work; a second signal ends it at once");
+            tokio::spawn(async move {
+                signals.next().await;
+                impatient.abort();
+            });
+        };
+        tokio::spawn(async move { server.run(listener, stop).await }).await.map_err(Failure::usage)
+    })?;
+    tracing::info!("stopped");
+    // The exporter's last spans need the runtime.
+    drop(telemetry);
+    runtime.shutdown_background();
+    Ok(Exit::Done)
+}
+
+async fn bind(address: &str) -> Result<(TcpListener, SocketAddr), Failure> {
+    let bound = TcpListener::bind(address)
+        .await
+        .and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (local, listener) =
+        bound.map_err(|cause| Failure::usage(format!("cannot listen on {address}: {cause}")))?;
+    Ok((listener, local))
+}
+
+/// Every request to stop: SIGTERM, Ctrl-C, and if asked the end of standard input.
+struct Signals(tokio::sync::mpsc::UnboundedReceiver<()>);
+
+impl Signals {
+    fn new(watch_stdin: bool) -> std::io::Result<Self> {
+        let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
+        #[cfg(unix)]
+        let sources = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]
+        };
+        #[cfg(windows)]
+        let sources = [tokio::signal::windows::ctrl_c()?];
+        for mut source in sources {
+            let sender = sender.clone();
+            tokio::spawn(async move {
+                while source.recv().await.is_some() && sender.send(()).is_ok() {}
+            });
+        }
+        if watch_stdin {
+            std::thread::spawn(move || {
+                let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+                sender.send(())
+            });
+        }
+        Ok(Self(receiver))
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,117 @@
+//! A row with its answer, and the filters on it.
+
+use super::chunk::{Chunk, Framing, Place, Task};
+use super::verify::Claim;
+use crate::Error;
+use crate::chess::Verdict;
+use crate::client::{BoardAnswer, Reply};
+use crate::wire::proto;
+
+pub(super) struct Answer<'a> {
+    /// From 1, over all the inputs.
+    pub number: u64,
+    pub chunk: &'a Chunk,
+    /// Within the chunk.
+    pub index: usize,
+    pub board: BoardAnswer<'a>,
+    pub queens: Option<&'a proto::QueensResult>,
+    /// It starts with the file and the line.
+    pub error: Option<Error>,
+    pub verified: Option<Verified<'a>>,
+}
+
+/// The first of a row's claims that fails, or else the deepest that was checked.
+#[derive(Clone, Copy)]
+pub(super) struct Verified<'a> {
+    pub claim: &'a Claim,
+    /// `None` if it is unchecked.
+    pub agrees: Option<bool>,
+    pub detail: Option<&'a proto::BoardDetail>,
+}
+
+impl<'a> Answer<'a> {
+    #[inline]
+    pub fn new(number: u64, chunk: &'a Chunk, index: usize, replies: &'a [Reply]) -> Self {
+        let board_at = |place: Place| replies[place.batch as usize].board(place.index as usize);
+        let row = &chunk.rows[index];
+        let (mut board, mut queens) = (BoardAnswer::default(), None);
+        let error = match &row.task {
+            Task::Board(place) => {
+                board = board_at(*place);
+                board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from)
+            }
+            Task::Queens(place) => {
+                let result = replies[place.batch as usize].queens(place.index as usize);
+                queens = Some(result);
+                result.error.as_ref().map(Error::from)
+            }
+            Task::Failed(error) => Some(error.clone()),
+        };
+        let error = error.map(|error| {
+            let unit = if chunk.source.framing == Framing::Parquet { "row" } else { "line" };
+            Error::new(error.kind(), format!("{}, {unit} {}: {error}", chunk.source.name, row.line))
+        });
+
+        let mut verified: Option<Verified> = None;
+        for check in chunk.checks(index) {
+            let detail = check.place.and_then(|place| board_at(place).detail);
+            let agrees = detail.and_then(|detail| check.claim.agrees_with(detail));
+            if verified.is_none_or(|best| agrees.is_some() && best.agrees != Some(false)) {
+                verified = Some(Verified { claim: &check.claim, agrees, detail });
+            }
+        }
+        Self { number, chunk, index, board, queens, error, verified }
+    }
+
+    /// The mate search that was asked for, or else the one that checked the row.
+    pub fn mate(&self) -> Option<&'a proto::MateResult> {
+        self.details().find_map(|detail| detail.mate.as_ref())
+    }
+
+    pub fn perft(&self) -> Option<u64> {
+        self.details().find_map(|detail| detail.perft_nodes)
+    }
+
+    fn details(&self) -> impl Iterator<Item = &'a proto::BoardDetail> {
+        self.board.detail.into_iter().chain(self.verified.and_then(|verified| verified.detail))
+    }
+
+    pub fn is(&self, class: Class) -> bool {
+        let detail = self.board.detail;
+        match class {
+            Class::Safe => self.board.verdict == Some(Verdict::Safe),
+            Class::Check => self.board.verdict == Some(Verdict::Check),
+            Class::Checkmate => self.board.verdict == Some(Verdict::Checkmate),
+            Class::Stalemate => self.board.verdict == Some(Verdict::Stalemate),
+            Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
+            Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
+            Class::Error => self.error.is_some(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Class {
+    Safe,
+    Check,
+    Checkmate,
+    Stalemate,
+    Draw,
+    Odd,
+    Error,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Filter {
+    /// Where it is not empty, a row must be one of these.
+    pub only: Vec<Class>,
+    pub drop: Vec<Class>,
+}
+
+impl Filter {
+    #[inline]
+    pub(super) fn keeps(&self, answer: &Answer) -> bool {
+        let is_any = |classes: &[Class]| classes.iter().any(|&class| answer.is(class));
+        (self.only.is_empty() || is_any(&self.only)) && !is_any(&self.drop)
+    }
+}

@@ -1,0 +1,147 @@
+//! The file that lets an interrupted run go on: `OUTPUT.resume`, beside `OUTPUT.partial`.
+//!
+//! It is saved only after the output it describes is on disk. A resumed run cuts the output back to
+//! the saved length, and passes over the rows that it holds.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use prost::Message;
+use serde::{Deserialize, Serialize};
+
+use super::{DatasetError, Plan, Tally, file_error};
+use crate::state_file;
+
+const FORMAT: state_file::Format = state_file::Format { name: "queenside-resume", version: 1 };
+
+/// How far a run has come.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Mark {
+    pub tally: Tally,
+    /// Of the output, and of any rejects.
+    pub lengths: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    options: serde_json::Value,
+    inputs: Vec<Fingerprint>,
+    mark: Mark,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Fingerprint {
+    name: String,
+    bytes: u64,
+    /// Seconds and nanoseconds from 1970.
+    modified: (u64, u32),
+    /// Of the first and the last 64 KiB.
+    crc32: u32,
+}
+
+pub(super) struct Journal {
+    path: PathBuf,
+    options: serde_json::Value,
+    inputs: Vec<Fingerprint>,
+}
+
+impl Journal {
+    /// `None` where the run could not be resumed, which is an error if that is `required`.
+    pub fn for_plan(
+        plan: &Plan,
+        inputs: &[Option<&Path>],
+        required: bool,
+    ) -> Result<Option<Self>, DatasetError> {
+        let output = plan
+            .output
+            .regular_file()
+            .filter(|_| plan.rejects.iter().all(|rejects| rejects.regular_file().is_some()));
+        let fingerprints =
+            output.and_then(|_| inputs.iter().map(|&path| fingerprint(path?).ok()).collect());
+        match (output, fingerprints) {
+            (Some(output), Some(inputs)) => Ok(Some(Self {
+                path: state_file::with_suffix(output, ".resume"),
+                options: options(plan),
+                inputs,
+            })),
+            _ if required => {
+                Err(file_error!("--resume needs -o FILE, and inputs that are files, not pipes"))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// `None` if there is nothing to resume.
+    pub fn load(&self) -> Result<Option<Mark>, DatasetError> {
+        let Some(state) = FORMAT.load::<State>(&self.path).map_err(DatasetError::File)? else {
+            return Ok(None);
+        };
+        let refusal =
+            |why: String| file_error!("cannot resume: {why}; run without --resume to start again");
+        let mut saved = state.options.as_object().into_iter().flatten();
+        if let Some((name, _)) = saved.find(|&(name, value)| self.options.get(name) != Some(value))
+        {
+            Err(refusal(format!("the options changed since the interrupted run ({name})")))
+        } else if state.inputs.len() != self.inputs.len() {
+            Err(refusal("the list of inputs changed".into()))
+        } else if let Some((_, now)) =
+            state.inputs.iter().zip(&self.inputs).find(|(then, now)| then != now)
+        {
+            Err(refusal(format!("the input {} changed", now.name)))
+        } else {
+            Ok(Some(state.mark))
+        }
+    }
+
+    pub fn save(&self, mark: Mark) -> Result<(), DatasetError> {
+        let state = State { options: self.options.clone(), inputs: self.inputs.clone(), mark };
+        FORMAT.save(&self.path, &state).map_err(DatasetError::File)
+    }
+
+    pub fn remove(&self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
+/// The options that change the output, in a form that later versions can still compare.
+fn options(plan: &Plan) -> serde_json::Value {
+    fn name(value: &impl clap::ValueEnum) -> Option<String> {
+        value.to_possible_value().map(|value| value.get_name().to_owned())
+    }
+    let (hints, filter) = (&plan.hints, &plan.filter);
+    serde_json::json!({
+        "questions": plan.request.encode_to_vec(),
+        "input-format": hints.format.as_ref().and_then(name),
+        "no-header": hints.no_header,
+        "board-column": hints.board_column,
+        "n-column": hints.n_column,
+        "moves-column": hints.moves_column,
+        "play": hints.play.as_ref().and_then(name),
+        "verify": plan.verify,
+        "only": filter.only.iter().map(name).collect::<Vec<_>>(),
+        "drop": filter.drop.iter().map(name).collect::<Vec<_>>(),
+        "format": name(&plan.output.format),
+        "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
+    })
+}
+
+fn fingerprint(path: &Path) -> io::Result<Fingerprint> {
+    const SAMPLE: u64 = 64 << 10;
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let (mut file, mut sample) = (File::open(path)?, Vec::new());
+    for start in [0, metadata.len().saturating_sub(SAMPLE)] {
+        file.seek(SeekFrom::Start(start))?;
+        (&mut file).take(SAMPLE).read_to_end(&mut sample)?;
+    }
+    let modified = metadata.modified()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+    Ok(Fingerprint {
+        name: path.display().to_string(),
+        bytes: metadata.len(),
+        modified: (modified.as_secs(), modified.subsec_nanos()),
+        crc32: state_file::crc32(&sample),
+    })
+}

@@ -1,0 +1,39 @@
+//! The counts behind the closing summary.
+
+use serde::{Deserialize, Serialize};
+
+use super::answer::Answer;
+
+/// It is part of the resume file, so a new field needs a default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub rows: u64,
+    /// Safe, check, checkmate and stalemate.
+    pub verdicts: [u64; 4],
+    pub counts: u64,
+    pub errors: u64,
+    pub first_error: Option<String>,
+    pub agree: u64,
+    pub disagree: u64,
+    pub kept: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub(super) fn add(&mut self, answer: &Answer, kept: bool) {
+        self.rows += 1;
+        self.kept += u64::from(kept);
+        if let Some(verdict) = answer.board.verdict {
+            self.verdicts[verdict as usize] += 1;
+        }
+        if let Some(error) = &answer.error {
+            self.errors += 1;
+            self.first_error.get_or_insert_with(|| error.to_string());
+        } else if answer.queens.is_some() {
+            self.counts += 1;
+        }
+        if let Some(agrees) = answer.verified.and_then(|verified| verified.agrees) {
+            *if agrees { &mut self.agree } else { &mut self.disagree } += 1;
+        }
+    }
+}

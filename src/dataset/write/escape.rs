@@ -1,0 +1,61 @@
+//! Keeps users' text as text, in each format.
+
+/// Whether any byte passes the test. It does not stop early, so that it is vectorised.
+#[inline(always)]
+fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |found, byte| found | test(byte))
+}
+
+#[inline]
+pub(in crate::dataset) fn json_string(bytes: &mut Vec<u8>, text: &str) {
+    if any(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+        // Writing to a vector cannot fail.
+        let _ = serde_json::to_writer(bytes, text);
+    } else {
+        bytes.push(b'"');
+        bytes.extend_from_slice(text.as_bytes());
+        bytes.push(b'"');
+    }
+}
+
+/// A cell that a spreadsheet would run as a formula gets a `'` before it. A number does not.
+#[inline]
+pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
+    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !is_number(text);
+    let needs_quotes =
+        any(text, |byte| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
+    if !is_formula && !needs_quotes {
+        return bytes.extend_from_slice(text.as_bytes());
+    }
+    bytes.extend(needs_quotes.then_some(b'"'));
+    bytes.extend(is_formula.then_some(b'\''));
+    for part in text.split_inclusive('"') {
+        bytes.extend_from_slice(part.as_bytes());
+        bytes.extend(part.ends_with('"').then_some(b'"'));
+    }
+    bytes.extend(needs_quotes.then_some(b'"'));
+}
+
+/// A lone sign counts too: PGN writes `-` for a game with no round, and it runs nothing.
+fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix(['+', '-']).unwrap_or("x");
+    digits.is_empty()
+        || (digits.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+            && digits.replace(',', ".").parse::<f64>().is_ok())
+}
+
+/// For a terminal: one line of at most `width` characters, with no control character.
+pub(super) fn printable(text: &str, width: usize) -> String {
+    let shown = text.chars().map(|c| match c {
+        '\n' | '\r' | '\t' => ' ',
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ if c.is_control() => '\u{fffd}',
+        _ => c,
+    });
+    if text.chars().nth(width).is_some() {
+        shown.take(width - 1).chain(['…']).collect()
+    } else {
+        shown.collect()
+    }
+}

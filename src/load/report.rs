@@ -1,0 +1,219 @@
+//! The result of a load test, as text and as JSON.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{Setup, Step};
+use crate::human::{self, counted, grouped, short};
+use crate::{Effort, Kernel, queens};
+
+/// Beyond this N the portable kernel would take longer to check a count than the test took.
+const PORTABLE_UP_TO: u32 = 16;
+
+pub(crate) struct Report {
+    pub(super) steps: Vec<Step>,
+    /// For a ramp: the p99 that a step must stay under.
+    pub(super) ramp: Option<Duration>,
+    pub(super) batch_boards: usize,
+    pub(super) streams: usize,
+    queens: Option<u32>,
+    counts: u64,
+    wrong_counts: u64,
+}
+
+impl Report {
+    pub(super) fn new(setup: &Setup, steps: Vec<Step>, ramp: Option<Duration>) -> Self {
+        let counts: Vec<_> = steps
+            .iter()
+            .flat_map(|step| &step.counts)
+            .map(|(&answer, &times)| (answer, times))
+            .collect();
+        let right = setup.queens.filter(|_| !counts.is_empty()).and_then(|n| {
+            let kernel = if n <= PORTABLE_UP_TO { Kernel::PORTABLE } else { Kernel::default() };
+            queens::count(n, Effort::default().kernel(kernel)).ok()
+        });
+        Self {
+            counts: counts.iter().map(|(_, times)| times).sum(),
+            wrong_counts: counts
+                .iter()
+                .filter(|(answer, _)| Some(*answer) != right)
+                .map(|(_, times)| times)
+                .sum(),
+            steps,
+            ramp,
+            batch_boards: setup.corpus.batch_boards,
+            streams: setup.streams,
+            queens: setup.queens,
+        }
+    }
+
+    fn best_step(&self) -> Option<&Step> {
+        let max_p99 = self.ramp?;
+        self.steps.iter().rfind(|step| step.holds(max_p99))
+    }
+
+    /// The step that the headline figures are of: in a ramp, the fastest that held.
+    pub(super) fn main(&self) -> &Step {
+        self.best_step().unwrap_or(&self.steps[self.steps.len() - 1])
+    }
+
+    pub fn highest_rate(&self) -> Option<f64> {
+        self.best_step()?.offered
+    }
+
+    pub fn boards_per_second(&self) -> f64 {
+        self.main().boards_per_second()
+    }
+
+    pub fn latency(&self, quantile: f64) -> Duration {
+        self.main().latencies.quantile(quantile)
+    }
+
+    pub fn errors(&self) -> u64 {
+        self.main().errors.values().sum()
+    }
+
+    /// In any step.
+    pub fn wrong(&self) -> u64 {
+        self.wrong_counts + self.steps.iter().map(|step| step.wrong).sum::<u64>()
+    }
+
+    fn is_limited_by_generator(&self) -> bool {
+        self.steps.iter().any(Step::is_limited_by_generator)
+    }
+
+    fn percentiles(&self) -> [(&'static str, Duration); 5] {
+        [("p50", 0.5), ("p90", 0.9), ("p99", 0.99), ("p999", 0.999), ("max", 1.0)]
+            .map(|(name, q)| (name, self.latency(q)))
+    }
+
+    pub fn json(&self) -> Value {
+        let (step, ms) = (self.main(), |time: Duration| time.as_micros() as f64 / 1e3);
+        let buckets = step
+            .latencies
+            .buckets()
+            .into_iter()
+            .map(|(bound, batches)| json!({ "up_to_ms": ms(bound), "batches": batches }));
+        let mut report = json!({
+            "boards_per_second": step.boards_per_second(),
+            "offered_boards_per_second": step.offered,
+            "seconds": step.duration.as_secs_f64(),
+            "boards": step.boards(),
+            "batches": step.batches,
+            "unsent_batches": step.unsent,
+            "counts": self.counts,
+            "latency_ms": self.percentiles().into_iter().map(|(name, time)| (name, ms(time))).collect::<BTreeMap<_, _>>(),
+            "histogram": buckets.collect::<Vec<_>>(),
+            "errors": self.errors(),
+            "errors_by_code": step.errors,
+            "wrong": self.wrong(),
+            "generator_limited": self.is_limited_by_generator(),
+        });
+        if let Some(max_p99) = self.ramp {
+            let summary = |step: &Step| {
+                json!({
+                    "offered_boards_per_second": step.offered,
+                    "boards_per_second": step.boards_per_second(),
+                    "p99_ms": ms(step.latencies.quantile(0.99)),
+                    "held": step.holds(max_p99),
+                })
+            };
+            report["highest_rate"] = self.highest_rate().into();
+            report["ramp"] = self.steps.iter().map(summary).collect();
+        }
+        report
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = self.write_ramp(&mut text).and_then(|()| self.write_main(&mut text));
+        text
+    }
+
+    fn write_ramp(&self, text: &mut String) -> std::fmt::Result {
+        let Some(max_p99) = self.ramp else { return Ok(()) };
+        writeln!(text, "{:>10}{:>10}{:>11}", "offered", "answered", "p99")?;
+        for step in &self.steps {
+            let verdict = step
+                .offered
+                .map_or("", |_| if step.holds(max_p99) { "  holds" } else { "  fails" });
+            let (offered, p99) =
+                (step.offered.map_or("all".into(), short), time(step.latencies.quantile(0.99)));
+            writeln!(
+                text,
+                "{offered:>10}{:>10}{p99:>11}{verdict}",
+                short(step.boards_per_second())
+            )?;
+        }
+        let highest = self
+            .highest_rate()
+            .map_or("none".into(), |rate| format!("{} boards a second", grouped(rate as u64)));
+        writeln!(text, "\nhighest rate with no error and p99 under {}: {highest}\n", time(max_p99))
+    }
+
+    fn write_main(&self, text: &mut String) -> std::fmt::Result {
+        let step = self.main();
+        let offered = step.offered.map_or("as fast as it goes".into(), |rate| {
+            format!("{} offered", grouped(rate as u64))
+        });
+        writeln!(
+            text,
+            "rate     {} boards a second ({offered})",
+            grouped(step.boards_per_second() as u64)
+        )?;
+        let (batches, boards) = (grouped(step.batches), counted(self.batch_boards as u64, "board"));
+        writeln!(
+            text,
+            "batches  {batches} of {boards} on {} in {}",
+            counted(self.streams as u64, "stream"),
+            time(step.duration)
+        )?;
+        if let Some(n) = self.queens {
+            writeln!(text, "counts   {} of N = {n}", grouped(self.counts))?;
+        }
+        writeln!(
+            text,
+            "latency  {}",
+            self.percentiles()
+                .map(|(name, latency)| format!("{name} {}", time(latency)))
+                .join(", ")
+        )?;
+        let codes: String = step
+            .errors
+            .iter()
+            .map(|(code, count)| format!(", {} {code}", grouped(*count)))
+            .collect();
+        writeln!(
+            text,
+            "errors   {}{codes}\nwrong    {}\n",
+            grouped(self.errors()),
+            grouped(self.wrong())
+        )?;
+
+        let buckets = step.latencies.buckets();
+        let most = buckets.iter().map(|&(_, batches)| batches).max().unwrap_or(1);
+        for (bound, batches) in buckets {
+            let bar = "█".repeat((40 * batches).div_ceil(most) as usize);
+            writeln!(text, "  up to {:>8}  {bar:<40} {}", time(bound), grouped(batches))?;
+        }
+        if step.unsent * 50 > step.batches {
+            writeln!(
+                text,
+                "\nThe rate did not hold: {} batches were due but never sent.",
+                grouped(step.unsent)
+            )?;
+        }
+        if self.is_limited_by_generator() {
+            writeln!(text, "\nThe generator itself was the limit; the workers may hold more.")?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn time(time: Duration) -> String {
+    human::time(time.as_secs_f64())
+}

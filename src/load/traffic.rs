@@ -1,0 +1,292 @@
+//! Sends one stretch of load. Nothing is sent again: a lost batch is an error.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Runtime;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout_at};
+use tonic::{Code, Status};
+
+use super::{Corpus, Setup, Step};
+use crate::Error;
+use crate::client::{Remote, Reply};
+use crate::search::lock;
+use crate::wire::{BatchWriter, proto};
+
+/// Batches that a stream keeps in flight, with no set rate and with one.
+const CLOSED_WINDOW: usize = 4;
+const OPEN_WINDOW: usize = 64;
+/// How long answers are waited for after the last batch is sent.
+const DRAIN: Duration = Duration::from_secs(3);
+const RECONNECT: Duration = Duration::from_millis(50);
+
+struct Traffic {
+    corpus: Arc<Corpus>,
+    /// Seconds between batches, at a set rate.
+    spacing: Option<f64>,
+    begin: Instant,
+    /// The measured time runs from `start` to `end`.
+    start: Instant,
+    end: Instant,
+    /// The number of the next batch.
+    next: AtomicU64,
+    fell_due: Notify,
+    step: Mutex<Step>,
+}
+
+struct Flight {
+    number: u64,
+    due: Instant,
+    reply: Reply,
+}
+
+pub(super) fn run(
+    setup: &Setup,
+    runtime: &Runtime,
+    rate: Option<f64>,
+    warmup: Duration,
+    duration: Duration,
+) -> Step {
+    let begin = Instant::now();
+    let traffic = Arc::new(Traffic {
+        corpus: Arc::clone(&setup.corpus),
+        spacing: rate.map(|rate| setup.corpus.batch_boards as f64 / rate),
+        begin,
+        start: begin + warmup,
+        end: begin + warmup + duration,
+        next: AtomicU64::new(0),
+        fell_due: Notify::new(),
+        step: Mutex::new(Step::new(rate, duration)),
+    });
+    let metrics = runtime.metrics();
+    let busy = || {
+        (0..metrics.num_workers())
+            .map(|worker| metrics.worker_total_busy_duration(worker))
+            .sum::<Duration>()
+    };
+    let busy_before = busy();
+
+    let (mut streams, mut counts) = (JoinSet::new(), JoinSet::new());
+    for remote in setup.remotes.iter().cycle().take(setup.streams) {
+        streams.spawn_on(Arc::clone(&traffic).send_boards(remote.clone()), runtime.handle());
+    }
+    for (remote, n) in
+        setup.remotes[..setup.servers].iter().filter_map(|remote| Some((remote, setup.queens?)))
+    {
+        counts.spawn_on(Arc::clone(&traffic).send_counts(remote.clone(), n), runtime.handle());
+    }
+    traffic.pace();
+    runtime.block_on(async {
+        counts.shutdown().await;
+        streams.join_all().await
+    });
+    traffic.count_unsent();
+
+    let mut step = std::mem::replace(&mut *lock(&traffic.step), Step::new(rate, duration));
+    step.generator_busy =
+        (busy() - busy_before).div_duration_f64(begin.elapsed()) / metrics.num_workers() as f64;
+    step
+}
+
+impl Traffic {
+    fn due(&self, number: u64) -> Option<Instant> {
+        let after =
+            Duration::try_from_secs_f64(self.spacing? * number as f64).unwrap_or(Duration::MAX);
+        Some(self.begin + after.min(self.end - self.begin))
+    }
+
+    /// The number of batches that fall due before a time.
+    fn due_before(&self, time: Instant) -> u64 {
+        self.spacing
+            .map_or(0, |spacing| ((time - self.begin).as_secs_f64() / spacing).ceil() as u64)
+    }
+
+    /// Wakes a stream as each batch falls due. A thread sleeps more exactly than tokio's timer does.
+    fn pace(&self) {
+        while let Some(left) = self.end.checked_duration_since(Instant::now()) {
+            let next = self.due(self.due_before(Instant::now()));
+            std::thread::sleep(
+                next.map_or(left, |next| next.saturating_duration_since(Instant::now())),
+            );
+            self.fell_due.notify_one();
+        }
+        self.fell_due.notify_waiters();
+    }
+
+    /// The next batch's number and when it was due. `None` once the time is over.
+    async fn next_batch(&self) -> Option<(u64, Instant)> {
+        loop {
+            let (woken, now) = (self.fell_due.notified(), Instant::now());
+            let take =
+                |number: u64| self.due(number).is_none_or(|due| due <= now).then_some(number + 1);
+            if now >= self.end {
+                return None;
+            } else if let Ok(number) =
+                self.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
+            {
+                if self.due(number + 1).is_some_and(|due| due <= now) {
+                    self.fell_due.notify_one();
+                }
+                return Some((number, self.due(number).unwrap_or(now)));
+            }
+            woken.await;
+        }
+    }
+
+    async fn send_boards(self: Arc<Self>, remote: Remote) {
+        while let Some(first) = self.next_batch().await {
+            let mut flights = BTreeMap::new();
+            let outcome =
+                timeout_at((self.end + DRAIN).into(), self.stream(&remote, first, &mut flights))
+                    .await;
+            let Err(status) = outcome.unwrap_or_else(|_| Err(Status::deadline_exceeded(""))) else {
+                return;
+            };
+            self.lose(flights.into_values(), &status);
+            sleep(RECONNECT).await;
+        }
+    }
+
+    async fn stream(
+        &self,
+        remote: &Remote,
+        first: (u64, Instant),
+        flights: &mut BTreeMap<u64, Flight>,
+    ) -> Result<(), Status> {
+        let window = if self.spacing.is_some() { OPEN_WINDOW } else { CLOSED_WINDOW };
+        let flight = |(number, due)| Flight {
+            number,
+            due,
+            reply: Reply::expecting(self.corpus.batch_boards, 0),
+        };
+        flights.insert(0, flight(first));
+        let mut exchange = remote.exchange(self.corpus.message(first.0), window).await?;
+        let (mut sent, mut sending) = (1, true);
+        while sending || !flights.is_empty() {
+            tokio::select! {
+                biased;
+                response = exchange.response() => self.receive(response?, flights)?,
+                next = self.next_batch(), if sending && flights.len() < window => {
+                    sending = next.is_some();
+                    if let Some(next) = next {
+                        // This fails only on a stream that is closed, and the responses then say why.
+                        let _ = exchange.requests.try_send(self.corpus.message(next.0));
+                        flights.insert(sent, flight(next));
+                        sent += 1;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn receive(
+        &self,
+        response: proto::EvaluateResponse,
+        flights: &mut BTreeMap<u64, Flight>,
+    ) -> Result<(), Status> {
+        let (index, refusal) = (response.batch_index, response.error.as_ref().map(Error::from));
+        let flight = flights
+            .get_mut(&index)
+            .ok_or_else(|| Status::data_loss("a response to no open batch"))?;
+        if let Some(refusal) = refusal {
+            lock(&self.step).add_errors(refusal.kind().name(), 1);
+        } else if flight.reply.absorb(response)? {
+            let (now, wrong) =
+                (Instant::now(), self.corpus.count_wrong(flight.number, &flight.reply));
+            let mut step = lock(&self.step);
+            step.wrong += wrong;
+            if let Some(due) = flight.due.checked_duration_since(self.start) {
+                step.batches += 1;
+                step.add_latency(due, now - flight.due, 1);
+            }
+            let interval =
+                now.checked_duration_since(self.start).and_then(|time| step.interval(time));
+            interval.into_iter().for_each(|(boards, _)| *boards += self.corpus.batch_boards as u64);
+        } else {
+            return Ok(());
+        }
+        flights.remove(&index);
+        Ok(())
+    }
+
+    fn lose(&self, flights: impl ExactSizeIterator<Item = Flight>, status: &Status) {
+        let mut step = lock(&self.step);
+        // Answers that break the contract are wrong ones.
+        step.wrong += u64::from(status.code() == Code::DataLoss);
+        step.add_errors(&code_name(status.code()), flights.len() as u64);
+        // A batch that was never answered took at least this long.
+        for flight in flights.filter(|_| status.code() == Code::DeadlineExceeded) {
+            step.add_latency(
+                flight.due.saturating_duration_since(self.start),
+                flight.due.elapsed(),
+                1,
+            );
+        }
+    }
+
+    /// The backlog at the end has waited since it was due, and that belongs in the latencies too.
+    fn count_unsent(&self) {
+        let (first, end) = (
+            self.next.load(Ordering::Relaxed).max(self.due_before(self.start)),
+            self.due_before(self.end),
+        );
+        let mut step = lock(&self.step);
+        step.unsent = end.saturating_sub(first);
+        let stride = step.unsent / 10_000 + 1;
+        for (number, due) in (first..end)
+            .step_by(stride as usize)
+            .filter_map(|number| Some((number, self.due(number)?)))
+        {
+            step.add_latency(
+                due.saturating_duration_since(self.start),
+                self.end - due,
+                stride.min(end - number),
+            );
+        }
+    }
+
+    async fn send_counts(self: Arc<Self>, remote: Remote, n: u32) {
+        let mut batch =
+            BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..Default::default() }, 0);
+        batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
+        let message = batch.into_message();
+        loop {
+            let count = async {
+                let (mut exchange, mut reply) =
+                    (remote.exchange(message.clone(), 1).await?, Reply::expecting(0, 1));
+                while !reply.absorb(exchange.response().await?)? {}
+                let result = reply.queens(0);
+                Ok(result
+                    .error
+                    .as_ref()
+                    .map_or(Ok(result.solution_count.unwrap_or(u64::MAX)), |error| {
+                        Err(Error::from(error))
+                    }))
+            };
+            let code = match count.await {
+                Ok(Ok(solutions)) => {
+                    *lock(&self.step).counts.entry(solutions).or_default() += 1;
+                    continue;
+                }
+                Ok(Err(error)) => error.kind().name().to_owned(),
+                Err(status) => code_name(Status::code(&status)),
+            };
+            lock(&self.step).add_errors(&code, 1);
+            sleep(RECONNECT).await;
+        }
+    }
+}
+
+/// Such as `resource_exhausted`.
+fn code_name(code: Code) -> String {
+    let name = format!("{code:?}");
+    let letters = name.char_indices().flat_map(|(at, c)| {
+        [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())]
+    });
+    letters.flatten().collect()
+}

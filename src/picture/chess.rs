@@ -1,0 +1,119 @@
+//! A diagram from a worker's explanation of a board.
+
+use std::collections::BTreeMap;
+
+use super::{Diagram, Mark, Place};
+use crate::Error;
+use crate::chess::{Coord, Flag, Piece, Role, Size, Verdict};
+use crate::client::BoardAnswer;
+use crate::error::error;
+use crate::human::counted;
+use crate::wire::convert;
+
+impl Diagram {
+    pub fn of_board(answer: BoardAnswer, size: Size) -> Result<Self, Error> {
+        if let Some(error) = answer.detail.and_then(|detail| detail.error.as_ref()) {
+            return Err(error.into());
+        }
+        draw(answer, size).ok_or_else(|| error!(Internal, "the worker's explanation is incomplete"))
+    }
+}
+
+fn draw(answer: BoardAnswer, size: Size) -> Option<Diagram> {
+    let (verdict, side, detail) = (answer.verdict?, answer.side_to_move?, answer.detail?);
+    let explanation = detail.explanation.as_ref()?;
+    let place = |square: &String| -> Option<Place> {
+        let coord = square.parse::<Coord>().ok().filter(|&coord| size.contains(coord))?;
+        Some((size.ranks() - 1 - coord.rank(), coord.file()))
+    };
+    let (mut pieces, mut marks) = (BTreeMap::new(), BTreeMap::new());
+    for placed in &explanation.pieces {
+        let piece =
+            Piece { color: convert::color(placed.color())?, role: convert::role(placed.role())? };
+        pieces.insert(place(&placed.square)?, piece);
+        marks.extend(
+            placed
+                .attacks
+                .iter()
+                .filter(|_| piece.color != side)
+                .filter_map(place)
+                .map(|at| (at, Mark::Attacked)),
+        );
+    }
+    // The opponent's own pieces are defended, which matters only next to the king.
+    let king = pieces
+        .iter()
+        .find(|(_, piece)| **piece == Piece { color: side, role: Role::King })
+        .map(|(&at, _)| at);
+    let is_near_king =
+        |at: &Place| king.is_some_and(|king| king.0.abs_diff(at.0).max(king.1.abs_diff(at.1)) == 1);
+    marks
+        .retain(|at, _| pieces.get(at).is_none_or(|piece| piece.color == side) || is_near_king(at));
+    // A square behind the king on a line of check is attacked once the king has moved.
+    let everywhere =
+        (0..size.ranks()).flat_map(|row| (0..size.files()).map(move |column| (row, column)));
+    marks.extend(
+        everywhere
+            .filter(|at| is_near_king(at) && !pieces.contains_key(at))
+            .map(|at| (at, Mark::Attacked)),
+    );
+    marks.extend(king.filter(|_| !explanation.checkers.is_empty()).map(|at| (at, Mark::Checked)));
+    for (squares, mark) in [
+        (&explanation.pinned, Mark::Pinned),
+        (&explanation.king_escapes, Mark::Escape),
+        (&explanation.checkers, Mark::Checker),
+    ] {
+        marks.extend(squares.iter().filter_map(place).map(|at| (at, mark)));
+    }
+
+    let describe = |squares: &[String]| {
+        let named = squares.iter().filter_map(|square| {
+            Some(format!("the {} on {square}", pieces.get(&place(square)?)?.role.name()))
+        });
+        listed(named.collect(), "and")
+    };
+    let (name, checkers) = (side.pick("White", "Black"), describe(&explanation.checkers));
+    let moves = counted(answer.legal_moves.into(), "legal move");
+    let mut caption = vec![match verdict {
+        Verdict::Safe => format!("{name} to move is safe, with {moves}."),
+        Verdict::Check => format!("{name} is in check from {checkers}, with {moves}."),
+        Verdict::Checkmate => format!("{name} is in checkmate, by {checkers}."),
+        Verdict::Stalemate => format!("{name} is in stalemate."),
+    }];
+    let mut note = |opening: &str, text: String| {
+        caption.extend((!text.is_empty()).then(|| format!("{opening} {text}.")))
+    };
+    let words = |names: Vec<&str>| names.join(", ").replace('_', " ");
+    note("The king can go to", listed(explanation.king_escapes.clone(), "or"));
+    note("Pinned:", describe(&explanation.pinned));
+    note("Drawn by", words(detail.draws().filter_map(convert::draw).map(Flag::name).collect()));
+    note(
+        "No game reaches this:",
+        words(detail.oddities().filter_map(convert::oddity).map(Flag::name).collect()),
+    );
+    note(
+        "Read as the lone-king puzzle:",
+        if detail.lone_king { "K is Black's".into() } else { String::new() },
+    );
+
+    Some(Diagram {
+        row_labels: (1..=size.ranks()).rev().map(|rank| rank.to_string()).collect(),
+        column_labels: ('a'..).take(size.files()).map(String::from).collect(),
+        arrows: explanation
+            .checkers
+            .iter()
+            .filter_map(|checker| place(checker).zip(king))
+            .collect(),
+        pieces,
+        marks,
+        caption,
+        footnotes: vec![detail.fen.clone()],
+    })
+}
+
+fn listed(mut items: Vec<String>, conjunction: &str) -> String {
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}

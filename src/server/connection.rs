@@ -1,0 +1,148 @@
+//! Accepts connections and speaks HTTP/2 on them.
+//!
+//! tonic's own listener can neither cap connections nor close a silent one, so this drives hyper.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use hyper::server::conn::http2;
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{LINGER, Server, routes};
+use crate::telemetry::Refusal;
+use crate::wire::FRAME_BYTES;
+
+const STREAM_WINDOW: u32 = 1 << 20;
+/// Connections over the limit that are kept open for a moment, to be told so.
+const MAX_SURPLUS: usize = 64;
+const SURPLUS_LIFE: Duration = Duration::from_secs(1);
+/// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
+const SILENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Admitted,
+    /// Over the limit: every call is refused.
+    Surplus,
+    /// In this process, which may be suspended for any time.
+    Trusted,
+}
+
+/// What a call knows of its connection.
+pub(super) struct Link {
+    pub standing: Standing,
+    /// Cancelling it closes the connection at once.
+    pub cut: CancellationToken,
+    used: AtomicBool,
+}
+
+pub(super) async fn accept_all(server: &Arc<Server>, listener: TcpListener) {
+    let admitted = Arc::new(Semaphore::new(server.worker.config().limits.max_connections as usize));
+    let surplus = Arc::new(Semaphore::new(MAX_SURPLUS));
+    loop {
+        let socket = accept(&listener).await;
+        let place = match Arc::clone(&admitted).try_acquire_owned() {
+            Ok(permit) => Ok((permit, Standing::Admitted)),
+            Err(_) => {
+                server.worker.metrics().count_refusal(Refusal::Connections);
+                Arc::clone(&surplus).try_acquire_owned().map(|permit| (permit, Standing::Surplus))
+            }
+        };
+        if let Ok((permit, standing)) = place {
+            let own = Arc::clone(server);
+            server.connections.spawn(async move {
+                own.worker.metrics().connections.inc();
+                secure_and_serve(Arc::clone(&own), socket, standing).await;
+                own.worker.metrics().connections.dec();
+                drop(permit);
+            });
+        }
+    }
+}
+
+/// Outlasts errors such as running out of file descriptors.
+pub(super) async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await {
+            Ok((socket, _)) => return socket,
+            Err(cause) => {
+                tracing::warn!(%cause, "cannot accept a connection");
+                sleep(Duration::from_millis(200)).await;
+            }
+        }
+    }
+}
+
+async fn secure_and_serve(server: Arc<Server>, socket: TcpStream, standing: Standing) {
+    let _ = socket.set_nodelay(true);
+    let Some(tls) = server.access.tls.clone() else { return serve(server, socket, standing).await };
+    let handshake = timeout(first_call_time(&server, standing), tls.accept(socket));
+    match server.closing.run_until_cancelled(handshake).await {
+        Some(Ok(Ok(secured))) => serve(server, secured, standing).await,
+        Some(Ok(Err(cause))) => tracing::debug!(%cause, "a TLS handshake failed"),
+        _ => {}
+    }
+}
+
+fn first_call_time(server: &Server, standing: Standing) -> Duration {
+    if standing == Standing::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.patience.stall) }
+}
+
+pub(super) async fn serve(
+    server: Arc<Server>,
+    io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    standing: Standing,
+) {
+    // Room for more streams than the worker takes, so that one too many is refused, not queued.
+    let streams = server.worker.config().limits.max_streams.saturating_add(100);
+    let mut builder = http2::Builder::new(TokioExecutor::new());
+    builder
+        .timer(TokioTimer::new())
+        .max_concurrent_streams(streams)
+        .max_pending_accept_reset_streams(streams as usize)
+        .max_frame_size(FRAME_BYTES)
+        .initial_stream_window_size(STREAM_WINDOW)
+        // With a smaller window, one stream that is not read would starve the others.
+        .initial_connection_window_size(STREAM_WINDOW.saturating_mul(streams).min(i32::MAX as u32))
+        .keep_alive_interval((standing != Standing::Trusted).then_some(SILENCE))
+        .keep_alive_timeout(2 * SILENCE)
+        .auto_date_header(false);
+
+    let link =
+        Arc::new(Link { standing, cut: CancellationToken::new(), used: AtomicBool::new(false) });
+    let service = hyper::service::service_fn({
+        let (server, link) = (Arc::clone(&server), Arc::clone(&link));
+        move |request| {
+            link.used.store(true, Ordering::Relaxed);
+            routes::respond(Arc::clone(&server), Arc::clone(&link), request)
+        }
+    });
+    let unwanted = async {
+        sleep(first_call_time(&server, standing)).await;
+        if standing != Standing::Surplus && link.used.load(Ordering::Relaxed) {
+            std::future::pending::<()>().await;
+        }
+    };
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
+    tokio::select! {
+        _ = &mut connection => return,
+        () = link.cut.cancelled() => return,
+        () = server.closing.cancelled() => {}
+        () = unwanted => {}
+    }
+    connection.as_mut().graceful_shutdown();
+    // A call may have come in just as the goodbye went out. Only then is there more to wait for.
+    if timeout(LINGER, &mut connection).await.is_err()
+        && standing != Standing::Surplus
+        && link.used.load(Ordering::Relaxed)
+    {
+        link.cut.run_until_cancelled(connection).await;
+    }
+}

@@ -1,0 +1,1 @@
+pub const POISON: &str = "poison";

@@ -1,0 +1,135 @@
+//! The core's values as the contract's, and back.
+
+use tonic::{Code, Status};
+
+use super::proto;
+use crate::chess::{Color, Coord, Draw, Explanation, Keys, Mate, MateQuery, MateStatus};
+use crate::chess::{NamedMove, Oddity, Report, Role, Verdict};
+use crate::{Error, ErrorKind};
+
+/// Pairs the variants of a core enum with those of the same name on the wire.
+macro_rules! pair {
+    ($core:ident => $wire:ident $(, back by $back:ident)?: $($variant:ident)*) => {
+        impl From<$core> for proto::$wire {
+            #[inline]
+            fn from(value: $core) -> Self {
+                match value {
+                    $($core::$variant => Self::$variant,)*
+                }
+            }
+        }
+        pair!(@back $core $wire [$($back)?] $($variant)*);
+    };
+    (@back $core:ident $wire:ident [] $($variant:ident)*) => {};
+    (@back $core:ident $wire:ident [$back:ident] $($variant:ident)*) => {
+        #[inline]
+        pub(crate) fn $back(value: proto::$wire) -> Option<$core> {
+            match value {
+                $(proto::$wire::$variant => Some($core::$variant),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+pair!(Color => Color, back by color: White Black);
+pair!(Verdict => Verdict, back by verdict: Safe Check Checkmate Stalemate);
+pair!(Keys => Keys, back by keys: Shortest All One);
+pair!(Role => Role, back by role: Pawn Knight Bishop Rook Queen King);
+pair!(MateStatus => MateStatus, back by mate_status: Found None Unknown);
+pair!(Draw => Draw, back by draw:
+    InsufficientMaterial FiftyMoves SeventyFiveMoves ThreefoldRepetition FivefoldRepetition);
+pair!(Oddity => Oddity, back by oddity:
+    MissingKing CastlingRightDropped EnPassantDropped PawnOnBackRank TooMuchMaterial ImpossibleCheck NullMove);
+pair!(ErrorKind => ErrorCode, back by error_kind:
+    Malformed IllegalPosition IllegalMove OverLimit TimedOut Unsupported Internal);
+
+impl From<&Error> for proto::TaskError {
+    fn from(error: &Error) -> Self {
+        Self {
+            code: proto::ErrorCode::from(error.kind()).into(),
+            message: error.message().to_owned(),
+        }
+    }
+}
+
+impl From<&proto::TaskError> for Error {
+    fn from(error: &proto::TaskError) -> Self {
+        Self::new(error_kind(error.code()).unwrap_or(ErrorKind::Internal), &error.message)
+    }
+}
+
+/// None of these is `RESOURCE_EXHAUSTED`: the same batch would be refused again.
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let code = match error.kind() {
+            ErrorKind::Malformed | ErrorKind::IllegalPosition | ErrorKind::IllegalMove => {
+                Code::InvalidArgument
+            }
+            ErrorKind::OverLimit => Code::OutOfRange,
+            ErrorKind::TimedOut => Code::DeadlineExceeded,
+            ErrorKind::Unsupported => Code::Unimplemented,
+            ErrorKind::Internal => Code::Internal,
+        };
+        Self::new(code, error.message())
+    }
+}
+
+pub(super) fn mate_query(search: proto::MateSearch) -> MateQuery {
+    MateQuery {
+        max_moves: search.max_moves,
+        keys: keys(search.keys()).unwrap_or_default(),
+        defending: search.defending,
+    }
+}
+
+/// Adds the parts of a report that have no column.
+pub(super) fn add_findings(detail: &mut proto::BoardDetail, report: &Report) {
+    detail.draws.extend(report.draws.iter().map(|draw| proto::Draw::from(draw) as i32));
+    detail.oddities.extend(report.oddities.iter().map(|oddity| proto::Oddity::from(oddity) as i32));
+    detail.lone_king = report.lone_king;
+}
+
+fn square(coord: Coord) -> String {
+    let mut name = String::with_capacity(3);
+    coord.write(&mut name);
+    name
+}
+
+fn squares(coords: Vec<Coord>) -> Vec<String> {
+    coords.into_iter().map(square).collect()
+}
+
+fn moves(moves: Vec<NamedMove>) -> Vec<proto::Move> {
+    moves.into_iter().map(|NamedMove { uci, san }| proto::Move { uci, san }).collect()
+}
+
+impl From<Explanation> for proto::Explanation {
+    fn from(explanation: Explanation) -> Self {
+        let pieces = explanation.pieces.into_iter().map(|placed| proto::Piece {
+            color: proto::Color::from(placed.piece.color).into(),
+            role: proto::Role::from(placed.piece.role).into(),
+            square: square(placed.square),
+            attacks: squares(placed.attacks),
+        });
+        Self {
+            pieces: pieces.collect(),
+            checkers: squares(explanation.checkers),
+            pinned: squares(explanation.pinned),
+            king_escapes: squares(explanation.king_escapes),
+            legal_moves: moves(explanation.legal_moves),
+        }
+    }
+}
+
+impl From<Mate> for proto::MateResult {
+    fn from(mate: Mate) -> Self {
+        Self {
+            status: proto::MateStatus::from(mate.status).into(),
+            mate_in: mate.mate_in.unwrap_or(0),
+            keys: moves(mate.keys),
+            line: moves(mate.line),
+            none_within: mate.none_within,
+        }
+    }
+}

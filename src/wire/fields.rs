@@ -1,0 +1,94 @@
+//! The fields of an encoded protobuf message, as slices of it.
+
+use crate::Error;
+use crate::error::error;
+
+pub(super) enum Value<'a> {
+    Varint(u64),
+    Delimited(&'a [u8]),
+    /// No request has such a field, so only its length matters.
+    Fixed,
+}
+
+pub(super) struct Fields<'a> {
+    message: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(message: &'a [u8]) -> Self {
+        Self { message, at: 0 }
+    }
+
+    /// Where the next field starts.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The next field's number and value.
+    #[inline(always)]
+    pub fn next(&mut self) -> Result<Option<(u64, Value<'a>)>, Error> {
+        let start = self.at;
+        if start == self.message.len() {
+            return Ok(None);
+        }
+        self.field()
+            .map(Some)
+            .ok_or_else(|| error!(Malformed, "the request is not protobuf from byte {start} on"))
+    }
+
+    #[inline(always)]
+    fn field(&mut self) -> Option<(u64, Value<'a>)> {
+        let key = self.varint()?;
+        let value = match key & 7 {
+            2 => {
+                let length = usize::try_from(self.varint()?).ok()?;
+                Value::Delimited(self.take(length)?)
+            }
+            0 => Value::Varint(self.varint()?),
+            1 => self.take(8).map(|_| Value::Fixed)?,
+            5 => self.take(4).map(|_| Value::Fixed)?,
+            _ => return None,
+        };
+        Some((key >> 3, value))
+    }
+
+    #[inline(always)]
+    fn take(&mut self, length: usize) -> Option<&'a [u8]> {
+        let taken = self.message.get(self.at..)?.get(..length)?;
+        self.at += length;
+        Some(taken)
+    }
+
+    #[inline(always)]
+    fn varint(&mut self) -> Option<u64> {
+        let mut value = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = *self.message.get(self.at)?;
+            self.at += 1;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(value);
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+pub(super) fn put_varint(buffer: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        buffer.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    buffer.push(value as u8);
+}
+
+/// `number` is under 16.
+#[inline]
+pub(super) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
+    buffer.push(number << 3 | 2);
+    put_varint(buffer, bytes.len() as u64);
+    buffer.extend_from_slice(bytes);
+}

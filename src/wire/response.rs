@@ -1,0 +1,205 @@
+//! Answers in their wire form, ready to be joined into responses.
+//!
+//! CPU threads encode what they answer, so the network thread only joins bytes.
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::fields::{put_delimited, put_varint};
+use super::{convert, proto};
+use crate::Error;
+use crate::chess::Report;
+
+/// The answers to consecutive boards: a `BoardResults`, column by column.
+#[derive(Debug, Default)]
+pub(crate) struct BoardRun {
+    first_index: usize,
+    /// A packed enum under 128 is one byte a value.
+    verdicts: Vec<u8>,
+    sides: Vec<u8>,
+    move_counts: Vec<u8>,
+    details: Vec<u8>,
+}
+
+impl BoardRun {
+    pub fn new(first_index: usize, boards: usize) -> Self {
+        let column = || Vec::with_capacity(boards);
+        Self {
+            first_index,
+            verdicts: column(),
+            sides: column(),
+            move_counts: column(),
+            details: Vec::new(),
+        }
+    }
+
+    /// Adds a board that has nothing to say beyond its report.
+    #[inline]
+    pub fn push(&mut self, outcome: Result<Report, Error>) {
+        match outcome {
+            Ok(report)
+                if report.draws.is_empty() & report.oddities.is_empty() & !report.lone_king =>
+            {
+                self.push_columns(&report);
+            }
+            outcome => self.push_detailed(outcome, proto::BoardDetail::default()),
+        }
+    }
+
+    #[inline(never)]
+    pub fn push_detailed(
+        &mut self,
+        outcome: Result<Report, Error>,
+        mut detail: proto::BoardDetail,
+    ) {
+        let index = (self.first_index + self.len()) as u32;
+        match outcome {
+            Ok(report) => {
+                self.push_columns(&report);
+                convert::add_findings(&mut detail, &report);
+            }
+            Err(error) => {
+                self.verdicts.push(proto::Verdict::Error as u8);
+                self.sides.push(proto::Color::Unspecified as u8);
+                self.move_counts.push(0);
+                detail.error = Some((&error).into());
+            }
+        }
+        put_delimited(
+            &mut self.details,
+            5,
+            &proto::BoardDetail { index, ..detail }.encode_to_vec(),
+        );
+    }
+
+    #[inline]
+    fn push_columns(&mut self, report: &Report) {
+        self.verdicts.push(proto::Verdict::from(report.verdict) as u8);
+        self.sides.push(proto::Color::from(report.side_to_move) as u8);
+        put_varint(&mut self.move_counts, report.legal_moves.into());
+    }
+
+    pub fn len(&self) -> usize {
+        self.verdicts.len()
+    }
+
+    /// How many boards have this verdict.
+    pub fn count(&self, verdict: proto::Verdict) -> usize {
+        memchr::memchr_iter(verdict as u8, &self.verdicts).count()
+    }
+
+    /// At least the length on the wire.
+    pub fn size(&self) -> usize {
+        32 + 2 * self.len() + self.move_counts.len() + self.details.len()
+    }
+
+    fn append(&mut self, mut next: Self) {
+        self.verdicts.append(&mut next.verdicts);
+        self.sides.append(&mut next.sides);
+        self.move_counts.append(&mut next.move_counts);
+        self.details.append(&mut next.details);
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let mut message = Vec::with_capacity(self.size());
+        message.push(1 << 3);
+        put_varint(&mut message, self.first_index as u64);
+        put_delimited(&mut message, 2, &self.verdicts);
+        put_delimited(&mut message, 3, &self.sides);
+        put_delimited(&mut message, 4, &self.move_counts);
+        message.extend_from_slice(&self.details);
+        message
+    }
+}
+
+/// Answers to some tasks of one batch, in any order.
+#[derive(Debug, Default)]
+pub(crate) struct Answers {
+    boards: Vec<BoardRun>,
+    /// Encoded results, by their index.
+    queens: Vec<(u32, Vec<u8>)>,
+    size: usize,
+}
+
+impl From<BoardRun> for Answers {
+    fn from(run: BoardRun) -> Self {
+        Self { size: run.size(), boards: vec![run], queens: Vec::new() }
+    }
+}
+
+impl From<&proto::QueensResult> for Answers {
+    fn from(result: &proto::QueensResult) -> Self {
+        let encoded = result.encode_to_vec();
+        Self { size: encoded.len() + 5, boards: Vec::new(), queens: vec![(result.index, encoded)] }
+    }
+}
+
+impl Answers {
+    pub fn tasks(&self) -> usize {
+        self.boards.iter().map(BoardRun::len).sum::<usize>() + self.queens.len()
+    }
+
+    fn append(&mut self, mut more: Self) {
+        self.boards.append(&mut more.boards);
+        self.queens.append(&mut more.queens);
+        self.size += more.size;
+    }
+}
+
+/// An `EvaluateResponse` that more answers can still join.
+#[derive(Debug, Default)]
+pub(crate) struct Response {
+    pub batch_id: u64,
+    pub batch_index: u64,
+    pub answers: Answers,
+    pub complete: bool,
+    pub progress: Option<f64>,
+    pub error: Option<Error>,
+}
+
+impl Response {
+    /// At least the length on the wire.
+    pub fn size(&self) -> usize {
+        64 + self.answers.size + self.error.as_ref().map_or(0, |error| error.message().len())
+    }
+
+    /// About how much memory it holds.
+    pub fn weight(&self) -> usize {
+        256 * (1 + self.answers.boards.len()) + 64 * self.answers.queens.len() + self.size()
+    }
+
+    /// Takes in a later response to the same batch.
+    pub fn absorb(&mut self, later: Self) {
+        self.answers.append(later.answers);
+        self.complete = later.complete;
+        self.progress = later.progress.or(self.progress);
+    }
+
+    /// Puts the answers in task order, and joins the runs that touch.
+    pub fn encode(self) -> Bytes {
+        let header = proto::EvaluateResponse {
+            batch_id: self.batch_id,
+            batch_index: self.batch_index,
+            batch_complete: self.complete,
+            progress: self.progress.map(|fraction| proto::Progress { fraction }),
+            error: self.error.as_ref().map(Into::into),
+            ..Default::default()
+        };
+        let mut message = header.encode_to_vec();
+        message.reserve(self.answers.size);
+        let Answers { mut boards, mut queens, .. } = self.answers;
+        boards.sort_unstable_by_key(|run| run.first_index);
+        let mut runs = boards.into_iter().peekable();
+        while let Some(mut run) = runs.next() {
+            while let Some(next) =
+                runs.next_if(|next| next.first_index == run.first_index + run.len())
+            {
+                run.append(next);
+            }
+            put_delimited(&mut message, 2, &run.encode());
+        }
+        queens.sort_unstable_by_key(|&(index, _)| index);
+        queens.iter().for_each(|(_, result)| put_delimited(&mut message, 3, result));
+        message.into()
+    }
+}

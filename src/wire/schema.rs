@@ -1,0 +1,89 @@
+//! Checks an encoded message against the contract before prost reads it.
+//!
+//! prost skips unknown fields, which would answer another question than the one that was asked, and
+//! it allocates for any number of repeated items.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use prost::Message;
+use prost_types::field_descriptor_proto::Type;
+use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorSet};
+
+use super::fields::{Fields, Value};
+use crate::Error;
+use crate::error::error;
+
+/// The most fields in one message, its boards and queens tasks apart, and in one queens task.
+const MAX_FIELDS: usize = 1 << 20;
+
+/// By full name, with a leading dot.
+#[derive(Default)]
+struct Schema {
+    messages: HashMap<String, DescriptorProto>,
+    enums: HashMap<String, EnumDescriptorProto>,
+}
+
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
+    let mut schema = Schema::default();
+    for file in FileDescriptorSet::decode(super::DESCRIPTORS).expect("build.rs wrote it").file {
+        let full_name = |name: &str| format!(".{}.{name}", file.package());
+        schema
+            .messages
+            .extend(file.message_type.iter().map(|item| (full_name(item.name()), item.clone())));
+        schema
+            .enums
+            .extend(file.enum_type.iter().map(|item| (full_name(item.name()), item.clone())));
+    }
+    schema
+});
+
+/// Decodes a message of the contract, and refuses whatever the contract does not have.
+pub(super) fn decode<M: Message + Default>(full_name: &str, bytes: &[u8]) -> Result<M, Error> {
+    check(&SCHEMA.messages[full_name], bytes, &mut 0)?;
+    M::decode(bytes).map_err(|cause| error!(Malformed, "{cause}"))
+}
+
+fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(), Error> {
+    let (name, mut fields) = (message.name(), Fields::new(bytes));
+    while let Some((number, value)) = fields.next()? {
+        *count += 1;
+        if *count > MAX_FIELDS {
+            return Err(error!(
+                OverLimit,
+                "a {name} is over the limit of {MAX_FIELDS} fields in one task"
+            ));
+        }
+        let Some(field) = message.field.iter().find(|field| field.number() as u64 == number) else {
+            return Err(error!(Unsupported, "this worker does not know field {number} of {name}"));
+        };
+        match (field.r#type(), value) {
+            (Type::Message, Value::Delimited(inner)) => {
+                check(&SCHEMA.messages[field.type_name()], inner, count)?
+            }
+            (Type::Enum, Value::Varint(value))
+                if !SCHEMA.enums[field.type_name()]
+                    .value
+                    .iter()
+                    .any(|known| known.number() as u64 == value) =>
+            {
+                let (value, field) = (value as i64, field.name());
+                return Err(error!(
+                    Unsupported,
+                    "this worker does not know value {value} of {name}.{field}"
+                ));
+            }
+            // prost would cut it to 32 bits.
+            (Type::Uint32, Value::Varint(value)) if u32::try_from(value).is_err() => {
+                return Err(error!(
+                    Malformed,
+                    "{name}.{} is {}, which is no uint32",
+                    field.name(),
+                    value as i64
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! An accepted batch, until its last task is answered.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tracing::Span;
+use tracing::field::Empty;
+
+use super::Context;
+use super::outbox::Outbox;
+use crate::Error;
+use crate::error::error;
+use crate::search::lock;
+use crate::telemetry::{adopt_parent, rationed_span};
+use crate::wire::{Answers, Batch, Response};
+
+pub(super) struct Job {
+    pub batch: Batch,
+    pub context: Arc<Context>,
+    pub outbox: Arc<Outbox>,
+    pub span: Span,
+    pub arrived: Instant,
+    index: u64,
+    /// Held while posting, so that the response that completes the batch is the last.
+    tally: Mutex<Tally>,
+}
+
+struct Tally {
+    unanswered: usize,
+    computing: Duration,
+    /// The highest that was reported.
+    progress: f64,
+}
+
+impl Job {
+    /// `None` for an empty batch, which is answered at once.
+    pub fn open(
+        batch: Batch,
+        index: u64,
+        context: Arc<Context>,
+        outbox: Arc<Outbox>,
+        parent: &Span,
+    ) -> Option<Arc<Self>> {
+        let (boards, queens) = (batch.board_count(), batch.queens_count());
+        let span = rationed_span!(parent: parent, "batch",
+            batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
+        adopt_parent(&span, &batch.traceparent, None);
+        outbox.open_batch(batch.weight());
+        context.metrics.queue_depth.inc_by((boards + queens) as i64);
+        let tally = Mutex::new(Tally {
+            unanswered: boards + queens,
+            computing: Duration::ZERO,
+            progress: 0.0,
+        });
+        let job = Self { batch, context, outbox, span, arrived: Instant::now(), index, tally };
+        if boards + queens == 0 {
+            job.deliver(Answers::default(), Duration::ZERO);
+            return None;
+        }
+        Some(Arc::new(job))
+    }
+
+    /// The boards that need no search. They are either all of the batch's boards or none.
+    pub fn quick_boards(&self) -> usize {
+        if self.batch.questions.are_slow() { 0 } else { self.batch.board_count() }
+    }
+
+    /// The slow tasks are numbered from 0: any boards first, then the queens.
+    pub fn slow_tasks(&self) -> usize {
+        self.batch.board_count() - self.quick_boards() + self.batch.queens_count()
+    }
+
+    pub fn deliver(&self, answers: Answers, computing: Duration) {
+        let (metrics, tasks) = (&self.context.metrics, answers.tasks());
+        metrics.queue_depth.dec_by(tasks as i64);
+        let mut tally = lock(&self.tally);
+        tally.unanswered -= tasks;
+        tally.computing += computing;
+        let complete = tally.unanswered == 0;
+        if complete {
+            metrics.time_batch(self.arrived.elapsed());
+            self.span.record("compute_us", micros(tally.computing));
+        }
+        let released = if complete { self.batch.weight() } else { 0 };
+        self.outbox.post_and_release(Response { answers, complete, ..self.response() }, released);
+    }
+
+    /// `running` is how many tasks' worth of work the running slow tasks have done.
+    pub fn report_progress(&self, running: f64) {
+        let mut tally = lock(&self.tally);
+        if tally.unanswered > 0 {
+            let total = self.slow_tasks();
+            let done = total.saturating_sub(tally.unanswered) as f64 + running;
+            tally.progress = tally.progress.max(done / total as f64).min(1.0);
+            self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });
+        }
+    }
+
+    fn response(&self) -> Response {
+        Response { batch_id: self.batch.id, batch_index: self.index, ..Default::default() }
+    }
+}
+
+/// A cancelled batch leaves the queue with its tasks unanswered.
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.context.metrics.queue_depth.dec_by(lock(&self.tally).unanswered as i64);
+    }
+}
+
+/// For a span's field. OTLP has no unsigned integers.
+pub(super) fn micros(time: Duration) -> i64 {
+    time.as_micros() as i64
+}
+
+/// Turns a panic in a solver into an error of its task.
+pub(super) fn guarded<T>(solve: impl FnOnce() -> T) -> Result<T, Error> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(solve)).map_err(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        error!(Internal, "the solver failed: {}", cause.unwrap_or("no reason given"))
+    })
+}

@@ -1,0 +1,157 @@
+//! A task that needs a search, from its first step to its one answer.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use tracing::Span;
+use tracing::field::Empty;
+
+use super::job::{Job, guarded, micros};
+use super::{boards, queens};
+use crate::Error;
+use crate::search::{Search, Strand};
+use crate::telemetry::{TaskKind, rationed_span};
+use crate::wire::Answers;
+
+/// A search, and how to answer from it.
+pub(super) trait Question: Search {
+    /// The answer, and the word for it in the metrics. An error says why the search is incomplete.
+    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str);
+}
+
+pub(super) enum Begun {
+    Answered((Answers, &'static str)),
+    Searching(Arc<dyn Question>),
+}
+
+/// What is known of a slow task before it is read.
+struct Record {
+    job: Arc<Job>,
+    /// Among the job's slow tasks.
+    number: usize,
+    kind: TaskKind,
+    span: Span,
+    started: Instant,
+}
+
+impl Record {
+    fn new(job: Arc<Job>, number: usize) -> Self {
+        let questions = &job.batch.questions;
+        let kind = match questions.mate {
+            _ if number >= job.slow_tasks() - job.batch.queens_count() => TaskKind::Queens,
+            Some(_) => TaskKind::Mate,
+            None => TaskKind::Perft,
+        };
+        let started = Instant::now();
+        let span = rationed_span!(parent: &job.span, "task",
+            kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty);
+        Self { job, number, kind, span, started }
+    }
+
+    fn queens_index(&self) -> Option<usize> {
+        self.number.checked_sub(self.job.slow_tasks() - self.job.batch.queens_count())
+    }
+
+    fn failed(&self, error: Error) -> (Answers, &'static str) {
+        let result = error.kind().name();
+        match self.queens_index() {
+            Some(index) => (queens::failed(&self.job, index, &error), result),
+            None => (boards::failed(self.number, error).into(), result),
+        }
+    }
+
+    fn deliver(&self, (answers, result): (Answers, &'static str), computing: Duration) {
+        self.span.record("compute_us", micros(computing)).record("result", result);
+        self.job.context.metrics.count_tasks(self.kind, result, 1);
+        self.job.deliver(answers, computing);
+    }
+}
+
+pub(super) struct SlowTask {
+    record: Record,
+    question: Arc<dyn Question>,
+    computing_ns: AtomicU64,
+    answered: AtomicBool,
+}
+
+impl SlowTask {
+    /// Reads a task. `None` if that was enough to answer it.
+    pub fn begin(job: Arc<Job>, number: usize) -> Option<Arc<Self>> {
+        let record = Record::new(job, number);
+        let begun = guarded(|| match record.queens_index() {
+            Some(index) => queens::begin(&record.job, index),
+            None => boards::begin(&record.job, number),
+        });
+        match begun.flatten().unwrap_or_else(|error| Begun::Answered(record.failed(error))) {
+            Begun::Answered(answer) => {
+                record.deliver(answer, record.started.elapsed());
+                None
+            }
+            Begun::Searching(question) => Some(Arc::new(Self {
+                record,
+                question,
+                computing_ns: AtomicU64::new(0),
+                answered: AtomicBool::new(false),
+            })),
+        }
+    }
+
+    pub fn job(&self) -> &Arc<Job> {
+        &self.record.job
+    }
+
+    pub fn strand(&self) -> Strand {
+        Arc::clone(&self.question).strand()
+    }
+
+    /// Whether nobody needs more work on it.
+    pub fn is_over(&self) -> bool {
+        self.answered.load(Ordering::Relaxed) || self.job().outbox.is_closed()
+    }
+
+    /// Runs a strand until `should_yield`, and hands it back unless it ended or the task is over.
+    pub fn run(
+        &self,
+        mut strand: Strand,
+        should_yield: impl Fn(Instant) -> bool,
+    ) -> Option<Strand> {
+        let (start, _entered) = (Instant::now(), self.record.span.enter());
+        let limit = self.job().batch.time_limit.unwrap_or(Duration::MAX);
+        let goes_on = guarded(|| {
+            while !self.is_over() && !strand.step() {
+                let now = Instant::now();
+                if now - self.record.started >= limit {
+                    return Err(Error::timed_out(limit, self.question.progress()));
+                } else if should_yield(now) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        });
+        self.computing_ns.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        let goes_on = goes_on.flatten().unwrap_or_else(|error| {
+            self.finish(Err(error));
+            false
+        });
+        goes_on.then_some(strand)
+    }
+
+    /// Answers the task, unless it is answered or cancelled already.
+    pub fn finish(&self, outcome: Result<(), Error>) {
+        if !self.job().outbox.is_closed() && !self.answered.swap(true, Ordering::Relaxed) {
+            let answer = guarded(|| self.question.answer(outcome))
+                .unwrap_or_else(|error| self.record.failed(error));
+            self.record
+                .deliver(answer, Duration::from_nanos(self.computing_ns.load(Ordering::Relaxed)));
+        }
+    }
+}
+
+pub(super) fn report_progress(mut running: Vec<Arc<SlowTask>>) {
+    running.retain(|task| !task.is_over());
+    running.sort_by_key(|task| Arc::as_ptr(task.job()));
+    for tasks in running.chunk_by(|a, b| Arc::ptr_eq(a.job(), b.job())) {
+        tasks[0].job().report_progress(tasks.iter().map(|task| task.question.progress()).sum());
+    }
+}
