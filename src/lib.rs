@@ -28,7 +28,7 @@ pub use error::{Error, ErrorKind};
 pub use search::Effort;
 pub use simd::{Kernel, UnknownKernel};
 
-// Imports point one way: cli, then load and dataset, client and server, worker, wire, and the core.
+// Imports point one way: cli; load, dataset and spread; client and server; worker; wire; the core.
 #[cfg(feature = "service")]
 #[doc(hidden)]
 pub mod cli;
@@ -44,6 +44,8 @@ mod load;
 mod picture;
 #[cfg(feature = "service")]
 mod server;
+#[cfg(feature = "service")]
+mod spread;
 #[cfg(feature = "service")]
 mod state_file;
 #[cfg(feature = "service")]

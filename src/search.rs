@@ -44,6 +44,39 @@ pub(crate) trait Search: Send + Sync + 'static {
     fn progress(&self) -> f64;
 }
 
+/// A search that one strand does alone.
+pub(crate) struct Solo<T> {
+    work: Mutex<Option<Pin<Box<dyn Future<Output = T> + Send>>>>,
+    result: Mutex<Option<T>>,
+}
+
+impl<T> Solo<T> {
+    pub(crate) fn new(work: impl Future<Output = T> + Send + 'static) -> Arc<Self> {
+        Arc::new(Self { work: Mutex::new(Some(Box::pin(work))), result: Mutex::new(None) })
+    }
+
+    /// `None` until the search is complete.
+    pub(crate) fn take_result(&self) -> Option<T> {
+        lock(&self.result).take()
+    }
+}
+
+impl<T: Send + 'static> Search for Solo<T> {
+    fn strand(self: Arc<Self>) -> Strand {
+        let work = lock(&self.work).take();
+        Strand::new(async move {
+            if let Some(work) = work {
+                let result = work.await;
+                *lock(&self.result) = Some(result);
+            }
+        })
+    }
+
+    fn progress(&self) -> f64 {
+        0.0
+    }
+}
+
 /// Hands out the numbers below a total, each once.
 pub(crate) struct Units {
     next: AtomicU64,

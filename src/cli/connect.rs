@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::exit::Failure;
 use super::progress::Progress;
 use crate::chess::MateSolver;
-use crate::client::{Credentials, Fleet, Remote};
+use crate::client::{Credentials, Fleet, Pace, Remote};
 use crate::server::{Access, Patience, Server, read_token};
 use crate::telemetry::{self, Installed, LogFormat};
 use crate::wire::Limits;
@@ -154,13 +154,19 @@ impl WorkerArgs {
 
 impl FleetArgs {
     /// The fleet works for as long as the connections live.
-    pub fn connect(&self, progress: &Progress) -> Result<(Fleet, Connections), Failure> {
+    pub fn connect(
+        &self,
+        pace: Pace,
+        progress: &Progress,
+    ) -> Result<(Fleet, Connections), Failure> {
         let connections = self.workers.connect(1, None)?;
-        let streams = if self.workers.is_embedded() { 1 } else { self.streams.into() };
+        let streams =
+            if self.workers.is_embedded() && pace == Pace::Rows { 1 } else { self.streams.into() };
         let fleet = Fleet::connect(
             connections.runtime.handle(),
             &connections.remotes,
             streams,
+            pace,
             self.retry_for,
             progress.warner(),
         )?;

@@ -8,6 +8,7 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
+use crate::client::Pace;
 use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
@@ -183,7 +184,7 @@ impl Args {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let (plan, progress) = (args.plan()?, Progress::new());
-    let (fleet, _connections) = args.fleet.connect(&progress)?;
+    let (fleet, _connections) = args.fleet.connect(Pace::Rows, &progress)?;
     args.check_depths(&fleet.limits).map_err(Failure::usage)?;
     if args.files.is_empty() && std::io::stdin().is_terminal() {
         exit::say("Type a board or an N on each line, and Ctrl-D to end.");

@@ -24,6 +24,13 @@ impl Progress {
         Self { bar, started: Instant::now(), shown: AtomicBool::new(false) }
     }
 
+    /// Starts again, for another piece of work.
+    pub fn restart(&mut self) {
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
+        self.bar.reset();
+        (self.started, self.shown) = (Instant::now(), AtomicBool::new(false));
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }

@@ -8,6 +8,7 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
+use crate::client::Pace;
 use crate::picture::Diagram;
 use crate::wire::{BatchWriter, proto};
 
@@ -39,7 +40,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         text.len(),
     );
     batch.add_board(&text);
-    let (fleet, _connections) = args.fleet.connect(&Progress::new())?;
+    let (fleet, _connections) = args.fleet.connect(Pace::Rows, &Progress::new())?;
     let reply = fleet.submit(batch).wait(drop)?;
     let diagram = Diagram::of_board(reply.board(0), args.board.size())
         .map_err(|error| Failure::new(Exit::RowErrors, error))?;

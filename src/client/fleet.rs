@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 
-use super::lane::{Lane, Order, Shared};
+use super::lane::{Lane, Order, Pace, Shared};
 use super::{ClientError, Remote, Reply, describe};
 use crate::wire::{BatchWriter, proto};
 
@@ -20,6 +20,7 @@ pub(crate) struct Fleet {
     pub limits: proto::Limits,
     /// The CPU threads of all the workers that answered.
     pub threads: usize,
+    pub streams: usize,
 }
 
 /// The promise of one batch's reply.
@@ -36,6 +37,7 @@ impl Fleet {
         runtime: &Handle,
         remotes: &[Remote],
         streams_each: usize,
+        pace: Pace,
         patience: Duration,
         warn: impl Fn(String) + Send + Sync + 'static,
     ) -> Result<Self, ClientError> {
@@ -65,7 +67,8 @@ impl Fleet {
         };
         complaints.for_each(&warn);
 
-        let shared = Arc::new(Shared::new(patience, Box::new(warn)));
+        let shared = Arc::new(Shared::new(pace, patience, Box::new(warn)));
+        let mut streams = 0;
         for stream in 0..streams_each {
             for (remote, info) in remotes.iter().zip(&infos) {
                 let info = info.as_ref().ok();
@@ -81,12 +84,14 @@ impl Fleet {
                         stream == 0,
                     );
                     runtime.spawn(lane.run());
+                    streams += 1;
                 }
             }
         }
         Ok(Self {
             shared,
             limits,
+            streams,
             threads: infos.iter().flatten().map(|info| info.threads as usize).sum(),
         })
     }

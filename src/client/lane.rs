@@ -16,6 +16,16 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
 
+/// How many batches a stream holds at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// Enough to keep every thread busy while replies travel, and no more, so that a slow worker
+    /// holds few.
+    Rows,
+    /// One, since a shard fills every thread by itself.
+    Shards,
+}
+
 /// A batch that waits for its reply.
 pub(super) struct Order {
     message: Bytes,
@@ -51,6 +61,7 @@ impl Order {
 pub(super) struct Shared {
     queue: (async_channel::Sender<Order>, async_channel::Receiver<Order>),
     lanes_up: AtomicUsize,
+    pace: Pace,
     patience: Duration,
     warn: Box<dyn Fn(String) + Send + Sync>,
     /// Set when the fleet gives up.
@@ -58,10 +69,11 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub fn new(patience: Duration, warn: Box<dyn Fn(String) + Send + Sync>) -> Self {
+    pub fn new(pace: Pace, patience: Duration, warn: Box<dyn Fn(String) + Send + Sync>) -> Self {
         Self {
             queue: async_channel::unbounded(),
             lanes_up: AtomicUsize::new(0),
+            pace,
             patience,
             warn,
             failure: Arc::default(),
@@ -97,9 +109,8 @@ impl Lane {
                 Some(threads) => threads,
                 None => self.await_worker().await,
             };
-            // Enough to keep every thread busy while replies travel, and no more, so that a slow
-            // worker holds few batches.
-            let status = self.stream(2 + threads as usize / 2).await;
+            let window = if self.shared.pace == Pace::Rows { 2 + threads as usize / 2 } else { 1 };
+            let status = self.stream(window).await;
             self.shared.lanes_up.fetch_sub(1, Ordering::Relaxed);
             self.hand_back(&status);
         }

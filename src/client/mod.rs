@@ -6,6 +6,7 @@ mod remote;
 mod reply;
 
 pub(crate) use fleet::{Fleet, Ticket};
+pub(crate) use lane::Pace;
 pub(crate) use remote::{Credentials, Remote, describe};
 pub(crate) use reply::{BoardAnswer, Reply};
 

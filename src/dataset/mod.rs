@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 pub(crate) use answer::{Class, Filter};
 pub(crate) use pipeline::{Observer, Run};
-pub(crate) use read::{Hints, InputFormat, Play, read_boards};
+pub(crate) use read::{Hints, InputFormat, Play, read_boards, read_numbers};
 pub(crate) use tally::Tally;
 pub(crate) use write::{Destination, OutputFormat};
 

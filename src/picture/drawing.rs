@@ -11,7 +11,7 @@ const RED: &str = "#c53030";
 const GREEN: &str = "#2f855a";
 const BLUE: &str = "#2b6cb0";
 
-/// The diagrams are all of one size.
+/// Each diagram gets the room of the largest.
 pub(crate) fn svg(diagrams: &[Diagram]) -> String {
     let sizes = diagrams.iter().map(|diagram| Sheet::new(diagram, (0.0, 0.0)).size());
     let (width, height) = sizes
@@ -126,6 +126,8 @@ fn draw_mark(svg: &mut Svg, mark: Mark, (x, y): (f64, f64), side: f64, under_pie
             svg.circle((x, y), 0.45 * side, &(ring(BLUE) + r#" stroke-dasharray="5 3""#))
         }
         Mark::Checker => svg.circle((x, y), 0.45 * side, &ring(RED)),
+        Mark::Placed => svg.circle((x, y), 0.45 * side, &ring(BLUE)),
+        Mark::Blocked => svg.rectangle((x - side / 2.0, y - side / 2.0), (side, side), "#718096"),
         Mark::Checked => svg.rectangle((x - side / 2.0, y - side / 2.0), (side, side), "#f08a7a"),
     }
 }

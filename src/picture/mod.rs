@@ -3,6 +3,7 @@
 mod canvas;
 mod chess;
 mod drawing;
+mod queens;
 mod terminal;
 
 use std::collections::BTreeMap;
@@ -19,11 +20,14 @@ enum Mark {
     Escape,
     Checked,
     Checker,
+    Blocked,
+    Placed,
 }
 
 impl Mark {
     fn meaning(self) -> &'static str {
-        ["attacked", "pinned", "king can go", "in check", "gives check"][self as usize]
+        ["attacked", "pinned", "king can go", "in check", "gives check", "blocked", "placed"]
+            [self as usize]
     }
 }
 

@@ -17,6 +17,8 @@ fn square(piece: Option<Piece>, mark: Option<Mark>, is_dark: bool) -> String {
         (Some(Mark::Pinned), _) => (format!("<{}>", letter.unwrap_or(' ')), (68, 68)),
         (Some(Mark::Checked), _) => (format!("!{}!", letter.unwrap_or(' ')), (208, 208)),
         (Some(Mark::Checker), _) => (format!("[{}]", letter.unwrap_or(' ')), (160, 160)),
+        (Some(Mark::Blocked), _) => (" # ".into(), (245, 245)),
+        (Some(Mark::Placed), _) => (format!("[{}]", letter.unwrap_or(' ')), (68, 68)),
     };
     let ink = match piece.map(|piece| piece.color) {
         Some(Color::White) => Ansi256Color(231).on_default().bold(),

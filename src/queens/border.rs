@@ -4,6 +4,7 @@
 //! searched, and counts once for each member of its class.
 
 use super::board::Board;
+use crate::search::pause;
 
 /// Where the queens on the four edges stand along them. A queen in a corner is on two edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +20,43 @@ pub(super) struct Case {
     pub board: Board,
     /// How many of the eight symmetries leave the border as it is.
     pub symmetries: u64,
+}
+
+impl Case {
+    /// How many of the case's solutions differ under rotation and reflection. By Burnside's lemma that
+    /// is the mean number that a symmetry of the case leaves as they are. No border is its own mirror
+    /// image, so the symmetries are turns.
+    pub async fn count_classes(&self, solutions: u64) -> u64 {
+        let half_turn = if self.symmetries >= 2 { self.count_unmoved(2).await } else { 0 };
+        let quarter_turn = if self.symmetries == 4 { self.count_unmoved(1).await } else { 0 };
+        (solutions + half_turn + 2 * quarter_turn) / self.symmetries
+    }
+
+    /// The solutions that look the same after this many quarter turns. Each queen brings its images.
+    async fn count_unmoved(&self, quarters: usize) -> u64 {
+        let last = self.board.side() - 1;
+        let (mut boards, mut solutions) = (vec![self.board], 0);
+        while let Some(board) = boards.pop() {
+            let Some(&row) = board.empty_rows().first() else {
+                solutions += 1;
+                continue;
+            };
+            boards.extend((0..=last).filter(|column| row.allowed >> column & 1 == 1).filter_map(
+                |column| {
+                    let images =
+                        std::iter::successors(Some((row.index, column)), |&(row, column)| {
+                            Some((column, last - row))
+                        });
+                    images
+                        .take(4)
+                        .step_by(quarters)
+                        .try_fold(board, |board, (row, column)| board.with_queen(row, column))
+                },
+            ));
+            pause().await;
+        }
+        solutions
+    }
 }
 
 impl Border {

@@ -1,4 +1,4 @@
-//! A count, cut into units that threads share.
+//! A count, cut into units that threads and shards share.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,65 +6,207 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::board::Board;
 use super::border::Border;
 use super::frontier::Frontier;
+use super::halves::{self, Halves, Split};
+use super::shard::shuffled;
+use super::walk::Walk;
+use super::{MAX_COUNTED, Problem, Scheme, Shard};
 use crate::error::error;
 use crate::search::{Search, Strand, Units, pause};
 use crate::{Error, Kernel};
 
-/// Below this, finding the cases takes longer than they save.
-const SYMMETRY_FROM: u32 = 12;
+/// Each method is the fastest on an empty board from its N on.
+const BORDER_FROM: u32 = 13;
+const HALVES_FROM: u32 = 16;
+/// With this few queens to place, a count is at most 20!, which fits 64 bits on any board.
+const MAX_MISSING: u32 = 20;
+
+/// What to count. Start from `CountQuery::default()`, which is every solution.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct CountQuery {
+    /// Also count the solutions that differ under rotation and reflection. Only on an empty board.
+    pub unique: bool,
+    /// The part to count.
+    pub shard: Shard,
+    /// The way to cut the count. By default, the fastest for the problem.
+    pub scheme: Option<Scheme>,
+}
+
+/// The result of a count, or of one shard of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// The number of solutions.
+    pub solutions: u64,
+    /// The number that differ under rotation and reflection, where that was asked for.
+    pub unique: Option<u64>,
+    /// Add up only shards that agree on this.
+    pub scheme: Scheme,
+}
+
+impl Problem {
+    /// The scheme that a count uses, unless it is one that cannot be made.
+    pub(crate) fn scheme_for(&self, query: CountQuery) -> Result<Scheme, Error> {
+        let n = self.n();
+        if n > MAX_COUNTED && self.missing_queens() > MAX_MISSING {
+            return Err(error!(
+                OverLimit,
+                "n is {n}, over the limit of {MAX_COUNTED} for a count, which might not fit 64 bits"
+            ));
+        } else if query.unique && !self.is_plain() {
+            return Err(error!(
+                Malformed,
+                "a unique count cannot go with placed or blocked squares"
+            ));
+        }
+        let fits = |scheme| match scheme {
+            Scheme::Halves => self.is_plain() && !query.unique && n >= halves::SMALLEST,
+            Scheme::Border => self.is_plain(),
+            Scheme::Rows => !query.unique,
+        };
+        match query.scheme {
+            Some(scheme) if fits(scheme) => Ok(scheme),
+            Some(scheme) => {
+                Err(error!(Unsupported, "the shard scheme {} cannot cut this count", scheme.name()))
+            }
+            None if n >= HALVES_FROM && fits(Scheme::Halves) => Ok(Scheme::Halves),
+            None if query.unique || n >= BORDER_FROM && self.is_plain() => Ok(Scheme::Border),
+            None => Ok(Scheme::Rows),
+        }
+    }
+
+    /// A guess at the time that one thread needs for an empty board, good to a factor of a few.
+    pub(crate) fn rough_seconds(&self, scheme: Scheme) -> Option<f64> {
+        let (at_18, growth) = if scheme == Scheme::Halves { (1.5, 6.0) } else { (6.0, 8.0) };
+        self.is_plain().then(|| at_18 * f64::powi(growth, self.n() as i32 - 18))
+    }
+
+    /// How many empty rows a unit of [`Scheme::Rows`] fills.
+    fn rows_in_unit(&self) -> u32 {
+        (self.missing_queens().saturating_sub(9) / 2).min(6)
+    }
+}
+
+enum Method {
+    Halves,
+    Border,
+    /// The board, and how many of its empty rows a unit fills.
+    Rows(Box<Board>, u32),
+    /// One unit, for a board too wide for the frontier search.
+    Walk(Problem),
+    /// No search is needed for this many solutions, each unique.
+    Plain(u64),
+}
+
+/// Small boards share a unit among the borders that differ only in their right queen.
+fn borders_in_unit(n: u32) -> u32 {
+    if n < 18 { n } else { 1 }
+}
 
 pub(crate) struct Count {
     n: u32,
     kernel: Kernel,
-    /// A unit is the borders that differ only in their right queen.
+    method: Method,
+    scheme: Scheme,
+    /// The number of units in the whole count, and the first place of this shard among them.
+    all_units: u64,
+    first: u64,
     units: Units,
     solutions: AtomicU64,
+    unique: Option<AtomicU64>,
 }
 
 impl Count {
-    pub fn new(n: u32, kernel: Kernel) -> Result<Arc<Self>, Error> {
-        if n > super::MAX_COUNTED {
-            let limit = super::MAX_COUNTED;
-            return Err(error!(
-                OverLimit,
-                "n = {n} is over the limit of {limit}: a larger count may not fit 64 bits"
-            ));
+    /// The number of units that a scheme cuts the whole count into.
+    pub fn units(problem: &Problem, scheme: Scheme) -> u64 {
+        let n = problem.n();
+        match scheme {
+            Scheme::Halves => Split::total(n),
+            Scheme::Border if n >= 2 => (n.pow(4) / borders_in_unit(n)).into(),
+            Scheme::Rows if n <= Board::MAX_SIDE => u64::from(n).pow(problem.rows_in_unit()),
+            Scheme::Border | Scheme::Rows => 1,
         }
-        let units = Units::new(if n < SYMMETRY_FROM { 1 } else { n.pow(3).into() });
-        Ok(Arc::new(Self { n, kernel, units, solutions: AtomicU64::new(0) }))
     }
 
-    pub fn solutions(&self) -> u64 {
-        self.solutions.load(Ordering::Relaxed)
+    pub fn new(problem: &Problem, query: CountQuery, kernel: Kernel) -> Result<Arc<Self>, Error> {
+        let (n, scheme) = (problem.n(), problem.scheme_for(query)?);
+        let method = match scheme {
+            Scheme::Halves => Method::Halves,
+            // Such a board has no four edges to speak of, and its one arrangement is a solution.
+            Scheme::Border if n < 2 => Method::Plain(1),
+            Scheme::Border => Method::Border,
+            Scheme::Rows if n > Board::MAX_SIDE => Method::Walk(problem.clone()),
+            Scheme::Rows => Board::of(problem).map_or(Method::Plain(0), |board| {
+                Method::Rows(board.into(), problem.rows_in_unit())
+            }),
+        };
+        let all_units = Self::units(problem, scheme);
+        let stretch = query.shard.stretch(all_units);
+        let length = if let Method::Plain(0) = method { 0 } else { stretch.end - stretch.start };
+        let (first, units) = (stretch.start, Units::new(length));
+        let (solutions, unique) = (AtomicU64::new(0), query.unique.then(|| AtomicU64::new(0)));
+        Ok(Arc::new(Self { n, kernel, method, scheme, all_units, first, units, solutions, unique }))
     }
 
-    async fn count_unit(&self, unit: u32, frontier: &mut Frontier) -> u64 {
-        let n = self.n;
-        if n < SYMMETRY_FROM {
-            return frontier.count(&Board::new(n).empty_rows()).await;
-        }
-        // A large prime stride mixes heavy and light units, so that progress is even.
-        let unit = unit * 7919 % n.pow(3);
-        let mut solutions = 0;
-        for case in
-            (unit * n..(unit + 1) * n).filter_map(|number| Border::numbered(number, n).case(n))
-        {
-            solutions += frontier.count(&case.board.empty_rows()).await * (8 / case.symmetries);
+    pub fn result(&self) -> Counts {
+        let unique = self.unique.as_ref().map(|unique| unique.load(Ordering::Relaxed));
+        Counts { solutions: self.solutions.load(Ordering::Relaxed), unique, scheme: self.scheme }
+    }
+
+    fn add(&self, solutions: u64, unique: u64) {
+        self.solutions.fetch_add(solutions, Ordering::Relaxed);
+        self.unique.iter().for_each(|total| _ = total.fetch_add(unique, Ordering::Relaxed));
+    }
+
+    async fn work(&self) {
+        let (n, mut frontier, mut halves) = (self.n, Frontier::new(self.kernel), None);
+        while let Some(place) = self.units.take() {
+            let unit = shuffled(self.first + place, self.all_units);
+            match &self.method {
+                Method::Halves => {
+                    let Some(split) = Split::numbered(unit, n) else { continue };
+                    self.add(
+                        halves.get_or_insert_with(|| Halves::new(self.kernel)).count(&split).await,
+                        0,
+                    );
+                }
+                Method::Border => {
+                    let borders =
+                        unit as u32 * borders_in_unit(n)..(unit as u32 + 1) * borders_in_unit(n);
+                    for case in borders.filter_map(|number| Border::numbered(number, n).case(n)) {
+                        let solutions = frontier.count(&case.board.empty_rows()).await;
+                        let unique = if self.unique.is_some() {
+                            case.count_classes(solutions).await
+                        } else {
+                            0
+                        };
+                        self.add(solutions * (8 / case.symmetries), unique);
+                    }
+                }
+                Method::Rows(board, rows) => {
+                    if let Some(board) = board.with_first_rows(*rows, unit) {
+                        self.add(frontier.count(&board.empty_rows()).await, 0);
+                    }
+                }
+                Method::Walk(problem) => {
+                    let Some(mut walk) = problem.rest().map(|rest| Walk::new(rest, None)) else {
+                        continue;
+                    };
+                    while walk.next().await.is_some() {
+                        self.add(1, 0);
+                        pause().await;
+                    }
+                }
+                Method::Plain(solutions) => self.add(*solutions, *solutions),
+            }
             pause().await;
         }
-        solutions
     }
 }
 
 impl Search for Count {
     fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move {
-            let mut frontier = Frontier::new(self.kernel);
-            while let Some(unit) = self.units.take() {
-                let solutions = self.count_unit(unit as u32, &mut frontier).await;
-                self.solutions.fetch_add(solutions, Ordering::Relaxed);
-            }
-        })
+        Strand::new(async move { self.work().await })
     }
 
     fn progress(&self) -> f64 {

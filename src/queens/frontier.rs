@@ -10,12 +10,46 @@ use crate::search::pause;
 use crate::simd::{MAX_LANES, Routine, Simd, U32s};
 
 /// A row that still needs a queen.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Row {
     /// Its place on the board. Rows rise through a search, and may skip places.
     pub index: u32,
     /// The columns that nothing outside the search rules out.
     pub allowed: u32,
+    /// Only a [`Collector`] obeys the rest. A queen in a `tolled` column adds `toll` to the free
+    /// columns, whose bits above the board are a counter.
+    pub tolled: u32,
+    pub toll: u32,
+    /// Bits that must be clear in the free columns once this row has its queen.
+    pub overdue: u32,
+}
+
+/// Takes the boards that lack only their last queen.
+pub(super) trait Collector {
+    /// With `false`, the boards are only counted, and never stored.
+    const COLLECTS: bool = true;
+    fn collect(&mut self, boards: Boards<&[u32]>);
+    fn is_full(&self) -> bool;
+}
+
+struct CountOnly;
+
+impl Collector for CountOnly {
+    const COLLECTS: bool = false;
+    fn collect(&mut self, _: Boards<&[u32]>) {}
+    fn is_full(&self) -> bool {
+        false
+    }
+}
+
+/// Partial boards that all need a queen in the same row: one in each lane, or in each item.
+#[derive(Clone, Copy)]
+pub(super) struct Boards<V> {
+    pub free_columns: V,
+    /// The squares of this row that are attacked along each kind of diagonal.
+    pub left: V,
+    pub right: V,
+    pub untried: V,
 }
 
 /// The most boards that one round takes.
@@ -25,21 +59,14 @@ const RIPE: usize = ROUND / 2;
 /// A power of two over `RIPE + ROUND`. Masking an index with it replaces the bounds check.
 const CAPACITY: usize = 512;
 
-type Column = [u32; CAPACITY + MAX_LANES];
-
-/// Partial boards that all need a queen in the same row.
 #[repr(C, align(64))]
 #[derive(Clone)]
 struct Level {
-    free_columns: Column,
-    /// The squares of this row that are attacked along each kind of diagonal.
-    left: Column,
-    right: Column,
-    untried: Column,
+    boards: Boards<[u32; CAPACITY + MAX_LANES]>,
     len: usize,
 }
 
-/// A reusable search.
+/// A search that can be stopped, continued and used again.
 pub(super) struct Frontier {
     kernel: Kernel,
     rows: Vec<Row>,
@@ -55,53 +82,67 @@ impl Frontier {
         Self { kernel, rows: Vec::new(), levels: Vec::new(), depth: 0, shallowest: 0, solutions: 0 }
     }
 
-    /// The number of ways to put a queen in each row.
+    /// The number of ways to put a queen in each row. There must be as many open columns as rows.
     pub async fn count(&mut self, rows: &[Row]) -> u64 {
         match rows {
             [] => return 1,
             [row] => return row.allowed.count_ones().into(),
-            _ => self.start(rows),
+            _ => self.start(rows, !0),
         }
-        while !self.kernel.run(Advance(self)) {
-            pause().await;
-        }
+        self.fill(&mut CountOnly).await;
         self.solutions
     }
 
-    fn start(&mut self, rows: &[Row]) {
-        const EMPTY: Column = [0; CAPACITY + MAX_LANES];
+    /// Starts on two rows or more, with as many free columns.
+    pub fn start(&mut self, rows: &[Row], free_columns: u32) {
         if self.levels.len() < rows.len() {
-            let empty =
-                Level { free_columns: EMPTY, left: EMPTY, right: EMPTY, untried: EMPTY, len: 0 };
-            self.levels.resize(rows.len(), empty);
+            let zeros = [0; CAPACITY + MAX_LANES];
+            let boards = Boards { free_columns: zeros, left: zeros, right: zeros, untried: zeros };
+            self.levels.resize(rows.len(), Level { boards, len: 0 });
         }
         rows.clone_into(&mut self.rows);
         (self.depth, self.shallowest, self.solutions) = (0, 0, 0);
-        let root = &mut self.levels[0];
-        (root.free_columns[0], root.left[0], root.right[0], root.untried[0]) =
-            (!0, 0, 0, rows[0].allowed);
-        root.len = 1;
+        self.levels.iter_mut().for_each(|level| level.len = 0);
+        let Level { boards, len } = &mut self.levels[0];
+        (boards.free_columns[0], boards.left[0], boards.right[0]) = (free_columns, 0, 0);
+        (boards.untried[0], *len) = (rows[0].allowed & free_columns, 1);
+    }
+
+    /// Goes on until the collector is full, or the search is over, which returns true.
+    pub async fn fill(&mut self, collector: &mut impl Collector) -> bool {
+        while !collector.is_full() {
+            if self.kernel.run(Advance(self, collector)) {
+                return true;
+            }
+            pause().await;
+        }
+        false
     }
 
     /// Tries one more square on each of the last boards of the current level.
-    /// With `LAST`, the children have one row left, so they are counted instead of stored.
+    /// With `LAST`, the children have one row left.
     #[inline(always)]
-    fn round<V: U32s, const LAST: bool>(&mut self) {
+    fn round<V: U32s, C: Collector, const LAST: bool>(&mut self) {
         let depth = self.depth;
         let [parents, children, ..] = &mut self.levels[depth..] else { return };
         let row_at = |ahead: usize| self.rows[(depth + ahead).min(self.rows.len() - 1)];
         let next = Lookahead::<V>::new(row_at(0), row_at(1));
         let second = Lookahead::<V>::new(row_at(1), row_at(2));
         let third = Lookahead::<V>::new(row_at(1), row_at(3));
+        let Row { tolled, toll, overdue, .. } = row_at(0);
+        let (tolled, toll, overdue) = (V::splat(tolled), V::splat(toll), V::splat(overdue));
 
         let end = parents.len % CAPACITY;
         let start = end.saturating_sub(ROUND);
         // Lanes past the end get no square to try, so they die at once.
-        parents.untried[end..end + MAX_LANES].fill(0);
-        let (mut kept, mut born) = (start, children.len);
-        let mut at = start;
+        let lanes = V::load(&LANE_NUMBERS);
+        let (mut kept, mut born, mut at) = (start, children.len, start);
         while at < end {
-            let parent = parents.load::<V>(at);
+            let mut parent = parents.load::<V>(at);
+            if end - at < V::LANES {
+                let is_inside = (lanes - V::splat((end - at) as u32)).shift_right(V::splat(31));
+                parent.untried = parent.untried & (V::splat(0) - is_inside);
+            }
             let untried = parent.untried & (parent.untried - V::splat(1));
             let queen = parent.untried ^ untried;
             let mut child = Boards {
@@ -112,41 +153,61 @@ impl Frontier {
             };
             child.untried = child.free_columns & next.allowed & !(child.left | child.right);
             // The least of several masks is zero if any of them is.
-            let alive = queen.min(child.untried);
-            if LAST {
-                self.solutions += u64::from(alive.nonzero().count_ones());
-            } else {
-                born += children.store(
-                    born,
-                    child,
-                    alive.min(second.free(child)).min(third.free(child)),
-                );
+            let mut alive = queen.min(child.untried);
+            if !LAST {
+                alive = alive.min(second.free(child));
             }
-            kept += parents.store(kept, Boards { untried, ..parent }, untried);
+            if !LAST && !C::COLLECTS {
+                alive = alive.min(third.free(child));
+            }
+            let mut keep = alive.nonzero();
+            if C::COLLECTS {
+                let pays = V::splat(0) - (queen & tolled).min(V::splat(1));
+                child.free_columns = child.free_columns + (toll & pays);
+                keep &= !(child.free_columns & overdue).nonzero();
+            }
+            if LAST && !C::COLLECTS {
+                self.solutions += u64::from(keep.count_ones());
+            } else {
+                born += children.store(born, child, keep);
+            }
+            kept += parents.store(kept, Boards { untried, ..parent }, untried.nonzero());
             at += V::LANES;
         }
         (parents.len, children.len) = (kept, born);
     }
 }
 
-/// Runs a bounded number of rounds. True once the search is over.
-struct Advance<'a>(&'a mut Frontier);
+static LANE_NUMBERS: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-impl Routine for Advance<'_> {
+/// Runs a bounded number of rounds. True once the search is over.
+struct Advance<'a, C>(&'a mut Frontier, &'a mut C);
+
+impl<C: Collector> Routine for Advance<'_, C> {
     type Output = bool;
 
     #[inline(always)]
     fn run<S: Simd>(self) -> bool {
-        let search = self.0;
+        let Self(search, collector) = self;
         let last = search.rows.len() - 2;
         for _ in 0..64 * S::U32s::LANES {
             let is_shallowest = search.depth == search.shallowest;
-            if search.levels[search.depth].len >= if is_shallowest { 1 } else { RIPE } {
-                if search.depth == last {
-                    search.round::<S::U32s, true>();
-                } else {
-                    search.round::<S::U32s, false>();
-                    search.depth += usize::from(search.levels[search.depth + 1].len >= RIPE);
+            let is_ripe = search.levels[search.depth].len >= if is_shallowest { 1 } else { RIPE };
+            if is_ripe && search.depth < last {
+                search.round::<S::U32s, C, false>();
+                search.depth += usize::from(search.levels[search.depth + 1].len >= RIPE);
+            } else if is_ripe {
+                search.round::<S::U32s, C, true>();
+                let Level { boards, len } = &mut search.levels[last + 1];
+                let len = std::mem::take(len);
+                collector.collect(Boards {
+                    free_columns: &boards.free_columns[..len],
+                    left: &boards.left[..len],
+                    right: &boards.right[..len],
+                    untried: &boards.untried[..len],
+                });
+                if collector.is_full() {
+                    break;
                 }
             } else if !is_shallowest {
                 search.depth -= 1;
@@ -161,35 +222,26 @@ impl Routine for Advance<'_> {
     }
 }
 
-/// One partial board in each lane.
-#[derive(Clone, Copy)]
-struct Boards<V> {
-    free_columns: V,
-    left: V,
-    right: V,
-    untried: V,
-}
-
 impl Level {
     #[inline(always)]
     fn load<V: U32s>(&self, at: usize) -> Boards<V> {
-        let at = at % CAPACITY;
+        let (boards, at) = (&self.boards, at % CAPACITY);
         Boards {
-            free_columns: V::load(&self.free_columns[at..]),
-            left: V::load(&self.left[at..]),
-            right: V::load(&self.right[at..]),
-            untried: V::load(&self.untried[at..]),
+            free_columns: V::load(&boards.free_columns[at..]),
+            left: V::load(&boards.left[at..]),
+            right: V::load(&boards.right[at..]),
+            untried: V::load(&boards.untried[at..]),
         }
     }
 
-    /// Stores the boards where `alive` is not zero, and returns their number.
+    /// Stores the lanes that `keep` names, and returns their number.
     #[inline(always)]
-    fn store<V: U32s>(&mut self, at: usize, boards: Boards<V>, alive: V) -> usize {
-        let (at, keep) = (at % CAPACITY, alive.nonzero());
-        boards.free_columns.store_packed(keep, &mut self.free_columns[at..]);
-        boards.left.store_packed(keep, &mut self.left[at..]);
-        boards.right.store_packed(keep, &mut self.right[at..]);
-        boards.untried.store_packed(keep, &mut self.untried[at..]);
+    fn store<V: U32s>(&mut self, at: usize, lanes: Boards<V>, keep: u32) -> usize {
+        let (boards, at) = (&mut self.boards, at % CAPACITY);
+        lanes.free_columns.store_packed(keep, &mut boards.free_columns[at..]);
+        lanes.left.store_packed(keep, &mut boards.left[at..]);
+        lanes.right.store_packed(keep, &mut boards.right[at..]);
+        lanes.untried.store_packed(keep, &mut boards.untried[at..]);
         keep.count_ones() as usize
     }
 }

@@ -1,7 +1,14 @@
 //! The N-Queens problem: N queens on an N by N board, none attacking another.
 //!
 //! ```
-//! assert_eq!(queenside::queens::count(8, queenside::Effort::default())?, 92);
+//! use queenside::Effort;
+//! use queenside::queens::{self, Cell, CountQuery, Problem};
+//!
+//! assert_eq!(queens::count(8, Effort::default())?, 92);
+//!
+//! let corner = Problem::with_squares(8, vec![Cell { row: 0, column: 0 }], Vec::new())?;
+//! assert_eq!(corner.count(CountQuery::default(), Effort::default())?.solutions, 4);
+//! assert_eq!(corner.list(1, None, Effort::default())?.solutions, [[0, 4, 7, 5, 2, 6, 1, 3]]);
 //! # Ok::<(), queenside::Error>(())
 //! ```
 
@@ -9,8 +16,18 @@ mod board;
 mod border;
 mod count;
 mod frontier;
+mod halves;
+pub(crate) mod list;
+mod problem;
+mod shard;
+pub(crate) mod single;
+mod walk;
 
 pub(crate) use count::Count;
+pub use count::{CountQuery, Counts};
+pub use list::Page;
+pub use problem::{Cell, Problem};
+pub use shard::{Scheme, Shard};
 
 use crate::error::{Quoted, error};
 use crate::{Effort, Error};
@@ -18,11 +35,32 @@ use crate::{Effort, Error};
 /// The largest N whose count is sure to fit 64 bits.
 pub const MAX_COUNTED: u32 = 28;
 
-/// The number of solutions. N = 0 has one, the empty board.
+/// The largest N of any problem. One solution of it fits a gRPC response.
+pub const MAX_N: u32 = 1_000_000;
+
+/// The number of solutions on an empty board. N = 0 has one, with no queen.
 pub fn count(n: u32, effort: Effort) -> Result<u64, Error> {
-    let count = Count::new(n, effort.kernel)?;
-    effort.complete(&count)?;
-    Ok(count.solutions())
+    Ok(Problem::new(n)?.count(CountQuery::default(), effort)?.solutions)
+}
+
+impl Problem {
+    /// Counts the solutions. N is at most [`MAX_COUNTED`], unless at most 20 queens are missing.
+    pub fn count(&self, query: CountQuery, effort: Effort) -> Result<Counts, Error> {
+        let count = Count::new(self, query, effort.kernel)?;
+        effort.complete(&count).map(|()| count.result())
+    }
+
+    /// Up to `size` solutions that come after `after`, where at most 32 queens are missing.
+    pub fn list(&self, size: usize, after: Option<&[u32]>, effort: Effort) -> Result<Page, Error> {
+        let search = list::search(self, size, after.map(<[u32]>::to_vec))?;
+        effort.complete(&search).map(|()| search.take_result().unwrap_or_default())
+    }
+
+    /// One solution, as the queen's column in each row. `None` is a proof that there is none.
+    pub fn solve(&self, effort: Effort) -> Result<Option<Vec<u32>>, Error> {
+        let search = single::search(self.clone());
+        effort.complete(&search).map(|()| search.take_result().flatten())
+    }
 }
 
 /// Reads an N as people and spreadsheets write it, such as `8` or `8.0`.
@@ -33,7 +71,7 @@ pub(crate) fn read_n(text: &str) -> Result<u32, Error> {
         .map_or(text, |(whole, _)| whole);
     whole.parse().map_err(|cause: std::num::ParseIntError| match cause.kind() {
         std::num::IntErrorKind::PosOverflow => {
-            error!(OverLimit, "N is {}, over the limit of {MAX_COUNTED} for a count", Quoted(text))
+            error!(OverLimit, "N is {}, over the limit of {MAX_N}", Quoted(text))
         }
         _ => error!(Malformed, "N is {}, expected a whole number from 0", Quoted(text)),
     })

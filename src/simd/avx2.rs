@@ -77,6 +77,19 @@ impl U64s for U64x4 {
     }
 
     #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX2 does.
+        unsafe { _mm256_movemask_pd(_mm256_castsi256_pd(self.is_zero().0)) as u32 ^ 0xf }
+    }
+
+    #[inline(always)]
+    fn store_packed(self, keep: u32, to: &mut [u64]) {
+        let order = U32x8::load(&PACK_PAIRS.0[keep as usize & 0xf]);
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) }).store(to);
+    }
+
+    #[inline(always)]
     fn swap_bytes_where(self, mask: Self) -> Self {
         let order = Self::load(&BYTE_ORDER) ^ (mask & Self::splat(REVERSE_BYTES));
         // SAFETY: the type exists only where AVX2 does.
@@ -116,26 +129,30 @@ pub(super) const REVERSE_BYTES: u64 = 0x0707_0707_0707_0707;
 struct U32x8(__m256i);
 
 operators!(U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
-    BitXor bitxor _mm256_xor_si256, Sub sub _mm256_sub_epi32);
+    BitXor bitxor _mm256_xor_si256, Add add _mm256_add_epi32, Sub sub _mm256_sub_epi32);
 
 #[repr(align(32))]
-struct Permutations([[u32; 8]; 256]);
+struct Permutations<const SETS: usize>([[u32; 8]; SETS]);
 
-/// For each set of lanes, the permutation that moves them to the front.
-static PACK: Permutations = {
-    let mut table = [[0; 8]; 256];
+/// For each set of 32-bit lanes, and of 64-bit lanes, the permutation that moves them to the front.
+static PACK: Permutations<256> = packings(1);
+static PACK_PAIRS: Permutations<16> = packings(2);
+
+/// A lane is `width` times 32 bits.
+const fn packings<const SETS: usize>(width: usize) -> Permutations<SETS> {
+    let mut table = [[0; 8]; SETS];
     let mut keep = 0;
-    while keep < 256 {
-        let (mut rest, mut slot) = (keep as u32, 0);
-        while rest != 0 {
-            table[keep][slot] = rest.trailing_zeros();
-            rest &= rest - 1;
-            slot += 1;
+    while keep < SETS {
+        let (mut from, mut to) = (0, 0);
+        while from < 8 {
+            table[keep][to] = from as u32;
+            to += keep >> (from / width) & 1;
+            from += 1;
         }
         keep += 1;
     }
     Permutations(table)
-};
+}
 
 impl U32s for U32x8 {
     const LANES: usize = 8;

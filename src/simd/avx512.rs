@@ -91,6 +91,18 @@ impl U64s for U64x8 {
     }
 
     #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX-512 does.
+        unsafe { _mm512_test_epi64_mask(self.0, self.0) }.into()
+    }
+
+    #[inline(always)]
+    fn store_packed(self, keep: u32, to: &mut [u64]) {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_maskz_compress_epi64(keep as u8, self.0) }).store(to);
+    }
+
+    #[inline(always)]
     fn swap_bytes_where(self, mask: Self) -> Self {
         let order = Self::load(&BYTE_ORDER) ^ (mask & Self::splat(REVERSE_BYTES));
         // SAFETY: the type exists only where AVX-512 does.
@@ -113,7 +125,7 @@ impl U64s for U64x8 {
 struct U32x16(__m512i);
 
 operators!(U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
-    BitXor bitxor _mm512_xor_si512, Sub sub _mm512_sub_epi32);
+    BitXor bitxor _mm512_xor_si512, Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32);
 
 impl U32s for U32x16 {
     const LANES: usize = 16;

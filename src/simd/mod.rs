@@ -174,16 +174,27 @@ pub(crate) trait U64s:
     fn store(self, to: &mut [u64]);
     /// All ones in the lanes that are zero, and zero in the rest.
     fn is_zero(self) -> Self;
+    /// A bit for each lane that is not zero.
+    fn nonzero(self) -> u32;
+    /// Writes the lanes that `keep` names next to each other. All `LANES` items may be overwritten.
+    fn store_packed(self, keep: u32, to: &mut [u64]);
     /// Reverses the bytes of the lanes where `mask` is all ones.
     fn swap_bytes_where(self, mask: Self) -> Self;
     /// The first half of a population count. Up to 31 tallies may be added before [`Self::total`].
     fn tally(self) -> Self;
     /// The number of bits in a sum of tallies.
     fn total(self) -> Self;
+
+    #[inline(always)]
+    fn sum_lanes(self) -> u64 {
+        let mut lanes = [0; MAX_LANES];
+        self.store(&mut lanes);
+        lanes[..Self::LANES].iter().sum()
+    }
 }
 
 /// A vector of 32-bit lanes. Arithmetic wraps.
-pub(crate) trait U32s: Bits + Sub<Output = Self> {
+pub(crate) trait U32s: Bits + Add<Output = Self> + Sub<Output = Self> {
     const LANES: usize;
     fn splat(value: u32) -> Self;
     /// The first `LANES` items.

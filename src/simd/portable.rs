@@ -42,6 +42,16 @@ impl U64s for Wrapping<u64> {
     }
 
     #[inline(always)]
+    fn nonzero(self) -> u32 {
+        u32::from(self.0 != 0)
+    }
+
+    #[inline(always)]
+    fn store_packed(self, _keep: u32, to: &mut [u64]) {
+        to[0] = self.0;
+    }
+
+    #[inline(always)]
     fn swap_bytes_where(self, mask: Self) -> Self {
         (Self(self.0.swap_bytes()) & mask) | (self & !mask)
     }

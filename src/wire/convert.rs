@@ -5,6 +5,7 @@ use tonic::{Code, Status};
 use super::proto;
 use crate::chess::{Color, Coord, Draw, Explanation, Keys, Mate, MateQuery, MateStatus};
 use crate::chess::{NamedMove, Oddity, Report, Role, Verdict};
+use crate::queens::{Cell, Problem};
 use crate::{Error, ErrorKind};
 
 /// Pairs the variants of a core enum with those of the same name on the wire.
@@ -119,6 +120,28 @@ impl From<Explanation> for proto::Explanation {
             king_escapes: squares(explanation.king_escapes),
             legal_moves: moves(explanation.legal_moves),
         }
+    }
+}
+
+impl From<Cell> for proto::Cell {
+    fn from(Cell { row, column }: Cell) -> Self {
+        Self { row, column }
+    }
+}
+
+impl From<proto::Cell> for Cell {
+    fn from(proto::Cell { row, column }: proto::Cell) -> Self {
+        Self { row, column }
+    }
+}
+
+pub(crate) fn queens_task(problem: &Problem, goal: proto::queens_task::Goal) -> proto::QueensTask {
+    let cells = |cells: &[Cell]| cells.iter().map(|&cell| cell.into()).collect();
+    proto::QueensTask {
+        n: Some(problem.n()),
+        placed: cells(problem.placed()),
+        blocked: cells(problem.blocked()),
+        goal: Some(goal),
     }
 }
 

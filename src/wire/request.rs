@@ -204,6 +204,15 @@ impl BatchWriter {
         Self { message, boards: 0, queens: 0 }
     }
 
+    /// A batch of this one task.
+    pub fn of_queens(task: &proto::QueensTask, time_limit: Option<Duration>) -> Self {
+        let task_timeout = time_limit.and_then(|time| time.try_into().ok());
+        let mut batch =
+            Self::new(&proto::EvaluateRequest { task_timeout, ..Default::default() }, 0);
+        batch.add_queens(task);
+        batch
+    }
+
     /// The text need not be UTF-8: the worker says so for that board alone.
     #[inline]
     pub fn add_board(&mut self, text: &[u8]) {

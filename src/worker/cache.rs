@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::shared_search::SharedSearch;
 use crate::Error;
-use crate::queens::Count;
+use crate::queens::{Count, CountQuery, Counts, Problem};
 use crate::search::lock;
 
-type Key = u32;
-type Value = u64;
+type Key = (Problem, CountQuery);
+type Value = Counts;
 
 pub(super) enum Lookup {
     Known(Value),
@@ -53,9 +53,9 @@ impl Cache {
         {
             return Ok(Lookup::Joined(running));
         }
-        let cache = Arc::clone(&self.0);
+        let (cache, own_key) = (Arc::clone(&self.0), key.clone());
         let running = SharedSearch::new(start()?, move |count: &Count| {
-            lock(&cache).remember(key, count.solutions())
+            lock(&cache).remember(&own_key, count.result())
         });
         entries.running.retain(|_, count| count.strong_count() > 0);
         entries.running.insert(key, Arc::downgrade(&running));
@@ -64,10 +64,10 @@ impl Cache {
 }
 
 impl Entries {
-    fn remember(&mut self, key: Key, value: Value) {
-        self.running.remove(&key);
-        if self.known.insert(key, value).is_none() {
-            self.ages.push_back(key);
+    fn remember(&mut self, key: &Key, value: Value) {
+        self.running.remove(key);
+        if self.known.insert(key.clone(), value).is_none() {
+            self.ages.push_back(key.clone());
         }
         if self.ages.len() > self.capacity
             && let Some(oldest) = self.ages.pop_front()

@@ -107,7 +107,5 @@ fn count_queue<V: U64s>(queue: &mut Columns<CAPACITY>, len: usize) -> u64 {
     for index in (0..len).step_by(V::LANES) {
         sums = sums + count(&queue.load::<V>(index)).moves;
     }
-    let mut lanes = [0; 8];
-    sums.store(&mut lanes);
-    lanes.iter().sum()
+    sums.sum_lanes()
 }

@@ -10,6 +10,7 @@ mod pgn;
 mod records;
 mod sniff;
 mod stream;
+mod tasks;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub(super) use chunker::{Chunker, Recipe};
 use chunker::{Rows, Subject};
 use records::Records;
 use stream::{Content, Progress};
+pub(crate) use tasks::{read_boards, read_numbers};
 
 /// The largest record, such as a line, a PGN game or a JSON object.
 const MAX_RECORD_BYTES: usize = 4 << 20;
@@ -193,25 +195,4 @@ impl<R> Recognised<R> {
     fn map<T>(self, wrap: impl FnOnce(R) -> T) -> Recognised<T> {
         Recognised { source: self.source, reader: wrap(self.reader), warnings: self.warnings }
     }
-}
-
-/// The first `limit` boards of a file in any format, as text.
-pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<Vec<u8>>, DatasetError> {
-    struct Boards(Vec<Vec<u8>>, usize);
-
-    impl Rows for Boards {
-        fn finish(&mut self, subject: Subject, _line: u64, _record: &[u8]) {
-            if let (Subject::Board { text, .. }, true) = (subject, self.0.len() < self.1) {
-                self.0.push(text.to_vec());
-            }
-        }
-
-        fn flush(&mut self, _bytes_read: u64) -> bool {
-            self.0.len() < self.1
-        }
-    }
-
-    let mut boards = Boards(Vec::new(), limit);
-    Inputs::open(&[path.to_owned()], &Hints::default(), &mut drop)?.read(&mut boards)?;
-    Ok(boards.0)
 }

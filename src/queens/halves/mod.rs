@@ -1,0 +1,58 @@
+//! Counting by half boards that meet in the middle.
+//!
+//! A solution's top half uses some set of columns, and its bottom half the rest. For each set, this
+//! lists the top halves and the bottom halves, each as a key: a bit for every diagonal that it sends
+//! across the middle. The solutions are the pairs of keys with no bit in common, and those are
+//! counted hundreds at a time, without ever being listed.
+
+mod join;
+mod leaf;
+mod listing;
+mod split;
+
+use crate::Kernel;
+use join::Join;
+use listing::{Half, Lister};
+pub(super) use split::Split;
+
+/// The smallest board with two rows in each half.
+pub(super) const SMALLEST: u32 = 4;
+
+/// The most halves that are held at once, of each kind. Longer lists are taken in parts, and the
+/// bottom list is then made again for each part of the top one.
+const PART: usize = if cfg!(test) { 300 } else { 1 << 20 };
+
+/// One strand's buffers.
+pub(super) struct Halves {
+    tops: Lister,
+    bottoms: Lister,
+    join: Join,
+}
+
+impl Halves {
+    pub fn new(kernel: Kernel) -> Self {
+        Self {
+            tops: Lister::new(kernel, PART),
+            bottoms: Lister::new(kernel, PART),
+            join: Join::new(kernel),
+        }
+    }
+
+    /// The solutions that a split stands for, with all their turns and mirror images.
+    pub async fn count(&mut self, split: &Split) -> u64 {
+        let Self { tops, bottoms, join } = self;
+        let (mut pairs, mut tied_pairs) = (0, 0);
+        tops.start(split, Half::Top);
+        while let Some(top) = tops.next_part().await {
+            bottoms.start(split, Half::Bottom);
+            while let Some(bottom) = bottoms.next_part().await {
+                pairs += join.count(&mut top.keys, &mut bottom.keys, split.key_bits()).await;
+                for (top_ties, bottom_ties) in top.ties.iter_mut().zip(bottom.ties.iter_mut().rev())
+                {
+                    tied_pairs += join.count(top_ties, bottom_ties, split.key_bits()).await;
+                }
+            }
+        }
+        split.weigh(pairs, tied_pairs)
+    }
+}
