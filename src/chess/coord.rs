@@ -80,11 +80,11 @@ impl FromStr for Size {
     }
 }
 
-/// A square of a board of any size. Written as `e4`, and ordered from a1 along each rank.
+/// A square of a board of any size. Written as `e4`, and ordered from a1 up each file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Coord {
-    rank: u8,
     file: u8,
+    rank: u8,
 }
 
 impl Coord {

@@ -4,7 +4,7 @@ use super::grid::Grid;
 use super::rules::Rules;
 use super::{Coord, NamedMove, Piece, Role};
 
-/// Why a verdict is what it is. Squares are in order, from a1 along each rank.
+/// Why a verdict is what it is. Squares are in order, from a1 up each file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {

@@ -51,6 +51,10 @@ pub(super) fn shutting_down() -> Status {
     Status::unavailable("the worker is shutting down; send unanswered batches again")
 }
 
+fn went_away() -> Status {
+    Status::cancelled("the client went away")
+}
+
 /// Dropping the responses cancels the call.
 pub(super) fn start(
     terms: Terms,
@@ -121,7 +125,7 @@ impl<'a> Driver<'a> {
             let (reading, has_response) = (self.ending.is_none(), self.call.has_response());
             tokio::select! {
                 biased;
-                () = &mut cancelled => return Err(Status::cancelled("the client went away")),
+                () = &mut cancelled => return Err(went_away()),
                 () = &mut deadline => return Err(Status::deadline_exceeded("the call's deadline passed")),
                 () = &mut aborting => return Err(shutting_down()),
                 () = &mut draining, if reading => self.ending = Some(Err(shutting_down())),
@@ -158,6 +162,7 @@ impl<'a> Driver<'a> {
                     "batch {index} is over the limit max_message_bytes = {limit}"
                 ))))
             }
+            Err(status) if status.code() == Code::Unknown => Some(Err(went_away())),
             Err(status) => Some(Err(status)),
         };
     }

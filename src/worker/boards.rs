@@ -64,7 +64,7 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let texts: Vec<&[u8]> = boards.clone().map(|index| job.batch.board(index)).collect();
     let max_bytes = job.context.config.limits.max_board_bytes as usize;
     #[cfg(test)]
-    assert!(!texts.contains(&crate::server::tests::POISON.as_bytes()), "poisoned board");
+    texts.iter().copied().for_each(crate::server::tests::panic_on_poison);
     if !fen && !explain && texts.iter().all(|text| text.len() <= max_bytes) {
         chess::evaluate_all(&texts, &options).for_each(|outcome| run.push(outcome));
         return run;
@@ -83,6 +83,8 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
 fn read(job: &Job, index: usize) -> Result<Game, Error> {
     let (text, limit) = (job.batch.board(index), job.context.config.limits.max_board_bytes);
     Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)?;
+    #[cfg(test)]
+    crate::server::tests::panic_on_poison(text);
     Game::read(text, &job.batch.questions.options)
 }
 

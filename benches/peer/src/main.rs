@@ -18,7 +18,9 @@ fn main() {
 
     let start = Instant::now();
     let checksum: u64 = match args[0].as_str() {
-        "verdicts" => boards.map(|board| 2 * count_moves(&board) + u64::from(!board.checkers().is_empty())).sum(),
+        "verdicts" => boards
+            .map(|board| 2 * count_moves(&board) + u64::from(!board.checkers().is_empty()))
+            .sum(),
         "perft" => boards.map(|board| perft(&board, number)).sum(),
         "mate" => boards.map(|board| mate::count_keys(&board, number as usize)).sum(),
         "queens" => queens(number),
@@ -69,6 +71,7 @@ fn queens(n: u32) -> u64 {
         }
         count
     }
-    let first = |column: u32| place(((1 << n) - 1) ^ (1 << column), 2 << column, (1 << column) >> 1);
+    let first =
+        |column: u32| place(((1 << n) - 1) ^ (1 << column), 2 << column, (1 << column) >> 1);
     2 * (0..n / 2).map(first).sum::<u64>() + if n % 2 == 1 { first(n / 2) } else { 0 }
 }

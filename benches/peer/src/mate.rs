@@ -16,7 +16,8 @@ pub fn count_keys(board: &Board, moves: usize) -> u64 {
 fn mates(board: &Board, moves: usize, held: &mut [Option<Move>]) -> bool {
     let is_check = |child: &Board| !child.checkers().is_empty();
     any_child(board, |_, child| is_check(child) && loses(child, moves - 1, held))
-        || (moves > 1 && any_child(board, |_, child| !is_check(child) && loses(child, moves - 1, held)))
+        || (moves > 1
+            && any_child(board, |_, child| !is_check(child) && loses(child, moves - 1, held)))
 }
 
 fn loses(board: &Board, moves: usize, held: &mut [Option<Move>]) -> bool {

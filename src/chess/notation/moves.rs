@@ -129,7 +129,7 @@ fn read_any(word: &str) -> Option<(&str, Token)> {
         "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => {
             Token::Move(MoveText::Castle(Wing::Queen))
         }
-        "" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
+        "" | "moves" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
         glyph if glyph.strip_prefix('$').is_some_and(is_number) => return None,
         text => read_journey(text)
             .map_or(Token::Unreadable, |journey| Token::Move(MoveText::Go(journey))),

@@ -30,6 +30,12 @@ impl Candidate {
             .is_some_and(|key| names.iter().any(|name| key.trim().eq_ignore_ascii_case(name)))
     }
 
+    /// A column that was found by its content alone may hold something else, such as a mate's keys.
+    fn looks_like_a_line(&self) -> bool {
+        let name = self.name().to_lowercase();
+        name.contains("move") || name.starts_with("column_")
+    }
+
     /// Whether at least half of the values that are not blank pass the test.
     fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
         let filled = || self.samples.iter().filter(|sample| !sample.is_empty());
@@ -78,7 +84,7 @@ impl Roles {
 
         match (moves, hints.play) {
             (None, Some(_)) => return Err(format!("--play finds no column of moves among {}; name it with --moves-column", list(candidates))),
-            (Some(moves), None) if board.is_some() && !hints.verifies => warnings.push(format!(
+            (Some(moves), None) if board.is_some() && !hints.verifies && moves.looks_like_a_line() => warnings.push(format!(
                 "the column {} is not played; a Lichess puzzle starts after its first move, so add --play first, or --play all",
                 Quoted(&moves.name())
             )),

@@ -185,3 +185,34 @@ fn select<V: U64s>(keys: &[u64], count: usize, bit: u64, has_bit: bool, to: &mut
     rest.store_packed(keep, &mut to[selected..]);
     selected + keep.count_ones() as usize
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Effort;
+    use crate::search::Solo;
+
+    /// No whole count of a board that needs the widest keys could be checked.
+    #[test]
+    fn keys_of_every_width_are_matched_as_by_trying_all_pairs() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for (kernel, bits) in Kernel::available()
+            .flat_map(|kernel| [8, 36, 42, 48, 52, 56].map(|bits| (kernel, bits)))
+        {
+            let mut keys = |count| -> Vec<u64> {
+                (0..count).map(|_| (rng.u64(..) & rng.u64(..)) >> (64 - bits)).collect()
+            };
+            let (mut firsts, mut seconds) = (keys(4000), keys(1500));
+            let pairs = firsts
+                .iter()
+                .map(|first| seconds.iter().filter(|&second| first & second == 0).count() as u64)
+                .sum();
+            let search =
+                Solo::new(
+                    async move { Join::new(kernel).count(&mut firsts, &mut seconds, bits).await },
+                );
+            Effort::default().complete(&search).unwrap();
+            assert_eq!(search.take_result(), Some(pairs), "{kernel}, {bits} bits");
+        }
+    }
+}

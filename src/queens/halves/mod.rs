@@ -20,7 +20,7 @@ pub(super) const SMALLEST: u32 = 4;
 
 /// The most halves that are held at once, of each kind. Longer lists are taken in parts, and the
 /// bottom list is then made again for each part of the top one.
-const PART: usize = if cfg!(test) { 300 } else { 1 << 20 };
+const PART: usize = if cfg!(test) { 40 } else { 1 << 20 };
 
 /// One strand's buffers.
 pub(super) struct Halves {
@@ -54,5 +54,20 @@ impl Halves {
             }
         }
         split.weigh(pairs, tied_pairs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::queens::{CountQuery, Problem, Scheme};
+    use crate::{Effort, Kernel};
+
+    #[test]
+    fn lists_that_are_taken_in_parts_give_the_published_counts() {
+        let query = CountQuery { scheme: Some(Scheme::Halves), ..CountQuery::default() };
+        for kernel in Kernel::available() {
+            let count = |n| Problem::new(n).unwrap().count(query, Effort::default().kernel(kernel));
+            assert_eq!([13, 14].map(|n| count(n).unwrap().solutions), [73_712, 365_596]);
+        }
     }
 }

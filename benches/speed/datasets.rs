@@ -1,0 +1,126 @@
+//! Whole commands, with their embedded worker, in CPU time.
+
+use std::io::Write;
+use std::process::Command;
+
+use crate::inputs;
+use crate::measure::{cost, peer_verdict, race, read_timing};
+use crate::support::Folder;
+
+fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
+    let mut file = std::fs::File::create(folder.path(name)).unwrap();
+    (0..times).for_each(|_| writeln!(file, "{text}").unwrap());
+}
+
+fn least_cpu(folder: &Folder, words: &str) -> f64 {
+    race(5, 1, |_| (0, cost(folder.command(words)).cpu_seconds))[0]
+}
+
+pub fn files() {
+    let (positions, folder) = (inputs::positions(), Folder::new());
+    write_repeated(&folder, "boards.fen", &positions.join("\n"), 20);
+    let ours = least_cpu(&folder, "eval boards.fen -o out.csv") / (20 * positions.len()) as f64;
+    let peer = peer_verdict(&positions);
+    println!(
+        "  FEN file to CSV: peer {:.0} ns, ours {:.0} ns a board ({:.1}x)",
+        1e9 * peer,
+        1e9 * ours,
+        peer / ours
+    );
+}
+
+/// The seconds for each row of one job of `python_jobs.py`.
+fn python(job: &str, folder: &Folder, name: &str) -> f64 {
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_queenside"));
+    let path =
+        format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let mut command = Command::new("python3");
+    command
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/python_jobs.py"))
+        .arg(job)
+        .arg(folder.path(name))
+        .env("PATH", path);
+    (0..3)
+        .map(|_| read_timing(&mut command, ""))
+        .map(|(rows, seconds)| seconds / rows as f64)
+        .fold(f64::MAX, f64::min)
+}
+
+pub fn beside_python_chess() {
+    if !Command::new("python3")
+        .args(["-c", "import chess, queenside"])
+        .output()
+        .is_ok_and(|output| output.status.success())
+    {
+        return println!("  (python3 lacks python-chess or clients/python)");
+    }
+    let report = |label, peer: f64, ours: f64| {
+        println!(
+            "  {label}: python-chess {:.0} us, ours {:.2} us ({:.0}x)",
+            1e6 * peer,
+            1e6 * ours,
+            peer / ours
+        )
+    };
+    let (positions, folder) = (inputs::positions(), Folder::new());
+    folder.write(
+        "some.fen",
+        positions.iter().step_by(6).fold(String::new(), |text, fen| text + fen + "\n"),
+    );
+    folder.write(
+        "million.fen",
+        positions.iter().cycle().take(1_000_000).fold(String::new(), |text, fen| text + fen + "\n"),
+    );
+    report(
+        "a million FENs to a table",
+        python("chess-fens", &folder, "some.fen"),
+        python("client", &folder, "million.fen"),
+    );
+
+    let Some(games) = inputs::public("files/lichess.pgn") else { return };
+    write_repeated(&folder, "some.pgn", &games, 1);
+    write_repeated(&folder, "many.pgn", &games, 200);
+    let ours = least_cpu(&folder, "eval many.pgn -o out.csv")
+        / (200 * games.matches("[Event ").count()) as f64;
+    report("a Lichess game to its verdict", python("chess-games", &folder, "some.pgn"), ours);
+}
+
+pub fn scaling() {
+    let (positions, folder) = (inputs::positions().join("\n"), Folder::new());
+    let compare = |label: &str, prepare: &dyn Fn(usize), words: &str| {
+        let [small, large] = [1, 10].map(|times| {
+            prepare(times);
+            cost(folder.command(words))
+        });
+        let ratio = large.cpu_seconds / small.cpu_seconds;
+        println!(
+            "  {label}: {:.2} s and {} MiB; ten times as much: {ratio:.1}x and {} MiB",
+            small.cpu_seconds, small.peak_mib, large.peak_mib
+        );
+    };
+    compare(
+        "1.2M FENs",
+        &|times| write_repeated(&folder, "in.fen", &positions, 10 * times),
+        "eval in.fen --format csv",
+    );
+    for (name, output) in
+        [("in.csv.zst", "out.jsonl.gz"), ("in.jsonl", "out.csv"), ("in.parquet", "out.parquet")]
+    {
+        let prepare = |times: usize| {
+            write_repeated(&folder, "in.fen", &positions, 5 * times);
+            cost(folder.command(&format!("eval in.fen -o {name}")));
+        };
+        compare(
+            &format!("0.6M rows, {name} to {output}"),
+            &prepare,
+            &format!("eval {name} -o {output}"),
+        );
+    }
+    if let Some(games) = inputs::public("files/lichess.pgn") {
+        compare(
+            "50 MB of PGN",
+            &|times| write_repeated(&folder, "in.pgn", &games, 50 * times),
+            "eval in.pgn --format csv",
+        );
+    }
+}

@@ -1,0 +1,151 @@
+//! The solver core, on one thread unless a line says otherwise.
+
+use std::time::Instant;
+
+use queenside::chess::{self, Game, Keys, MateQuery, MateSolver, Options, Verdict};
+use queenside::queens::{self, CountQuery, Problem, Shard};
+use queenside::{Effort, Kernel};
+
+use crate::inputs;
+use crate::measure::{peer, race, timed};
+
+fn alone(kernel: Kernel) -> Effort {
+    Effort::default().kernel(kernel).threads(1)
+}
+
+fn games(boards: &[String]) -> impl Iterator<Item = Game> {
+    boards.iter().map(|board| Game::read(board, &Options::default()).unwrap())
+}
+
+/// Prints the peer's time and each kernel's, where `unit` is how a second is shown.
+fn beside_peer(
+    label: &str,
+    job: &str,
+    boards: &[String],
+    unit: (f64, &str),
+    ours: impl Fn(Kernel) -> u64,
+) {
+    let kernels: Vec<_> = Kernel::available().collect();
+    let times = race(5, 1 + kernels.len(), |at| {
+        if at == 0 { peer(job, boards) } else { timed(|| ours(kernels[at - 1])) }
+    });
+    print!("  {label:<28} peer {:.0} {}", times[0] * unit.0, unit.1);
+    for (kernel, time) in kernels.iter().zip(&times[1..]) {
+        print!(", {kernel} {:.0} ({:.1}x)", time * unit.0, times[0] / time);
+    }
+    println!();
+}
+
+pub fn verdicts() {
+    let boards = inputs::positions();
+    beside_peer(
+        "FEN to verdict",
+        "verdicts",
+        &boards,
+        (1e9 / boards.len() as f64, "ns"),
+        |kernel| {
+            let mut options = Options::default();
+            options.kernel = kernel;
+            let reports = chess::evaluate_all(&boards, &options).map(Result::unwrap);
+            let is_check = |verdict| matches!(verdict, Verdict::Check | Verdict::Checkmate);
+            reports
+                .map(|report| {
+                    2 * u64::from(report.legal_moves) + u64::from(is_check(report.verdict))
+                })
+                .sum()
+        },
+    );
+}
+
+pub fn perft() {
+    let start = vec!["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1".into()];
+    let kiwipete =
+        vec!["r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1".into()];
+    let many = inputs::positions().into_iter().step_by(400).collect();
+    for (label, boards, depth) in
+        [("300 positions", many, 4), ("start", start, 6), ("Kiwipete", kiwipete, 5)]
+    {
+        beside_peer(
+            &format!("{label}, depth {depth}"),
+            &format!("perft {depth}"),
+            &boards,
+            (1e3, "ms"),
+            |kernel| games(&boards).map(|game| game.perft(depth, alone(kernel)).unwrap()).sum(),
+        );
+    }
+}
+
+pub fn mate() {
+    let mut query = MateQuery::within(4);
+    query.keys = Keys::All;
+    let solver = MateSolver::with_memory(32 << 20).unwrap();
+    let puzzles =
+        inputs::mates_in_four("mates.tsv", "\t4\t", |line| line.split('\t').nth(1).unwrap());
+    let problems = inputs::mates_in_four("matetrack.epd", "bm #4;", |line| line);
+    for (label, boards) in [("Lichess puzzles", puzzles), ("matetrack problems", problems)] {
+        let Some(boards) = boards else { continue };
+        let keys =
+            |game| solver.solve(&game, query, alone(Kernel::default())).unwrap().keys.len() as u64;
+        let times = race(3, 2, |at| {
+            if at == 0 { peer("mate 4", &boards) } else { timed(|| games(&boards).map(keys).sum()) }
+        });
+        let [plain, ours] = [times[0], times[1]].map(|time| 1e3 * time / boards.len() as f64);
+        println!(
+            "  {} {label}: plain search {plain:.1} ms each, ours {ours:.2} ms ({:.1}x)",
+            boards.len(),
+            plain / ours
+        );
+    }
+}
+
+fn count_shard(n: u32, index: u32, count: u32) -> u64 {
+    let mut query = CountQuery::default();
+    query.shard = Shard::new(index, count).unwrap();
+    Problem::new(n).unwrap().count(query, alone(Kernel::default())).unwrap().solutions
+}
+
+pub fn queens() {
+    let plain = race(2, 1, |_| peer("queens 16", &[]))[0];
+    println!("  B, the plain backtracker at N = 16: {plain:.2} s");
+    let count = |n, effort| timed(|| queens::count(n, effort).unwrap());
+    for (n, rounds) in [(16, 5), (17, 3), (18, 3), (19, 2)] {
+        let kernels: Vec<_> =
+            Kernel::available().filter(|&kernel| n == 16 || kernel != Kernel::PORTABLE).collect();
+        let times = race(rounds, kernels.len(), |at| count(n, alone(kernels[at])));
+        let cells = kernels
+            .iter()
+            .zip(times)
+            .map(|(kernel, time)| format!("{kernel} {time:.3} s = {:.4} B", time / plain));
+        println!("  N = {n}: {}", cells.collect::<Vec<_>>().join(", "));
+    }
+    for n in [17, 18] {
+        let times = race(5, 2, |at| count(n, Effort::default().threads(at + 1)));
+        println!("  N = {n} on two cores: {:.2} times one", times[0] / times[1]);
+    }
+    let times = race(3, 2, |at| {
+        timed(|| (0..[1, 1000][at]).map(|index| count_shard(18, index, [1, 1000][at])).sum())
+    });
+    println!("  N = 18 in 1,000 shards: {:+.1}%", 100.0 * (times[1] / times[0] - 1.0));
+}
+
+/// Shards are alike on average, so a few of very many tell the time of all.
+pub fn projections() {
+    for n in 21..=27 {
+        let (count, start) = (2000 * 4_u32.pow(n - 21), Instant::now());
+        let samples = (0..count)
+            .take_while(|_| start.elapsed().as_secs() < 30)
+            .map(|index| count_shard(n, index, count));
+        let samples: Vec<_> = samples.collect();
+        let scale = f64::from(count) / samples.len() as f64;
+        let (hours, solutions) = (
+            start.elapsed().as_secs_f64() * scale / 3600.0,
+            samples.iter().sum::<u64>() as f64 * scale,
+        );
+        println!(
+            "  N = {n}: {hours:.2} core hours and {solutions:.2e} solutions, from {} of {count} shards",
+            samples.len()
+        );
+    }
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    println!("  {}", status.lines().find(|line| line.starts_with("VmHWM")).unwrap());
+}

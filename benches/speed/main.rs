@@ -1,0 +1,39 @@
+//! Every figure of docs/performance.md, each beside its peer in the same run. It needs Linux.
+//!
+//! `cargo bench` runs the usual parts, and `cargo bench -- PART...` the named ones.
+
+mod datasets;
+mod inputs;
+mod library;
+mod measure;
+mod service;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/service/support/mod.rs"]
+mod support;
+
+/// Each part's name, whether it runs without being named, and its function.
+const PARTS: [(&str, bool, fn()); 11] = [
+    ("verdicts", true, library::verdicts),
+    ("grpc", true, service::worker_cpu),
+    ("perft", true, library::perft),
+    ("mate", true, library::mate),
+    ("queens", true, library::queens),
+    ("service", true, service::under_stress),
+    ("files", true, datasets::files),
+    ("python", true, datasets::beside_python_chess),
+    ("scaling", true, datasets::scaling),
+    ("twenty", false, service::twenty_queens),
+    ("projections", false, library::projections),
+];
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names = PARTS.map(|(name, ..)| name);
+    assert!(named.iter().all(|name| names.contains(&name.as_str())), "the parts are {names:?}");
+    for (name, is_usual, part) in PARTS {
+        if named.iter().any(|word| word == name) || named.is_empty() && is_usual {
+            println!("\n{name}");
+            part();
+        }
+    }
+}

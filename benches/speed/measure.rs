@@ -1,0 +1,83 @@
+//! Clocks, and the peers.
+
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use crate::support::finish;
+
+/// A checksum of the answers, and the seconds that they took.
+pub type Timing = (u64, f64);
+
+pub fn timed(work: impl FnOnce() -> u64) -> Timing {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+/// Runs the contestants in turn, so that a noisy moment hits all alike, and gives each one's least
+/// seconds. They must agree on the checksum.
+pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) -> Vec<f64> {
+    let (mut least, mut checksum) = (vec![f64::MAX; contestants], None);
+    for contestant in (0..contestants).cycle().take(rounds * contestants) {
+        let (sum, seconds) = run(contestant);
+        assert_eq!(*checksum.get_or_insert(sum), sum, "contestant {contestant} disagrees");
+        least[contestant] = least[contestant].min(seconds);
+    }
+    least
+}
+
+/// Runs a job of `benches/peer`, which is built for this very CPU.
+pub fn peer(job: &str, boards: &[String]) -> Timing {
+    static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+        let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/peer");
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--quiet", "--release", "--target-dir", target]);
+        #[cfg(target_arch = "x86_64")]
+        build.args(is_x86_feature_detected!("bmi2").then_some("--features=pext"));
+        build.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peer"));
+        assert!(build.env("RUSTFLAGS", "-C target-cpu=native").status().unwrap().success());
+        format!("{target}/release/peer")
+    });
+    read_timing(Command::new(&*PROGRAM).args(job.split(' ')), &boards.join("\n"))
+}
+
+pub fn read_timing(command: &mut Command, input: &str) -> Timing {
+    let outcome = finish(command, input.as_bytes()).exits(0);
+    let (checksum, seconds) = outcome.text().trim().split_once(' ').unwrap();
+    (checksum.parse().unwrap(), seconds.parse().unwrap())
+}
+
+/// cozy-chess's seconds for a verdict.
+pub fn peer_verdict(boards: &[String]) -> f64 {
+    race(3, 1, |_| peer("verdicts", boards))[0] / boards.len() as f64
+}
+
+pub struct Cost {
+    pub cpu_seconds: f64,
+    pub peak_mib: u64,
+}
+
+/// What a command costs, over all its threads. Its output is thrown away.
+pub fn cost(mut command: Command) -> Cost {
+    let children_cpu = || {
+        let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+        stat.split(' ')
+            .skip(15)
+            .take(2)
+            .map(|ticks| ticks.parse::<f64>().unwrap() / 100.0)
+            .sum::<f64>()
+    };
+    let (before, mut peak_kib) = (children_cpu(), 0);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak = status
+            .split_once("VmHWM:")
+            .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+        peak_kib = peak.unwrap_or(peak_kib);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    assert!(child.wait().unwrap().success(), "{command:?}");
+    Cost { cpu_seconds: children_cpu() - before, peak_mib: peak_kib / 1024 }
+}

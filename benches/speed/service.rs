@@ -1,0 +1,152 @@
+//! A running worker, over loopback.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::support::grpc::{Stream, boards, long_count};
+use crate::support::{Folder, START, Worker, run};
+use crate::{inputs, measure};
+
+struct Load(Folder);
+
+impl Load {
+    fn new(positions: &[String]) -> Self {
+        let folder = Folder::new();
+        folder.write("boards.fen", positions.join("\n"));
+        Self(folder)
+    }
+
+    fn run(&self, worker: &Worker, flags: &str) -> Value {
+        let words = format!(
+            "load --input boards.fen --format json --warmup 0s --server {} {flags}",
+            worker.address
+        );
+        serde_json::from_str(self.0.run(&words).exits(0).text()).unwrap()
+    }
+
+    /// The worker's CPU seconds for each board.
+    fn cpu(&self, worker: &Worker, seconds: u32) -> f64 {
+        let used = || {
+            (
+                worker.process.cpu_ticks().unwrap() as f64 / 100.0,
+                worker.metric("tasks_total") as f64,
+            )
+        };
+        let before = used();
+        self.run(worker, &format!("--duration {seconds}s"));
+        let after = used();
+        (after.0 - before.0) / (after.1 - before.1)
+    }
+}
+
+fn rate(report: &Value) -> f64 {
+    report["boards_per_second"].as_f64().unwrap()
+}
+
+pub fn worker_cpu() {
+    let positions = inputs::positions();
+    let load = Load::new(&positions);
+    for kernel in queenside::Kernel::available() {
+        let worker = Worker::start_with("--threads 1", |command| {
+            _ = command.env("QUEENSIDE_KERNEL", kernel.name())
+        });
+        let least = |(peer, ours): (f64, f64), _| {
+            (peer.min(measure::peer_verdict(&positions)), ours.min(load.cpu(&worker, 2)))
+        };
+        let (peer, ours) = (0..3).fold((f64::MAX, f64::MAX), least);
+        println!(
+            "  {kernel}: peer {:.0} ns, the worker's CPU {:.0} ns a board ({:.1}x)",
+            1e9 * peer,
+            1e9 * ours,
+            peer / ours
+        );
+    }
+}
+
+pub fn under_stress() {
+    let (load, worker) = (Load::new(&inputs::positions()), Worker::start(""));
+    let busy = load.run(&worker, "--duration 5s --rate 200k --queens 21");
+    println!("  1,000 boards while counts fill every core: p99 {} ms", busy["latency_ms"]["p99"]);
+
+    let (mut peak, mut overloaded) = (0.0_f64, 0.0_f64);
+    for _ in 0..3 {
+        peak = peak.max(rate(&load.run(&worker, "--duration 3s --streams 8")));
+        overloaded = overloaded.max(rate(
+            &load.run(&worker, &format!("--duration 3s --streams 8 --rate {}", 2.0 * peak)),
+        ));
+    }
+    println!(
+        "  peak {:.1}M boards a second; offered twice that, {:.0}% of it",
+        peak / 1e6,
+        100.0 * overloaded / peak
+    );
+
+    let workers = ["off", "info"].map(|level| {
+        Worker::start_with("", |command| {
+            _ = command.env("RUST_LOG", format!("{level},queenside::cli=info"))
+        })
+    });
+    let costs = measure::race(8, 2, |at| (0, load.cpu(&workers[at], 1)));
+    println!(
+        "  tracing at its default level: {:+.1}% CPU a board",
+        100.0 * (costs[1] / costs[0] - 1.0)
+    );
+
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let slowest = (0..10).map(|_| runtime.block_on(time_to_idle(&worker))).max().unwrap();
+    println!("  from a cancellation until no thread runs: {slowest:.1?} at most");
+
+    let _stalled = runtime.block_on(never_read(&worker));
+    let served = load.run(&worker, "--duration 2s --rate 200k");
+    println!(
+        "  eight clients never read: others' p99 {} ms, peak {} MiB",
+        served["latency_ms"]["p99"],
+        worker.process.peak_mib().unwrap()
+    );
+}
+
+async fn time_to_idle(worker: &Worker) -> Duration {
+    let mut client = worker.client().await;
+    let stream = Stream::with(&mut client, long_count()).await;
+    tokio::time::sleep(Duration::from_millis(300)).await;
+    let start = Instant::now();
+    drop(stream);
+    while worker.process.is_running() {
+        std::thread::sleep(Duration::from_micros(500));
+    }
+    start.elapsed()
+}
+
+async fn never_read(worker: &Worker) -> Vec<Stream> {
+    let (request, mut streams) =
+        (boards(&[START; 2000]).asking(|options| options.explain = true), Vec::new());
+    for _ in 0..8 {
+        let stream = Stream::open(&mut worker.client().await).await.unwrap();
+        while tokio::time::timeout(
+            Duration::from_millis(500),
+            stream.requests.send(request.clone()),
+        )
+        .await
+        .is_ok()
+        {}
+        streams.push(stream);
+    }
+    streams
+}
+
+pub fn twenty_queens() {
+    let (workers, start) = ([(); 2].map(|()| Worker::start("--threads 1")), Instant::now());
+    let count = run(
+        &format!("queens 20 --server {} --server {}", workers[0].address, workers[1].address),
+        "",
+    )
+    .exits(0);
+    let shares =
+        workers.map(|worker| (worker.metric("tasks_total"), worker.process.peak_mib().unwrap()));
+    println!(
+        "  {} in {:.1?}; each worker's shards and peak MiB: {shares:?}",
+        count.text().trim(),
+        start.elapsed()
+    );
+}

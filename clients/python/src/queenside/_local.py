@@ -1,0 +1,50 @@
+"""A worker of our own, as a child process."""
+
+import os
+import re
+import shutil
+import subprocess
+import threading
+
+from queenside._errors import Unavailable
+
+
+class LocalWorker:
+    """The `queenside` on PATH, on a free loopback port. It stops when this process does."""
+
+    def __init__(self, threads: int | None) -> None:
+        program = shutil.which("queenside")
+        if program is None:
+            raise Unavailable("no queenside program is on PATH; install it, or give an address")
+        # The variables of a deployed worker, such as its token or its ports, are not for this one.
+        settings = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("QUEENSIDE_") or name == "QUEENSIDE_KERNEL"
+        }
+        flags = "--listen 127.0.0.1:0 --stop-with-stdin --grace 0s --max-queens 28"
+        flags += " --max-task-time 10years --stall-timeout 10years"
+        self._process = subprocess.Popen(
+            [program, "serve", *flags.split(), *(["--threads", str(threads)] if threads else [])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env={**settings, "RUST_LOG": "queenside::cli=info"},
+            text=True,
+            # Ctrl-C in a notebook must stop a query, and not the worker.
+            start_new_session=True,
+        )
+        log = self._process.stderr
+        assert log is not None
+        line = log.readline()
+        threading.Thread(target=lambda: (log.read(), log.close()), daemon=True).start()
+        if not (listening := re.search(r"listening on (\S+)", line)):
+            self.stop()
+            raise Unavailable(f"{program} did not start: {line.strip()}")
+        self.address = listening[1]
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.wait()
+        if self._process.stdin:
+            self._process.stdin.close()

@@ -1,0 +1,80 @@
+"""The options of `queenside eval`, as keywords."""
+
+from datetime import timedelta
+from typing import Literal, TypedDict
+
+from queenside.v1 import evaluator_pb2 as pb
+
+
+class BoardOptions(TypedDict, total=False):
+    """Each means what the flag of `queenside eval` with that name does."""
+
+    side: Literal["white", "black"] | None
+    chess960: bool
+    strict: bool
+    literal_colors: bool
+    size: str | tuple[int, int] | None
+    fen: bool
+    explain: bool
+    mate: int | None
+    keys: Literal["shortest", "all", "one"] | None
+    defending: bool
+    perft: int | None
+    task_timeout: float | timedelta | None
+
+
+_SIDES = {None: pb.COLOR_UNSPECIFIED, "white": pb.COLOR_WHITE, "black": pb.COLOR_BLACK}
+_KEYS = {
+    None: pb.KEYS_SHORTEST,
+    "shortest": pb.KEYS_SHORTEST,
+    "all": pb.KEYS_ALL,
+    "one": pb.KEYS_ONE,
+}
+
+
+def request_for(options: BoardOptions) -> pb.EvaluateRequest:
+    """A request that has everything but its boards."""
+    if unknown := sorted(options.keys() - BoardOptions.__optional_keys__):
+        raise TypeError(f"{unknown[0]!r} is not an option of evaluate")
+    side, keys, mate = options.get("side"), options.get("keys"), options.get("mate")
+    if side not in _SIDES:
+        raise ValueError(f"side is {side!r}, expected 'white' or 'black'")
+    if keys not in _KEYS:
+        raise ValueError(f"keys is {keys!r}, expected 'shortest', 'all' or 'one'")
+    if mate is None and (keys or options.get("defending")):
+        raise ValueError("keys and defending need mate")
+    if mate is not None and mate < 1:
+        raise ValueError(f"mate is {mate}, expected at least 1")
+
+    search = pb.MateSearch(
+        max_moves=mate, keys=_KEYS[keys], defending=options.get("defending", False)
+    )
+    request = pb.EvaluateRequest(
+        board_options=pb.BoardOptions(
+            side_to_move=_SIDES[side],
+            chess960=options.get("chess960", False),
+            strict=options.get("strict", False),
+            literal_colors=options.get("literal_colors", False),
+            size=_size(options.get("size")),
+            include_fen=options.get("fen", False),
+            explain=options.get("explain", False),
+            mate=search if mate else None,
+            perft_depth=options.get("perft"),
+        )
+    )
+    if (time := options.get("task_timeout")) is not None:
+        time = time if isinstance(time, timedelta) else timedelta(seconds=time)
+        if time <= timedelta(0):
+            raise ValueError("task_timeout must be above zero")
+        request.task_timeout.FromTimedelta(time)
+    return request
+
+
+def _size(size: str | tuple[int, int] | None) -> pb.Size | None:
+    if size is None:
+        return None
+    try:
+        files, ranks = map(int, size.lower().split("x")) if isinstance(size, str) else size
+        return pb.Size(files=files, ranks=ranks)
+    except ValueError:
+        raise ValueError(f"size is {size!r}, expected one such as '10x8' or (10, 8)") from None

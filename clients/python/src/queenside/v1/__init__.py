@@ -1,0 +1,1 @@
+"""The wire contract, as generated messages and stubs."""

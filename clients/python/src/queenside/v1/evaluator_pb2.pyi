@@ -1,0 +1,420 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ErrorCode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ERROR_CODE_UNSPECIFIED: _ClassVar[ErrorCode]
+    ERROR_CODE_MALFORMED: _ClassVar[ErrorCode]
+    ERROR_CODE_ILLEGAL_POSITION: _ClassVar[ErrorCode]
+    ERROR_CODE_ILLEGAL_MOVE: _ClassVar[ErrorCode]
+    ERROR_CODE_OVER_LIMIT: _ClassVar[ErrorCode]
+    ERROR_CODE_TIMED_OUT: _ClassVar[ErrorCode]
+    ERROR_CODE_UNSUPPORTED: _ClassVar[ErrorCode]
+    ERROR_CODE_INTERNAL: _ClassVar[ErrorCode]
+
+class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VERDICT_UNSPECIFIED: _ClassVar[Verdict]
+    VERDICT_SAFE: _ClassVar[Verdict]
+    VERDICT_CHECK: _ClassVar[Verdict]
+    VERDICT_CHECKMATE: _ClassVar[Verdict]
+    VERDICT_STALEMATE: _ClassVar[Verdict]
+    VERDICT_ERROR: _ClassVar[Verdict]
+
+class Draw(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    DRAW_UNSPECIFIED: _ClassVar[Draw]
+    DRAW_INSUFFICIENT_MATERIAL: _ClassVar[Draw]
+    DRAW_FIFTY_MOVES: _ClassVar[Draw]
+    DRAW_SEVENTY_FIVE_MOVES: _ClassVar[Draw]
+    DRAW_THREEFOLD_REPETITION: _ClassVar[Draw]
+    DRAW_FIVEFOLD_REPETITION: _ClassVar[Draw]
+
+class Oddity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ODDITY_UNSPECIFIED: _ClassVar[Oddity]
+    ODDITY_MISSING_KING: _ClassVar[Oddity]
+    ODDITY_CASTLING_RIGHT_DROPPED: _ClassVar[Oddity]
+    ODDITY_EN_PASSANT_DROPPED: _ClassVar[Oddity]
+    ODDITY_PAWN_ON_BACK_RANK: _ClassVar[Oddity]
+    ODDITY_TOO_MUCH_MATERIAL: _ClassVar[Oddity]
+    ODDITY_IMPOSSIBLE_CHECK: _ClassVar[Oddity]
+    ODDITY_NULL_MOVE: _ClassVar[Oddity]
+
+class Color(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    COLOR_UNSPECIFIED: _ClassVar[Color]
+    COLOR_WHITE: _ClassVar[Color]
+    COLOR_BLACK: _ClassVar[Color]
+
+class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ROLE_UNSPECIFIED: _ClassVar[Role]
+    ROLE_PAWN: _ClassVar[Role]
+    ROLE_KNIGHT: _ClassVar[Role]
+    ROLE_BISHOP: _ClassVar[Role]
+    ROLE_ROOK: _ClassVar[Role]
+    ROLE_QUEEN: _ClassVar[Role]
+    ROLE_KING: _ClassVar[Role]
+
+class Keys(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    KEYS_UNSPECIFIED: _ClassVar[Keys]
+    KEYS_SHORTEST: _ClassVar[Keys]
+    KEYS_ALL: _ClassVar[Keys]
+    KEYS_ONE: _ClassVar[Keys]
+
+class MateStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MATE_STATUS_UNSPECIFIED: _ClassVar[MateStatus]
+    MATE_STATUS_FOUND: _ClassVar[MateStatus]
+    MATE_STATUS_NONE: _ClassVar[MateStatus]
+    MATE_STATUS_UNKNOWN: _ClassVar[MateStatus]
+ERROR_CODE_UNSPECIFIED: ErrorCode
+ERROR_CODE_MALFORMED: ErrorCode
+ERROR_CODE_ILLEGAL_POSITION: ErrorCode
+ERROR_CODE_ILLEGAL_MOVE: ErrorCode
+ERROR_CODE_OVER_LIMIT: ErrorCode
+ERROR_CODE_TIMED_OUT: ErrorCode
+ERROR_CODE_UNSUPPORTED: ErrorCode
+ERROR_CODE_INTERNAL: ErrorCode
+VERDICT_UNSPECIFIED: Verdict
+VERDICT_SAFE: Verdict
+VERDICT_CHECK: Verdict
+VERDICT_CHECKMATE: Verdict
+VERDICT_STALEMATE: Verdict
+VERDICT_ERROR: Verdict
+DRAW_UNSPECIFIED: Draw
+DRAW_INSUFFICIENT_MATERIAL: Draw
+DRAW_FIFTY_MOVES: Draw
+DRAW_SEVENTY_FIVE_MOVES: Draw
+DRAW_THREEFOLD_REPETITION: Draw
+DRAW_FIVEFOLD_REPETITION: Draw
+ODDITY_UNSPECIFIED: Oddity
+ODDITY_MISSING_KING: Oddity
+ODDITY_CASTLING_RIGHT_DROPPED: Oddity
+ODDITY_EN_PASSANT_DROPPED: Oddity
+ODDITY_PAWN_ON_BACK_RANK: Oddity
+ODDITY_TOO_MUCH_MATERIAL: Oddity
+ODDITY_IMPOSSIBLE_CHECK: Oddity
+ODDITY_NULL_MOVE: Oddity
+COLOR_UNSPECIFIED: Color
+COLOR_WHITE: Color
+COLOR_BLACK: Color
+ROLE_UNSPECIFIED: Role
+ROLE_PAWN: Role
+ROLE_KNIGHT: Role
+ROLE_BISHOP: Role
+ROLE_ROOK: Role
+ROLE_QUEEN: Role
+ROLE_KING: Role
+KEYS_UNSPECIFIED: Keys
+KEYS_SHORTEST: Keys
+KEYS_ALL: Keys
+KEYS_ONE: Keys
+MATE_STATUS_UNSPECIFIED: MateStatus
+MATE_STATUS_FOUND: MateStatus
+MATE_STATUS_NONE: MateStatus
+MATE_STATUS_UNKNOWN: MateStatus
+
+class EvaluateRequest(_message.Message):
+    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent")
+    BATCH_ID_FIELD_NUMBER: _ClassVar[int]
+    BOARDS_FIELD_NUMBER: _ClassVar[int]
+    BOARD_OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    QUEENS_FIELD_NUMBER: _ClassVar[int]
+    TASK_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    SKIP_CACHE_FIELD_NUMBER: _ClassVar[int]
+    TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
+    batch_id: int
+    boards: _containers.RepeatedScalarFieldContainer[str]
+    board_options: BoardOptions
+    queens: _containers.RepeatedCompositeFieldContainer[QueensTask]
+    task_timeout: _duration_pb2.Duration
+    skip_cache: bool
+    traceparent: str
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ...) -> None: ...
+
+class EvaluateResponse(_message.Message):
+    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error")
+    BATCH_ID_FIELD_NUMBER: _ClassVar[int]
+    BOARDS_FIELD_NUMBER: _ClassVar[int]
+    QUEENS_FIELD_NUMBER: _ClassVar[int]
+    BATCH_COMPLETE_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    BATCH_INDEX_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    batch_id: int
+    boards: _containers.RepeatedCompositeFieldContainer[BoardResults]
+    queens: _containers.RepeatedCompositeFieldContainer[QueensResult]
+    batch_complete: bool
+    progress: Progress
+    batch_index: int
+    error: TaskError
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ...) -> None: ...
+
+class TaskError(_message.Message):
+    __slots__ = ("code", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: ErrorCode
+    message: str
+    def __init__(self, code: _Optional[_Union[ErrorCode, str]] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("fraction",)
+    FRACTION_FIELD_NUMBER: _ClassVar[int]
+    fraction: float
+    def __init__(self, fraction: _Optional[float] = ...) -> None: ...
+
+class BoardOptions(_message.Message):
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors")
+    SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
+    CHESS960_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_FEN_FIELD_NUMBER: _ClassVar[int]
+    EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    MATE_FIELD_NUMBER: _ClassVar[int]
+    PERFT_DEPTH_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    LITERAL_COLORS_FIELD_NUMBER: _ClassVar[int]
+    side_to_move: Color
+    chess960: bool
+    strict: bool
+    include_fen: bool
+    explain: bool
+    mate: MateSearch
+    perft_depth: int
+    size: Size
+    literal_colors: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ...) -> None: ...
+
+class Size(_message.Message):
+    __slots__ = ("files", "ranks")
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    RANKS_FIELD_NUMBER: _ClassVar[int]
+    files: int
+    ranks: int
+    def __init__(self, files: _Optional[int] = ..., ranks: _Optional[int] = ...) -> None: ...
+
+class BoardResults(_message.Message):
+    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details")
+    FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    VERDICTS_FIELD_NUMBER: _ClassVar[int]
+    SIDES_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
+    LEGAL_MOVE_COUNTS_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    first_index: int
+    verdicts: _containers.RepeatedScalarFieldContainer[Verdict]
+    sides_to_move: _containers.RepeatedScalarFieldContainer[Color]
+    legal_move_counts: _containers.RepeatedScalarFieldContainer[int]
+    details: _containers.RepeatedCompositeFieldContainer[BoardDetail]
+    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ...) -> None: ...
+
+class BoardDetail(_message.Message):
+    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    DRAWS_FIELD_NUMBER: _ClassVar[int]
+    ODDITIES_FIELD_NUMBER: _ClassVar[int]
+    FEN_FIELD_NUMBER: _ClassVar[int]
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    MATE_FIELD_NUMBER: _ClassVar[int]
+    PERFT_NODES_FIELD_NUMBER: _ClassVar[int]
+    LONE_KING_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    error: TaskError
+    draws: _containers.RepeatedScalarFieldContainer[Draw]
+    oddities: _containers.RepeatedScalarFieldContainer[Oddity]
+    fen: str
+    explanation: Explanation
+    mate: MateResult
+    perft_nodes: int
+    lone_king: bool
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ...) -> None: ...
+
+class Piece(_message.Message):
+    __slots__ = ("color", "role", "square", "attacks")
+    COLOR_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    SQUARE_FIELD_NUMBER: _ClassVar[int]
+    ATTACKS_FIELD_NUMBER: _ClassVar[int]
+    color: Color
+    role: Role
+    square: str
+    attacks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, color: _Optional[_Union[Color, str]] = ..., role: _Optional[_Union[Role, str]] = ..., square: _Optional[str] = ..., attacks: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Move(_message.Message):
+    __slots__ = ("uci", "san")
+    UCI_FIELD_NUMBER: _ClassVar[int]
+    SAN_FIELD_NUMBER: _ClassVar[int]
+    uci: str
+    san: str
+    def __init__(self, uci: _Optional[str] = ..., san: _Optional[str] = ...) -> None: ...
+
+class Explanation(_message.Message):
+    __slots__ = ("pieces", "checkers", "pinned", "king_escapes", "legal_moves")
+    PIECES_FIELD_NUMBER: _ClassVar[int]
+    CHECKERS_FIELD_NUMBER: _ClassVar[int]
+    PINNED_FIELD_NUMBER: _ClassVar[int]
+    KING_ESCAPES_FIELD_NUMBER: _ClassVar[int]
+    LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
+    pieces: _containers.RepeatedCompositeFieldContainer[Piece]
+    checkers: _containers.RepeatedScalarFieldContainer[str]
+    pinned: _containers.RepeatedScalarFieldContainer[str]
+    king_escapes: _containers.RepeatedScalarFieldContainer[str]
+    legal_moves: _containers.RepeatedCompositeFieldContainer[Move]
+    def __init__(self, pieces: _Optional[_Iterable[_Union[Piece, _Mapping]]] = ..., checkers: _Optional[_Iterable[str]] = ..., pinned: _Optional[_Iterable[str]] = ..., king_escapes: _Optional[_Iterable[str]] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ...) -> None: ...
+
+class MateSearch(_message.Message):
+    __slots__ = ("max_moves", "keys", "defending")
+    MAX_MOVES_FIELD_NUMBER: _ClassVar[int]
+    KEYS_FIELD_NUMBER: _ClassVar[int]
+    DEFENDING_FIELD_NUMBER: _ClassVar[int]
+    max_moves: int
+    keys: Keys
+    defending: bool
+    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ...) -> None: ...
+
+class MateResult(_message.Message):
+    __slots__ = ("status", "mate_in", "keys", "line", "none_within")
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    MATE_IN_FIELD_NUMBER: _ClassVar[int]
+    KEYS_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    NONE_WITHIN_FIELD_NUMBER: _ClassVar[int]
+    status: MateStatus
+    mate_in: int
+    keys: _containers.RepeatedCompositeFieldContainer[Move]
+    line: _containers.RepeatedCompositeFieldContainer[Move]
+    none_within: int
+    def __init__(self, status: _Optional[_Union[MateStatus, str]] = ..., mate_in: _Optional[int] = ..., keys: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., line: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., none_within: _Optional[int] = ...) -> None: ...
+
+class QueensTask(_message.Message):
+    __slots__ = ("n", "placed", "blocked", "count", "list", "any")
+    N_FIELD_NUMBER: _ClassVar[int]
+    PLACED_FIELD_NUMBER: _ClassVar[int]
+    BLOCKED_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    LIST_FIELD_NUMBER: _ClassVar[int]
+    ANY_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    placed: _containers.RepeatedCompositeFieldContainer[Cell]
+    blocked: _containers.RepeatedCompositeFieldContainer[Cell]
+    count: QueensCount
+    list: QueensList
+    any: QueensAny
+    def __init__(self, n: _Optional[int] = ..., placed: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., blocked: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ..., count: _Optional[_Union[QueensCount, _Mapping]] = ..., list: _Optional[_Union[QueensList, _Mapping]] = ..., any: _Optional[_Union[QueensAny, _Mapping]] = ...) -> None: ...
+
+class QueensCount(_message.Message):
+    __slots__ = ("unique", "shard")
+    UNIQUE_FIELD_NUMBER: _ClassVar[int]
+    SHARD_FIELD_NUMBER: _ClassVar[int]
+    unique: bool
+    shard: Shard
+    def __init__(self, unique: bool = ..., shard: _Optional[_Union[Shard, _Mapping]] = ...) -> None: ...
+
+class QueensList(_message.Message):
+    __slots__ = ("page_size", "start_after")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    START_AFTER_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    start_after: Solution
+    def __init__(self, page_size: _Optional[int] = ..., start_after: _Optional[_Union[Solution, _Mapping]] = ...) -> None: ...
+
+class QueensAny(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Cell(_message.Message):
+    __slots__ = ("row", "column")
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_FIELD_NUMBER: _ClassVar[int]
+    row: int
+    column: int
+    def __init__(self, row: _Optional[int] = ..., column: _Optional[int] = ...) -> None: ...
+
+class Shard(_message.Message):
+    __slots__ = ("index", "count", "scheme")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    SCHEME_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    count: int
+    scheme: str
+    def __init__(self, index: _Optional[int] = ..., count: _Optional[int] = ..., scheme: _Optional[str] = ...) -> None: ...
+
+class QueensResult(_message.Message):
+    __slots__ = ("index", "n", "error", "solution_count", "unique_count", "solutions", "shard_scheme", "cached", "more_solutions", "conflict")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    N_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNIQUE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SOLUTIONS_FIELD_NUMBER: _ClassVar[int]
+    SHARD_SCHEME_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    MORE_SOLUTIONS_FIELD_NUMBER: _ClassVar[int]
+    CONFLICT_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    n: int
+    error: TaskError
+    solution_count: int
+    unique_count: int
+    solutions: _containers.RepeatedCompositeFieldContainer[Solution]
+    shard_scheme: str
+    cached: bool
+    more_solutions: bool
+    conflict: _containers.RepeatedCompositeFieldContainer[Cell]
+    def __init__(self, index: _Optional[int] = ..., n: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., solution_count: _Optional[int] = ..., unique_count: _Optional[int] = ..., solutions: _Optional[_Iterable[_Union[Solution, _Mapping]]] = ..., shard_scheme: _Optional[str] = ..., cached: bool = ..., more_solutions: bool = ..., conflict: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
+
+class Solution(_message.Message):
+    __slots__ = ("columns",)
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, columns: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class GetInfoRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GetInfoResponse(_message.Message):
+    __slots__ = ("version", "kernel", "threads", "limits")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    KERNEL_FIELD_NUMBER: _ClassVar[int]
+    THREADS_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    kernel: str
+    threads: int
+    limits: Limits
+    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections")
+    MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_BATCH_TASKS_FIELD_NUMBER: _ClassVar[int]
+    MAX_TASK_TIME_FIELD_NUMBER: _ClassVar[int]
+    MAX_QUEENS_FIELD_NUMBER: _ClassVar[int]
+    MAX_BOARD_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_MATE_MOVES_FIELD_NUMBER: _ClassVar[int]
+    MAX_PERFT_DEPTH_FIELD_NUMBER: _ClassVar[int]
+    MAX_STREAMS_FIELD_NUMBER: _ClassVar[int]
+    MAX_CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
+    max_message_bytes: int
+    max_batch_tasks: int
+    max_task_time: _duration_pb2.Duration
+    max_queens: int
+    max_board_bytes: int
+    max_mate_moves: int
+    max_perft_depth: int
+    max_streams: int
+    max_connections: int
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ...) -> None: ...

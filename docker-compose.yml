@@ -1,0 +1,61 @@
+# Workers behind nginx, with Prometheus and Jaeger. docs/operating.md has the commands.
+name: queenside
+
+services:
+  worker:
+    build: .
+    deploy:
+      replicas: 2
+    environment:
+      OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4317
+      OTEL_SERVICE_NAME: queenside
+    healthcheck:
+      test: [CMD, queenside, health]
+      interval: 5s
+      timeout: 3s
+    # Longer than the worker's own grace time.
+    stop_grace_period: 15s
+    read_only: true
+    cap_drop: [ALL]
+    restart: unless-stopped
+
+  nginx:
+    image: nginx:1.28-alpine
+    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    ports: ["127.0.0.1:50051:50051"]
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "50051"]
+      interval: 5s
+    depends_on:
+      worker:
+        condition: service_healthy
+        # nginx looks the workers up only when it starts.
+        restart: true
+    restart: unless-stopped
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    volumes: ["./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+    ports: ["127.0.0.1:9090:9090"]
+    healthcheck:
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9090/-/healthy"]
+      interval: 10s
+
+  jaeger:
+    image: jaegertracing/all-in-one:1.72.0
+    environment:
+      MEMORY_MAX_TRACES: "50000"
+    ports: ["127.0.0.1:16686:16686"]
+    healthcheck:
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:14269/"]
+      interval: 10s
+
+  load:
+    profiles: [load]
+    build: .
+    command: [load, --server, "nginx:50051", --streams, "8", --duration, 30s, --max-errors, "0"]
+    healthcheck:
+      disable: true
+    depends_on:
+      nginx:
+        condition: service_healthy

@@ -1,0 +1,127 @@
+//! Boards that no game reaches, other sizes, and text that is no board at all.
+
+use proptest::prelude::*;
+use queenside::chess::{Game, MateQuery, MateSolver, Size, Verdict};
+use queenside::{Effort, ErrorKind, Kernel};
+
+use crate::random_games::assert_batches_agree;
+use crate::{judge, naive, options, seeded};
+
+const MIXES: [&str; 5] = ["PNBRQpnbrq", "PPPPppppNn", "Q", "QQQQQnp", "BRbr"];
+
+fn compare(board: &naive::Board) -> Option<Game> {
+    let size = Size::new(board.files as u32, board.ranks as u32).unwrap();
+    let (fen, options) = (board.fen(), options(|o| o.size = size));
+    let outcome = judge(&fen, &options);
+    if !board.has_answer() {
+        assert_eq!(outcome.map_err(|error| error.kind()), Err(ErrorKind::IllegalPosition), "{fen}");
+        return None;
+    }
+    let (report, moves) = (outcome.unwrap_or_else(|error| panic!("{fen}: {error}")), board.moves());
+    let in_check = matches!(report.verdict, Verdict::Check | Verdict::Checkmate);
+    assert_eq!(in_check, board.is_in_check(board.white_moves), "{fen}");
+    assert_eq!(report.legal_moves as usize, moves.len(), "{fen}");
+    let game = Game::read(&fen, &options).unwrap();
+    assert_eq!(game.fen(), fen);
+    let explanation = game.explain();
+    assert_eq!(
+        explanation.legal_moves.into_iter().map(|mv| mv.uci).collect::<Vec<_>>(),
+        moves,
+        "{fen}"
+    );
+    // The explanation comes from the code for other sizes, and the verdict from the 8 by 8 core.
+    assert_eq!(!explanation.checkers.is_empty(), in_check, "{fen}");
+    Some(game)
+}
+
+#[test]
+fn odd_boards_agree_with_a_naive_oracle() {
+    let (mut rng, solver) =
+        (fastrand::Rng::with_seed(1), MateSolver::with_memory(1 << 16).unwrap());
+    let boards: Vec<_> =
+        (0..3000).map(|at| naive::Board::random(8, 8, MIXES[at % 5], &mut rng)).collect();
+    for game in boards.iter().filter_map(compare).step_by(4) {
+        let after = |uci: &str| Game::read(format!("{} moves {uci}", game.fen()), &options(|_| ()));
+        // A move may take the other side's last piece, which leaves no position to judge.
+        let replies: Vec<_> = game
+            .legal_moves()
+            .iter()
+            .filter_map(|mv| after(&mv.uci).ok())
+            .map(|game| game.report())
+            .collect();
+        let nodes = replies.iter().map(|report| u64::from(report.legal_moves)).sum();
+        for kernel in Kernel::available() {
+            assert_eq!(
+                game.perft(2, Effort::default().kernel(kernel)),
+                Ok(nodes),
+                "{}",
+                game.fen()
+            );
+        }
+        let mates = replies.iter().filter(|report| report.verdict == Verdict::Checkmate).count();
+        let found = solver.solve(&game, MateQuery::within(1), Effort::default()).unwrap();
+        assert_eq!(found.keys.len(), mates, "{}", game.fen());
+    }
+    assert_batches_agree(
+        &boards.iter().map(naive::Board::fen).collect::<Vec<_>>(),
+        options(|_| ()),
+    );
+}
+
+#[test]
+fn other_sizes_agree_with_a_naive_oracle() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let answered = (0..1500).filter(|at| {
+        let most = if at % 10 == 0 { 26 } else { 11 };
+        let (files, ranks) = (rng.i32(1..=most), rng.i32(1..=most));
+        compare(&naive::Board::random(files, ranks, MIXES[at % 5], &mut rng)).is_some()
+    });
+    assert!(answered.count() > 500);
+}
+
+const SAMPLES: [&str; 8] = [
+    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/Pp2P3/2N2Q1p/1PPBBPPP/R3K2R b KQkq a3 0 1",
+    "8/2R2p2/4k1p1/6Pp/5PKP/r7/8/8 w - h6 99 36",
+    "bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - ;D1 21; hmvc 3; id \"a;b\";",
+    "...K.... ........ .B...... ......P. .......R ..N..... ........ .....Q.. b",
+    r#"[["♔","",""],[null,"q","."],[" ","k","-"]]"#,
+    "white Pg2 R(5,3) Sf6 Ka1 black Ke8",
+    "startpos moves 1. e4 e5 2. Nf3 Nb8-c6 3. Bb5 -- 4. 0-0!? a7a6 5. Bxc6 dxc6",
+    "10/4k5/10/P9/10/4K5 w moves a3a4",
+];
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn no_edit_of_a_board_panics_or_splits_the_kernels(
+        sample in 0..SAMPLES.len(),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3, any::<u8>(), any::<bool>()), 0..4),
+        chess960: bool,
+    ) {
+        let mut text = SAMPLES[sample].as_bytes().to_vec();
+        for (at, kind, byte, is_likely) in edits {
+            let (at, likely) = (at.index(text.len()), b"012389/ /-wbKQkqPpRrnaeh.,;\"(x=");
+            let byte = if is_likely { likely[usize::from(byte) % likely.len()] } else { byte };
+            match kind {
+                0 => text[at] = byte,
+                1 => text.insert(at, byte),
+                _ => _ = text.remove(at),
+            }
+        }
+        let size = match sample { 4 => "3x3", 7 => "10x6", _ => "8x8" }.parse().unwrap();
+        let options = options(|o| (o.size, o.chess960) = (size, chess960));
+        if let Ok(report) = judge(&text, &options) {
+            let game = Game::read(&text, &options).unwrap();
+            prop_assert_eq!(game.explain().legal_moves.len(), report.legal_moves as usize);
+            prop_assert_eq!(judge(game.fen(), &options).unwrap().legal_moves, report.legal_moves);
+        }
+    }
+
+    #[test]
+    fn no_text_panics(text in "(startpos moves |white |\\[)?(\\PC|[KQNk1-8a-h/. ]){0,40}") {
+        if let Err(error) = judge(&text, &options(|_| ())) {
+            prop_assert!(error.kind() != ErrorKind::Internal && error.message().len() < 500);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The files that deploy a fleet, with the real programs that read them.
+
+use std::net::{TcpListener, TcpStream};
+use std::process::Command;
+
+use rustix::process::Signal;
+use serde_json::Value;
+use tonic::Code;
+
+use crate::support::grpc::*;
+use crate::support::{CHECK, Folder, Outcome, Process, Worker, eventually, finish, run};
+
+fn tool(words: &str) -> Command {
+    let mut words = words.split_whitespace();
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).current_dir(env!("CARGO_MANIFEST_DIR"));
+    command
+}
+
+fn run_tool(words: &str, input: &str) -> Outcome {
+    finish(&mut tool(words), input.as_bytes()).exits(0)
+}
+
+fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+/// Copies a file of `deploy/` with other addresses, and returns the copy's path.
+fn readdressed(folder: &Folder, name: &str, changes: &[(&str, String)]) -> String {
+    let mut text =
+        std::fs::read_to_string(format!("{}/deploy/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    for (old, new) in changes {
+        assert!(text.contains(old), "{name} has no {old}");
+        text = text.replace(old, new);
+    }
+    folder.write(name, text);
+    folder.path(name).display().to_string()
+}
+
+struct Nginx(Process);
+
+/// Killing it would leave its children behind.
+impl Drop for Nginx {
+    fn drop(&mut self) {
+        self.0.signal(Signal::TERM);
+        self.0.exit_code();
+    }
+}
+
+fn nginx(folder: &Folder, [first, second]: &[Worker; 2]) -> (Nginx, String) {
+    let (address, upstream) = (free_address(), "worker:50051 max_fails=1 fail_timeout=2s;");
+    let both = [first, second]
+        .map(|worker| upstream.replace("worker:50051", &worker.address))
+        .join(" server ");
+    let config = readdressed(
+        folder,
+        "nginx.conf",
+        &[(upstream, both), ("listen 50051", format!("listen {address}"))],
+    );
+    let mut command = tool(&format!("nginx -e stderr -c {config} -g"));
+    command.arg(format!("daemon off; pid {};", folder.path("nginx.pid").display()));
+    let nginx = Nginx(Process::start(command));
+    eventually(|| TcpStream::connect(&address).is_ok());
+    (nginx, address)
+}
+
+#[test]
+#[ignore = "needs docker-compose"]
+fn the_compose_file_is_valid_and_publishes_only_loopback_ports() {
+    let config: Value = serde_json::from_str(
+        run_tool("docker-compose --profile load config --format json", "").text(),
+    )
+    .unwrap();
+    let services = config["services"].as_object().unwrap();
+    assert_eq!(services.len(), 5);
+    for (name, service) in services {
+        assert!(
+            service["ports"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .all(|port| port["host_ip"] == "127.0.0.1"),
+            "{name}"
+        );
+        assert!(service["healthcheck"].is_object(), "{name}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs nginx"]
+async fn behind_nginx_a_worker_that_stops_under_load_loses_nothing() {
+    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
+    let (_nginx, address) = nginx(&folder, &workers);
+    let mut client = Client::new(
+        tonic::transport::Channel::from_shared(format!("http://{address}"))
+            .unwrap()
+            .connect()
+            .await
+            .unwrap(),
+    );
+    assert_eq!(
+        client.evaluate(boards(&[CHECK]).mate_in(999)).await.unwrap_err().code(),
+        Code::OutOfRange
+    );
+    run(&format!("health --server {address}"), "").exits(0);
+
+    folder.write(
+        "in.txt",
+        (0..60_000)
+            .map(|number| format!("7k/8/8/8/8/8/8/KR6 w - - 0 {number}\n"))
+            .collect::<String>(),
+    );
+    folder.run("eval in.txt --perft 3 --fen -o whole.csv").exits(0);
+    let mut eval = folder
+        .start(&format!("eval in.txt --perft 3 --fen -o out.csv --streams 4 --server {address}"));
+    let mut load =
+        folder.start(&format!("load --duration 3s --warmup 0s --format json --server {address}"));
+    for worker in &workers {
+        worker.await_metric("tasks_total{kind=\"board\"", |tasks| tasks > 100_000);
+    }
+    workers[0].process.signal(Signal::TERM);
+    assert_eq!(workers[0].process.exit_code(), Some(0));
+
+    assert_eq!(eval.exit_code(), Some(0), "{}", eval.log());
+    assert!(folder.read("out.csv") == folder.read("whole.csv"));
+    let report: Value = serde_json::from_str(&load.output()).unwrap();
+    assert_eq!(report["wrong"], 0);
+    assert!(
+        report["errors_by_code"].as_object().unwrap().keys().all(|code| code == "unavailable"),
+        "{report}"
+    );
+}
+
+#[test]
+#[ignore = "needs prometheus"]
+fn prometheus_scrapes_every_worker() {
+    run_tool("promtool check config deploy/prometheus.yml", "");
+    let (folder, workers, address) =
+        (Folder::new(), [(); 2].map(|()| Worker::start("")), free_address());
+    let targets = workers.each_ref().map(|worker| &worker.metrics_address);
+    let discovery =
+        "dns_sd_configs: [{names: [worker], type: A, port: 9464, refresh_interval: 5s}]";
+    let config = readdressed(
+        &folder,
+        "prometheus.yml",
+        &[(discovery, format!("static_configs: [{{targets: {targets:?}}}]"))],
+    );
+    let storage = folder.path("data").display().to_string();
+    let _prometheus = Process::start(tool(&format!(
+        "prometheus --config.file={config} --storage.tsdb.path={storage} --web.listen-address={address}"
+    )));
+    for worker in &workers {
+        run(&format!("queens 4 5 6 --server {}", worker.address), "").exits(0);
+    }
+    let query = format!(
+        "promtool query instant http://{address} sum(queenside_tasks_total{{kind=\"queens\"}})"
+    );
+    eventually(|| finish(&mut tool(&query), b"").text().contains("=> 6 "));
+}
+
+#[test]
+#[ignore = "needs grpcurl"]
+fn grpcurl_calls_the_service_through_reflection() {
+    let worker = Worker::start("");
+    let call = format!(
+        "grpcurl -plaintext -d @ {} queenside.v1.EvaluatorService/Evaluate",
+        worker.address
+    );
+    let response =
+        run_tool(&call, &format!(r#"{{"boards": ["{CHECK}"], "queens": [{{"n": 8}}]}}"#));
+    assert!(
+        response.text().contains("VERDICT_CHECK")
+            && response.text().contains(r#""solutionCount": "92""#)
+    );
+}

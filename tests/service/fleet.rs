@@ -1,0 +1,94 @@
+//! A run of `eval` that loses a worker, or is killed itself.
+
+use rustix::process::Signal;
+
+use crate::support::{CHECK, Folder, Worker, eventually, mock, run, sample};
+
+/// A folder with `in.txt`, whose rows all differ, and with `whole.csv` from an undisturbed run.
+fn job(rows: usize, flags: &str) -> Folder {
+    let folder = Folder::new();
+    let moves = ["e4", "d4 d5", "Nf3", "f3 e5 g4 Qh4", "e5"];
+    folder.write(
+        "in.txt",
+        (0..rows)
+            .map(|id| {
+                format!(
+                    "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 {id} moves {}\n",
+                    moves[id % 5]
+                )
+            })
+            .collect::<String>(),
+    );
+    folder.run(&format!("eval in.txt {flags} -o whole.csv")).exits(1);
+    folder
+}
+
+#[test]
+fn losing_one_of_two_workers_changes_nothing() {
+    let folder = job(6000, "--perft 3");
+    for signal in [Signal::KILL, Signal::TERM] {
+        let (lost, kept) = (Worker::start(""), Worker::start(""));
+        let mut client = folder.start(&format!(
+            "eval in.txt --perft 3 -o out.csv --server {} --server {}",
+            lost.address, kept.address
+        ));
+        lost.await_metric("tasks_total", |tasks| tasks > 0);
+        lost.process.signal(signal);
+        assert_eq!(client.exit_code(), Some(1), "{}", client.log());
+        assert!(folder.read("out.csv") == folder.read("whole.csv"));
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_output() {
+    let folder = job(6000, "--perft 3");
+    for name in ["out.csv", "out.csv.zst", "out.parquet"] {
+        let (worker, journal) = (Worker::start(""), format!("{name}.resume"));
+        let client =
+            folder.start(&format!("eval in.txt --perft 3 -o {name} --server {}", worker.address));
+        // A run saves its place once a second, so the worker is held back for most of each.
+        eventually(|| {
+            worker.process.signal(Signal::STOP);
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            worker.process.signal(Signal::CONT);
+            folder.has(&journal)
+        });
+        drop((client, worker));
+        assert!(!folder.has(name));
+
+        folder
+            .run(&format!("eval in.txt --perft 2 -o {name} --resume"))
+            .fails(2, "options changed");
+        folder
+            .run(&format!("eval in.txt --perft 3 -o {name} --resume"))
+            .exits(1)
+            .says("resuming after row")
+            .says("6,000 rows");
+        let perft = |name| folder.run(&format!("eval {name} --board-column input")).column("perft");
+        assert!(perft(name) == perft("whole.csv") && !folder.has(&journal));
+    }
+    assert!(folder.read("out.csv") == folder.read("whole.csv"));
+}
+
+#[test]
+fn a_resume_file_of_version_1_is_completed_unless_the_input_changed() {
+    let folder = Folder::new();
+    for name in ["in.txt", "out.csv.partial", "out.csv.resume"] {
+        std::fs::copy(sample("resume-1").join(name), folder.path(name)).unwrap();
+    }
+    folder.run("eval in.txt -o out.csv --resume").fails(2, "in.txt changed");
+    let input = std::fs::File::options().append(true).open(folder.path("in.txt")).unwrap();
+    input
+        .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000))
+        .unwrap();
+    folder.run("eval in.txt -o out.csv --resume").exits(0).says("resuming after row 2");
+    assert_eq!(folder.read("out.csv"), folder.run("eval in.txt --format csv").bytes);
+}
+
+#[test]
+fn a_worker_that_drops_a_task_is_not_believed() {
+    let (address, _runtime) = mock::worker(|response| response.boards.clear());
+    let outcome =
+        run(&format!("eval --server {address}"), CHECK).exits(3).says("broke the contract");
+    assert_eq!(outcome.text(), "");
+}

@@ -1,0 +1,81 @@
+//! `queenside load` and `queenside health`
+
+use std::sync::Once;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::support::{CHECK, Folder, Outcome, Worker, mock, run};
+
+fn load(address: &str, flags: &str) -> Outcome {
+    run(&format!("load --server {address} --format json --warmup 0s --batch 50 {flags}"), "")
+}
+
+fn report(outcome: &Outcome) -> Value {
+    serde_json::from_str(outcome.text()).unwrap()
+}
+
+#[test]
+fn a_sound_worker_passes_and_thresholds_fail_it() {
+    let (worker, folder) = (Worker::start(""), Folder::new());
+    folder.write("boards.csv", format!("id,fen\n1,{CHECK}\n"));
+    let flags = format!(
+        "--rate 2000 --duration 1s --queens 8 --streams 3 --connections 2 --max-errors 0 --input {}",
+        folder.path("boards.csv").display()
+    );
+    let passed = report(&load(&worker.address, &flags).exits(0));
+    assert_eq!((&passed["wrong"], &passed["errors"]), (&0.into(), &0.into()));
+    assert!(
+        passed["boards_per_second"].as_f64() > Some(0.0) && passed["counts"].as_u64() > Some(0)
+    );
+    assert!(
+        ["p50", "p99", "max"].map(|key| passed["latency_ms"][key].as_f64().unwrap()).is_sorted()
+    );
+    assert_eq!(worker.metric("cache_hits"), 0);
+
+    load(&worker.address, "--duration 200ms --min-rate 1e12").exits(4).says("--min-rate");
+    load(&worker.address, "--duration 200ms --max-p99 1us").exits(4).says("--max-p99");
+}
+
+#[test]
+fn a_ramp_finds_a_rate_under_what_the_worker_can_do() {
+    // One stream of this worker answers at most 5,000 boards a second.
+    let (address, _runtime) = mock::worker(|_| std::thread::sleep(Duration::from_millis(10)));
+    let folder = Folder::new();
+    let flags = format!(
+        "--ramp --streams 1 --duration 4s --max-p99 300ms --svg {}",
+        folder.path("plot.svg").display()
+    );
+    let found = report(&load(&address, &flags).exits(0));
+    assert!((1.0..6000.0).contains(&found["highest_rate"].as_f64().unwrap()), "{found}");
+    assert!(folder.read("plot.svg").starts_with(b"<svg"));
+}
+
+#[test]
+fn a_worker_that_lies_fails_the_check() {
+    let (address, _runtime) = mock::worker(|response| response.boards[0].legal_move_counts[7] += 1);
+    assert!(
+        report(&load(&address, "--duration 300ms").exits(4).says("wrong"))["wrong"].as_u64()
+            > Some(0)
+    );
+}
+
+#[test]
+fn a_worker_that_stalls_cannot_hide_it() {
+    let once = Once::new();
+    let (address, _runtime) =
+        mock::worker(move |_| once.call_once(|| std::thread::sleep(Duration::from_millis(1500))));
+    // Three quarters of the batches fall due in the stall. Timed from their sending, few would be slow.
+    let found = report(&load(&address, "--rate 5000 --streams 1 --duration 2s").exits(0));
+    assert!(found["latency_ms"]["p50"].as_f64() > Some(300.0), "{found}");
+}
+
+#[test]
+fn health_says_whether_a_worker_serves() {
+    let worker = Worker::start("");
+    let health = format!("health --wait 200ms --server http://{}", worker.address);
+    run(&health, "").exits(0);
+    // A stopped worker keeps its port, so the check reaches nobody else.
+    worker.process.signal(rustix::process::Signal::STOP);
+    run(&health, "").fails(3, "no worker is serving");
+}

@@ -1,0 +1,18 @@
+//! The built program, as its users meet it: real processes, real sockets and a stock gRPC client.
+
+#![cfg(unix)]
+
+mod access;
+mod datasets;
+mod deploy;
+mod eval;
+mod fleet;
+mod limits;
+mod load;
+mod promises;
+mod queens;
+mod rpc;
+mod soak;
+mod support;
+mod surface;
+mod telemetry;

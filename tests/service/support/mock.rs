@@ -1,0 +1,79 @@
+//! A worker with a fault.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use queenside::chess::{self, Color as Side};
+use tokio::runtime::Runtime;
+use tokio_stream::{Stream, StreamExt};
+use tonic::transport::server::{Router, Server, TcpIncoming};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::grpc::evaluator_service_server::{EvaluatorService, EvaluatorServiceServer};
+use super::grpc::*;
+
+/// Serves for as long as the runtime lives.
+pub fn serve(router: Router) -> (String, Runtime) {
+    let runtime = Runtime::new().unwrap();
+    let incoming =
+        runtime.block_on(async { TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap() });
+    let address = incoming.local_addr().unwrap().to_string();
+    runtime.spawn(router.serve_with_incoming(incoming.with_nodelay(Some(true))));
+    (address, runtime)
+}
+
+/// `fault` may change, or hold up, each right response.
+pub fn worker(fault: impl Fn(&mut EvaluateResponse) + Send + Sync + 'static) -> (String, Runtime) {
+    serve(Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(fault)))))
+}
+
+struct Mock(Arc<dyn Fn(&mut EvaluateResponse) + Send + Sync>);
+
+fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
+    let mut run = BoardResults::default();
+    for report in chess::evaluate_all(&request.boards, &Default::default()).flatten() {
+        run.verdicts.push(report.verdict as i32 + 1);
+        run.sides_to_move.push(if report.side_to_move == Side::White { 1 } else { 2 });
+        run.legal_move_counts.push(report.legal_moves);
+    }
+    let batch_id = request.batch_id;
+    EvaluateResponse {
+        batch_id,
+        batch_index,
+        boards: vec![run],
+        batch_complete: true,
+        ..Default::default()
+    }
+}
+
+#[tonic::async_trait]
+impl EvaluatorService for Mock {
+    type EvaluateStreamStream =
+        Pin<Box<dyn Stream<Item = Result<EvaluateResponse, Status>> + Send>>;
+
+    async fn evaluate(
+        &self,
+        _: Request<EvaluateRequest>,
+    ) -> Result<Response<EvaluateResponse>, Status> {
+        Err(Status::unimplemented("the commands use streams"))
+    }
+
+    async fn evaluate_stream(
+        &self,
+        requests: Request<Streaming<EvaluateRequest>>,
+    ) -> Result<Response<Self::EvaluateStreamStream>, Status> {
+        let (fault, mut indexes) = (Arc::clone(&self.0), 0..);
+        Ok(Response::new(Box::pin(requests.into_inner().map(move |request| {
+            let mut response = answer(request?, indexes.next().unwrap());
+            tokio::task::block_in_place(|| fault(&mut response));
+            Ok(response)
+        }))))
+    }
+
+    async fn get_info(
+        &self,
+        _: Request<GetInfoRequest>,
+    ) -> Result<Response<GetInfoResponse>, Status> {
+        Ok(Response::new(GetInfoResponse { threads: 1, ..Default::default() }))
+    }
+}

@@ -1,0 +1,168 @@
+//! A child process that dies with its test, and a worker as one.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tonic::transport::Channel;
+
+use super::grpc::Client;
+use super::{eventually, program};
+
+pub struct Process {
+    child: Child,
+    log: Arc<Mutex<String>>,
+}
+
+impl Process {
+    pub fn start(mut command: Command) -> Self {
+        let quiet = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut child, log) = (quiet.spawn().unwrap(), Arc::new(Mutex::new(String::new())));
+        let (lines, own) = (BufReader::new(child.stderr.take().unwrap()).lines(), Arc::clone(&log));
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).for_each(|line| *own.lock().unwrap() += &(line + "\n"));
+        });
+        Self { child, log }
+    }
+
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        eventually(|| self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap().code()
+    }
+
+    pub fn output(&mut self) -> String {
+        std::io::read_to_string(self.child.stdout.take().unwrap()).unwrap()
+    }
+
+    fn proc_file(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(format!("/proc/{}/{name}", self.child.id())).ok()
+    }
+
+    /// In hundredths of a second. `None` without `/proc`.
+    pub fn cpu_ticks(&self) -> Option<u64> {
+        self.proc_file("stat")?
+            .split(' ')
+            .skip(13)
+            .take(2)
+            .map(|ticks| ticks.parse::<u64>().ok())
+            .sum()
+    }
+
+    /// Whether any of its threads wants a core at this moment.
+    pub fn is_running(&self) -> bool {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id()))
+            .into_iter()
+            .flatten()
+            .flatten();
+        threads
+            .flat_map(|thread| std::fs::read_to_string(thread.path().join("stat")))
+            .any(|stat| stat.contains(") R "))
+    }
+
+    pub fn peak_mib(&self) -> Option<u64> {
+        self.mib("VmHWM:")
+    }
+
+    pub fn resident_mib(&self) -> Option<u64> {
+        self.mib("VmRSS:")
+    }
+
+    fn mib(&self, label: &str) -> Option<u64> {
+        let kib = self
+            .proc_file("status")?
+            .split_once(label)?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse::<u64>();
+        kib.ok().map(|kib| kib / 1024)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub struct Worker {
+    pub process: Process,
+    pub address: String,
+    pub metrics_address: String,
+}
+
+impl Worker {
+    pub fn start(flags: &str) -> Self {
+        Self::start_with(flags, |_| ())
+    }
+
+    pub fn start_with(flags: &str, change: impl FnOnce(&mut Command)) -> Self {
+        let mut command = program(&format!("serve {flags}"));
+        command.envs([
+            ("QUEENSIDE_LISTEN", "127.0.0.1:0"),
+            ("QUEENSIDE_METRICS_LISTEN", "127.0.0.1:0"),
+        ]);
+        change(command.env("QUEENSIDE_THREADS", "2"));
+        let process = Process::start(command);
+        eventually(|| process.log().contains("metrics at") || process.log().contains("error"));
+        let log = process.log();
+        let after = |words| {
+            let rest = log.split_once(words).expect(&log).1;
+            rest.split([' ', '/', '"', '\n']).next().unwrap().to_owned()
+        };
+        Self {
+            address: after("listening on "),
+            metrics_address: after("metrics at http://"),
+            process,
+        }
+    }
+
+    /// A connection of its own.
+    pub async fn channel(&self) -> Channel {
+        Channel::from_shared(format!("http://{}", self.address)).unwrap().connect().await.unwrap()
+    }
+
+    pub async fn client(&self) -> Client {
+        Client::new(self.channel().await)
+    }
+
+    pub fn metrics(&self) -> String {
+        let (mut socket, mut page) =
+            (TcpStream::connect(&self.metrics_address).unwrap(), String::new());
+        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+        socket.read_to_string(&mut page).unwrap();
+        page
+    }
+
+    /// The sum of the series whose names start like this.
+    pub fn metric(&self, start: &str) -> u64 {
+        let page = self.metrics();
+        let series = page.lines().filter(|line| line.starts_with(&format!("queenside_{start}")));
+        series.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+    }
+
+    /// Lets the test's own connections go on while it waits.
+    pub fn await_metric(&self, start: &str, holds: impl Fn(u64) -> bool) {
+        eventually(|| holds(self.metric(start)));
+    }
+
+    /// No task is left, and no thread is still busy.
+    pub fn assert_goes_idle(&self) {
+        self.await_metric("queue_depth", |depth| depth == 0);
+        eventually(|| !self.process.is_running());
+        let before = self.process.cpu_ticks();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        assert!(self.process.cpu_ticks() <= before.map(|ticks| ticks + 2), "work goes on");
+    }
+}

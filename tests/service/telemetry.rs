@@ -1,0 +1,114 @@
+//! Logs, metrics, and spans as an OTLP collector gets them.
+
+use std::sync::{Arc, Mutex};
+
+use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
+    TraceService, TraceServiceServer,
+};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
+use opentelemetry_proto::tonic::trace::v1::Span;
+use rustix::process::Signal;
+use tonic::{Request, Response, Status};
+
+use crate::support::grpc::*;
+use crate::support::{CHECK, Worker, eventually, mock, run};
+
+#[derive(Clone, Default)]
+struct Collector(Arc<Mutex<Vec<Span>>>);
+
+#[tonic::async_trait]
+impl TraceService for Collector {
+    async fn export(
+        &self,
+        request: Request<ExportTraceServiceRequest>,
+    ) -> Result<Response<ExportTraceServiceResponse>, Status> {
+        let scopes = request
+            .into_inner()
+            .resource_spans
+            .into_iter()
+            .flat_map(|resource| resource.scope_spans);
+        self.0.lock().unwrap().extend(scopes.flat_map(|scope| scope.spans));
+        Ok(Response::new(ExportTraceServiceResponse::default()))
+    }
+}
+
+fn exporting_to(address: &str) -> Worker {
+    Worker::start_with("", |command| {
+        _ = command.env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("http://{address}"))
+    })
+}
+
+#[test]
+fn spans_join_the_callers_trace() {
+    let collector = Collector::default();
+    let (address, runtime) = mock::serve(
+        tonic::transport::Server::builder().add_service(TraceServiceServer::new(collector.clone())),
+    );
+    let mut worker = exporting_to(&address);
+    let parent = |trace: &str, span: &str| format!("00-{}-{}-01", trace.repeat(16), span.repeat(8));
+    runtime.block_on(async {
+        let own_trace = EvaluateRequest { traceparent: parent("cc", "dd"), ..counts(&[8]) };
+        let mut request = Request::new(tokio_stream::iter([boards(&[CHECK; 3]), own_trace]));
+        request.metadata_mut().insert("traceparent", parent("aa", "bb").parse().unwrap());
+        drain(worker.client().await.evaluate_stream(request).await.unwrap().into_inner()).await;
+    });
+    worker.process.signal(Signal::TERM);
+    assert_eq!(worker.process.exit_code(), Some(0));
+
+    let spans = collector.0.lock().unwrap();
+    let child = |name: &str, trace: u8, parent: &[u8]| {
+        let is_it = |span: &&Span| {
+            span.name == name && span.trace_id == [trace; 16] && span.parent_span_id == parent
+        };
+        spans
+            .iter()
+            .find(is_it)
+            .unwrap_or_else(|| panic!("no {name} in {spans:#?}"))
+            .span_id
+            .clone()
+    };
+    child("chunk", 0xaa, &child("batch", 0xaa, &child("stream", 0xaa, &[0xbb; 8])));
+    child("task", 0xcc, &child("batch", 0xcc, &[0xdd; 8]));
+    assert_eq!(spans.len(), 5);
+}
+
+#[test]
+fn a_collector_that_never_answers_loses_no_answer() {
+    let deaf = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut worker = exporting_to(&deaf.local_addr().unwrap().to_string());
+    let outcome =
+        run(&format!("eval --server {}", worker.address), format!("{CHECK}\n").repeat(50_000));
+    assert_eq!(outcome.exits(0).text().lines().count(), 50_000);
+    worker.process.signal(Signal::TERM);
+    assert_eq!(worker.process.exit_code(), Some(0));
+}
+
+#[test]
+fn logs_and_metrics_count_the_work_and_hold_no_users_text() {
+    let worker = Worker::start("--log-format json");
+    run(&format!("eval --server {}", worker.address), format!("{CHECK}\n{CHECK}\nsecret\n8\n"))
+        .exits(1);
+    for (series, count) in [
+        ("tasks_total{kind=\"board\",result=\"check\"}", 2),
+        ("tasks_total{kind=\"board\",result=\"error\"}", 1),
+        ("tasks_total{kind=\"queens\",result=\"ok\"}", 1),
+        ("batch_latency_seconds_count", 1),
+    ] {
+        worker.await_metric(series, |found| found == count);
+    }
+    eventually(|| {
+        ["stream", "batch", "chunk", "task"]
+            .iter()
+            .all(|name| worker.process.log().contains(&format!("\"name\":\"{name}\"")))
+    });
+    let log = worker.process.log();
+    assert!(log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()));
+    assert!(log.contains("queued_us") && log.contains("compute_us"));
+    assert!(
+        [log, worker.metrics()]
+            .iter()
+            .all(|text| !text.contains("secret") && !text.contains("3k4"))
+    );
+}
