@@ -36,6 +36,9 @@ pub mod cli;
 mod client;
 #[cfg(feature = "service")]
 mod dataset;
+#[cfg(feature = "_fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 #[cfg(feature = "service")]
 mod human;
 #[cfg(feature = "service")]

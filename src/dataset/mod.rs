@@ -17,6 +17,8 @@ use std::path::PathBuf;
 
 pub(crate) use answer::{Class, Filter};
 pub(crate) use pipeline::{Observer, Run};
+#[cfg(feature = "_fuzzing")]
+pub(crate) use read::describe_rows;
 pub(crate) use read::{Hints, InputFormat, Play, read_boards, read_numbers};
 pub(crate) use tally::Tally;
 pub(crate) use write::{Destination, OutputFormat};

@@ -83,7 +83,7 @@ impl Ledger {
     }
 
     /// The first pieces that are neither done nor `busy`.
-    pub(super) fn first_gap(&self, busy: impl Iterator<Item = Range<u32>>) -> Option<Range<u32>> {
+    pub fn first_gap(&self, busy: impl Iterator<Item = Range<u32>>) -> Option<Range<u32>> {
         let mut taken: Vec<_> = busy.chain(self.done.iter().cloned()).collect();
         taken.sort_by_key(|run| run.start);
         let starts = std::iter::once(0).chain(taken.iter().map(|run| run.end));
@@ -142,6 +142,11 @@ impl Ledger {
             Some(saved) => self.restore(saved).map_err(|why| format!("{} {why}", path.display())),
             None => Ok(self),
         }
+    }
+
+    #[cfg(feature = "_fuzzing")]
+    pub fn or_decoded(self, bytes: &[u8]) -> Result<Self, String> {
+        self.restore(CHECKPOINT.decode(bytes)?)
     }
 
     fn restore(self, saved: Saved) -> Result<Self, String> {

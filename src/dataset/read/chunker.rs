@@ -23,6 +23,7 @@ const SLOW_N: u32 = 15;
 const VERIFY_TIME: Duration = Duration::from_secs(10);
 
 /// What a row asks.
+#[derive(Debug)]
 pub(in crate::dataset) enum Subject<'a> {
     /// `moves` is the row's moves column.
     Board {

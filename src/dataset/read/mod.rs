@@ -23,6 +23,8 @@ pub(super) use chunker::{Chunker, Recipe};
 use chunker::{Rows, Subject};
 use records::Records;
 use stream::{Content, Progress};
+#[cfg(feature = "_fuzzing")]
+pub(crate) use tasks::describe_rows;
 pub(crate) use tasks::{read_boards, read_numbers};
 
 /// The largest record, such as a line, a PGN game or a JSON object.

@@ -57,3 +57,16 @@ pub(crate) fn read_numbers(
         }
     })
 }
+
+/// Each row of a text in any format, and how the reading ended.
+#[cfg(feature = "_fuzzing")]
+pub(crate) fn describe_rows(text: super::stream::Stream) -> (Vec<String>, Result<(), String>) {
+    let mut rows = Vec::new();
+    let visit = |subject: Subject, line: u64| {
+        rows.push(format!("{line}: {subject:?}"));
+        true
+    };
+    let outcome = super::Records::recognise(text, &Hints::default())
+        .and_then(|found| found.reader.read(&mut Visitor { visit, wants_more: true }, &|| 0));
+    (rows, outcome)
+}

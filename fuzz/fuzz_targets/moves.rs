@@ -1,0 +1,27 @@
+//! Any text as moves. Where it is accepted, cozy-chess agrees on the position that it leads to.
+
+#![no_main]
+
+use cozy_chess::Board;
+use queenside::chess::{Game, Options};
+
+const STARTS: [&str; 3] = [
+    "startpos",
+    "r3k2r/pPppqpb1/bn2pnp1/3PN3/Pp2P3/2N2Q1p/1PpBBPPP/R3K2R b KQkq a3 0 1",
+    "1r2k1r1/8/8/Q6Q/8/8/8/QR1K2R1 w GBgb - 0 1",
+];
+
+libfuzzer_sys::fuzz_target!(|moves: &[u8]| {
+    for start in STARTS {
+        let text = [start.as_bytes(), b" moves ", moves].concat();
+        let Ok(game) = Game::read(text, &Options::default()) else { continue };
+        // The oracle refuses some odd positions.
+        let Ok(board) = game.fen().parse::<Board>() else { continue };
+        let mut count = 0;
+        board.generate_moves(|piece| {
+            count += piece.len();
+            false
+        });
+        assert_eq!(game.report().legal_moves as usize, count);
+    }
+});

@@ -1,0 +1,56 @@
+//! The way from the targets in `fuzz/` to the private parsers. Each function panics at a fault.
+
+use std::io::{Cursor, Read};
+
+use bytes::Bytes;
+use prost::Message;
+
+use crate::Kernel;
+use crate::dataset::describe_rows;
+use crate::queens::{CountQuery, Problem};
+use crate::spread::Ledger;
+use crate::wire::{Batch, Limits, proto};
+
+/// Gives at most some bytes at each read, as a pipe may.
+struct Trickle(Cursor<Vec<u8>>, usize);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..length])
+    }
+}
+
+pub fn file(bytes: &[u8]) {
+    let rows = |step| describe_rows(Box::new(Trickle(Cursor::new(bytes.into()), step)));
+    assert_eq!(rows(usize::MAX), rows(1 + bytes.len() / 7));
+}
+
+pub fn request(bytes: &[u8]) {
+    let read = Batch::read(Bytes::copy_from_slice(bytes), &Limits::DEFAULT, Kernel::PORTABLE);
+    let Ok(batch) = read else { return };
+    let boards: Result<Vec<_>, _> =
+        (0..batch.board_count()).map(|index| str::from_utf8(batch.board(index))).collect();
+    let queens: Result<Vec<_>, _> =
+        (0..batch.queens_count()).map(|index| batch.queens_task(index)).collect();
+    // A bad task fails alone here, where prost would refuse the whole request.
+    let (Ok(boards), Ok(queens)) = (boards, queens) else { return };
+    let stock = proto::EvaluateRequest::decode(bytes).expect("prost reads it too");
+    assert_eq!((stock.batch_id, stock.skip_cache), (batch.id, batch.skip_cache));
+    assert_eq!(stock.boards, boards);
+    assert_eq!(stock.queens, queens);
+}
+
+pub fn checkpoint(bytes: &[u8]) {
+    // A fuzzer would never get the checksum right.
+    let crc32 = crate::state_file::crc32(bytes);
+    let head = format!(r#"{{"format":"queenside-checkpoint","version":1,"crc32":{crc32},"state":"#);
+    let problem = Problem::new(16).expect("a small N");
+    let ledger = Ledger::new(&problem, CountQuery::default()).expect("a plain count");
+    for text in [bytes, &[head.as_bytes(), bytes, b"}"].concat()] {
+        if let Ok(restored) = ledger.clone().or_decoded(text) {
+            assert_eq!(restored.first_gap([].into_iter()).is_none(), restored.is_complete());
+            assert!((0.0..=1.0).contains(&restored.share()));
+        }
+    }
+}
