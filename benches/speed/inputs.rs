@@ -3,6 +3,8 @@
 use cozy_chess::Board;
 use queenside::chess::{Game, Options};
 
+pub const START_FEN: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+
 /// `None`, with a note, where there is no public data.
 pub fn public(name: &str) -> Option<String> {
     let folder = std::env::var("QUEENSIDE_TEST_DATA")

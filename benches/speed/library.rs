@@ -58,7 +58,7 @@ pub fn verdicts() {
 }
 
 pub fn perft() {
-    let start = vec!["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1".into()];
+    let start = vec![inputs::START_FEN.into()];
     let kiwipete =
         vec!["r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1".into()];
     let many = inputs::positions().into_iter().step_by(400).collect();

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use crate::inputs::START_FEN;
 use crate::support::finish;
 
 /// A checksum of the answers, and the seconds that they took.
@@ -26,19 +27,27 @@ pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) ->
     least
 }
 
-/// Runs a job of `benches/peer`, which is built for this very CPU.
+/// Runs a job of `benches/peer`, in its best build for this very CPU.
 pub fn peer(job: &str, boards: &[String]) -> Timing {
     static PROGRAM: LazyLock<String> = LazyLock::new(|| {
-        let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/peer");
-        let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--quiet", "--release", "--target-dir", target]);
+        let mut programs = vec![build_peer("")];
+        // Some CPUs that have PEXT run it slowly.
         #[cfg(target_arch = "x86_64")]
-        build.args(is_x86_feature_detected!("bmi2").then_some("--features=pext"));
-        build.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peer"));
-        assert!(build.env("RUSTFLAGS", "-C target-cpu=native").status().unwrap().success());
-        format!("{target}/release/peer")
+        programs.extend(is_x86_feature_detected!("bmi2").then(|| build_peer("pext")));
+        let perft = |at| read_timing(Command::new(&programs[at]).args(["perft", "5"]), START_FEN);
+        let times = race(5, programs.len(), perft);
+        programs.swap_remove(usize::from(times.last() < times.first()))
     });
     read_timing(Command::new(&*PROGRAM).args(job.split(' ')), &boards.join("\n"))
+}
+
+fn build_peer(features: &str) -> String {
+    let target = format!("{}/peer{features}", env!("CARGO_TARGET_TMPDIR"));
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--quiet", "--release", "--target-dir", &target, "--features", features]);
+    build.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peer"));
+    assert!(build.env("RUSTFLAGS", "-C target-cpu=native").status().unwrap().success());
+    format!("{target}/release/peer")
 }
 
 pub fn read_timing(command: &mut Command, input: &str) -> Timing {

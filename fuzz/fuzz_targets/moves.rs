@@ -14,7 +14,16 @@ const STARTS: [&str; 3] = [
 libfuzzer_sys::fuzz_target!(|moves: &[u8]| {
     for start in STARTS {
         let text = [start.as_bytes(), b" moves ", moves].concat();
-        let Ok(game) = Game::read(text, &Options::default()) else { continue };
+        let read = |text: &[u8]| Game::read(text, &Options::default()).ok();
+        let game = read(&text);
+        // A comma splits moves too, but keeps them from the kernel.
+        if moves.iter().all(|&byte| byte.is_ascii_alphanumeric() || b" +#=-".contains(&byte)) {
+            let commas = moves.iter().map(|&byte| if byte == b' ' { b',' } else { byte });
+            let careful: Vec<_> =
+                format!("{start} moves ").bytes().chain(commas).chain(*b",").collect();
+            assert_eq!(read(&careful).map(|game| game.fen()), game.as_ref().map(Game::fen));
+        }
+        let Some(game) = game else { continue };
         // The oracle refuses some odd positions.
         let Ok(board) = game.fen().parse::<Board>() else { continue };
         let mut count = 0;

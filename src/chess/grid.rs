@@ -6,7 +6,7 @@ use super::attacks::{DIAGONAL_STEPS, KING_STEPS, KNIGHT_STEPS, STRAIGHT_STEPS, S
 use super::census::Census;
 use super::notation::Setup;
 use super::notation::moves::{MoveText, Refusal};
-use super::rules::{Checkers, Rules};
+use super::rules::{Checkers, Played, Rules};
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -217,7 +217,7 @@ impl Rules for Grid {
         self.legal_moves(|_| true).len() as u32
     }
 
-    fn play_text(&mut self, text: &MoveText) -> Result<bool, Refusal> {
+    fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
         let MoveText::Go(text) = text else { return Err(Refusal::Illegal) };
         let (Some(file), Some(rank)) = (text.from_file, text.from_rank) else {
             return Err(Refusal::NeedsUci);
@@ -235,10 +235,10 @@ impl Rules for Grid {
                 Refusal::Illegal
             });
         }
-        self.put(from, None);
-        let captured = self
+        let mut after = self.pass();
+        after.put(from, None);
+        let captured = after
             .put(text.to, Some(Piece { color: self.turn, role: text.promotion.unwrap_or(role) }));
-        self.turn = !self.turn;
-        Ok(role == Role::Pawn || captured.is_some())
+        Ok(Played { after, resets_clock: role == Role::Pawn || captured.is_some() })
     }
 }

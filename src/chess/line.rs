@@ -3,7 +3,7 @@
 use super::census::Census;
 use super::notation::moves::{self, Refusal, Token};
 use super::notation::{Clocks, Setup};
-use super::rules::{Checkers, Rules};
+use super::rules::{Checkers, History, Played, Rules};
 use super::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::Error;
 use crate::error::error;
@@ -104,36 +104,40 @@ impl<P: Rules> Line<P> {
         Ok(())
     }
 
-    fn play(&mut self, text: &str) -> Result<(), Error> {
-        // The positions since the last capture or pawn move: no earlier one can come again.
-        let mut history = Vec::new();
-        for (ply, word, token) in moves::tokens(text) {
-            let mover = self.position.turn();
-            history.push(self.position.clone());
-            let outcome = match token {
-                Token::Move(text) => self.position.play_text(&text),
-                Token::Null => self.pass(),
-                Token::Unreadable => Err(Refusal::Unreadable),
-            };
-            if outcome.map_err(|refusal| refusal.at(ply, word, mover))? {
-                history.clear();
-                self.clocks.halfmoves = 0;
-            } else {
-                self.clocks.halfmoves = self.clocks.halfmoves.saturating_add(1);
-            }
-            self.clocks.move_number = self.clocks.move_number.saturating_add(mover.pick(0, 1));
+    fn play(&mut self, mut text: &str) -> Result<(), Error> {
+        let first_mover = self.position.turn();
+        let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
+        while !text.is_empty() {
+            text = &text[self.position.play_plain(text.as_bytes(), &mut history)..];
+            let word;
+            (word, text) = moves::split_word(text);
+            let Some((word, token)) = moves::read(word) else { continue };
+            self.oddities.add_if(matches!(token, Token::Null), Oddity::NullMove);
+            let Played { after, resets_clock } = play_token(&self.position, token)
+                .map_err(|why| why.at(history.plies + 1, word, self.position.turn()))?;
+            history.note(std::mem::replace(&mut self.position, after), resets_clock);
         }
-        self.repetitions += history.iter().filter(|&earlier| *earlier == self.position).count();
+        let History { recent, plies } = history;
+        self.repetitions += recent.iter().filter(|&earlier| *earlier == self.position).count();
+        let add =
+            |clock: u32, more: usize| clock.saturating_add(more.try_into().unwrap_or(u32::MAX));
+        let Clocks { halfmoves, move_number } = self.clocks;
+        self.clocks = Clocks {
+            halfmoves: add(if recent.len() == plies { halfmoves } else { 0 }, recent.len()),
+            move_number: add(move_number, (plies + first_mover.pick(0, 1)) / 2),
+        };
         Ok(())
     }
+}
 
-    fn pass(&mut self) -> Result<bool, Refusal> {
-        if !self.position.checkers_of(self.position.turn()).is_empty() {
-            return Err(Refusal::Illegal);
+fn play_token<P: Rules>(position: &P, token: Token) -> Result<Played<P>, Refusal> {
+    match token {
+        Token::Move(text) => position.play_text(&text),
+        Token::Null if position.checkers_of(position.turn()).is_empty() => {
+            Ok(Played { after: position.pass(), resets_clock: false })
         }
-        self.position = self.position.pass();
-        self.oddities.add_if(true, Oddity::NullMove);
-        Ok(false)
+        Token::Null => Err(Refusal::Illegal),
+        Token::Unreadable => Err(Refusal::Unreadable),
     }
 }
 

@@ -192,6 +192,14 @@ impl Position {
         step | double_step | attacks::pawn(self.turn, from) & self.theirs()
     }
 
+    /// Where a pawn would have to stand to step to an empty square.
+    #[inline(always)]
+    pub fn pawn_step_origins(&self, to: Square) -> Bitboard {
+        let behind = to.bit().forward(!self.turn);
+        let crossed = behind & !self.board.occupied() & Bitboard::relative_rank(self.turn, 2);
+        behind | crossed.forward(!self.turn)
+    }
+
     /// The neighbouring squares that the mover's king may step to.
     #[inline(always)]
     pub fn king_steps(&self, king: Square) -> Bitboard {

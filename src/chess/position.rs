@@ -102,50 +102,78 @@ impl Position {
     #[inline(always)]
     #[must_use]
     pub fn play(&self, mv: Move) -> Self {
-        let moved = mv.from.bit() | mv.to.bit();
-        let home = Bitboard::relative_rank(self.turn, 0).only_if(mv.role == Role::King);
-        let mut next = Self {
-            board: self.board.without(mv.from.bit()).with(mv.to, self.our(mv.becomes)),
-            castling: self.castling & !(moved | home),
-            en_passant: None,
-            turn: !self.turn,
-        };
-        if (self.castling & home).contains(mv.to) {
-            let (king, rook) = castled_squares(mv.from, mv.to);
-            next.board = self
-                .board
-                .without(moved)
-                .with(king, self.our(Role::King))
-                .with(rook, self.our(Role::Rook));
+        let next = self.lift(mv.role, mv.from).put_down(self.our(mv.becomes), mv.to);
+        // One rarely taken branch for all the rules, since a branch on the role is hard to predict.
+        if self.special_targets(mv.role).contains(mv.to) {
+            self.finish_special(mv, next)
+        } else {
+            next
         }
-        // One rarely taken branch for both pawn rules, since a branch on the role is hard to predict.
-        let is_pawn = mv.role == Role::Pawn;
-        let is_double_step = mv.from.index() ^ mv.to.index() == 16;
-        let beside = (mv.to.bit().east() | mv.to.bit().west()) & self.board.pawns() & self.theirs();
-        if is_pawn & ((Some(mv.to) == self.en_passant) | (is_double_step & beside.is_any())) {
-            next = next.after_en_passant_rule(mv.to.behind(self.turn), is_double_step);
+    }
+
+    /// The first half of a move: its piece is off the board, and the turn has passed.
+    #[inline(always)]
+    #[must_use]
+    pub fn lift(&self, role: Role, from: Square) -> Self {
+        let home = Bitboard::relative_rank(self.turn, 0).only_if(role == Role::King);
+        let castling = self.castling & !(from.bit() | home);
+        Self { board: self.board.without(from.bit()), castling, ..self.pass() }
+    }
+
+    /// The second half of a move that goes to none of the [`Self::special_targets`].
+    #[inline(always)]
+    #[must_use]
+    pub fn put_down(&self, piece: Piece, to: Square) -> Self {
+        Self { board: self.board.with(to, piece), castling: self.castling & !to.bit(), ..*self }
+    }
+
+    /// Where a move may be castling, a promotion or en passant, or may allow en passant.
+    #[inline(always)]
+    pub fn special_targets(&self, role: Role) -> Bitboard {
+        let neighbours = self.board.pawns() & self.theirs() & Bitboard::relative_rank(self.turn, 3);
+        let for_pawns = Bitboard::BACK_RANKS
+            | self.en_passant.map_or(Bitboard::EMPTY, Square::bit)
+            | neighbours.east()
+            | neighbours.west();
+        for_pawns.only_if(role == Role::Pawn)
+            | (self.castling & self.ours()).only_if(role == Role::King)
+    }
+
+    #[inline(always)]
+    fn finish_special(&self, mv: Move, mut next: Self) -> Self {
+        if mv.role == Role::King {
+            let (king, rook) = castled_squares(mv.from, mv.to);
+            let cleared = next.board.without(mv.to.bit());
+            next.board = cleared.with(king, self.our(Role::King)).with(rook, self.our(Role::Rook));
+        } else if Some(mv.to) == self.en_passant {
+            next.board = next.board.without(mv.to.behind(self.turn).bit());
+        } else if mv.from.index() ^ mv.to.index() == 16 {
+            next.en_passant = next.capturable(mv.to.behind(self.turn));
         }
         next
     }
 
-    /// Opens `behind` to capture after a double step, or else removes the pawn taken there.
-    #[cold]
-    fn after_en_passant_rule(mut self, behind: Square, is_double_step: bool) -> Self {
-        if is_double_step {
-            self.offer_en_passant(behind);
-        } else {
-            self.board = self.board.without(behind.bit());
-        }
-        self
+    /// Whether an enemy pawn can just have stepped over the square.
+    pub fn may_follow_step_over(&self, square: Square) -> bool {
+        Bitboard::relative_rank(self.turn, 5).contains(square)
+            && (self.board.pawns() & self.theirs()).contains(square.behind(self.turn))
+            && (self.board.occupied() & (square.bit() | square.behind(!self.turn).bit())).is_empty()
     }
 
-    /// Records that an enemy pawn just stepped over the square, if it can be taken there.
-    pub fn offer_en_passant(&mut self, square: Square) {
-        self.en_passant = self.en_passant_capturers(square).is_any().then_some(square);
+    /// The number of legal captures en passant.
+    #[inline(always)]
+    pub fn en_passant_count(&self) -> u32 {
+        self.en_passant.map_or(0, |square| self.en_passant_capturers(square).len())
+    }
+
+    /// The square that an enemy pawn just stepped over, if it can be taken there.
+    #[cold]
+    pub fn capturable(self, square: Square) -> Option<Square> {
+        self.en_passant_capturers(square).is_any().then_some(square)
     }
 
     /// The pawns that can legally capture an enemy pawn that just stepped over the square.
-    pub fn en_passant_capturers(&self, square: Square) -> Bitboard {
+    pub fn en_passant_capturers(self, square: Square) -> Bitboard {
         let mut capturers = attacks::pawn(!self.turn, square) & self.board.pawns() & self.ours();
         for from in capturers {
             let gone = from.bit() | square.behind(self.turn).bit();
@@ -156,6 +184,7 @@ impl Position {
     }
 
     /// The position after the side to move passes.
+    #[inline(always)]
     #[must_use]
     pub fn pass(&self) -> Self {
         Self { en_passant: None, turn: !self.turn, ..*self }

@@ -20,6 +20,30 @@ pub struct NamedMove {
 /// A king can be attacked along eight lines and by eight knights.
 pub(crate) type Checkers = ArrayVec<(Coord, Role), 16>;
 
+/// What a move led to.
+pub(crate) struct Played<P> {
+    pub after: P,
+    /// It was a capture or a pawn move.
+    pub resets_clock: bool,
+}
+
+/// What the moves so far have left behind.
+pub(crate) struct History<P> {
+    /// The positions since the last capture or pawn move: no earlier one can come again.
+    pub recent: Vec<P>,
+    pub plies: usize,
+}
+
+impl<P> History<P> {
+    #[inline(always)]
+    pub fn note(&mut self, before: P, resets_clock: bool) {
+        self.recent.push(before);
+        // A factor, because captures come too irregularly for a branch.
+        self.recent.truncate(self.recent.len() * usize::from(!resets_clock));
+        self.plies += 1;
+    }
+}
+
 /// A position, with the laws that move its pieces. Equal positions repeat each other.
 pub(crate) trait Rules: Clone + PartialEq {
     /// The pieces alone, with White to move.
@@ -38,6 +62,10 @@ pub(crate) trait Rules: Clone + PartialEq {
     fn checkers_of(&self, color: Color) -> Checkers;
     fn move_count(&self) -> u32;
 
-    /// Plays a move, and says whether it was a capture or a pawn move.
-    fn play_text(&mut self, text: &MoveText) -> Result<bool, Refusal>;
+    fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal>;
+
+    /// A shortcut that may play some of the moves that start the text. It returns their length.
+    fn play_plain(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
+        0
+    }
 }

@@ -4,10 +4,11 @@ use super::attacks;
 use super::bitboard::{Bitboard, Square};
 use super::board::Board;
 use super::census::{Army, Census};
+use super::kernel::replay;
 use super::notation::moves::{MoveText, Refusal, Wing};
 use super::notation::{CastlingClaim, Pieces, RookClaim, Setup};
 use super::position::{Move, Position, castled_squares};
-use super::rules::{Checkers, Rules};
+use super::rules::{Checkers, History, Played, Rules};
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 impl Rules for Position {
@@ -33,12 +34,9 @@ impl Rules for Position {
             }
         }
         let Some(square) = setup.en_passant.map(Square::from) else { return false };
-        let possible = Bitboard::relative_rank(self.turn, 5).contains(square)
-            && (self.board.pawns() & self.theirs()).contains(square.behind(self.turn))
-            && (self.board.occupied() & (square.bit() | square.behind(!self.turn).bit()))
-                .is_empty();
+        let possible = self.may_follow_step_over(square);
         if possible {
-            self.offer_en_passant(square);
+            self.en_passant = self.capturable(square);
         }
         oddities.add_if(!possible, Oddity::EnPassantDropped);
         possible
@@ -79,12 +77,14 @@ impl Rules for Position {
         self.count_moves()
     }
 
-    #[inline]
-    fn play_text(&mut self, text: &MoveText) -> Result<bool, Refusal> {
+    fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
         let mv = self.find_move(text)?;
         let resets_clock = (mv.role == Role::Pawn) | self.is_capture(mv);
-        *self = self.play(mv);
-        Ok(resets_clock)
+        Ok(Played { after: self.play(mv), resets_clock })
+    }
+
+    fn play_plain(&mut self, text: &[u8], history: &mut History<Self>) -> usize {
+        replay(self, text, history)
     }
 }
 
@@ -114,7 +114,6 @@ impl Position {
 
     /// The one legal move that the text describes. It looks backwards from the target square,
     /// which is far cheaper than listing the legal moves.
-    #[inline]
     fn find_move(&self, text: &MoveText) -> Result<Move, Refusal> {
         let text = match text {
             MoveText::Castle(wing) => {
@@ -145,7 +144,7 @@ impl Position {
         let mut origins = self.origins(role, to, file.is_some() || text.captures) & named;
         for from in origins {
             let after = self.play(Move::new(role, from, to));
-            origins &= !from.bit().only_if(after.checkers_after_move().is_any());
+            origins &= !from.bit().only_if(after.board.checkers(self.turn).is_any());
         }
         match origins.first() {
             None if role == Role::King && file.is_some() && rank.is_some() => {
@@ -164,12 +163,6 @@ impl Position {
         }
     }
 
-    /// The pieces that attack the king of the side that just moved.
-    #[inline(always)]
-    fn checkers_after_move(&self) -> Bitboard {
-        self.board.checkers(!self.turn)
-    }
-
     /// The pieces of a role that could go to the square, if their king did not matter.
     #[inline(always)]
     fn origins(&self, role: Role, to: Square, pawn_may_capture: bool) -> Bitboard {
@@ -179,9 +172,7 @@ impl Position {
         } else if occupied.contains(to) || Some(to) == self.en_passant {
             attacks::pawn(!self.turn, to).only_if(pawn_may_capture)
         } else {
-            let behind = to.bit().forward(!self.turn);
-            behind
-                | (behind & !occupied & Bitboard::relative_rank(self.turn, 2)).forward(!self.turn)
+            self.pawn_step_origins(to)
         };
         (squares & self.board.role(role)).only_if(!self.ours().contains(to))
     }

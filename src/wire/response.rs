@@ -34,7 +34,7 @@ impl BoardRun {
     }
 
     /// Adds a board that has nothing to say beyond its report.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, outcome: Result<Report, Error>) {
         match outcome {
             Ok(report)
@@ -72,7 +72,7 @@ impl BoardRun {
         );
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_columns(&mut self, report: &Report) {
         self.verdicts.push(proto::Verdict::from(report.verdict) as u8);
         self.sides.push(proto::Color::from(report.side_to_move) as u8);

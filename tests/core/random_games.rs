@@ -125,3 +125,26 @@ fn standard_games_agree_with_cozy_chess() {
 fn chess960_games_agree_with_cozy_chess() {
     compare(true);
 }
+
+/// A `!` keeps a move from the kernel, and means nothing.
+#[test]
+fn the_kernel_plays_and_refuses_the_moves_that_the_careful_code_does() {
+    let (mut rng, options) = (fastrand::Rng::with_seed(3), Options::default());
+    let after = |text: String| Game::read(text, &options).map(|game| game.fen()).ok();
+    let mut played = 0;
+    for (board, _) in
+        (0..8).flat_map(|seed| play(Board::default(), &mut fastrand::Rng::with_seed(seed)))
+    {
+        for next in legal_moves(&board) {
+            let (from, to) = (next.from.to_string(), next.to.to_string());
+            let letter = rng.choice(["", "", "", "P", "N", "B", "R", "Q", "K", "b"]).unwrap();
+            let origin = rng.choice(["", &from[..1], &from[1..], &from]).unwrap();
+            let mark = rng.choice(["", "x"]).unwrap();
+            let text = format!("{board} moves {letter}{origin}{mark}{to}");
+            let outcome = after(text.clone());
+            assert_eq!(outcome, after(format!("{text}!")), "{text}");
+            played += usize::from(outcome.is_some());
+        }
+    }
+    assert!(played > 5000, "only {played} moves were legal");
+}

@@ -1,4 +1,4 @@
-//! Reads an ordinary FEN: single spaces, no en passant square, and a clock under 100.
+//! Reads an ordinary FEN: six fields or four, single spaces, and a clock under 100.
 
 use crate::chess::bitboard::{Bitboard, Square};
 use crate::chess::board::{Board, planes_of};
@@ -15,11 +15,28 @@ pub(super) fn read<S: Simd>(text: &[u8]) -> Option<Position> {
         [b'-', rest @ ..] => (Bitboard::EMPTY, rest),
         _ => castling(rest)?,
     };
-    let clocks = rest.strip_prefix(b" -")?;
+    let (stepped_over, clocks) = match *rest {
+        [b' ', b'-', ref clocks @ ..] => (None, clocks),
+        [b' ', file @ b'a'..=b'h', rank @ b'1'..=b'8', ref clocks @ ..] => {
+            (Some(Square::new((file - b'a').into(), (rank - b'1').into())), clocks)
+        }
+        _ => return None,
+    };
     // Not `||`: the side to move is too irregular for a branch.
     let is_valid = ((*turn == b'w') | (*turn == b'b')) & are_plain_clocks(text, clocks.len());
     let turn = if *turn == b'b' { Color::Black } else { Color::White };
-    is_valid.then_some(Position { board, castling, en_passant: None, turn })
+    let mut position = is_valid.then_some(Position { board, castling, en_passant: None, turn })?;
+    if let Some(square) = stepped_over {
+        position.en_passant = en_passant(position, square)?;
+    }
+    Some(position)
+}
+
+/// `None` where the square may be an oddity, as it may beside any check.
+#[inline(never)]
+fn en_passant(position: Position, square: Square) -> Option<Option<Square>> {
+    (position.may_follow_step_over(square) && position.checkers().is_empty())
+        .then(|| position.capturable(square))
 }
 
 /// The board, and where its text ends.

@@ -125,6 +125,10 @@ impl Direction {
     #[inline(always)]
     pub fn slide<V: U64s>(self, mut set: V, empty: V) -> V {
         let mut open = empty & V::splat(self.landing);
+        if self.offset == 1 {
+            // Eastwards, a carry runs over the empty squares by itself.
+            return ((open + self.step(set)) ^ open) & V::splat(self.landing);
+        }
         set = set | (open & self.shift(set, 1));
         open = open & self.shift(open, 1);
         set = set | (open & self.shift(set, 2));

@@ -4,8 +4,8 @@ use super::count::count;
 use super::lanes::Columns;
 use crate::Kernel;
 use crate::chess::bitboard::Bitboard;
-use crate::chess::movegen::MAX_MOVES;
-use crate::chess::position::Position;
+use crate::chess::movegen::{MAX_MOVES, PieceMoves};
+use crate::chess::position::{Move, Position};
 use crate::simd::{Routine, Simd, U64s};
 
 /// The deepest count that is done in one go.
@@ -50,32 +50,75 @@ impl Routine for ThreePlies<'_> {
     #[inline(always)]
     fn run<S: Simd>(self) -> u64 {
         let Self { queue, position } = self;
-        let (mut nodes, mut len) = (0, 0);
-        let odd_rights = unorthodox_rights(position);
+        let mut leaves =
+            Leaves { queue, len: 0, odd_rights: unorthodox_rights(position), nodes: 0 };
         for &mv in &position.legal_moves() {
             let parent = position.play(mv);
             parent.for_each_piece(
                 #[inline(always)]
-                |moves| {
-                    moves.for_each(
-                        #[inline(always)]
-                        |mv| {
-                            let mut leaf = parent.play(mv);
-                            if leaf.en_passant.is_some() | (leaf.castling & odd_rights).is_any() {
-                                nodes += rare_moves(&leaf, odd_rights);
-                                leaf.castling &= !odd_rights;
-                            }
-                            queue.view().set(len % CAPACITY, &leaf);
-                            len += 1;
-                        },
-                    );
-                },
+                |moves| leaves.add(&parent, moves),
             );
-            if len >= FULL {
-                nodes += count_queue::<S::U64s>(queue, std::mem::take(&mut len));
+            if leaves.len >= FULL {
+                leaves.count::<S::U64s>();
             }
         }
-        nodes + count_queue::<S::U64s>(queue, len)
+        leaves.count::<S::U64s>();
+        leaves.nodes
+    }
+}
+
+struct Leaves<'a> {
+    queue: &'a mut Columns<CAPACITY>,
+    len: usize,
+    odd_rights: Bitboard,
+    nodes: u64,
+}
+
+impl Leaves<'_> {
+    /// Lifts the piece once, and puts it down on each target. Few moves need more than that.
+    #[inline(always)]
+    fn add(&mut self, parent: &Position, moves: PieceMoves) {
+        let special = moves.targets
+            & (parent.special_targets(moves.role)
+                | Bitboard::ALL.only_if(self.odd_rights.is_any()));
+        let (lifted, piece) = (parent.lift(moves.role, moves.from), parent.our(moves.role));
+        for to in moves.targets ^ special {
+            self.push(&lifted.put_down(piece, to));
+        }
+        if special.is_any() {
+            self.add_special(parent, PieceMoves { targets: special, ..moves });
+        }
+    }
+
+    #[inline(always)]
+    fn add_special(&mut self, parent: &Position, moves: PieceMoves) {
+        moves.for_each(
+            #[inline(always)]
+            |mv| {
+                let (leaf, rare) = play_special(parent, mv, self.odd_rights);
+                self.nodes += rare;
+                self.push(&leaf);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn push(&mut self, leaf: &Position) {
+        self.queue.view().set(self.len % CAPACITY, leaf);
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn count<V: U64s>(&mut self) {
+        // An empty board has no moves, so it can fill up the last vector.
+        while !self.len.is_multiple_of(V::LANES) {
+            self.push(&Position::EMPTY);
+        }
+        let mut sums = V::splat(0);
+        for index in (0..std::mem::take(&mut self.len)).step_by(V::LANES) {
+            sums = sums + count(&self.queue.view().load::<V>(index)).moves;
+        }
+        self.nodes += sums.sum_lanes();
     }
 }
 
@@ -87,25 +130,17 @@ fn unorthodox_rights(position: &Position) -> Bitboard {
         & !(Bitboard::file(0) | Bitboard::file(7)).only_if(on_e_file)
 }
 
-/// The moves that the lanes do not count.
+/// The position for the lanes, and the number of its moves that they will not count.
 #[inline(never)]
-fn rare_moves(leaf: &Position, odd_rights: Bitboard) -> u64 {
-    let captures = leaf.en_passant.map_or(0, |square| leaf.en_passant_capturers(square).len());
+fn play_special(parent: &Position, mv: Move, odd_rights: Bitboard) -> (Position, u64) {
+    let leaf = parent.play(mv);
+
     let castlings = leaf
         .board
         .king(leaf.turn)
         .map_or(0, |king| leaf.castlings(king, leaf.castling & odd_rights).len());
-    (captures + castlings).into()
-}
-
-#[inline(always)]
-fn count_queue<V: U64s>(queue: &mut Columns<CAPACITY>, len: usize) -> u64 {
-    let mut queue = queue.view();
-    // An empty board has no moves, so it can fill up the last vector.
-    (len..len.next_multiple_of(V::LANES)).for_each(|index| queue.set(index, &Position::EMPTY));
-    let mut sums = V::splat(0);
-    for index in (0..len).step_by(V::LANES) {
-        sums = sums + count(&queue.load::<V>(index)).moves;
-    }
-    sums.sum_lanes()
+    (
+        Position { castling: leaf.castling & !odd_rights, ..leaf },
+        (leaf.en_passant_count() + castlings).into(),
+    )
 }

@@ -1,4 +1,4 @@
-//! The fast road for ordinary positions: FEN text to boards, and boards to move counts.
+//! The fast road for ordinary positions: text to boards and moves, and boards to move counts.
 //!
 //! It answers only what it is sure of. Whatever is rare, odd or wrong is left to the careful code,
 //! so no error message and no rare rule is written twice.
@@ -9,6 +9,7 @@ mod lanes;
 mod leaves;
 #[cfg(target_arch = "x86_64")]
 mod placement_avx2;
+mod replay;
 mod screen;
 
 use super::position::Position;
@@ -17,6 +18,7 @@ use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
 use lanes::{Boards, Columns};
 pub(crate) use leaves::{LeafCounter, MAX_LEAF_DEPTH};
+pub(crate) use replay::replay;
 
 /// The kernel's answers for a block of up to `N` texts. `N` is a multiple of eight.
 pub(crate) struct Verdicts<const N: usize> {
@@ -75,10 +77,13 @@ impl Routine for Judge<'_> {
     fn run<S: Simd>(mut self) {
         for (index, text) in self.texts.iter().enumerate() {
             // An empty board has no kings, so the screen turns it away.
-            self.columns.set(index, &fen::read::<S>(text).unwrap_or(Position::EMPTY));
+            let position = fen::read::<S>(text).unwrap_or(Position::EMPTY);
+            self.columns.set(index, &position);
+            self.outcomes[index] = position.en_passant_count().into();
         }
         for index in (0..self.texts.len()).step_by(S::U64s::LANES) {
-            judge_lanes::<S::U64s>(&self.columns.load(index)).store(&mut self.outcomes[index..]);
+            let outcomes = &mut self.outcomes[index..];
+            (S::U64s::load(outcomes) + judge_lanes(&self.columns.load(index))).store(outcomes);
         }
     }
 }

@@ -71,46 +71,13 @@ impl Refusal {
     }
 }
 
-/// Each move's ply, from 1, its text and its meaning. Move numbers and remarks are passed over.
-#[inline]
-pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str, Token)> {
-    let words = text.split(|c: char| c.is_whitespace() || c == ',' || c == '_');
-    let moves = words.filter_map(|word| match read_plain(word.as_bytes()) {
-        Some(journey) => Some((word, Token::Move(MoveText::Go(journey)))),
-        None => read_any(word),
-    });
-    (1..).zip(moves).map(|(ply, (word, token))| (ply, word, token))
+/// The first word, and the text after it.
+pub(crate) fn split_word(text: &str) -> (&str, &str) {
+    text.split_once(|c: char| c.is_whitespace() || c == ',' || c == '_').unwrap_or((text, ""))
 }
 
-/// The few forms that nearly every move of a game takes.
-#[inline]
-fn read_plain(word: &[u8]) -> Option<Journey> {
-    let word = word.strip_suffix(b"+").unwrap_or(word);
-    let (&[file @ b'a'..=b'h', rank @ b'1'..=b'8'], origin) =
-        word.split_last_chunk().map(|(a, b)| (b, a))?
-    else {
-        return None;
-    };
-    let role_of = |letter: u8| Some(Piece::from_char(letter.into())?.role);
-    let (role, from_file) = match *origin {
-        [] => (Role::Pawn, None),
-        [letter @ b'A'..=b'Z'] | [letter @ b'A'..=b'Z', b'x'] => (role_of(letter)?, None),
-        [from @ b'a'..=b'h', b'x'] if from.abs_diff(file) == 1 => (Role::Pawn, Some(from - b'a')),
-        _ => return None,
-    };
-    let to = Coord::new((file - b'a').into(), (rank - b'1').into());
-    Some(Journey {
-        role: Some(role),
-        from_file,
-        from_rank: None,
-        captures: origin.len() == 2,
-        to,
-        promotion: None,
-    })
-}
-
-/// `None` for a word that is no move and means nothing for the position.
-fn read_any(word: &str) -> Option<(&str, Token)> {
+/// A move without its number, and its meaning. `None` for a word such as a remark or a result.
+pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
     let is_dot = |c| c == '.' || c == '…';
     let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
     let word = if after_number.starts_with(is_dot) {

@@ -36,7 +36,7 @@ pub(super) struct Window<'a> {
 }
 
 pub(super) trait Splitter: Send {
-    /// Adds at most one row.
+    /// Adds the rows that it takes, each on the line that it starts on.
     fn split(&mut self, window: Window, rows: &mut dyn Rows) -> Step;
 
     /// Inside a record that is too long: `Ok` with where the next starts, or `Err` with how much to

@@ -31,7 +31,7 @@ pub(super) fn classify(line: &str, size: Size) -> Kind {
     let digits = line.trim_start_matches(['-', '+']);
     if line.is_empty() || line.starts_with('#') {
         Kind::Nothing
-    } else if line.as_bytes().iter().take(9).any(|&byte| byte == b'/') {
+    } else if starts_with_rank(line.as_bytes()) {
         Kind::Board
     } else if digits.starts_with(|c: char| c.is_ascii_digit())
         && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
@@ -44,6 +44,12 @@ pub(super) fn classify(line: &str, size: Size) -> Kind {
     } else {
         Kind::Board
     }
+}
+
+/// Whether a slash comes as early as in a FEN. It has no branch, since ranks vary in length.
+#[inline]
+fn starts_with_rank(line: &[u8]) -> bool {
+    line.iter().take(9).fold(false, |found, &byte| found | (byte == b'/'))
 }
 
 fn bracket_depth(line: &str) -> isize {
@@ -101,8 +107,28 @@ impl Text {
     }
 }
 
+/// Takes a run of lines that are plainly FENs, checking their encoding in one go.
+fn take_fens(Window { data, line, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
+    const RUN_BYTES: usize = 4096;
+    let starts_fen = |data: &[u8]| data[0].is_ascii_alphanumeric() && starts_with_rank(data);
+    let run = starts_fen(data).then(|| &data[..data.len().min(RUN_BYTES)])?;
+    let run = str::from_utf8(run).ok()?;
+    let (mut bytes, mut lines) = (0, 0);
+    while let Some((fen @ [.., b'!'..=b'~'], length)) = first_line(&run.as_bytes()[bytes..], false)
+        && starts_fen(fen)
+    {
+        rows.cell(Cell::Text(&run[bytes..bytes + fen.len()]));
+        rows.finish(Subject::board(fen), line + lines, &data[bytes..bytes + length]);
+        (bytes, lines) = (bytes + length, lines + 1);
+    }
+    (lines > 0).then_some(Step::Took { bytes, lines })
+}
+
 impl Splitter for Text {
     fn split(&mut self, window: Window, rows: &mut dyn Rows) -> Step {
+        if let Some(step) = take_fens(window, rows) {
+            return step;
+        }
         let Some((raw, mut bytes)) = first_line(window.data, window.at_end) else {
             return Step::NeedsMore;
         };

@@ -35,7 +35,7 @@ impl Encoder for Csv {
 
     fn add(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
         let delimiter = self.delimiter;
-        self.values.each(answer, |_, value| {
+        let empty = self.values.each_leading(answer, |_, value| {
             match value {
                 Value::Null => {}
                 Value::True => bytes.extend_from_slice(b"true"),
@@ -50,6 +50,7 @@ impl Encoder for Csv {
             }
             bytes.push(delimiter);
         });
+        bytes.resize(bytes.len() + empty, delimiter);
         end_line(bytes);
     }
 }

@@ -21,8 +21,9 @@ pub(in crate::dataset) fn json_string(bytes: &mut Vec<u8>, text: &str) {
 /// A cell that a spreadsheet would run as a formula gets a `'` before it. A number does not.
 #[inline]
 pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
-    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && !is_number(text);
+    let first = text.bytes().find(|&byte| byte != b' ');
+    let is_formula =
+        matches!(first, Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')) && !is_number(text);
     let needs_quotes =
         any(text, |byte| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
     if !is_formula && !needs_quotes {
@@ -30,10 +31,15 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     }
     bytes.extend(needs_quotes.then_some(b'"'));
     bytes.extend(is_formula.then_some(b'\''));
-    for part in text.split_inclusive('"') {
-        bytes.extend_from_slice(part.as_bytes());
-        bytes.extend(part.ends_with('"').then_some(b'"'));
+    // Each byte is written twice, and only a quote keeps its copy. That needs no branch.
+    let mut end = bytes.len();
+    bytes.resize(end + 2 * text.len(), 0);
+    let room = &mut bytes[..];
+    for byte in text.bytes() {
+        room[end..end + 2].copy_from_slice(&[byte, b'"']);
+        end += 1 + usize::from(byte == b'"');
     }
+    bytes.truncate(end);
     bytes.extend(needs_quotes.then_some(b'"'));
 }
 

@@ -29,7 +29,7 @@ impl Jsonl {
 impl Encoder for Jsonl {
     fn add(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
         let (start, keys) = (bytes.len(), &self.keys);
-        self.values.each(answer, |column, value| {
+        self.values.each_leading(answer, |column, value| {
             let (key, is_extra) = &keys[column];
             match value {
                 Value::Null | Value::Text("") => return,

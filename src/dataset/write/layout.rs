@@ -219,8 +219,15 @@ impl Values {
     }
 
     /// Calls `visit` with each column's index and value.
-    #[inline(always)]
     pub fn each(&mut self, answer: &Answer, mut visit: impl FnMut(usize, Value)) {
+        let left_out = self.each_leading(answer, &mut visit);
+        let all = self.slots.len();
+        (all - left_out..all).for_each(|index| visit(index, Value::Null));
+    }
+
+    /// Like `each`, but it may leave out a last run of nulls, and returns their number.
+    #[inline(always)]
+    pub fn each_leading(&mut self, answer: &Answer, mut visit: impl FnMut(usize, Value)) -> usize {
         self.slots(&answer.chunk.source);
         // Most rows have only a verdict.
         let is_plain = answer.board.detail.is_none()
@@ -237,13 +244,15 @@ impl Values {
                 Slot::Ours(field) if field as u8 <= Field::LegalMoves as u8 => {
                     main_value(field, answer)
                 }
-                Slot::Ours(field) if !is_plain => {
+                Slot::Ours(_) if is_plain => return self.slots.len() - index,
+                Slot::Ours(field) => {
                     rare_value(field, answer, &mut self.scratch).unwrap_or(Value::Null)
                 }
-                _ => Value::Null,
+                Slot::Missing => Value::Null,
             };
             visit(index, value);
         }
+        0
     }
 }
 

@@ -30,7 +30,7 @@ class Batch:
             sendable = pa.array([index not in self.errors for index in range(len(texts))])
             texts = pc.if_else(sendable, texts, _binary(b""))
         lengths = pc.binary_length(texts).dictionary_encode()
-        framings = [_BOARDS_TAG + _varint(length) for length in lengths.dictionary.to_pylist()]
+        framings = [_BOARDS_TAG + varint(length) for length in lengths.dictionary.to_pylist()]
         framed = pa.array(framings, pa.large_binary()).take(lengths.indices)
         fields = pc.binary_join_element_wise(framed, texts, _binary(b""))
         return bytes(fields.buffers()[2][: pc.sum(pc.binary_length(fields)).as_py()])
@@ -113,5 +113,5 @@ def _binary(value: bytes) -> pa.Scalar:
     return pa.scalar(value, pa.large_binary())
 
 
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from queenside._boards import Batch
+from queenside._boards import Batch, varint
 from queenside._errors import Unavailable, error_name
 from queenside.v1 import evaluator_pb2 as pb
 
@@ -95,13 +95,12 @@ class Layout:
     ) -> pa.RecordBatch:
         rows, run = len(batch.texts), _joined(responses, len(batch.texts))
         verdicts = pa.array(_VERDICTS).take(_wrap(bytes(run.verdicts), pa.uint8(), rows))
-        moves = _wrap(array("q", run.legal_move_counts), pa.int64(), rows)
         plain = [
             pc.cumulative_sum(pa.repeat(1, rows), start=first_row - 1),
             batch.inputs(),
             verdicts,
             pa.array(_SIDES).take(_wrap(bytes(run.sides_to_move), pa.uint8(), rows)),
-            pc.if_else(verdicts.is_valid(), moves, None),
+            pc.if_else(verdicts.is_valid(), _move_counts(run), None),
         ]
         details = list(run.details)
         for detail in details:
@@ -113,9 +112,12 @@ class Layout:
         for place, detail in enumerate(details, 1):
             places[detail.index] = place
         indices = _wrap(places, pa.int32(), rows)
+        columns = [
+            pa.array([None, *map(value, details)], kind) for _, kind, value in self._detailed
+        ]
         detailed = [
-            pa.array([None, *map(value, details)], kind).take(indices)
-            for _, kind, value in self._detailed
+            pa.nulls(rows, some.type) if some.null_count == len(some) else some.take(indices)
+            for some in columns
         ]
         return pa.RecordBatch.from_arrays(plain + detailed, schema=self.schema)
 
@@ -131,6 +133,19 @@ def _joined(responses: list[pb.EvaluateResponse], rows: int) -> pb.BoardResults:
     if {len(whole.verdicts), len(whole.sides_to_move), len(whole.legal_move_counts)} != {rows}:
         raise Unavailable("the worker broke the contract: a board was not answered once")
     return whole
+
+
+def _move_counts(run: pb.BoardResults) -> pa.Array:
+    """On the wire, numbers under 128 are an array of bytes already."""
+    alone, rows = pb.BoardResults(), len(run.verdicts)
+    alone.CopyFrom(run)
+    for name in ("first_index", "verdicts", "sides_to_move", "details"):
+        alone.ClearField(name)
+    alone.DiscardUnknownFields()
+    encoded = alone.SerializeToString()
+    if len(encoded) == 1 + len(varint(rows)) + rows:
+        return _wrap(encoded[-rows:], pa.uint8(), rows).cast(pa.int64())
+    return _wrap(array("q", run.legal_move_counts), pa.int64(), rows)
 
 
 def _wrap(values: "bytes | array[int]", kind: pa.DataType, rows: int) -> pa.Array:

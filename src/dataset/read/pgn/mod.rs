@@ -1,0 +1,143 @@
+//! PGN: one row for each game. The main line's moves go to the worker as they are written.
+
+mod scan;
+mod tag;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::lines::decode;
+use super::records::{Splitter, Step, Window};
+use super::{Recognised, Rows, Subject};
+use crate::Error;
+use crate::dataset::chunk::{Cell, Column, ColumnKind, Source};
+use crate::dataset::write::escape::json_string;
+use crate::error::{Quoted, error};
+use scan::{Scanner, find_event_tag};
+use tag::Tag;
+
+const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+
+pub(super) fn recognise() -> Recognised<Box<dyn Splitter>> {
+    let columns = ROSTER
+        .map(Column::text)
+        .into_iter()
+        .chain([Column { name: "tags".into(), kind: ColumnKind::TextMap }]);
+    let source = Source { columns: columns.collect(), ..Source::default() };
+    Recognised { source, reader: Box::new(Pgn::default()), warnings: Vec::new() }
+}
+
+/// Whether a line is a tag, or the first moves of a game with none.
+pub(super) fn starts_game(line: &str) -> bool {
+    let first_move = line.strip_prefix("1.").map(str::trim_start);
+    Tag::read(line.as_bytes(), 0).is_some()
+        || first_move.is_some_and(|text| {
+            matches!(
+                text.as_bytes(),
+                [b'a'..=b'h', b'3' | b'4', ..] | [b'N', b'a'..=b'h', b'3', ..]
+            )
+        })
+}
+
+#[derive(Default)]
+struct Pgn {
+    scanned: Scanner,
+    scratch: Vec<u8>,
+}
+
+impl Pgn {
+    fn add_row(&mut self, game: &[u8], line: u64, rows: &mut dyn Rows) {
+        let Scanner { tags, moves, fault, .. } = &mut self.scanned;
+        let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
+        let text = |range: &Range<usize>| match header {
+            Some(header) => header[range.clone()].into(),
+            None => decode(&game[range.clone()]),
+        };
+        let mut roster: [Option<Cow<str>>; 7] = Default::default();
+        let (mut fen, mut variant) = (None, None);
+        let others = &mut self.scratch;
+        others.clear();
+        for tag in tags {
+            let (name, mut value) = (&game[tag.name.clone()], text(&tag.value));
+            if !tag.is_plain {
+                value = value.replace("\\\"", "\"").replace("\\\\", "\\").into();
+            }
+            if let Some(index) =
+                ROSTER.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+            {
+                roster[index] = Some(value);
+                continue;
+            }
+            others.extend_from_slice(if others.is_empty() { b"{\"" } else { b",\"" });
+            others.extend_from_slice(name);
+            others.extend_from_slice(b"\":");
+            if tag.is_plain {
+                others.push(b'"');
+                others.extend_from_slice(value.as_bytes());
+                others.push(b'"');
+            } else {
+                json_string(others, &value);
+            }
+            if name.eq_ignore_ascii_case(b"FEN") {
+                fen = Some(value).filter(|fen| !fen.trim().is_empty());
+            } else if name.eq_ignore_ascii_case(b"Variant") {
+                variant = Some(value);
+            }
+        }
+        roster.iter().for_each(|value| rows.cell(value.as_deref().map_or(Cell::Null, Cell::Text)));
+        if !others.is_empty() {
+            others.push(b'}');
+            rows.cell(Cell::Json(&decode(others)));
+        }
+
+        let board = &mut self.scratch;
+        board.clear();
+        board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
+        if !moves.is_empty() {
+            board.extend_from_slice(b" moves");
+            board.extend_from_slice(moves);
+        }
+        let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
+            (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
+            (Ok(chess960), None) => Subject::Board { text: board, moves: "", chess960 },
+        };
+        rows.finish(subject, line, game);
+    }
+}
+
+fn is_chess960(variant: &str) -> Result<bool, Error> {
+    let name: String = variant
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|c| c.to_ascii_lowercase())
+        .collect();
+    match name.as_str() {
+        "" | "standard" | "chess" | "normal" | "classical" | "fromposition" => Ok(false),
+        "chess960" | "960" | "frc" | "freestyle" | "wildfr" | "fullchess" => Ok(true),
+        _ if name.starts_with("fischer") || name.starts_with("fisher") => Ok(true),
+        _ => Err(error!(
+            Unsupported,
+            "the variant {} is neither standard chess nor Chess960",
+            Quoted(variant)
+        )),
+    }
+}
+
+impl Splitter for Pgn {
+    fn split(&mut self, Window { data, at_end, line }: Window, rows: &mut dyn Rows) -> Step {
+        let space = data.len() - data.trim_ascii_start().len();
+        if space > 0 && (at_end || space < data.len()) {
+            return Step::took(&data[..space]);
+        }
+        let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
+        let Scanner { tags, has_movetext, fault, .. } = &self.scanned;
+        if !tags.is_empty() || *has_movetext || fault.is_some() {
+            self.add_row(&data[..length], line, rows);
+        }
+        Step::took(&data[..length])
+    }
+
+    fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {
+        find_event_tag(data).ok_or(data.len().saturating_sub("\n[Event \"".len()))
+    }
+}
