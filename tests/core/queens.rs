@@ -57,7 +57,7 @@ fn every_kernel_and_scheme_gives_the_published_counts() {
 }
 
 #[test]
-#[ignore = "takes a minute, in a release build"]
+#[ignore = "takes a minute"]
 fn large_counts_are_the_published_ones() {
     Kernel::available().for_each(|kernel| assert_published(14..=16, kernel));
     assert_published(17..=19, Kernel::default());

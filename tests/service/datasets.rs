@@ -47,6 +47,13 @@ fn a_table_gives_the_same_however_it_was_saved() {
         format!("My positions\n\n{csv}"),
         objects.iter().map(|object| format!("{object}\n")).collect(),
         format!("{:#}", json!(objects)),
+        format!("```json\n{:#}\n```\n", json!(objects)),
+        objects.iter().map(|object| format!("// exported\n{object}\n")).collect(),
+        objects
+            .iter()
+            .map(|object| format!("{{\"x\":NaN,{}\n", &object.to_string()[1..]))
+            .collect(),
+        format!("{:#}", json!(objects)).replace("\"id\"", "\"x\": [-Infinity, \"NaN\"], \"id\""),
     ];
     let (head, tail) = csv.as_bytes().split_at(30);
     let archives = [gzip, bzip2, zstd].map(|pack| [pack(head), pack(tail)].concat());
@@ -95,6 +102,14 @@ fn columns_are_chosen_kept_and_played() {
     );
 }
 
+#[test]
+fn json_faults_are_placed_and_only_a_bare_nan_is_null() {
+    let row = format!(r#"{{"fen":"{START}","x":[NaN,"NaN \" NaN"]}}"#);
+    let outcome = run("eval", format!("{row}\n{{\"fen\":1,}}\n")).exits(1);
+    assert_eq!(outcome.rows()[0]["x"], json!([null, "NaN \" NaN"]));
+    outcome.says("line 2: the row cannot be read as JSON: trailing comma at its byte 10");
+}
+
 const GAMES: &[u8] = b"[Event \"mate\"]\n[White \"M\xfcller\"]\n[Opening \"a \\\"b\\\"\"]\n\n\
     1. f3 {a (comment} e5 (1... d5 2. g4 (2. e4) e6) 2. g4?? $4 ; rest of line\nQh4# 0-1 [Event \"no moves\"]\n\n*\n\n\
     [Event \"set up\"]\n[Variant \"From Position\"]\n[SetUp \"1\"]\n[FEN \"7k/8/8/8/8/8/8/K5R1 w - - 0 1\"]\n\n1. Rh1+\n\n\
@@ -114,6 +129,13 @@ fn each_game_of_a_pgn_is_one_row() {
         (&json!("Müller"), &json!({"Opening": "a \"b\""}))
     );
     assert_eq!(rows[5]["oddities"], json!(["null_move"]));
+}
+
+#[test]
+fn games_need_no_line_ends() {
+    run("eval --only error", "[Event \"a\"] 1. e4 * ".repeat(100_000))
+        .exits(0)
+        .says("100,000 safe");
 }
 
 #[test]
@@ -208,7 +230,12 @@ fn a_record_or_nesting_over_the_limit_is_one_error() {
     );
     let deep_pgn =
         format!("1. e4 *\n\n1. e4 {}{} *\n\n1. d4 *\n", "(".repeat(9999), ")".repeat(9999));
-    for text in [long, deep_json, deep_pgn] {
+    let tags: String = (0..100_000).map(|number| format!("[T{number} \"x\"]\n\n")).collect();
+    let wide_pgn = format!("1. e4 *\n\n{tags}1. e4 *\n\n1. d4 *\n");
+    let keys: String = (0..100_000).map(|number| format!(",\"k{number}\":1")).collect();
+    let wide_json = ["", &keys, ""].map(|more| format!("{{\"fen\":\"{CHECK}\"{more}}}\n"));
+    run("eval", &wide_json[1]).fails(2, "limit of 4096 columns");
+    for text in [long, deep_json, deep_pgn, wide_pgn, wide_json.concat()] {
         assert_eq!(run("eval", text).exits(1).column("error_code"), "- over_limit -");
     }
 }

@@ -8,11 +8,9 @@ use super::columns::{Candidate, Pick, Roles, is_known_name, looks_like_board, un
 use super::lines::{decode, first_line, trim};
 use super::records::{Splitter, Step, Window};
 use super::sniff::{Found, SAMPLE_RECORDS, Sample};
-use super::{Hints, InputFormat, Recognised, Rows, Subject};
+use super::{Hints, InputFormat, MAX_COLUMNS, Recognised, Rows, Subject, check_width};
 use crate::dataset::chunk::{Cell, Column, Source};
 use crate::error::error;
-
-const MAX_COLUMNS: usize = 4096;
 
 /// Reads one record at a time, and can start again anywhere.
 struct Parser {
@@ -231,9 +229,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     // Empty columns on the right are a spreadsheet's leftovers.
     let width =
         header_cells.as_ref().map_or(widest, |cells| used(cells).max(widest.min(cells.len())));
-    if width > MAX_COLUMNS {
-        return Err(format!("it is over the limit of {MAX_COLUMNS} columns"));
-    }
+    check_width(width)?;
     let name =
         |column: usize| header_cells.as_ref().map_or(String::new(), |cells| cells[column].clone());
     let names = unique_names((0..width).map(name));

@@ -31,6 +31,8 @@ pub(crate) use tasks::{read_boards, read_numbers};
 const MAX_RECORD_BYTES: usize = 4 << 20;
 /// The deepest nesting of JSON values or PGN variations.
 const MAX_NESTING: usize = 100;
+/// The most columns of a table, or keys of a JSON row.
+const MAX_COLUMNS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum InputFormat {
@@ -191,6 +193,14 @@ fn recognise(
     let mut recognised = recognised.map_err(|why| file_error!("cannot read {name}: {why}"))?;
     recognised.source.name = name;
     Ok((recognised, progress))
+}
+
+fn check_width(columns: usize) -> Result<(), String> {
+    if columns > MAX_COLUMNS {
+        Err(format!("it is over the limit of {MAX_COLUMNS} columns"))
+    } else {
+        Ok(())
+    }
 }
 
 impl<R> Recognised<R> {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::columns::{Candidate, Pick, Roles, unique_names};
 use super::json::{add_candidates, follow, value_cell};
 use super::sniff::SAMPLE_RECORDS;
-use super::{Hints, Recognised, Rows};
+use super::{Hints, Recognised, Rows, check_width};
 use crate::dataset::chunk::{Cell, Cells, Column, ColumnKind, Framing, Source};
 
 /// About how much of a file is decoded at a time.
@@ -48,6 +48,7 @@ fn carefully<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T,
 pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>, String> {
     let builder = carefully(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
     let (fields, metadata) = (builder.schema().fields().clone(), builder.metadata());
+    check_width(fields.len())?;
     let total_rows = metadata.file_metadata().num_rows();
     let row_bytes = metadata
         .row_groups()

@@ -8,6 +8,9 @@ use crate::dataset::read::MAX_NESTING;
 use crate::dataset::read::lines::{count_line_ends, decode};
 use crate::error::{Quoted, error};
 
+/// Each tag may be compared with all before it.
+const MAX_TAGS: usize = 256;
+
 /// The game that was scanned last. Its buffers serve for the next.
 #[derive(Default)]
 pub(super) struct Scanner {
@@ -53,12 +56,12 @@ impl Scanner {
                 0xef if data[at..].starts_with(b"\xef\xbb\xbf") => at += 3,
                 _ if has_result => return Some(at),
                 b'[' => {
-                    let mut tag = Tag::read_plain(data, at);
-                    if tag.is_none() {
-                        // Only a whole line shows that a tag is bad, or ends in `\"]`.
-                        tag = line_end(at).map(|_| Tag::read(data, at))?;
-                    }
+                    let tag = Tag::read_plain(data, at).or_else(|| Tag::read(data, at));
                     match tag {
+                        // Only what follows shows whether a tag ends in `\"]`.
+                        Some((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => {
+                            return None;
+                        }
                         Some((tag, _))
                             if self.has_movetext
                                 || self.starts_another(data, &tag, &data[previous_tag_end..at]) =>
@@ -66,7 +69,7 @@ impl Scanner {
                             break;
                         }
                         Some((tag, end)) => {
-                            self.tags.push(tag);
+                            self.add_tag(tag);
                             (at, previous_tag_end) = (end, end);
                         }
                         None => {
@@ -198,11 +201,22 @@ impl Scanner {
         }
         let next_game = find_event_tag(&rest[..brace.unwrap_or(rest.len())])
             .filter(|_| brace.is_some() || at_end);
-        if let (None, Some(length)) = (next_game, memchr(b'}', rest)) {
+        if next_game.is_none()
+            && let Some(length) = memchr(b'}', rest)
+        {
             return Some(Ok(start + length + 2));
         }
         self.fail(|| error!(Malformed, "a comment is never closed"));
         next_game.map(|length| start + 1 + length).or(at_end.then_some(data.len())).map(Err)
+    }
+
+    #[inline]
+    fn add_tag(&mut self, tag: Tag) {
+        if self.tags.len() < MAX_TAGS {
+            self.tags.push(tag);
+        } else {
+            self.fail(|| error!(OverLimit, "the game is over the limit of {MAX_TAGS} tags"));
+        }
     }
 
     /// Whether a tag starts a new game, though the one before has no movetext.

@@ -1,9 +1,11 @@
 //! JSON Lines, and a JSON array. Each value is a row: an object, or a bare board or N.
 
+mod layout;
+mod value;
+
 use std::borrow::Cow;
 
 use arrow_schema::DataType;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -11,94 +13,31 @@ use super::columns::{Candidate, Pick, Roles, is_board, looks_like_board};
 use super::lines::{decode, first_line, trim};
 use super::records::{Splitter, Step, Window};
 use super::sniff::{Found, SAMPLE_RECORDS, Sample};
-use super::{Hints, MAX_NESTING, MAX_RECORD_BYTES, Recognised, Rows, Subject};
-use crate::Error;
+use super::{Hints, MAX_COLUMNS, Recognised, Rows, Subject, check_width};
 use crate::chess::Size;
 use crate::dataset::chunk::{Cell, Column, ColumnKind, Framing, Source};
 use crate::error::error;
+use crate::{Error, ErrorKind};
+use layout::{Layout, Next, after_comments};
+use value::{Members, check_nesting, describe, member, nulling_non_finite};
+pub(super) use value::{follow, value_cell};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(super) fn is_json(data: &[u8], size: Size) -> bool {
-    let data = data.trim_ascii_start();
+    let data = after_comments(data);
     let inside = data.get(1..).unwrap_or_default().trim_ascii_start();
     match (data.first(), inside.first()) {
         (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']' | b'0'..=b'9')) => true,
         (Some(b'['), Some(b'"')) => {
-            first_value::<String>(inside).is_some_and(|text| looks_like_board(&text, size))
+            let first = serde_json::Deserializer::from_slice(inside).into_iter::<String>().next();
+            matches!(first, Some(Ok(text)) if looks_like_board(&text, size))
         }
         _ => false,
     }
 }
 
-fn first_value<'a, T: Deserialize<'a>>(data: &'a [u8]) -> Option<T> {
-    serde_json::Deserializer::from_slice(data).into_iter().next()?.ok()
-}
-
-/// How values follow each other.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Layout {
-    /// One on each line, so a bad line costs only itself.
-    Lines,
-    /// Over any lines, with no array around them.
-    Loose,
-    Array {
-        closed: bool,
-    },
-}
-
-enum Next<'a> {
-    Value(&'a [u8]),
-    /// This many bytes of punctuation or space.
-    Gap(usize),
-    NeedsMore,
-    Damaged(String),
-}
-
-impl Layout {
-    fn next<'a>(&mut self, data: &'a [u8], at_end: bool) -> Next<'a> {
-        if *self == Self::Lines {
-            return first_line(data, at_end).map_or(Next::NeedsMore, |(line, length)| {
-                if trim(&decode(line)).is_empty() {
-                    Next::Gap(length)
-                } else {
-                    Next::Value(&data[..length])
-                }
-            });
-        }
-        let gap =
-            data.iter().take_while(|&&byte| byte.is_ascii_whitespace() || byte == b',').count();
-        match (data.first(), *self) {
-            _ if gap > 0 => return Next::Gap(gap),
-            (Some(b']'), Self::Array { closed: false })
-            | (Some(b'['), Self::Array { closed: true }) => {
-                *self = Self::Array { closed: data[0] == b']' };
-                return Next::Gap(1);
-            }
-            (Some(_), Self::Array { closed: true }) => {
-                return Next::Damaged("text follows the JSON array".into());
-            }
-            _ => {}
-        }
-        let mut values =
-            serde_json::Deserializer::from_slice(data).into_iter::<serde::de::IgnoredAny>();
-        match values.next() {
-            Some(Err(cause)) if !cause.is_eof() => {
-                Next::Damaged(format!("the value is not JSON: {cause}"))
-            }
-            // A number that touches the end of the data may go on.
-            Some(Ok(_)) if at_end || values.byte_offset() < data.len() => {
-                Next::Value(&data[..values.byte_offset()])
-            }
-            _ if data.len() > MAX_RECORD_BYTES => Next::Damaged(format!(
-                "the value is over the limit of {MAX_RECORD_BYTES} bytes (4 MiB)"
-            )),
-            _ => Next::NeedsMore,
-        }
-    }
-}
-
 pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
-    let start = sample.data.len() - sample.data.trim_ascii_start().len();
+    let start = sample.data.len() - after_comments(sample.data).len();
     let first = first_line(&sample.data[start..], sample.is_all)
         .map(|(line, _)| trim(&decode(line)).to_owned());
     let (layout, preamble) = match (sample.data.get(start), first) {
@@ -113,7 +52,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     for _ in 0..4 * SAMPLE_RECORDS {
         match cursor.next(&sample.data[at..], sample.at_end) {
             Next::Value(text) => {
-                values.extend(serde_json::from_str::<Value>(trim(&decode(text))).ok());
+                values.extend(nulling_non_finite(trim(&decode(text))).parse::<Value>().ok());
                 at += text.len();
             }
             Next::Gap(length) => at += length,
@@ -126,7 +65,9 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     }
 
     let mut warnings = Vec::new();
-    let objects: Vec<_> = values.iter().filter_map(Value::as_object).collect();
+    let mut objects: Vec<_> = values.iter().filter_map(Value::as_object).collect();
+    check_width(objects.first().map_or(0, |first| first.len()))?;
+    objects.retain(|object| object.len() <= MAX_COLUMNS);
     let mut columns: Vec<Column> = Vec::new();
     let mut keys: Vec<String> =
         objects.first().into_iter().flat_map(|object| object.keys().cloned()).collect();
@@ -139,7 +80,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
         let name = if keys.iter().any(|key| key == "extra") { "queenside_extra" } else { "extra" };
         columns.push(Column { name: name.into(), kind: ColumnKind::Extra });
         let mut candidates = Vec::new();
-        for (key, value) in objects.iter().copied().flatten() {
+        for (key, value) in objects.iter().copied().flatten().take(4 * MAX_COLUMNS) {
             let column = keys.iter().position(|known| known == key).unwrap_or_else(|| {
                 keys.push(key.clone());
                 keys.len() - 1
@@ -179,6 +120,9 @@ pub(super) fn add_candidates(
     value: &Value,
     size: Size,
 ) {
+    if candidates.len() > MAX_COLUMNS {
+        return;
+    }
     let sample = match value {
         Value::Object(object) => {
             return object.iter().for_each(|(key, value)| {
@@ -194,119 +138,11 @@ pub(super) fn add_candidates(
         Value::Array(_) if is_board(&value.to_string(), size) => value.to_string(),
         _ => follow(value_cell(&value.to_string()).as_cell(), &[], true).into_owned(),
     };
-    let room = candidates.len() < 4096;
+
     match candidates.iter_mut().find(|candidate| candidate.path == path) {
         Some(candidate) => candidate.samples.push(sample),
-        None if room => candidates.push(Candidate { column, path, samples: vec![sample] }),
-        None => {}
+        None => candidates.push(Candidate { column, path, samples: vec![sample] }),
     }
-}
-
-/// An object's members, in order, with their values still as text.
-struct Members<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Members<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
-    }
-}
-
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some((Key(key), value)) = map.next_entry()? {
-            self.0.push((key, value));
-        }
-        Ok(self)
-    }
-}
-
-/// A [`Cell`] that may own its text.
-pub(super) enum OwnedCell<'a> {
-    Null,
-    Text(Cow<'a, str>),
-    Json(Cow<'a, str>),
-}
-
-impl OwnedCell<'_> {
-    pub fn as_cell(&self) -> Cell<'_> {
-        match self {
-            Self::Null => Cell::Null,
-            Self::Text(text) => Cell::Text(text),
-            Self::Json(text) => Cell::Json(text),
-        }
-    }
-}
-
-/// The cell for a valid JSON value.
-pub(super) fn value_cell(json: &str) -> OwnedCell<'_> {
-    match json.as_bytes().first() {
-        None | Some(b'n') => OwnedCell::Null,
-        Some(b'"') if !json.contains('\\') => OwnedCell::Text(json[1..json.len() - 1].into()),
-        Some(b'"') => serde_json::from_str::<String>(json)
-            .map_or(OwnedCell::Json(json.into()), |text| OwnedCell::Text(text.into())),
-        // A line end in JSON is never inside a string, and nor is the space around it.
-        _ if json.contains(['\n', '\r']) => {
-            OwnedCell::Json(json.split(['\n', '\r']).map(str::trim).collect())
-        }
-        _ => OwnedCell::Json(json.into()),
-    }
-}
-
-/// The text under the keys of a cell. With `as_words`, a list of strings becomes those words.
-pub(super) fn follow<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Cow<'a, str> {
-    match (cell, keys) {
-        (Cell::Json(json), [key, rest @ ..]) => {
-            let members =
-                serde_json::from_str::<Members>(json).map_or(Vec::new(), |members| members.0);
-            member(&members, key).map_or("".into(), |value| {
-                follow(value_cell(value.get()).as_cell(), rest, as_words).into_owned().into()
-            })
-        }
-        (Cell::Json(json), []) if as_words => serde_json::from_str::<Vec<String>>(json)
-            .map_or(json.into(), |words| words.join(" ").into()),
-        (_, []) => trim(cell.as_str()).into(),
-        _ => "".into(),
-    }
-}
-
-fn member<'a>(members: &[(Cow<str>, &'a RawValue)], key: &str) -> Option<&'a RawValue> {
-    let exact = members.iter().rfind(|(name, _)| name == key);
-    exact
-        .or_else(|| members.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)))
-        .map(|&(_, value)| value)
-}
-
-fn check_nesting(json: &str) -> Result<(), Error> {
-    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
-    if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(MAX_NESTING).is_none() {
-        return Ok(());
-    }
-    for byte in json.bytes() {
-        match byte {
-            _ if std::mem::take(&mut escaped) => {}
-            b'\\' => escaped = true,
-            b'"' => quoted = !quoted,
-            b'[' | b'{' if !quoted && depth == MAX_NESTING => {
-                return Err(error!(
-                    OverLimit,
-                    "the JSON is nested over the limit of {MAX_NESTING} levels"
-                ));
-            }
-            b'[' | b'{' if !quoted => depth += 1,
-            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Ok(())
 }
 
 struct Json {
@@ -329,7 +165,7 @@ impl Json {
         rows: &mut dyn Rows,
     ) -> Result<(), Error> {
         let not_json =
-            |cause: serde_json::Error| error!(Malformed, "the row cannot be read as JSON: {cause}");
+            |cause| error!(Malformed, "the row cannot be read as JSON: {}", describe(&cause));
         check_nesting(json)?;
         let Some(roles) = &self.roles else {
             let value =
@@ -348,6 +184,7 @@ impl Json {
             return Ok(());
         };
         let Members(members) = serde_json::from_str(json).map_err(not_json)?;
+        check_width(members.len()).map_err(|why| Error::new(ErrorKind::OverLimit, why))?;
         let own = &self.columns[..self.columns.len() - 1];
         let (mut values, mut extra) = (vec!["null"; own.len()], String::new());
         for (index, (key, value)) in members.iter().enumerate() {
@@ -415,7 +252,9 @@ impl Splitter for Json {
         } else {
             value.into()
         };
-        if let Err(error) = self.add_row(trim(&decode(value)), line, &record, rows) {
+        let text = decode(value);
+        let mut add = |json: &str| self.add_row(json, line, &record, rows);
+        if let Err(error) = add(trim(&text)).or_else(|_| add(&nulling_non_finite(trim(&text)))) {
             rows.finish(Subject::Failed(error), line, &record);
         }
         Step::took(value)

@@ -1,0 +1,108 @@
+//! Where each value of a JSON file starts and ends.
+
+use serde::de::IgnoredAny;
+
+use super::value::{describe, nulling_non_finite, unquoted};
+use crate::dataset::read::MAX_RECORD_BYTES;
+use crate::dataset::read::lines::{decode, first_line, trim};
+
+/// The data after its space, and after any lines of comment.
+pub(super) fn after_comments(mut data: &[u8]) -> &[u8] {
+    loop {
+        data = data.trim_ascii_start();
+        match first_line(data, false) {
+            Some((line, length)) if is_comment(line) => data = &data[length..],
+            _ => return data,
+        }
+    }
+}
+
+/// JSON has no comments, but files of it do, and the fences of Markdown.
+fn is_comment(line: &[u8]) -> bool {
+    matches!(line, [b'#', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..])
+}
+
+/// How values follow each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// One on each line, so a bad line costs only itself.
+    Lines,
+    /// Over any lines, with no array around them.
+    Loose,
+    Array {
+        closed: bool,
+    },
+}
+
+pub(super) enum Next<'a> {
+    Value(&'a [u8]),
+    /// This many bytes of punctuation or space.
+    Gap(usize),
+    NeedsMore,
+    Damaged(String),
+}
+
+impl Layout {
+    pub fn next<'a>(&mut self, data: &'a [u8], at_end: bool) -> Next<'a> {
+        if *self == Self::Lines {
+            return first_line(data, at_end).map_or(Next::NeedsMore, |(line, length)| {
+                if trim(&decode(line)).is_empty() || is_comment(line) {
+                    Next::Gap(length)
+                } else {
+                    Next::Value(&data[..length])
+                }
+            });
+        }
+        let gap =
+            data.iter().take_while(|&&byte| byte.is_ascii_whitespace() || byte == b',').count();
+        match (data.first(), *self) {
+            _ if gap > 0 => return Next::Gap(gap),
+            (Some(b']'), Self::Array { closed: false })
+            | (Some(b'['), Self::Array { closed: true }) => {
+                *self = Self::Array { closed: data[0] == b']' };
+                return Next::Gap(1);
+            }
+            (Some(b'#' | b'/' | b'`'), _) => match first_line(data, at_end) {
+                Some((line, length)) if is_comment(line) => return Next::Gap(length),
+                Some(_) => return Next::Damaged("the value is not JSON".into()),
+                None => return Next::NeedsMore,
+            },
+            (Some(_), Self::Array { closed: true }) => {
+                return Next::Damaged("text follows the JSON array".into());
+            }
+            _ => {}
+        }
+        let mut values = serde_json::Deserializer::from_slice(data).into_iter::<IgnoredAny>();
+        match values.next() {
+            Some(Err(cause)) if !cause.is_eof() => {
+                let is_json = |value| {
+                    serde_json::from_str::<IgnoredAny>(&nulling_non_finite(&decode(value))).is_ok()
+                };
+                match bracketed_length(data).map(|length| &data[..length]) {
+                    Some(value) if is_json(value) => Next::Value(value),
+                    None if !at_end && data.len() <= MAX_RECORD_BYTES => Next::NeedsMore,
+                    _ => Next::Damaged(format!("the value is not JSON: {}", describe(&cause))),
+                }
+            }
+            // A number that touches the end of the data may go on.
+            Some(Ok(_)) if at_end || values.byte_offset() < data.len() => {
+                Next::Value(&data[..values.byte_offset()])
+            }
+            _ if data.len() > MAX_RECORD_BYTES => Next::Damaged(format!(
+                "the value is over the limit of {MAX_RECORD_BYTES} bytes (4 MiB)"
+            )),
+            _ => Next::NeedsMore,
+        }
+    }
+}
+
+/// The length of the object or array that starts the data, by its brackets alone.
+fn bracketed_length(data: &[u8]) -> Option<usize> {
+    let mut depth = 0_isize;
+    let last = unquoted(data).find(|&(_, byte)| {
+        depth +=
+            isize::from(matches!(byte, b'[' | b'{')) - isize::from(matches!(byte, b']' | b'}'));
+        depth <= 0
+    });
+    last.map(|(at, _)| at + 1)
+}
