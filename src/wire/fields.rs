@@ -69,7 +69,8 @@ impl<'a> Fields<'a> {
             self.at += 1;
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
-                return Some(value);
+                // Only one bit of the tenth byte fits.
+                return (shift < 63 || byte < 2).then_some(value);
             }
         }
         None
@@ -91,4 +92,16 @@ pub(super) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
     buffer.push(number << 3 | 2);
     put_varint(buffer, bytes.len() as u64);
     buffer.extend_from_slice(bytes);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_over_64_bits_is_refused() {
+        let field = |last: u8| [&[8][..], &[0xff; 9], &[last]].concat();
+        assert!(matches!(Fields::new(&field(1)).next(), Ok(Some((1, Value::Varint(u64::MAX))))));
+        assert!(Fields::new(&field(2)).next().is_err());
+    }
 }

@@ -1,5 +1,6 @@
 //! A table for people. The columns that most rows leave empty share a last one, `notes`, and long
-//! values get lines of their own below the row. Widths are taken from the first rows.
+//! values get lines of their own below the row. Widths are taken from the first rows, and an
+//! input's last columns are left out where the terminal has no room for them.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use super::escape::printable;
 use super::layout::{Field, Layout, Origin, Value, Values};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::{Chunk, ColumnKind};
+use crate::human;
 
 /// Room for a whole FEN, or a matrix in one line.
 const WIDEST: usize = 72;
@@ -37,7 +39,9 @@ pub(super) struct Table {
     values: Values,
     places: Vec<Place>,
     lines: Vec<Line>,
-    widths: Vec<usize>,
+    /// `None` for a column that is left out.
+    widths: Vec<Option<usize>>,
+    room: usize,
     colored: bool,
 }
 
@@ -52,12 +56,14 @@ impl Table {
             Origin::Ours(Fen | Moves | MovesSan | Attacks | Line | Error) => Place::Below,
             Origin::Ours(_) => Place::Notes,
         });
+        let terminal = terminal_size::terminal_size_of(io::stdout()).filter(|_| on_stdout);
         let colored = on_stdout && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self {
             places: places.collect(),
             values: Values::new(layout),
             lines: Vec::new(),
             widths: Vec::new(),
+            room: terminal.map_or(usize::MAX, |(width, _)| width.0.into()),
             colored,
         }
     }
@@ -70,6 +76,7 @@ impl Table {
     ) -> io::Result<()> {
         let mut text = String::new();
         for (index, (cell, &width)) in line.cells.iter().zip(&self.widths).enumerate() {
+            let Some(width) = width else { continue };
             let style = if self.colored { style_of(index, cell) } else { Style::new() };
             text += &format!(
                 "{style}{cell}{style:#}{:pad$}  ",
@@ -79,9 +86,25 @@ impl Table {
         }
         writeln!(bytes, "{}", (text + &line.notes.join(", ")).trim_end())?;
         line.below.iter().try_for_each(|below| {
-            writeln!(bytes, "{:indent$}{below}", "", indent = self.widths[0] + 2)
+            writeln!(bytes, "{:indent$}{below}", "", indent = self.widths[0].unwrap_or(0) + 2)
         })
     }
+}
+
+/// Leaves out the last `optional` columns until a row fits, and returns their number.
+/// The widest stays, since it is most likely the board.
+fn fit(widths: &mut [Option<usize>], mut optional: Vec<usize>, room: usize) -> u64 {
+    let widest = optional.iter().copied().rev().max_by_key(|&index| widths[index]);
+    optional.retain(|&index| Some(index) != widest);
+    let mut length: usize = widths.iter().flatten().map(|width| width + 2).sum();
+    let mut left_out = 0;
+    while length + "notes".len() > room
+        && let Some(index) = optional.pop()
+    {
+        length -= widths[index].take().map_or(0, |width| width + 2);
+        left_out += 1;
+    }
+    left_out
 }
 
 impl Encoder for Table {
@@ -134,7 +157,7 @@ impl Encoder for Table {
             .collect();
         if self.widths.is_empty() && !self.lines.is_empty() {
             let cells = shown.iter().map(|((name, _), _)| printable(name, WIDEST)).collect();
-            let header = Line { cells, notes: vec!["notes".into()], below: Vec::new() };
+            let mut header = Line { cells, notes: vec!["notes".into()], below: Vec::new() };
             let width = |index: usize| {
                 let least = if matches!(shown[index].0.1, Origin::Ours(Field::Verdict)) {
                     "checkmate".len()
@@ -147,7 +170,14 @@ impl Encoder for Table {
                     .map(|line| line.cells[index].chars().count())
                     .fold(least, usize::max)
             };
-            self.widths = (0..shown.len()).map(width).collect();
+            self.widths = (0..shown.len()).map(|index| Some(width(index))).collect();
+            let theirs =
+                (0..shown.len()).filter(|&index| matches!(shown[index].0.1, Origin::Theirs(_)));
+            let left_out = fit(&mut self.widths, theirs.collect(), self.room);
+            if left_out > 0 {
+                let columns = human::counted(left_out, "more column");
+                header.below.push(format!("({columns} in a wider terminal, or with --format csv)"));
+            }
             self.print(&header, |_, _| Style::new().bold(), bytes)?;
         }
         let style_of = |index: usize, cell: &str| match (&shown[index].0.1, cell) {
@@ -160,5 +190,15 @@ impl Encoder for Table {
         self.lines.iter().try_for_each(|line| self.print(line, style_of, bytes))?;
         self.lines.clear();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_narrow_terminal_keeps_our_columns_and_the_board() {
+        let mut widths = [3, 5, 10, 60, 10, 9].map(Some);
+        assert_eq!(super::fit(&mut widths, vec![1, 2, 3, 4], 90), 2);
+        assert_eq!(widths, [Some(3), Some(5), None, Some(60), None, Some(9)]);
     }
 }
