@@ -1,5 +1,6 @@
 """Does one job on a file, and prints its rows and its CPU seconds, those of child processes too."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -32,6 +33,8 @@ def client(path: Path) -> int:
 
 if __name__ == "__main__":
     job = {"chess-fens": chess_fens, "chess-games": chess_games, "client": client}[sys.argv[1]]
+    # Imports are not timed, and pyarrow puts off that of pandas until its first array.
+    importlib.import_module("pyarrow").array([])
     before = sum(os.times()[:4])
     rows = job(Path(sys.argv[2]))
     print(rows, sum(os.times()[:4]) - before)

@@ -77,7 +77,7 @@ impl Problem {
 
     /// A guess at the time that one thread needs for an empty board, good to a factor of a few.
     pub(crate) fn rough_seconds(&self, scheme: Scheme) -> Option<f64> {
-        let (at_18, growth) = if scheme == Scheme::Halves { (1.5, 6.0) } else { (6.0, 8.0) };
+        let (at_18, growth) = if scheme == Scheme::Halves { (3.0, 7.7) } else { (10.0, 8.0) };
         self.is_plain().then(|| at_18 * f64::powi(growth, self.n() as i32 - 18))
     }
 

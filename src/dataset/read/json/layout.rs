@@ -75,10 +75,11 @@ impl Layout {
         let mut values = serde_json::Deserializer::from_slice(data).into_iter::<IgnoredAny>();
         match values.next() {
             Some(Err(cause)) if !cause.is_eof() => {
+                // The parser also fails on `NaN`, and on a number that is cut after its sign or point.
                 let is_json = |value| {
                     serde_json::from_str::<IgnoredAny>(&nulling_non_finite(&decode(value))).is_ok()
                 };
-                match bracketed_length(data).map(|length| &data[..length]) {
+                match extent(data).map(|length| &data[..length]) {
                     Some(value) if is_json(value) => Next::Value(value),
                     None if !at_end && data.len() <= MAX_RECORD_BYTES => Next::NeedsMore,
                     _ => Next::Damaged(format!("the value is not JSON: {}", describe(&cause))),
@@ -96,8 +97,12 @@ impl Layout {
     }
 }
 
-/// The length of the object or array that starts the data, by its brackets alone.
-fn bracketed_length(data: &[u8]) -> Option<usize> {
+/// The length of the value that starts the data, by its punctuation alone.
+fn extent(data: &[u8]) -> Option<usize> {
+    if !matches!(data, [b'[' | b'{', ..]) {
+        let is_end = |byte: u8| byte.is_ascii_whitespace() || byte == b',' || byte == b']';
+        return unquoted(data).find(|&(_, byte)| is_end(byte)).map(|(at, _)| at);
+    }
     let mut depth = 0_isize;
     let last = unquoted(data).find(|&(_, byte)| {
         depth +=
@@ -105,4 +110,23 @@ fn bracketed_length(data: &[u8]) -> Option<usize> {
         depth <= 0
     });
     last.map(|(at, _)| at + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_that_is_cut_anywhere_needs_more() {
+        for value in ["-1.5e+3", "NaN", r#"{"a":-1.5e3,"b":[true,"]\""],"c":-Infinity}"#] {
+            let text = format!("{value},");
+            let next =
+                |length| Layout::Array { closed: false }.next(&text.as_bytes()[..length], false);
+            assert!(
+                (1..value.len()).all(|length| matches!(next(length), Next::NeedsMore)),
+                "{value}"
+            );
+            assert!(matches!(next(text.len()), Next::Value(found) if found == value.as_bytes()));
+        }
+    }
 }
