@@ -1,8 +1,8 @@
 //! The squares that a piece attacks on the 8 by 8 board, from tables built at compile time.
 //!
-//! A slider is looked up one line at a time. One multiplication gathers the six inner squares of
-//! the line into an index, and the table holds the answer for all parallel lines at once. So the
-//! tables take 8 KiB and stay in the first-level cache.
+//! Sliders use kindergarten bitboards, one line at a time. One multiplication gathers the six inner
+//! squares of the line into an index, and the table holds the answer for all parallel lines at once.
+//! So the tables take 8 KiB and stay in the first-level cache.
 
 use super::bitboard::{Bitboard, Square};
 use super::{Color, Piece, Role};

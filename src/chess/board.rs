@@ -4,7 +4,7 @@ use super::attacks;
 use super::bitboard::{Bitboard, Square};
 use super::{Color, Piece, Role};
 
-/// The pieces, as four bits a square in four planes. That is 32 bytes, or one AVX2 vector.
+/// A quad-bitboard: four bits a square, in four planes. That is 32 bytes, or one AVX2 vector.
 ///
 /// | plane    | pawn | knight | bishop | rook | queen | king |
 /// |----------|------|--------|--------|------|-------|------|

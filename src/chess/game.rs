@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::grid::Grid;
-use super::line::Line;
 use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
+use super::state::GameState;
 use super::{Explanation, NamedMove, Options, Report, Size, notation};
 use crate::error::error;
 use crate::{Effort, Error, Kernel};
@@ -26,8 +26,8 @@ pub struct Game(Variant);
 
 #[derive(Clone, Debug)]
 enum Variant {
-    Standard(Line<Position>, CastlingStyle),
-    Sized(Line<Grid>),
+    Standard(GameState<Position>, CastlingStyle),
+    Sized(GameState<Grid>),
 }
 
 impl Game {
@@ -39,42 +39,42 @@ impl Game {
     fn read_bytes(text: &[u8], options: &Options) -> Result<Self, Error> {
         let setup = notation::read(text, options)?;
         if setup.size != Size::STANDARD {
-            return Ok(Self(Variant::Sized(Line::new(&setup, options)?)));
+            return Ok(Self(Variant::Sized(GameState::new(&setup, options)?)));
         }
         let style = match (options.chess960, setup.chess960) {
             (true, _) => CastlingStyle::XFen,
             (false, true) => CastlingStyle::Shredder,
             (false, false) => CastlingStyle::Orthodox,
         };
-        Ok(Self(Variant::Standard(Line::new(&setup, options)?, style)))
+        Ok(Self(Variant::Standard(GameState::new(&setup, options)?, style)))
     }
 
     /// The verdict, with the number of legal moves, the draws and the oddities.
     pub fn report(&self) -> Report {
         match &self.0 {
-            Variant::Standard(line, _) => line.report(),
-            Variant::Sized(line) => line.report(),
+            Variant::Standard(state, _) => state.report(),
+            Variant::Sized(state) => state.report(),
         }
     }
 
     /// The position as FEN. It names an en passant square only where the capture is legal.
     pub fn fen(&self) -> String {
         match &self.0 {
-            Variant::Standard(line, style) => {
-                write::fen(&line.position, &write::rights(&line.position, *style), line.clocks)
+            Variant::Standard(state, style) => {
+                write::fen(&state.position, &write::rights(&state.position, *style), state.clocks)
             }
-            Variant::Sized(line) => write::fen(&line.position, "- -", line.clocks),
+            Variant::Sized(state) => write::fen(&state.position, "- -", state.clocks),
         }
     }
 
     /// Every legal move, sorted by its UCI name.
     pub fn legal_moves(&self) -> Vec<NamedMove> {
         let mut moves: Vec<_> = match &self.0 {
-            Variant::Standard(Line { position, .. }, style) => {
+            Variant::Standard(GameState { position, .. }, style) => {
                 let legal = position.legal_moves();
                 legal.iter().map(|&mv| write::name(position, &legal, mv, *style)).collect()
             }
-            Variant::Sized(line) => (line.position.legal_moves(|_| true).iter())
+            Variant::Sized(state) => (state.position.legal_moves(|_| true).iter())
                 .map(|mv| NamedMove {
                     uci: write::uci(mv.from, mv.to, mv.promotion),
                     san: String::new(),
@@ -88,10 +88,10 @@ impl Game {
     /// The attacks, checkers, pins, escapes and legal moves.
     pub fn explain(&self) -> Explanation {
         match &self.0 {
-            Variant::Standard(line, _) => {
-                Explanation::new(&Grid::copy_of(&line.position), self.legal_moves())
+            Variant::Standard(state, _) => {
+                Explanation::new(&Grid::copy_of(&state.position), self.legal_moves())
             }
-            Variant::Sized(line) => Explanation::new(&line.position, self.legal_moves()),
+            Variant::Sized(state) => Explanation::new(&state.position, self.legal_moves()),
         }
     }
 
@@ -109,7 +109,7 @@ impl Game {
     /// The position, for a `job` that needs an 8 by 8 board.
     pub(super) fn standard(&self, job: &str) -> Result<(Position, CastlingStyle), Error> {
         match &self.0 {
-            Variant::Standard(line, style) => Ok((line.position, *style)),
+            Variant::Standard(state, style) => Ok((state.position, *style)),
             Variant::Sized(_) => Err(error!(Unsupported, "{job} needs an 8x8 board")),
         }
     }

@@ -218,7 +218,7 @@ impl Rules for Grid {
     }
 
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
-        let MoveText::Go(text) = text else { return Err(Refusal::Illegal) };
+        let MoveText::Normal(text) = text else { return Err(Refusal::Illegal) };
         let (Some(file), Some(rank)) = (text.from_file, text.from_rank) else {
             return Err(Refusal::NeedsUci);
         };

@@ -21,7 +21,6 @@ mod explain;
 mod game;
 mod grid;
 mod kernel;
-mod line;
 pub(crate) mod mate;
 mod movegen;
 mod notation;
@@ -32,6 +31,7 @@ mod position;
 mod report;
 mod rules;
 mod standard;
+mod state;
 
 pub use coord::{Coord, Size};
 pub use evaluate::{evaluate, evaluate_all};

@@ -1,4 +1,5 @@
-//! Legal moves on the 8 by 8 board, one position at a time.
+//! Legal moves on the 8 by 8 board, one position at a time. A check mask and pin rays make each move
+//! legal as it is generated.
 
 use std::ops::ControlFlow;
 
@@ -46,15 +47,15 @@ impl PieceMoves {
 
 /// What the safety of the mover's king asks of its other pieces.
 #[derive(Clone, Copy)]
-pub(crate) struct Restraints {
+pub(crate) struct ChecksAndPins {
     pub king: Option<Square>,
     pub checkers: Bitboard,
     pub pinned: Bitboard,
     /// Where a piece other than the king may go: anywhere, or else where it ends the check.
-    pub targets: Bitboard,
+    pub check_mask: Bitboard,
 }
 
-impl Restraints {
+impl ChecksAndPins {
     #[inline(always)]
     pub fn of(position: &Position) -> Self {
         let (board, ours) = (&position.board, position.ours());
@@ -63,7 +64,7 @@ impl Restraints {
                 king: None,
                 checkers: Bitboard::EMPTY,
                 pinned: Bitboard::EMPTY,
-                targets: !ours,
+                check_mask: !ours,
             };
         };
         let leapers = attacks::knight(king) & board.role(Role::Knight)
@@ -77,20 +78,20 @@ impl Restraints {
             lines |= line.only_if(blockers.is_empty());
             pinned |= blockers.only_if(!blockers.is_many());
         }
-        let targets = if checkers.is_empty() {
+        let check_mask = if checkers.is_empty() {
             !ours
         } else {
             (checkers | lines).only_if(!checkers.is_many())
         };
-        Self { king: Some(king), checkers, pinned: pinned & ours, targets }
+        Self { king: Some(king), checkers, pinned: pinned & ours, check_mask }
     }
 
     /// Where the piece on `from`, which is not the king, may go.
     #[inline(always)]
     pub fn allowed(&self, from: Square) -> Bitboard {
         match self.king {
-            Some(king) if self.pinned.contains(from) => self.targets & attacks::ray(king, from),
-            _ => self.targets,
+            Some(king) if self.pinned.contains(from) => self.check_mask & attacks::ray(king, from),
+            _ => self.check_mask,
         }
     }
 }
@@ -100,7 +101,7 @@ impl Position {
     #[inline(always)]
     pub fn visit_moves(
         &self,
-        restraints: &Restraints,
+        masks: &ChecksAndPins,
         mut visit: impl FnMut(PieceMoves) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (board, ours, occupied) = (&self.board, self.ours(), self.board.occupied());
@@ -117,20 +118,20 @@ impl Position {
             ($($role:expr),*) => {$(
                 for from in board.role($role) & ours {
                     let reach = attacks::of(self.our($role), from, occupied);
-                    offer!($role, from, reach & restraints.allowed(from));
+                    offer!($role, from, reach & masks.allowed(from));
                 }
             )*};
         }
         offer_all!(Role::Queen, Role::Rook, Role::Bishop, Role::Knight);
         for from in board.pawns() & ours {
-            offer!(Role::Pawn, from, self.pawn_reach(from) & restraints.allowed(from));
+            offer!(Role::Pawn, from, self.pawn_reach(from) & masks.allowed(from));
         }
         if let Some(square) = self.en_passant {
             for from in self.en_passant_capturers(square) {
                 offer!(Role::Pawn, from, square.bit());
             }
         }
-        if let Some(king) = restraints.king {
+        if let Some(king) = masks.king {
             offer!(Role::King, king, self.king_steps(king) | self.castlings(king, self.castling));
         }
         ControlFlow::Continue(())
@@ -140,7 +141,7 @@ impl Position {
     #[inline(always)]
     pub fn for_each_piece(&self, mut visit: impl FnMut(PieceMoves)) {
         let _ = self.visit_moves(
-            &Restraints::of(self),
+            &ChecksAndPins::of(self),
             #[inline(always)]
             |moves| {
                 visit(moves);

@@ -119,7 +119,7 @@ impl Position {
             MoveText::Castle(wing) => {
                 return self.find_castling(|king, rook| wing_of(king, *wing).contains(rook));
             }
-            MoveText::Go(text) => text,
+            MoveText::Normal(text) => text,
         };
         let file = text.from_file.map(usize::from);
         let rank = text.from_rank.map(usize::from);

@@ -16,12 +16,12 @@ pub(super) struct Row {
     pub index: u32,
     /// The columns that nothing outside the search rules out.
     pub allowed: u32,
-    /// Only a [`Collector`] obeys the rest. A queen in a `tolled` column adds `toll` to the free
+    /// Only a [`Collector`] obeys the rest. A queen in a `counted` column adds `increment` to the free
     /// columns, whose bits above the board are a counter.
-    pub tolled: u32,
-    pub toll: u32,
+    pub counted: u32,
+    pub increment: u32,
     /// Bits that must be clear in the free columns once this row has its queen.
-    pub overdue: u32,
+    pub forbidden: u32,
 }
 
 /// Takes the boards that lack only their last queen.
@@ -129,8 +129,9 @@ impl Frontier {
         let next = Lookahead::<V>::new(row_at(0), row_at(1));
         let second = Lookahead::<V>::new(row_at(1), row_at(2));
         let third = Lookahead::<V>::new(row_at(1), row_at(3));
-        let Row { tolled, toll, overdue, .. } = row_at(0);
-        let (tolled, toll, overdue) = (V::splat(tolled), V::splat(toll), V::splat(overdue));
+        let Row { counted, increment, forbidden, .. } = row_at(0);
+        let (counted, increment, forbidden) =
+            (V::splat(counted), V::splat(increment), V::splat(forbidden));
 
         let end = parents.len % CAPACITY;
         let start = end.saturating_sub(ROUND);
@@ -162,9 +163,9 @@ impl Frontier {
             }
             let mut keep = alive.nonzero();
             if C::COLLECTS {
-                let pays = V::splat(0) - (queen & tolled).min(V::splat(1));
-                child.free_columns = child.free_columns + (toll & pays);
-                keep &= !(child.free_columns & overdue).nonzero();
+                let counts = V::splat(0) - (queen & counted).min(V::splat(1));
+                child.free_columns = child.free_columns + (increment & counts);
+                keep &= !(child.free_columns & forbidden).nonzero();
             }
             if LAST && !C::COLLECTS {
                 self.solutions += u64::from(keep.count_ones());

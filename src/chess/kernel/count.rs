@@ -1,8 +1,8 @@
 //! Counts legal moves without listing them, on one board in each lane, with no branch.
 //!
-//! All pieces that slide in one direction are flooded across the board together. Their rays never
-//! overlap, since each stops at the next piece, so the bits of a flood are its number of moves.
-//! Checks and pins fall out of the same floods: where a ray from the king meets an enemy ray that
+//! All pieces that slide in one direction cross the board together, in a Kogge-Stone fill. Their rays
+//! never overlap, since each stops at the next piece, so the bits of a fill are its number of moves.
+//! Checks and pins fall out of the same fills: where a ray from the king meets an enemy ray that
 //! comes the other way, the square is either on a line of check or holds a pinned piece.
 //!
 //! En passant and castling from Chess960 squares are left to the caller.

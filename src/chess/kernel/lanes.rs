@@ -121,7 +121,7 @@ impl Direction {
     }
 
     /// The squares that the set reaches over empty ones, the first piece in the way included.
-    /// The reach doubles three times, which covers seven squares.
+    /// It is a Kogge-Stone fill: the reach doubles three times, which covers seven squares.
     #[inline(always)]
     pub fn slide<V: U64s>(self, mut set: V, empty: V) -> V {
         let mut open = empty & V::splat(self.landing);

@@ -1,4 +1,5 @@
-//! The last plies of perft. Positions one move from the end are queued, and counted in lanes.
+//! The last plies of perft, by bulk counting: positions one move from the end are queued, and their
+//! moves are counted in lanes without being played.
 
 use super::count::count;
 use super::lanes::Columns;

@@ -45,8 +45,8 @@ impl Replay<'_> {
         let mut origins = prefix.origins & position.ours();
         let role = prefix.role.or_else(|| board.role_at(origins.first()?))?;
         let captures = occupied.contains(to);
-        let gait = select_unpredictable((role == Role::Pawn) & !captures, PAWN_STEP, role as usize);
-        origins &= board.role(role) & self.tables.origins[turn as usize][gait][to.index()];
+        let kind = select_unpredictable((role == Role::Pawn) & !captures, PAWN_STEP, role as usize);
+        origins &= board.role(role) & self.tables.origins[turn as usize][kind][to.index()];
 
         let first = origins.first()?;
         let others = origins ^ first.bit();
@@ -106,13 +106,13 @@ struct Prefix {
     origins: Bitboard,
 }
 
-/// The gaits are the roles, where the pawn's is its capture, and then this.
+/// The kinds of move are the roles, where the pawn's is its capture, and then this.
 const PAWN_STEP: usize = Role::ALL.len();
 const SLOT_BITS: u32 = 10;
 
 struct Tables {
     prefixes: [Prefix; 1 << SLOT_BITS],
-    /// By colour, gait and target: where the move can start, if nothing is in its way.
+    /// By colour, kind of move and target: where the move can start, if nothing is in its way.
     origins: [[[Bitboard; 64]; PAWN_STEP + 1]; 2],
 }
 
@@ -157,12 +157,12 @@ impl Tables {
 
         let mut origins = [[[Bitboard::EMPTY; 64]; PAWN_STEP + 1]; 2];
         for (turn, to) in Bitboard::ALL.flat_map(|to| Color::ALL.map(|turn| (turn, to))) {
-            let by_gait = &mut origins[turn as usize];
+            let by_kind = &mut origins[turn as usize];
             for role in Role::ALL {
-                by_gait[role as usize][to.index()] =
+                by_kind[role as usize][to.index()] =
                     attacks::of(Piece { color: !turn, role }, to, Bitboard::EMPTY);
             }
-            by_gait[PAWN_STEP][to.index()] =
+            by_kind[PAWN_STEP][to.index()] =
                 Position { turn, ..Position::EMPTY }.pawn_step_origins(to);
         }
         Self { prefixes, origins }

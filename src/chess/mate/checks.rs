@@ -6,7 +6,7 @@ use crate::chess::{Color, Role};
 
 /// For each kind of piece, the squares from which it attacks a given square.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Vantages {
+pub(super) struct CheckSquares {
     pub pawn: Bitboard,
     pub knight: Bitboard,
     pub bishop: Bitboard,
@@ -14,7 +14,7 @@ pub(super) struct Vantages {
     pub queen: Bitboard,
 }
 
-impl Vantages {
+impl CheckSquares {
     #[inline(always)]
     pub fn of(square: Square, attacker: Color, occupied: Bitboard) -> Self {
         Self::new(

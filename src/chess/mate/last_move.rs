@@ -5,11 +5,11 @@
 
 use std::ops::ControlFlow;
 
-use super::checks::Vantages;
+use super::checks::CheckSquares;
 use crate::chess::Role;
 use crate::chess::attacks;
 use crate::chess::bitboard::{Bitboard, Square};
-use crate::chess::movegen::Restraints;
+use crate::chess::movegen::ChecksAndPins;
 use crate::chess::position::{Move, Position};
 
 /// Whether the side to move can mate at once.
@@ -29,11 +29,11 @@ pub(super) fn can_mate(position: &Position) -> bool {
     let by_king = board.king(turn).map_or(Bitboard::EMPTY, attacks::king);
     let covered = by_pawns | by_knights | diagonally | straight | by_king;
 
-    let checks = Vantages::of(king, turn, occupied);
+    let checks = CheckSquares::of(king, turn, occupied);
     // `openers` stand in a slider's way to a flight square, so they need not cover it themselves.
     let (mut mates, mut openers) = (checks, Bitboard::EMPTY);
     for flight in attacks::king(king) & !position.theirs() & !covered {
-        let covers = Vantages::on_empty_board(flight, turn);
+        let covers = CheckSquares::on_empty_board(flight, turn);
         mates = mates.and(covers);
         openers |= covers.bishop & diagonally | covers.rook & straight;
     }
@@ -110,17 +110,16 @@ fn is_mating(position: &Position, mv: Move) -> bool {
 /// Looks first at the king's steps and at captures of the checker, the likeliest ways out.
 #[inline(always)]
 pub(super) fn is_mated(position: &Position) -> bool {
-    let restraints = Restraints::of(position);
-    let (Some(king), Some(checker)) = (restraints.king, restraints.checkers.first()) else {
+    let masks = ChecksAndPins::of(position);
+    let (Some(king), Some(checker)) = (masks.king, masks.checkers.first()) else {
         return false;
     };
     let (board, occupied) = (&position.board, position.board.occupied());
-    let takers =
-        board.attackers(checker, position.turn, occupied) & !restraints.pinned & !king.bit();
-    if takers.is_any() && !restraints.checkers.is_many() {
+    let takers = board.attackers(checker, position.turn, occupied) & !masks.pinned & !king.bit();
+    if takers.is_any() && !masks.checkers.is_many() {
         return false;
     }
     let mut steps = attacks::king(king) & !position.ours();
     !steps.any(|to| board.attackers(to, !position.turn, occupied ^ king.bit()).is_empty())
-        && position.visit_moves(&restraints, |_| ControlFlow::Break(())).is_continue()
+        && position.visit_moves(&masks, |_| ControlFlow::Break(())).is_continue()
 }

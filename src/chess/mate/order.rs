@@ -2,13 +2,13 @@
 
 use arrayvec::ArrayVec;
 
-use super::checks::Vantages;
+use super::checks::CheckSquares;
 use crate::chess::movegen::{MAX_MOVES, MoveList};
 use crate::chess::position::{Move, Position};
 use crate::chess::{Role, attacks};
 
 /// The attacker's moves: those that leave the fewest replies first.
-pub(super) fn attacks(position: &Position, favourite: Option<Move>) -> MoveList {
+pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
     let mut moves = position.legal_moves();
     moves.sort_by_cached_key(|&mv| {
         let after = position.play(mv);
@@ -17,7 +17,7 @@ pub(super) fn attacks(position: &Position, favourite: Option<Move>) -> MoveList 
         } else {
             100 - gain(position, mv)
         };
-        if Some(mv) == favourite { -1 } else { replies }
+        if Some(mv) == killer { -1 } else { replies }
     });
     moves
 }
@@ -29,11 +29,12 @@ pub(super) struct Defences(ArrayVec<(i32, Move), MAX_MOVES>);
 
 impl Defences {
     /// Fills the list in place, since it is too large to return cheaply.
-    pub fn fill(&mut self, position: &Position, favourites: [Option<Move>; 2]) -> &mut Self {
+    pub fn fill(&mut self, position: &Position, killers: [Option<Move>; 2]) -> &mut Self {
         let occupied = position.board.occupied();
         let their_king = position.board.king(!position.turn);
-        let checks = their_king
-            .map_or(Vantages::default(), |king| Vantages::of(king, position.turn, occupied));
+        let checks = their_king.map_or(CheckSquares::default(), |king| {
+            CheckSquares::of(king, position.turn, occupied)
+        });
         let attacked = position.attacked(occupied);
         let room = |king| (attacks::king(king) & !position.ours() & !attacked).len() as i32;
         position.for_each_piece(
@@ -43,8 +44,8 @@ impl Defences {
                     #[inline(always)]
                     |mv| {
                         let score = 300 * i32::from(checks.for_role(mv.role).contains(mv.to))
-                            + 40 * i32::from(Some(mv) == favourites[0])
-                            + 40 * i32::from(Some(mv) == favourites[1])
+                            + 40 * i32::from(Some(mv) == killers[0])
+                            + 40 * i32::from(Some(mv) == killers[1])
                             + 20 * gain(position, mv)
                             + if mv.role == Role::King { 4 * room(mv.to) } else { 0 }
                             - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);
@@ -57,7 +58,7 @@ impl Defences {
     }
 }
 
-/// Picks the best each time, since the first is usually the last that is needed.
+/// A selection sort, one step at a time, since the first is usually the last that is needed.
 impl Iterator for Defences {
     type Item = Move;
 

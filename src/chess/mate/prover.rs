@@ -1,4 +1,7 @@
 //! Decides whether there is a mate within a given number of moves, on one thread.
+//!
+//! It is a depth-first AND/OR search with internal iterative deepening and a transposition table.
+//! Killer moves and countermoves are tried first.
 
 use std::pin::Pin;
 
@@ -8,10 +11,10 @@ use super::table::{SearchId, Table};
 use crate::chess::position::{Move, Position};
 use crate::search::pause;
 
-/// A defence for each attacking move, by its role and target.
-struct Answers([[Option<Move>; 64]; 6]);
+/// The countermove heuristic: a defence for each attacking move, by its role and target.
+struct CounterMoves([[Option<Move>; 64]; 6]);
 
-impl Answers {
+impl CounterMoves {
     const NONE: Self = Self([[None; 64]; 6]);
 
     fn to(&mut self, attack: Move) -> &mut Option<Move> {
@@ -22,12 +25,12 @@ impl Answers {
 pub(super) struct Prover<'a> {
     table: &'a Table,
     search: SearchId,
-    /// By the number of moves left: the attack and the defence that worked last.
-    attacks: [Option<Move>; 256],
-    defences: [Option<Move>; 256],
+    /// Killer moves, by the number of moves left: the attack and the defence that worked last.
+    attack_killers: [Option<Move>; 256],
+    defence_killers: [Option<Move>; 256],
     /// The defence that last met each attack: before the mating move, and earlier.
-    last_answers: Answers,
-    early_answers: Answers,
+    last_counters: CounterMoves,
+    early_counters: CounterMoves,
     /// Positions tried since the last pause.
     work: u32,
 }
@@ -37,10 +40,10 @@ impl<'a> Prover<'a> {
         Self {
             table,
             search,
-            attacks: [None; 256],
-            defences: [None; 256],
-            last_answers: Answers::NONE,
-            early_answers: Answers::NONE,
+            attack_killers: [None; 256],
+            defence_killers: [None; 256],
+            last_counters: CounterMoves::NONE,
+            early_counters: CounterMoves::NONE,
             work: 0,
         }
     }
@@ -80,14 +83,14 @@ impl<'a> Prover<'a> {
             _ => {}
         }
         let position = position.play(attack);
-        let favourites = [self.defences[usize::from(moves)], *self.early_answers.to(attack)];
+        let killers = [self.defence_killers[usize::from(moves)], *self.early_counters.to(attack)];
         let mut can_move = false;
-        for mv in Defences::default().fill(&position, favourites) {
+        for mv in Defences::default().fill(&position, killers) {
             can_move = true;
             self.work += 4;
             if !self.mates(&position.play(mv), moves - 1).await {
-                self.defences[usize::from(moves)] = Some(mv);
-                *self.early_answers.to(attack) = Some(mv);
+                self.defence_killers[usize::from(moves)] = Some(mv);
+                *self.early_counters.to(attack) = Some(mv);
                 return false;
             }
         }
@@ -100,9 +103,9 @@ impl<'a> Prover<'a> {
         moves: u8,
     ) -> Pin<Box<dyn Future<Output = bool> + Send + 'b>> {
         Box::pin(async move {
-            for &mv in &order::attacks(position, self.attacks[usize::from(moves)]) {
+            for &mv in &order::attacks(position, self.attack_killers[usize::from(moves)]) {
                 if self.wins(position, mv, moves).await {
-                    self.attacks[usize::from(moves)] = Some(mv);
+                    self.attack_killers[usize::from(moves)] = Some(mv);
                     return true;
                 }
             }
@@ -112,11 +115,11 @@ impl<'a> Prover<'a> {
 
     fn mates_in_two(&mut self, position: &Position) -> bool {
         let mut moves = position.legal_moves();
-        if let Some(at) = moves.iter().position(|&mv| Some(mv) == self.attacks[2]) {
+        if let Some(at) = moves.iter().position(|&mv| Some(mv) == self.attack_killers[2]) {
             moves.swap(0, at);
         }
         let key = moves.iter().find(|&&mv| self.wins_in_two(position, mv));
-        self.attacks[2] = key.copied().or(self.attacks[2]);
+        self.attack_killers[2] = key.copied().or(self.attack_killers[2]);
         key.is_some()
     }
 
@@ -127,11 +130,11 @@ impl<'a> Prover<'a> {
         let holds = |mv: Option<Move>| {
             mv.and_then(|mv| position.try_play(mv)).is_some_and(|after| !can_mate(&after))
         };
-        let (answer, usual) = (self.last_answers.to(attack), &mut self.defences[2]);
-        if holds(*answer) {
+        let (counter, killer) = (self.last_counters.to(attack), &mut self.defence_killers[2]);
+        if holds(*counter) {
             return false;
-        } else if *usual != *answer && holds(*usual) {
-            *answer = *usual;
+        } else if *killer != *counter && holds(*killer) {
+            *counter = *killer;
             return false;
         }
         let mut can_move = false;
@@ -139,9 +142,9 @@ impl<'a> Prover<'a> {
             can_move = true;
             self.work += 1;
             if !can_mate(&position.play(mv)) {
-                *answer = Some(mv);
+                *counter = Some(mv);
                 if position.checkers().is_empty() {
-                    *usual = Some(mv);
+                    *killer = Some(mv);
                 }
                 return false;
             }

@@ -1,4 +1,4 @@
-//! The first move of a mate search, shared between threads.
+//! Root splitting: the first move of a mate search, shared between threads.
 //!
 //! A unit asks whether one first move leads to mate within one depth. Units go out by rising depth,
 //! and a strand that finds none left at this depth starts on the next rather than wait. A unit is
@@ -37,10 +37,10 @@ struct Findings {
     longest_unmated: u8,
     /// Units that are being worked on.
     running: usize,
-    line: Line,
+    line: MainLine,
 }
 
-enum Line {
+enum MainLine {
     Wanted,
     Started,
     Done(Vec<Move>),
@@ -69,7 +69,7 @@ impl MateSearch {
             shortest: (u8::MAX, 0),
             longest_unmated: 0,
             running: 0,
-            line: Line::Wanted,
+            line: MainLine::Wanted,
         };
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
         let id = table.new_search();
@@ -94,7 +94,7 @@ impl MateSearch {
             keys: vec![],
             line: vec![],
         };
-        let Line::Done(line) = &findings.line else {
+        let MainLine::Done(line) = &findings.line else {
             return unsolved(MateStatus::Unknown, findings.none_within());
         };
         let Some(mate_in) = self.mate_in(&findings) else {
@@ -171,10 +171,10 @@ impl MateSearch {
         // The last strand to run out of units finds the main line.
         let key = {
             let mut findings = lock(&self.findings);
-            if findings.running > 0 || !matches!(findings.line, Line::Wanted) {
+            if findings.running > 0 || !matches!(findings.line, MainLine::Wanted) {
                 return;
             }
-            findings.line = Line::Started;
+            findings.line = MainLine::Started;
             let key =
                 |length| findings.bounds.iter().position(|bounds| bounds.mate_within == length);
             self.mate_in(&findings)
@@ -192,7 +192,7 @@ impl MateSearch {
             }
             None => Vec::new(),
         };
-        lock(&self.findings).line = Line::Done(line);
+        lock(&self.findings).line = MainLine::Done(line);
     }
 }
 

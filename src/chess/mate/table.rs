@@ -1,4 +1,4 @@
-//! Proven bounds on the length of a mate, shared between threads.
+//! The transposition table: proven bounds on the length of a mate, shared between threads.
 //!
 //! An entry holds the whole position, not a hash of it, so a collision can only lose an entry and
 //! never change an answer. It also holds its search's number: a new search needs no clearing.

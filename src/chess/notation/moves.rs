@@ -14,11 +14,11 @@ pub(crate) enum Wing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MoveText {
     Castle(Wing),
-    Go(Journey),
+    Normal(NormalMove),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Journey {
+pub(crate) struct NormalMove {
     /// Unknown only where the whole origin is given, as in UCI.
     pub role: Option<Role>,
     pub from_file: Option<u8>,
@@ -98,14 +98,14 @@ pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
         }
         "" | "moves" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
         glyph if glyph.strip_prefix('$').is_some_and(is_number) => return None,
-        text => read_journey(text)
-            .map_or(Token::Unreadable, |journey| Token::Move(MoveText::Go(journey))),
+        text => read_normal(text)
+            .map_or(Token::Unreadable, |normal| Token::Move(MoveText::Normal(normal))),
     };
     Some((word, token))
 }
 
 /// Reads from the end, where the target square is the one part that every move has.
-fn read_journey(text: &str) -> Option<Journey> {
+fn read_normal(text: &str) -> Option<NormalMove> {
     let (text, promotion) = split_promotion(text);
     let (rest, rank) = split_rank(text);
     let (origin, file) = split_file(rest);
@@ -114,18 +114,18 @@ fn read_journey(text: &str) -> Option<Journey> {
     let captures = marked.is_some() && !origin.ends_with(['-', '–']);
     let (rest, from_rank) = split_rank(marked.unwrap_or(origin));
     let (letter, from_file) = split_file(rest);
-    let journey =
-        |role, from_file| Some(Journey { role, from_file, from_rank, captures, to, promotion });
+    let normal =
+        |role, from_file| Some(NormalMove { role, from_file, from_rank, captures, to, promotion });
 
     let mut symbols = letter.trim_end_matches(['\u{fe0e}', '\u{fe0f}']).chars();
     match (symbols.next(), symbols.next(), from_file) {
-        (Some(symbol), None, _) => journey(Some(read_role(symbol)?), from_file),
-        (None, _, Some(_)) if from_rank.is_some() => journey(None, from_file),
+        (Some(symbol), None, _) => normal(Some(read_role(symbol)?), from_file),
+        (None, _, Some(_)) if from_rank.is_some() => normal(None, from_file),
         // A lone lower-case letter is a pawn's file if a pawn could come from there, else a piece.
         (None, _, Some(file)) if file > 7 || (file == 1 && to.file() != 0 && to.file() != 2) => {
-            journey(Some(read_role(char::from(b'a' + file))?), None)
+            normal(Some(read_role(char::from(b'a' + file))?), None)
         }
-        (None, ..) => journey(Some(Role::Pawn), from_file),
+        (None, ..) => normal(Some(Role::Pawn), from_file),
         (Some(_), Some(_), _) => None,
     }
 }

@@ -102,7 +102,7 @@ pub(crate) fn name(
     if castles {
         san.push_str(if mv.to.file() > mv.from.file() { "O-O" } else { "O-O-O" });
     } else {
-        write_journey(position, legal, mv, &mut san);
+        write_normal(position, legal, mv, &mut san);
     }
     let after = position.play(mv);
     if after.checkers().is_any() {
@@ -111,7 +111,7 @@ pub(crate) fn name(
     NamedMove { uci: uci(mv.from.into(), to.into(), mv.promotion()), san }
 }
 
-fn write_journey(position: &Position, legal: &[Move], mv: Move, san: &mut String) {
+fn write_normal(position: &Position, legal: &[Move], mv: Move, san: &mut String) {
     let from = Coord::from(mv.from);
     let captures = position.is_capture(mv);
     if mv.role == Role::Pawn {

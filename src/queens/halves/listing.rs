@@ -60,7 +60,7 @@ impl Lister {
             Transposition::Unused => self.searches.push((rows, columns)),
             Transposition::MiddleColumn { beyond } => {
                 let (middle_column, outer_rows) = (1 << (n / 2), (n / 2 - beyond) as usize);
-                rows[outer_rows - 1].overdue = middle_column;
+                rows[outer_rows - 1].forbidden = middle_column;
                 self.searches.push((rows, columns));
             }
             // The counter starts so that it overflows just as a half's pattern passes the greater one.
@@ -72,7 +72,7 @@ impl Lister {
                     let mut rows = rows.clone();
                     rows[0].allowed &= first_side;
                     for (row, bit) in rows[1..].iter_mut().zip((0..bits).rev()) {
-                        (row.tolled, row.toll, row.overdue) =
+                        (row.counted, row.increment, row.forbidden) =
                             (!first_side, 1 << (n + bit), 1 << (n + bits));
                     }
                     self.searches.push((rows, columns | (full - greater) << n));

@@ -8,7 +8,7 @@ use crate::queens::problem::Rest;
 use crate::search::pause;
 
 #[derive(Clone, Copy)]
-enum Line {
+enum RowOrColumn {
     Row(u32),
     Column(u32),
 }
@@ -22,7 +22,7 @@ struct Search {
 pub(super) async fn solve(rest: Rest) -> Option<Vec<u32>> {
     let mut search = Search { rest, steps: 0 };
     // Each queen so far, with the line that it was chosen on and its place along it.
-    let mut path: Vec<(Line, usize, Cell)> = Vec::new();
+    let mut path: Vec<(RowOrColumn, usize, Cell)> = Vec::new();
     while !search.rest.rows.is_empty() {
         let (mut line, mut from) = (search.tightest_line().await, 0);
         loop {
@@ -42,10 +42,10 @@ pub(super) async fn solve(rest: Rest) -> Option<Vec<u32>> {
 }
 
 impl Search {
-    fn open_squares(&self, line: Line) -> impl Iterator<Item = (usize, Cell)> {
+    fn open_squares(&self, line: RowOrColumn) -> impl Iterator<Item = (usize, Cell)> {
         let cell = move |place: usize| match line {
-            Line::Row(row) => Cell { row, column: self.rest.columns[place] },
-            Line::Column(column) => Cell { row: self.rest.rows[place], column },
+            RowOrColumn::Row(row) => Cell { row, column: self.rest.columns[place] },
+            RowOrColumn::Column(column) => Cell { row: self.rest.rows[place], column },
         };
         (0..self.rest.rows.len())
             .map(cell)
@@ -53,12 +53,15 @@ impl Search {
             .filter(|&(_, cell)| self.rest.clashes(cell) == 0)
     }
 
-    async fn tightest_line(&mut self) -> Line {
+    async fn tightest_line(&mut self) -> RowOrColumn {
         /// Beyond this many open squares, one line is as good as another.
         const PLENTY: usize = 32;
-        let (mut fewest, mut tightest) = (PLENTY, Line::Row(self.rest.rows[0]));
+        let (mut fewest, mut tightest) = (PLENTY, RowOrColumn::Row(self.rest.rows[0]));
         for index in 0..self.rest.rows.len() {
-            for line in [Line::Row(self.rest.rows[index]), Line::Column(self.rest.columns[index])] {
+            for line in [
+                RowOrColumn::Row(self.rest.rows[index]),
+                RowOrColumn::Column(self.rest.columns[index]),
+            ] {
                 let last_looked_at = self.open_squares(line).take(fewest).enumerate().last();
                 let open = last_looked_at.map_or(0, |(count, _)| count + 1);
                 self.steps += last_looked_at

@@ -10,7 +10,7 @@ use crate::error::error;
 
 /// A valid position, and what the moves that led to it left behind.
 #[derive(Clone, Debug)]
-pub(crate) struct Line<P> {
+pub(crate) struct GameState<P> {
     pub position: P,
     pub clocks: Clocks,
     /// How often the position has stood, this time included.
@@ -20,7 +20,7 @@ pub(crate) struct Line<P> {
     lone_king: bool,
 }
 
-impl<P: Rules> Line<P> {
+impl<P: Rules> GameState<P> {
     pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
         let mut position = P::arrange(setup);
         let census = position.census();
@@ -45,22 +45,22 @@ impl<P: Rules> Line<P> {
         let mut oddities = Flags::default();
         let double_step = position.claim_rights(setup, &mut oddities);
         let (clocks, lone_king) = (setup.clocks, setup.lone_king);
-        let mut line = Self { position, clocks, repetitions: 1, census, oddities, lone_king };
-        line.inspect(setup.en_passant.filter(|_| double_step))?;
+        let mut state = Self { position, clocks, repetitions: 1, census, oddities, lone_king };
+        state.inspect(setup.en_passant.filter(|_| double_step))?;
         if !setup.moves.is_empty() {
-            line.play(setup.moves)?;
-            line.census = line.position.census();
-            line.inspect(None)?;
+            state.play(setup.moves)?;
+            state.census = state.position.census();
+            state.inspect(None)?;
         }
-        if options.strict && !line.oddities.is_empty() {
-            let names: Vec<_> = line.oddities.iter().map(super::Flag::name).collect();
+        if options.strict && !state.oddities.is_empty() {
+            let names: Vec<_> = state.oddities.iter().map(super::Flag::name).collect();
             return Err(error!(
                 IllegalPosition,
                 "no game reaches this position: {}",
                 names.join(", ")
             ));
         }
-        Ok(line)
+        Ok(state)
     }
 
     pub fn report(&self) -> Report {
