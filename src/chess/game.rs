@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::grid::Grid;
-use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
 use super::state::GameState;
+use super::write::{self, CastlingStyle};
 use super::{Explanation, NamedMove, Options, Report, Size, notation};
 use crate::error::error;
 use crate::{Effort, Error, Kernel};

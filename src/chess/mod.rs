@@ -32,6 +32,7 @@ mod report;
 mod rules;
 mod standard;
 mod state;
+mod write;
 
 pub use coord::{Coord, Size};
 pub use evaluate::{evaluate, evaluate_all};

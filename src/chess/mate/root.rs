@@ -13,8 +13,8 @@ use super::table::{Bounds, SearchId, Table};
 use super::{Keys, MAX_MOVES, Mate, MateQuery, MateStatus, order};
 use crate::Error;
 use crate::chess::NamedMove;
-use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::position::{Move, Position};
+use crate::chess::write::{self, CastlingStyle};
 use crate::error::error;
 use crate::search::{Search, Strand, Units, lock, pause};
 

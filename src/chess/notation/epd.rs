@@ -1,7 +1,7 @@
 //! The operations that follow an EPD position. Real suites are sloppy, so this is lenient.
 
-use super::fen::split_field;
-use super::{Setup, split_moves};
+use super::setup::Setup;
+use super::words::{split_field, split_moves};
 use crate::Error;
 use crate::error::{Quoted, error};
 

@@ -1,10 +1,10 @@
 //! Reads FEN and EPD, with care for every odd form. Ordinary FENs go to the kernel first.
 
+use super::faults::{check_shape, unexpected_symbol, unexpected_text, wrong_size};
 use super::moves::Wing;
-use super::{CastlingClaim, Pieces, RookClaim, Setup, epd, piece_list};
-use super::{
-    after_word, check_shape, is_space, read_turn, unexpected_symbol, unexpected_text, wrong_size,
-};
+use super::setup::{CastlingClaim, Pieces, RookClaim, Setup};
+use super::words::{after_word, read_turn, split_field};
+use super::{epd, piece_list};
 use crate::Error;
 use crate::chess::{Color, Coord, Options, Piece, Size};
 use crate::error::{Quoted, error};
@@ -45,12 +45,6 @@ pub(super) fn read<'a>(text: &'a str, options: &Options) -> Result<Setup<'a>, Er
         return Err(unexpected_text(rest));
     }
     Ok(setup)
-}
-
-/// The first field, which a `;` ends too, and the text from the next.
-pub(super) fn split_field(text: &str) -> (&str, &str) {
-    let (field, rest) = text.split_at(text.find(|c| is_space(c) || c == ';').unwrap_or(text.len()));
-    (field, rest.trim_start_matches(is_space))
 }
 
 fn read_placement(text: &str, size: Size) -> Result<Vec<(Coord, Piece)>, Error> {

@@ -2,15 +2,16 @@
 //!
 //! The core depends on no JSON library, and this also takes the quotes that Python prints.
 
-use super::matrix::{self, Rows};
-use super::{read_turn, unexpected_text};
+use super::faults::unexpected_text;
+use super::words::{self, read_turn};
 use crate::Error;
 use crate::chess::Color;
 use crate::error::{Quoted, error};
 
-pub(super) fn read(text: &str) -> Result<(Rows, Option<Color>), Error> {
+/// The cells of each row, and any side to move.
+pub(super) fn read(text: &str) -> Result<(Vec<Vec<char>>, Option<Color>), Error> {
     let mut reader = Reader { text, rest: text };
-    let mut rows = Rows::new();
+    let mut rows = Vec::new();
     reader.array(|reader| {
         let mut row = Vec::new();
         if reader.rest.starts_with('[') {
@@ -59,7 +60,7 @@ impl Reader<'_> {
     fn cells(&mut self) -> Result<Vec<char>, Error> {
         let string =
             if self.take("null") || self.take("None") { String::new() } else { self.string()? };
-        let cells: Vec<char> = matrix::cells(&string).collect();
+        let cells: Vec<char> = words::cells(&string).collect();
         Ok(if cells.is_empty() { vec!['.'] } else { cells })
     }
 

@@ -1,11 +1,14 @@
 //! Reads a board drawn as rows of letters or glyphs, top rank first.
 
-use super::{Pieces, Setup, check_shape, json, read_turn, unexpected_symbol};
+use super::faults::{check_shape, unexpected_symbol};
+use super::json;
+use super::setup::{Pieces, Setup};
+use super::words::{cells, read_turn};
 use crate::Error;
 use crate::chess::{Color, Coord, Options, Piece, Role, Size};
 
 /// The cells of each row.
-pub(super) type Rows = Vec<Vec<char>>;
+type Rows = Vec<Vec<char>>;
 
 pub(super) fn read<'a>(text: &str, options: &Options) -> Result<Setup<'a>, Error> {
     let size = options.size;
@@ -37,11 +40,6 @@ pub(super) fn read<'a>(text: &str, options: &Options) -> Result<Setup<'a>, Error
 
 pub(super) fn is_filler(symbol: char) -> bool {
     matches!(symbol, '.' | '-' | '_' | '*')
-}
-
-/// The cells of a row. A variation selector only says how to draw the glyph before it.
-pub(super) fn cells(row: &str) -> impl Iterator<Item = char> {
-    row.chars().filter(|&c| !c.is_whitespace() && !matches!(c, ',' | '\u{fe0e}' | '\u{fe0f}'))
 }
 
 fn split(text: &str, size: Size) -> (Rows, Option<Color>) {

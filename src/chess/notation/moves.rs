@@ -1,5 +1,6 @@
 //! Reads moves in UCI, or in SAN as people type it. Nothing here looks at a board.
 
+use super::words::is_space;
 use crate::Error;
 use crate::chess::{Color, Coord, Piece, Role};
 use crate::error::{Quoted, error};
@@ -73,7 +74,7 @@ impl Refusal {
 
 /// The first word, and the text after it.
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
-    text.split_once(|c: char| c.is_whitespace() || c == ',' || c == '_').unwrap_or((text, ""))
+    text.split_once(|c: char| is_space(c) || c == ',').unwrap_or((text, ""))
 }
 
 /// A move without its number, and its meaning. `None` for a word such as a remark or a result.

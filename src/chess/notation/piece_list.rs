@@ -1,6 +1,7 @@
 //! Reads a list of pieces, such as `white Ke1 R(5,3) black Ke8`.
 
-use super::{Pieces, Setup, read_turn};
+use super::setup::{Pieces, Setup};
+use super::words::read_turn;
 use crate::Error;
 use crate::chess::{Color, Coord, Options, Piece, Role, Size};
 use crate::error::{Quoted, error};

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::Clocks;
-use crate::chess::attacks;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::position::{Move, Position, castled_squares};
-use crate::chess::rules::Rules;
-use crate::chess::{Color, Coord, NamedMove, Role};
+use super::attacks;
+use super::bitboard::Bitboard;
+use super::notation::Clocks;
+use super::position::{Move, Position, castled_squares};
+use super::rules::Rules;
+use super::{Color, Coord, NamedMove, Role};
 
 /// How castling is written. Each style reads back the same under the options that led to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,42 @@
+//! The errors that every notation shares.
+
+use crate::Error;
+use crate::chess::Size;
+use crate::error::error;
+
+pub(super) fn unexpected_text(text: &str) -> Error {
+    let text = crate::error::Quoted(text);
+    error!(
+        Malformed,
+        "unexpected {text} after the board; to play moves, write the word moves before them"
+    )
+}
+
+pub(super) fn wrong_size(files: usize, ranks: usize, expected: Size) -> Error {
+    error!(
+        Malformed,
+        "the board is {files}x{ranks}, expected {expected}; any other size must be asked for"
+    )
+}
+
+/// Checks the widths of a board's rows, top first, and names the size or the row that is wrong.
+pub(super) fn check_shape(widths: &[usize], size: Size) -> Result<(), Error> {
+    let (files, ranks) = (size.files(), size.ranks());
+    let first = widths.first().copied().unwrap_or(0);
+    if widths.iter().all(|&width| width == first) && (first, widths.len()) != (files, ranks) {
+        Err(wrong_size(first, widths.len(), size))
+    } else if widths.len() != ranks {
+        Err(error!(Malformed, "the board has {} ranks, expected {ranks}", widths.len()))
+    } else if let Some(row) = widths.iter().position(|&width| width != files) {
+        Err(error!(Malformed, "rank {} has {} squares, expected {files}", ranks - row, widths[row]))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn unexpected_symbol(symbol: char, row: usize, size: Size, expected: &str) -> Error {
+    match size.ranks().checked_sub(row).filter(|&rank| rank > 0) {
+        Some(rank) => error!(Malformed, "rank {rank} holds {symbol:?}, expected {expected}"),
+        None => error!(Malformed, "row {} holds {symbol:?}, expected {expected}", row + 1),
+    }
+}

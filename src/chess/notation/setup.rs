@@ -1,0 +1,75 @@
+//! What a board's text states.
+
+use arrayvec::ArrayVec;
+
+use super::moves::Wing;
+use crate::chess::{Color, Coord, Options, Piece, Size};
+
+/// What a text states, before anything is checked against the laws.
+#[derive(Debug)]
+pub(crate) struct Setup<'a> {
+    pub size: Size,
+    pub pieces: Pieces,
+    pub turn: Option<Color>,
+    pub castling: ArrayVec<CastlingClaim, 4>,
+    pub en_passant: Option<Coord>,
+    pub clocks: Clocks,
+    /// Asked for, or plain from a castling file letter.
+    pub chess960: bool,
+    pub lone_king: bool,
+    /// The text after the word `moves`.
+    pub moves: &'a str,
+}
+
+#[derive(Debug)]
+pub(crate) enum Pieces {
+    /// The usual start of a game. Only on 8 by 8.
+    Start,
+    /// Each on its own square of the board.
+    Listed(Vec<(Coord, Piece)>),
+}
+
+impl Pieces {
+    pub fn listed(&self) -> &[(Coord, Piece)] {
+        match self {
+            Self::Start => &[],
+            Self::Listed(pieces) => pieces,
+        }
+    }
+}
+
+/// One letter of a FEN's castling field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CastlingClaim {
+    pub color: Color,
+    pub rook: RookClaim,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RookClaim {
+    Wing(Wing),
+    File(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clocks {
+    /// Plies since the last capture or pawn move.
+    pub halfmoves: u32,
+    pub move_number: u32,
+}
+
+impl Setup<'_> {
+    pub(super) fn new(pieces: Pieces, options: &Options) -> Self {
+        Self {
+            size: options.size,
+            pieces,
+            turn: None,
+            castling: ArrayVec::new(),
+            en_passant: None,
+            clocks: Clocks { halfmoves: 0, move_number: 1 },
+            chess960: options.chess960,
+            lone_king: false,
+            moves: "",
+        }
+    }
+}
