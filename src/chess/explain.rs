@@ -1,8 +1,10 @@
 //! Why a verdict is what it is.
 
 use super::grid::Grid;
+use super::movegen::ChecksAndPins;
+use super::position::Position;
 use super::rules::Rules;
-use super::{Coord, NamedMove, Piece, Role};
+use super::{Coord, NamedMove, Piece, Role, attacks};
 
 /// Why a verdict is what it is. Squares are in order, from a1 up each file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,11 +35,23 @@ pub struct PlacedPiece {
 }
 
 impl Explanation {
-    pub(crate) fn new(grid: &Grid, legal_moves: Vec<NamedMove>) -> Self {
-        let sorted = |mut squares: Vec<Coord>| {
-            squares.sort_unstable();
-            squares
+    pub(crate) fn of_position(position: &Position, legal_moves: Vec<NamedMove>) -> Self {
+        let (board, masks) = (&position.board, ChecksAndPins::of(position));
+        let placed = |square| {
+            let piece = board.piece_at(square)?;
+            let attacks = sorted(attacks::of(piece, square, board.occupied()));
+            Some(PlacedPiece { piece, square: square.into(), attacks })
         };
+        Self {
+            pieces: board.occupied().filter_map(placed).collect(),
+            checkers: sorted(masks.checkers),
+            pinned: sorted(masks.pinned),
+            king_escapes: sorted(masks.king.into_iter().flat_map(|king| position.king_steps(king))),
+            legal_moves,
+        }
+    }
+
+    pub(crate) fn of_grid(grid: &Grid, legal_moves: Vec<NamedMove>) -> Self {
         let placed = |(square, piece)| PlacedPiece {
             piece,
             square,
@@ -46,12 +60,16 @@ impl Explanation {
         let is_king = |coord| grid.piece_at(coord).is_some_and(|piece| piece.role == Role::King);
         Self {
             pieces: grid.pieces().map(placed).collect(),
-            checkers: sorted(
-                grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord).collect(),
-            ),
+            checkers: sorted(grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord)),
             pinned: sorted(grid.pinned()),
-            king_escapes: sorted(grid.legal_moves(is_king).iter().map(|mv| mv.to).collect()),
+            king_escapes: sorted(grid.legal_moves(is_king).iter().map(|mv| mv.to)),
             legal_moves,
         }
     }
+}
+
+fn sorted(squares: impl IntoIterator<Item = impl Into<Coord>>) -> Vec<Coord> {
+    let mut squares: Vec<Coord> = squares.into_iter().map(Into::into).collect();
+    squares.sort_unstable();
+    squares
 }

@@ -89,9 +89,9 @@ impl Game {
     pub fn explain(&self) -> Explanation {
         match &self.0 {
             Variant::Standard(state, _) => {
-                Explanation::new(&Grid::copy_of(&state.position), self.legal_moves())
+                Explanation::of_position(&state.position, self.legal_moves())
             }
-            Variant::Sized(state) => Explanation::new(&state.position, self.legal_moves()),
+            Variant::Sized(state) => Explanation::of_grid(&state.position, self.legal_moves()),
         }
     }
 

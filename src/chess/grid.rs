@@ -35,16 +35,6 @@ fn steps(piece: Piece) -> &'static [Step] {
 }
 
 impl Grid {
-    /// The pieces and the turn of any position.
-    pub fn copy_of(position: &impl Rules) -> Self {
-        let size = position.size();
-        Self {
-            size,
-            cells: size.coords().map(|coord| position.piece_at(coord)).collect(),
-            turn: position.turn(),
-        }
-    }
-
     fn index(&self, coord: Coord) -> usize {
         coord.rank() * self.size.files() + coord.file()
     }

@@ -4,6 +4,10 @@ use queenside::queens::Cell;
 
 type Square = (i32, i32);
 
+fn name((file, rank): Square) -> String {
+    format!("{}{}", (b'a' + file as u8) as char, rank + 1)
+}
+
 /// A board of any size, with no castling, double step or en passant.
 #[derive(Clone, Debug)]
 pub struct Board {
@@ -64,6 +68,46 @@ impl Board {
         kings.any(|(king, _)| self.side(!white).any(|piece| self.attacks(piece, king)))
     }
 
+    /// The names of the squares that pass the test, from a1 up each file.
+    fn squares(&self, test: impl Fn(Square) -> bool) -> Vec<String> {
+        let all = (0..self.files * self.ranks).map(|at| (at / self.ranks, at % self.ranks));
+        all.filter(|&square| test(square)).map(name).collect()
+    }
+
+    fn king(&self) -> Option<Square> {
+        self.side(self.white_moves).find(|piece| "Kk".contains(piece.1)).map(|piece| piece.0)
+    }
+
+    fn gives_check(&self, from: Square) -> bool {
+        let enemy = self.side(!self.white_moves).find(|piece| piece.0 == from);
+        enemy.zip(self.king()).is_some_and(|(piece, king)| self.attacks(piece, king))
+    }
+
+    pub fn attacked_from(&self, from: Square) -> Vec<String> {
+        self.squares(|to| self.attacks((from, self.at(from).unwrap()), to))
+    }
+
+    pub fn checkers(&self) -> Vec<String> {
+        self.squares(|from| self.gives_check(from))
+    }
+
+    /// The mover's pieces without which there would be one more checker.
+    pub fn pinned(&self) -> Vec<String> {
+        self.squares(|square| {
+            self.side(self.white_moves).any(|piece| piece.0 == square) && {
+                let mut without = self.clone();
+                without.pieces.retain(|piece| piece.0 != square);
+                let mut enemies = self.side(!self.white_moves).map(|piece| piece.0);
+                enemies.any(|from| without.gives_check(from) && !self.gives_check(from))
+            }
+        })
+    }
+
+    pub fn king_escapes(&self) -> Vec<String> {
+        let moves = self.moves();
+        self.squares(|to| self.king().is_some_and(|king| moves.contains(&(name(king) + &name(to)))))
+    }
+
     pub fn has_answer(&self) -> bool {
         !self.is_in_check(!self.white_moves) && self.side(self.white_moves).next().is_some()
     }
@@ -72,7 +116,6 @@ impl Board {
     pub fn moves(&self) -> Vec<String> {
         let (white, mut moves) = (self.white_moves, Vec::new());
         let (forward, last_rank) = if white { (1, self.ranks - 1) } else { (-1, 0) };
-        let name = |(file, rank): Square| format!("{}{}", (b'a' + file as u8) as char, rank + 1);
         for (from, piece) in self.side(white) {
             for to in (0..self.files * self.ranks).map(|at| (at % self.files, at / self.files)) {
                 let (is_pawn, ahead) = ("Pp".contains(piece), (from.0, from.1 + forward));

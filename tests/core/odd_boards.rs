@@ -5,7 +5,7 @@ use queenside::chess::{Game, MateQuery, MateSolver, Size, Verdict};
 use queenside::{Effort, ErrorKind, Kernel};
 
 use crate::random_games::assert_batches_agree;
-use crate::{judge, naive, options, seeded};
+use crate::{judge, naive, names, options, seeded};
 
 const MIXES: [&str; 5] = ["PNBRQpnbrq", "PPPPppppNn", "Q", "QQQQQnp", "BRbr"];
 
@@ -29,8 +29,13 @@ fn compare(board: &naive::Board) -> Option<Game> {
         moves,
         "{fen}"
     );
-    // The explanation comes from the code for other sizes, and the verdict from the 8 by 8 core.
-    assert_eq!(!explanation.checkers.is_empty(), in_check, "{fen}");
+    assert_eq!(names(explanation.checkers), names(board.checkers()), "{fen}");
+    assert_eq!(names(explanation.pinned), names(board.pinned()), "{fen}");
+    assert_eq!(names(explanation.king_escapes), names(board.king_escapes()), "{fen}");
+    for placed in explanation.pieces {
+        let from = (placed.square.file() as i32, placed.square.rank() as i32);
+        assert_eq!(names(placed.attacks), names(board.attacked_from(from)), "{fen}");
+    }
     Some(game)
 }
 
