@@ -42,6 +42,11 @@ impl ErrorKind {
     }
 }
 
+crate::spelling::spell_by_name!(ErrorKind, "a kind of error", {
+    use ErrorKind::*;
+    [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
+});
+
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

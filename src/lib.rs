@@ -23,6 +23,7 @@ mod error;
 pub mod queens;
 mod search;
 mod simd;
+mod spelling;
 
 pub use error::{Error, ErrorKind};
 pub use search::Effort;

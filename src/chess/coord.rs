@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::Error;
 use crate::error::{Quoted, error};
+use crate::spelling::serde_as_text;
 
 /// The number of files and ranks of a board, each from 1 to 26. Written as `10x8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,3 +152,6 @@ impl FromStr for Coord {
         }
     }
 }
+
+serde_as_text!(Size);
+serde_as_text!(Coord);

@@ -8,6 +8,7 @@ use super::{Coord, NamedMove, Piece, Role, attacks};
 
 /// Why a verdict is what it is. Squares are in order, from a1 up each file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Explanation {
     /// Every piece of both sides.
@@ -24,6 +25,7 @@ pub struct Explanation {
 
 /// A piece on its square.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PlacedPiece {
     /// What it is.

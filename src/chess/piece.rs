@@ -1,6 +1,12 @@
 //! Colours, roles and pieces.
 
+use std::fmt;
 use std::ops::Not;
+use std::str::FromStr;
+
+use crate::Error;
+use crate::error::{Quoted, error};
+use crate::spelling::{serde_as_text, spell_by_name};
 
 /// A side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +18,8 @@ pub enum Color {
 }
 
 impl Color {
-    pub(crate) const ALL: [Self; 2] = [Self::White, Self::Black];
+    /// White, then Black.
+    pub const ALL: [Self; 2] = [Self::White, Self::Black];
 
     /// `white` or `black`.
     pub fn name(self) -> &'static str {
@@ -27,6 +34,8 @@ impl Color {
         }
     }
 }
+
+spell_by_name!(Color, "a colour", Color::ALL);
 
 impl Not for Color {
     type Output = Self;
@@ -50,7 +59,8 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const ALL: [Self; 6] =
+    /// From the pawn to the king.
+    pub const ALL: [Self; 6] =
         [Self::Pawn, Self::Knight, Self::Bishop, Self::Rook, Self::Queen, Self::King];
     pub(crate) const PROMOTIONS: [Self; 4] = [Self::Queen, Self::Rook, Self::Bishop, Self::Knight];
 
@@ -60,7 +70,7 @@ impl Role {
     }
 
     /// The letter in upper case.
-    pub(crate) fn letter(self) -> char {
+    pub fn letter(self) -> char {
         ['P', 'N', 'B', 'R', 'Q', 'K'][self as usize]
     }
 
@@ -69,7 +79,9 @@ impl Role {
     }
 }
 
-/// A piece of one side.
+spell_by_name!(Role, "a kind of piece", Role::ALL);
+
+/// A piece of one side. Written as its FEN letter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Piece {
@@ -101,3 +113,20 @@ impl Piece {
         self.color.pick(letter, letter.to_ascii_lowercase())
     }
 }
+
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.letter().fmt(f)
+    }
+}
+
+impl FromStr for Piece {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let piece = text.parse().ok().and_then(Self::from_char);
+        piece.ok_or_else(|| error!(Malformed, "{} is not a piece such as N or q", Quoted(text)))
+    }
+}
+
+serde_as_text!(Piece);

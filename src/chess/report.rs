@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Color;
+use crate::spelling::spell_by_name;
 
 /// The state of the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,8 +33,14 @@ impl Verdict {
     }
 }
 
+spell_by_name!(Verdict, "a verdict", {
+    use Verdict::*;
+    [Safe, Check, Checkmate, Stalemate]
+});
+
 /// The answer about one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Report {
     /// The state of the side to move.
@@ -65,7 +72,7 @@ mod sealed {
 }
 
 macro_rules! flag {
-    ($(#[$doc:meta])* $flag:ident { $($(#[$value_doc:meta])* $value:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $flag:ident, $what:literal { $($(#[$value_doc:meta])* $value:ident = $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -85,12 +92,14 @@ macro_rules! flag {
                 1 << self as u16
             }
         }
+
+        spell_by_name!($flag, $what, [$($flag::$value),*]);
     };
 }
 
 flag! {
     /// A draw rule that holds.
-    Draw {
+    Draw, "a draw rule" {
         /// Bare kings, one knight in all, or only bishops on one colour.
         InsufficientMaterial = "insufficient_material",
         /// 100 plies without a capture or a pawn move.
@@ -106,7 +115,7 @@ flag! {
 
 flag! {
     /// Something that no real game could reach, but that leaves the answer defined.
-    Oddity {
+    Oddity, "an oddity" {
         /// A side has no king.
         MissingKing = "missing_king",
         /// The king or rook of a stated right is not at home.
@@ -158,5 +167,26 @@ impl<T> Default for Flags<T> {
 impl<T: Flag + fmt::Debug> fmt::Debug for Flags<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Flag> FromIterator<T> for Flags<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(flags: I) -> Self {
+        Self(flags.into_iter().fold(0, |bits, flag| bits | flag.bit()), PhantomData)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<T: Flag + serde::Serialize> serde::Serialize for Flags<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // Some formats need the length first.
+        self.iter().collect::<Vec<_>>().serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, T: Flag + serde::Deserialize<'de>> serde::Deserialize<'de> for Flags<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<T>::deserialize(deserializer).map(Self::from_iter)
     }
 }

@@ -9,6 +9,7 @@ use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 /// A legal move, in both notations.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct NamedMove {
     /// Such as `g1f3`. Castling is `e1g1`, or in Chess960 the king taking its rook.

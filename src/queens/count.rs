@@ -34,6 +34,7 @@ pub struct CountQuery {
 
 /// The result of a count, or of one shard of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Counts {
     /// The number of solutions.

@@ -36,6 +36,8 @@ impl FromStr for Cell {
     }
 }
 
+crate::spelling::serde_as_text!(Cell);
+
 /// N queens on an N by N board, of which some may be placed already, with some squares blocked.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {

@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use crate::Error;
 use crate::error::{Quoted, error};
+use crate::spelling::serde_as_text;
 
 /// A way of cutting a count. It depends on neither the kernel nor the threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +28,12 @@ impl Scheme {
     /// The name on the wire, such as `halves-1`.
     pub fn name(self) -> &'static str {
         ["halves-1", "border-1", "rows-1"][self as usize]
+    }
+}
+
+impl fmt::Display for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 
@@ -116,3 +123,6 @@ impl FromStr for Shard {
         }
     }
 }
+
+serde_as_text!(Scheme);
+serde_as_text!(Shard);

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use super::{Game, NamedMove};
 use crate::search::every_core;
+use crate::spelling::spell_by_name;
 use crate::{Effort, Error};
 pub(crate) use root::MateSearch;
 use table::Table;
@@ -34,8 +35,18 @@ pub enum Keys {
     One,
 }
 
+impl Keys {
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        ["shortest", "all", "one"][self as usize]
+    }
+}
+
+spell_by_name!(Keys, "a choice of keys", [Keys::Shortest, Keys::All, Keys::One]);
+
 /// What to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct MateQuery {
     /// The most moves of the mating side, from 1 to 250.
@@ -71,8 +82,13 @@ impl MateStatus {
     }
 }
 
+spell_by_name!(MateStatus, "a mate status", {
+    [MateStatus::Found, MateStatus::None, MateStatus::Unknown]
+});
+
 /// The result of a mate search. It depends on neither the threads nor the table.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Mate {
     /// How the search ended.

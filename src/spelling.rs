@@ -1,0 +1,59 @@
+//! Gives the public types one spelling each, for `Display`, `FromStr` and serde.
+
+use crate::Error;
+use crate::error::{Quoted, error};
+
+/// The value that has this name, in any letter case. `what` is the kind of value, for the error.
+pub(crate) fn find<T: Copy>(
+    text: &str,
+    what: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(text)).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name).collect();
+        error!(Malformed, "{} is not {what}; expected {}", Quoted(text), names.join(", "))
+    })
+}
+
+/// Spells each of `$all` by its `name`.
+macro_rules! spell_by_name {
+    ($type:ty, $what:literal, $all:expr) => {
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> Result<Self, $crate::Error> {
+                $crate::spelling::find(text, $what, &$all, Self::name)
+            }
+        }
+
+        $crate::spelling::serde_as_text!($type);
+    };
+}
+
+/// With the feature `serde`, a value is the string that `Display` writes and `FromStr` reads.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+pub(crate) use {serde_as_text, spell_by_name};
