@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use queenside::chess::{self, Game, Keys, MateQuery, MateSolver, Options, Verdict};
+use queenside::chess::{self, Game, Keys, MateQuery, MateSolver, Options, Position, Verdict};
 use queenside::queens::{self, CountQuery, Problem, Shard};
 use queenside::{Effort, Kernel};
 
@@ -72,7 +72,25 @@ pub fn perft() {
             (1e3, "ms"),
             |kernel| games(&boards).map(|game| game.perft(depth, alone(kernel)).unwrap()).sum(),
         );
+        let ours = || boards.iter().map(|fen| walk(&fen.parse().unwrap(), depth)).sum();
+        let job = format!("perft {depth}");
+        let times = race(5, 2, |at| if at == 0 { peer(&job, &boards) } else { timed(ours) });
+        println!("    written on Position: {:.0} ms ({:.2}x)", 1e3 * times[1], times[0] / times[1]);
     }
+}
+
+/// Perft as a user of the library writes it. The peer's is the same, on cozy-chess.
+fn walk(position: &Position, depth: u32) -> u64 {
+    if depth == 1 {
+        return position.legal_moves().len() as u64;
+    }
+    let mut nodes = 0;
+    for mv in position.legal_moves() {
+        let mut child = *position;
+        child.play_unchecked(mv);
+        nodes += walk(&child, depth - 1);
+    }
+    nodes
 }
 
 pub fn mate() {

@@ -4,7 +4,8 @@
 //! squares of the line into an index, and the table holds the answer for all parallel lines at once.
 //! So the tables take 8 KiB and stay in the first-level cache.
 
-use super::bitboard::{Bitboard, Square};
+use super::bitboard::Bitboard;
+use super::square::Square;
 use super::{Color, Piece, Role};
 
 /// A move of some files and ranks.

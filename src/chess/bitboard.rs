@@ -1,111 +1,78 @@
-//! Squares and sets of squares on the 8 by 8 board.
+//! Sets of squares on the 8 by 8 board.
 
+use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
-use super::{Color, Coord};
+use super::Color;
+use super::square::Square;
 
-/// A square of the 8 by 8 board: a1 is 0, b1 is 1 and h8 is 63.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Square(u8);
+/// A set of squares, as a bit for each [index](Square::index). It iterates from a1 to h8.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Bitboard(pub u64);
 
 impl Square {
-    #[inline(always)]
-    pub const fn new(file: usize, rank: usize) -> Self {
-        Self((rank * 8 + file) as u8)
-    }
-
-    /// The mask tells the compiler that a table of 64 needs no bounds check.
-    #[inline(always)]
-    pub const fn index(self) -> usize {
-        self.0 as usize & 63
-    }
-
-    #[inline(always)]
-    pub const fn file(self) -> usize {
-        self.index() % 8
-    }
-
-    #[inline(always)]
-    pub const fn rank(self) -> usize {
-        self.index() / 8
-    }
-
+    /// The set of this square alone.
     #[inline(always)]
     pub const fn bit(self) -> Bitboard {
         Bitboard(1 << self.index())
     }
-
-    /// The next square towards `color`'s own first rank. There must be one.
-    #[inline(always)]
-    pub fn behind(self, color: Color) -> Self {
-        Self(self.0.wrapping_add(color.pick(56, 8)) & 63)
-    }
 }
-
-impl From<Square> for Coord {
-    fn from(square: Square) -> Self {
-        Self::new(square.file(), square.rank())
-    }
-}
-
-/// The coordinate must be on the 8 by 8 board.
-impl From<Coord> for Square {
-    fn from(coord: Coord) -> Self {
-        Self::new(coord.file(), coord.rank())
-    }
-}
-
-/// A set of squares, which iterates from a1 to h8.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Bitboard(pub u64);
 
 impl Bitboard {
+    /// No square.
     pub const EMPTY: Self = Self(0);
+    /// Every square.
     pub const ALL: Self = Self(!0);
+    /// The light squares.
     pub const LIGHT: Self = Self(0x55aa_55aa_55aa_55aa);
-    pub const BACK_RANKS: Self = Self(Self::rank(0).0 | Self::rank(7).0);
+    pub(crate) const BACK_RANKS: Self = Self(Self::rank(0).0 | Self::rank(7).0);
 
     #[inline(always)]
-    pub const fn file(file: usize) -> Self {
+    pub(crate) const fn file(file: usize) -> Self {
         Self(0x0101_0101_0101_0101 << file)
     }
 
     #[inline(always)]
-    pub const fn rank(rank: usize) -> Self {
+    pub(crate) const fn rank(rank: usize) -> Self {
         Self(0xff << (8 * rank))
     }
 
     /// The rank that is this many steps from `color`'s first.
     #[inline(always)]
-    pub fn relative_rank(color: Color, rank: usize) -> Self {
+    pub(crate) fn relative_rank(color: Color, rank: usize) -> Self {
         Self::rank(color.pick(rank, 7 - rank))
     }
 
+    /// Whether it has no square.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     #[inline(always)]
-    pub fn is_any(self) -> bool {
+    pub(crate) fn is_any(self) -> bool {
         self.0 != 0
     }
 
     #[inline(always)]
-    pub fn is_many(self) -> bool {
+    pub(crate) fn is_many(self) -> bool {
         self.0 & self.0.wrapping_sub(1) != 0
     }
 
+    /// The number of squares.
     #[inline(always)]
     pub fn len(self) -> u32 {
         self.0.count_ones()
     }
 
+    /// Whether it has the square.
     #[inline(always)]
     pub fn contains(self, square: Square) -> bool {
         (self & square.bit()).is_any()
     }
 
+    /// The square with the lowest index.
     #[inline(always)]
     pub fn first(self) -> Option<Square> {
         self.is_any().then_some(Square(self.0.trailing_zeros() as u8))
@@ -113,23 +80,23 @@ impl Bitboard {
 
     /// This set if the condition holds, else the empty one.
     #[inline(always)]
-    pub fn only_if(self, condition: bool) -> Self {
+    pub(crate) fn only_if(self, condition: bool) -> Self {
         Self(self.0 & u64::from(condition).wrapping_neg())
     }
 
     /// One rank towards the side that `color` plays against.
     #[inline(always)]
-    pub fn forward(self, color: Color) -> Self {
+    pub(crate) fn forward(self, color: Color) -> Self {
         Self(color.pick(self.0 << 8, self.0 >> 8))
     }
 
     #[inline(always)]
-    pub fn east(self) -> Self {
+    pub(crate) fn east(self) -> Self {
         Self(self.0 << 1) & !Self::file(0)
     }
 
     #[inline(always)]
-    pub fn west(self) -> Self {
+    pub(crate) fn west(self) -> Self {
         Self(self.0 >> 1) & !Self::file(7)
     }
 }
@@ -142,6 +109,18 @@ impl Iterator for Bitboard {
         let square = self.first()?;
         self.0 &= self.0 - 1;
         Some(square)
+    }
+}
+
+impl FromIterator<Square> for Bitboard {
+    fn from_iter<I: IntoIterator<Item = Square>>(squares: I) -> Self {
+        squares.into_iter().fold(Self::EMPTY, |set, square| set | square.bit())
+    }
+}
+
+impl fmt::Debug for Bitboard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(*self).finish()
     }
 }
 

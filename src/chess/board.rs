@@ -1,7 +1,8 @@
 //! Where the pieces stand on the 8 by 8 board.
 
 use super::attacks;
-use super::bitboard::{Bitboard, Square};
+use super::bitboard::Bitboard;
+use super::square::Square;
 use super::{Color, Piece, Role};
 
 /// A quad-bitboard: four bits a square, in four planes. That is 32 bytes, or one AVX2 vector.

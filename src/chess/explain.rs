@@ -4,7 +4,7 @@ use super::grid::Grid;
 use super::movegen::ChecksAndPins;
 use super::position::Position;
 use super::rules::Rules;
-use super::{Coord, NamedMove, Piece, Role, attacks};
+use super::{Coord, NamedMove, Piece, Role};
 
 /// Why a verdict is what it is. Squares are in order, from a1 up each file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Explanation {
         let (board, masks) = (&position.board, ChecksAndPins::of(position));
         let placed = |square| {
             let piece = board.piece_at(square)?;
-            let attacks = sorted(attacks::of(piece, square, board.occupied()));
+            let attacks = sorted(position.attacks_from(square));
             Some(PlacedPiece { piece, square: square.into(), attacks })
         };
         Self {
@@ -59,7 +59,7 @@ impl Explanation {
             square,
             attacks: sorted(grid.attacks(square, piece)),
         };
-        let is_king = |coord| grid.piece_at(coord).is_some_and(|piece| piece.role == Role::King);
+        let is_king = |coord| grid.piece_on(coord).is_some_and(|piece| piece.role == Role::King);
         Self {
             pieces: grid.pieces().map(placed).collect(),
             checkers: sorted(grid.checkers_of(grid.turn()).iter().map(|&(coord, _)| coord)),

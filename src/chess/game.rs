@@ -30,6 +30,16 @@ enum Variant {
     Sized(GameState<Grid>),
 }
 
+/// A game that starts from the position, for perft or a mate search.
+impl TryFrom<Position> for Game {
+    type Error = Error;
+
+    /// It fails where the side to move has no piece left.
+    fn try_from(position: Position) -> Result<Self, Error> {
+        Self::read(position.to_string(), &Options::default())
+    }
+}
+
 impl Game {
     /// Reads a FEN, an EPD line, a matrix, a piece list or `startpos`, and plays any `moves`.
     pub fn read(text: impl AsRef<[u8]>, options: &Options) -> Result<Self, Error> {
@@ -67,12 +77,24 @@ impl Game {
         }
     }
 
+    /// The position, on which moves can be played. Only on an 8 by 8 board.
+    pub fn position(&self) -> Result<Position, Error> {
+        let Variant::Standard(GameState { position, clocks, .. }, _) = &self.0 else {
+            return Err(error!(Unsupported, "a Position needs an 8x8 board"));
+        };
+        match (clocks.halfmoves.try_into(), clocks.move_number.try_into()) {
+            (Ok(halfmoves), Ok(number)) => {
+                Ok(Position { clocks: [halfmoves, number], ..*position })
+            }
+            _ => Err(error!(OverLimit, "a clock is over a Position's limit of {}", u16::MAX)),
+        }
+    }
+
     /// Every legal move, sorted by its UCI name.
     pub fn legal_moves(&self) -> Vec<NamedMove> {
         let mut moves: Vec<_> = match &self.0 {
             Variant::Standard(GameState { position, .. }, style) => {
-                let legal = position.legal_moves();
-                legal.iter().map(|&mv| write::name(position, &legal, mv, *style)).collect()
+                position.legal_moves().map(|mv| write::name(position, mv, *style)).collect()
             }
             Variant::Sized(state) => (state.position.legal_moves(|_| true).iter())
                 .map(|mv| NamedMove {

@@ -65,7 +65,7 @@ impl Grid {
         for &step in steps(piece) {
             for to in self.ray(from, step) {
                 attacks.push(to);
-                if !piece.role.slides() || self.piece_at(to).is_some() {
+                if !piece.role.slides() || self.piece_on(to).is_some() {
                     break;
                 }
             }
@@ -78,7 +78,7 @@ impl Grid {
         lines.chain(KNIGHT_STEPS.map(|step| (step, 1))).filter_map(move |(step, reach)| {
             let mut squares = self.ray(target, step).take(reach).enumerate();
             let (gap, from, piece) =
-                squares.find_map(|(gap, from)| Some((gap, from, self.piece_at(from)?)))?;
+                squares.find_map(|(gap, from)| Some((gap, from, self.piece_on(from)?)))?;
             let aims = piece.color == color && steps(piece).contains(&(-step.0, -step.1));
             (aims && (gap == 0 || piece.role.slides())).then_some((from, piece.role))
         })
@@ -89,7 +89,7 @@ impl Grid {
         let Some(king) = self.king_of(self.turn) else { return Vec::new() };
         let pinned_along = |step: Step| {
             let mut met =
-                self.ray(king, step).filter_map(|coord| Some((coord, self.piece_at(coord)?)));
+                self.ray(king, step).filter_map(|coord| Some((coord, self.piece_on(coord)?)));
             let ((coord, near), (_, far)) = (met.next()?, met.next()?);
             let pins = far.color != self.turn && far.role.slides() && steps(far).contains(&step);
             (near.color == self.turn && pins).then_some(coord)
@@ -101,10 +101,10 @@ impl Grid {
     fn reach(&self, from: Coord, piece: Piece) -> Vec<Coord> {
         let is_pawn = piece.role == Role::Pawn;
         let mut reach = self.attacks(from, piece);
-        reach.retain(|&to| self.piece_at(to).map_or(!is_pawn, |other| other.color != piece.color));
+        reach.retain(|&to| self.piece_on(to).map_or(!is_pawn, |other| other.color != piece.color));
         if is_pawn {
             let ahead = self.ray(from, (0, piece.color.pick(1, -1))).next();
-            reach.extend(ahead.filter(|&to| self.piece_at(to).is_none()));
+            reach.extend(ahead.filter(|&to| self.piece_on(to).is_none()));
         }
         reach
     }
@@ -177,7 +177,7 @@ impl Rules for Grid {
         self.turn
     }
 
-    fn piece_at(&self, coord: Coord) -> Option<Piece> {
+    fn piece_on(&self, coord: Coord) -> Option<Piece> {
         self.cells[self.index(coord)]
     }
 
@@ -215,7 +215,7 @@ impl Rules for Grid {
         let from = Coord::new(file.into(), rank.into());
         let mut moves = self.legal_moves(|coord| coord == from);
         moves.retain(|mv| mv.to == text.to);
-        let role = moves.first().and_then(|_| self.piece_at(from)).ok_or(Refusal::Illegal)?.role;
+        let role = moves.first().and_then(|_| self.piece_on(from)).ok_or(Refusal::Illegal)?.role;
         if text.role.is_some_and(|named| named != role) {
             return Err(Refusal::Illegal);
         } else if !moves.iter().any(|mv| mv.promotion == text.promotion) {

@@ -1,7 +1,8 @@
 //! Chess boards: reading them, and answering questions about them.
 //!
-//! [`evaluate`] and [`evaluate_all`] give verdicts, and are the fast road. A [`Game`] answers
-//! everything else.
+//! [`evaluate`] and [`evaluate_all`] give verdicts, and are the fast road. A [`Position`] is a
+//! small value to play [`Move`]s on. A [`Game`] is a board of any size with its history: it knows
+//! repetitions and oddities, explains a verdict, and is what perft and a [`MateSolver`] start from.
 //!
 //! ```
 //! use queenside::chess::{self, Options, Verdict};
@@ -21,26 +22,35 @@ mod explain;
 mod game;
 mod grid;
 mod kernel;
+mod legal_moves;
 pub(crate) mod mate;
 mod movegen;
+mod moves;
 mod notation;
 mod options;
 pub(crate) mod perft;
 mod piece;
+mod play;
 mod position;
 mod report;
 mod rules;
+mod square;
 mod standard;
 mod state;
 mod write;
 
+pub use bitboard::Bitboard;
 pub use coord::{Coord, Size};
 pub use evaluate::{evaluate, evaluate_all};
 pub use explain::{Explanation, PlacedPiece};
 pub use game::Game;
+pub use legal_moves::LegalMoves;
 pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
+pub use moves::Move;
 pub(crate) use notation::epd::{is_opcode as is_epd_opcode, operations as epd_operations};
 pub use options::Options;
 pub use piece::{Color, Piece, Role};
+pub use position::Position;
 pub use report::{Draw, Flag, Flags, Oddity, Report, Verdict};
 pub use rules::NamedMove;
+pub use square::Square;

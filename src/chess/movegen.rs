@@ -7,8 +7,10 @@ use arrayvec::ArrayVec;
 
 use super::Role;
 use super::attacks;
-use super::bitboard::{Bitboard, Square};
-use super::position::{Move, Position, castled_squares};
+use super::bitboard::Bitboard;
+use super::moves::{Move, castled_squares};
+use super::position::Position;
+use super::square::Square;
 
 /// Room for any board. A piece has at most 27 moves and a square is reached in at most 16 ways,
 /// which allows 643 moves; promotions add at most 72.
@@ -32,10 +34,15 @@ impl PieceMoves {
     }
 
     #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.targets.len() << (2 * u32::from(self.promotes()))
+    }
+
+    #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(Move)) {
         let promotes = self.promotes();
         for to in self.targets {
-            let mv = Move::new(self.role, self.from, to);
+            let mv = Move::of(self.role, self.from, to);
             if promotes {
                 Role::PROMOTIONS.into_iter().for_each(|becomes| visit(Move { becomes, ..mv }));
             } else {
@@ -99,8 +106,19 @@ impl ChecksAndPins {
 impl Position {
     /// Visits each piece that can move, the king last, until the visitor breaks.
     #[inline(always)]
-    pub fn visit_moves(
+    pub(crate) fn visit_moves(
         &self,
+        masks: &ChecksAndPins,
+        visit: impl FnMut(PieceMoves) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.visit_moves_with(self.board.pawns() & self.ours(), masks, visit)
+    }
+
+    /// Leaves out all pawns but these, except where they capture en passant.
+    #[inline(always)]
+    fn visit_moves_with(
+        &self,
+        pawns: Bitboard,
         masks: &ChecksAndPins,
         mut visit: impl FnMut(PieceMoves) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
@@ -123,7 +141,7 @@ impl Position {
             )*};
         }
         offer_all!(Role::Queen, Role::Rook, Role::Bishop, Role::Knight);
-        for from in board.pawns() & ours {
+        for from in pawns {
             offer!(Role::Pawn, from, self.pawn_reach(from) & masks.allowed(from));
         }
         if let Some(square) = self.en_passant {
@@ -139,7 +157,7 @@ impl Position {
 
     /// Visits each piece that can move.
     #[inline(always)]
-    pub fn for_each_piece(&self, mut visit: impl FnMut(PieceMoves)) {
+    pub(crate) fn for_each_piece(&self, mut visit: impl FnMut(PieceMoves)) {
         let _ = self.visit_moves(
             &ChecksAndPins::of(self),
             #[inline(always)]
@@ -150,23 +168,48 @@ impl Position {
         );
     }
 
-    pub fn legal_moves(&self) -> MoveList {
+    pub(crate) fn move_list(&self) -> MoveList {
         let mut list = MoveList::new();
         self.for_each_piece(|moves| moves.for_each(|mv| list.push(mv)));
         list
     }
 
-    pub fn count_moves(&self) -> u32 {
+    pub(crate) fn count_moves(&self) -> u32 {
+        self.count_moves_inline()
+    }
+
+    /// Counts the pawns that are not pinned as one set, since they are half of the pieces.
+    #[inline(always)]
+    pub(crate) fn count_moves_inline(&self) -> u32 {
+        let masks = ChecksAndPins::of(self);
+        let pawns = self.board.pawns() & self.ours();
+        let (ahead, empty) = ((pawns & !masks.pinned).forward(self.turn), !self.board.occupied());
+        let double_steps =
+            (ahead & empty & Bitboard::relative_rank(self.turn, 2)).forward(self.turn);
         let mut count = 0;
-        self.for_each_piece(|moves| {
-            count += moves.targets.len() << (2 * u32::from(moves.promotes()))
-        });
+        for targets in [
+            (ahead | double_steps) & empty,
+            ahead.east() & self.theirs(),
+            ahead.west() & self.theirs(),
+        ] {
+            let targets = targets & masks.check_mask;
+            count += targets.len() + 3 * (targets & Bitboard::BACK_RANKS).len();
+        }
+        let _ = self.visit_moves_with(
+            pawns & masks.pinned,
+            &masks,
+            #[inline(always)]
+            |moves| {
+                count += moves.len();
+                ControlFlow::Continue(())
+            },
+        );
         count
     }
 
     /// A piece's moves, without castling and en passant and whatever the king needs.
     #[inline(always)]
-    pub fn pseudo_moves(&self, role: Role, from: Square) -> PieceMoves {
+    pub(crate) fn pseudo_moves(&self, role: Role, from: Square) -> PieceMoves {
         let targets = match role {
             Role::Pawn => self.pawn_reach(from),
             _ => attacks::of(self.our(role), from, self.board.occupied()) & !self.ours(),
@@ -177,16 +220,16 @@ impl Position {
     /// Plays a move of the same side from another position, if it is legal here too.
     /// Castling and en passant never are.
     #[inline(always)]
-    pub fn try_play(&self, mv: Move) -> Option<Self> {
+    pub(crate) fn try_after(&self, mv: Move) -> Option<Self> {
         let is_there = (self.board.role(mv.role) & self.ours()).contains(mv.from);
         (is_there && self.pseudo_moves(mv.role, mv.from).targets.contains(mv.to))
-            .then(|| self.play(mv))
+            .then(|| self.after(mv))
             .filter(|after| after.board.checkers(self.turn).is_empty())
     }
 
     /// A pawn's steps and captures, without en passant and whatever the king needs.
     #[inline(always)]
-    pub fn pawn_reach(&self, from: Square) -> Bitboard {
+    pub(crate) fn pawn_reach(&self, from: Square) -> Bitboard {
         let empty = !self.board.occupied();
         let step = from.bit().forward(self.turn) & empty;
         let double_step = (step & Bitboard::relative_rank(self.turn, 2)).forward(self.turn) & empty;
@@ -195,7 +238,7 @@ impl Position {
 
     /// Where a pawn would have to stand to step to an empty square.
     #[inline(always)]
-    pub fn pawn_step_origins(&self, to: Square) -> Bitboard {
+    pub(crate) fn pawn_step_origins(&self, to: Square) -> Bitboard {
         let behind = to.bit().forward(!self.turn);
         let crossed = behind & !self.board.occupied() & Bitboard::relative_rank(self.turn, 2);
         behind | crossed.forward(!self.turn)
@@ -203,7 +246,7 @@ impl Position {
 
     /// The neighbouring squares that the mover's king may step to.
     #[inline(always)]
-    pub fn king_steps(&self, king: Square) -> Bitboard {
+    pub(crate) fn king_steps(&self, king: Square) -> Bitboard {
         let steps = attacks::king(king) & !self.ours();
         if steps.is_empty() {
             steps
@@ -214,7 +257,7 @@ impl Position {
 
     /// Every square that the opponent attacks, where only `occupied` blocks its lines.
     #[inline(always)]
-    pub fn attacked(&self, occupied: Bitboard) -> Bitboard {
+    pub(crate) fn attacked(&self, occupied: Bitboard) -> Bitboard {
         let (board, theirs) = (&self.board, self.theirs());
         let mut attacked = attacks::pawns(!self.turn, board.pawns() & theirs);
         (board.kings() & theirs).for_each(|from| attacked |= attacks::king(from));
@@ -228,7 +271,7 @@ impl Position {
 
     /// Those of `rooks`, which have the right, that the mover's king can castle with now.
     #[inline(always)]
-    pub fn castlings(&self, king: Square, rooks: Bitboard) -> Bitboard {
+    pub(crate) fn castlings(&self, king: Square, rooks: Bitboard) -> Bitboard {
         let mut legal = Bitboard::EMPTY;
         for rook in rooks & self.ours() {
             let (king_to, rook_to) = castled_squares(king, rook);

@@ -58,11 +58,11 @@ impl Perft {
         let mut waiting = lock(&self.waiting);
         let subtree = waiting.pop()?;
         if subtree.depth > MAX_LEAF_DEPTH + 1 {
-            let moves = subtree.position.legal_moves();
+            let moves = subtree.position.move_list();
             let (depth, share) = (subtree.depth - 1, subtree.share / moves.len() as f64);
             self.unfinished.fetch_add(moves.len(), Ordering::Relaxed);
             waiting.extend(moves.iter().map(|&mv| Subtree {
-                position: subtree.position.play(mv),
+                position: subtree.position.after(mv),
                 depth,
                 share,
             }));
@@ -80,8 +80,8 @@ impl Search for Perft {
                 if depth <= MAX_LEAF_DEPTH {
                     nodes = counter.count(&position, depth);
                 } else if depth == MAX_LEAF_DEPTH + 1 {
-                    for mv in position.legal_moves() {
-                        nodes += counter.count(&position.play(mv), MAX_LEAF_DEPTH);
+                    for mv in position.move_list() {
+                        nodes += counter.count(&position.after(mv), MAX_LEAF_DEPTH);
                         pause().await;
                     }
                 }

@@ -57,7 +57,7 @@ pub(crate) trait Rules: Clone + PartialEq {
 
     fn size(&self) -> Size;
     fn turn(&self) -> Color;
-    fn piece_at(&self, coord: Coord) -> Option<Piece>;
+    fn piece_on(&self, coord: Coord) -> Option<Piece>;
     fn census(&self) -> Census;
     fn king_of(&self, color: Color) -> Option<Coord>;
     fn checkers_of(&self, color: Color) -> Checkers;

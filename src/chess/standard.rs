@@ -1,23 +1,27 @@
 //! The laws on the 8 by 8 board, as a game needs them.
 
 use super::attacks;
-use super::bitboard::{Bitboard, Square};
+use super::bitboard::Bitboard;
 use super::board::Board;
 use super::census::{Army, Census};
 use super::kernel::replay;
+use super::moves::{Move, castled_squares};
 use super::notation::moves::{MoveText, Refusal, Wing};
 use super::notation::{CastlingClaim, Pieces, RookClaim, Setup};
-use super::position::{Move, Position, castled_squares};
+use super::position::Position;
 use super::rules::{Checkers, History, Played, Rules};
+use super::square::Square;
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 impl Rules for Position {
     fn arrange(setup: &Setup) -> Self {
         let board = match &setup.pieces {
             Pieces::Start => Self::START.board,
-            Pieces::Listed(pieces) => pieces
-                .iter()
-                .fold(Board::default(), |board, &(coord, piece)| board.with(coord.into(), piece)),
+            Pieces::Listed(pieces) => {
+                pieces.iter().fold(Board::default(), |board, &(coord, piece)| {
+                    board.with(Square::at(coord), piece)
+                })
+            }
         };
         Self { board, ..Self::EMPTY }
     }
@@ -33,7 +37,7 @@ impl Rules for Position {
                 None => oddities.add_if(true, Oddity::CastlingRightDropped),
             }
         }
-        let Some(square) = setup.en_passant.map(Square::from) else { return false };
+        let Some(square) = setup.en_passant.map(Square::at) else { return false };
         let possible = self.may_follow_step_over(square);
         if possible {
             self.en_passant = self.capturable(square);
@@ -50,8 +54,8 @@ impl Rules for Position {
         self.turn
     }
 
-    fn piece_at(&self, coord: Coord) -> Option<Piece> {
-        self.board.piece_at(coord.into())
+    fn piece_on(&self, coord: Coord) -> Option<Piece> {
+        self.board.piece_at(Square::at(coord))
     }
 
     fn census(&self) -> Census {
@@ -79,8 +83,8 @@ impl Rules for Position {
 
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
         let mv = self.find_move(text)?;
-        let resets_clock = (mv.role == Role::Pawn) | self.is_capture(mv);
-        Ok(Played { after: self.play(mv), resets_clock })
+        let resets_clock = (mv.role == Role::Pawn) | self.captures(mv);
+        Ok(Played { after: self.after(mv), resets_clock })
     }
 
     fn play_plain(&mut self, text: &[u8], history: &mut History<Self>) -> usize {
@@ -114,7 +118,7 @@ impl Position {
 
     /// The one legal move that the text describes. It looks backwards from the target square,
     /// which is far cheaper than listing the legal moves.
-    fn find_move(&self, text: &MoveText) -> Result<Move, Refusal> {
+    pub(crate) fn find_move(&self, text: &MoveText) -> Result<Move, Refusal> {
         let text = match text {
             MoveText::Castle(wing) => {
                 return self.find_castling(|king, rook| wing_of(king, *wing).contains(rook));
@@ -126,7 +130,7 @@ impl Position {
         if !Size::STANDARD.contains(text.to) || file > Some(7) || rank > Some(7) {
             return Err(Refusal::Illegal);
         }
-        let to = Square::from(text.to);
+        let to = Square::at(text.to);
         let named = self.ours()
             & file.map_or(Bitboard::ALL, Bitboard::file)
             & rank.map_or(Bitboard::ALL, Bitboard::rank);
@@ -143,7 +147,7 @@ impl Position {
 
         let mut origins = self.origins(role, to, file.is_some() || text.captures) & named;
         for from in origins {
-            let after = self.play(Move::new(role, from, to));
+            let after = self.after(Move::of(role, from, to));
             origins &= !from.bit().only_if(after.board.checkers(self.turn).is_any());
         }
         match origins.first() {
@@ -180,6 +184,6 @@ impl Position {
     fn find_castling(&self, wanted: impl Fn(Square, Square) -> bool) -> Result<Move, Refusal> {
         let king = self.board.king(self.turn).ok_or(Refusal::Illegal)?;
         let rook = self.castlings(king, self.castling).find(|&rook| wanted(king, rook));
-        rook.map(|rook| Move::new(Role::King, king, rook)).ok_or(Refusal::Illegal)
+        rook.map(|rook| Move::of(Role::King, king, rook)).ok_or(Refusal::Illegal)
     }
 }

@@ -153,7 +153,7 @@ fn infer_turn(position: &impl Rules, census: &Census, options: &Options) -> Colo
 
 fn too_many_kings(position: &impl Rules, color: Color) -> Error {
     let is_king = |&coord: &Coord| {
-        position.piece_at(coord).is_some_and(|p| (p.color, p.role) == (color, Role::King))
+        position.piece_on(coord).is_some_and(|p| (p.color, p.role) == (color, Role::King))
     };
     let kings: Vec<_> = position.size().coords().filter(is_king).take(2).collect();
     error!(

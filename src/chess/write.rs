@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::attacks;
 use super::bitboard::Bitboard;
+use super::moves::Move;
 use super::notation::Clocks;
-use super::position::{Move, Position, castled_squares};
+use super::position::Position;
 use super::rules::Rules;
 use super::{Color, Coord, NamedMove, Role};
 
@@ -32,7 +33,7 @@ pub(crate) fn fen(position: &impl Rules, rights: &str, clocks: Clocks) -> String
     for rank in (0..size.ranks()).rev() {
         let mut gap = 0;
         for file in 0..size.files() {
-            if let Some(piece) = position.piece_at(Coord::new(file, rank)) {
+            if let Some(piece) = position.piece_on(Coord::new(file, rank)) {
                 end_gap(&mut fen, &mut gap);
                 fen.push(piece.letter());
             } else {
@@ -85,41 +86,37 @@ pub(crate) fn uci(from: Coord, to: Coord, promotion: Option<Role>) -> String {
     text
 }
 
-/// Names one of the `legal` moves of the position.
-pub(crate) fn name(
-    position: &Position,
-    legal: &[Move],
-    mv: Move,
-    style: CastlingStyle,
-) -> NamedMove {
-    let castles = position.is_castling(mv);
-    let to = if castles && style == CastlingStyle::Orthodox {
-        castled_squares(mv.from, mv.to).0
-    } else {
-        mv.to
-    };
-    let mut san = String::with_capacity(8);
-    if castles {
-        san.push_str(if mv.to.file() > mv.from.file() { "O-O" } else { "O-O-O" });
-    } else {
-        write_normal(position, legal, mv, &mut san);
-    }
-    let after = position.play(mv);
-    if after.checkers().is_any() {
-        san.push(if after.count_moves() == 0 { '#' } else { '+' });
-    }
-    NamedMove { uci: uci(mv.from.into(), to.into(), mv.promotion()), san }
+/// Names a move that was generated for the position.
+pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> NamedMove {
+    let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
+    NamedMove { uci: uci(mv.from.into(), to.into(), mv.promotion()), san: san(position, mv) }
 }
 
-fn write_normal(position: &Position, legal: &[Move], mv: Move, san: &mut String) {
+pub(crate) fn san(position: &Position, mv: Move) -> String {
+    let mut san = String::with_capacity(8);
+    if position.castles(mv) {
+        san.push_str(if mv.to.file() > mv.from.file() { "O-O" } else { "O-O-O" });
+    } else {
+        write_normal(position, mv, &mut san);
+    }
+    let after = position.after(mv);
+    if after.is_check() {
+        san.push(if after.count_moves() == 0 { '#' } else { '+' });
+    }
+    san
+}
+
+fn write_normal(position: &Position, mv: Move, san: &mut String) {
     let from = Coord::from(mv.from);
-    let captures = position.is_capture(mv);
+    let captures = position.captures(mv);
     if mv.role == Role::Pawn {
         san.extend(captures.then(|| from.file_letter()));
     } else {
-        let rivals = (legal.iter().filter(|other| (other.role, other.to) == (mv.role, mv.to)))
-            .fold(Bitboard::EMPTY, |rivals, other| rivals | other.from.bit())
-            ^ mv.from.bit();
+        let piece = position.our(mv.role);
+        let others = position.by_piece(piece) & !mv.from.bit();
+        let rivals: Bitboard = (attacks::of(piece, mv.to, position.occupied()) & others)
+            .filter(|&from| position.try_after(Move { from, ..mv }).is_some())
+            .collect();
         let shares_file = (rivals & Bitboard::file(from.file())).is_any();
         let shares_rank = (rivals & Bitboard::rank(from.rank())).is_any();
         san.push(mv.role.letter());

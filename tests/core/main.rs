@@ -6,6 +6,7 @@ mod mates;
 mod naive;
 mod notations;
 mod odd_boards;
+mod position;
 mod public_data;
 mod queens;
 mod random_games;

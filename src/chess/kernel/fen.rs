@@ -1,8 +1,9 @@
 //! Reads an ordinary FEN: six fields or four, single spaces, and a clock under 100.
 
-use crate::chess::bitboard::{Bitboard, Square};
+use crate::chess::bitboard::Bitboard;
 use crate::chess::board::{Board, planes_of};
 use crate::chess::position::Position;
+use crate::chess::square::Square;
 use crate::chess::{Color, Piece};
 use crate::simd::Simd;
 
@@ -25,7 +26,7 @@ pub(super) fn read<S: Simd>(text: &[u8]) -> Option<Position> {
     // Not `||`: the side to move is too irregular for a branch.
     let is_valid = ((*turn == b'w') | (*turn == b'b')) & are_plain_clocks(text, clocks.len());
     let turn = if *turn == b'b' { Color::Black } else { Color::White };
-    let mut position = is_valid.then_some(Position { board, castling, en_passant: None, turn })?;
+    let mut position = is_valid.then_some(Position { board, castling, turn, ..Position::EMPTY })?;
     if let Some(square) = stepped_over {
         position.en_passant = en_passant(position, square)?;
     }

@@ -6,7 +6,8 @@ use super::lanes::Columns;
 use crate::Kernel;
 use crate::chess::bitboard::Bitboard;
 use crate::chess::movegen::{MAX_MOVES, PieceMoves};
-use crate::chess::position::{Move, Position};
+use crate::chess::moves::Move;
+use crate::chess::position::Position;
 use crate::simd::{Routine, Simd, U64s};
 
 /// The deepest count that is done in one go.
@@ -31,7 +32,7 @@ impl LeafCounter {
         match depth {
             0 => 1,
             1 => position.count_moves().into(),
-            2 => position.legal_moves().iter().map(|&mv| self.count(&position.play(mv), 1)).sum(),
+            2 => position.move_list().iter().map(|&mv| self.count(&position.after(mv), 1)).sum(),
             _ => {
                 let queue = self.queue.get_or_insert_with(|| Box::new(Columns::new()));
                 self.kernel.run(ThreePlies { queue, position })
@@ -51,10 +52,14 @@ impl Routine for ThreePlies<'_> {
     #[inline(always)]
     fn run<S: Simd>(self) -> u64 {
         let Self { queue, position } = self;
-        let mut leaves =
-            Leaves { queue, len: 0, odd_rights: unorthodox_rights(position), nodes: 0 };
-        for &mv in &position.legal_moves() {
-            let parent = position.play(mv);
+        let mut leaves = Leaves {
+            queue,
+            len: 0,
+            odd_rights: position.unorthodox_rights() & position.ours(),
+            nodes: 0,
+        };
+        for &mv in &position.move_list() {
+            let parent = position.after(mv);
             parent.for_each_piece(
                 #[inline(always)]
                 |moves| leaves.add(&parent, moves),
@@ -71,6 +76,7 @@ impl Routine for ThreePlies<'_> {
 struct Leaves<'a> {
     queue: &'a mut Columns<CAPACITY>,
     len: usize,
+    /// The mover's castling rights that the lanes do not know.
     odd_rights: Bitboard,
     nodes: u64,
 }
@@ -123,18 +129,10 @@ impl Leaves<'_> {
     }
 }
 
-/// The mover's castling rights that the lanes do not know: all but a king on e and a corner rook.
-fn unorthodox_rights(position: &Position) -> Bitboard {
-    let on_e_file = position.board.king(position.turn).is_some_and(|king| king.file() == 4);
-    position.castling
-        & position.ours()
-        & !(Bitboard::file(0) | Bitboard::file(7)).only_if(on_e_file)
-}
-
 /// The position for the lanes, and the number of its moves that they will not count.
 #[inline(never)]
 fn play_special(parent: &Position, mv: Move, odd_rights: Bitboard) -> (Position, u64) {
-    let leaf = parent.play(mv);
+    let leaf = parent.after(mv);
 
     let castlings = leaf
         .board

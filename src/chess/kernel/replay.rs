@@ -8,9 +8,10 @@
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-use crate::chess::bitboard::{Bitboard, Square};
+use crate::chess::bitboard::Bitboard;
 use crate::chess::position::Position;
 use crate::chess::rules::History;
+use crate::chess::square::Square;
 use crate::chess::{Color, Piece, Role, attacks};
 
 /// Plays the plain moves that start the text, each with a space after it, and returns their length.

@@ -1,7 +1,8 @@
 //! The squares that a king can be checked from.
 
 use crate::chess::attacks;
-use crate::chess::bitboard::{Bitboard, Square};
+use crate::chess::bitboard::Bitboard;
+use crate::chess::square::Square;
 use crate::chess::{Color, Role};
 
 /// For each kind of piece, the squares from which it attacks a given square.

@@ -8,9 +8,11 @@ use std::ops::ControlFlow;
 use super::checks::CheckSquares;
 use crate::chess::Role;
 use crate::chess::attacks;
-use crate::chess::bitboard::{Bitboard, Square};
+use crate::chess::bitboard::Bitboard;
 use crate::chess::movegen::ChecksAndPins;
-use crate::chess::position::{Move, Position};
+use crate::chess::moves::Move;
+use crate::chess::position::Position;
+use crate::chess::square::Square;
 
 /// Whether the side to move can mate at once.
 pub(super) fn can_mate(position: &Position) -> bool {
@@ -51,7 +53,7 @@ pub(super) fn can_mate(position: &Position) -> bool {
                 let wanted =
                     mates.for_role($role) | checks.for_role($role).only_if(openers.contains(from));
                 for to in position.pseudo_moves($role, from).targets & wanted {
-                    if is_mating_directly(position, Move::new($role, from, to), king) {
+                    if is_mating_directly(position, Move::of($role, from, to), king) {
                         return true;
                     }
                 }
@@ -90,20 +92,20 @@ fn can_mate_specially(position: &Position, rare: Bitboard) -> bool {
     }
     if let Some(king) = position.board.king(position.turn) {
         let mut rooks = position.castlings(king, position.castling);
-        mates = mates || rooks.any(|rook| is_mating(position, Move::new(Role::King, king, rook)));
+        mates = mates || rooks.any(|rook| is_mating(position, Move::of(Role::King, king, rook)));
     }
     mates
         || position.en_passant.is_some_and(|to| {
             position
                 .en_passant_capturers(to)
-                .any(|from| is_mating(position, Move::new(Role::Pawn, from, to)))
+                .any(|from| is_mating(position, Move::of(Role::Pawn, from, to)))
         })
 }
 
 /// The move may leave the mover's own king in check, and then does not count.
 #[inline(never)]
 fn is_mating(position: &Position, mv: Move) -> bool {
-    let after = position.play(mv);
+    let after = position.after(mv);
     is_mated(&after) && after.board.checkers(position.turn).is_empty()
 }
 

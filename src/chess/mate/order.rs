@@ -4,20 +4,21 @@ use arrayvec::ArrayVec;
 
 use super::checks::CheckSquares;
 use crate::chess::movegen::{MAX_MOVES, MoveList};
-use crate::chess::position::{Move, Position};
+use crate::chess::moves::Move;
+use crate::chess::position::Position;
 use crate::chess::{Role, attacks};
 
 /// The attacker's moves: those that leave the fewest replies first.
 pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
-    let mut moves = position.legal_moves();
+    let mut moves = position.move_list();
     moves.sort_by_cached_key(|&mv| {
-        let after = position.play(mv);
+        let after = position.after(mv);
         let replies = if after.checkers().is_any() {
             after.count_moves() as i32
         } else {
             100 - gain(position, mv)
         };
-        if Some(mv) == killer { -1 } else { replies }
+        if mv.is(killer) { -1 } else { replies }
     });
     moves
 }
@@ -44,8 +45,8 @@ impl Defences {
                     #[inline(always)]
                     |mv| {
                         let score = 300 * i32::from(checks.for_role(mv.role).contains(mv.to))
-                            + 40 * i32::from(Some(mv) == killers[0])
-                            + 40 * i32::from(Some(mv) == killers[1])
+                            + 40 * i32::from(mv.is(killers[0]))
+                            + 40 * i32::from(mv.is(killers[1]))
                             + 20 * gain(position, mv)
                             + if mv.role == Role::King { 4 * room(mv.to) } else { 0 }
                             - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);

@@ -8,7 +8,8 @@ use std::pin::Pin;
 use super::last_move::{can_mate, is_mated};
 use super::order::{self, Defences};
 use super::table::{SearchId, Table};
-use crate::chess::position::{Move, Position};
+use crate::chess::moves::Move;
+use crate::chess::position::Position;
 use crate::search::pause;
 
 /// The countermove heuristic: a defence for each attacking move, by its role and target.
@@ -78,17 +79,17 @@ impl<'a> Prover<'a> {
     /// Whether the attack forces mate in at most `moves`, itself included.
     pub async fn wins(&mut self, position: &Position, attack: Move, moves: u8) -> bool {
         match moves {
-            1 => return is_mated(&position.play(attack)),
+            1 => return is_mated(&position.after(attack)),
             2 => return self.wins_in_two(position, attack),
             _ => {}
         }
-        let position = position.play(attack);
+        let position = position.after(attack);
         let killers = [self.defence_killers[usize::from(moves)], *self.early_counters.to(attack)];
         let mut can_move = false;
         for mv in Defences::default().fill(&position, killers) {
             can_move = true;
             self.work += 4;
-            if !self.mates(&position.play(mv), moves - 1).await {
+            if !self.mates(&position.after(mv), moves - 1).await {
                 self.defence_killers[usize::from(moves)] = Some(mv);
                 *self.early_counters.to(attack) = Some(mv);
                 return false;
@@ -114,8 +115,8 @@ impl<'a> Prover<'a> {
     }
 
     fn mates_in_two(&mut self, position: &Position) -> bool {
-        let mut moves = position.legal_moves();
-        if let Some(at) = moves.iter().position(|&mv| Some(mv) == self.attack_killers[2]) {
+        let mut moves = position.move_list();
+        if let Some(at) = moves.iter().position(|&mv| mv.is(self.attack_killers[2])) {
             moves.swap(0, at);
         }
         let key = moves.iter().find(|&&mv| self.wins_in_two(position, mv));
@@ -126,14 +127,14 @@ impl<'a> Prover<'a> {
     /// Nearly always a defence that held a moment ago holds again, and no move is generated.
     fn wins_in_two(&mut self, position: &Position, attack: Move) -> bool {
         self.work += 1;
-        let position = position.play(attack);
+        let position = position.after(attack);
         let holds = |mv: Option<Move>| {
-            mv.and_then(|mv| position.try_play(mv)).is_some_and(|after| !can_mate(&after))
+            mv.and_then(|mv| position.try_after(mv)).is_some_and(|after| !can_mate(&after))
         };
         let (counter, killer) = (self.last_counters.to(attack), &mut self.defence_killers[2]);
         if holds(*counter) {
             return false;
-        } else if *killer != *counter && holds(*killer) {
+        } else if !killer.is_some_and(|mv| mv.is(*counter)) && holds(*killer) {
             *counter = *killer;
             return false;
         }
@@ -141,7 +142,7 @@ impl<'a> Prover<'a> {
         for mv in Defences::default().fill(&position, [None; 2]) {
             can_move = true;
             self.work += 1;
-            if !can_mate(&position.play(mv)) {
+            if !can_mate(&position.after(mv)) {
                 *counter = Some(mv);
                 if position.checkers().is_empty() {
                     *killer = Some(mv);

@@ -13,7 +13,8 @@ use super::table::{Bounds, SearchId, Table};
 use super::{Keys, MAX_MOVES, Mate, MateQuery, MateStatus, order};
 use crate::Error;
 use crate::chess::NamedMove;
-use crate::chess::position::{Move, Position};
+use crate::chess::moves::Move;
+use crate::chess::position::Position;
 use crate::chess::write::{self, CastlingStyle};
 use crate::error::error;
 use crate::search::{Search, Strand, Units, lock, pause};
@@ -100,10 +101,9 @@ impl MateSearch {
         let Some(mate_in) = self.mate_in(&findings) else {
             return unsolved(MateStatus::None, findings.query.max_moves);
         };
-        let legal = &self.first_moves;
         let mut keys: Vec<_> = findings
             .keys(mate_in)
-            .map(|index| write::name(&self.position, legal, legal[index], self.style))
+            .map(|index| write::name(&self.position, self.first_moves[index], self.style))
             .collect();
         keys.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
         let none_within = mate_in.saturating_sub(1).into();
@@ -118,8 +118,8 @@ impl MateSearch {
 
     fn name(&self, line: &[Move]) -> Vec<NamedMove> {
         let named = line.iter().scan(self.position, |position, &mv| {
-            let before = std::mem::replace(position, position.play(mv));
-            Some(write::name(&before, &before.legal_moves(), mv, self.style))
+            let before = std::mem::replace(position, position.after(mv));
+            Some(write::name(&before, mv, self.style))
         });
         named.collect()
     }
@@ -153,7 +153,7 @@ impl MateSearch {
             let (position, mv) = (&self.position, self.first_moves[index]);
             let mut proof = pin!(async {
                 if defending {
-                    prover.mates(&position.play(mv), depth).await
+                    prover.mates(&position.after(mv), depth).await
                 } else {
                     prover.wins(position, mv, depth).await
                 }
@@ -198,11 +198,11 @@ impl MateSearch {
 
 /// Follows a key to the mate, which is exactly `plies` away.
 async fn main_line(prover: &mut Prover<'_>, start: Position, key: Move, plies: usize) -> Vec<Move> {
-    let (mut line, mut position) = (vec![key], start.play(key));
+    let (mut line, mut position) = (vec![key], start.after(key));
     for plies_left in (1..plies).rev() {
         let moves_left = (plies_left / 2) as u8;
         for mv in order::attacks(&position, None) {
-            let after = position.play(mv);
+            let after = position.after(mv);
             let is_best = if plies_left % 2 == 1 {
                 prover.wins(&position, mv, moves_left + 1).await
             } else {

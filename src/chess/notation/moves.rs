@@ -46,9 +46,16 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
+    /// The error about a move of a game.
     #[cold]
     pub fn at(self, ply: usize, word: &str, mover: Color) -> Error {
-        let place = format!("ply {ply}: {}", Quoted(word));
+        let error = self.of(word, mover);
+        Error::new(error.kind(), format!("ply {ply}: {error}"))
+    }
+
+    #[cold]
+    pub fn of(self, word: &str, mover: Color) -> Error {
+        let place = Quoted(word);
         match self {
             Self::Unreadable => {
                 error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3")

@@ -1,0 +1,153 @@
+//! The legal moves of a position, for callers.
+
+use arrayvec::ArrayVec;
+
+use super::Role;
+use super::movegen::PieceMoves;
+use super::moves::Move;
+use super::position::Position;
+use crate::Kernel;
+use crate::simd::{Routine, Simd};
+
+/// A side has at most 63 pieces, and two of them may capture en passant.
+type Pieces = ArrayVec<PieceMoves, 65>;
+
+/// The legal moves of a position, in no set order. It allocates nothing, and lists the moves only
+/// once one is asked for, so that [`len`](Self::len) alone just counts them.
+#[derive(Clone)]
+pub struct LegalMoves {
+    /// The position, until its moves are listed.
+    unlisted: Option<Position>,
+    pieces: Pieces,
+    /// How many promotions on the last piece's first target were given out.
+    promotions_taken: usize,
+}
+
+impl Position {
+    /// Every legal move. Each of the four promotions is one.
+    #[inline]
+    pub fn legal_moves(&self) -> LegalMoves {
+        LegalMoves { unlisted: Some(*self), pieces: Pieces::new(), promotions_taken: 0 }
+    }
+}
+
+impl LegalMoves {
+    /// The number of moves that are left.
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.unlisted {
+            Some(position) => count(position),
+            None => {
+                self.pieces.iter().map(|moves| moves.len() as usize).sum::<usize>()
+                    - self.promotions_taken
+            }
+        }
+    }
+
+    /// Whether no move is left.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the move is among those that are left.
+    pub fn contains(&self, mv: &Move) -> bool {
+        self.iter().any(|legal| legal == *mv)
+    }
+
+    /// The moves that are left, without using them up.
+    #[inline]
+    pub fn iter(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl Iterator for LegalMoves {
+    type Item = Move;
+
+    #[inline]
+    fn next(&mut self) -> Option<Move> {
+        if let Some(position) = self.unlisted.take() {
+            list(&position, &mut self.pieces);
+        }
+        let moves = self.pieces.last_mut()?;
+        let mut mv = Move::of(moves.role, moves.from, moves.targets.first()?);
+        if moves.promotes() {
+            mv.becomes = Role::PROMOTIONS[self.promotions_taken % 4];
+            self.promotions_taken = (self.promotions_taken + 1) % 4;
+        }
+        if self.promotions_taken == 0 {
+            moves.targets.next();
+            if moves.targets.is_empty() {
+                self.pieces.pop();
+            }
+        }
+        Some(mv)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.len();
+        (len, Some(len))
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.len()
+    }
+}
+
+impl ExactSizeIterator for LegalMoves {}
+
+impl std::iter::FusedIterator for LegalMoves {}
+
+impl IntoIterator for &LegalMoves {
+    type Item = Move;
+    type IntoIter = LegalMoves;
+
+    fn into_iter(self) -> LegalMoves {
+        self.iter()
+    }
+}
+
+impl std::fmt::Debug for LegalMoves {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+// These two use no vectors. They are routines for the sake of POPCNT and BMI, which a plain build
+// for x86-64 does not assume.
+
+fn count(position: &Position) -> usize {
+    struct Count<'a>(&'a Position);
+
+    impl Routine for Count<'_> {
+        type Output = u32;
+
+        #[inline(always)]
+        fn run<S: Simd>(self) -> u32 {
+            self.0.count_moves_inline()
+        }
+    }
+
+    Kernel::default().run(Count(position)) as usize
+}
+
+fn list(position: &Position, pieces: &mut Pieces) {
+    struct List<'a>(&'a Position, &'a mut Pieces);
+
+    impl Routine for List<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<S: Simd>(self) {
+            self.0.for_each_piece(
+                #[inline(always)]
+                |moves| self.1.push(moves),
+            );
+        }
+    }
+
+    Kernel::default().run(List(position, pieces));
+}
