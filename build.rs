@@ -1,6 +1,6 @@
 //! Compiles the wire contract with protox, so that nobody needs `protoc`.
 
-#[cfg(feature = "service")]
+#[cfg(any(feature = "client", feature = "server"))]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     use prost::Message;
 
@@ -9,9 +9,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     // Reflection and the check for unknown fields read this.
     std::fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().compile_fds(descriptors)?;
+    tonic_prost_build::configure()
+        .type_attribute(".", "#[non_exhaustive]")
+        .compile_fds(descriptors)?;
     Ok(())
 }
 
-#[cfg(not(feature = "service"))]
+#[cfg(not(any(feature = "client", feature = "server")))]
 fn main() {}

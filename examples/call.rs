@@ -1,39 +1,25 @@
-//! Streams two batches to a running worker, with the client that `tonic-prost-build` generates.
+//! Asks running workers about some boards and a count, from async code. It needs the feature `client`.
 //!
-//! `cargo run --example call -- http://127.0.0.1:50051`
+//! `cargo run --example call -- 127.0.0.1:50051 127.0.0.1:50052`
 
-#[allow(dead_code, clippy::all, reason = "generated")]
-mod proto {
-    tonic::include_proto!("queenside.v1");
-}
-
-use proto::evaluator_service_client::EvaluatorServiceClient;
-use proto::{EvaluateRequest, QueensTask};
+use queenside::chess::MateQuery;
+use queenside::client::{Client, Questions};
+use queenside::queens::{CountQuery, Problem};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let url = std::env::args().nth(1).unwrap_or("http://127.0.0.1:50051".into());
-    let channel = tonic::transport::Endpoint::new(url)?.connect().await?;
+    let client = Client::connect(std::env::args().skip(1)).await?;
 
-    let boards = vec!["startpos".into(), "startpos moves f3 e5 g4 Qh4".into()];
-    let queens = vec![QueensTask { n: Some(12), ..Default::default() }];
-    let batches = tokio_stream::iter([
-        EvaluateRequest { batch_id: 1, queens, ..Default::default() },
-        EvaluateRequest { batch_id: 2, boards, ..Default::default() },
-    ]);
-
-    let mut client = EvaluatorServiceClient::new(channel);
-    let mut responses = client.evaluate_stream(batches).await?.into_inner();
-    while let Some(response) = responses.message().await? {
-        let batch = response.batch_id;
-        for results in &response.boards {
-            for (index, verdict) in (results.first_index..).zip(results.verdicts()) {
-                println!("batch {batch}, board {index}: {verdict:?}");
-            }
-        }
-        for result in &response.queens {
-            println!("batch {batch}, N = {}: {:?}", result.n, result.solution_count);
-        }
+    let mut questions = Questions::default();
+    questions.mate = Some(MateQuery::within(2));
+    let mut answers = client.evaluate(["startpos", "kbK5/pp6/1P6/8/8/8/8/R7 w"], &questions);
+    while let Some(answer) = answers.next().await {
+        let answer = answer?;
+        let mate_in = answer.mate.transpose()?.and_then(|mate| mate.mate_in);
+        println!("{}, mate in {mate_in:?}", answer.report?.verdict);
     }
+
+    let counts = client.count_queens(&Problem::new(12)?, CountQuery::default()).await?;
+    println!("{} solutions", counts.solutions);
     Ok(())
 }

@@ -6,9 +6,9 @@ use bytes::Bytes;
 use prost::Message;
 
 use crate::Kernel;
+use crate::client::Ledger;
 use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
-use crate::spread::Ledger;
 use crate::wire::{Batch, Limits, proto};
 
 /// Gives at most some bytes at each read, as a pipe may.
@@ -48,7 +48,7 @@ pub fn checkpoint(bytes: &[u8]) {
     let problem = Problem::new(16).expect("a small N");
     let ledger = Ledger::new(&problem, CountQuery::default()).expect("a plain count");
     for text in [bytes, &[head.as_bytes(), bytes, b"}"].concat()] {
-        if let Ok(restored) = ledger.clone().or_decoded(text) {
+        if let Ok(restored) = crate::checkpoint::decode(ledger.clone(), text) {
             assert_eq!(restored.first_gap([].into_iter()).is_none(), restored.is_complete());
             assert!((0.0..=1.0).contains(&restored.share()));
         }

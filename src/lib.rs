@@ -1,7 +1,12 @@
 //! Fast, exact answers about chess boards and the N-Queens problem.
 //!
-//! This library is the solver core of the `queenside` gRPC worker. With `default-features = false`
-//! the crate is only this core, and builds in seconds.
+//! | feature | gives |
+//! |---|---|
+//! | none | The solver core: [`chess`] and [`queens`]. It builds in seconds |
+//! | `serde` | `Serialize` and `Deserialize` for the core's values |
+//! | `client` | `client`, which calls a worker or a fleet, and `proto` |
+//! | `server` | `server`, a worker to serve on your own listener, and `proto` |
+//! | `service` (default) | All of those, and the `queenside` program |
 //!
 //! ```
 //! use queenside::chess::{self, Options, Verdict};
@@ -29,12 +34,23 @@ pub use error::{Error, ErrorKind};
 pub use search::Effort;
 pub use simd::{Kernel, UnknownKernel};
 
-// Imports point one way: cli; load, dataset and spread; client and server; worker; wire; the core.
+#[cfg(feature = "client")]
+pub mod client;
+#[cfg(feature = "server")]
+pub mod server;
+#[cfg(any(feature = "client", feature = "server"))]
+mod wire;
+#[cfg(feature = "server")]
+mod worker;
+
+#[cfg(any(feature = "client", feature = "server"))]
+pub use wire::proto;
+
+#[cfg(feature = "service")]
+mod checkpoint;
 #[cfg(feature = "service")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "service")]
-mod client;
 #[cfg(feature = "service")]
 mod dataset;
 #[cfg(feature = "_fuzzing")]
@@ -47,14 +63,6 @@ mod load;
 #[cfg(feature = "service")]
 mod picture;
 #[cfg(feature = "service")]
-mod server;
-#[cfg(feature = "service")]
-mod spread;
-#[cfg(feature = "service")]
 mod state_file;
 #[cfg(feature = "service")]
 mod telemetry;
-#[cfg(feature = "service")]
-mod wire;
-#[cfg(feature = "service")]
-mod worker;

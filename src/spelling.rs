@@ -56,4 +56,26 @@ macro_rules! serde_as_text {
     };
 }
 
+/// Declares a choice of the command line, with the list `ALL` and each value's `name`.
+#[cfg(feature = "service")]
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $type:ident { $($(#[$value_doc:meta])* $value:ident = $name:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum $type {
+            $($(#[$value_doc])* $value,)*
+        }
+
+        impl $type {
+            pub const ALL: &[Self] = &[$(Self::$value),*];
+
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+        }
+    };
+}
+
+#[cfg(feature = "service")]
+pub(crate) use named_enum;
 pub(crate) use {serde_as_text, spell_by_name};

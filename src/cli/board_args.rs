@@ -1,7 +1,6 @@
 //! The flags that say how boards are read.
 
-use crate::chess::Size;
-use crate::wire::proto;
+use crate::chess::{Color, Options, Size};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Boards")]
@@ -32,24 +31,12 @@ enum Side {
 }
 
 impl BoardArgs {
-    pub fn size(&self) -> Size {
-        self.size
-    }
-
-    pub fn options(&self) -> proto::BoardOptions {
-        let side_to_move = match self.side {
-            None => proto::Color::Unspecified,
-            Some(Side::White) => proto::Color::White,
-            Some(Side::Black) => proto::Color::Black,
-        };
-        let size = proto::Size { files: self.size.files() as u32, ranks: self.size.ranks() as u32 };
-        proto::BoardOptions {
-            side_to_move: side_to_move.into(),
-            chess960: self.chess960,
-            strict: self.strict,
-            literal_colors: self.literal_colors,
-            size: (self.size != Size::STANDARD).then_some(size),
-            ..Default::default()
-        }
+    pub fn options(&self) -> Options {
+        let Self { chess960, strict, literal_colors, size, .. } = *self;
+        let side_to_move = self.side.map(|side| match side {
+            Side::White => Color::White,
+            Side::Black => Color::Black,
+        });
+        Options { side_to_move, chess960, strict, literal_colors, size, ..Options::default() }
     }
 }

@@ -8,12 +8,11 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::exit::Failure;
 use super::progress::Progress;
+use super::secrets;
 use crate::chess::MateSolver;
-use crate::client::{Credentials, Fleet, Pace, Remote};
-use crate::server::{Access, Patience, Server, read_token};
+use crate::client::{Client, Credentials, Remote, blocking};
+use crate::server::{Config, Limits, Server};
 use crate::telemetry::{self, Installed, LogFormat};
-use crate::wire::Limits;
-use crate::worker::{Config, Worker};
 use crate::{Kernel, human};
 
 #[derive(clap::Args)]
@@ -35,11 +34,16 @@ pub(super) struct AccessArgs {
 
 impl AccessArgs {
     pub fn remotes(&self, addresses: &[String], runtime: &Runtime) -> Result<Vec<Remote>, Failure> {
-        let token =
-            self.token_file.as_deref().map(read_token).transpose().map_err(Failure::usage)?;
-        let identity = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        let credentials =
-            Credentials::new(token, self.tls_ca.as_deref(), identity).map_err(Failure::usage)?;
+        let mut credentials = Credentials::default();
+        if let Some(path) = &self.token_file {
+            credentials = credentials.token(&secrets::token(path)?)?;
+        }
+        if let Some(path) = &self.tls_ca {
+            credentials = credentials.authority(&secrets::pem(path)?);
+        }
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            credentials = credentials.identity(&secrets::pem(certificate)?, &secrets::pem(key)?);
+        }
         let _entered = runtime.enter();
         addresses
             .iter()
@@ -101,7 +105,7 @@ pub(super) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
 /// Connections, and what they run on.
 pub(super) struct Connections {
     pub remotes: Vec<Remote>,
-    _telemetry: Option<Installed>,
+    telemetry: Option<Installed>,
     pub runtime: Runtime,
 }
 
@@ -121,23 +125,16 @@ impl WorkerArgs {
         let carrier = carrier.unwrap_or(&runtime);
         let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
         let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
-        let _telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
+        let telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
         let remotes = if self.is_embedded() {
             let limits = Limits {
                 max_task_time: None,
                 max_queens: crate::queens::MAX_COUNTED,
                 ..Limits::DEFAULT
             };
-            let config = Config {
-                threads,
-                kernel: kernel()?,
-                limits,
-                hash_mib: self.hash_mib,
-                cache_entries: Config::CACHE_ENTRIES,
-            };
-            let worker = Worker::start(config).map_err(Failure::usage)?;
-            let server =
-                runtime.block_on(Server::new(worker, Access::default(), Patience::DEFAULT));
+            let (kernel, hash_mib) = (kernel()?, self.hash_mib);
+            let config = Config { threads, kernel, limits, hash_mib, ..Config::default() };
+            let server = Server::new(config).map_err(Failure::usage)?;
             let handle = runtime.handle().clone();
             let connect = move || {
                 let _entered = handle.enter();
@@ -148,28 +145,22 @@ impl WorkerArgs {
         } else {
             self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
         };
-        Ok(Connections { remotes, _telemetry, runtime })
+        Ok(Connections { remotes, telemetry, runtime })
     }
 }
 
 impl FleetArgs {
-    /// The fleet works for as long as the connections live.
+    /// The log is kept for as long as the second value lives.
     pub fn connect(
         &self,
-        pace: Pace,
         progress: &Progress,
-    ) -> Result<(Fleet, Connections), Failure> {
-        let connections = self.workers.connect(1, None)?;
-        let streams =
-            if self.workers.is_embedded() && pace == Pace::Rows { 1 } else { self.streams.into() };
-        let fleet = Fleet::connect(
-            connections.runtime.handle(),
-            &connections.remotes,
-            streams,
-            pace,
-            self.retry_for,
-            progress.warner(),
-        )?;
-        Ok((fleet, connections))
+    ) -> Result<(blocking::Client, Option<Installed>), Failure> {
+        let Connections { remotes, telemetry, runtime } = self.workers.connect(1, None)?;
+        let builder = Client::builder()
+            .streams(self.streams.into())
+            .retry_for(self.retry_for)
+            .on_warning(progress.warner());
+        let inner = runtime.block_on(builder.connect_to(remotes))?;
+        Ok((blocking::Client { inner, runtime: runtime.into() }, telemetry))
     }
 }

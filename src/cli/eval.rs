@@ -8,13 +8,13 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
-use crate::client::Pace;
+use crate::chess::{self, MateQuery};
+use crate::client::{self, Limits};
 use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
 };
 use crate::human::{self, counted, grouped};
-use crate::wire::{Limits, proto};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -115,22 +115,18 @@ impl Args {
     fn plan(&self) -> Result<Plan, Failure> {
         let Self { questions, dataset, .. } = self;
         let keys = match questions.keys {
-            None | Some(Keys::Shortest) => proto::Keys::Shortest,
-            Some(Keys::All) => proto::Keys::All,
-            Some(Keys::One) => proto::Keys::One,
+            None | Some(Keys::Shortest) => chess::Keys::Shortest,
+            Some(Keys::All) => chess::Keys::All,
+            Some(Keys::One) => chess::Keys::One,
         };
-        let board_options = proto::BoardOptions {
-            include_fen: questions.fen,
+        let defending = questions.defending;
+        let asked_of_boards = client::Questions {
+            options: self.board.options(),
+            fen: questions.fen,
             explain: questions.explain,
-            mate: questions.mate.map(|max_moves| proto::MateSearch {
-                max_moves,
-                keys: keys.into(),
-                defending: questions.defending,
-            }),
+            mate: questions.mate.map(|max_moves| MateQuery { max_moves, keys, defending }),
             perft_depth: questions.perft,
-            ..self.board.options()
         };
-        let task_timeout = questions.task_timeout.and_then(|time| time.try_into().ok());
         if dataset.rejects.is_some() && dataset.only.is_empty() && dataset.drop.is_empty() {
             return Err(Failure::usage("--rejects needs --only or --drop, such as --drop error"));
         }
@@ -154,16 +150,13 @@ impl Args {
             needs_types: std::iter::once(&output)
                 .chain(&rejects)
                 .any(|to| to.format == OutputFormat::Parquet),
-            size: self.board.size(),
+            size: asked_of_boards.options.size,
         };
         Ok(Plan {
             inputs: if self.files.is_empty() { vec!["-".into()] } else { self.files.clone() },
             hints,
-            request: proto::EvaluateRequest {
-                board_options: Some(board_options),
-                task_timeout,
-                ..Default::default()
-            },
+            questions: asked_of_boards,
+            time_limit: questions.task_timeout,
             verify: dataset.verify.then(|| dataset.max_depth.unwrap_or(u32::MAX)),
             filter: Filter { only: dataset.only.clone(), drop: dataset.drop.clone() },
             output,
@@ -172,10 +165,9 @@ impl Args {
     }
 
     /// Refuses a depth before any input is waited for.
-    fn check_depths(&self, limits: &proto::Limits) -> Result<(), crate::Error> {
-        let check = |flag, depth: Option<u32>, name, limit| match limit {
-            0 => Ok(()),
-            _ => Limits::check(flag, depth.unwrap_or(0) as usize, name, limit),
+    fn check_depths(&self, limits: Limits) -> Result<(), crate::Error> {
+        let check = |flag, depth: Option<u32>, name, limit| {
+            Limits::check(flag, depth.unwrap_or(0) as usize, name, limit)
         };
         check("--mate is", self.questions.mate, "max_mate_moves", limits.max_mate_moves)?;
         check("--perft is", self.questions.perft, "max_perft_depth", limits.max_perft_depth)
@@ -184,14 +176,14 @@ impl Args {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let (plan, progress) = (args.plan()?, Progress::new());
-    let (fleet, _connections) = args.fleet.connect(Pace::Rows, &progress)?;
-    args.check_depths(&fleet.limits).map_err(Failure::usage)?;
+    let (client, _log) = args.fleet.connect(&progress)?;
+    args.check_depths(client.limits()).map_err(Failure::usage)?;
     if args.files.is_empty() && std::io::stdin().is_terminal() {
         exit::say("Type a board or an N on each line, and Ctrl-D to end.");
         progress.clear();
     }
     let (tally, outcome) =
-        Run::prepare(&plan, args.dataset.resume, &progress)?.complete(&fleet, &progress);
+        Run::prepare(&plan, args.dataset.resume, &progress)?.complete(&client, &progress);
     progress.clear();
     if outcome.is_ok() || (tally.rows > 0 && !matches!(outcome, Err(DatasetError::ClosedPipe))) {
         exit::say(&summary(&tally, &plan, progress.elapsed()));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use clap::builder::styling::AnsiColor;
+use anstyle::AnsiColor;
 
 use crate::client::ClientError;
 use crate::dataset::DatasetError;
@@ -50,7 +50,8 @@ impl From<ClientError> for Failure {
         match error {
             ClientError::Unavailable(_) => Self::new(Exit::NoWorker, error),
             // What a worker refuses in a whole batch comes from a flag.
-            ClientError::Refused(_) => Self::usage(error),
+            ClientError::Refused(_) | ClientError::Invalid(_) => Self::usage(error),
+            ClientError::Task(_) => Self::new(Exit::RowErrors, error),
         }
     }
 }

@@ -102,11 +102,8 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
                 describe(&status)
             ))
         };
-        corpus
-            .check_fits(
-                &generator.block_on(remote.info()).map_err(unusable)?.limits.unwrap_or_default(),
-            )
-            .map_err(Failure::usage)?;
+        let info = generator.block_on(remote.info()).map_err(unusable)?;
+        corpus.check_fits(info.limits.unwrap_or_default().into()).map_err(Failure::usage)?;
     }
 
     let setup = Setup {

@@ -8,8 +8,10 @@ mod health;
 mod load;
 mod progress;
 mod queens;
+mod secrets;
 mod serve;
 mod show;
+mod values;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,13 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    // The Parquet decoder panics on some damaged files, and that is reported as bad input.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::dataset::is_decoding() {
+            report(panic);
+        }
+    }));
     let outcome = Command::try_parse().map_err(usage_failure).and_then(|command| match command {
         Command::Serve(args) => serve::run(args),
         Command::Eval(args) => eval::run(*args),

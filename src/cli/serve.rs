@@ -3,19 +3,16 @@
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
 use tokio::net::TcpListener;
 
-use super::connect;
 use super::exit::{Exit, Failure};
+use super::{connect, secrets};
 use crate::chess::{MateSolver, mate, perft};
-use crate::server::{Access, Patience, Server, read_token};
+use crate::server::{Access, Config, Limits, Server};
 use crate::telemetry::{self, LogFormat};
-use crate::wire::Limits;
-use crate::worker::{Config, Worker};
 use crate::{human, queens};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
@@ -38,10 +35,10 @@ pub(super) struct Args {
     #[arg(long, env = "QUEENSIDE_HASH_MIB", value_name = "MIB", default_value_t = MateSolver::MIB_PER_THREAD)]
     hash_mib: usize,
     /// How many N-Queens counts are remembered
-    #[arg(long, env = "QUEENSIDE_CACHE_ENTRIES", value_name = "N", default_value_t = Config::CACHE_ENTRIES)]
+    #[arg(long, env = "QUEENSIDE_CACHE_ENTRIES", value_name = "N", default_value_t = Config::default().cache_entries)]
     cache_entries: usize,
     /// How long accepted work may take after SIGTERM
-    #[arg(long, env = "QUEENSIDE_GRACE", value_name = "TIME", default_value = time(Patience::DEFAULT.grace), value_parser = human::parse_time)]
+    #[arg(long, env = "QUEENSIDE_GRACE", value_name = "TIME", default_value = time(Config::default().grace), value_parser = human::parse_time)]
     grace: Duration,
     /// Stop when standard input closes, so that the worker cannot outlive its parent
     #[arg(long, env = "QUEENSIDE_STOP_WITH_STDIN", value_parser = clap::builder::FalseyValueParser::new())]
@@ -87,7 +84,7 @@ struct LimitArgs {
     #[arg(long, env = "QUEENSIDE_MAX_CONNECTIONS", value_name = "N", default_value_t = Limits::DEFAULT.max_connections, value_parser = value_parser!(u32).range(1..=1 << 20))]
     max_connections: u32,
     /// End a call whose client reads nothing for this long
-    #[arg(long, env = "QUEENSIDE_STALL_TIMEOUT", value_name = "TIME", default_value = time(Patience::DEFAULT.stall), value_parser = human::parse_positive_time)]
+    #[arg(long, env = "QUEENSIDE_STALL_TIMEOUT", value_name = "TIME", default_value = time(Config::default().stall_timeout), value_parser = human::parse_positive_time)]
     stall_timeout: Duration,
 }
 
@@ -126,50 +123,64 @@ impl LimitArgs {
 }
 
 impl AccessArgs {
-    fn access(&self) -> Result<Access, String> {
+    fn access(&self) -> Result<Access, Failure> {
         let mut access = Access::default();
         if let Some(path) = &self.token_file {
-            access.require_token(read_token(path)?);
+            access.require_token(secrets::token(path)?);
         }
-        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            access.require_tls(certificate, key, self.tls_client_ca.as_deref())?;
+        if let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            let client_ca = self.tls_client_ca.as_deref().map(secrets::pem).transpose()?;
+            let (chain_pem, key_pem) = (secrets::pem(chain)?, secrets::pem(key)?);
+            access.require_tls(&chain_pem, &key_pem, client_ca.as_deref()).map_err(|error| {
+                let paths = [chain, key].into_iter().chain(&self.tls_client_ca);
+                let names: Vec<_> = paths.map(|path| path.display().to_string()).collect();
+                Failure::usage(format!("{}: {error}", names.join(", ")))
+            })?;
         }
         Ok(access)
     }
+
+    fn admits_anyone(&self) -> bool {
+        self.token_file.is_none() && self.tls_client_ca.is_none()
+    }
 }
 
-pub(super) fn run(args: Args) -> Result<Exit, Failure> {
-    let access = args.access.access().map_err(Failure::usage)?;
-    let (threads, kernel) =
-        (args.threads.unwrap_or_else(crate::search::every_core), connect::kernel()?);
-    let config = Config {
-        threads,
-        kernel,
-        limits: args.limits.limits(),
-        hash_mib: args.hash_mib,
-        cache_entries: args.cache_entries,
-    };
-    let runtime = connect::runtime(threads)?;
-    let telemetry =
-        runtime.block_on(async { telemetry::install(args.log_format) }).map_err(Failure::usage)?;
-    runtime.block_on(async {
-        let mut signals = Signals::new(args.stop_with_stdin).map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
-        let (listener, address) = bind(&args.listen).await?;
-        let metrics = match &args.metrics_listen {
+impl Args {
+    fn config(&self) -> Result<Config, Failure> {
+        Ok(Config {
+            threads: self.threads.unwrap_or_else(crate::search::every_core),
+            kernel: connect::kernel()?,
+            limits: self.limits.limits(),
+            hash_mib: self.hash_mib,
+            cache_entries: self.cache_entries,
+            grace: self.grace,
+            stall_timeout: self.limits.stall_timeout,
+            access: self.access.access()?,
+            trace_parent: Some(telemetry::adopt_parent),
+        })
+    }
+
+    async fn serve(&self, config: Config) -> Result<(), Failure> {
+        let mut signals = Signals::new(self.stop_with_stdin)
+            .map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
+        let (listener, address) = bind(&self.listen).await?;
+        let metrics = match &self.metrics_listen {
             Some(address) => Some(bind(address).await?),
             None => None,
         };
-        let worker = Worker::start(config).map_err(Failure::usage)?;
-        let server = Server::new(worker, access, Patience { grace: args.grace, stall: args.limits.stall_timeout }).await;
-        tracing::info!(%kernel, threads, version = env!("CARGO_PKG_VERSION"), "listening on {address}");
+        let (kernel, threads, version) = (config.kernel, config.threads, env!("CARGO_PKG_VERSION"));
+        let server = Server::new(config).map_err(Failure::usage)?;
+        // Programs wait for these words. Python clients of 0.1.0 enable them by this module's path.
+        tracing::info!(%kernel, threads, version, "listening on {address}");
         if let Some((listener, address)) = metrics {
             tracing::info!("metrics at http://{address}/metrics");
-            server.publish_metrics(listener);
+            tokio::spawn(server.clone().serve_metrics(listener));
         }
-        if !address.ip().is_loopback() && args.access.token_file.is_none() && args.access.tls_client_ca.is_none() {
-            tracing::warn!("anyone who can reach {address} can use this worker; set --token-file or --tls-client-ca");
+        if !address.ip().is_loopback() && self.access.admits_anyone() {
+            let advice = "set --token-file or --tls-client-ca";
+            tracing::warn!("anyone who can reach {address} can use this worker; {advice}");
         }
-        let impatient = Arc::clone(&server);
+        let impatient = server.clone();
         let stop = async move {
             signals.next().await;
             tracing::info!("finishing accepted work; a second signal ends it at once");
@@ -178,8 +189,16 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
                 impatient.abort();
             });
         };
-        tokio::spawn(async move { server.run(listener, stop).await }).await.map_err(Failure::usage)
-    })?;
+        tokio::spawn(server.serve(listener, stop)).await.map_err(Failure::usage)
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    let config = args.config()?;
+    let runtime = connect::runtime(config.threads)?;
+    let telemetry =
+        runtime.block_on(async { telemetry::install(args.log_format) }).map_err(Failure::usage)?;
+    runtime.block_on(args.serve(config))?;
     tracing::info!("stopped");
     // The exporter's last spans need the runtime.
     drop(telemetry);

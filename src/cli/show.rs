@@ -8,9 +8,8 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
-use crate::client::Pace;
+use crate::client::Questions;
 use crate::picture::Diagram;
-use crate::wire::{BatchWriter, proto};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,15 +33,11 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         let read = std::io::stdin().take(1 << 20).read_to_end(&mut text);
         read.map_err(|cause| Failure::usage(format!("cannot read standard input: {cause}")))?;
     }
-    let options = proto::BoardOptions { explain: true, include_fen: true, ..args.board.options() };
-    let mut batch = BatchWriter::new(
-        &proto::EvaluateRequest { board_options: Some(options), ..Default::default() },
-        text.len(),
-    );
-    batch.add_board(&text);
-    let (fleet, _connections) = args.fleet.connect(Pace::Rows, &Progress::new())?;
-    let reply = fleet.submit(batch).wait(drop)?;
-    let diagram = Diagram::of_board(reply.board(0), args.board.size())
+    let options = args.board.options();
+    let questions = Questions { options, explain: true, fen: true, ..Questions::default() };
+    let (client, _log) = args.fleet.connect(&Progress::new())?;
+    let answer = client.evaluate([text], &questions).next().expect("each board has an answer")?;
+    let diagram = Diagram::of_board(answer, options.size)
         .map_err(|error| Failure::new(Exit::RowErrors, error))?;
     if let Some(path) = &args.svg {
         exit::write_file(path, &crate::picture::svg(std::slice::from_ref(&diagram)))?;

@@ -1,149 +1,147 @@
-//! Workers behind one queue. Each takes batches as fast as it answers them.
-//!
-//! The queue has no bound of its own: the caller's window of tickets is the bound.
+//! The workers of a client, and which of them are up.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, mpsc};
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
-use tokio::runtime::Handle;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tonic::Status;
 
-use super::lane::{Lane, Order, Pace, Shared};
-use super::{ClientError, Remote, Reply, describe};
-use crate::wire::{BatchWriter, proto};
+use super::error::ClientError;
+use super::remote::{Remote, describe};
+use crate::wire::Limits;
 
 #[derive(Clone)]
-pub(crate) struct Fleet {
-    shared: Arc<Shared>,
-    /// The tightest of the workers' limits.
-    pub limits: proto::Limits,
-    /// The CPU threads of all the workers that answered.
-    pub threads: usize,
-    pub streams: usize,
+pub(super) struct Policy {
+    pub streams_each: usize,
+    pub retry_for: Duration,
+    pub warn: Arc<dyn Fn(String) + Send + Sync>,
 }
 
-/// The promise of one batch's reply.
-pub(crate) struct Ticket {
-    reply: mpsc::Receiver<Result<Reply, ClientError>>,
-    progress: Arc<AtomicU64>,
-    failure: Arc<OnceLock<ClientError>>,
+pub(super) struct Fleet {
+    pub members: Vec<Member>,
+    pub policy: Policy,
+    /// The tightest of the workers' limits.
+    pub limits: Limits,
+    /// The CPU threads of all the workers that answered at first.
+    pub threads: usize,
+    requests: AtomicUsize,
+}
+
+pub(super) struct Member {
+    pub remote: Remote,
+    pub health: watch::Sender<Health>,
+    streams: usize,
+}
+
+#[derive(Clone)]
+pub(super) enum Health {
+    Up {
+        threads: usize,
+    },
+    Down {
+        since: Instant,
+        /// Why the latest attempt to reach it failed, once there was one.
+        cause: Option<Status>,
+    },
 }
 
 impl Fleet {
-    /// Succeeds if any worker answers. The others are tried again in the background, and so is one
-    /// that is lost later: the fleet gives up only when all have been gone for `patience`.
-    pub fn connect(
-        runtime: &Handle,
-        remotes: &[Remote],
-        streams_each: usize,
-        pace: Pace,
-        patience: Duration,
-        warn: impl Fn(String) + Send + Sync + 'static,
-    ) -> Result<Self, ClientError> {
-        let infos = runtime.block_on(async {
-            let ask =
-                |(index, remote): (usize, Remote)| async move { (index, remote.info().await) };
-            let mut infos = remotes
-                .iter()
-                .cloned()
-                .enumerate()
-                .map(ask)
-                .collect::<JoinSet<_>>()
-                .join_all()
-                .await;
-            infos.sort_by_key(|&(index, _)| index);
-            infos.into_iter().map(|(_, info)| info).collect::<Vec<_>>()
-        });
-        let complaints = remotes.iter().zip(&infos).filter_map(|(remote, info)| {
-            info.as_ref().err().map(|status| {
-                format!("cannot use the worker at {}: {}", remote.name, describe(status))
-            })
-        });
-        let Some(limits) =
-            infos.iter().flatten().map(|info| info.limits.unwrap_or_default()).reduce(tightest)
-        else {
-            return Err(ClientError::Unavailable(complaints.collect::<Vec<_>>().join("; ")));
-        };
-        complaints.for_each(&warn);
+    /// Succeeds if any worker answers.
+    pub async fn connect(remotes: Vec<Remote>, policy: Policy) -> Result<Self, ClientError> {
+        let ask =
+            |(index, remote): (usize, Remote)| async move { (index, remote.info().await, remote) };
+        let asking: JoinSet<_> = remotes.into_iter().enumerate().map(ask).collect();
+        let mut infos = asking.join_all().await;
+        infos.sort_by_key(|&(index, ..)| index);
 
-        let shared = Arc::new(Shared::new(pace, patience, Box::new(warn)));
-        let mut streams = 0;
-        for stream in 0..streams_each {
-            for (remote, info) in remotes.iter().zip(&infos) {
-                let info = info.as_ref().ok();
-                if stream == 0
-                    || info
-                        .and_then(|info| info.limits)
-                        .is_none_or(|limits| stream < limits.max_streams as usize)
-                {
-                    let lane = Lane::new(
-                        Arc::clone(&shared),
-                        remote.clone(),
-                        info.map(|info| info.threads),
-                        stream == 0,
-                    );
-                    runtime.spawn(lane.run());
-                    streams += 1;
+        let (mut members, mut complaints) = (Vec::new(), Vec::new());
+        let (mut limits, mut all_threads) = (None, 0);
+        for (_, info, remote) in infos {
+            let (health, streams) = match info {
+                Ok(info) => {
+                    let own = Limits::from(info.limits.unwrap_or_default());
+                    limits = Some(own.tightest(limits.unwrap_or(own)));
+                    all_threads += info.threads as usize;
+                    let streams = policy.streams_each.min(own.max_streams as usize);
+                    (Health::Up { threads: info.threads as usize }, streams)
                 }
-            }
+                Err(status) => {
+                    let (name, cause) = (&remote.name, describe(&status));
+                    complaints.push(format!("cannot use the worker at {name}: {cause}"));
+                    (Health::Down { since: Instant::now(), cause: None }, policy.streams_each)
+                }
+            };
+            members.push(Member { remote, health: watch::Sender::new(health), streams });
         }
-        Ok(Self {
-            shared,
-            limits,
-            streams,
-            threads: infos.iter().flatten().map(|info| info.threads as usize).sum(),
+        let limits = limits.ok_or_else(|| ClientError::Unavailable(complaints.join("; ")))?;
+        complaints.into_iter().for_each(&*policy.warn);
+        Ok(Self { members, policy, limits, threads: all_threads, requests: AtomicUsize::new(0) })
+    }
+
+    /// The member for each stream of a new request. Requests take turns in whom they start with, so
+    /// that small ones spread too.
+    pub fn streams(&self) -> impl Iterator<Item = usize> {
+        let (first, count) = (self.requests.fetch_add(1, Ordering::Relaxed), self.members.len());
+        (0..self.policy.streams_each).flat_map(move |stream| {
+            let members = (0..count).map(move |index| (first % count + index) % count);
+            members.filter(move |&member| stream < self.members[member].streams)
         })
     }
 
-    pub fn submit(&self, batch: BatchWriter) -> Ticket {
-        let (done, reply) = mpsc::sync_channel(1);
-        let progress = Arc::new(AtomicU64::new(0));
-        self.shared.enqueue(Order::new(batch, done, Arc::clone(&progress)));
-        Ticket { reply, progress, failure: Arc::clone(&self.shared.failure) }
-    }
-}
-
-/// A limit of 0 is one that the worker does not state.
-fn tightest(a: proto::Limits, b: proto::Limits) -> proto::Limits {
-    let least = |a: u32, b: u32| if a == 0 || b == 0 { a.max(b) } else { a.min(b) };
-    let times = a.max_task_time.into_iter().chain(b.max_task_time);
-    proto::Limits {
-        max_message_bytes: least(a.max_message_bytes, b.max_message_bytes),
-        max_batch_tasks: least(a.max_batch_tasks, b.max_batch_tasks),
-        max_task_time: times.min_by_key(|time| (time.seconds, time.nanos)),
-        max_queens: least(a.max_queens, b.max_queens),
-        max_mate_moves: least(a.max_mate_moves, b.max_mate_moves),
-        max_perft_depth: least(a.max_perft_depth, b.max_perft_depth),
-        ..a
-    }
-}
-
-impl Ticket {
-    /// `None` if there is no reply within the time.
-    pub fn poll(&self, time: Duration) -> Option<Result<Reply, ClientError>> {
-        let ended = self.reply.recv_timeout(time);
-        let dropped = matches!(ended, Err(mpsc::RecvTimeoutError::Disconnected));
-        let failure = || {
-            self.failure
-                .get()
-                .cloned()
-                .or(dropped.then(|| ClientError::Unavailable("the client stopped".into())))
-        };
-        ended.ok().or_else(|| failure().map(Err))
+    /// Whether every worker has been down for as long as the policy allows.
+    pub fn is_gone(&self) -> bool {
+        self.members.iter().all(|member| match *member.health.borrow() {
+            Health::Up { .. } => false,
+            Health::Down { since, .. } => since.elapsed() >= self.policy.retry_for,
+        })
     }
 
-    /// Waits for the reply, and tells `on_tick` of the batch's progress several times a second.
-    pub fn wait(&self, mut on_tick: impl FnMut(f64)) -> Result<Reply, ClientError> {
-        loop {
-            match self.poll(Duration::from_millis(100)) {
-                Some(reply) => return reply,
-                None => on_tick(self.progress()),
-            }
+    /// Whenever the member is down, asks after it until it is up again. It never ends.
+    pub async fn monitor(self: Arc<Self>, member: usize) {
+        let Member { remote, health, .. } = &self.members[member];
+        let (mut changes, mut backoff) = (health.subscribe(), Backoff::new());
+        while changes.wait_for(|health| matches!(health, Health::Down { .. })).await.is_ok() {
+            backoff.wait().await;
+            let info = remote.info().await;
+            health.send_modify(|health| match (info, &mut *health) {
+                (Ok(info), _) => {
+                    (*health, backoff) =
+                        (Health::Up { threads: info.threads as usize }, Backoff::new());
+                }
+                (Err(status), Health::Down { cause, .. }) => *cause = Some(status),
+                (Err(_), Health::Up { .. }) => {}
+            });
         }
     }
+}
 
-    pub fn progress(&self) -> f64 {
-        f64::from_bits(self.progress.load(Ordering::Relaxed))
+impl Member {
+    /// True if it was up until now.
+    pub fn mark_down(&self) -> bool {
+        self.health.send_if_modified(|health| {
+            let was_up = matches!(health, Health::Up { .. });
+            if was_up {
+                *health = Health::Down { since: Instant::now(), cause: None };
+            }
+            was_up
+        })
+    }
+}
+
+/// Exponential backoff.
+#[derive(PartialEq, Eq)]
+pub(super) struct Backoff(Duration);
+
+impl Backoff {
+    pub fn new() -> Self {
+        Self(Duration::from_millis(50))
+    }
+
+    pub async fn wait(&mut self) {
+        // Jitter keeps many clients from coming back at once.
+        tokio::time::sleep(self.0.mul_f64(0.5 + fastrand::f64())).await;
+        self.0 = (2 * self.0).min(Duration::from_secs(2));
     }
 }

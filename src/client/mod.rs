@@ -1,22 +1,44 @@
-//! Sends batches to one or more workers, and gets each answered once.
+//! A client of one worker or a fleet. It cuts boards into batches, spreads them over the workers,
+//! sends a lost batch again, and gives the answers in order.
+//!
+//! ```no_run
+//! use queenside::client::{Client, Questions};
+//!
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::connect(["127.0.0.1:50051", "127.0.0.1:50052"]).await?;
+//! let mut answers = client.evaluate(["startpos moves f3 e5 g4 Qh4"], &Questions::default());
+//! while let Some(answer) = answers.next().await {
+//!     println!("{}", answer?.report?.verdict);
+//! }
+//! # Ok(()) }
+//! ```
+//!
+//! Each request has gRPC streams of its own, so dropping it cancels its work and no other.
+//! [`blocking::Client`] is the same for a program with no runtime.
 
+mod answer;
+mod answers;
+pub mod blocking;
+mod builder;
+mod count;
+mod dispatch;
+mod error;
 mod fleet;
-mod lane;
+mod order;
 mod remote;
 mod reply;
+mod requests;
+mod stream;
 
-pub(crate) use fleet::{Fleet, Ticket};
-pub(crate) use lane::Pace;
-pub(crate) use remote::{Credentials, Remote, describe};
+pub use crate::wire::{Limits, Questions};
+pub use answer::Answer;
+pub use answers::{Answers, Iter};
+pub use builder::Builder;
+pub(crate) use count::{Ledger, Outlook};
+pub(crate) use dispatch::Dispatcher;
+pub use error::ClientError;
+pub(crate) use order::Ticket;
+pub use remote::Credentials;
+pub(crate) use remote::{Remote, describe};
 pub(crate) use reply::{BoardAnswer, Reply};
-
-/// Why a batch got no reply.
-#[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum ClientError {
-    /// No worker can be reached, or will have us.
-    #[error("{0}")]
-    Unavailable(String),
-    /// A worker refused the batch for what it asks.
-    #[error("{0}")]
-    Refused(crate::Error),
-}
+pub use requests::Client;

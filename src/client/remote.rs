@@ -1,6 +1,5 @@
 //! One connection to a worker.
 
-use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -18,43 +17,60 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
+use super::error::ClientError;
 use crate::wire::{self, RawCodec, proto};
 
 /// For a connection to be made, a small call to be answered, or a ping to come back.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PROMPT_TIME: Duration = Duration::from_secs(5);
 
+/// What a client shows to workers, and whom it trusts. By default it speaks plain text, except to
+/// an `https://` address, where it trusts the system's authorities.
 #[derive(Clone, Default)]
-pub(crate) struct Credentials {
+pub struct Credentials {
     token: Option<AsciiMetadataValue>,
-    tls: Option<ClientTlsConfig>,
+    authority: Option<Certificate>,
+    identity: Option<Identity>,
 }
 
 impl Credentials {
-    /// `identity` is a certificate and its key.
-    pub fn new(
-        token: Option<String>,
-        ca: Option<&Path>,
-        identity: Option<(&Path, &Path)>,
-    ) -> Result<Self, String> {
-        let read = |path: &Path| match std::fs::read(path) {
-            Ok(pem) if memchr::memmem::find(&pem, b"-----BEGIN ").is_some() => Ok(pem),
-            Ok(_) => Err(format!("{} is not a PEM file", path.display())),
-            Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),
+    /// Sends this bearer token, which must be printable ASCII.
+    pub fn token(self, token: &str) -> Result<Self, ClientError> {
+        let mut token: AsciiMetadataValue = format!("Bearer {token}")
+            .parse()
+            .map_err(|_| ClientError::Invalid("the token cannot be sent in a header".into()))?;
+        token.set_sensitive(true);
+        Ok(Self { token: Some(token), ..self })
+    }
+
+    /// Uses TLS, and trusts only this authority (PEM).
+    #[must_use]
+    pub fn authority(self, pem: &[u8]) -> Self {
+        Self { authority: Some(Certificate::from_pem(pem)), ..self }
+    }
+
+    /// Uses TLS, and shows this client certificate with its private key (both PEM).
+    #[must_use]
+    pub fn identity(self, certificate: &[u8], key: &[u8]) -> Self {
+        Self { identity: Some(Identity::from_pem(certificate, key)), ..self }
+    }
+
+    fn needs_tls(&self) -> bool {
+        self.authority.is_some() || self.identity.is_some()
+    }
+
+    fn tls(&self) -> ClientTlsConfig {
+        let tls = match self.authority.clone() {
+            Some(authority) => ClientTlsConfig::new().ca_certificate(authority),
+            None => ClientTlsConfig::new().with_native_roots(),
         };
-        let mut tls = match ca {
-            Some(ca) => {
-                Some(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(ca)?)))
-            }
-            None => identity.map(|_| ClientTlsConfig::new().with_native_roots()),
-        };
-        if let Some((certificate, key)) = identity {
-            let identity = Identity::from_pem(read(certificate)?, read(key)?);
-            tls = tls.map(|tls| tls.identity(identity));
-        }
-        let header = token.map(|token| format!("Bearer {token}").parse::<AsciiMetadataValue>());
-        let mut token = header.transpose().map_err(|_| "the token cannot be sent in a header")?;
-        token.iter_mut().for_each(|token| token.set_sensitive(true));
-        Ok(Self { token, tls })
+        self.identity.clone().into_iter().fold(tls, ClientTlsConfig::identity)
+    }
+}
+
+/// It leaves out the secrets, so that they cannot be logged.
+impl std::fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Credentials").finish_non_exhaustive()
     }
 }
 
@@ -82,12 +98,19 @@ impl Exchange {
                 .ok_or_else(|| Status::unavailable("the stream ended early"))?,
         )
     }
+
+    /// Ends a stream that has no open batch, so that the worker sees no cancellation.
+    pub async fn close(self) {
+        let Self { requests, mut responses } = self;
+        drop(requests);
+        let _ = promptly(responses.message()).await;
+    }
 }
 
 impl Remote {
     /// `address` is `host:port` or a URL. Call this inside the runtime that is to carry the traffic.
     pub fn new(address: &str, credentials: &Credentials) -> Result<Self, String> {
-        let scheme = if credentials.tls.is_some() { "https" } else { "http" };
+        let scheme = if credentials.needs_tls() { "https" } else { "http" };
         let url = if address.contains("://") {
             address.to_owned()
         } else {
@@ -97,20 +120,18 @@ impl Remote {
             url.parse::<Uri>().ok().filter(|uri| uri.host().is_some_and(|host| !host.is_empty()));
         let uri =
             uri.ok_or_else(|| format!("the server {address:?} is neither host:port nor a URL"))?;
-        let tls = match (uri.scheme_str(), &credentials.tls) {
-            (Some("http"), None) => None,
-            (Some("http"), Some(_)) => {
+        let tls = match uri.scheme_str() {
+            Some("http") if !credentials.needs_tls() => None,
+            Some("http") => {
                 return Err(format!("{address} is plain text; write https:// to use TLS"));
             }
-            (Some("https"), tls) => {
-                Some(tls.clone().unwrap_or_else(|| ClientTlsConfig::new().with_native_roots()))
-            }
+            Some("https") => Some(credentials.tls()),
             _ => return Err(format!("the server {address:?} must start with http:// or https://")),
         };
         let mut endpoint = tuned(Endpoint::from(uri))
-            .connect_timeout(PATIENCE)
-            .http2_keep_alive_interval(PATIENCE)
-            .keep_alive_timeout(PATIENCE);
+            .connect_timeout(PROMPT_TIME)
+            .http2_keep_alive_interval(PROMPT_TIME)
+            .keep_alive_timeout(PROMPT_TIME);
         if let Some(tls) = tls {
             endpoint = endpoint
                 .tls_config(tls)
@@ -191,8 +212,8 @@ fn tuned(endpoint: Endpoint) -> Endpoint {
 }
 
 async fn promptly<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
-    let silent = |_| Status::unavailable(format!("no answer within {PATIENCE:?}"));
-    tokio::time::timeout(PATIENCE, call).await.map_err(silent)?
+    let silent = |_| Status::unavailable(format!("no answer within {PROMPT_TIME:?}"));
+    tokio::time::timeout(PROMPT_TIME, call).await.map_err(silent)?
 }
 
 fn decode<M: Message + Default>(message: Bytes) -> Result<M, Status> {

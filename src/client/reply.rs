@@ -5,7 +5,7 @@ use tonic::Status;
 use crate::chess::{Color, Verdict};
 use crate::wire::{convert, proto};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Reply {
     boards: Vec<Option<Slot>>,
     details: Vec<proto::BoardDetail>,
@@ -98,6 +98,10 @@ impl Reply {
         if errors > 0 { Err(broken("a board with neither a verdict nor an error")) } else { Ok(()) }
     }
 
+    pub fn board_count(&self) -> usize {
+        self.boards.len()
+    }
+
     #[inline]
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {
         self.boards[index].map_or_else(BoardAnswer::default, |slot| BoardAnswer {
@@ -111,5 +115,48 @@ impl Reply {
     /// The batch must be complete.
     pub fn queens(&self, index: usize) -> &proto::QueensResult {
         self.queens[index].as_ref().expect("a complete batch answers every task")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(first_index: u32, boards: usize) -> proto::BoardResults {
+        proto::BoardResults {
+            first_index,
+            verdicts: vec![proto::Verdict::Safe.into(); boards],
+            sides_to_move: vec![proto::Color::White.into(); boards],
+            legal_move_counts: (first_index..).take(boards).collect(),
+            details: Vec::new(),
+        }
+    }
+
+    fn absorb(boards: Vec<proto::BoardResults>) -> Result<Reply, Status> {
+        let mut reply = Reply::expecting(3, 0);
+        let response =
+            proto::EvaluateResponse { boards, batch_complete: true, ..Default::default() };
+        reply.absorb(response).map(|_| reply)
+    }
+
+    #[test]
+    fn answers_find_their_place_in_any_order() {
+        let reply = absorb(vec![run(2, 1), run(0, 2)]).unwrap();
+        assert_eq!([0, 1, 2].map(|index| reply.board(index).legal_moves), [0, 1, 2]);
+    }
+
+    #[test]
+    fn a_task_must_be_answered_exactly_once() {
+        let no_error = proto::BoardResults { verdicts: vec![5; 3], ..run(0, 3) };
+        let short_column = proto::BoardResults { sides_to_move: vec![1], ..run(0, 3) };
+        for runs in [
+            vec![run(0, 2)],
+            vec![run(0, 2), run(1, 2)],
+            vec![run(0, 4)],
+            vec![no_error],
+            vec![short_column],
+        ] {
+            assert_eq!(absorb(runs).unwrap_err().code(), tonic::Code::DataLoss);
+        }
     }
 }

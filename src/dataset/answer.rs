@@ -90,15 +90,17 @@ impl<'a> Answer<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Class {
-    Safe,
-    Check,
-    Checkmate,
-    Stalemate,
-    Draw,
-    Odd,
-    Error,
+crate::spelling::named_enum! {
+    /// A kind of row that a filter can name.
+    Class {
+        Safe = "safe",
+        Check = "check",
+        Checkmate = "checkmate",
+        Stalemate = "stalemate",
+        Draw = "draw",
+        Odd = "odd",
+        Error = "error",
+    }
 }
 
 #[derive(Debug, Default)]

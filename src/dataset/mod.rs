@@ -5,7 +5,9 @@
 //! two is the window, and bounds the memory.
 
 mod answer;
+mod arrow;
 mod chunk;
+mod escape;
 mod pipeline;
 mod read;
 mod resume;
@@ -19,11 +21,11 @@ pub(crate) use answer::{Class, Filter};
 pub(crate) use pipeline::{Observer, Run};
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
-pub(crate) use read::{Hints, InputFormat, Play, read_boards, read_numbers};
+pub(crate) use read::{Hints, InputFormat, Play, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;
 pub(crate) use write::{Destination, OutputFormat};
 
-use crate::wire::proto;
+use crate::client::Questions;
 
 /// One run of `eval`: everything that decides its output.
 #[derive(Debug)]
@@ -31,8 +33,8 @@ pub(crate) struct Plan {
     /// Files and folders. `-` is standard input.
     pub inputs: Vec<PathBuf>,
     pub hints: Hints,
-    /// Every batch, without its tasks.
-    pub request: proto::EvaluateRequest,
+    pub questions: Questions,
+    pub time_limit: Option<std::time::Duration>,
     /// Check the answers that rows state, up to this depth.
     pub verify: Option<u32>,
     pub filter: Filter,

@@ -9,7 +9,8 @@ use super::read::{Chunker, Inputs, Recipe};
 use super::resume::{Journal, Mark};
 use super::write::{Layout, Output};
 use super::{DatasetError, Plan, Tally};
-use crate::client::{Fleet, Ticket};
+use crate::client::blocking::Client;
+use crate::client::{Dispatcher, Ticket};
 
 /// How often the place to resume from is saved.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -58,17 +59,17 @@ impl<'a> Run<'a> {
     /// Returns the tally of what was written, also where the run ends early.
     pub fn complete(
         self,
-        fleet: &Fleet,
+        client: &Client,
         observer: &dyn Observer,
     ) -> (Tally, Result<(), DatasetError>) {
         let mut tally = self.mark.tally.clone();
-        let outcome = self.drive(fleet, observer, &mut tally);
+        let outcome = self.drive(client, observer, &mut tally);
         (tally, outcome)
     }
 
     fn drive(
         self,
-        fleet: &Fleet,
+        client: &Client,
         observer: &dyn Observer,
         tally: &mut Tally,
     ) -> Result<(), DatasetError> {
@@ -100,21 +101,28 @@ impl<'a> Run<'a> {
             saved: Instant::now(),
         };
 
-        let chunks = read_ahead(inputs, Recipe::new(plan, fleet, writer.tally.rows), fleet.clone());
+        let dispatcher = Arc::new(client.inner.dispatcher());
+        let recipe = Recipe::new(plan, client.limits(), writer.tally.rows);
+        let chunks = read_ahead(inputs, recipe, Arc::clone(&dispatcher), client.threads());
         let outcome = chunks.iter().try_for_each(|pending| {
-            pending.and_then(|(chunk, tickets)| writer.write(&chunk, &tickets))
+            pending.and_then(|(chunk, tickets)| writer.write(client, &chunk, tickets))
         });
         writer.finish(outcome)
     }
 }
 
 /// The thread is not joined: it may be blocked on a terminal that has nothing to say.
-fn read_ahead(inputs: Inputs, recipe: Recipe, fleet: Fleet) -> mpsc::Receiver<Pending> {
+fn read_ahead(
+    inputs: Inputs,
+    recipe: Recipe,
+    dispatcher: Arc<Dispatcher>,
+    threads: usize,
+) -> mpsc::Receiver<Pending> {
     let (sender, receiver) =
-        mpsc::sync_channel((4 * fleet.threads).clamp(*WINDOW.start(), *WINDOW.end()));
+        mpsc::sync_channel((4 * threads).clamp(*WINDOW.start(), *WINDOW.end()));
     std::thread::spawn(move || {
         let mut submit = |mut chunk: Chunk| {
-            let tickets = chunk.batches.drain(..).map(|batch| fleet.submit(batch)).collect();
+            let tickets = chunk.batches.drain(..).map(|batch| dispatcher.submit(batch)).collect();
             sender.send(Ok((chunk, tickets))).is_ok()
         };
         // A panic would otherwise look like the end of the input.
@@ -142,13 +150,21 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(&mut self, chunk: &Chunk, tickets: &[Ticket]) -> Result<(), DatasetError> {
+    fn write(
+        &mut self,
+        client: &Client,
+        chunk: &Chunk,
+        tickets: Vec<Ticket>,
+    ) -> Result<(), DatasetError> {
         let mut replies = Vec::with_capacity(tickets.len());
-        for (done, ticket) in tickets.iter().enumerate() {
-            replies.push(
-                ticket
-                    .wait(|part| self.show(chunk, (done as f64 + part) / tickets.len() as f64))?,
-            );
+        let count = tickets.len() as f64;
+        for (done, mut ticket) in tickets.into_iter().enumerate() {
+            replies.push(loop {
+                match client.wait_for(Duration::from_millis(100), &mut ticket) {
+                    Some(reply) => break reply?,
+                    None => self.show(chunk, (done as f64 + ticket.progress()) / count),
+                }
+            });
         }
         for index in 0..chunk.rows.len() {
             let answer = Answer::new(self.tally.rows + 1, chunk, index, &replies);

@@ -106,22 +106,19 @@ impl Journal {
 
 /// The options that change the output, in a form that later versions can still compare.
 fn options(plan: &Plan) -> serde_json::Value {
-    fn name(value: &impl clap::ValueEnum) -> Option<String> {
-        value.to_possible_value().map(|value| value.get_name().to_owned())
-    }
     let (hints, filter) = (&plan.hints, &plan.filter);
     serde_json::json!({
-        "questions": plan.request.encode_to_vec(),
-        "input-format": hints.format.as_ref().and_then(name),
+        "questions": plan.questions.to_request(plan.time_limit).encode_to_vec(),
+        "input-format": hints.format.map(|format| format.name()),
         "no-header": hints.no_header,
         "board-column": hints.board_column,
         "n-column": hints.n_column,
         "moves-column": hints.moves_column,
-        "play": hints.play.as_ref().and_then(name),
+        "play": hints.play.map(|play| play.name()),
         "verify": plan.verify,
-        "only": filter.only.iter().map(name).collect::<Vec<_>>(),
-        "drop": filter.drop.iter().map(name).collect::<Vec<_>>(),
-        "format": name(&plan.output.format),
+        "only": filter.only.iter().map(|class| class.name()).collect::<Vec<_>>(),
+        "drop": filter.drop.iter().map(|class| class.name()).collect::<Vec<_>>(),
+        "format": plan.output.format.name(),
         "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
     })
 }

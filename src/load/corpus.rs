@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use crate::chess::{self, Color, Game, Options, Verdict};
+use crate::chess::{self, Color, Options, Position, Verdict};
 use crate::client::Reply;
 use crate::wire::{BatchWriter, Limits, proto};
 use crate::{Error, Kernel};
@@ -35,21 +35,11 @@ impl Corpus {
         Self { batches: (0..boards.len()).step_by(batch_boards).map(batch).collect(), batch_boards }
     }
 
-    pub fn check_fits(&self, limits: &proto::Limits) -> Result<(), Error> {
+    pub fn check_fits(&self, limits: Limits) -> Result<(), Error> {
         let bytes = self.batches.iter().map(|(message, _)| message.len()).max().unwrap_or(0);
-        let stated = |limit: u32| if limit == 0 { u32::MAX } else { limit };
-        Limits::check(
-            "--batch is",
-            self.batch_boards,
-            "max_batch_tasks",
-            stated(limits.max_batch_tasks),
-        )?;
-        Limits::check(
-            "a batch's length in bytes is",
-            bytes,
-            "max_message_bytes",
-            stated(limits.max_message_bytes),
-        )
+        Limits::check("--batch is", self.batch_boards, "max_batch_tasks", limits.max_batch_tasks)?;
+        let what = "a batch's length in bytes is";
+        Limits::check(what, bytes, "max_message_bytes", limits.max_message_bytes)
     }
 
     pub(super) fn message(&self, number: u64) -> Bytes {
@@ -74,12 +64,11 @@ pub(crate) fn random_boards() -> Vec<Vec<u8>> {
     const LONGEST_GAME: usize = 120;
     let (mut random, mut boards) = (fastrand::Rng::with_seed(1), Vec::new());
     while boards.len() < BOARDS {
-        let mut text = "startpos".to_owned();
+        let mut position = Position::START;
         for _ in 0..LONGEST_GAME {
-            let Ok(game) = Game::read(&text, &Options::default()) else { break };
-            boards.push(game.fen().into_bytes());
-            let Some(next) = random.choice(game.legal_moves()) else { break };
-            text = format!("{} moves {}", game.fen(), next.uci);
+            boards.push(position.to_string().into_bytes());
+            let Some(next) = random.choice(position.legal_moves()) else { break };
+            position.play_unchecked(next);
         }
     }
     random.shuffle(&mut boards);

@@ -4,41 +4,30 @@ use std::collections::BTreeMap;
 
 use super::{Diagram, Mark, Place};
 use crate::Error;
-use crate::chess::{Coord, Flag, Piece, Role, Size, Verdict};
-use crate::client::BoardAnswer;
+use crate::chess::{Coord, Explanation, Flag, Piece, Report, Role, Size, Verdict};
+use crate::client::Answer;
 use crate::error::error;
 use crate::human::counted;
-use crate::wire::convert;
 
 impl Diagram {
-    pub fn of_board(answer: BoardAnswer, size: Size) -> Result<Self, Error> {
-        if let Some(error) = answer.detail.and_then(|detail| detail.error.as_ref()) {
-            return Err(error.into());
-        }
-        draw(answer, size).ok_or_else(|| error!(Internal, "the worker's explanation is incomplete"))
+    pub fn of_board(answer: Answer, size: Size) -> Result<Self, Error> {
+        let report = answer.report?;
+        let explained = answer.explanation.zip(answer.fen);
+        (explained.and_then(|(explanation, fen)| draw(report, &explanation, fen, size)))
+            .ok_or_else(|| error!(Internal, "the worker's explanation is incomplete"))
     }
 }
 
-fn draw(answer: BoardAnswer, size: Size) -> Option<Diagram> {
-    let (verdict, side, detail) = (answer.verdict?, answer.side_to_move?, answer.detail?);
-    let explanation = detail.explanation.as_ref()?;
-    let place = |square: &String| -> Option<Place> {
-        let coord = square.parse::<Coord>().ok().filter(|&coord| size.contains(coord))?;
-        Some((size.ranks() - 1 - coord.rank(), coord.file()))
+fn draw(report: Report, explanation: &Explanation, fen: String, size: Size) -> Option<Diagram> {
+    let Report { verdict, side_to_move: side, .. } = report;
+    let place = |&coord: &Coord| -> Option<Place> {
+        size.contains(coord).then(|| (size.ranks() - 1 - coord.rank(), coord.file()))
     };
     let (mut pieces, mut marks) = (BTreeMap::new(), BTreeMap::new());
     for placed in &explanation.pieces {
-        let piece =
-            Piece { color: convert::color(placed.color())?, role: convert::role(placed.role())? };
-        pieces.insert(place(&placed.square)?, piece);
-        marks.extend(
-            placed
-                .attacks
-                .iter()
-                .filter(|_| piece.color != side)
-                .filter_map(place)
-                .map(|at| (at, Mark::Attacked)),
-        );
+        pieces.insert(place(&placed.square)?, placed.piece);
+        let attacked = placed.attacks.iter().filter(|_| placed.piece.color != side);
+        marks.extend(attacked.filter_map(place).map(|at| (at, Mark::Attacked)));
     }
     // The opponent's own pieces are defended, which matters only next to the king.
     let king = pieces
@@ -66,14 +55,14 @@ fn draw(answer: BoardAnswer, size: Size) -> Option<Diagram> {
         marks.extend(squares.iter().filter_map(place).map(|at| (at, mark)));
     }
 
-    let describe = |squares: &[String]| {
+    let describe = |squares: &[Coord]| {
         let named = squares.iter().filter_map(|square| {
             Some(format!("the {} on {square}", pieces.get(&place(square)?)?.role.name()))
         });
         listed(named.collect(), "and")
     };
     let (name, checkers) = (side.pick("White", "Black"), describe(&explanation.checkers));
-    let moves = counted(answer.legal_moves.into(), "legal move");
+    let moves = counted(report.legal_moves.into(), "legal move");
     let mut caption = vec![match verdict {
         Verdict::Safe => format!("{name} to move is safe, with {moves}."),
         Verdict::Check => format!("{name} is in check from {checkers}, with {moves}."),
@@ -84,16 +73,16 @@ fn draw(answer: BoardAnswer, size: Size) -> Option<Diagram> {
         caption.extend((!text.is_empty()).then(|| format!("{opening} {text}.")))
     };
     let words = |names: Vec<&str>| names.join(", ").replace('_', " ");
-    note("The king can go to", listed(explanation.king_escapes.clone(), "or"));
-    note("Pinned:", describe(&explanation.pinned));
-    note("Drawn by", words(detail.draws().filter_map(convert::draw).map(Flag::name).collect()));
     note(
-        "No game reaches this:",
-        words(detail.oddities().filter_map(convert::oddity).map(Flag::name).collect()),
+        "The king can go to",
+        listed(explanation.king_escapes.iter().map(Coord::to_string).collect(), "or"),
     );
+    note("Pinned:", describe(&explanation.pinned));
+    note("Drawn by", words(report.draws.iter().map(Flag::name).collect()));
+    note("No game reaches this:", words(report.oddities.iter().map(Flag::name).collect()));
     note(
         "Read as the lone-king puzzle:",
-        if detail.lone_king { "K is Black's".into() } else { String::new() },
+        if report.lone_king { "K is Black's".into() } else { String::new() },
     );
 
     Some(Diagram {
@@ -107,7 +96,7 @@ fn draw(answer: BoardAnswer, size: Size) -> Option<Diagram> {
         pieces,
         marks,
         caption,
-        footnotes: vec![detail.fen.clone()],
+        footnotes: vec![fen],
     })
 }
 

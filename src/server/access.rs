@@ -1,6 +1,5 @@
 //! Who may call: TLS, client certificates and a bearer token.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use subtle::ConstantTimeEq;
@@ -10,61 +9,63 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 
-/// By default anyone may call, in plain text. It has no `Debug`, so the token cannot be logged.
-#[derive(Default)]
-pub(crate) struct Access {
+use crate::Error;
+use crate::error::error;
+
+/// Who may call. By default anyone may, in plain text.
+#[derive(Clone, Default)]
+pub struct Access {
     token: Option<String>,
     pub(super) tls: Option<TlsAcceptor>,
 }
 
+/// It leaves out the token, so that it cannot be logged.
+impl std::fmt::Debug for Access {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Access").finish_non_exhaustive()
+    }
+}
+
 impl Access {
-    pub fn require_token(&mut self, token: String) {
-        self.token = Some(token);
+    /// Requires this bearer token of every call but health checks.
+    pub fn require_token(&mut self, token: impl Into<String>) {
+        self.token = Some(token.into());
     }
 
-    /// With a `client_ca`, callers need a certificate that it signed.
+    /// Serves TLS with a certificate chain and its private key. With a `client_ca`, callers need a
+    /// certificate that it signed. All three are PEM.
     pub fn require_tls(
         &mut self,
-        certificate: &Path,
-        key: &Path,
-        client_ca: Option<&Path>,
-    ) -> Result<(), String> {
+        chain: &[u8],
+        key: &[u8],
+        client_ca: Option<&[u8]>,
+    ) -> Result<(), Error> {
         #[allow(
             deprecated,
             reason = "ring lacks post-quantum key exchange, but aws-lc would add minutes to every install"
         )]
         let provider = Arc::new(crypto::ring::default_provider());
-        let builder = ServerConfig::builder_with_provider(Arc::clone(&provider));
-        let builder =
-            builder.with_safe_default_protocol_versions().map_err(|cause| cause.to_string())?;
+        let builder = ServerConfig::builder_with_provider(Arc::clone(&provider))
+            .with_safe_default_protocol_versions()
+            .map_err(|cause| error!(Internal, "{cause}"))?;
         let builder = match client_ca {
             None => builder.with_no_client_auth(),
-            Some(path) => {
-                let unusable = |cause: String| {
-                    format!("cannot use {} as a client CA: {cause}", path.display())
-                };
+            Some(pem) => {
                 let mut roots = RootCertStore::empty();
-                for root in certificates(path)? {
-                    roots.add(root).map_err(|cause| unusable(cause.to_string()))?;
+                for root in certificates(pem, "client CA")? {
+                    roots.add(root).map_err(|cause| unusable("client CA", cause))?;
                 }
-                let verifier =
-                    WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build();
-                builder.with_client_cert_verifier(
-                    verifier.map_err(|cause| unusable(cause.to_string()))?,
-                )
+                let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider);
+                let verifier = verifier.build().map_err(|cause| unusable("client CA", cause))?;
+                builder.with_client_cert_verifier(verifier)
             }
         };
-        let chain = certificates(certificate)?;
-        let private_key = PrivateKeyDer::from_pem_file(key).map_err(|cause| {
-            format!("cannot read a PEM private key from {}: {cause}", key.display())
-        })?;
-        let mut config = builder.with_single_cert(chain, private_key).map_err(|cause| {
-            format!(
-                "cannot use the certificate {} with the key {}: {cause}",
-                certificate.display(),
-                key.display()
-            )
-        })?;
+        let chain = certificates(chain, "certificate")?;
+        let key = PrivateKeyDer::from_pem_slice(key)
+            .map_err(|cause| unusable("key", format!("it is no PEM private key: {cause}")))?;
+        let mut config = builder
+            .with_single_cert(chain, key)
+            .map_err(|cause| unusable("certificate with the key", cause))?;
         config.alpn_protocols = vec![b"h2".to_vec()];
         self.tls = Some(Arc::new(config).into());
         Ok(())
@@ -80,27 +81,14 @@ impl Access {
     }
 }
 
-fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
-    let read = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    match read {
+fn certificates(pem: &[u8], what: &str) -> Result<Vec<CertificateDer<'static>>, Error> {
+    match CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>() {
         Ok(certificates) if !certificates.is_empty() => Ok(certificates),
-        Ok(_) => Err(format!("{} holds no PEM certificate", path.display())),
-        Err(cause) => {
-            Err(format!("cannot read a PEM certificate from {}: {cause}", path.display()))
-        }
+        Ok(_) => Err(unusable(what, "it holds no PEM certificate")),
+        Err(cause) => Err(unusable(what, cause)),
     }
 }
 
-/// Reads a token, without the space around it. No error shows any of it.
-pub(crate) fn read_token(path: &Path) -> Result<String, String> {
-    let text = std::fs::read_to_string(path)
-        .map_err(|cause| format!("cannot read the token file {}: {cause}", path.display()))?;
-    let token = text.trim_start_matches('\u{feff}').trim();
-    if token.is_empty() || !token.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return Err(format!(
-            "the token file {} must hold one line of printable ASCII",
-            path.display()
-        ));
-    }
-    Ok(token.to_owned())
+fn unusable(what: &str, cause: impl std::fmt::Display) -> Error {
+    error!(Malformed, "cannot use the {what}: {cause}")
 }

@@ -15,11 +15,10 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
 use tracing::Span;
 
-use super::Server;
-use super::connection::{Link, Standing};
-use crate::telemetry::Refusal;
+use super::link::{Link, Standing};
+use super::shared::Shared;
 use crate::wire::{MAX_RESPONSE_BYTES, Response};
-use crate::worker::Call;
+use crate::worker::{Call, Refusal};
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -36,7 +35,7 @@ impl Shape {
 }
 
 pub(super) struct Terms {
-    pub server: Arc<Server>,
+    pub server: Arc<Shared>,
     pub link: Arc<Link>,
     pub shape: Shape,
     pub deadline: Option<Instant>,
@@ -78,7 +77,7 @@ pub(super) fn start(
             Err(status) => drop(last_word.send(Err(status))),
         }
         // HTTP/2 can free what a client will not read only by closing its connection.
-        if timeout(terms.server.patience.stall, terms.released.cancelled()).await.is_err()
+        if timeout(terms.server.stall_timeout, terms.released.cancelled()).await.is_err()
             && terms.link.standing != Standing::Trusted
         {
             terms.link.cut.cancel();
@@ -136,7 +135,7 @@ impl<'a> Driver<'a> {
                         slot.send(Ok(response));
                     }
                 }
-                request = self.requests.message(), if reading && self.call.has_room() => self.accept(request),
+                request = self.requests.message(), if reading && self.call.accepts_requests() => self.accept(request),
                 () = self.call.changed(), if !has_response => self.heard = Instant::now(),
             }
         }
@@ -157,7 +156,7 @@ impl<'a> Driver<'a> {
             Err(status) if status.code() == Code::OutOfRange => {
                 worker.metrics().count_refusal(Refusal::MessageSize);
                 let (index, limit) =
-                    (self.call.batches(), worker.config().limits.max_message_bytes);
+                    (self.call.batches(), worker.settings().limits.max_message_bytes);
                 Some(Err(Status::out_of_range(format!(
                     "batch {index} is over the limit max_message_bytes = {limit}"
                 ))))
@@ -211,7 +210,7 @@ impl<'a> Driver<'a> {
                 return Ok(());
             }
         };
-        let limit = server.patience.stall;
+        let limit = server.stall_timeout;
         if self.heard.elapsed() < limit || link.standing == Standing::Trusted {
             return Ok(());
         }

@@ -13,11 +13,12 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
-use tokio_util::sync::CancellationToken;
 
-use super::{LINGER, Server, routes};
-use crate::telemetry::Refusal;
+use super::link::{Link, Standing};
+use super::routes;
+use super::shared::{LINGER, Shared};
 use crate::wire::FRAME_BYTES;
+use crate::worker::Refusal;
 
 const STREAM_WINDOW: u32 = 1 << 20;
 /// Connections over the limit that are kept open for a moment, to be told so.
@@ -26,25 +27,9 @@ const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
 const SILENCE: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
-    Admitted,
-    /// Over the limit: every call is refused.
-    Surplus,
-    /// In this process, which may be suspended for any time.
-    Trusted,
-}
-
-/// What a call knows of its connection.
-pub(super) struct Link {
-    pub standing: Standing,
-    /// Cancelling it closes the connection at once.
-    pub cut: CancellationToken,
-    used: AtomicBool,
-}
-
-pub(super) async fn accept_all(server: &Arc<Server>, listener: TcpListener) {
-    let admitted = Arc::new(Semaphore::new(server.worker.config().limits.max_connections as usize));
+pub(super) async fn accept_all(server: &Arc<Shared>, listener: TcpListener) {
+    let admitted =
+        Arc::new(Semaphore::new(server.worker.settings().limits.max_connections as usize));
     let surplus = Arc::new(Semaphore::new(MAX_SURPLUS));
     loop {
         let socket = accept(&listener).await;
@@ -80,7 +65,7 @@ pub(super) async fn accept(listener: &TcpListener) -> TcpStream {
     }
 }
 
-async fn secure_and_serve(server: Arc<Server>, socket: TcpStream, standing: Standing) {
+async fn secure_and_serve(server: Arc<Shared>, socket: TcpStream, standing: Standing) {
     let _ = socket.set_nodelay(true);
     let Some(tls) = server.access.tls.clone() else { return serve(server, socket, standing).await };
     let handshake = timeout(first_call_time(&server, standing), tls.accept(socket));
@@ -91,17 +76,17 @@ async fn secure_and_serve(server: Arc<Server>, socket: TcpStream, standing: Stan
     }
 }
 
-fn first_call_time(server: &Server, standing: Standing) -> Duration {
-    if standing == Standing::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.patience.stall) }
+fn first_call_time(server: &Shared, standing: Standing) -> Duration {
+    if standing == Standing::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
 }
 
 pub(super) async fn serve(
-    server: Arc<Server>,
+    server: Arc<Shared>,
     io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     standing: Standing,
 ) {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
-    let streams = server.worker.config().limits.max_streams.saturating_add(100);
+    let streams = server.worker.settings().limits.max_streams.saturating_add(100);
     let mut builder = http2::Builder::new(TokioExecutor::new());
     builder
         .timer(TokioTimer::new())
@@ -115,8 +100,11 @@ pub(super) async fn serve(
         .keep_alive_timeout(2 * SILENCE)
         .auto_date_header(false);
 
-    let link =
-        Arc::new(Link { standing, cut: CancellationToken::new(), used: AtomicBool::new(false) });
+    let link = Arc::new(Link {
+        standing,
+        cut: server.stopped.child_token(),
+        used: AtomicBool::new(false),
+    });
     let service = hyper::service::service_fn({
         let (server, link) = (Arc::clone(&server), Arc::clone(&link));
         move |request| {

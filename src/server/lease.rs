@@ -8,17 +8,17 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::body::Body;
 
-use super::Server;
+use super::shared::Shared;
 
 pub(super) struct Lease {
-    server: Arc<Server>,
+    server: Arc<Shared>,
     _permit: OwnedSemaphorePermit,
     _released: DropGuard,
 }
 
 impl Lease {
     /// Also returns a token that is cancelled once the lease is given back.
-    pub fn take(server: &Arc<Server>) -> Option<(Self, CancellationToken)> {
+    pub fn take(server: &Arc<Shared>) -> Option<(Self, CancellationToken)> {
         let _permit = Arc::clone(&server.streams).try_acquire_owned().ok()?;
         let released = CancellationToken::new();
         server.worker.metrics().streams.inc();

@@ -10,12 +10,13 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use super::{Server, connection};
+use super::connection;
+use super::shared::Shared;
 
 const MAX_CONNECTIONS: usize = 32;
 const CONNECTION_LIFE: Duration = Duration::from_secs(5);
 
-pub(super) async fn serve(server: Arc<Server>, listener: TcpListener) {
+pub(super) async fn serve(server: Arc<Shared>, listener: TcpListener) {
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let socket = connection::accept(&listener).await;
@@ -33,7 +34,7 @@ pub(super) async fn serve(server: Arc<Server>, listener: TcpListener) {
     }
 }
 
-fn page(server: &Server, path: &str) -> Response<String> {
+fn page(server: &Shared, path: &str) -> Response<String> {
     let (status, content_type, body) = match path {
         "/metrics" => (
             StatusCode::OK,

@@ -12,57 +12,24 @@ use tokio::time::Instant;
 use tonic::body::Body;
 use tonic::server::Grpc;
 use tonic::{Status, Streaming};
-use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
-use tower::util::BoxCloneSyncService;
 use tower::{ServiceExt, service_fn};
-use tracing::field::Empty;
 
-use super::Server;
 use super::call::{self, Shape, Terms};
-use super::connection::{Link, Standing};
 use super::lease::Lease;
-use crate::telemetry::{Refusal, adopt_parent, rationed_span};
+use super::link::{Link, Standing};
+use super::shared::Shared;
+use super::stock::MAX_SMALL_MESSAGE;
 use crate::wire::{self, RawCodec, proto};
-
-/// Requests other than batches are tiny.
-const MAX_SMALL_MESSAGE: usize = 4096;
-
-type Service = BoxCloneSyncService<Request<Incoming>, Response<Body>, Infallible>;
-
-/// The services that come with tonic.
-pub(super) struct Stock {
-    health: Service,
-    reflection: Service,
-    old_reflection: Service,
-}
-
-impl Stock {
-    pub fn new(health: &HealthReporter) -> Self {
-        let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(wire::DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let current = reflection().build_v1().expect("build.rs wrote the descriptors");
-        let old = reflection().build_v1alpha().expect("build.rs wrote the descriptors");
-        Self {
-            health: Service::new(health.max_decoding_message_size(MAX_SMALL_MESSAGE)),
-            reflection: Service::new(current.max_decoding_message_size(MAX_SMALL_MESSAGE)),
-            old_reflection: Service::new(old.max_decoding_message_size(MAX_SMALL_MESSAGE)),
-        }
-    }
-}
+use crate::worker::Refusal;
 
 pub(super) async fn respond(
-    server: Arc<Server>,
+    server: Arc<Shared>,
     link: Arc<Link>,
     request: Request<Incoming>,
 ) -> Result<Response<Body>, Infallible> {
     let (path, stock) = (request.uri().path(), &server.stock);
     let answer = if link.standing == Standing::Surplus {
-        let limit = server.worker.config().limits.max_connections;
+        let limit = server.worker.settings().limits.max_connections;
         Err(Status::resource_exhausted(format!(
             "this connection is over the limit max_connections = {limit}"
         )))
@@ -88,13 +55,13 @@ pub(super) async fn respond(
     Ok(answer.unwrap_or_else(Status::into_http))
 }
 
-async fn get_info(server: &Server, request: Request<Incoming>) -> Response<Body> {
-    let config = server.worker.config();
+async fn get_info(server: &Shared, request: Request<Incoming>) -> Response<Body> {
+    let settings = server.worker.settings();
     let info = proto::GetInfoResponse {
         version: env!("CARGO_PKG_VERSION").into(),
-        kernel: config.kernel.name().into(),
-        threads: config.threads.get() as u32,
-        limits: Some(config.limits.into()),
+        kernel: settings.kernel.name().into(),
+        threads: settings.threads.get() as u32,
+        limits: Some(settings.limits.into()),
     };
     let method = service_fn(|request: tonic::Request<Bytes>| {
         std::future::ready(if request.get_ref().is_empty() {
@@ -109,12 +76,12 @@ async fn get_info(server: &Server, request: Request<Incoming>) -> Response<Body>
 /// Both methods are served as streams, which look the same on the wire. So one piece of code
 /// enforces every deadline and limit.
 async fn evaluate(
-    server: &Arc<Server>,
+    server: &Arc<Shared>,
     link: Arc<Link>,
     shape: Shape,
     request: Request<Incoming>,
 ) -> Result<Response<Body>, Status> {
-    let (limits, metrics) = (server.worker.config().limits, server.worker.metrics());
+    let (limits, metrics) = (server.worker.settings().limits, server.worker.metrics());
     if server.draining.is_cancelled() {
         metrics.count_refusal(Refusal::ShuttingDown);
         return Err(call::shutting_down());
@@ -128,9 +95,8 @@ async fn evaluate(
     };
 
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
-    let span = rationed_span!(parent: None, "stream",
-        method = shape.method(), batches = Empty, status = Empty, trace_id = Empty, otel.kind = "server");
-    adopt_parent(&span, header("traceparent").unwrap_or_default(), header("tracestate"));
+    let traceparent = header("traceparent").unwrap_or_default();
+    let span = server.worker.call_span(shape.method(), traceparent, header("tracestate"));
     let deadline =
         read_timeout(request.headers()).and_then(|timeout| Instant::now().checked_add(timeout));
     let mut terms =

@@ -1,9 +1,8 @@
-//! Logs, traces and metrics.
+//! The program's log, and its export of traces. The library installs neither.
 
-mod metrics;
+mod http;
+mod parent;
 mod setup;
-mod spans;
 
-pub(crate) use metrics::{Metrics, Refusal, TaskKind};
+pub(crate) use parent::adopt_parent;
 pub(crate) use setup::{Installed, LogFormat, install};
-pub(crate) use spans::{Ration, adopt_parent, rationed_span};

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use opentelemetry::trace::TracerProvider;
-use opentelemetry_otlp::SpanExporter;
+use opentelemetry_otlp::{OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, SpanExporter, WithHttpConfig};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing::Level;
@@ -14,10 +14,11 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub(crate) enum LogFormat {
-    Text,
-    Json,
+use super::http::OnRuntime;
+use crate::spelling::named_enum;
+
+named_enum! {
+    LogFormat { Text = "text", Json = "json" }
 }
 
 /// Flushes the log and the export when it is dropped.
@@ -35,7 +36,7 @@ impl Drop for Installed {
     }
 }
 
-/// Call this inside the runtime that the gRPC exporter is to use.
+/// Call this inside the runtime that the exporter is to use.
 pub(crate) fn install(format: LogFormat) -> Result<Installed, String> {
     let directives = variable("RUST_LOG").unwrap_or_else(|| "warn,queenside=info".into());
     let filter = EnvFilter::try_new(&directives)
@@ -82,9 +83,14 @@ fn exporter() -> Result<Option<SdkTracerProvider>, String> {
     }
     let looks_like_http =
         endpoint.is_some_and(|url| url.contains(":4318") || url.ends_with("/v1/traces"));
+    let over_http = || {
+        let millis = otlp_setting("TIMEOUT").and_then(|millis| millis.parse().ok());
+        let timeout = millis.map_or(OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, Duration::from_millis);
+        SpanExporter::builder().with_http().with_http_client(OnRuntime::current(timeout)).build()
+    };
     let exporter = match otlp_setting("PROTOCOL").as_deref() {
-        Some("http/protobuf") => SpanExporter::builder().with_http().build(),
-        None if looks_like_http => SpanExporter::builder().with_http().build(),
+        Some("http/protobuf") => over_http(),
+        None if looks_like_http => over_http(),
         Some("grpc") | None => SpanExporter::builder().with_tonic().build(),
         Some(other) => {
             return Err(format!("the OTLP protocol is {other:?}, expected grpc or http/protobuf"));

@@ -3,8 +3,8 @@
 use tonic::{Code, Status};
 
 use super::proto;
-use crate::chess::{Color, Coord, Draw, Explanation, Keys, Mate, MateQuery, MateStatus};
-use crate::chess::{NamedMove, Oddity, Report, Role, Verdict};
+use crate::chess::{Color, Coord, Draw, Explanation, Keys, Mate, MateStatus};
+use crate::chess::{NamedMove, Oddity, Piece, PlacedPiece, Report, Role, Verdict};
 use crate::queens::{Cell, Problem};
 use crate::{Error, ErrorKind};
 
@@ -73,14 +73,6 @@ impl From<Error> for Status {
             ErrorKind::Internal => Code::Internal,
         };
         Self::new(code, error.message())
-    }
-}
-
-pub(super) fn mate_query(search: proto::MateSearch) -> MateQuery {
-    MateQuery {
-        max_moves: search.max_moves,
-        keys: keys(search.keys()).unwrap_or_default(),
-        defending: search.defending,
     }
 }
 
@@ -155,4 +147,35 @@ impl From<Mate> for proto::MateResult {
             none_within: mate.none_within,
         }
     }
+}
+
+fn named_moves(moves: &[proto::Move]) -> Vec<NamedMove> {
+    moves.iter().map(|mv| NamedMove { uci: mv.uci.clone(), san: mv.san.clone() }).collect()
+}
+
+pub(crate) fn mate(result: &proto::MateResult) -> Option<Mate> {
+    let status = mate_status(result.status())?;
+    Some(Mate {
+        status,
+        mate_in: (status == MateStatus::Found).then_some(result.mate_in),
+        none_within: result.none_within,
+        keys: named_moves(&result.keys),
+        line: named_moves(&result.line),
+    })
+}
+
+pub(crate) fn explanation(explanation: &proto::Explanation) -> Option<Explanation> {
+    let coords = |names: &[String]| names.iter().map(|name| name.parse().ok()).collect();
+    let placed = |placed: &proto::Piece| {
+        let piece = Piece { color: color(placed.color())?, role: role(placed.role())? };
+        let attacks: Option<_> = coords(&placed.attacks);
+        Some(PlacedPiece { piece, square: placed.square.parse().ok()?, attacks: attacks? })
+    };
+    Some(Explanation {
+        pieces: explanation.pieces.iter().map(placed).collect::<Option<_>>()?,
+        checkers: coords(&explanation.checkers)?,
+        pinned: coords(&explanation.pinned)?,
+        king_escapes: coords(&explanation.king_escapes)?,
+        legal_moves: named_moves(&explanation.legal_moves),
+    })
 }

@@ -3,6 +3,11 @@
 use crate::Error;
 use crate::error::error;
 
+/// The fields of an `EvaluateRequest` that are read and written by hand.
+pub(super) const BATCH_ID: u64 = 1;
+pub(super) const BOARDS: u8 = 2;
+pub(super) const QUEENS: u8 = 4;
+
 pub(super) enum Value<'a> {
     Varint(u64),
     Delimited(&'a [u8]),

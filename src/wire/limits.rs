@@ -9,24 +9,39 @@ use crate::error::error;
 /// Most clients refuse a larger message by default.
 pub(crate) const MAX_RESPONSE_BYTES: usize = 4 << 20;
 
-/// The limits that `GetInfo` reports, under the same names.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
+/// What a worker accepts. `GetInfo` reports these under the same names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The largest request.
     pub max_message_bytes: u32,
+    /// The most tasks in a batch.
     pub max_batch_tasks: u32,
-    /// `None` in an embedded worker.
+    /// The longest that one task may take. `None` allows any time.
     pub max_task_time: Option<Duration>,
+    /// The most queens to place in a count that is not a shard.
     pub max_queens: u32,
+    /// The longest text of a board, with its moves.
     pub max_board_bytes: u32,
+    /// The deepest mate search.
     pub max_mate_moves: u32,
+    /// The deepest perft.
     pub max_perft_depth: u32,
+    /// The most streams and unary calls at once.
     pub max_streams: u32,
+    /// The most connections at once.
     pub max_connections: u32,
 }
 
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
 impl Limits {
-    pub const TASK_TIME: Duration = Duration::from_secs(60);
-    pub const DEFAULT: Self = Self {
+    pub(crate) const TASK_TIME: Duration = Duration::from_secs(60);
+    pub(crate) const DEFAULT: Self = Self {
         max_message_bytes: 8 << 20,
         max_batch_tasks: 200_000,
         max_task_time: Some(Self::TASK_TIME),
@@ -38,8 +53,23 @@ impl Limits {
         max_connections: 1024,
     };
 
+    /// What both allow.
+    pub(crate) fn tightest(self, other: Self) -> Self {
+        Self {
+            max_message_bytes: self.max_message_bytes.min(other.max_message_bytes),
+            max_batch_tasks: self.max_batch_tasks.min(other.max_batch_tasks),
+            max_task_time: self.max_task_time.into_iter().chain(other.max_task_time).min(),
+            max_queens: self.max_queens.min(other.max_queens),
+            max_board_bytes: self.max_board_bytes.min(other.max_board_bytes),
+            max_mate_moves: self.max_mate_moves.min(other.max_mate_moves),
+            max_perft_depth: self.max_perft_depth.min(other.max_perft_depth),
+            max_streams: self.max_streams.min(other.max_streams),
+            max_connections: self.max_connections.min(other.max_connections),
+        }
+    }
+
     /// Refuses `what`, which has this `amount`, where that is over the limit of this `name`.
-    pub fn check(what: &str, amount: usize, name: &str, limit: u32) -> Result<(), Error> {
+    pub(crate) fn check(what: &str, amount: usize, name: &str, limit: u32) -> Result<(), Error> {
         if amount > limit as usize {
             return Err(error!(OverLimit, "{what} {amount}, over the limit {name} = {limit}"));
         }
@@ -59,6 +89,24 @@ impl From<Limits> for proto::Limits {
             max_perft_depth: limits.max_perft_depth,
             max_streams: limits.max_streams,
             max_connections: limits.max_connections,
+        }
+    }
+}
+
+/// A limit that the worker does not state is as high as can be.
+impl From<proto::Limits> for Limits {
+    fn from(limits: proto::Limits) -> Self {
+        let stated = |limit: u32| if limit == 0 { u32::MAX } else { limit };
+        Self {
+            max_message_bytes: stated(limits.max_message_bytes),
+            max_batch_tasks: stated(limits.max_batch_tasks),
+            max_task_time: limits.max_task_time.and_then(|time| time.try_into().ok()),
+            max_queens: stated(limits.max_queens),
+            max_board_bytes: stated(limits.max_board_bytes),
+            max_mate_moves: stated(limits.max_mate_moves),
+            max_perft_depth: stated(limits.max_perft_depth),
+            max_streams: stated(limits.max_streams),
+            max_connections: stated(limits.max_connections),
         }
     }
 }

@@ -3,22 +3,35 @@
 //! Stock prost would cost more than the kernel, so the two hot paths are written by hand. A request
 //! is sliced, not copied, and the columns of a response are written as bytes.
 
+#[cfg(any(feature = "client", test))]
+mod batch_writer;
 mod codec;
 pub(crate) mod convert;
 mod fields;
 mod limits;
+mod questions;
+#[cfg(feature = "server")]
 mod request;
+#[cfg(feature = "server")]
 mod response;
+#[cfg(feature = "server")]
 mod schema;
 
+#[cfg(any(feature = "client", test))]
+pub(crate) use batch_writer::BatchWriter;
 pub(crate) use codec::RawCodec;
-pub(crate) use limits::{Limits, MAX_RESPONSE_BYTES};
-pub(crate) use request::{Batch, BatchWriter, Questions, Refused};
+pub use limits::Limits;
+pub(crate) use limits::MAX_RESPONSE_BYTES;
+pub use questions::Questions;
+#[cfg(feature = "server")]
+pub(crate) use request::{Batch, Refused};
+#[cfg(feature = "server")]
 pub(crate) use response::{Answers, BoardRun, Response};
 
-/// The generated messages.
-#[allow(dead_code, clippy::all, reason = "generated")]
-pub(crate) mod proto {
+/// The messages and stubs of `queenside.v1`, as prost and tonic generate them. The contract may
+/// grow, so start a message from `default()`.
+#[allow(missing_docs, clippy::all, reason = "generated")]
+pub mod proto {
     tonic::include_proto!("queenside.v1");
 }
 

@@ -1,71 +1,16 @@
-//! A batch as it travels: written board by board, and read as slices of the message.
+//! A request as a worker reads it: as slices of the message.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
-use prost::Message;
 
-use super::fields::{Fields, Value, put_delimited};
-use super::{Limits, convert, proto, schema};
-use crate::chess::{Color, MateQuery, Options, Size};
+use super::fields::{BATCH_ID, BOARDS, Fields, QUEENS, Value};
+use super::limits::Limits;
+use super::questions::Questions;
+use super::{proto, schema};
 use crate::error::error;
 use crate::{Error, Kernel};
-
-const BATCH_ID: u64 = 1;
-const BOARDS: u8 = 2;
-const QUEENS: u8 = 4;
-
-/// What a batch asks about each of its boards.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Questions {
-    pub options: Options,
-    pub fen: bool,
-    pub explain: bool,
-    pub mate: Option<MateQuery>,
-    pub perft_depth: Option<u32>,
-}
-
-impl Questions {
-    pub fn are_slow(&self) -> bool {
-        self.mate.is_some() || self.perft_depth.is_some()
-    }
-
-    fn read(wanted: proto::BoardOptions, limits: &Limits, kernel: Kernel) -> Result<Self, Error> {
-        let mate = wanted.mate.map(convert::mate_query);
-        if let Some(MateQuery { max_moves, .. }) = mate {
-            Limits::check(
-                "the mate depth is",
-                max_moves as usize,
-                "max_mate_moves",
-                limits.max_mate_moves,
-            )?;
-            if max_moves == 0 {
-                return Err(error!(Malformed, "mate.max_moves is 0, expected at least 1"));
-            }
-        }
-        let depth = wanted.perft_depth.unwrap_or(0) as usize;
-        Limits::check("the perft depth is", depth, "max_perft_depth", limits.max_perft_depth)?;
-        let options = Options {
-            side_to_move: convert::color(wanted.side_to_move()),
-            usual_side: mate.map(|_| Color::White),
-            chess960: wanted.chess960,
-            strict: wanted.strict,
-            literal_colors: wanted.literal_colors,
-            size: wanted
-                .size
-                .map_or(Ok(Size::STANDARD), |size| Size::new(size.files, size.ranks))?,
-            kernel,
-        };
-        Ok(Self {
-            options,
-            fen: wanted.include_fen,
-            explain: wanted.explain,
-            mate,
-            perft_depth: wanted.perft_depth,
-        })
-    }
-}
 
 /// A request that was checked against the limits. Its tasks are still text.
 #[derive(Debug)]
@@ -185,51 +130,5 @@ impl Batch {
     #[inline]
     fn slice(&self, range: &Range<u32>) -> &[u8] {
         &self.message[range.start as usize..range.end as usize]
-    }
-}
-
-/// Writes a request straight into its wire form.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct BatchWriter {
-    message: Vec<u8>,
-    pub boards: usize,
-    pub queens: usize,
-}
-
-impl BatchWriter {
-    /// Starts from a request that has everything but its tasks.
-    pub fn new(settings: &proto::EvaluateRequest, capacity: usize) -> Self {
-        let mut message = settings.encode_to_vec();
-        message.reserve(capacity);
-        Self { message, boards: 0, queens: 0 }
-    }
-
-    /// A batch of this one task.
-    pub fn of_queens(task: &proto::QueensTask, time_limit: Option<Duration>) -> Self {
-        let task_timeout = time_limit.and_then(|time| time.try_into().ok());
-        let mut batch =
-            Self::new(&proto::EvaluateRequest { task_timeout, ..Default::default() }, 0);
-        batch.add_queens(task);
-        batch
-    }
-
-    /// The text need not be UTF-8: the worker says so for that board alone.
-    #[inline]
-    pub fn add_board(&mut self, text: &[u8]) {
-        put_delimited(&mut self.message, BOARDS, text);
-        self.boards += 1;
-    }
-
-    pub fn add_queens(&mut self, task: &proto::QueensTask) {
-        put_delimited(&mut self.message, QUEENS, &task.encode_to_vec());
-        self.queens += 1;
-    }
-
-    pub fn len(&self) -> usize {
-        self.message.len()
-    }
-
-    pub fn into_message(self) -> Bytes {
-        self.message.into()
     }
 }

@@ -6,15 +6,20 @@ use std::time::Instant;
 
 use tracing::field::Empty;
 
-use super::job::{Job, guarded, micros};
-use super::slow::{Begun, Question};
+use super::job::{Job, guarded};
+use super::metrics::TaskKind;
+use super::question::{Begun, Question};
+use super::spans::{micros, rationed_span};
 use crate::Error;
 use crate::chess::mate::MateSearch;
 use crate::chess::perft::Perft;
 use crate::chess::{self, Game, MateStatus, Report, Size, Verdict};
 use crate::search::{Search, Strand, pause};
-use crate::telemetry::{TaskKind, rationed_span};
 use crate::wire::{Answers, BoardRun, Limits, Questions, proto};
+
+/// In a test build, a board that makes the solvers panic.
+#[cfg(test)]
+pub(crate) const POISON: &str = "poison";
 
 /// Where a chunk that starts at `start` ends. A chunk is at most a few milliseconds of work, and its
 /// answers fit well within a response.
@@ -35,7 +40,7 @@ pub(super) fn chunk_end(job: &Job, start: usize) -> usize {
 
 pub(super) fn answer_chunk(job: &Job, boards: Range<usize>) {
     let start = Instant::now();
-    let span = rationed_span!(parent: &job.span, "chunk",
+    let span = rationed_span!(job.context.rations.chunk, parent: &job.span, "chunk",
         first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty);
     let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
         Ok(run) => vec![run],
@@ -62,9 +67,9 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let Questions { options, fen, explain, .. } = job.batch.questions;
     let mut run = BoardRun::new(boards.start, boards.len());
     let texts: Vec<&[u8]> = boards.clone().map(|index| job.batch.board(index)).collect();
-    let max_bytes = job.context.config.limits.max_board_bytes as usize;
+    let max_bytes = job.context.settings.limits.max_board_bytes as usize;
     #[cfg(test)]
-    texts.iter().copied().for_each(crate::server::tests::panic_on_poison);
+    assert!(!texts.contains(&POISON.as_bytes()));
     if !fen && !explain && texts.iter().all(|text| text.len() <= max_bytes) {
         chess::evaluate_all(&texts, &options).for_each(|outcome| run.push(outcome));
         return run;
@@ -81,10 +86,10 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
 }
 
 fn read(job: &Job, index: usize) -> Result<Game, Error> {
-    let (text, limit) = (job.batch.board(index), job.context.config.limits.max_board_bytes);
+    let (text, limit) = (job.batch.board(index), job.context.settings.limits.max_board_bytes);
     Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)?;
     #[cfg(test)]
-    crate::server::tests::panic_on_poison(text);
+    assert!(text != POISON.as_bytes());
     Game::read(text, &job.batch.questions.options)
 }
 

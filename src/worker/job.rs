@@ -6,13 +6,17 @@ use std::time::{Duration, Instant};
 use tracing::Span;
 use tracing::field::Empty;
 
-use super::Context;
+use super::context::Context;
 use super::outbox::Outbox;
+use super::spans::{micros, rationed_span};
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
-use crate::telemetry::{adopt_parent, rationed_span};
 use crate::wire::{Answers, Batch, Response};
+
+/// A batch's position in its call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct JobId(u64);
 
 pub(super) struct Job {
     pub batch: Batch,
@@ -20,7 +24,7 @@ pub(super) struct Job {
     pub outbox: Arc<Outbox>,
     pub span: Span,
     pub arrived: Instant,
-    index: u64,
+    pub id: JobId,
     /// Held while posting, so that the response that completes the batch is the last.
     tally: Mutex<Tally>,
 }
@@ -42,9 +46,9 @@ impl Job {
         parent: &Span,
     ) -> Option<Arc<Self>> {
         let (boards, queens) = (batch.board_count(), batch.queens_count());
-        let span = rationed_span!(parent: parent, "batch",
+        let span = rationed_span!(context.rations.batch, parent: parent, "batch",
             batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
-        adopt_parent(&span, &batch.traceparent, None);
+        context.join_trace(&span, &batch.traceparent, None);
         outbox.open_batch(batch.weight());
         context.metrics.queue_depth.inc_by((boards + queens) as i64);
         let tally = Mutex::new(Tally {
@@ -52,7 +56,8 @@ impl Job {
             computing: Duration::ZERO,
             progress: 0.0,
         });
-        let job = Self { batch, context, outbox, span, arrived: Instant::now(), index, tally };
+        let job =
+            Self { batch, context, outbox, span, arrived: Instant::now(), id: JobId(index), tally };
         if boards + queens == 0 {
             job.deliver(Answers::default(), Duration::ZERO);
             return None;
@@ -97,7 +102,7 @@ impl Job {
     }
 
     fn response(&self) -> Response {
-        Response { batch_id: self.batch.id, batch_index: self.index, ..Default::default() }
+        Response { batch_id: self.batch.id, batch_index: self.id.0, ..Default::default() }
     }
 }
 
@@ -106,11 +111,6 @@ impl Drop for Job {
     fn drop(&mut self) {
         self.context.metrics.queue_depth.dec_by(lock(&self.tally).unanswered as i64);
     }
-}
-
-/// For a span's field. OTLP has no unsigned integers.
-pub(super) fn micros(time: Duration) -> i64 {
-    time.as_micros() as i64
 }
 
 /// Turns a panic in a solver into an error of its task.

@@ -6,68 +6,64 @@
 
 mod boards;
 mod cache;
+mod context;
 mod job;
+mod metrics;
 mod outbox;
 mod pool;
 mod queens;
+mod question;
+mod round_robin;
 mod schedule;
 mod shared_search;
 mod slow;
+mod spans;
+#[cfg(test)]
+mod tests;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 use tracing::Span;
 
-use crate::chess::MateSolver;
-use crate::telemetry::{Metrics, Refusal};
-use crate::wire::{Batch, Limits, Refused, Response};
-use crate::{Error, Kernel};
-use cache::Cache;
+use crate::Error;
+use crate::wire::{Batch, Refused, Response};
+#[cfg(test)]
+pub(crate) use boards::POISON;
+use context::Context;
+pub(crate) use context::Settings;
+pub use context::TraceParent;
 use job::Job;
-use outbox::Outbox;
+use metrics::Metrics;
+pub(crate) use metrics::Refusal;
+use outbox::{CallId, Outbox};
 use pool::Pool;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Config {
-    pub threads: NonZeroUsize,
-    pub kernel: Kernel,
-    pub limits: Limits,
-    /// The mate search's table, for each thread.
-    pub hash_mib: usize,
-    pub cache_entries: usize,
-}
-
-impl Config {
-    pub const CACHE_ENTRIES: usize = 4096;
-}
-
-/// What every task may use.
-struct Context {
-    config: Config,
-    solver: MateSolver,
-    cache: Cache,
-    metrics: Metrics,
-}
+use spans::rationed_span;
 
 pub(crate) struct Worker {
     context: Arc<Context>,
     pool: Arc<Pool>,
+    calls: AtomicU64,
 }
 
 impl Worker {
-    pub fn start(config: Config) -> Result<Self, Error> {
-        let hash_bytes =
-            config.hash_mib.saturating_mul(1 << 20).saturating_mul(config.threads.get());
-        let (solver, cache) =
-            (MateSolver::with_memory(hash_bytes)?, Cache::new(config.cache_entries));
-        let context = Arc::new(Context { config, solver, cache, metrics: Metrics::new() });
-        Ok(Self { context, pool: Pool::start(config.threads)? })
+    pub fn start(settings: Settings) -> Result<Self, Error> {
+        let context = Arc::new(Context::new(settings)?);
+        Ok(Self { context, pool: Pool::start(settings.threads)?, calls: AtomicU64::new(0) })
     }
 
-    pub fn config(&self) -> &Config {
-        &self.context.config
+    pub fn settings(&self) -> &Settings {
+        &self.context.settings
+    }
+
+    /// The span of a call, in its caller's trace.
+    pub fn call_span(&self, method: &str, traceparent: &str, tracestate: Option<&str>) -> Span {
+        use tracing::field::Empty;
+        let span = rationed_span!(self.context.rations.stream, parent: None, "stream",
+            method, batches = Empty, status = Empty, trace_id = Empty, otel.kind = "server");
+        self.context.join_trace(&span, traceparent, tracestate);
+        span
     }
 
     pub fn metrics(&self) -> &Metrics {
@@ -77,7 +73,8 @@ impl Worker {
     /// `span` is the parent of the call's batches.
     pub fn open(&self, span: Span) -> Call {
         let (context, pool) = (Arc::clone(&self.context), Arc::clone(&self.pool));
-        Call { context, pool, outbox: Arc::default(), span, batches: 0 }
+        let outbox = Arc::new(Outbox::new(CallId(self.calls.fetch_add(1, Ordering::Relaxed))));
+        Call { context, pool, outbox, span, batches: 0 }
     }
 }
 
@@ -99,9 +96,9 @@ pub(crate) struct Call {
 impl Call {
     /// Every request gets at least one response, a refused or empty one too.
     pub fn submit(&mut self, request: Bytes) {
-        let (config, batch_index) = (&self.context.config, self.batches);
+        let (settings, batch_index) = (&self.context.settings, self.batches);
         self.batches += 1;
-        match Batch::read(request, &config.limits, config.kernel) {
+        match Batch::read(request, &settings.limits, settings.kernel) {
             Ok(batch) => {
                 let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.outbox));
                 if let Some(job) = Job::open(batch, batch_index, context, outbox, &self.span) {
@@ -127,8 +124,8 @@ impl Call {
     }
 
     /// Whether the call is within its budget of memory, so that it may be read.
-    pub fn has_room(&self) -> bool {
-        self.outbox.has_room()
+    pub fn accepts_requests(&self) -> bool {
+        self.outbox.accepts_requests()
     }
 
     pub fn has_response(&self) -> bool {
@@ -155,8 +152,8 @@ impl Call {
 
     /// Posts the progress of each batch that has a slow task running.
     pub fn report_progress(&self) {
-        if self.outbox.has_space() {
-            slow::report_progress(self.pool.running_tasks(&self.outbox));
+        if self.outbox.accepts_answers() {
+            slow::report_progress(self.pool.long_tasks(self.outbox.call));
         }
     }
 }
@@ -164,6 +161,6 @@ impl Call {
 impl Drop for Call {
     fn drop(&mut self) {
         self.outbox.close();
-        self.pool.cancel(&self.outbox);
+        self.pool.cancel(self.outbox.call);
     }
 }

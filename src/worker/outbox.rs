@@ -16,8 +16,15 @@ const OUTPUT_BUDGET: usize = 4 << 20;
 /// Answers that wait together travel together, up to this size.
 const JOIN_UP_TO: usize = 1 << 20;
 
-#[derive(Default)]
+/// Tells the calls of a worker apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct CallId(pub u64);
+
 pub(super) struct Outbox {
+    pub call: CallId,
+    /// How many steps the searches of the call have taken.
+    #[cfg(test)]
+    pub steps: std::sync::atomic::AtomicUsize,
     state: Mutex<State>,
     changed: Notify,
     closed: AtomicBool,
@@ -32,6 +39,17 @@ struct State {
 }
 
 impl Outbox {
+    pub fn new(call: CallId) -> Self {
+        Self {
+            call,
+            #[cfg(test)]
+            steps: Default::default(),
+            state: Mutex::default(),
+            changed: Notify::new(),
+            closed: AtomicBool::new(false),
+        }
+    }
+
     pub fn open_batch(&self, weight: usize) {
         lock(&self.state).input_weight += weight;
     }
@@ -80,13 +98,11 @@ impl Outbox {
         !lock(&self.state).responses.is_empty()
     }
 
-    /// Whether there is space for more answers.
-    pub fn has_space(&self) -> bool {
+    pub fn accepts_answers(&self) -> bool {
         lock(&self.state).output_weight < OUTPUT_BUDGET
     }
 
-    /// Whether there is room for more batches.
-    pub fn has_room(&self) -> bool {
+    pub fn accepts_requests(&self) -> bool {
         let state = lock(&self.state);
         state.input_weight < INPUT_BUDGET && state.output_weight < OUTPUT_BUDGET
     }

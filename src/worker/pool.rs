@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::boards::answer_chunk;
 use super::job::Job;
-use super::outbox::Outbox;
+use super::outbox::CallId;
 use super::schedule::{Schedule, Turn};
 use super::slow::SlowTask;
 use crate::Error;
@@ -77,13 +77,13 @@ impl Pool {
         self.announce(lock(&self.state));
     }
 
-    pub fn cancel(&self, outbox: &Arc<Outbox>) {
-        let removed = lock(&self.state).schedule.remove(outbox);
+    pub fn cancel(&self, call: CallId) {
+        let removed = lock(&self.state).schedule.remove(call);
         drop(removed);
     }
 
-    pub fn running_tasks(&self, outbox: &Arc<Outbox>) -> Vec<Arc<SlowTask>> {
-        lock(&self.state).schedule.long_tasks(outbox)
+    pub fn long_tasks(&self, call: CallId) -> Vec<Arc<SlowTask>> {
+        lock(&self.state).schedule.long_tasks(call)
     }
 
     /// Wakes one thread if there is work. That thread wakes the next, if there is more.
@@ -100,13 +100,13 @@ impl Pool {
         let mut last_turn = Instant::now();
         let mut state = lock(&self.state);
         while !state.stopped {
-            let overdue = state.schedule.has_turn() && last_turn.elapsed() > LONGEST_STARVATION;
-            if !overdue && let Some((job, boards)) = state.schedule.next_chunk() {
+            let starved = state.schedule.has_turn() && last_turn.elapsed() > LONGEST_STARVATION;
+            if !starved && let Some((job, boards)) = state.schedule.next_chunk() {
                 self.announce(state);
                 answer_chunk(&job, boards);
             } else if let Some(turn) = state.schedule.next_turn() {
                 self.announce(state);
-                self.take_turn(turn, overdue);
+                self.take_turn(turn, starved);
                 last_turn = Instant::now();
             } else {
                 state.sleeping += 1;
@@ -120,19 +120,15 @@ impl Pool {
     }
 
     /// Works on one call's slow tasks until the turn is over. Tiny tasks share a turn.
-    fn take_turn(&self, mut turn: Turn, overdue: bool) {
+    fn take_turn(&self, mut turn: Turn, starved: bool) {
         let end = Instant::now() + TURN;
         let is_over =
-            |now: Instant| now >= end || (!overdue && self.boards_waiting.load(Ordering::Relaxed));
+            |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
         loop {
-            let (outbox, task, strand) = match turn {
-                Turn::Begin(job, number) => {
-                    (Arc::clone(&job.outbox), SlowTask::begin(job, number), None)
-                }
-                Turn::Resume(task, strand) => {
-                    (Arc::clone(&task.job().outbox), Some(task), Some(strand))
-                }
-                Turn::Help(task) => (Arc::clone(&task.job().outbox), Some(task), None),
+            let (call, task, strand) = match turn {
+                Turn::Begin(job, number) => (job.outbox.call, SlowTask::begin(job, number), None),
+                Turn::Resume(task, strand) => (task.job().outbox.call, Some(task), Some(strand)),
+                Turn::Help(task) => (task.job().outbox.call, Some(task), None),
             };
             if let Some(task) = &task
                 && let Some(strand) = task.run(strand.unwrap_or_else(|| task.strand()), is_over)
@@ -141,9 +137,9 @@ impl Pool {
                 return drop(cancelled);
             }
             let mut state = lock(&self.state);
-            let was_last = state.schedule.strand_ended(&outbox, task.as_ref());
+            let was_last = state.schedule.strand_ended(call, task.as_ref().map(|task| task.id()));
             let next =
-                if is_over(Instant::now()) { None } else { state.schedule.next_task_of(&outbox) };
+                if is_over(Instant::now()) { None } else { state.schedule.next_task_of(call) };
             drop(state);
             if let Some(task) = task.filter(|_| was_last) {
                 task.finish(Ok(()));

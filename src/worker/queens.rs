@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::cache::Lookup;
 use super::job::Job;
+use super::question::{Begun, Question};
 use super::shared_search::{Share, SharedSearch};
-use super::slow::{Begun, Question};
 use crate::Error;
 use crate::error::error;
 use crate::queens::{Cell, Count, CountQuery, Counts, Problem, Shard, list, single};
@@ -23,7 +23,7 @@ pub(super) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
     let goal = task.goal.unwrap_or(Goal::Count(proto::QueensCount::default()));
     if matches!(&goal, Goal::Count(count) if count.shard.as_ref().is_none_or(|shard| shard.count == 1))
     {
-        let (limit, placed) = (job.context.config.limits.max_queens, task.placed.len());
+        let (limit, placed) = (job.context.settings.limits.max_queens, task.placed.len());
         let what = if placed == 0 { "n is" } else { "n less the placed queens is" };
         Limits::check(what, (n as usize).saturating_sub(placed), "max_queens", limit)?;
     }
@@ -71,7 +71,7 @@ fn begin_count(
         query.shard = Shard::new(shard.index, shard.count)?;
         query.scheme = (!shard.scheme.is_empty()).then(|| shard.scheme.parse()).transpose()?;
     }
-    let count = || Count::new(&problem, query, job.context.config.kernel);
+    let count = || Count::new(&problem, query, job.context.settings.kernel);
     let lookup = if job.batch.skip_cache
         || problem.placed().len() + problem.blocked().len() > MAX_CACHED_SQUARES
     {

@@ -2,14 +2,16 @@
 //!
 //! This is plain data with no threads and no clock; the pool calls it under its lock.
 
-use std::collections::VecDeque;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::boards::chunk_end;
 use super::job::Job;
-use super::outbox::Outbox;
-use super::slow::SlowTask;
+use super::outbox::{CallId, Outbox};
+use super::round_robin::RoundRobin;
+use super::slow::{SlowTask, TaskId};
 use crate::search::Strand;
 
 /// A turn on a thread for a call's slow tasks.
@@ -22,9 +24,9 @@ pub(super) enum Turn {
 
 pub(super) struct Schedule {
     threads: usize,
-    /// For each call with plain boards waiting: its batches, oldest first. The front call is next.
-    quick: VecDeque<VecDeque<Cursor>>,
-    slow: VecDeque<SlowCall>,
+    /// For each call with plain boards waiting: its batches, oldest first.
+    quick: RoundRobin<VecDeque<Cursor>>,
+    slow: RoundRobin<SlowCall>,
 }
 
 /// A batch, and its first task that nobody has taken.
@@ -39,7 +41,7 @@ pub(super) struct SlowCall {
     /// Tasks that were begun and are not over.
     begun: usize,
     /// Those of them that outlasted their first turn.
-    long: Vec<LongTask>,
+    long: BTreeMap<TaskId, LongTask>,
     parked: VecDeque<(Arc<SlowTask>, Strand)>,
     began_last: bool,
 }
@@ -53,132 +55,105 @@ struct LongTask {
 
 impl Schedule {
     pub fn new(threads: usize) -> Self {
-        Self { threads, quick: VecDeque::new(), slow: VecDeque::new() }
+        Self { threads, quick: RoundRobin::new(), slow: RoundRobin::new() }
     }
 
     pub fn add(&mut self, job: &Arc<Job>) {
-        let cursor = || Cursor { job: Arc::clone(job), next: 0 };
+        let (call, cursor) = (job.outbox.call, || Cursor { job: Arc::clone(job), next: 0 });
         if job.quick_boards() > 0 {
-            match self.quick.iter_mut().find(|call| Arc::ptr_eq(&call[0].job.outbox, &job.outbox)) {
-                Some(call) => call.push_back(cursor()),
-                None => self.quick.push_back([cursor()].into()),
-            }
+            self.quick.get_or_insert_last(call, VecDeque::new).push_back(cursor());
         }
         if job.slow_tasks() > 0 {
-            match self.slow_call(&job.outbox) {
-                Some(call) => call.waiting.push_back(cursor()),
-                None => self.slow.push_front(SlowCall::new(cursor())),
-            }
+            let new = || SlowCall::new(Arc::clone(&job.outbox));
+            self.slow.get_or_insert_first(call, new).waiting.push_back(cursor());
         }
     }
 
     /// Takes out a call's work, for the caller to drop outside the lock.
-    pub fn remove(&mut self, outbox: &Arc<Outbox>) -> impl Sized + use<> {
-        let quick = self.quick.iter().position(|call| Arc::ptr_eq(&call[0].job.outbox, outbox));
-        let slow = self.slow.iter().position(|call| Arc::ptr_eq(&call.outbox, outbox));
-        (quick.and_then(|at| self.quick.remove(at)), slow.and_then(|at| self.slow.remove(at)))
+    pub fn remove(&mut self, call: CallId) -> impl Sized + use<> {
+        (self.quick.remove(call), self.slow.remove(call))
     }
 
     pub fn has_chunk(&self) -> bool {
-        self.quick.iter().any(|call| call[0].job.outbox.has_space())
+        self.quick.any(|jobs| jobs[0].job.outbox.accepts_answers())
     }
 
     pub fn next_chunk(&mut self) -> Option<(Arc<Job>, Range<usize>)> {
-        let at = self.quick.iter().position(|call| call[0].job.outbox.has_space())?;
-        let mut call = self.quick.remove(at)?;
-        let Cursor { job, next } = call.pop_front()?;
+        let jobs = self.quick.next(|jobs| jobs[0].job.outbox.accepts_answers())?;
+        let Cursor { job, next } = jobs.pop_front()?;
         let end = chunk_end(&job, next);
         if end < job.quick_boards() {
-            call.push_front(Cursor { job: Arc::clone(&job), next: end });
+            jobs.push_front(Cursor { job: Arc::clone(&job), next: end });
         }
-        if !call.is_empty() {
-            self.quick.push_back(call);
+        if jobs.is_empty() {
+            self.quick.remove(job.outbox.call);
         }
         Some((job, next..end))
     }
 
     pub fn has_turn(&self) -> bool {
-        self.slow.iter().any(|call| call.has_turn(self.threads))
+        self.slow.any(|call| call.has_turn(self.threads))
     }
 
     pub fn next_turn(&mut self) -> Option<Turn> {
-        let at = self.slow.iter().position(|call| call.has_turn(self.threads))?;
-        let mut call = self.slow.remove(at)?;
-        let turn = call.next_turn(self.threads);
-        self.slow.push_back(call);
-        turn
+        self.slow.next(|call| call.has_turn(self.threads))?.next_turn(self.threads)
     }
 
     /// Another task of the same call, for a turn whose task ended early.
-    pub fn next_task_of(&mut self, outbox: &Arc<Outbox>) -> Option<Turn> {
-        let threads = self.threads;
-        self.slow_call(outbox).filter(|call| call.may_begin(threads))?.begin()
+    pub fn next_task_of(&mut self, call: CallId) -> Option<Turn> {
+        self.slow.get_mut(call).filter(|call| call.may_begin(self.threads))?.begin()
     }
 
     /// Keeps a strand whose turn is over. It comes back where its call was cancelled.
     pub fn park(&mut self, task: Arc<SlowTask>, strand: Strand) -> Option<Strand> {
-        let Some(call) = self.slow_call(&task.job().outbox) else { return Some(strand) };
-        if !call.long.iter().any(|long| Arc::ptr_eq(&long.task, &task)) {
-            call.long.push(LongTask { task: Arc::clone(&task), strands: 1, exhausted: false });
-        }
+        let Some(call) = self.slow.get_mut(task.job().outbox.call) else { return Some(strand) };
+        let new = || LongTask { task: Arc::clone(&task), strands: 1, exhausted: false };
+        call.long.entry(task.id()).or_insert_with(new);
         call.parked.push_back((task, strand));
         None
     }
 
     /// Notes that a strand is gone, or that a task needed none. True if its task has no other.
-    pub fn strand_ended(&mut self, outbox: &Arc<Outbox>, task: Option<&Arc<SlowTask>>) -> bool {
-        let Some(call) = self.slow_call(outbox) else { return false };
-        if let Some(at) =
-            call.long.iter().position(|long| task.is_some_and(|task| Arc::ptr_eq(&long.task, task)))
-        {
-            call.long[at].exhausted = true;
-            call.long[at].strands -= 1;
-            if call.long[at].strands > 0 {
+    pub fn strand_ended(&mut self, id: CallId, task: Option<TaskId>) -> bool {
+        let Some(call) = self.slow.get_mut(id) else { return false };
+        if let Some(Entry::Occupied(mut entry)) = task.map(|task| call.long.entry(task)) {
+            let long = entry.get_mut();
+            (long.exhausted, long.strands) = (true, long.strands - 1);
+            if long.strands > 0 {
                 return false;
             }
-            call.long.remove(at);
+            entry.remove();
         }
         call.begun -= 1;
-        self.slow.retain(|call| call.begun > 0 || !call.waiting.is_empty());
+        if call.begun == 0 && call.waiting.is_empty() {
+            self.slow.remove(id);
+        }
         true
     }
 
-    pub fn long_tasks(&mut self, outbox: &Arc<Outbox>) -> Vec<Arc<SlowTask>> {
-        self.slow_call(outbox)
-            .into_iter()
-            .flat_map(|call| &call.long)
-            .map(|long| Arc::clone(&long.task))
-            .collect()
-    }
-
-    fn slow_call(&mut self, outbox: &Arc<Outbox>) -> Option<&mut SlowCall> {
-        self.slow.iter_mut().find(|call| Arc::ptr_eq(&call.outbox, outbox))
+    /// In the order of their ids.
+    pub fn long_tasks(&mut self, call: CallId) -> Vec<Arc<SlowTask>> {
+        let long = self.slow.get_mut(call).into_iter().flat_map(|call| call.long.values());
+        long.map(|long| Arc::clone(&long.task)).collect()
     }
 }
 
 impl SlowCall {
-    fn new(first: Cursor) -> Self {
-        let outbox = Arc::clone(&first.job.outbox);
-        Self {
-            outbox,
-            waiting: [first].into(),
-            begun: 0,
-            long: Vec::new(),
-            parked: VecDeque::new(),
-            began_last: false,
-        }
+    fn new(outbox: Arc<Outbox>) -> Self {
+        let (waiting, long, parked) = Default::default();
+        Self { outbox, waiting, begun: 0, long, parked, began_last: false }
     }
 
     /// A few more tasks than threads let a short task pass long ones. Many more would only spread
     /// each task's time limit thinner.
     fn may_begin(&self, threads: usize) -> bool {
-        !self.waiting.is_empty() && self.begun < 2 * threads && self.outbox.has_space()
+        !self.waiting.is_empty() && self.begun < 2 * threads && self.outbox.accepts_answers()
     }
 
     fn has_turn(&self, threads: usize) -> bool {
         !self.parked.is_empty()
             || self.may_begin(threads)
-            || self.long.iter().any(|long| long.wants_help(threads))
+            || self.long.values().any(|long| long.wants_help(threads))
     }
 
     fn next_turn(&mut self, threads: usize) -> Option<Turn> {
@@ -188,7 +163,7 @@ impl SlowCall {
         } else if let Some((task, strand)) = self.parked.pop_front() {
             Some(Turn::Resume(task, strand))
         } else {
-            let long = self.long.iter_mut().find(|long| long.wants_help(threads))?;
+            let long = self.long.values_mut().find(|long| long.wants_help(threads))?;
             long.strands += 1;
             Some(Turn::Help(Arc::clone(&long.task)))
         }
@@ -197,7 +172,7 @@ impl SlowCall {
     /// Begins the oldest task, but lets a batch with nothing running pass one that has a long task.
     fn begin(&mut self) -> Option<Turn> {
         let is_running = |cursor: &Cursor| {
-            self.long.iter().any(|long| Arc::ptr_eq(long.task.job(), &cursor.job))
+            self.long.range((cursor.job.id, 0)..(cursor.job.id, usize::MAX)).next().is_some()
         };
         let at = self.waiting.iter().position(|cursor| !is_running(cursor)).unwrap_or(0);
         let cursor = self.waiting.get_mut(at)?;

@@ -7,23 +7,17 @@ use std::time::{Duration, Instant};
 use tracing::Span;
 use tracing::field::Empty;
 
-use super::job::{Job, guarded, micros};
+use super::job::{Job, JobId, guarded};
+use super::metrics::TaskKind;
+use super::question::{Begun, Question};
+use super::spans::{micros, rationed_span};
 use super::{boards, queens};
 use crate::Error;
-use crate::search::{Search, Strand};
-use crate::telemetry::{TaskKind, rationed_span};
+use crate::search::Strand;
 use crate::wire::Answers;
 
-/// A search, and how to answer from it.
-pub(super) trait Question: Search {
-    /// The answer, and the word for it in the metrics. An error says why the search is incomplete.
-    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str);
-}
-
-pub(super) enum Begun {
-    Answered((Answers, &'static str)),
-    Searching(Arc<dyn Question>),
-}
+/// Tells the slow tasks of a call apart: a job, and the task's number in it.
+pub(super) type TaskId = (JobId, usize);
 
 /// What is known of a slow task before it is read.
 struct Record {
@@ -44,7 +38,7 @@ impl Record {
             None => TaskKind::Perft,
         };
         let started = Instant::now();
-        let span = rationed_span!(parent: &job.span, "task",
+        let span = rationed_span!(job.context.rations.task, parent: &job.span, "task",
             kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty);
         Self { job, number, kind, span, started }
     }
@@ -97,6 +91,10 @@ impl SlowTask {
         }
     }
 
+    pub fn id(&self) -> TaskId {
+        (self.record.job.id, self.record.number)
+    }
+
     pub fn job(&self) -> &Arc<Job> {
         &self.record.job
     }
@@ -120,6 +118,8 @@ impl SlowTask {
         let limit = self.job().batch.time_limit.unwrap_or(Duration::MAX);
         let goes_on = guarded(|| {
             while !self.is_over() && !strand.step() {
+                #[cfg(test)]
+                self.job().outbox.steps.fetch_add(1, Ordering::SeqCst);
                 let now = Instant::now();
                 if now - self.record.started >= limit {
                     return Err(Error::timed_out(limit, self.question.progress()));
@@ -148,10 +148,10 @@ impl SlowTask {
     }
 }
 
+/// The tasks are those of one call, in the order of their ids.
 pub(super) fn report_progress(mut running: Vec<Arc<SlowTask>>) {
     running.retain(|task| !task.is_over());
-    running.sort_by_key(|task| Arc::as_ptr(task.job()));
-    for tasks in running.chunk_by(|a, b| Arc::ptr_eq(a.job(), b.job())) {
+    for tasks in running.chunk_by(|a, b| a.job().id == b.job().id) {
         tasks[0].job().report_progress(tasks.iter().map(|task| task.question.progress()).sum());
     }
 }

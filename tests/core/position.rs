@@ -11,7 +11,7 @@ use queenside::{Effort, ErrorKind};
 
 use crate::random_games::legal_moves;
 
-fn perft(position: &Position, depth: u32) -> u64 {
+pub fn perft(position: &Position, depth: u32) -> u64 {
     if depth == 1 {
         return position.legal_moves().len() as u64;
     }
@@ -40,8 +40,8 @@ fn perft_gives_the_published_counts() {
 
 fn assert_same(ours: &Position, theirs: &Board) {
     assert_eq!(*ours, format!("{theirs:#}").parse().unwrap());
-    assert_eq!(ours.move_number(), theirs.fullmove_number().into());
-    assert_eq!(ours.halfmove_clock().min(100), theirs.halfmove_clock().into());
+    assert_eq!(ours.move_number(), u32::from(theirs.fullmove_number()));
+    assert_eq!(ours.halfmove_clock().min(100), u32::from(theirs.halfmove_clock()));
     assert_eq!(ours.checkers().0, theirs.checkers().0, "{ours}");
     assert_eq!(ours.pinned().0, (theirs.pinned() & theirs.colors(theirs.side_to_move())).0);
     let again: Position = ours.to_string().parse().unwrap();

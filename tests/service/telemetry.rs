@@ -1,5 +1,6 @@
 //! Logs, metrics, and spans as an OTLP collector gets them.
 
+use std::io::{BufRead, BufReader, Read};
 use std::sync::{Arc, Mutex};
 
 use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
@@ -72,6 +73,29 @@ fn spans_join_the_callers_trace() {
     child("chunk", 0xaa, &child("batch", 0xaa, &child("stream", 0xaa, &[0xbb; 8])));
     child("task", 0xcc, &child("batch", 0xcc, &[0xdd; 8]));
     assert_eq!(spans.len(), 5);
+}
+
+#[test]
+fn spans_can_go_over_http() {
+    let collector = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("http://{}", collector.local_addr().unwrap());
+    let worker = Worker::start_with("", |command| {
+        command.env("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint).env("OTEL_BSP_SCHEDULE_DELAY", "10");
+        command.env("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf");
+    });
+    run(&format!("eval --server {}", worker.address), CHECK).exits(0);
+    collector.set_nonblocking(true).unwrap();
+    let mut socket = None;
+    eventually(|| collector.accept().map(|accepted| socket = Some(accepted.0)).is_ok());
+    let mut request = BufReader::new(socket.unwrap());
+    let lines = (&mut request).lines().map(Result::unwrap);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    assert_eq!(head[0], "POST /v1/traces HTTP/1.1");
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    request.read_exact(&mut body).unwrap();
+    let export: ExportTraceServiceRequest = prost::Message::decode(&body[..]).unwrap();
+    assert_eq!(export.resource_spans[0].scope_spans[0].spans[0].name, "chunk");
 }
 
 #[test]

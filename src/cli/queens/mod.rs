@@ -4,24 +4,23 @@ mod printer;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
-use crate::client::{ClientError, Fleet, Pace};
+use crate::client::{ClientError, Ledger, Outlook, blocking};
 use crate::dataset::read_numbers;
 use crate::queens::{Cell, CountQuery, Counts, Problem, Shard, read_n};
-use crate::spread::{CountError, Outlook, Spread};
-use crate::wire::proto::queens_task::Goal;
-use crate::wire::{BatchWriter, convert, proto};
-use crate::{Error, ErrorKind, human};
+use crate::{Error, ErrorKind, checkpoint, human};
 use printer::{Format, Printer};
 
 /// A count that would take longer says so.
 const LONG_SECONDS: f64 = 86_400.0;
 /// The most solutions that are asked for at once.
 const PAGE: u64 = 20_000;
+const SAVE_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -90,16 +89,9 @@ impl From<Failure> for Stop {
 
 impl From<ClientError> for Stop {
     fn from(error: ClientError) -> Self {
-        Self::Command(error.into())
-    }
-}
-
-impl From<CountError> for Stop {
-    fn from(error: CountError) -> Self {
         match error {
-            CountError::Task(error) => Self::Task(error),
-            CountError::Checkpoint(message) => Failure::usage(message).into(),
-            CountError::Client(error) => error.into(),
+            ClientError::Task(error) => Self::Task(error),
+            error => Self::Command(error.into()),
         }
     }
 }
@@ -107,9 +99,10 @@ impl From<CountError> for Stop {
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.check()?;
     let progress = Progress::new();
-    let (fleet, _connections) = args.fleet.connect(Pace::Shards, &progress)?;
+    let (client, _log) = args.fleet.connect(&progress)?;
+    let client = args.task_timeout.map_or(client.clone(), |limit| client.with_time_limit(limit));
     let printer = Printer::new(args.format, args.svg.is_some());
-    let mut answerer = Answerer { args: &args, fleet, progress, printer, exit: Exit::Done };
+    let mut answerer = Answerer { args: &args, client, progress, printer, exit: Exit::Done };
     if args.sides.is_empty() {
         if std::io::stdin().is_terminal() {
             exit::say("Type an N on each line, and Ctrl-D to end.");
@@ -152,7 +145,7 @@ impl Args {
 
 struct Answerer<'a> {
     args: &'a Args,
-    fleet: Fleet,
+    client: blocking::Client,
     progress: Progress,
     printer: Printer,
     exit: Exit,
@@ -178,55 +171,66 @@ impl Answerer<'_> {
     }
 
     fn solve(&mut self, problem: &Problem) -> Result<(), Stop> {
-        let any = Goal::Any(proto::QueensAny {});
         if let Some(limit) = self.args.list {
-            self.list(problem, limit)
-        } else if self.args.one {
-            let found = self.ask(problem, any)?;
+            return self.list(problem, limit);
+        }
+        let one = self.client.inner.solve_queens(problem);
+        if self.args.one {
+            let found = self.search(problem, one)?;
             self.progress.clear();
-            Ok(self.printer.solutions(problem, &found.solutions)?)
+            Ok(self.printer.solutions(problem, found.as_slice())?)
         } else {
             let counts = self.count(problem)?;
             self.printer.counts(counts, self.args.shard);
             if self.args.svg.is_some() && counts.solutions > 0 {
-                let found = self.ask(problem, any)?;
-                found.solutions.iter().try_for_each(|found| self.printer.keep(problem, found))?;
+                let found = self.search(problem, one)?;
+                found.iter().try_for_each(|found| self.printer.keep(problem, found))?;
             }
             Ok(())
         }
     }
 
-    fn ask(&self, problem: &Problem, goal: Goal) -> Result<proto::QueensResult, Stop> {
-        let batch =
-            BatchWriter::of_queens(&convert::queens_task(problem, goal), self.args.task_timeout);
-        let tick = |_| self.progress.show(None, || format!("N = {}: searching", problem.n()));
-        let result = self.fleet.submit(batch).wait(tick)?.queens(0).clone();
-        result.error.as_ref().map(Error::from).map_or(Ok(result), |error| Err(Stop::Task(error)))
+    /// Waits with a spinner.
+    fn search<T>(&self, problem: &Problem, search: impl Future<Output = T>) -> T {
+        let mut search = pin!(search);
+        loop {
+            match self.client.wait_for(Duration::from_millis(100), &mut search) {
+                Some(found) => return found,
+                None => self.progress.show(None, || format!("N = {}: searching", problem.n())),
+            }
+        }
     }
 
     fn list(&mut self, problem: &Problem, mut wanted: u64) -> Result<(), Stop> {
         // Pages start small, so that the first solutions of a large board come soon.
-        let (mut start_after, mut size) = (None, 16);
+        let (mut after, mut size) = (None, 16);
         loop {
-            let page_size = wanted.min(size) as u32;
-            let mut page =
-                self.ask(problem, Goal::List(proto::QueensList { page_size, start_after }))?;
+            let page_size = wanted.min(size) as usize;
+            let page = self.client.inner.list_queens(problem, page_size, after.as_deref());
+            let mut page = self.search(problem, page)?;
             self.progress.suspend(|| self.printer.solutions(problem, &page.solutions))?;
             wanted = wanted.saturating_sub(page.solutions.len() as u64);
-            (start_after, size) = (page.solutions.pop(), PAGE.min(4 * size));
-            if wanted == 0 || !page.more_solutions || start_after.is_none() {
+            (after, size) = (page.solutions.pop(), PAGE.min(4 * size));
+            if wanted == 0 || !page.has_more || after.is_none() {
                 return Ok(());
             }
         }
     }
 
+    fn save(&self, ledger: &Ledger) -> Result<(), Stop> {
+        let save = |path| checkpoint::save(ledger, path).map_err(Failure::usage);
+        Ok(self.args.checkpoint.as_deref().map_or(Ok(()), save)?)
+    }
+
     fn count(&self, problem: &Problem) -> Result<Counts, Stop> {
-        let Self { args, fleet, progress, .. } = self;
-        let shard = args.shard.unwrap_or_default();
+        let Self { args, client, progress, .. } = self;
+        let (shard, n) = (args.shard.unwrap_or_default(), problem.n());
         let query = CountQuery { unique: args.unique, shard, scheme: None };
-        let (checkpoint, time_limit) = (args.checkpoint.as_deref(), args.task_timeout);
-        let spread = Spread { fleet, problem, query, checkpoint, time_limit };
-        let (ledger, n) = (spread.open()?, problem.n());
+        let mut ledger = Ledger::new(problem, query).map_err(Stop::Task)?;
+        if let Some(path) = &args.checkpoint {
+            ledger = checkpoint::load(ledger, path).map_err(Failure::usage)?;
+        }
+        self.save(&ledger)?;
         if ledger.share() > 0.0 {
             exit::say(&format!("N = {n} goes on from {:.1}%", 100.0 * ledger.share()));
         }
@@ -234,20 +238,30 @@ impl Answerer<'_> {
         let mut warn_if_long = |seconds: f64| {
             if seconds > LONG_SECONDS && !std::mem::replace(&mut warned, true) {
                 let days = human::counted((seconds / LONG_SECONDS).round() as u64, "day");
-                let advice = checkpoint.map_or("; --checkpoint keeps its progress", |_| "");
+                let keeps = args.checkpoint.is_some();
+                let advice = if keeps { "" } else { "; --checkpoint keeps its progress" };
                 progress.warner()(format!("N = {n} would take roughly {days}{advice}"));
             }
         };
         let share = (1.0 - ledger.share()) / f64::from(shard.count());
         let guess = problem.rough_seconds(ledger.counts().scheme);
-        warn_if_long(guess.unwrap_or(0.0) * share / fleet.threads.max(1) as f64);
-        Ok(spread.count(ledger, |Outlook { share, seconds_left }| {
+        warn_if_long(guess.unwrap_or(0.0) * share / client.threads().max(1) as f64);
+
+        let mut saved = (Instant::now(), ledger.pieces_left());
+        let watch = |ledger: &Ledger, Outlook { share, seconds_left }| {
             let settled = seconds_left.filter(|_| progress.elapsed() > Duration::from_secs(5));
             warn_if_long(settled.unwrap_or(0.0));
             progress.show(Some(share), || match seconds_left {
                 Some(left) => format!("N = {n}, {} left", human::time(left.ceil())),
                 None => format!("N = {n}"),
             });
-        })?)
+            if saved.0.elapsed() >= SAVE_EVERY && saved.1 != ledger.pieces_left() {
+                self.save(ledger)?;
+                saved = (Instant::now(), ledger.pieces_left());
+            }
+            Ok(())
+        };
+        let outcome = client.runtime.block_on(client.inner.complete(&mut ledger, watch));
+        outcome.and(self.save(&ledger)).map(|()| ledger.counts())
     }
 }

@@ -8,7 +8,6 @@ use crate::Error;
 use crate::cli::exit::{self, Failure};
 use crate::picture::{self, Diagram};
 use crate::queens::{Counts, Problem, Shard};
-use crate::wire::proto::Solution;
 
 /// A wider board is printed as its columns.
 const MAX_DRAWN_SIDE: u32 = 50;
@@ -90,7 +89,7 @@ impl Printer {
         shard.inspect(|_| self.member("shard_scheme", format_args!("\"{scheme}\"")));
     }
 
-    pub fn solutions(&mut self, problem: &Problem, found: &[Solution]) -> Result<(), Failure> {
+    pub fn solutions(&mut self, problem: &Problem, found: &[Vec<u32>]) -> Result<(), Failure> {
         if self.listed.is_none() {
             self.member("boards", '[');
         }
@@ -117,14 +116,14 @@ impl Printer {
         self.flush()
     }
 
-    fn diagram(&self, problem: &Problem, solution: &Solution) -> Diagram {
+    fn diagram(&self, problem: &Problem, solution: &[u32]) -> Diagram {
         let mut caption = format!("N = {}, solution {}: ", problem.n(), self.listed.unwrap_or(1));
         write_columns(&mut caption, solution, ' ');
-        Diagram::of_queens(problem, &solution.columns, caption)
+        Diagram::of_queens(problem, solution, caption)
     }
 
     /// Keeps a solution for `--svg`.
-    pub fn keep(&mut self, problem: &Problem, solution: &Solution) -> Result<(), Failure> {
+    pub fn keep(&mut self, problem: &Problem, solution: &[u32]) -> Result<(), Failure> {
         match &self.diagrams {
             Some(kept) if kept.len() < MAX_SVG_BOARDS => {
                 check_svg_side(problem.n())?;
@@ -169,8 +168,8 @@ impl Printer {
     }
 }
 
-fn write_columns(text: &mut String, solution: &Solution, separator: char) {
-    for (row, &column) in solution.columns.iter().enumerate() {
+fn write_columns(text: &mut String, solution: &[u32], separator: char) {
+    for (row, &column) in solution.iter().enumerate() {
         text.extend((row > 0).then_some(separator));
         text.push_str(itoa::Buffer::new().format(column));
     }

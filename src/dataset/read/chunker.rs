@@ -7,7 +7,6 @@ use arrow_array::RecordBatch;
 
 use super::Play;
 use crate::Error;
-use crate::client::Fleet;
 use crate::dataset::chunk::{Cell, Cells, Check, Chunk, Framing, Place, Row, Source, Task};
 use crate::dataset::verify::Claim;
 use crate::dataset::{OutputFormat, Plan};
@@ -67,32 +66,19 @@ pub(in crate::dataset) struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(plan: &Plan, fleet: &Fleet, skip: u64) -> Self {
-        let stated = |limit: u32| if limit == 0 { u32::MAX } else { limit };
-        let (limits, options) = (fleet.limits, plan.request.board_options.unwrap_or_default());
-        // Slow rows travel in small batches, to spread well; so do rows with large answers.
-        let max_rows =
-            if options.mate.is_some() || options.perft_depth.is_some() || plan.verify.is_some() {
-                64
-            } else if options.explain {
-                (8192 / plan.hints.size.squares()).min(128)
-            } else {
-                8192
-            };
+    pub fn new(plan: &Plan, limits: Limits, skip: u64) -> Self {
+        let max_rows = if plan.verify.is_some() { 64 } else { plan.questions.boards_per_batch() };
         Self {
-            request: plan.request.clone(),
+            request: plan.questions.to_request(plan.time_limit),
             play: plan.hints.play,
-            verify: plan.verify.map(|depth| {
-                (
-                    depth.min(stated(limits.max_mate_moves)),
-                    depth.min(stated(limits.max_perft_depth)),
-                )
-            }),
+            verify: plan
+                .verify
+                .map(|depth| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth))),
             keeps_records: std::iter::once(&plan.output)
                 .chain(&plan.rejects)
                 .any(|to| to.format == OutputFormat::Original),
-            max_rows: max_rows.min(stated(limits.max_batch_tasks) as usize),
-            max_message_bytes: stated(limits.max_message_bytes),
+            max_rows: max_rows.min(limits.max_batch_tasks as usize),
+            max_message_bytes: limits.max_message_bytes,
             skip,
         }
     }

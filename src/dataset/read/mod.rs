@@ -21,6 +21,7 @@ use super::{DatasetError, file_error};
 use crate::chess::Size;
 pub(super) use chunker::{Chunker, Recipe};
 use chunker::{Rows, Subject};
+pub(crate) use parquet::is_decoding;
 use records::Records;
 use stream::{Content, Progress};
 #[cfg(feature = "_fuzzing")]
@@ -34,24 +35,12 @@ const MAX_NESTING: usize = 100;
 /// The most columns of a table, or keys of a JSON row.
 const MAX_COLUMNS: usize = 4096;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum InputFormat {
-    #[value(alias = "fen", alias = "txt")]
-    Text,
-    Epd,
-    Csv,
-    Tsv,
-    #[value(alias = "ndjson")]
-    Jsonl,
-    Json,
-    Parquet,
-    Pgn,
+crate::spelling::named_enum! {
+    InputFormat { Text = "text", Epd = "epd", Csv = "csv", Tsv = "tsv", Jsonl = "jsonl", Json = "json", Parquet = "parquet", Pgn = "pgn" }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Play {
-    First,
-    All,
+crate::spelling::named_enum! {
+    Play { First = "first", All = "all" }
 }
 
 /// What the user says about the inputs.

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::RecordBatch;
-use arrow_array::cast::AsArray;
-use arrow_json::writer::{EncoderOptions, make_encoder};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use serde_json::Value;
 
@@ -13,6 +11,7 @@ use super::columns::{Candidate, Pick, Roles, unique_names};
 use super::json::{add_candidates, follow, value_cell};
 use super::sniff::SAMPLE_RECORDS;
 use super::{Hints, Recognised, Rows, check_width};
+use crate::dataset::arrow::ArrowValue;
 use crate::dataset::chunk::{Cell, Cells, Column, ColumnKind, Framing, Source};
 
 /// About how much of a file is decoded at a time.
@@ -25,18 +24,15 @@ pub(super) struct Reader {
     roles: Roles,
 }
 
+thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+/// Whether a panic on this thread is about to be reported as a damaged file.
+pub(crate) fn is_decoding() -> bool {
+    DECODING.get()
+}
+
 /// The decoder panics on some damaged files. That is bad input, so it becomes an ordinary error.
 fn carefully<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
-    static QUIET: std::sync::Once = std::sync::Once::new();
-    QUIET.call_once(|| {
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if !DECODING.get() {
-                report(panic)
-            }
-        }));
-    });
     DECODING.set(true);
     let outcome = catch_unwind(AssertUnwindSafe(decode));
     DECODING.set(false);
@@ -92,36 +88,16 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
 
 /// The cells of each column.
 fn to_cells(batch: &RecordBatch) -> Result<Vec<Cells>, String> {
-    let (options, mut json) = (EncoderOptions::default(), Vec::new());
-    let columns = batch.schema_ref().fields().iter().zip(batch.columns()).map(|(field, array)| {
-        let mut cells = Cells::with_capacity(0, array.len());
-        if let Some(strings) = array.as_string_opt::<i32>() {
-            strings.iter().for_each(|text| cells.push(text.map_or(Cell::Null, Cell::Text)));
-        } else if let Some(binaries) =
-            array.as_binary_opt::<i32>().filter(|all| all.iter().flatten().all(<[u8]>::is_ascii))
-        {
-            // Old writers do not mark text as text.
-            binaries.iter().for_each(|bytes| {
-                cells.push(
-                    bytes
-                        .and_then(|bytes| str::from_utf8(bytes).ok())
-                        .map_or(Cell::Null, Cell::Text),
-                )
-            });
-        } else {
-            let mut encoder = make_encoder(field, array, &options)
-                .map_err(|cause| format!("column {:?}: {cause}", field.name()))?;
-            for row in 0..array.len() {
-                json.clear();
-                if !encoder.is_null(row) {
-                    encoder.encode(row, &mut json);
-                }
-                cells.push(value_cell(&String::from_utf8_lossy(&json)).as_cell());
-            }
+    let column = |array: &arrow_array::ArrayRef| {
+        let (mut cells, mut json) = (Cells::with_capacity(0, array.len()), Vec::new());
+        for row in 0..array.len() {
+            json.clear();
+            ArrowValue::at(array, row).inspect(|value| value.write_json(&mut json));
+            cells.push(value_cell(&String::from_utf8_lossy(&json)).as_cell());
         }
-        Ok(cells)
-    });
-    carefully(|| columns.collect::<Result<_, String>>())
+        cells
+    };
+    carefully(|| Ok::<_, String>(batch.columns().iter().map(column).collect()))
 }
 
 impl Reader {

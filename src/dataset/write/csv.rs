@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Encoder;
-use super::escape::csv_cell;
 use super::layout::{Layout, Value, Values};
 use crate::dataset::answer::Answer;
+use crate::dataset::escape::csv_cell;
 
 pub(super) struct Csv {
     values: Values,

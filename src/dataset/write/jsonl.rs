@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Encoder;
-use super::escape::json_string;
 use super::layout::{Layout, Origin, Value, Values};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::ColumnKind;
+use crate::dataset::escape::json_string;
 
 pub(super) struct Jsonl {
     values: Values,

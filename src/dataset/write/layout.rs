@@ -112,11 +112,10 @@ impl Layout {
                 None => theirs.push(column.clone()),
             }
         }
-        let (options, verifies) =
-            (plan.request.board_options.unwrap_or_default(), plan.verify.is_some());
+        let (options, verifies) = (plan.questions, plan.verify.is_some());
         let is_wanted = |field: &&Field| match field {
             Field::File => sources.len() > 1,
-            Field::Fen => options.include_fen,
+            Field::Fen => options.fen,
             Field::Checkers
             | Field::KingEscapes
             | Field::Pinned

@@ -1,7 +1,6 @@
 //! Answered rows to an output, with one module for each format.
 
 mod csv;
-pub(super) mod escape;
 mod jsonl;
 mod layout;
 mod original;
@@ -19,15 +18,8 @@ use super::{DatasetError, Observer, Plan, file_error};
 pub(super) use layout::Layout;
 use sink::Sink;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum OutputFormat {
-    Table,
-    #[value(alias = "ndjson")]
-    Jsonl,
-    Csv,
-    Tsv,
-    Parquet,
-    Original,
+crate::spelling::named_enum! {
+    OutputFormat { Table = "table", Jsonl = "jsonl", Csv = "csv", Tsv = "tsv", Parquet = "parquet", Original = "original" }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -182,12 +182,25 @@ impl Parquet {
         let arrays =
             columns.filter_map(|(builder, &slot)| match (builder.as_mut()?, slot, &chunk.arrow) {
                 (Builder::Copied(_), Slot::Cell(column), Some(batch)) => {
-                    Some(arrow_select::take::take(batch.column(column), &rows, None))
+                    Some(take(batch.column(column), rows.values()))
                 }
                 (builder, ..) => Some(Ok(builder.finish(rows.len()))),
             });
         RecordBatch::try_new(Arc::clone(&self.schema), arrays.collect::<Result<_, _>>()?)
     }
+}
+
+/// These rows of an array. Where they are one run, that is a slice of it.
+fn take(array: &ArrayRef, rows: &[u32]) -> Result<ArrayRef, arrow_schema::ArrowError> {
+    let runs = rows.chunk_by(|a, b| a + 1 == *b);
+    let runs: Vec<_> = runs.map(|run| (run[0] as usize, run.len())).collect();
+    if let [(start, length)] = runs[..] {
+        return Ok(array.slice(start, length));
+    }
+    let data = array.to_data();
+    let mut taken = arrow_data::transform::MutableArrayData::new(vec![&data], false, rows.len());
+    runs.into_iter().try_for_each(|(start, length)| taken.try_extend(0, start, start + length))?;
+    Ok(arrow_array::make_array(taken.freeze()))
 }
 
 fn new_writer<W: Write + Send>(output: W, schema: SchemaRef) -> io::Result<ArrowWriter<W>> {

@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use anstream::{AutoStream, ColorChoice};
-use clap::builder::styling::{AnsiColor, Style};
+use anstyle::{AnsiColor, Style};
 
 use super::Encoder;
-use super::escape::printable;
 use super::layout::{Field, Layout, Origin, Value, Values};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::{Chunk, ColumnKind};
+use crate::dataset::escape::printable;
 use crate::human;
 
 /// Room for a whole FEN, or a matrix in one line.

@@ -11,7 +11,7 @@ use super::records::{Splitter, Step, Window};
 use super::{Recognised, Rows, Subject};
 use crate::Error;
 use crate::dataset::chunk::{Cell, Column, ColumnKind, Source};
-use crate::dataset::write::escape::json_string;
+use crate::dataset::escape::json_string;
 use crate::error::{Quoted, error};
 use scan::{Scanner, find_event_tag};
 use tag::Tag;

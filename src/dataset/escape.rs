@@ -7,7 +7,7 @@ fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
 }
 
 #[inline]
-pub(in crate::dataset) fn json_string(bytes: &mut Vec<u8>, text: &str) {
+pub(super) fn json_string(bytes: &mut Vec<u8>, text: &str) {
     if any(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
         // Writing to a vector cannot fail.
         let _ = serde_json::to_writer(bytes, text);

@@ -1,16 +1,10 @@
-//! Which pieces of a count are done, and their sum. Saved to a file, it is the checkpoint.
+//! Which pieces of a count are done, and their sum.
 
 use std::ops::Range;
-use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::error::error;
-use crate::queens::{Cell, Count, CountQuery, Counts, Problem, Shard};
-use crate::state_file::Format;
-
-const CHECKPOINT: Format = Format { name: "queenside-checkpoint", version: 1 };
+use crate::queens::{Count, CountQuery, Counts, Problem, Shard};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ledger {
@@ -24,26 +18,6 @@ pub(crate) struct Ledger {
     counts: Counts,
 }
 
-/// What a count is of, as a checkpoint says it.
-#[derive(Serialize, Deserialize, PartialEq)]
-struct Subject {
-    n: u32,
-    placed: Vec<[u32; 2]>,
-    blocked: Vec<[u32; 2]>,
-    shard: [u32; 2],
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
-    problem: Subject,
-    shard_scheme: String,
-    pieces: u32,
-    done: Vec<[u32; 2]>,
-    solutions: u64,
-    unique: Option<u64>,
-}
-
 impl Ledger {
     pub fn new(problem: &Problem, query: CountQuery) -> Result<Self, Error> {
         let scheme = problem.scheme_for(query)?;
@@ -53,6 +27,18 @@ impl Ledger {
         let pieces = units.next_power_of_two().min(1 << (u32::MAX / shards).ilog2()) as u32;
         let counts = Counts { solutions: 0, unique: query.unique.then_some(0), scheme };
         Ok(Self { problem: problem.clone(), shard: query.shard, pieces, done: Vec::new(), counts })
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    pub fn shard(&self) -> Shard {
+        self.shard
+    }
+
+    pub fn done(&self) -> &[Range<u32>] {
+        &self.done
     }
 
     pub fn pieces(&self) -> u32 {
@@ -114,67 +100,13 @@ impl Ledger {
         Ok(())
     }
 
-    fn subject(&self) -> Subject {
-        let pairs = |cells: &[Cell]| cells.iter().map(|cell| [cell.row, cell.column]).collect();
-        Subject {
-            n: self.problem.n(),
-            placed: pairs(self.problem.placed()),
-            blocked: pairs(self.problem.blocked()),
-            shard: [self.shard.index(), self.shard.count()],
-        }
-    }
-
-    pub(super) fn save(&self, path: &Path) -> Result<(), String> {
-        let saved = Saved {
-            problem: self.subject(),
-            shard_scheme: self.counts.scheme.name().into(),
-            pieces: self.pieces,
-            done: self.done.iter().map(|run| [run.start, run.end]).collect(),
-            solutions: self.counts.solutions,
-            unique: self.counts.unique,
-        };
-        CHECKPOINT.save(path, &saved)
-    }
-
-    /// What the file holds, if there is one. It must be of the same count.
-    pub(super) fn or_saved(self, path: &Path) -> Result<Self, String> {
-        match CHECKPOINT.load(path)? {
-            Some(saved) => self.restore(saved).map_err(|why| format!("{} {why}", path.display())),
-            None => Ok(self),
-        }
-    }
-
-    #[cfg(feature = "_fuzzing")]
-    pub fn or_decoded(self, bytes: &[u8]) -> Result<Self, String> {
-        self.restore(CHECKPOINT.decode(bytes)?)
-    }
-
-    fn restore(self, saved: Saved) -> Result<Self, String> {
-        let Saved { problem, shard_scheme, pieces, done, solutions, unique } = saved;
-        if problem.n != self.problem.n() {
-            return Err(format!(
-                "is the checkpoint of N = {}, not {}",
-                problem.n,
-                self.problem.n()
-            ));
-        } else if problem != self.subject() || unique.is_some() != self.counts.unique.is_some() {
-            return Err("is the checkpoint of a count with other flags".into());
-        }
-        let query = CountQuery { unique: unique.is_some(), shard: self.shard, scheme: None };
-        let scheme = shard_scheme
-            .parse()
-            .and_then(|scheme| {
-                self.problem.scheme_for(CountQuery { scheme: Some(scheme), ..query })
-            })
-            .map_err(|error| format!("cannot be used: {error}"))?;
+    /// The same count, with these runs of `pieces` done. `None` if they do not fit together.
+    pub fn restored(self, pieces: u32, done: &[[u32; 2]], counts: Counts) -> Option<Self> {
         let is_sound = pieces.is_power_of_two()
             && pieces.checked_mul(self.shard.count()).is_some()
             && done.as_flattened().is_sorted_by(|a, b| a < b)
             && done.last().is_none_or(|&[_, end]| end <= pieces);
-        if !is_sound {
-            return Err("is damaged: its pieces do not fit together".into());
-        }
-        let done = done.into_iter().map(|[start, end]| start..end).collect();
-        Ok(Self { pieces, done, counts: Counts { solutions, unique, scheme }, ..self })
+        let done = done.iter().map(|&[start, end]| start..end).collect();
+        is_sound.then_some(Self { pieces, done, counts, ..self })
     }
 }

@@ -1,0 +1,102 @@
+//! The client for a program with no runtime. Its calls must not be made from async code.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+
+use super::answer::Answer;
+use super::answers::Answers;
+use super::builder::Builder;
+use super::error::ClientError;
+use super::requests;
+use crate::queens::{CountQuery, Counts, Page, Problem};
+use crate::wire::{Limits, Questions};
+
+/// A [`Client`](super::Client) with a network thread of its own, which ends with the last clone.
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub(crate) inner: requests::Client,
+    pub(crate) runtime: Arc<Runtime>,
+}
+
+impl Builder {
+    /// Like [`connect`](Self::connect), for a program with no runtime.
+    pub fn connect_blocking(
+        self,
+        addresses: impl IntoIterator<Item: ToString>,
+    ) -> Result<Client, ClientError> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .thread_name("network")
+            .enable_all()
+            .build()
+            .map_err(|cause| ClientError::Unavailable(format!("cannot start a thread: {cause}")))?;
+        Ok(Client { inner: runtime.block_on(self.connect(addresses))?, runtime: runtime.into() })
+    }
+}
+
+impl Client {
+    /// Connects with the defaults of [`Builder`].
+    pub fn connect(addresses: impl IntoIterator<Item: ToString>) -> Result<Self, ClientError> {
+        requests::Client::builder().connect_blocking(addresses)
+    }
+
+    /// See [`with_time_limit`](super::Client::with_time_limit).
+    #[must_use]
+    pub fn with_time_limit(&self, limit: Duration) -> Self {
+        Self { inner: self.inner.with_time_limit(limit), runtime: Arc::clone(&self.runtime) }
+    }
+
+    /// See [`limits`](super::Client::limits).
+    pub fn limits(&self) -> Limits {
+        self.inner.limits()
+    }
+
+    /// See [`threads`](super::Client::threads).
+    pub fn threads(&self) -> usize {
+        self.inner.threads()
+    }
+
+    /// Answers each board, in order. It reads the boards a few batches ahead, and ends after an
+    /// error. Dropping it cancels what is unanswered.
+    pub fn evaluate<I: IntoIterator<Item: AsRef<[u8]>>>(
+        &self,
+        boards: I,
+        questions: &Questions,
+    ) -> impl Iterator<Item = Result<Answer, ClientError>> + use<I> {
+        let (mut answers, runtime) = (self.inner.evaluate(boards, questions), self.runtime.clone());
+        std::iter::from_fn(move || {
+            answers.next_ready().map(Ok).or_else(|| runtime.block_on(Answers::next(&mut answers)))
+        })
+    }
+
+    /// See [`count_queens`](super::Client::count_queens).
+    pub fn count_queens(
+        &self,
+        problem: &Problem,
+        query: CountQuery,
+    ) -> Result<Counts, ClientError> {
+        self.runtime.block_on(self.inner.count_queens(problem, query))
+    }
+
+    /// See [`list_queens`](super::Client::list_queens).
+    pub fn list_queens(
+        &self,
+        problem: &Problem,
+        size: usize,
+        after: Option<&[u32]>,
+    ) -> Result<Page, ClientError> {
+        self.runtime.block_on(self.inner.list_queens(problem, size, after))
+    }
+
+    /// See [`solve_queens`](super::Client::solve_queens).
+    pub fn solve_queens(&self, problem: &Problem) -> Result<Option<Vec<u32>>, ClientError> {
+        self.runtime.block_on(self.inner.solve_queens(problem))
+    }
+
+    /// Waits for a future, unless that takes longer than `time`.
+    pub(crate) fn wait_for<F: Future>(&self, time: Duration, future: F) -> Option<F::Output> {
+        self.runtime.block_on(async { tokio::time::timeout(time, future).await.ok() })
+    }
+}

@@ -1,0 +1,76 @@
+//! The size of the next shard.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::queens::Problem;
+
+const SHARD_TIME: Duration = Duration::from_secs(2);
+/// With no more queens than this to place, a count is sent whole.
+const QUICK_QUEENS: u32 = 16;
+
+/// Decides how many pieces go into a shard.
+pub(super) struct Sizer {
+    /// A power of two.
+    size: u32,
+    all_pieces: u32,
+    target: Duration,
+    streams: u32,
+}
+
+impl Sizer {
+    pub fn new(
+        problem: &Problem,
+        all_pieces: u32,
+        streams: usize,
+        limit: Option<Duration>,
+    ) -> Self {
+        // Each further queen makes a count about eight times as long.
+        let doublings = 3 * problem.missing_queens().saturating_sub(QUICK_QUEENS);
+        Self {
+            size: all_pieces.unbounded_shr(doublings).max(1),
+            all_pieces,
+            target: limit.map_or(SHARD_TIME, |limit| SHARD_TIME.min(limit / 8)),
+            streams: streams as u32,
+        }
+    }
+
+    /// The shard that starts the gap. The last ones are smaller, so that all workers end together.
+    pub fn cut(&self, gap: Range<u32>, pieces_left: u32) -> Range<u32> {
+        let fair = (pieces_left / (2 * self.streams)).max(self.size / 8).max(1);
+        let wanted = if self.size == self.all_pieces { self.size } else { self.size.min(fair) };
+        let log = wanted.min(gap.end - gap.start).ilog2().min(gap.start.trailing_zeros());
+        gap.start..gap.start + (1 << log)
+    }
+
+    pub fn took(&mut self, pieces: &Range<u32>, time: Duration) {
+        let size = pieces.end - pieces.start;
+        if time > 2 * self.target {
+            self.size = self.size.min((size / 2).max(1));
+        } else if time < self.target / 2 && size == self.size && size < self.all_pieces / 2 {
+            self.size *= 2;
+        }
+    }
+
+    pub fn timed_out(&mut self, pieces: &Range<u32>) {
+        self.size = self.size.min(((pieces.end - pieces.start) / 16).max(1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_are_aligned_grow_when_quick_and_shrink_when_slow() {
+        let mut sizer = Sizer::new(&Problem::new(19).unwrap(), 1 << 16, 2, None);
+        let cut = |sizer: &Sizer, start| sizer.cut(start..1 << 16, 1 << 16);
+        assert_eq!((cut(&sizer, 0), cut(&sizer, 24)), (0..128, 24..32));
+        sizer.took(&(0..128), Duration::from_millis(10));
+        assert_eq!(cut(&sizer, 0), 0..256);
+        sizer.took(&(0..256), Duration::from_secs(9));
+        assert_eq!(cut(&sizer, 0), 0..128);
+        sizer.timed_out(&(0..128));
+        assert_eq!(cut(&sizer, 0), 0..8);
+    }
+}

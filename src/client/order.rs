@@ -1,0 +1,102 @@
+//! A batch that waits for its reply: the [`Order`] that travels, and the caller's [`Ticket`].
+
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use tokio::sync::oneshot;
+use tonic::Status;
+
+use super::error::ClientError;
+use super::reply::Reply;
+use crate::search::lock;
+use crate::wire::{BatchWriter, proto};
+
+/// A batch may be lost this often however long that takes, as when workers restart under it.
+const FREE_LOSSES: u32 = 8;
+
+pub(super) struct Order {
+    message: Bytes,
+    boards: usize,
+    queens: usize,
+    so_far: Arc<Mutex<SoFar>>,
+    done: oneshot::Sender<Result<Reply, ClientError>>,
+    losses: u32,
+    first_lost: Option<Instant>,
+}
+
+/// The future of one batch's reply.
+pub(crate) struct Ticket {
+    so_far: Arc<Mutex<SoFar>>,
+    done: oneshot::Receiver<Result<Reply, ClientError>>,
+}
+
+#[derive(Default)]
+struct SoFar {
+    reply: Reply,
+    progress: f64,
+}
+
+impl Order {
+    pub fn new(batch: BatchWriter) -> (Self, Ticket) {
+        let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
+        let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
+        let (boards, queens, message) = (batch.boards, batch.queens, batch.into_message());
+        (Self { message, boards, queens, so_far, done, losses: 0, first_lost: None }, ticket)
+    }
+
+    /// The message to send. What an earlier attempt brought is forgotten.
+    pub fn attempt(&self) -> Bytes {
+        lock(&self.so_far).reply = Reply::expecting(self.boards, self.queens);
+        self.message.clone()
+    }
+
+    /// Takes in a response. Returns the outcome, once there is one.
+    pub fn absorb(
+        &self,
+        response: proto::EvaluateResponse,
+    ) -> Result<Option<Result<Reply, ClientError>>, Status> {
+        if let Some(error) = &response.error {
+            return Ok(Some(Err(ClientError::Refused(error.into()))));
+        }
+        let mut so_far = lock(&self.so_far);
+        let reported = response.progress.map_or(0.0, |progress| progress.fraction);
+        so_far.progress = so_far.progress.max(reported).min(1.0);
+        // Nothing of a reply that breaks the contract is believed.
+        let mut reply = std::mem::take(&mut so_far.reply);
+        if reply.absorb(response)? {
+            return Ok(Some(Ok(reply)));
+        }
+        so_far.reply = reply;
+        Ok(None)
+    }
+
+    /// Notes a loss. False once the batch was lost too often for too long.
+    pub fn may_retry(&mut self, retry_for: Duration) -> bool {
+        self.losses += 1;
+        let lost_for = self.first_lost.get_or_insert_with(Instant::now).elapsed();
+        self.losses <= FREE_LOSSES || lost_for < retry_for
+    }
+
+    pub fn finish(self, outcome: Result<Reply, ClientError>) {
+        let _ = self.done.send(outcome);
+    }
+}
+
+impl Ticket {
+    /// The share of the batch that is done, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        lock(&self.so_far).progress
+    }
+}
+
+impl Future for Ticket {
+    type Output = Result<Reply, ClientError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
+        let stopped = |_| Err(ClientError::Unavailable("the client's runtime stopped".into()));
+        Pin::new(&mut self.done).poll(context).map(|outcome| outcome.unwrap_or_else(stopped))
+    }
+}

@@ -1,0 +1,27 @@
+//! Sends OTLP over HTTP with hyper, which the worker has anyway.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{Request, Response};
+use opentelemetry_http::hyper::HyperClient;
+use opentelemetry_http::{HttpClient, HttpError};
+use tokio::runtime::Handle;
+
+/// The exporter's own thread has no runtime, so each request is handed to this one.
+#[derive(Debug)]
+pub(super) struct OnRuntime(HyperClient, Handle);
+
+impl OnRuntime {
+    pub fn current(timeout: Duration) -> Self {
+        Self(HyperClient::with_default_connector(timeout, None), Handle::current())
+    }
+}
+
+#[tonic::async_trait]
+impl HttpClient for OnRuntime {
+    async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
+        let client = self.0.clone();
+        self.1.spawn(async move { client.send_bytes(request).await }).await?
+    }
+}

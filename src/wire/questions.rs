@@ -1,0 +1,100 @@
+//! What a request asks about each of its boards.
+
+use std::time::Duration;
+
+use super::limits::Limits;
+use super::{convert, proto};
+use crate::chess::{Color, MateQuery, Options, Size};
+use crate::error::error;
+use crate::{Error, Kernel};
+
+/// What to find out about each board, beside its report. Start from `Questions::default()`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Questions {
+    /// How boards are read. A worker chooses `kernel` and `usual_side` itself.
+    pub options: Options,
+    /// The position as FEN, after its moves.
+    pub fen: bool,
+    /// The attacks, checkers, pins, escapes and legal moves.
+    pub explain: bool,
+    /// A search for a forced mate.
+    pub mate: Option<MateQuery>,
+    /// The number of move sequences of this length.
+    pub perft_depth: Option<u32>,
+}
+
+impl Questions {
+    pub(crate) fn are_slow(&self) -> bool {
+        self.mate.is_some() || self.perft_depth.is_some()
+    }
+
+    /// Slow boards travel in small batches, to spread well; so do boards with large answers.
+    pub(crate) fn boards_per_batch(&self) -> usize {
+        match (self.are_slow(), self.explain) {
+            (true, _) => 64,
+            (false, true) => (8192 / self.options.size.squares()).min(128),
+            (false, false) => 8192,
+        }
+    }
+
+    /// A request with everything but its tasks. A resume file holds these very bytes.
+    pub(crate) fn to_request(self, time_limit: Option<Duration>) -> proto::EvaluateRequest {
+        let Options { side_to_move, chess960, strict, literal_colors, size, .. } = self.options;
+        let search = |MateQuery { max_moves, keys, defending }| proto::MateSearch {
+            max_moves,
+            keys: proto::Keys::from(keys).into(),
+            defending,
+        };
+        let board_options = proto::BoardOptions {
+            side_to_move: side_to_move.map_or(0, |side| proto::Color::from(side).into()),
+            chess960,
+            strict,
+            literal_colors,
+            size: (size != Size::STANDARD)
+                .then(|| proto::Size { files: size.files() as u32, ranks: size.ranks() as u32 }),
+            include_fen: self.fen,
+            explain: self.explain,
+            mate: self.mate.map(search),
+            perft_depth: self.perft_depth,
+        };
+        proto::EvaluateRequest {
+            board_options: Some(board_options),
+            task_timeout: time_limit.and_then(|time| time.try_into().ok()),
+            ..Default::default()
+        }
+    }
+
+    pub(super) fn read(
+        wanted: proto::BoardOptions,
+        limits: &Limits,
+        kernel: Kernel,
+    ) -> Result<Self, Error> {
+        let mate = wanted.mate.map(|search| MateQuery {
+            max_moves: search.max_moves,
+            keys: convert::keys(search.keys()).unwrap_or_default(),
+            defending: search.defending,
+        });
+        if let Some(MateQuery { max_moves, .. }) = mate {
+            let limit = limits.max_mate_moves;
+            Limits::check("the mate depth is", max_moves as usize, "max_mate_moves", limit)?;
+            if max_moves == 0 {
+                return Err(error!(Malformed, "mate.max_moves is 0, expected at least 1"));
+            }
+        }
+        let depth = wanted.perft_depth.unwrap_or(0) as usize;
+        Limits::check("the perft depth is", depth, "max_perft_depth", limits.max_perft_depth)?;
+        let size = wanted.size.map(|size| Size::new(size.files, size.ranks));
+        let options = Options {
+            side_to_move: convert::color(wanted.side_to_move()),
+            usual_side: mate.map(|_| Color::White),
+            chess960: wanted.chess960,
+            strict: wanted.strict,
+            literal_colors: wanted.literal_colors,
+            size: size.unwrap_or(Ok(Size::STANDARD))?,
+            kernel,
+        };
+        let (fen, explain, perft_depth) = (wanted.include_fen, wanted.explain, wanted.perft_depth);
+        Ok(Self { options, fen, explain, mate, perft_depth })
+    }
+}

@@ -1,0 +1,55 @@
+//! Spans that stay cheap under load.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// Lets the first few spans of each second be logged at info level. The rest are at debug level:
+/// a log line costs more than a small batch does.
+pub(crate) struct Ration {
+    start: Instant,
+    tickets: AtomicU64,
+}
+
+impl Default for Ration {
+    fn default() -> Self {
+        Self { start: Instant::now(), tickets: AtomicU64::new(0) }
+    }
+}
+
+impl Ration {
+    const PER_SECOND: u64 = 20;
+
+    pub fn take(&self) -> bool {
+        // Tickets are numbered, and each second has its own numbers.
+        let first = self.start.elapsed().as_secs() * Self::PER_SECOND;
+        let next =
+            |ticket: u64| (ticket < first + Self::PER_SECOND).then_some(ticket.max(first) + 1);
+        self.tickets.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).is_ok()
+    }
+}
+
+/// One for each kind of span.
+#[derive(Default)]
+pub(crate) struct Rations {
+    pub stream: Ration,
+    pub batch: Ration,
+    pub chunk: Ration,
+    pub task: Ration,
+}
+
+/// A span at info level while the [`Ration`] lasts, and at debug level after that.
+macro_rules! rationed_span {
+    ($ration:expr, parent: $parent:expr, $($span:tt)*) => {
+        if $ration.take() {
+            tracing::info_span!(parent: $parent, $($span)*)
+        } else {
+            tracing::debug_span!(parent: $parent, $($span)*)
+        }
+    };
+}
+pub(crate) use rationed_span;
+
+/// For a span's field. OTLP has no unsigned integers.
+pub(super) fn micros(time: Duration) -> i64 {
+    time.as_micros() as i64
+}
