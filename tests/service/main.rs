@@ -7,6 +7,7 @@ mod datasets;
 mod deploy;
 mod eval;
 mod fleet;
+mod library;
 mod limits;
 mod load;
 mod promises;
