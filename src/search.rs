@@ -171,3 +171,29 @@ impl Effort {
         if complete { Ok(()) } else { Err(crate::Error::timed_out(limit, search.progress())) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::{Game, MateQuery, MateSolver, Options};
+    use crate::queens::{Count, CountQuery, Problem};
+
+    fn steps(search: Arc<impl Search>) -> usize {
+        let mut strand = search.strand();
+        std::iter::repeat_with(|| strand.step()).take_while(|&ended| !ended).count()
+    }
+
+    /// Each of these takes well under 0.1 s, so that a step takes well under a millisecond.
+    #[test]
+    fn searches_pause_often() {
+        let (start, kernel) =
+            (Game::read("startpos", &Options::default()).unwrap(), Kernel::default());
+        let count = Count::new(&Problem::new(14).unwrap(), CountQuery::default(), kernel);
+        let counted = [
+            steps(start.perft_search(5, kernel).unwrap()),
+            steps(MateSolver::default().search(&start, MateQuery::within(4)).unwrap()),
+            steps(count.unwrap()),
+        ];
+        assert!(counted.iter().all(|&steps| steps >= 100), "{counted:?}");
+    }
+}

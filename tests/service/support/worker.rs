@@ -157,12 +157,14 @@ impl Worker {
         eventually(|| holds(self.metric(start)));
     }
 
-    /// No task is left, and no thread is still busy.
+    /// Once no call is open, its two threads work for at most 100 ms each, and then no task is left.
+    /// That is CPU time, so a busy machine changes nothing.
     pub fn assert_goes_idle(&self) {
-        self.await_metric("queue_depth", |depth| depth == 0);
-        eventually(|| !self.process.is_running());
+        self.await_metric("streams", |open| open == 0);
         let before = self.process.cpu_ticks();
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        assert!(self.process.cpu_ticks() <= before.map(|ticks| ticks + 2), "work goes on");
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        eventually(|| !self.process.is_running());
+        assert!(self.process.cpu_ticks() <= before.map(|ticks| ticks + 20), "work went on");
+        assert_eq!(self.metric("queue_depth"), 0);
     }
 }
