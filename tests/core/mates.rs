@@ -93,9 +93,16 @@ fn unusual_mating_moves_are_found() {
 
 #[test]
 fn a_search_out_of_time_says_what_it_proved() {
-    let effort = Effort::default().time_limit(Duration::from_millis(100));
-    let mate =
-        MateSolver::default().solve(&game("startpos"), MateQuery::within(30), effort).unwrap();
-    assert_eq!((mate.status, mate.mate_in), (MateStatus::Unknown, None));
-    assert!(mate.none_within < 30 && mate.keys.is_empty());
+    let solve = |board, moves, time| {
+        let effort = Effort::default().threads(1).time_limit(time);
+        MateSolver::default().solve(&game(board), MateQuery::within(moves), effort).unwrap()
+    };
+    // With no time there is one step, which tries every mate in 1. The mate here is in 2.
+    let hasty = solve("kbK5/pp6/1P6/8/8/8/8/R7 w", 9, Duration::ZERO);
+    assert_eq!((hasty.status, hasty.mate_in, hasty.none_within), (MateStatus::Unknown, None, 1));
+    assert!(hasty.keys.is_empty() && hasty.line.is_empty());
+
+    let longer = solve("startpos", 30, Duration::from_millis(200));
+    assert!(longer.status == MateStatus::Unknown && (1..8).contains(&longer.none_within));
+    assert_eq!(solve("startpos", longer.none_within, Duration::MAX).status, MateStatus::None);
 }

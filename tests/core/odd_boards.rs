@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use queenside::chess::{Game, MateQuery, MateSolver, Size, Verdict};
 use queenside::{Effort, ErrorKind, Kernel};
 
+use crate::position::perft;
 use crate::random_games::assert_batches_agree;
 use crate::{judge, naive, names, options, seeded};
 
@@ -55,10 +56,13 @@ fn odd_boards_agree_with_a_naive_oracle() {
             .map(|game| game.report())
             .collect();
         let nodes = replies.iter().map(|report| u64::from(report.legal_moves)).sum();
+        assert_eq!(game.perft(2, Effort::default()), Ok(nodes), "{}", game.fen());
+        // From depth 3 the last ply is counted in lanes, which a walk over positions never uses.
+        let walked = perft(&game.position().unwrap(), 3);
         for kernel in Kernel::available() {
             assert_eq!(
-                game.perft(2, Effort::default().kernel(kernel)),
-                Ok(nodes),
+                game.perft(3, Effort::default().kernel(kernel)),
+                Ok(walked),
                 "{}",
                 game.fen()
             );

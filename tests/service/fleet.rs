@@ -1,5 +1,8 @@
 //! A run of `eval` that loses a worker, or is killed itself.
 
+use std::io::Write;
+use std::process::Command;
+
 use rustix::process::Signal;
 
 use crate::support::{CHECK, Folder, Worker, eventually, mock, run, sample};
@@ -27,15 +30,28 @@ fn job(rows: usize, flags: &str) -> Folder {
 fn losing_one_of_two_workers_changes_nothing() {
     let folder = job(6000, "--perft 3");
     for signal in [Signal::KILL, Signal::TERM] {
-        let (lost, kept) = (Worker::start(""), Worker::start(""));
-        let mut client = folder.start(&format!(
-            "eval in.txt --perft 3 -o out.csv --server {} --server {}",
-            lost.address, kept.address
-        ));
-        lost.await_metric("tasks_total", |tasks| tasks > 0);
+        let (lost, kept, piped) = (Worker::start(""), Worker::start(""), Folder::new());
+        assert!(Command::new("mkfifo").arg(piped.path("in.txt")).status().unwrap().success());
+        let servers = format!("--server {} --server {}", lost.address, kept.address);
+        let mut client = piped.start(&format!("eval in.txt --perft 3 -o out.csv {servers}"));
+        let mut pipe = std::fs::File::options().write(true).open(piped.path("in.txt")).unwrap();
+        let mut first_half = folder.read("in.txt");
+        let second_half = first_half.split_off(first_half.len() / 2);
+        pipe.write_all(&first_half).unwrap();
+        eventually(|| lost.metric("tasks_total") + kept.metric("tasks_total") >= 3000);
+
+        // A stopped worker takes batches and holds them, so it is sure to be lost with some.
+        lost.process.signal(Signal::STOP);
+        let before = kept.metric("tasks_total");
+        std::thread::spawn(move || pipe.write_all(&second_half));
+        kept.await_metric("tasks_total", |tasks| tasks > before + 256);
+        assert!(!piped.has("out.csv"));
         lost.process.signal(signal);
+        lost.process.signal(Signal::CONT);
+
         assert_eq!(client.exit_code(), Some(1), "{}", client.log());
-        assert!(folder.read("out.csv") == folder.read("whole.csv"));
+        assert!(piped.read("out.csv") == folder.read("whole.csv"));
+        eventually(|| signal == Signal::TERM || client.log().contains("sending its batches again"));
     }
 }
 
@@ -51,7 +67,7 @@ fn a_killed_run_resumes_to_the_same_output() {
             worker.process.signal(Signal::STOP);
             std::thread::sleep(std::time::Duration::from_millis(300));
             worker.process.signal(Signal::CONT);
-            folder.has(&journal)
+            folder.has(&journal) && !folder.read(&journal).windows(9).any(|at| at == b"\"rows\":0,")
         });
         drop((client, worker));
         assert!(!folder.has(name));
@@ -59,13 +75,19 @@ fn a_killed_run_resumes_to_the_same_output() {
         folder
             .run(&format!("eval in.txt --perft 2 -o {name} --resume"))
             .fails(2, "options changed");
-        folder
-            .run(&format!("eval in.txt --perft 3 -o {name} --resume"))
-            .exits(1)
-            .says("resuming after row")
-            .says("6,000 rows");
-        let perft = |name| folder.run(&format!("eval {name} --board-column input")).column("perft");
-        assert!(perft(name) == perft("whole.csv") && !folder.has(&journal));
+        let worker = Worker::start("");
+        let resume =
+            format!("eval in.txt --perft 3 -o {name} --resume --server {}", worker.address);
+        let said = folder.run(&resume).exits(1).says("6,000 rows").stderr;
+        let saved = said.split_once("resuming after row ").unwrap().1.lines().next().unwrap();
+        let saved: u64 = saved.parse().unwrap();
+        assert!(saved > 0 && worker.metric("tasks_total") == 6000 - saved, "{said}");
+
+        folder.run(&format!("eval in.txt --perft 3 -o whole.{name}")).exits(1);
+        let rows = |name: &str| {
+            folder.run(&format!("eval {name} --board-column input --drop error")).bytes
+        };
+        assert!(rows(name) == rows(&format!("whole.{name}")) && !folder.has(&journal));
     }
     assert!(folder.read("out.csv") == folder.read("whole.csv"));
 }

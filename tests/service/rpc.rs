@@ -109,7 +109,9 @@ async fn a_count_in_flight_is_shared_and_outlives_the_caller_that_began_it() {
     first.completion().await;
     let mut second = Stream::with(&mut client, counts(&[17])).await;
     worker.await_metric("cache_hits", |hits| hits == 1);
+    assert_eq!(worker.metric("queue_depth"), 2, "the count was not in flight");
     drop(first);
     let result = second.completion().await.queens.remove(0);
+    assert_eq!(worker.metric("tasks_total"), 2, "the first caller got its answer");
     assert_eq!((result.solution_count, result.cached), (Some(95_815_104), true));
 }
