@@ -22,8 +22,11 @@ impl Read for Trickle {
 }
 
 pub fn file(bytes: &[u8]) {
-    let rows = |step| describe_rows(Box::new(Trickle(Cursor::new(bytes.into()), step)));
-    assert_eq!(rows(usize::MAX), rows(1 + bytes.len() / 7));
+    let rows =
+        |step, piece| describe_rows(Box::new(Trickle(Cursor::new(bytes.into()), step)), piece);
+    let whole = rows(usize::MAX, usize::MAX);
+    assert_eq!(whole, rows(1 + bytes.len() / 7, usize::MAX));
+    assert_eq!(whole, rows(usize::MAX, 1));
 }
 
 pub fn request(bytes: &[u8]) {

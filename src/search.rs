@@ -183,7 +183,7 @@ mod tests {
         std::iter::repeat_with(|| strand.step()).take_while(|&ended| !ended).count()
     }
 
-    /// Each of these takes well under 0.1 s, so that a step takes well under a millisecond.
+    /// Each of these takes some hundredths of a second, so a step takes under a millisecond.
     #[test]
     fn searches_pause_often() {
         let (start, kernel) =
@@ -194,6 +194,6 @@ mod tests {
             steps(MateSolver::default().search(&start, MateQuery::within(4)).unwrap()),
             steps(count.unwrap()),
         ];
-        assert!(counted.iter().all(|&steps| steps >= 100), "{counted:?}");
+        assert!(counted[0] >= 400 && counted[1] >= 50 && counted[2] >= 1000, "{counted:?}");
     }
 }

@@ -59,7 +59,6 @@ impl Format {
 
     /// A crash at any moment leaves either the old file or the new one.
     pub fn save(&self, path: &Path, state: &impl Serialize) -> Result<(), String> {
-        let temporary = with_suffix(path, ".tmp");
         let write = || -> io::Result<()> {
             let state = serde_json::value::to_raw_value(state)?;
             let crc32 = crc32(state.get().as_bytes());
@@ -70,16 +69,21 @@ impl Format {
                 state: &state,
             })?;
             text.push(b'\n');
-            let mut file = std::fs::File::create(&temporary)?;
+            let mut file = temporary_beside(path)?;
             file.write_all(&text)?;
-            file.sync_all()?;
-            std::fs::rename(&temporary, path)
+            file.as_file().sync_all()?;
+            Ok(file.persist(path).map(drop)?)
         };
-        write().map_err(|cause| {
-            let _ = std::fs::remove_file(&temporary);
-            format!("cannot write {}: {cause}", path.display())
-        })
+        write().map_err(|cause| format!("cannot write {}: {cause}", path.display()))
     }
+}
+
+/// A hidden file that can take the path's place, with the permissions of any new file.
+pub(crate) fn temporary_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(std::path::absolute(path)?.parent().unwrap_or(path))
 }
 
 pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

@@ -1,4 +1,4 @@
-//! Any file, PGN included: its rows do not depend on how much each read brings.
+//! Any file, PGN included: its rows depend on neither how much each read brings, nor its pieces.
 
 #![no_main]
 

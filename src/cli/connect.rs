@@ -58,7 +58,7 @@ pub(super) struct WorkerArgs {
     /// A worker, as host:port or a URL; repeat it for several [default: an embedded worker]
     #[arg(long = "server", value_name = "URL")]
     servers: Vec<String>,
-    /// CPU threads of the embedded worker [default: every core]
+    /// CPU threads of the embedded worker, and for files [default: every core]
     #[arg(long, value_name = "T", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
     /// The embedded worker's hash table for mate search, in MiB a thread
@@ -110,7 +110,11 @@ pub(super) struct Connections {
 }
 
 impl WorkerArgs {
-    pub fn is_embedded(&self) -> bool {
+    fn threads(&self) -> NonZeroUsize {
+        self.threads.unwrap_or_else(crate::search::every_core)
+    }
+
+    fn is_embedded(&self) -> bool {
         self.servers.is_empty()
     }
 
@@ -120,7 +124,7 @@ impl WorkerArgs {
         copies: usize,
         carrier: Option<&Runtime>,
     ) -> Result<Connections, Failure> {
-        let threads = self.threads.unwrap_or_else(crate::search::every_core);
+        let threads = self.threads();
         let runtime = runtime(threads)?;
         let carrier = carrier.unwrap_or(&runtime);
         let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
@@ -150,6 +154,10 @@ impl WorkerArgs {
 }
 
 impl FleetArgs {
+    pub fn threads(&self) -> NonZeroUsize {
+        self.workers.threads()
+    }
+
     /// The log is kept for as long as the second value lives.
     pub fn connect(
         &self,

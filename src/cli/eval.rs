@@ -161,6 +161,7 @@ impl Args {
             filter: Filter { only: dataset.only.clone(), drop: dataset.drop.clone() },
             output,
             rejects,
+            threads: self.fleet.threads(),
         })
     }
 

@@ -35,7 +35,6 @@ pub use answer::Answer;
 pub use answers::{Answers, Iter};
 pub use builder::Builder;
 pub(crate) use count::{Ledger, Outlook};
-pub(crate) use dispatch::Dispatcher;
 pub use error::ClientError;
 pub(crate) use order::Ticket;
 pub use remote::Credentials;

@@ -2,7 +2,7 @@
 
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -22,7 +22,7 @@ pub(super) struct Order {
     boards: usize,
     queens: usize,
     so_far: Arc<Mutex<SoFar>>,
-    done: oneshot::Sender<Result<Reply, ClientError>>,
+    done: oneshot::Sender<Result<(), ClientError>>,
     losses: u32,
     first_lost: Option<Instant>,
 }
@@ -30,7 +30,7 @@ pub(super) struct Order {
 /// The future of one batch's reply.
 pub(crate) struct Ticket {
     so_far: Arc<Mutex<SoFar>>,
-    done: oneshot::Receiver<Result<Reply, ClientError>>,
+    done: oneshot::Receiver<Result<(), ClientError>>,
 }
 
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Order {
     pub fn absorb(
         &self,
         response: proto::EvaluateResponse,
-    ) -> Result<Option<Result<Reply, ClientError>>, Status> {
+    ) -> Result<Option<Result<(), ClientError>>, Status> {
         if let Some(error) = &response.error {
             return Ok(Some(Err(ClientError::Refused(error.into()))));
         }
@@ -66,11 +66,9 @@ impl Order {
         so_far.progress = so_far.progress.max(reported).min(1.0);
         // Nothing of a reply that breaks the contract is believed.
         let mut reply = std::mem::take(&mut so_far.reply);
-        if reply.absorb(response)? {
-            return Ok(Some(Ok(reply)));
-        }
+        let is_complete = reply.absorb(response)?;
         so_far.reply = reply;
-        Ok(None)
+        Ok(is_complete.then_some(Ok(())))
     }
 
     /// Notes a loss. False once the batch was lost too often for too long.
@@ -80,12 +78,17 @@ impl Order {
         self.losses <= FREE_LOSSES || lost_for < retry_for
     }
 
-    pub fn finish(self, outcome: Result<Reply, ClientError>) {
+    pub fn finish(self, outcome: Result<(), ClientError>) {
         let _ = self.done.send(outcome);
     }
 }
 
 impl Ticket {
+    /// The answers that have come.
+    pub fn so_far(&self) -> Reply {
+        lock(&self.so_far).reply.clone()
+    }
+
     /// The share of the batch that is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
         lock(&self.so_far).progress
@@ -97,6 +100,7 @@ impl Future for Ticket {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
         let stopped = |_| Err(ClientError::Unavailable("the client's runtime stopped".into()));
-        Pin::new(&mut self.done).poll(context).map(|outcome| outcome.unwrap_or_else(stopped))
+        let outcome = ready!(Pin::new(&mut self.done).poll(context)).unwrap_or_else(stopped);
+        Poll::Ready(outcome.map(|()| std::mem::take(&mut lock(&self.so_far).reply)))
     }
 }

@@ -5,7 +5,7 @@ use tonic::Status;
 use crate::chess::{Color, Verdict};
 use crate::wire::{convert, proto};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Reply {
     boards: Vec<Option<Slot>>,
     details: Vec<proto::BoardDetail>,
@@ -98,6 +98,14 @@ impl Reply {
         if errors > 0 { Err(broken("a board with neither a verdict nor an error")) } else { Ok(()) }
     }
 
+    pub fn has_board(&self, index: usize) -> bool {
+        matches!(self.boards.get(index), Some(Some(_)))
+    }
+
+    pub fn has_queens(&self, index: usize) -> bool {
+        matches!(self.queens.get(index), Some(Some(_)))
+    }
+
     pub fn board_count(&self) -> usize {
         self.boards.len()
     }
@@ -112,7 +120,7 @@ impl Reply {
         })
     }
 
-    /// The batch must be complete.
+    /// The task must be answered.
     pub fn queens(&self, index: usize) -> &proto::QueensResult {
         self.queens[index].as_ref().expect("a complete batch answers every task")
     }

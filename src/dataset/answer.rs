@@ -1,6 +1,7 @@
 //! A row with its answer, and the filters on it.
 
-use super::chunk::{Chunk, Framing, Place, Task};
+use super::chunk::{Chunk, Place, Task};
+use super::plan::{Class, Filter};
 use super::verify::Claim;
 use crate::Error;
 use crate::chess::Verdict;
@@ -47,10 +48,8 @@ impl<'a> Answer<'a> {
             }
             Task::Failed(error) => Some(error.clone()),
         };
-        let error = error.map(|error| {
-            let unit = if chunk.source.framing == Framing::Parquet { "row" } else { "line" };
-            Error::new(error.kind(), format!("{}, {unit} {}: {error}", chunk.source.name, row.line))
-        });
+        let error = error
+            .map(|error| Error::new(error.kind(), format!("{}: {error}", chunk.place_of(index))));
 
         let mut verified: Option<Verified> = None;
         for check in chunk.checks(index) {
@@ -61,6 +60,23 @@ impl<'a> Answer<'a> {
             }
         }
         Self { number, chunk, index, board, queens, error, verified }
+    }
+
+    /// Most rows have only a verdict.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.board.detail.is_none()
+            && self.queens.is_none()
+            && self.error.is_none()
+            && self.verified.is_none()
+    }
+
+    pub fn fen(&self) -> Option<&'a str> {
+        Some(self.board.detail?.fen.as_str()).filter(|fen| !fen.is_empty())
+    }
+
+    pub fn explanation(&self) -> Option<&'a proto::Explanation> {
+        self.board.detail?.explanation.as_ref()
     }
 
     /// The mate search that was asked for, or else the one that checked the row.
@@ -76,7 +92,13 @@ impl<'a> Answer<'a> {
         self.board.detail.into_iter().chain(self.verified.and_then(|verified| verified.detail))
     }
 
-    pub fn is(&self, class: Class) -> bool {
+    #[inline]
+    pub fn passes(&self, filter: &Filter) -> bool {
+        let is_any = |classes: &[Class]| classes.iter().any(|&class| self.is(class));
+        (filter.only.is_empty() || is_any(&filter.only)) && !is_any(&filter.drop)
+    }
+
+    fn is(&self, class: Class) -> bool {
         let detail = self.board.detail;
         match class {
             Class::Safe => self.board.verdict == Some(Verdict::Safe),
@@ -87,33 +109,5 @@ impl<'a> Answer<'a> {
             Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
             Class::Error => self.error.is_some(),
         }
-    }
-}
-
-crate::spelling::named_enum! {
-    /// A kind of row that a filter can name.
-    Class {
-        Safe = "safe",
-        Check = "check",
-        Checkmate = "checkmate",
-        Stalemate = "stalemate",
-        Draw = "draw",
-        Odd = "odd",
-        Error = "error",
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Filter {
-    /// Where it is not empty, a row must be one of these.
-    pub only: Vec<Class>,
-    pub drop: Vec<Class>,
-}
-
-impl Filter {
-    #[inline]
-    pub(super) fn keeps(&self, answer: &Answer) -> bool {
-        let is_any = |classes: &[Class]| classes.iter().any(|&class| answer.is(class));
-        (self.only.is_empty() || is_any(&self.only)) && !is_any(&self.drop)
     }
 }

@@ -106,6 +106,17 @@ impl<'a> ArrowValue<'a> {
         Some((map.offsets()[row]..map.offsets()[row + 1]).filter_map(entry).collect())
     }
 
+    /// Whether it is a float that JSON cannot hold. Text leaves it out, as it does null.
+    pub fn is_non_finite(self) -> bool {
+        let Self { array, row } = self;
+        match array.data_type() {
+            DataType::Float16 => !array.as_primitive::<Float16Type>().value(row).is_finite(),
+            DataType::Float32 => !array.as_primitive::<Float32Type>().value(row).is_finite(),
+            DataType::Float64 => !array.as_primitive::<Float64Type>().value(row).is_finite(),
+            _ => false,
+        }
+    }
+
     pub fn to_text(self) -> String {
         let mut text = Vec::new();
         self.write_text(&mut text);

@@ -3,138 +3,13 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{DataType, FieldRef};
 
+use super::cells::{Cell, Cells};
+use super::source::{Framing, Source};
 use super::verify::Claim;
 use crate::Error;
+use crate::client::Reply;
 use crate::wire::BatchWriter;
-
-/// What is known of an input before its first row.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Source {
-    pub name: String,
-    pub columns: Vec<Column>,
-    pub framing: Framing,
-    /// What stands before the first record, such as a header.
-    pub preamble: Vec<u8>,
-    pub encoding: Encoding,
-}
-
-/// How the records of an input are held together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Framing {
-    #[default]
-    Lines,
-    JsonArray,
-    Parquet,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Encoding {
-    #[default]
-    Plain,
-    Utf8WithMark,
-    Utf16Le,
-    Utf16Be,
-}
-
-/// One of an input's own columns.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Column {
-    pub name: String,
-    pub kind: ColumnKind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum ColumnKind {
-    Text,
-    /// JSON values that all fit this type: a 64-bit integer, a 64-bit float or a boolean.
-    Scalar(DataType),
-    /// A JSON object of strings.
-    TextMap,
-    /// A JSON object of the keys that have no column.
-    Extra,
-    /// A column of a Parquet file.
-    Arrow(FieldRef),
-}
-
-impl Column {
-    pub fn text(name: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: ColumnKind::Text }
-    }
-}
-
-/// A value of an input's own column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cell<'a> {
-    Null,
-    Text(&'a str),
-    /// Any JSON value but a string or null, on one line.
-    Json(&'a str),
-}
-
-impl<'a> Cell<'a> {
-    pub fn as_str(self) -> &'a str {
-        match self {
-            Self::Null => "",
-            Self::Text(text) | Self::Json(text) => text,
-        }
-    }
-}
-
-/// Cells in one buffer, row after row.
-#[derive(Debug, Default)]
-pub(super) struct Cells {
-    text: String,
-    ends: Vec<(usize, Form)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Form {
-    Null,
-    Text,
-    Json,
-}
-
-impl Cells {
-    pub fn with_capacity(bytes: usize, cells: usize) -> Self {
-        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(cells) }
-    }
-
-    #[inline]
-    pub fn push(&mut self, cell: Cell) {
-        self.text.push_str(cell.as_str());
-        let form = match cell {
-            Cell::Null => Form::Null,
-            Cell::Text(_) => Form::Text,
-            Cell::Json(_) => Form::Json,
-        };
-        self.ends.push((self.text.len(), form));
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> Cell<'_> {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
-        match self.ends[index] {
-            (_, Form::Null) => Cell::Null,
-            (end, Form::Text) => Cell::Text(&self.text[start..end]),
-            (end, Form::Json) => Cell::Json(&self.text[start..end]),
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(&self.ends[..])
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        self.ends.truncate(len);
-        self.text.truncate(self.ends.last().map_or(0, |last| last.0));
-    }
-}
 
 /// Where a task's answer will be.
 #[derive(Clone, Copy, Debug)]
@@ -153,7 +28,7 @@ pub(super) enum Task {
 
 #[derive(Debug)]
 pub(super) struct Row {
-    /// Where the record starts: its line, or in Parquet its row.
+    /// Where the record starts: its line, or in Parquet its row, after the chunk's `first_line`.
     pub line: u64,
     pub task: Task,
     /// Where its entries end in the chunk's `checks` and `records`.
@@ -172,13 +47,14 @@ pub(super) struct Check {
 #[derive(Debug, Default)]
 pub(super) struct Chunk {
     pub source: Arc<Source>,
+    pub first_line: u64,
     pub rows: Vec<Row>,
-    /// One for each of the source's columns, for each row.
+    /// One for each of the source's columns, for each row, unless `arrow` holds them.
     pub cells: Cells,
     pub checks: Vec<Check>,
     /// The records as they were read, where the output wants them.
     pub records: Vec<u8>,
-    /// The same rows, where they came from Parquet.
+    /// The rows, where they came from Parquet.
     pub arrow: Option<RecordBatch>,
     /// Rows with other options, such as Chess960 games among standard ones, are in other batches.
     pub batches: Vec<BatchWriter>,
@@ -189,7 +65,30 @@ pub(super) struct Chunk {
 impl Chunk {
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
-        self.cells.get(row * self.source.columns.len() + column)
+        match &self.arrow {
+            Some(batch) => Cell::of_arrow(batch.column(column), row),
+            None => self.cells.get(row * self.source.columns.len() + column),
+        }
+    }
+
+    /// The file and the line of a row, for a message.
+    pub fn place_of(&self, row: usize) -> String {
+        let unit = if self.source.framing == Framing::Parquet { "row" } else { "line" };
+        format!("{}, {unit} {}", self.source.name, self.first_line + self.rows[row].line)
+    }
+
+    /// Whether the replies, which may be incomplete, hold all that the row waits for.
+    pub fn is_answered(&self, row: usize, replies: &[Reply]) -> bool {
+        let has_board =
+            |place: Place| replies[place.batch as usize].has_board(place.index as usize);
+        self.checks(row).iter().filter_map(|check| check.place).all(has_board)
+            && match self.rows[row].task {
+                Task::Board(place) => has_board(place),
+                Task::Queens(place) => {
+                    replies[place.batch as usize].has_queens(place.index as usize)
+                }
+                Task::Failed(_) => true,
+            }
     }
 
     pub fn record(&self, row: usize) -> &[u8] {

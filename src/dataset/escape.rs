@@ -1,5 +1,7 @@
 //! Keeps users' text as text, in each format.
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 /// Whether any byte passes the test. It does not stop early, so that it is vectorised.
 #[inline(always)]
 fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
@@ -51,7 +53,7 @@ fn is_number(text: &str) -> bool {
             && digits.replace(',', ".").parse::<f64>().is_ok())
 }
 
-/// For a terminal: one line of at most `width` characters, with no control character.
+/// For a terminal: one line of at most `width` columns, with no control character.
 pub(super) fn printable(text: &str, width: usize) -> String {
     let shown = text.chars().map(|c| match c {
         '\n' | '\r' | '\t' => ' ',
@@ -59,9 +61,12 @@ pub(super) fn printable(text: &str, width: usize) -> String {
         _ if c.is_control() => '\u{fffd}',
         _ => c,
     });
-    if text.chars().nth(width).is_some() {
-        shown.take(width - 1).chain(['…']).collect()
-    } else {
-        shown.collect()
+    let shown: String = shown.collect();
+    if shown.width() <= width {
+        return shown;
     }
+    let mut room = width - 1;
+    let fits =
+        |c: &char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some();
+    shown.chars().take_while(fits).chain(['…']).collect()
 }

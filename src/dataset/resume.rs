@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetError, Plan, Tally, file_error};
+use super::destination::journal_path;
+use super::error::{DatasetError, file_error};
+use super::plan::Plan;
+use super::tally::Tally;
 use crate::state_file;
 
 const FORMAT: state_file::Format = state_file::Format { name: "queenside-resume", version: 1 };
@@ -40,6 +43,7 @@ struct Fingerprint {
     crc32: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Journal {
     path: PathBuf,
     options: serde_json::Value,
@@ -60,11 +64,9 @@ impl Journal {
         let fingerprints =
             output.and_then(|_| inputs.iter().map(|&path| fingerprint(path?).ok()).collect());
         match (output, fingerprints) {
-            (Some(output), Some(inputs)) => Ok(Some(Self {
-                path: state_file::with_suffix(output, ".resume"),
-                options: options(plan),
-                inputs,
-            })),
+            (Some(output), Some(inputs)) => {
+                Ok(Some(Self { path: journal_path(output), options: options(plan), inputs }))
+            }
             _ if required => {
                 Err(file_error!("--resume needs -o FILE, and inputs that are files, not pipes"))
             }

@@ -19,6 +19,18 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// Takes in the rows that follow.
+    pub(super) fn append(&mut self, more: Self) {
+        self.rows += more.rows;
+        self.verdicts.iter_mut().zip(more.verdicts).for_each(|(rows, more)| *rows += more);
+        self.counts += more.counts;
+        self.errors += more.errors;
+        self.first_error = self.first_error.take().or(more.first_error);
+        self.agree += more.agree;
+        self.disagree += more.disagree;
+        self.kept += more.kept;
+    }
+
     #[inline]
     pub(super) fn add(&mut self, answer: &Answer, kept: bool) {
         self.rows += 1;

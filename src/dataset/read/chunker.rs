@@ -5,52 +5,26 @@ use std::time::Duration;
 
 use arrow_array::RecordBatch;
 
-use super::Play;
+use super::rows::{Consumer, Rows, Subject};
 use crate::Error;
-use crate::dataset::chunk::{Cell, Cells, Check, Chunk, Framing, Place, Row, Source, Task};
+use crate::dataset::cells::{Cell, Cells};
+use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
+use crate::dataset::decode::decode;
+use crate::dataset::destination::OutputFormat;
+use crate::dataset::plan::{Plan, Play};
+use crate::dataset::source::{Framing, Source};
 use crate::dataset::verify::Claim;
-use crate::dataset::{OutputFormat, Plan};
 use crate::error::error;
 use crate::queens::read_n;
 use crate::wire::{BatchWriter, Limits, proto};
 
-/// A chunk ends once its cells or any batch take this much.
-const CHUNK_BYTES: usize = 384 << 10;
-/// A count from this N on gets a chunk of its own, so that the rows around it do not wait.
+/// A chunk ends once it takes this much memory, and a piece once its chunks take this much.
+const CHUNK_BYTES: usize = 768 << 10;
+const PIECE_BYTES: usize = 8 << 20;
+/// A count from this N on ends its chunk, so that slow counts spread over the workers.
 const SLOW_N: u32 = 15;
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
-
-/// What a row asks.
-#[derive(Debug)]
-pub(in crate::dataset) enum Subject<'a> {
-    /// `moves` is the row's moves column.
-    Board {
-        text: &'a [u8],
-        moves: &'a str,
-        chess960: bool,
-    },
-    N(&'a str),
-    Failed(Error),
-}
-
-impl<'a> Subject<'a> {
-    pub fn board(text: &'a [u8]) -> Self {
-        Self::Board { text, moves: "", chess960: false }
-    }
-}
-
-/// Where a format puts its rows: some cells, and then `finish`.
-pub(in crate::dataset) trait Rows {
-    fn start(&mut self, _source: Arc<Source>, _is_last: bool) {}
-    /// The coming rows are those of this batch.
-    fn start_arrow(&mut self, _batch: RecordBatch) {}
-    fn cell(&mut self, _cell: Cell) {}
-    /// Any cells that are missing are null.
-    fn finish(&mut self, subject: Subject, line: u64, record: &[u8]);
-    /// Passes on the rows so far. False once nobody wants more.
-    fn flush(&mut self, bytes_read: u64) -> bool;
-}
 
 /// How rows become tasks.
 pub(in crate::dataset) struct Recipe {
@@ -61,12 +35,10 @@ pub(in crate::dataset) struct Recipe {
     keeps_records: bool,
     max_rows: usize,
     max_message_bytes: u32,
-    /// Rows that an interrupted run has written.
-    skip: u64,
 }
 
 impl Recipe {
-    pub fn new(plan: &Plan, limits: Limits, skip: u64) -> Self {
+    pub fn new(plan: &Plan, limits: Limits) -> Self {
         let max_rows = if plan.verify.is_some() { 64 } else { plan.questions.boards_per_batch() };
         Self {
             request: plan.questions.to_request(plan.time_limit),
@@ -74,12 +46,9 @@ impl Recipe {
             verify: plan
                 .verify
                 .map(|depth| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth))),
-            keeps_records: std::iter::once(&plan.output)
-                .chain(&plan.rejects)
-                .any(|to| to.format == OutputFormat::Original),
+            keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
             max_rows: max_rows.min(limits.max_batch_tasks as usize),
             max_message_bytes: limits.max_message_bytes,
-            skip,
         }
     }
 
@@ -115,34 +84,93 @@ enum Test {
     Mate(u32, bool),
 }
 
-pub(in crate::dataset) struct Chunker<'a> {
-    recipe: Recipe,
-    submit: &'a mut dyn FnMut(Chunk) -> bool,
+/// Hands each chunk to `submit`, until that returns false.
+pub(in crate::dataset) struct Chunker<F> {
+    recipe: Arc<Recipe>,
+    submit: F,
+    source: Arc<Source>,
+    is_last_source: bool,
+    /// Rows that an interrupted run has written.
+    skip: u64,
+    bytes_read: u64,
+    /// The latest chunk's rows, and its cells' number and bytes, as a guess at the next.
+    latest: [usize; 3],
+}
+
+impl<F> Chunker<F> {
+    pub fn new(recipe: Recipe, skip: u64, submit: F) -> Self {
+        let (recipe, source) = (Arc::new(recipe), Arc::default());
+        Self { recipe, submit, source, is_last_source: true, skip, bytes_read: 0, latest: [0; 3] }
+    }
+}
+
+impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
+    type Rows = Chunks;
+
+    fn start(&mut self, source: Arc<Source>, is_last: bool) {
+        (self.source, self.is_last_source) = (source, is_last);
+    }
+
+    fn may_fork(&self) -> bool {
+        self.skip == 0
+    }
+
+    fn new_rows(&self) -> Chunks {
+        Chunks {
+            recipe: Arc::clone(&self.recipe),
+            done: Vec::new(),
+            done_bytes: 0,
+            chunk: new_chunk(&self.source, self.latest),
+            purposes: Vec::new(),
+            arrow: None,
+            is_last_source: self.is_last_source,
+            skip: self.skip,
+            scratch: Vec::new(),
+        }
+    }
+
+    fn accept(&mut self, pieces: Vec<(Chunks, u64)>, bytes_read: u64) -> bool {
+        let mut chunks = Vec::new();
+        for (mut piece, first_line) in pieces {
+            piece.cut();
+            self.skip = piece.skip;
+            chunks.extend(piece.done.into_iter().map(|chunk| Chunk { first_line, ..chunk }));
+        }
+        let (before, count) = (std::mem::replace(&mut self.bytes_read, bytes_read), chunks.len());
+        self.latest = chunks.first().map_or(self.latest, extent);
+        (1..).zip(chunks).all(|(number, chunk)| {
+            let bytes_read = before + bytes_read.saturating_sub(before) * number / count as u64;
+            (self.submit)(Chunk { bytes_read, ..chunk })
+        })
+    }
+}
+
+fn extent(chunk: &Chunk) -> [usize; 3] {
+    [chunk.rows.len(), chunk.cells.len(), chunk.cells.bytes()]
+}
+
+fn new_chunk(source: &Arc<Source>, like: [usize; 3]) -> Chunk {
+    let [rows, cells, bytes] = like.map(|count| count + count / 8);
+    let (rows, cells) = (Vec::with_capacity(rows), Cells::with_capacity(bytes, cells));
+    Chunk { source: Arc::clone(source), rows, cells, ..Chunk::default() }
+}
+
+/// The chunks of one piece.
+pub(in crate::dataset) struct Chunks {
+    recipe: Arc<Recipe>,
+    done: Vec<Chunk>,
+    done_bytes: usize,
     chunk: Chunk,
     /// One for each of the chunk's batches.
     purposes: Vec<Purpose>,
     /// The rows of the current Parquet batch that are in no earlier chunk.
     arrow: Option<RecordBatch>,
     is_last_source: bool,
-    wanted: bool,
+    skip: u64,
     scratch: Vec<u8>,
 }
 
-impl<'a> Chunker<'a> {
-    pub fn new(recipe: Recipe, submit: &'a mut dyn FnMut(Chunk) -> bool) -> Self {
-        let (chunk, purposes, scratch) = Default::default();
-        Self {
-            recipe,
-            submit,
-            chunk,
-            purposes,
-            arrow: None,
-            is_last_source: true,
-            wanted: true,
-            scratch,
-        }
-    }
-
+impl Chunks {
     /// The batch that has room for a task of this many bytes.
     #[inline]
     fn batch_for(
@@ -207,14 +235,15 @@ impl<'a> Chunker<'a> {
         (max_mate, max_perft): (u32, u32),
     ) {
         let (cells, width) = (&self.chunk.cells, self.chunk.source.columns.len());
-        let puzzle = Claim::in_puzzle(
-            moves,
-            (cells.len() - width..cells.len()).map(|index| cells.get(index).as_str()),
-        );
+        let cell = |column: usize| match &self.arrow {
+            Some(batch) => Cell::of_arrow(batch.column(column), self.chunk.rows.len()),
+            None => cells.get(cells.len() - width + column),
+        };
+        let texts: Vec<_> =
+            (0..width).map(|column| cell(column).text(&mut Vec::new()).to_owned()).collect();
+        let puzzle = Claim::in_puzzle(moves, texts.iter().map(String::as_str));
         let first = if puzzle.is_some() { first_move(moves) } else { "" };
-        for claim in
-            puzzle.map_or_else(|| Claim::in_epd(&super::lines::decode(text)), |claim| vec![claim])
-        {
+        for claim in puzzle.map_or_else(|| Claim::in_epd(&decode(text)), |claim| vec![claim]) {
             let test = match claim {
                 Claim::Perft { depth, .. } => (depth <= max_perft).then_some(Test::Perft(depth)),
                 Claim::Mate { moves, defending, .. } => {
@@ -227,25 +256,22 @@ impl<'a> Chunker<'a> {
         }
     }
 
-    /// Ends the chunk. Cells that belong to no row yet move on to the next.
+    fn bytes(&self) -> usize {
+        let chunk = &self.chunk;
+        chunk.cells.bytes()
+            + chunk.records.len()
+            + chunk.batches.first().map_or(0, BatchWriter::len)
+    }
+
     fn cut(&mut self) {
-        let (rows, width) = (self.chunk.rows.len(), self.chunk.source.columns.len());
-        if rows == 0 {
+        if self.chunk.rows.is_empty() {
             return;
         }
-        let cells = &self.chunk.cells;
-        let mut next = Chunk {
-            source: Arc::clone(&self.chunk.source),
-            rows: Vec::with_capacity(rows),
-            cells: Cells::with_capacity(cells.bytes(), cells.len()),
-            bytes_read: self.chunk.bytes_read,
-            ..Chunk::default()
-        };
-        (rows * width..cells.len()).for_each(|index| next.cells.push(cells.get(index)));
-        self.chunk.arrow = self.take_arrow(rows);
+        self.chunk.arrow = self.take_arrow(self.chunk.rows.len());
+        self.done_bytes += self.bytes() + size_of::<Chunk>();
         self.purposes.clear();
-        let full = std::mem::replace(&mut self.chunk, next);
-        self.wanted = self.wanted && (self.submit)(full);
+        let next = new_chunk(&self.chunk.source, [0; 3]);
+        self.done.push(std::mem::replace(&mut self.chunk, next));
     }
 
     fn take_arrow(&mut self, rows: usize) -> Option<RecordBatch> {
@@ -255,13 +281,8 @@ impl<'a> Chunker<'a> {
     }
 }
 
-impl Rows for Chunker<'_> {
-    fn start(&mut self, source: Arc<Source>, is_last: bool) {
-        (self.chunk.source, self.is_last_source, self.arrow) = (source, is_last, None);
-    }
-
+impl Rows for Chunks {
     fn start_arrow(&mut self, batch: RecordBatch) {
-        self.cut();
         self.arrow = Some(batch);
     }
 
@@ -271,13 +292,15 @@ impl Rows for Chunker<'_> {
     }
 
     fn finish(&mut self, subject: Subject, line: u64, record: &[u8]) {
-        if self.recipe.skip > 0 {
-            self.recipe.skip -= 1;
-            self.chunk.cells.truncate(0);
+        if self.skip > 0 {
+            self.skip -= 1;
+            self.chunk.cells.clear();
             self.take_arrow(1);
             return;
         }
-        while self.chunk.cells.len() < (self.chunk.rows.len() + 1) * self.chunk.source.columns.len()
+        while self.arrow.is_none()
+            && self.chunk.cells.len()
+                < (self.chunk.rows.len() + 1) * self.chunk.source.columns.len()
         {
             self.chunk.cells.push(Cell::Null);
         }
@@ -297,9 +320,6 @@ impl Rows for Chunker<'_> {
             }
             Subject::N(text) => read_n(text).and_then(|n| {
                 is_slow = n >= SLOW_N;
-                if is_slow {
-                    self.cut();
-                }
                 self.add_queens(n).map(Task::Queens)
             }),
             Subject::Failed(error) => Err(error),
@@ -323,18 +343,14 @@ impl Rows for Chunker<'_> {
             checks_end,
             record_end,
         });
-        let bytes = chunk.cells.bytes()
-            + chunk.records.len()
-            + chunk.batches.first().map_or(0, BatchWriter::len);
-        if is_slow || chunk.rows.len() >= self.recipe.max_rows || bytes >= 2 * CHUNK_BYTES {
+        if is_slow || chunk.rows.len() >= self.recipe.max_rows || self.bytes() >= CHUNK_BYTES {
             self.cut();
         }
     }
 
-    fn flush(&mut self, bytes_read: u64) -> bool {
-        self.chunk.bytes_read = bytes_read;
-        self.cut();
-        self.wanted
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.done_bytes >= PIECE_BYTES
     }
 }
 

@@ -4,12 +4,17 @@ use std::borrow::Cow;
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use super::columns::{Candidate, Pick, Roles, is_known_name, looks_like_board, unique_names};
-use super::lines::{decode, first_line, trim};
-use super::records::{Splitter, Step, Window};
-use super::sniff::{Found, SAMPLE_RECORDS, Sample};
-use super::{Hints, InputFormat, MAX_COLUMNS, Recognised, Rows, Subject, check_width};
-use crate::dataset::chunk::{Cell, Column, Source};
+use super::limits::{MAX_COLUMNS, check_width};
+use super::lines::{first_line, trim};
+use super::looks::{is_board, looks_like_board};
+use super::nested::{Candidate, Pick};
+use super::roles::{Roles, is_known_name, unique_names};
+use super::rows::{Rows, Subject};
+use super::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample, Splitter, Step, Window};
+use crate::dataset::cells::Cell;
+use crate::dataset::decode::decode;
+use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::source::{Column, Source};
 use crate::error::error;
 
 /// Reads one record at a time, and can start again anywhere.
@@ -169,7 +174,7 @@ fn choose_delimiter(sample: Sample, hints: &Hints) -> (u8, Head) {
         (
             named.is_some(),
             fits_header,
-            rows_with(&|cell| super::columns::is_board(cell, hints.size)) > 0,
+            rows_with(&|cell| is_board(cell, hints.size)) > 0,
             usual_width,
         )
     };
@@ -270,7 +275,12 @@ struct Delimited {
 }
 
 impl Splitter for Delimited {
-    fn split(&mut self, Window { data, at_end, line }: Window, rows: &mut dyn Rows) -> Step {
+    fn fork(&self) -> Box<dyn Splitter> {
+        let (roles, header) = (self.roles.clone(), self.header.clone());
+        Box::new(Self { parser: Parser::new(self.parser.delimiter), roles, header, ..*self })
+    }
+
+    fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
         let record = match self.parser.parse(data, at_end) {
             Parsed::Record(length) => &data[..length],
             Parsed::BadQuote(length) => {

@@ -1,6 +1,4 @@
-//! Lines that end in LF, CRLF or CR, and text that may not be UTF-8.
-
-use std::borrow::Cow;
+//! Lines that end in LF, CRLF or CR.
 
 /// The first line without its end, and its length with it. `None` until the line is whole.
 #[inline]
@@ -28,15 +26,6 @@ pub(super) fn count_line_ends(data: &[u8]) -> u64 {
     let lone_returns =
         memchr::memchr_iter(b'\r', data).filter(|&at| data.get(at + 1) != Some(&b'\n'));
     (memchr::memchr_iter(b'\n', data).count() + lone_returns.count()) as u64
-}
-
-/// Text that is not UTF-8 is most likely Windows-1252, which includes Latin-1.
-#[inline]
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
 }
 
 /// Drops space, and what old tools and joined files leave: NULs, end-of-file and byte order marks.

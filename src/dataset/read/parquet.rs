@@ -1,21 +1,24 @@
-//! Parquet. Its values become cells by way of JSON, and its batches travel on for a Parquet output.
+//! Parquet. Its batches travel on as they are, and only the cells that hold a task are looked at.
 
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::RecordBatch;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
-use serde_json::Value;
 
-use super::columns::{Candidate, Pick, Roles, unique_names};
-use super::json::{add_candidates, follow, value_cell};
-use super::sniff::SAMPLE_RECORDS;
-use super::{Hints, Recognised, Rows, check_width};
-use crate::dataset::arrow::ArrowValue;
-use crate::dataset::chunk::{Cell, Cells, Column, ColumnKind, Framing, Source};
+use super::limits::check_width;
+use super::nested::{Candidate, Pick, add_candidates, text_at};
+use super::roles::{Roles, unique_names};
+use super::rows::{Consumer, Rows};
+use super::splitter::{Recognised, SAMPLE_RECORDS};
+use crate::dataset::cells::Cell;
+use crate::dataset::plan::Hints;
+use crate::dataset::source::{Column, ColumnKind, Framing, Source};
 
 /// About how much of a file is decoded at a time.
 const BATCH_BYTES: i64 = 1 << 20;
+/// Each column of a batch has a fixed cost, so a wide file takes at least this much of each.
+const COLUMN_BYTES: i64 = 2 << 10;
 
 pub(super) struct Reader {
     batches: ParquetRecordBatchReader,
@@ -51,29 +54,30 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         .iter()
         .map(|group| group.total_byte_size() / group.num_rows().max(1))
         .max();
-    let batch_rows =
-        (BATCH_BYTES / row_bytes.unwrap_or(1).max(1)).clamp(SAMPLE_RECORDS as i64, 4096);
+    let batch_rows = (BATCH_BYTES.max(COLUMN_BYTES * fields.len() as i64)
+        / row_bytes.unwrap_or(1).max(1))
+    .clamp(SAMPLE_RECORDS as i64, 4096);
     let mut batches = carefully(|| builder.with_batch_size(batch_rows as usize).build())?;
     let first = carefully(|| batches.next().transpose())?;
 
     let names = unique_names(fields.iter().map(|field| field.name().clone()));
-    let head = first
-        .as_ref()
-        .map(|batch| to_cells(&batch.slice(0, batch.num_rows().min(SAMPLE_RECORDS))))
-        .transpose()?;
     let mut candidates = Vec::new();
     for (column, name) in names.iter().enumerate() {
-        let Some(cells) = head.as_ref().map(|head| &head[column]) else {
-            candidates.push(Candidate { column, path: vec![name.clone()], samples: Vec::new() });
-            continue;
-        };
-        for row in 0..cells.len() {
-            let value = match cells.get(row) {
-                Cell::Json(json) => serde_json::from_str(json).unwrap_or_default(),
-                cell => Value::from(cell.as_str()),
-            };
-            add_candidates(&mut candidates, column, vec![name.clone()], &value, hints.size);
+        let mut own = Vec::new();
+        if let Some(batch) = &first {
+            for row in 0..batch.num_rows().min(SAMPLE_RECORDS) {
+                add_candidates(
+                    &mut own,
+                    column,
+                    vec![name.clone()],
+                    Cell::of_arrow(batch.column(column), row),
+                );
+            }
         }
+        if own.is_empty() {
+            own.push(Candidate { column, path: vec![name.clone()], samples: Vec::new() });
+        }
+        candidates.append(&mut own);
     }
     let mut warnings = Vec::new();
     let roles = Roles::find(&candidates, hints, &mut warnings)?;
@@ -86,36 +90,25 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
     Ok(Recognised { source, reader: Reader { batches, first, total_rows, roles }, warnings })
 }
 
-/// The cells of each column.
-fn to_cells(batch: &RecordBatch) -> Result<Vec<Cells>, String> {
-    let column = |array: &arrow_array::ArrayRef| {
-        let (mut cells, mut json) = (Cells::with_capacity(0, array.len()), Vec::new());
-        for row in 0..array.len() {
-            json.clear();
-            ArrowValue::at(array, row).inspect(|value| value.write_json(&mut json));
-            cells.push(value_cell(&String::from_utf8_lossy(&json)).as_cell());
-        }
-        cells
-    };
-    carefully(|| Ok::<_, String>(batch.columns().iter().map(column).collect()))
-}
-
 impl Reader {
-    /// `bytes_read` turns a share of the rows into progress.
+    /// `bytes_read` turns a share of the rows into progress. False if the consumer wanted no more.
     pub fn read(
         mut self,
-        rows: &mut dyn Rows,
+        consumer: &mut impl Consumer,
         bytes_read: &dyn Fn(f64) -> u64,
-    ) -> Result<(), String> {
-        let (mut next, mut number) = (self.first.take(), 0);
+    ) -> Result<bool, String> {
+        let (mut next, mut rows_before) = (self.first.take(), 0);
         while let Some(batch) = next {
-            let (columns, count) = (to_cells(&batch)?, batch.num_rows());
-            rows.start_arrow(batch);
-            for row in 0..count {
-                columns.iter().for_each(|cells| rows.cell(cells.get(row)));
+            let mut rows = consumer.new_rows();
+            rows.start_arrow(batch.clone());
+            for row in 0..batch.num_rows() {
                 let text = |pick: &Option<Pick>, as_words: bool| {
                     pick.as_ref().map_or("".into(), |pick| {
-                        follow(columns[pick.column].get(row), &pick.keys, as_words)
+                        text_at(
+                            Cell::of_arrow(batch.column(pick.column), row),
+                            &pick.keys,
+                            as_words,
+                        )
                     })
                 };
                 let (board, n, moves) = (
@@ -123,15 +116,18 @@ impl Reader {
                     text(&self.roles.n, false),
                     text(&self.roles.moves, true),
                 );
-                number += 1;
-                rows.finish(self.roles.subject(&board, &n, &moves), number, b"");
+                rows.finish(self.roles.subject(&board, &n, &moves), row as u64, b"");
             }
-            if !rows.flush(bytes_read(number as f64 / self.total_rows.max(1) as f64)) {
-                break;
+            let piece = vec![(rows, rows_before + 1)];
+            rows_before += batch.num_rows() as u64;
+            if !consumer
+                .accept(piece, bytes_read(rows_before as f64 / self.total_rows.max(1) as f64))
+            {
+                return Ok(false);
             }
             next = carefully(|| self.batches.next().transpose())
-                .map_err(|why| format!("{why}, after row {number}"))?;
+                .map_err(|why| format!("{why}, after row {rows_before}"))?;
         }
-        Ok(())
+        Ok(true)
     }
 }

@@ -1,22 +1,19 @@
-//! From a path to bytes: folders, compression and text encodings, all told from the content.
+//! From a path to bytes. Compression is told from the content.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-use super::InputFormat;
-use crate::dataset::chunk::Encoding;
-use crate::dataset::{DatasetError, file_error};
+use super::read_ahead::ReadAhead;
+use crate::dataset::decode::ByteOrderMark;
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 pub(super) enum Content {
-    /// UTF-8, or bytes of an unknown encoding, with no byte order mark.
-    Text(Stream, Encoding),
+    /// UTF-8 or Latin-1, and the mark that was taken off its start.
+    Text(Stream, Option<ByteOrderMark>),
     Parquet(File),
 }
 
@@ -40,49 +37,6 @@ impl Read for Counted {
     }
 }
 
-/// The files that the paths stand for, with `None` for standard input.
-pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<Option<PathBuf>>, DatasetError> {
-    let mut files = Vec::new();
-    for path in paths {
-        if path.as_os_str() == "-" {
-            if files.contains(&None) {
-                return Err(file_error!("standard input can be read only once"));
-            }
-            files.push(None);
-        } else if path.is_dir() {
-            let before = files.len();
-            list_folder(path, &mut files)
-                .map_err(|cause| file_error!("cannot read {}: {cause}", path.display()))?;
-            if files.len() == before {
-                return Err(file_error!("the folder {} holds no file", path.display()));
-            }
-        } else {
-            files.push(Some(path.clone()));
-        }
-    }
-    Ok(files)
-}
-
-/// Leaves out hidden files and the `_SUCCESS` kind, and puts `part.2` before `part.10`.
-fn list_folder(folder: &Path, files: &mut Vec<Option<PathBuf>>) -> io::Result<()> {
-    let mut entries = std::fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '_']));
-    entries.sort_by_cached_key(|entry| {
-        let name = entry.file_name().into_encoded_bytes();
-        let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec()))
-            .collect::<Vec<_>>()
-    });
-    for entry in entries {
-        if entry.file_type()?.is_dir() {
-            list_folder(&entry.path(), files)?;
-        } else {
-            files.push(Some(entry.path()));
-        }
-    }
-    Ok(())
-}
-
 /// `None` for a pipe.
 pub(super) fn size(path: Option<&Path>) -> Option<u64> {
     let metadata = match path {
@@ -92,24 +46,7 @@ pub(super) fn size(path: Option<&Path>) -> Option<u64> {
     metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
 }
 
-pub(super) fn open(
-    path: Option<&Path>,
-    format: Option<InputFormat>,
-    progress: &Progress,
-) -> Result<Content, String> {
-    let content = unpack(path, progress).map_err(|cause| cause.to_string())?;
-    match (&content, format) {
-        (Content::Text(..), Some(InputFormat::Parquet)) => {
-            Err("it is not Parquet, which starts with PAR1".into())
-        }
-        (Content::Parquet(_), Some(format)) if format != InputFormat::Parquet => {
-            Err("it is Parquet, not text".into())
-        }
-        _ => Ok(content),
-    }
-}
-
-fn unpack(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
+pub(super) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
     let raw: Stream = match path {
         Some(path) => Box::new(File::open(path)?),
         None => Box::new(io::stdin()),
@@ -139,7 +76,10 @@ fn unpack(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
             [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
                 return unreadable("UTF-32; save it as UTF-8");
             }
-            _ => return decode(&head, rest),
+            [0, 1..=127, 0, 1..=127] | [1..=127, 0, 1..=127, 0] => {
+                return unreadable("full of NUL bytes; UTF-16 is read only with a byte order mark");
+            }
+            _ => return Ok(text(&head, rest, layer > 0 || size(path).is_none())),
         };
     }
     Err(io::Error::other("it is compressed more than three times"))
@@ -160,20 +100,15 @@ fn spool(mut stream: Stream) -> io::Result<File> {
     Ok(file)
 }
 
-fn decode(head: &[u8], mut stream: Stream) -> io::Result<Content> {
-    let (encoding, decoder) = match head {
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, ..] => (Encoding::Utf16Le, encoding_rs::UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127] => (Encoding::Utf16Be, encoding_rs::UTF_16BE),
-        [0xef, 0xbb, 0xbf, ..] => {
-            stream.read_exact(&mut [0; 3])?;
-            return Ok(Content::Text(stream, Encoding::Utf8WithMark));
-        }
-        _ => return Ok(Content::Text(stream, Encoding::Plain)),
+/// A stream that is costly to read gets a thread.
+fn text(head: &[u8], stream: Stream, is_costly: bool) -> Content {
+    let mark = ByteOrderMark::starting(head);
+    let mut stream = match mark {
+        Some(mark) => Box::new(mark.decode(stream)),
+        None => stream,
     };
-    let mut builder = DecodeReaderBytesBuilder::new();
-    let decoded = builder
-        .encoding(Some(decoder))
-        .strip_bom(true)
-        .build_with_buffer(stream, vec![0; 64 << 10])?;
-    Ok(Content::Text(Box::new(decoded), encoding))
+    if is_costly || mark.is_some() {
+        stream = Box::new(ReadAhead::spawn(move |pump| pump(&mut stream)));
+    }
+    Content::Text(stream, mark)
 }

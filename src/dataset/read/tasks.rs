@@ -1,39 +1,62 @@
 //! The tasks of an input without their rows, for the commands that write no table.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
-use super::{Hints, Inputs, Rows, Subject};
+use super::inputs::Inputs;
+use super::rows::{Consumer, Rows, Subject};
 use crate::Error;
-use crate::dataset::DatasetError;
+use crate::dataset::error::DatasetError;
+use crate::dataset::plan::Hints;
+use crate::dataset::pool::Pool;
 use crate::queens::read_n;
 
-/// Hands each task and its line to a function, until that returns false.
-struct Visitor<F> {
-    visit: F,
-    wants_more: bool,
+#[derive(Debug)]
+enum Task {
+    Board(Vec<u8>),
+    N(String),
+    Failed(Error),
 }
 
-impl<F: FnMut(Subject, u64) -> bool> Rows for Visitor<F> {
+impl Rows for Vec<(Task, u64)> {
     fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
-        self.wants_more = self.wants_more && (self.visit)(subject, line);
-    }
-
-    fn flush(&mut self, _bytes_read: u64) -> bool {
-        self.wants_more
+        let task = match subject {
+            Subject::Board { text, .. } => Task::Board(text.to_vec()),
+            Subject::N(text) => Task::N(text.into()),
+            Subject::Failed(error) => Task::Failed(error),
+        };
+        self.push((task, line));
     }
 }
 
-fn visit(path: &Path, visit: impl FnMut(Subject, u64) -> bool) -> Result<(), DatasetError> {
+/// Hands each task and its line to a function, until that returns false.
+struct Visitor<F>(F);
+
+impl<F: FnMut(Task, u64) -> bool> Consumer for Visitor<F> {
+    type Rows = Vec<(Task, u64)>;
+
+    fn new_rows(&self) -> Self::Rows {
+        Vec::new()
+    }
+
+    fn accept(&mut self, pieces: Vec<(Self::Rows, u64)>, _bytes_read: u64) -> bool {
+        pieces.into_iter().all(|(tasks, first_line)| {
+            tasks.into_iter().all(|(task, line)| self.0(task, first_line + line))
+        })
+    }
+}
+
+fn visit(path: &Path, visit: impl FnMut(Task, u64) -> bool) -> Result<(), DatasetError> {
     let inputs = Inputs::open(&[path.to_owned()], &Hints::default(), &mut drop)?;
-    inputs.read(&mut Visitor { visit, wants_more: true })
+    inputs.read(&mut Visitor(visit), &Pool::start(NonZeroUsize::MIN)?)
 }
 
 /// The first `limit` boards of a file in any format, as text.
 pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<Vec<u8>>, DatasetError> {
     let mut boards = Vec::new();
-    visit(path, |subject, _| {
-        if let Subject::Board { text, .. } = subject {
-            boards.push(text.to_vec());
+    visit(path, |task, _| {
+        if let Task::Board(text) = task {
+            boards.push(text);
         }
         boards.len() < limit
     })?;
@@ -44,11 +67,11 @@ pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<Vec<u8>>, Dat
 pub(crate) fn read_numbers(
     each: &mut dyn FnMut(Result<u32, Error>, u64) -> bool,
 ) -> Result<(), DatasetError> {
-    visit(Path::new("-"), |subject, line| match subject {
-        Subject::N(text) => each(read_n(text), line),
-        Subject::Failed(error) => each(Err(error), line),
-        Subject::Board { text, .. } => {
-            let text = String::from_utf8_lossy(text);
+    visit(Path::new("-"), |task, line| match task {
+        Task::N(text) => each(read_n(&text), line),
+        Task::Failed(error) => each(Err(error), line),
+        Task::Board(text) => {
+            let text = crate::dataset::decode::decode(&text);
             // Several on a line are several tasks; any other text is one error.
             match text.split_whitespace().map(read_n).collect::<Result<Vec<_>, _>>() {
                 Ok(sides) => sides.into_iter().all(|n| each(Ok(n), line)),
@@ -58,15 +81,27 @@ pub(crate) fn read_numbers(
     })
 }
 
-/// Each row of a text in any format, and how the reading ended.
+/// Each row of a text in any format, read in pieces of about this size, and how the reading ended.
 #[cfg(feature = "_fuzzing")]
-pub(crate) fn describe_rows(text: super::stream::Stream) -> (Vec<String>, Result<(), String>) {
+pub(crate) fn describe_rows(
+    text: super::stream::Stream,
+    piece_bytes: usize,
+) -> (Vec<String>, Result<bool, String>) {
+    static POOL: std::sync::LazyLock<Pool> = std::sync::LazyLock::new(|| {
+        Pool::start(NonZeroUsize::MIN.saturating_add(2)).expect("three threads")
+    });
     let mut rows = Vec::new();
-    let visit = |subject: Subject, line: u64| {
-        rows.push(format!("{line}: {subject:?}"));
+    let mut visitor = Visitor(|task: Task, line: u64| {
+        rows.push(format!("{line}: {task:?}"));
         true
-    };
-    let outcome = super::Records::recognise(text, &Hints::default())
-        .and_then(|found| found.reader.read(&mut Visitor { visit, wants_more: true }, &|| 0));
+    });
+    let hints = Hints::default();
+    let found = super::records::Records::recognise(text, |sample| {
+        super::format::recognise(sample, "", &hints)
+    });
+    let outcome = found.and_then(|mut found| {
+        found.reader.piece_bytes = piece_bytes;
+        found.reader.read(&mut visitor, &POOL, &|| 0)
+    });
     (rows, outcome)
 }

@@ -1,11 +1,15 @@
 //! Text and EPD files: a board or an N on each line, or a matrix over several.
 
-use super::lines::{decode, first_line, trim};
-use super::records::{Splitter, Step, Window};
-use super::{Recognised, Rows, Subject};
+use super::limits::MAX_RECORD_BYTES;
+use super::lines::{first_line, trim};
+use super::rows::{Rows, Subject};
+use super::splitter::{Recognised, Splitter, Step, Window};
 use crate::chess::{Piece, Size};
-use crate::dataset::chunk::{Cell, Column, Source};
+use crate::dataset::cells::Cell;
+use crate::dataset::decode::decode;
+use crate::dataset::source::{Column, Source};
 
+#[derive(Clone)]
 pub(super) struct Text {
     size: Size,
 }
@@ -108,14 +112,18 @@ impl Text {
 }
 
 /// Takes a run of lines that are plainly FENs, checking their encoding in one go.
-fn take_fens(Window { data, line, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
+fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
     const RUN_BYTES: usize = 4096;
-    let starts_fen = |data: &[u8]| data[0].is_ascii_alphanumeric() && starts_with_rank(data);
-    let run = starts_fen(data).then(|| &data[..data.len().min(RUN_BYTES)])?;
-    let run = str::from_utf8(run).ok()?;
+    let is_fen = |line: &[u8]| {
+        matches!(line, [first, .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
+            && starts_with_rank(line)
+    };
+    first_line(data, false).filter(|(line, _)| is_fen(line))?;
+    let run = &data[..piece_end.min(RUN_BYTES)];
+    let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
     let (mut bytes, mut lines) = (0, 0);
-    while let Some((fen @ [.., b'!'..=b'~'], length)) = first_line(&run.as_bytes()[bytes..], false)
-        && starts_fen(fen)
+    while let Some((fen, length)) = first_line(&run.as_bytes()[bytes..], false)
+        && is_fen(fen)
     {
         rows.cell(Cell::Text(&run[bytes..bytes + fen.len()]));
         rows.finish(Subject::board(fen), line + lines, &data[bytes..bytes + length]);
@@ -125,6 +133,10 @@ fn take_fens(Window { data, line, .. }: Window, rows: &mut dyn Rows) -> Option<S
 }
 
 impl Splitter for Text {
+    fn fork(&self) -> Box<dyn Splitter> {
+        Box::new(self.clone())
+    }
+
     fn split(&mut self, window: Window, rows: &mut dyn Rows) -> Step {
         if let Some(step) = take_fens(window, rows) {
             return step;
@@ -143,11 +155,9 @@ impl Splitter for Text {
         }
         if kind != Kind::Nothing {
             let input = trim(&text);
-            // Bytes that are not UTF-8 go to the worker as they are, which names the first of them.
-            let is_utf8 = lines > 1 || matches!(text, std::borrow::Cow::Borrowed(_));
             let subject = match kind {
                 Kind::Number => Subject::N(input),
-                _ => Subject::board(if is_utf8 { input.as_bytes() } else { raw }),
+                _ => Subject::board(input.as_bytes()),
             };
             rows.cell(Cell::Text(input));
             rows.finish(subject, window.line, &window.data[..bytes]);
@@ -165,11 +175,7 @@ impl Splitter for Text {
             at += length;
             if first_line(&data[at..], false).is_none() {
                 // Keep this row, so that the next look starts inside the matrix too.
-                return Err(if data.len() - at > super::MAX_RECORD_BYTES {
-                    at
-                } else {
-                    at - length
-                });
+                return Err(if data.len() - at > MAX_RECORD_BYTES { at } else { at - length });
             }
         }
         Err(data.len().saturating_sub(1))

@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Encoder;
-use super::layout::{Layout, Value, Values};
-use crate::dataset::answer::Answer;
+use super::encoder::{RowEncoder, TextFormat};
+use super::layout::{Layout, Values};
+use super::value::Value;
 use crate::dataset::escape::csv_cell;
+use crate::dataset::source::Source;
 
 pub(super) struct Csv {
-    values: Values,
-    delimiter: u8,
-}
-
-impl Csv {
-    pub fn new(layout: Arc<Layout>, delimiter: u8) -> Self {
-        Self { values: Values::new(layout), delimiter }
-    }
+    pub layout: Arc<Layout>,
+    pub delimiter: u8,
 }
 
 /// Each cell is followed by a delimiter, and the last of them becomes the line's end.
@@ -24,33 +19,32 @@ fn end_line(bytes: &mut Vec<u8>) {
     bytes.push(b'\n');
 }
 
-impl Encoder for Csv {
-    fn start(&mut self, bytes: &mut Vec<u8>) {
-        for (name, _) in &self.values.layout.columns {
-            csv_cell(bytes, name, self.delimiter);
+impl TextFormat for Csv {
+    fn header(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (name, _) in &self.layout.columns {
+            csv_cell(&mut bytes, name, self.delimiter);
             bytes.push(self.delimiter);
         }
-        end_line(bytes);
+        end_line(&mut bytes);
+        bytes
     }
 
-    fn add(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
+    fn encoder(&self, source: &Source) -> RowEncoder<'_> {
+        let (mut values, mut scratch) = (Values::new(&self.layout, source), Vec::new());
         let delimiter = self.delimiter;
-        let empty = self.values.each_leading(answer, |_, value| {
-            match value {
-                Value::Null => {}
-                Value::True => bytes.extend_from_slice(b"true"),
-                Value::False => bytes.extend_from_slice(b"false"),
-                Value::Number(number) => {
-                    bytes.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
+        Box::new(move |answer, bytes| {
+            let filled = values.filled(answer);
+            for column in 0..filled {
+                match values.get(column, answer) {
+                    Value::Word(word) => bytes.extend_from_slice(word.as_bytes()),
+                    value @ Value::Number(_) => value.write_json(bytes),
+                    value => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
                 }
-                Value::Word(word) => bytes.extend_from_slice(word.as_bytes()),
-                Value::Words(text) | Value::Text(text) | Value::Json(text) => {
-                    csv_cell(bytes, text, delimiter)
-                }
+                bytes.push(delimiter);
             }
-            bytes.push(delimiter);
-        });
-        bytes.resize(bytes.len() + empty, delimiter);
-        end_line(bytes);
+            bytes.resize(bytes.len() + values.slots.len() - filled, delimiter);
+            end_line(bytes);
+        })
     }
 }

@@ -2,49 +2,60 @@
 
 use std::sync::Arc;
 
-use super::Encoder;
-use crate::dataset::answer::Answer;
-use crate::dataset::chunk::{Encoding, Framing, Source};
+use super::encoder::{RowEncoder, TextFormat};
+use crate::dataset::source::{Framing, Source};
 
 pub(super) struct Original {
     source: Arc<Source>,
-    has_rows: bool,
+    separator: Vec<u8>,
 }
 
 impl Original {
-    pub fn new(source: Arc<Source>, has_rows: bool) -> Self {
-        Self { source, has_rows }
+    pub fn new(source: Arc<Source>) -> Self {
+        let original = Self { source, separator: Vec::new() };
+        Self { separator: original.in_array(","), ..original }
     }
 
     fn write(&self, text: &[u8], bytes: &mut Vec<u8>) {
-        let to_bytes = match self.source.encoding {
-            Encoding::Plain | Encoding::Utf8WithMark => return bytes.extend_from_slice(text),
-            Encoding::Utf16Le => u16::to_le_bytes,
-            Encoding::Utf16Be => u16::to_be_bytes,
-        };
-        bytes.extend(String::from_utf8_lossy(text).encode_utf16().flat_map(to_bytes));
+        match self.source.mark {
+            Some(mark) => mark.encode(text, bytes),
+            None => bytes.extend_from_slice(text),
+        }
+    }
+
+    /// Punctuation that only a JSON array has.
+    fn in_array(&self, text: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if self.source.framing == Framing::JsonArray {
+            self.write(text.as_bytes(), &mut bytes);
+        }
+        bytes
     }
 }
 
-impl Encoder for Original {
-    fn start(&mut self, bytes: &mut Vec<u8>) {
-        if self.source.encoding != Encoding::Plain {
-            self.write("\u{feff}".as_bytes(), bytes);
+impl TextFormat for Original {
+    fn header(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if self.source.mark.is_some() {
+            self.write("\u{feff}".as_bytes(), &mut bytes);
         }
-        self.write(&self.source.preamble, bytes);
+        self.write(&self.source.preamble, &mut bytes);
+        bytes
     }
 
-    fn add(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
-        if self.source.framing == Framing::JsonArray {
-            self.write(if self.has_rows { b",\n" } else { b"\n" }, bytes);
-        }
-        self.has_rows = true;
-        self.write(answer.chunk.record(answer.index), bytes);
+    fn separator(&self) -> &[u8] {
+        &self.separator
     }
 
-    fn end(&mut self, bytes: &mut Vec<u8>) {
-        if self.source.framing == Framing::JsonArray {
-            self.write(b"\n]\n", bytes);
-        }
+    fn footer(&self) -> Vec<u8> {
+        self.in_array("\n]\n")
+    }
+
+    fn encoder(&self, _source: &Source) -> RowEncoder<'_> {
+        let opening = self.in_array("\n");
+        Box::new(move |answer, bytes| {
+            bytes.extend_from_slice(&opening);
+            self.write(answer.chunk.record(answer.index), bytes);
+        })
     }
 }

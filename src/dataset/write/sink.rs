@@ -1,153 +1,119 @@
 //! Where encoded bytes go. A file is written as `NAME.partial`, and gets its name only when complete.
 //!
-//! A partial file can be cut back to any length that [`Sink::settle`] returned, and continued. So
-//! compression starts a new frame there, and Parquet is kept as whole small files, joined at the end.
+//! A partial file can be cut back to the end of any write, and continued. So Parquet is kept as whole
+//! small files, which are joined at the end.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufReader, BufWriter, IsTerminal, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use arrow_schema::SchemaRef;
 
 use super::parquet::Joiner;
-use super::{Compression, Destination};
-use crate::state_file::with_suffix;
+use crate::dataset::destination::{Compression, Destination, journal_path, partial_path, resolve};
+use crate::state_file::temporary_beside;
 
-type Bytes = Box<dyn Write + Send>;
+type Pipe = Box<dyn Write + Send>;
 
-pub(super) struct Sink {
-    flow: Flow,
-    file: Option<PartialFile>,
-    is_terminal: bool,
-}
-
-enum Flow {
-    Bytes(Compressor),
+pub(super) enum Sink {
+    Pipe {
+        pipe: Pipe,
+        is_terminal: bool,
+    },
     /// Parquet for a pipe, which is joined as it goes.
-    Joined(Box<Joiner<Bytes>>),
+    Joined(Box<Joiner<Pipe>>),
+    File(PartialFile),
 }
 
-struct PartialFile {
-    file: File,
+pub(super) struct PartialFile {
+    file: Arc<File>,
     partial: PathBuf,
     complete: PathBuf,
-    /// Set where the file holds Parquet segments.
+    journal: PathBuf,
+    /// Set while the file holds Parquet segments.
     schema: Option<SchemaRef>,
 }
 
-/// Follows links, so that renaming replaces the file and not a link to it.
-pub(super) fn resolve(path: &Path) -> PathBuf {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let in_folder = || Some(folder.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
-}
-
-pub(super) fn partial_path(path: &Path) -> PathBuf {
-    with_suffix(&if path.is_symlink() { resolve(path) } else { path.to_owned() }, ".partial")
-}
-
 impl Sink {
-    /// With a `schema`, what is written is Parquet segments. `length` is where to resume.
+    /// With a `schema`, what is written is Parquet segments. `length` is where to go on from.
     pub fn open(
         destination: &Destination,
         schema: Option<SchemaRef>,
-        length: Option<u64>,
+        length: u64,
     ) -> io::Result<Self> {
         if schema.is_some() && destination.compression != Compression::None {
-            return Err(io::Error::other(
-                "Parquet is compressed inside; leave .gz or .zst off its name",
-            ));
+            let advice = "Parquet is compressed inside; leave .gz or .zst off its name";
+            return Err(io::Error::other(advice));
         }
         let Some(path) = destination.regular_file() else {
             let is_terminal = destination.path.is_none() && io::stdout().is_terminal();
-            let bytes: Bytes = match &destination.path {
+            let pipe: Pipe = match &destination.path {
                 Some(path) => Box::new(OpenOptions::new().append(true).open(path)?),
                 None => Box::new(io::stdout()),
             };
-            let flow = match schema {
-                Some(schema) => Flow::Joined(Joiner::new(bytes, schema)?.into()),
-                None => Flow::Bytes(Compressor::new(bytes, destination.compression)),
-            };
-            return Ok(Self { flow, file: None, is_terminal });
+            return Ok(match schema {
+                Some(schema) => Self::Joined(Joiner::new(pipe, schema)?.into()),
+                None => Self::Pipe { pipe, is_terminal },
+            });
         };
         let partial = partial_path(path);
-        let mut file = OpenOptions::new()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&partial)?;
+        let mut options = OpenOptions::new();
+        let mut file =
+            options.read(true).write(true).create(true).truncate(false).open(&partial)?;
         if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
             return Err(io::Error::other("another run is writing it"));
-        } else if length > Some(file.metadata()?.len()) {
+        } else if length > file.metadata()?.len() {
             return Err(io::Error::other(format!(
                 "{} lost rows; run without --resume to start again",
                 partial.display()
             )));
         }
-        file.set_len(length.unwrap_or(0))?;
+        file.set_len(length)?;
         file.seek(SeekFrom::End(0))?;
-        let flow =
-            Flow::Bytes(Compressor::new(Box::new(file.try_clone()?), destination.compression));
-        Ok(Self {
-            flow,
-            file: Some(PartialFile { file, partial, complete: resolve(path), schema }),
-            is_terminal: false,
-        })
+        let (complete, journal) = (resolve(path), journal_path(path));
+        Ok(Self::File(PartialFile { file: file.into(), partial, complete, journal, schema }))
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.is_terminal
+        matches!(self, Self::Pipe { is_terminal: true, .. })
+    }
+
+    pub fn file(&self) -> Option<Arc<File>> {
+        if let Self::File(partial) = self { Some(Arc::clone(&partial.file)) } else { None }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &mut self.flow {
-            Flow::Bytes(compressor) => compressor.write(bytes),
-            Flow::Joined(joiner) => joiner.append_all(bytes),
+        match self {
+            Self::Pipe { pipe, .. } => pipe.write_all(bytes).and_then(|()| pipe.flush()),
+            Self::Joined(joiner) => joiner.append_all(bytes),
+            Self::File(partial) => partial.file.write_all(bytes),
         }
     }
 
-    pub fn settle(&mut self) -> io::Result<u64> {
-        if let Flow::Bytes(compressor) = &mut self.flow {
-            compressor.end_frame()?;
-        }
-        self.file.as_mut().map_or(Ok(0), |partial| {
-            partial.file.sync_data().and_then(|()| partial.file.stream_position())
-        })
+    pub fn cut_back(&self, length: u64) {
+        let _ = self.file().map(|file| file.set_len(length));
     }
 
-    /// Ends the data, so that any reader of its format can read it.
     pub fn seal(&mut self) -> io::Result<()> {
-        match &mut self.flow {
-            Flow::Bytes(compressor) => compressor.end_frame()?,
-            Flow::Joined(joiner) => joiner.finish()?,
+        match self {
+            Self::Pipe { .. } => Ok(()),
+            Self::Joined(joiner) => joiner.finish(),
+            Self::File(partial) => match partial.schema.take() {
+                Some(schema) => partial.join(schema),
+                None => partial.file.sync_all(),
+            },
         }
-        if let Some(PartialFile { file, partial, schema: Some(schema), .. }) = &mut self.file {
-            let joined = with_suffix(partial, ".joined");
-            let mut join = || {
-                let mut joiner =
-                    Joiner::new(BufWriter::new(File::create(&joined)?), schema.clone())?;
-                file.rewind()?;
-                joiner.append_all(BufReader::new(&*file))?;
-                joiner.finish()?;
-                // The segments are gone after this, so nothing may resume from them.
-                let _ = std::fs::remove_file(partial.with_extension("resume"));
-                std::fs::rename(&joined, &*partial)
-            };
-            join().inspect_err(|_| drop(std::fs::remove_file(&joined)))?;
-        }
-        Ok(())
     }
 
-    pub fn publish(&mut self) -> io::Result<()> {
-        self.seal()?;
-        self.file.as_ref().map_or(Ok(()), |file| std::fs::rename(&file.partial, &file.complete))
+    pub fn publish(&self) -> io::Result<()> {
+        let Self::File(file) = self else { return Ok(()) };
+        std::fs::rename(&file.partial, &file.complete)
     }
 
     /// Returns the partial file, if it is kept.
     pub fn abandon(self, keep: bool) -> Option<PathBuf> {
-        let partial = self.file?.partial;
+        let Self::File(PartialFile { partial, .. }) = self else { return None };
         if !keep {
             let _ = std::fs::remove_file(&partial);
         }
@@ -155,51 +121,17 @@ impl Sink {
     }
 }
 
-/// Compresses into a buffer of its own, so that a frame can end without giving up the output.
-struct Compressor {
-    output: Bytes,
-    compression: Compression,
-    frame: Option<Frame>,
-}
-
-enum Frame {
-    Gzip(Box<flate2::write::GzEncoder<Vec<u8>>>),
-    Zstd(zstd::Encoder<'static, Vec<u8>>),
-}
-
-impl Compressor {
-    fn new(output: Bytes, compression: Compression) -> Self {
-        Self { output, compression, frame: None }
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let frame = match (&mut self.frame, self.compression) {
-            (_, Compression::None) => {
-                return self.output.write_all(bytes).and_then(|()| self.output.flush());
-            }
-            (Some(frame), _) => frame,
-            (none, Compression::Gzip) => none.insert(Frame::Gzip(
-                flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3)).into(),
-            )),
-            (none, Compression::Zstd) => {
-                let mut encoder = zstd::Encoder::new(Vec::new(), 1)?;
-                encoder.include_checksum(true)?;
-                none.insert(Frame::Zstd(encoder))
-            }
-        };
-        let packed = match frame {
-            Frame::Gzip(encoder) => encoder.write_all(bytes).map(|()| encoder.get_mut()),
-            Frame::Zstd(encoder) => encoder.write_all(bytes).map(|()| encoder.get_mut()),
-        }?;
-        self.output.write_all(packed).map(|()| packed.clear())
-    }
-
-    fn end_frame(&mut self) -> io::Result<()> {
-        let rest = match self.frame.take() {
-            Some(Frame::Gzip(encoder)) => encoder.finish()?,
-            Some(Frame::Zstd(encoder)) => encoder.finish()?,
-            None => Vec::new(),
-        };
-        self.output.write_all(&rest).and_then(|()| self.output.flush())
+impl PartialFile {
+    fn join(&mut self, schema: SchemaRef) -> io::Result<()> {
+        let joined = temporary_beside(&self.partial)?;
+        let mut joiner = Joiner::new(BufWriter::new(joined.as_file()), schema)?;
+        self.file.rewind()?;
+        joiner.append_all(BufReader::new(&*self.file))?;
+        joiner.finish()?;
+        drop(joiner);
+        joined.as_file().sync_all()?;
+        // The segments are gone after this, so nothing may resume from them.
+        let _ = std::fs::remove_file(&self.journal);
+        Ok(joined.persist(&self.partial).map(drop)?)
     }
 }

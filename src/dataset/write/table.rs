@@ -2,17 +2,20 @@
 //! values get lines of their own below the row. Widths are taken from the first rows, and an
 //! input's last columns are left out where the terminal has no room for them.
 
-use std::io::{self, Write};
+use std::fmt::Write;
+use std::io;
 use std::sync::Arc;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::Encoder;
-use super::layout::{Field, Layout, Origin, Value, Values};
+use super::columns::Shown;
+use super::layout::{Layout, Origin, Values};
+use super::value::Value;
 use crate::dataset::answer::Answer;
-use crate::dataset::chunk::{Chunk, ColumnKind};
 use crate::dataset::escape::printable;
+use crate::dataset::source::{ColumnKind, Source};
 use crate::human;
 
 /// Room for a whole FEN, or a matrix in one line.
@@ -20,25 +23,64 @@ const WIDEST: usize = 72;
 /// For the columns of a table that has many.
 const NARROW: usize = 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Column,
-    Notes,
-    Below,
-    Hidden,
-}
-
 #[derive(Default)]
-struct Line {
+pub(super) struct TableRow {
     cells: Vec<String>,
     notes: Vec<String>,
     below: Vec<String>,
 }
 
+fn shown(origin: &Origin) -> Option<Shown> {
+    match origin {
+        Origin::Theirs(ColumnKind::Extra | ColumnKind::Tags) => None,
+        Origin::Theirs(_) => Some(Shown::InColumn),
+        Origin::Ours(column) => Some(column.shown),
+    }
+}
+
+fn in_columns(layout: &Layout) -> impl Iterator<Item = &(String, Origin)> {
+    layout.columns.iter().filter(|(_, origin)| shown(origin) == Some(Shown::InColumn))
+}
+
+fn is_verdict(origin: &Origin) -> bool {
+    matches!(origin, Origin::Ours(column) if column.name == "verdict")
+}
+
+pub(super) fn rows(layout: &Layout, source: &Source, answers: &[Answer]) -> Vec<TableRow> {
+    let (mut values, mut scratch) = (Values::new(layout, source), Vec::new());
+    let is_crowded = in_columns(layout).count() > 7;
+    let row = |answer: &Answer| {
+        let mut row = TableRow::default();
+        for (column, (name, origin)) in layout.columns.iter().enumerate() {
+            let text = match values.get(column, answer) {
+                value if value.is_empty() && is_verdict(origin) && answer.error.is_some() => {
+                    "error".into()
+                }
+                Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
+                Value::Attacks(pieces) => {
+                    let pieces = pieces
+                        .iter()
+                        .map(|piece| format!("{} > {}", piece.square, piece.attacks.join(" ")));
+                    pieces.collect::<Vec<_>>().join("; ")
+                }
+                value => value.to_text(&mut scratch).to_owned(),
+            };
+            let width = if is_crowded && text.matches('/').count() < 7 { NARROW } else { WIDEST };
+            let named = || format!("{name}: {}", printable(&text, usize::MAX));
+            match shown(origin) {
+                Some(Shown::InColumn) => row.cells.push(printable(&text, width)),
+                Some(Shown::InNotes) if !text.is_empty() => row.notes.push(named()),
+                Some(Shown::BelowRow) if !text.is_empty() => row.below.push(named()),
+                _ => {}
+            }
+        }
+        row
+    };
+    answers.iter().map(row).collect()
+}
+
 pub(super) struct Table {
-    values: Values,
-    places: Vec<Place>,
-    lines: Vec<Line>,
+    layout: Arc<Layout>,
     /// `None` for a column that is left out.
     widths: Vec<Option<usize>>,
     room: usize,
@@ -47,47 +89,66 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(layout: Arc<Layout>, on_stdout: bool) -> Self {
-        use Field::*;
-        let places = layout.columns.iter().map(|(_, origin)| match origin {
-            Origin::Theirs(ColumnKind::Extra | ColumnKind::TextMap) => Place::Hidden,
-            Origin::Theirs(_) | Origin::Ours(Row | File | Verdict | SideToMove | LegalMoves) => {
-                Place::Column
-            }
-            Origin::Ours(Fen | Moves | MovesSan | Attacks | Line | Error) => Place::Below,
-            Origin::Ours(_) => Place::Notes,
-        });
         let terminal = terminal_size::terminal_size_of(io::stdout()).filter(|_| on_stdout);
         let colored = on_stdout && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Self {
-            places: places.collect(),
-            values: Values::new(layout),
-            lines: Vec::new(),
-            widths: Vec::new(),
-            room: terminal.map_or(usize::MAX, |(width, _)| width.0.into()),
-            colored,
-        }
+        let room = terminal.map_or(usize::MAX, |(width, _)| width.0.into());
+        Self { layout, widths: Vec::new(), room, colored }
     }
 
-    fn print(
-        &self,
-        line: &Line,
-        style_of: impl Fn(usize, &str) -> Style,
-        bytes: &mut Vec<u8>,
-    ) -> io::Result<()> {
+    /// `are_first` is whether the output has no row yet, and so no header.
+    pub fn print(&mut self, rows: &[TableRow], are_first: bool) -> Vec<u8> {
         let mut text = String::new();
-        for (index, (cell, &width)) in line.cells.iter().zip(&self.widths).enumerate() {
+        if self.widths.is_empty() {
+            let header = self.measure(rows);
+            if are_first {
+                self.print_row(&header, |_, _| Style::new().bold(), &mut text);
+            }
+        }
+        let verdict = in_columns(&self.layout).position(|(_, origin)| is_verdict(origin));
+        let style_of = |index: usize, cell: &str| match cell {
+            _ if Some(index) != verdict => Style::new(),
+            "check" => AnsiColor::Yellow.on_default(),
+            "checkmate" => AnsiColor::Magenta.on_default().bold(),
+            "stalemate" => AnsiColor::Cyan.on_default(),
+            "error" => AnsiColor::Red.on_default().bold(),
+            _ => Style::new(),
+        };
+        rows.iter().for_each(|row| self.print_row(row, style_of, &mut text));
+        text.into_bytes()
+    }
+
+    /// Sets the widths, and returns the header.
+    fn measure(&mut self, rows: &[TableRow]) -> TableRow {
+        let (names, origins): (Vec<_>, Vec<_>) = in_columns(&self.layout)
+            .map(|(name, origin)| (printable(name, WIDEST), origin))
+            .unzip();
+        let mut header = TableRow { cells: names, notes: vec!["notes".into()], below: Vec::new() };
+        let width = |index: usize| {
+            let least = if is_verdict(origins[index]) { "checkmate".len() } else { 0 };
+            rows.iter().chain([&header]).map(|row| row.cells[index].width()).fold(least, usize::max)
+        };
+        self.widths = (0..origins.len()).map(|index| Some(width(index))).collect();
+        let theirs =
+            (0..origins.len()).filter(|&index| matches!(origins[index], Origin::Theirs(_)));
+        let left_out = fit(&mut self.widths, theirs.collect(), self.room);
+        if left_out > 0 {
+            let columns = human::counted(left_out, "more column");
+            header.below.push(format!("({columns} in a wider terminal, or with --format csv)"));
+        }
+        header
+    }
+
+    fn print_row(&self, row: &TableRow, style_of: impl Fn(usize, &str) -> Style, out: &mut String) {
+        let mut text = String::new();
+        for (index, (cell, &width)) in row.cells.iter().zip(&self.widths).enumerate() {
             let Some(width) = width else { continue };
             let style = if self.colored { style_of(index, cell) } else { Style::new() };
-            text += &format!(
-                "{style}{cell}{style:#}{:pad$}  ",
-                "",
-                pad = width.saturating_sub(cell.chars().count())
-            );
+            let pad = width.saturating_sub(cell.width());
+            let _ = write!(text, "{style}{cell}{style:#}{:pad$}  ", "");
         }
-        writeln!(bytes, "{}", (text + &line.notes.join(", ")).trim_end())?;
-        line.below.iter().try_for_each(|below| {
-            writeln!(bytes, "{:indent$}{below}", "", indent = self.widths[0].unwrap_or(0) + 2)
-        })
+        let _ = writeln!(out, "{}", (text + &row.notes.join(", ")).trim_end());
+        let indent = self.widths[0].unwrap_or(0) + 2;
+        row.below.iter().for_each(|below| _ = writeln!(out, "{:indent$}{below}", ""));
     }
 }
 
@@ -105,92 +166,6 @@ fn fit(widths: &mut [Option<usize>], mut optional: Vec<usize>, room: usize) -> u
         left_out += 1;
     }
     left_out
-}
-
-impl Encoder for Table {
-    fn add(&mut self, answer: &Answer, _bytes: &mut Vec<u8>) {
-        let (layout, mut line) = (Arc::clone(&self.values.layout), Line::default());
-        let is_crowded = self.places.iter().filter(|&&place| place == Place::Column).count() > 7;
-        self.values.each(answer, |column, value| {
-            let (name, origin) = &layout.columns[column];
-            let text = match (value, origin) {
-                (Value::Null, Origin::Ours(Field::Verdict)) if answer.error.is_some() => {
-                    "error".into()
-                }
-                (Value::Null, _) => String::new(),
-                (Value::True, _) => "yes".into(),
-                (Value::False, _) => "no".into(),
-                (Value::Number(number), _) => number.to_string(),
-                (Value::Json(json), Origin::Ours(_)) => json
-                    .replace("],", "; ")
-                    .replace(":[", " > ")
-                    .replace(',', " ")
-                    .replace(['"', '{', '}', ']'], ""),
-                (
-                    Value::Word(text) | Value::Words(text) | Value::Text(text) | Value::Json(text),
-                    _,
-                ) => text.into(),
-            };
-            let is_board = text.matches('/').count() >= 7;
-            match self.places[column] {
-                Place::Column => line
-                    .cells
-                    .push(printable(&text, if is_crowded && !is_board { NARROW } else { WIDEST })),
-                Place::Notes if !text.is_empty() => line.notes.push(format!("{name}: {text}")),
-                Place::Below if !text.is_empty() => {
-                    line.below.push(format!("{name}: {}", printable(&text, usize::MAX)))
-                }
-                _ => {}
-            }
-        });
-        self.lines.push(line);
-    }
-
-    fn end_chunk(&mut self, _chunk: &Chunk, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let shown: Vec<_> = self
-            .values
-            .layout
-            .columns
-            .iter()
-            .zip(&self.places)
-            .filter(|(_, place)| **place == Place::Column)
-            .collect();
-        if self.widths.is_empty() && !self.lines.is_empty() {
-            let cells = shown.iter().map(|((name, _), _)| printable(name, WIDEST)).collect();
-            let mut header = Line { cells, notes: vec!["notes".into()], below: Vec::new() };
-            let width = |index: usize| {
-                let least = if matches!(shown[index].0.1, Origin::Ours(Field::Verdict)) {
-                    "checkmate".len()
-                } else {
-                    0
-                };
-                self.lines
-                    .iter()
-                    .chain([&header])
-                    .map(|line| line.cells[index].chars().count())
-                    .fold(least, usize::max)
-            };
-            self.widths = (0..shown.len()).map(|index| Some(width(index))).collect();
-            let theirs =
-                (0..shown.len()).filter(|&index| matches!(shown[index].0.1, Origin::Theirs(_)));
-            let left_out = fit(&mut self.widths, theirs.collect(), self.room);
-            if left_out > 0 {
-                let columns = human::counted(left_out, "more column");
-                header.below.push(format!("({columns} in a wider terminal, or with --format csv)"));
-            }
-            self.print(&header, |_, _| Style::new().bold(), bytes)?;
-        }
-        let style_of = |index: usize, cell: &str| match (&shown[index].0.1, cell) {
-            (Origin::Ours(Field::Verdict), "check") => AnsiColor::Yellow.on_default(),
-            (Origin::Ours(Field::Verdict), "checkmate") => AnsiColor::Magenta.on_default().bold(),
-            (Origin::Ours(Field::Verdict), "stalemate") => AnsiColor::Cyan.on_default(),
-            (Origin::Ours(Field::Verdict), "error") => AnsiColor::Red.on_default().bold(),
-            _ => Style::new(),
-        };
-        self.lines.iter().try_for_each(|line| self.print(line, style_of, bytes))?;
-        self.lines.clear();
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! Where each value of a JSON file starts and ends.
 
-use serde::de::IgnoredAny;
-
-use super::value::{describe, nulling_non_finite, unquoted};
-use crate::dataset::read::MAX_RECORD_BYTES;
-use crate::dataset::read::lines::{decode, first_line, trim};
+use super::text::extent;
+use crate::dataset::decode::decode;
+use crate::dataset::read::limits::MAX_RECORD_BYTES;
+use crate::dataset::read::lines::{first_line, trim};
 
 /// The data after its space, and after any lines of comment.
 pub(super) fn after_comments(mut data: &[u8]) -> &[u8] {
@@ -72,44 +71,15 @@ impl Layout {
             }
             _ => {}
         }
-        let mut values = serde_json::Deserializer::from_slice(data).into_iter::<IgnoredAny>();
-        match values.next() {
-            Some(Err(cause)) if !cause.is_eof() => {
-                // The parser also fails on `NaN`, and on a number that is cut after its sign or point.
-                let is_json = |value| {
-                    serde_json::from_str::<IgnoredAny>(&nulling_non_finite(&decode(value))).is_ok()
-                };
-                match extent(data).map(|length| &data[..length]) {
-                    Some(value) if is_json(value) => Next::Value(value),
-                    None if !at_end && data.len() <= MAX_RECORD_BYTES => Next::NeedsMore,
-                    _ => Next::Damaged(format!("the value is not JSON: {}", describe(&cause))),
-                }
-            }
-            // A number that touches the end of the data may go on.
-            Some(Ok(_)) if at_end || values.byte_offset() < data.len() => {
-                Next::Value(&data[..values.byte_offset()])
-            }
-            _ if data.len() > MAX_RECORD_BYTES => Next::Damaged(format!(
+        match extent(data) {
+            Some(length) => Next::Value(&data[..length]),
+            None if data.len() > MAX_RECORD_BYTES => Next::Damaged(format!(
                 "the value is over the limit of {MAX_RECORD_BYTES} bytes (4 MiB)"
             )),
-            _ => Next::NeedsMore,
+            None if at_end && !data.is_empty() => Next::Value(data),
+            None => Next::NeedsMore,
         }
     }
-}
-
-/// The length of the value that starts the data, by its punctuation alone.
-fn extent(data: &[u8]) -> Option<usize> {
-    if !matches!(data, [b'[' | b'{', ..]) {
-        let is_end = |byte: u8| byte.is_ascii_whitespace() || byte == b',' || byte == b']';
-        return unquoted(data).find(|&(_, byte)| is_end(byte)).map(|(at, _)| at);
-    }
-    let mut depth = 0_isize;
-    let last = unquoted(data).find(|&(_, byte)| {
-        depth +=
-            isize::from(matches!(byte, b'[' | b'{')) - isize::from(matches!(byte, b']' | b'}'));
-        depth <= 0
-    });
-    last.map(|(at, _)| at + 1)
 }
 
 #[cfg(test)]

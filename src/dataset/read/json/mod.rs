@@ -1,26 +1,31 @@
 //! JSON Lines, and a JSON array. Each value is a row: an object, or a bare board or N.
 
 mod layout;
-mod value;
+mod text;
 
 use std::borrow::Cow;
 
-use arrow_schema::DataType;
-use serde_json::Value;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::columns::{Candidate, Pick, Roles, is_board, looks_like_board};
-use super::lines::{decode, first_line, trim};
-use super::records::{Splitter, Step, Window};
-use super::sniff::{Found, SAMPLE_RECORDS, Sample};
-use super::{Hints, MAX_COLUMNS, Recognised, Rows, Subject, check_width};
+use super::json_value::{Members, value_cell};
+use super::limits::{MAX_COLUMNS, check_width};
+use super::lines::{first_line, trim};
+use super::looks::looks_like_board;
+use super::nested::{Pick, add_candidates, text_at};
+use super::roles::Roles;
+use super::rows::{Rows, Subject};
+use super::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample, Splitter, Step, Window};
 use crate::chess::Size;
-use crate::dataset::chunk::{Cell, Column, ColumnKind, Framing, Source};
+use crate::dataset::cells::Cell;
+use crate::dataset::decode::decode;
+use crate::dataset::escape::json_string;
+use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::source::{Column, ColumnKind, Framing, Source};
 use crate::error::error;
 use crate::{Error, ErrorKind};
 use layout::{Layout, Next, after_comments};
-use value::{Members, check_nesting, describe, member, nulling_non_finite};
-pub(super) use value::{follow, value_cell};
+use text::{check_nesting, describe, nulling_non_finite};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(super) fn is_json(data: &[u8], size: Size) -> bool {
@@ -41,7 +46,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     let first = first_line(&sample.data[start..], sample.is_all)
         .map(|(line, _)| trim(&decode(line)).to_owned());
     let (layout, preamble) = match (sample.data.get(start), first) {
-        (Some(b'['), _) if hints.format != Some(super::InputFormat::Jsonl) => {
+        (Some(b'['), _) if hints.format != Some(InputFormat::Jsonl) => {
             (Layout::Array { closed: false }, start + 1)
         }
         (Some(_), None) => return Ok(None),
@@ -52,7 +57,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     for _ in 0..4 * SAMPLE_RECORDS {
         match cursor.next(&sample.data[at..], sample.at_end) {
             Next::Value(text) => {
-                values.extend(nulling_non_finite(trim(&decode(text))).parse::<Value>().ok());
+                values.push(nulling_non_finite(trim(&decode(text))).into_owned());
                 at += text.len();
             }
             Next::Gap(length) => at += length,
@@ -64,30 +69,43 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
         }
     }
 
-    let mut warnings = Vec::new();
-    let mut objects: Vec<_> = values.iter().filter_map(Value::as_object).collect();
-    check_width(objects.first().map_or(0, |first| first.len()))?;
-    objects.retain(|object| object.len() <= MAX_COLUMNS);
-    let mut columns: Vec<Column> = Vec::new();
-    let mut keys: Vec<String> =
-        objects.first().into_iter().flat_map(|object| object.keys().cloned()).collect();
-    let roles = if objects.is_empty() {
-        columns.push(Column::text("input"));
-        None
-    } else {
-        let kind = |key: &str| column_kind(objects.iter().filter_map(|object| object.get(key)));
-        columns.extend(keys.iter().map(|key| Column { name: key.clone(), kind: kind(key) }));
-        let name = if keys.iter().any(|key| key == "extra") { "queenside_extra" } else { "extra" };
-        columns.push(Column { name: name.into(), kind: ColumnKind::Extra });
-        let mut candidates = Vec::new();
-        for (key, value) in objects.iter().copied().flatten().take(4 * MAX_COLUMNS) {
+    let objects = values.iter().filter_map(|json| serde_json::from_str::<Members>(json).ok());
+    let objects: Vec<_> = objects.collect();
+    let first = objects.first().map_or(&[][..], |Members(first)| first);
+    check_width(first.len())?;
+    let (mut keys, mut candidates) = (Vec::<String>::new(), Vec::new());
+    let mut own_keys = None;
+    for Members(members) in &objects {
+        // This bounds the keys, the candidates and the time.
+        for (key, value) in
+            members.iter().take(MAX_COLUMNS.saturating_sub(keys.len()).max(first.len()))
+        {
             let column = keys.iter().position(|known| known == key).unwrap_or_else(|| {
-                keys.push(key.clone());
+                keys.push(key.to_string());
                 keys.len() - 1
             });
-            add_candidates(&mut candidates, column, vec![key.clone()], value, hints.size);
+            add_candidates(
+                &mut candidates,
+                column,
+                vec![key.to_string()],
+                value_cell(value.get()).as_cell(),
+            );
         }
-        Some(Roles::find(&candidates, hints, &mut warnings)?)
+        own_keys.get_or_insert(keys.len());
+    }
+
+    let mut warnings = Vec::new();
+    let (columns, roles) = match own_keys {
+        None => (vec![Column::text("input")], None),
+        Some(count) => {
+            let column =
+                |key: &String| Column { name: key.clone(), kind: column_kind(&objects, key) };
+            let is_taken = keys[..count].iter().any(|key| key == "extra");
+            let name = if is_taken { "queenside_extra" } else { "extra" }.into();
+            let columns =
+                keys[..count].iter().map(column).chain([Column { name, kind: ColumnKind::Extra }]);
+            (columns.collect(), Some(Roles::find(&candidates, hints, &mut warnings)?))
+        }
     };
     let framing = if preamble > 0 { Framing::JsonArray } else { Framing::Lines };
     let source = Source {
@@ -100,51 +118,16 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     Ok(Some(Recognised { source, reader, warnings }))
 }
 
-fn column_kind<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> ColumnKind {
-    let values = values.filter(|value| !value.is_null());
-    let all = |test: fn(&Value) -> bool| values.clone().all(test);
-    match values.clone().next() {
-        None => ColumnKind::Text,
-        _ if all(Value::is_i64) => ColumnKind::Scalar(DataType::Int64),
-        _ if all(|value| value.is_i64() || value.is_f64()) => ColumnKind::Scalar(DataType::Float64),
-        _ if all(Value::is_boolean) => ColumnKind::Scalar(DataType::Boolean),
-        _ => ColumnKind::Text,
-    }
+fn column_kind(objects: &[Members], key: &str) -> ColumnKind {
+    let values =
+        || objects.iter().filter_map(|object| object.get(key)).filter(|&json| json != "null");
+    let scalars = [ColumnKind::Integer, ColumnKind::Float, ColumnKind::Flag];
+    let fits_all =
+        |kind: &ColumnKind| values().next().is_some() && values().all(|json| fits(kind, json));
+    scalars.into_iter().find(fits_all).unwrap_or(ColumnKind::Text)
 }
 
-/// Adds the value at a path as a sample of that path, or else the values inside it.
-pub(super) fn add_candidates(
-    candidates: &mut Vec<Candidate>,
-    column: usize,
-    path: Vec<String>,
-    value: &Value,
-    size: Size,
-) {
-    if candidates.len() > MAX_COLUMNS {
-        return;
-    }
-    let sample = match value {
-        Value::Object(object) => {
-            return object.iter().for_each(|(key, value)| {
-                add_candidates(
-                    candidates,
-                    column,
-                    [&path[..], std::slice::from_ref(key)].concat(),
-                    value,
-                    size,
-                );
-            });
-        }
-        Value::Array(_) if is_board(&value.to_string(), size) => value.to_string(),
-        _ => follow(value_cell(&value.to_string()).as_cell(), &[], true).into_owned(),
-    };
-
-    match candidates.iter_mut().find(|candidate| candidate.path == path) {
-        Some(candidate) => candidate.samples.push(sample),
-        None => candidates.push(Candidate { column, path, samples: vec![sample] }),
-    }
-}
-
+#[derive(Clone)]
 struct Json {
     layout: Layout,
     /// The last is for the extra keys, unless the rows are bare values.
@@ -170,7 +153,7 @@ impl Json {
         let Some(roles) = &self.roles else {
             let value =
                 value_cell(serde_json::from_str::<&RawValue>(json).map_err(not_json)?.get());
-            let text = trim(value.as_cell().as_str());
+            let text = &*text_at(value.as_cell(), &[], false);
             rows.cell(Cell::Text(text));
             rows.finish(
                 if text.parse::<f64>().is_ok() {
@@ -183,10 +166,11 @@ impl Json {
             );
             return Ok(());
         };
-        let Members(members) = serde_json::from_str(json).map_err(not_json)?;
+        let object: Members = serde_json::from_str(json).map_err(not_json)?;
+        let members = &object.0;
         check_width(members.len()).map_err(|why| Error::new(ErrorKind::OverLimit, why))?;
         let own = &self.columns[..self.columns.len() - 1];
-        let (mut values, mut extra) = (vec!["null"; own.len()], String::new());
+        let (mut values, mut extra) = (vec!["null"; own.len()], Vec::new());
         for (index, (key, value)) in members.iter().enumerate() {
             // Keys nearly always come in the order of the columns.
             let column = own.get(index).filter(|column| column.name == *key).map(|_| index);
@@ -194,26 +178,27 @@ impl Json {
                 Some(column) if !self.needs_types || fits(&own[column].kind, value.get()) => {
                     values[column] = value.get()
                 }
-                _ => extra.extend([
-                    if extra.is_empty() { "{" } else { "," },
-                    &Value::from(&**key).to_string(),
-                    ":",
-                    value.get(),
-                ]),
+                _ => {
+                    extra.push(if extra.is_empty() { b'{' } else { b',' });
+                    json_string(&mut extra, key);
+                    extra.push(b':');
+                    extra.extend_from_slice(value.get().as_bytes());
+                }
             }
         }
-        extra.extend((!extra.is_empty()).then_some('}'));
+        extra.extend((!extra.is_empty()).then_some(b'}'));
+        let extra = decode(&extra);
         values
             .into_iter()
-            .chain([extra.as_str()])
+            .chain([&*extra])
             .for_each(|value| rows.cell(value_cell(value).as_cell()));
 
         let text = |pick: &Option<Pick>, as_words: bool| {
             let found = pick
                 .as_ref()
-                .and_then(|pick| Some((member(&members, &self.keys[pick.column])?, &pick.keys)));
+                .and_then(|pick| Some((object.get(&self.keys[pick.column])?, &pick.keys)));
             found.map_or(String::new(), |(value, keys)| {
-                follow(value_cell(value.get()).as_cell(), keys, as_words).into_owned()
+                text_at(value_cell(value).as_cell(), keys, as_words).into_owned()
             })
         };
         rows.finish(
@@ -232,15 +217,19 @@ impl Json {
 fn fits(kind: &ColumnKind, json: &str) -> bool {
     match kind {
         _ if json == "null" => true,
-        ColumnKind::Scalar(DataType::Int64) => json.parse::<i64>().is_ok(),
-        ColumnKind::Scalar(DataType::Float64) => json.parse::<f64>().is_ok(),
-        ColumnKind::Scalar(_) => json.parse::<bool>().is_ok(),
+        ColumnKind::Integer => json.parse::<i64>().is_ok(),
+        // A whole number that is too large for an integer would lose digits as a float.
+        ColumnKind::Float => {
+            json.parse::<i64>().is_ok()
+                || json.contains(['.', 'e', 'E']) && json.parse::<f64>().is_ok()
+        }
+        ColumnKind::Flag => json.parse::<bool>().is_ok(),
         _ => true,
     }
 }
 
 impl Splitter for Json {
-    fn split(&mut self, Window { data, at_end, line }: Window, rows: &mut dyn Rows) -> Step {
+    fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
         let value = match self.layout.next(data, at_end) {
             Next::Value(value) => value,
             Next::Gap(length) => return Step::took(&data[..length]),
@@ -253,11 +242,32 @@ impl Splitter for Json {
             value.into()
         };
         let text = decode(value);
-        let mut add = |json: &str| self.add_row(json, line, &record, rows);
-        if let Err(error) = add(trim(&text)).or_else(|_| add(&nulling_non_finite(trim(&text)))) {
+        let mut added = self.add_row(trim(&text), line, &record, rows);
+        if added.is_err() {
+            let json = nulling_non_finite(trim(&text));
+            if let Cow::Owned(json) = &json {
+                added = self.add_row(json, line, &record, rows);
+            }
+            // Outside lines, only its own punctuation says where a value ends.
+            if let (Err(cause), false) =
+                (serde_json::from_str::<IgnoredAny>(&json), self.layout == Layout::Lines)
+            {
+                return Step::Damaged(format!("the value is not JSON: {}", describe(&cause)));
+            }
+        }
+        if let Err(error) = added {
             rows.finish(Subject::Failed(error), line, &record);
         }
         Step::took(value)
+    }
+
+    fn fork(&self) -> Box<dyn Splitter> {
+        Box::new(self.clone())
+    }
+
+    fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
+        let line = first_line(&data[from..], false).filter(|_| self.layout == Layout::Lines);
+        line.map(|(_, length)| from + length)
     }
 
     fn check_end(&self) -> Result<(), String> {

@@ -6,12 +6,12 @@ mod tag;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::lines::decode;
-use super::records::{Splitter, Step, Window};
-use super::{Recognised, Rows, Subject};
+use super::rows::{Rows, Subject};
+use super::splitter::{Recognised, Splitter, Step, Window};
 use crate::Error;
-use crate::dataset::chunk::{Cell, Column, ColumnKind, Source};
-use crate::dataset::escape::json_string;
+use crate::dataset::cells::{Cell, Tags};
+use crate::dataset::decode::decode;
+use crate::dataset::source::{Column, ColumnKind, Source};
 use crate::error::{Quoted, error};
 use scan::{Scanner, find_event_tag};
 use tag::Tag;
@@ -22,7 +22,7 @@ pub(super) fn recognise() -> Recognised<Box<dyn Splitter>> {
     let columns = ROSTER
         .map(Column::text)
         .into_iter()
-        .chain([Column { name: "tags".into(), kind: ColumnKind::TextMap }]);
+        .chain([Column { name: "tags".into(), kind: ColumnKind::Tags }]);
     let source = Source { columns: columns.collect(), ..Source::default() };
     Recognised { source, reader: Box::new(Pgn::default()), warnings: Vec::new() }
 }
@@ -42,7 +42,8 @@ pub(super) fn starts_game(line: &str) -> bool {
 #[derive(Default)]
 struct Pgn {
     scanned: Scanner,
-    scratch: Vec<u8>,
+    other_tags: String,
+    board: Vec<u8>,
 }
 
 impl Pgn {
@@ -55,7 +56,7 @@ impl Pgn {
         };
         let mut roster: [Option<Cow<str>>; 7] = Default::default();
         let (mut fen, mut variant) = (None, None);
-        let others = &mut self.scratch;
+        let others = &mut self.other_tags;
         others.clear();
         for tag in tags {
             let (name, mut value) = (&game[tag.name.clone()], text(&tag.value));
@@ -68,16 +69,7 @@ impl Pgn {
                 roster[index] = Some(value);
                 continue;
             }
-            others.extend_from_slice(if others.is_empty() { b"{\"" } else { b",\"" });
-            others.extend_from_slice(name);
-            others.extend_from_slice(b"\":");
-            if tag.is_plain {
-                others.push(b'"');
-                others.extend_from_slice(value.as_bytes());
-                others.push(b'"');
-            } else {
-                json_string(others, &value);
-            }
+            Tags::append(others, &text(&tag.name), &value);
             if name.eq_ignore_ascii_case(b"FEN") {
                 fen = Some(value).filter(|fen| !fen.trim().is_empty());
             } else if name.eq_ignore_ascii_case(b"Variant") {
@@ -86,11 +78,10 @@ impl Pgn {
         }
         roster.iter().for_each(|value| rows.cell(value.as_deref().map_or(Cell::Null, Cell::Text)));
         if !others.is_empty() {
-            others.push(b'}');
-            rows.cell(Cell::Json(&decode(others)));
+            rows.cell(Cell::Tags(Tags(others)));
         }
 
-        let board = &mut self.scratch;
+        let board = &mut self.board;
         board.clear();
         board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
         if !moves.is_empty() {
@@ -124,7 +115,7 @@ fn is_chess960(variant: &str) -> Result<bool, Error> {
 }
 
 impl Splitter for Pgn {
-    fn split(&mut self, Window { data, at_end, line }: Window, rows: &mut dyn Rows) -> Step {
+    fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
         let space = data.len() - data.trim_ascii_start().len();
         if space > 0 && (at_end || space < data.len()) {
             return Step::took(&data[..space]);
@@ -135,6 +126,14 @@ impl Splitter for Pgn {
             self.add_row(&data[..length], line, rows);
         }
         Step::took(&data[..length])
+    }
+
+    fn fork(&self) -> Box<dyn Splitter> {
+        Box::new(Self::default())
+    }
+
+    fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
+        find_event_tag(&data[from..]).map(|at| from + at)
     }
 
     fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {

@@ -4,8 +4,9 @@ use memchr::{memchr, memchr2, memmem};
 
 use super::tag::Tag;
 use crate::Error;
-use crate::dataset::read::MAX_NESTING;
-use crate::dataset::read::lines::{count_line_ends, decode};
+use crate::dataset::decode::decode;
+use crate::dataset::read::limits::MAX_NESTING;
+use crate::dataset::read::lines::count_line_ends;
 use crate::error::{Quoted, error};
 
 /// Each tag may be compared with all before it.
@@ -150,8 +151,7 @@ impl Scanner {
             self.moves.truncate(kept);
             at += before + length;
             if let [b' ', b'{', comment @ ..] = &data[at..]
-                && let Some(length) = memchr2(b'}', b'{', comment)
-                && comment[length] == b'}'
+                && let Some(length) = plain_comment(comment)
             {
                 at += length + 3;
             }
@@ -195,10 +195,10 @@ impl Scanner {
         at_end: bool,
     ) -> Option<Result<usize, usize>> {
         let rest = &data[start + 1..];
-        let brace = memchr2(b'}', b'{', rest);
-        if let Some(length) = brace.filter(|&length| rest[length] == b'}') {
+        if let Some(length) = plain_comment(rest) {
             return Some(Ok(start + length + 2));
         }
+        let brace = memchr(b'{', rest);
         let next_game = find_event_tag(&rest[..brace.unwrap_or(rest.len())])
             .filter(|_| brace.is_some() || at_end);
         if next_game.is_none()
@@ -236,6 +236,12 @@ impl Scanner {
     fn fail(&mut self, error: impl FnOnce() -> Error) {
         self.fault.get_or_insert_with(error);
     }
+}
+
+/// The length of the comment whose text starts here, if it holds no other brace.
+#[inline(always)]
+fn plain_comment(text: &[u8]) -> Option<usize> {
+    memchr2(b'}', b'{', text).filter(|&length| text[length] == b'}')
 }
 
 pub(super) fn find_event_tag(text: &[u8]) -> Option<usize> {

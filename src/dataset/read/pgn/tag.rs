@@ -6,7 +6,7 @@ use std::ops::Range;
 pub(super) struct Tag {
     pub name: Range<usize>,
     pub value: Range<usize>,
-    /// The value has nothing that is escaped, in PGN or in JSON.
+    /// The value has nothing that is escaped.
     pub is_plain: bool,
 }
 

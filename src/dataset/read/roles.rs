@@ -1,23 +1,15 @@
 //! Which column of a table holds the board, the N and the moves.
 
-use super::{Hints, Subject};
-use crate::ErrorKind;
-use crate::chess::{Game, Options, Size};
+use super::looks::{is_uci_line, looks_like_board};
+use super::nested::{Candidate, Pick};
+use super::rows::Subject;
+use crate::chess::Size;
+use crate::dataset::plan::Hints;
 use crate::error::Quoted;
 
 const BOARD_NAMES: [&str; 4] = ["fen", "board", "position", "epd"];
 const N_NAMES: [&str; 2] = ["n", "queens"];
 const MOVES_NAMES: [&str; 1] = ["moves"];
-
-/// A column, or a path inside one, with its values in the first few rows.
-#[derive(Debug)]
-pub(super) struct Candidate {
-    /// The column's number, from 0.
-    pub column: usize,
-    /// The column's name, and then any keys inside its values.
-    pub path: Vec<String>,
-    pub samples: Vec<String>,
-}
 
 impl Candidate {
     fn name(&self) -> String {
@@ -42,13 +34,6 @@ impl Candidate {
         let passed = filled().filter(|sample| test(sample)).count();
         passed > 0 && 2 * passed >= filled().count()
     }
-}
-
-/// A column's number, and the keys to follow inside its value.
-#[derive(Clone, Debug)]
-pub(super) struct Pick {
-    pub column: usize,
-    pub keys: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -164,32 +149,6 @@ pub(super) fn is_known_name(cell: &str, hints: &Hints) -> bool {
         .chain(N_NAMES)
         .chain(asked)
         .any(|name| cell.eq_ignore_ascii_case(name.trim()))
-}
-
-/// Whether the text is a board, be it an illegal one or one with an illegal move.
-pub(super) fn is_board(text: &str, size: Size) -> bool {
-    Game::read(text, &Options { size, ..Options::default() })
-        .map_or_else(|error| error.kind() != ErrorKind::Malformed, |_| true)
-}
-
-/// Like [`is_board`], but a FEN with a fault counts, and a lone word or square does not.
-pub(super) fn looks_like_board(text: &str, size: Size) -> bool {
-    let placement = text.split_whitespace().next().unwrap_or_default();
-    let is_fen_like = placement.matches('/').count() >= 5
-        && placement.chars().all(|c| c == '/' || c.is_alphanumeric());
-    is_fen_like
-        || (text.len() >= 7 && is_board(text, size) && !is_uci_line(text) && !looks_like_san(text))
-}
-
-/// A line such as `Nf3 Nc6` can be read as a list of pieces, but a real list has a king of each side.
-fn looks_like_san(text: &str) -> bool {
-    text.split_whitespace()
-        .all(|word| word.len() <= 3 && word.ends_with(|c: char| c.is_ascii_digit()))
-        && !text.contains('k')
-}
-
-fn is_uci_line(text: &str) -> bool {
-    text.split_whitespace().all(|word| matches!(word.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8', rest @ ..] if rest.len() <= 1))
 }
 
 /// Gives a name to each column that has none, and a number to each repeat of a name.

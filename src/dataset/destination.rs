@@ -1,0 +1,108 @@
+//! Where an output goes, and in which format.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::error::{DatasetError, file_error};
+use crate::spelling::named_enum;
+use crate::state_file::with_suffix;
+
+named_enum! {
+    OutputFormat {
+        Table = "table",
+        Jsonl = "jsonl",
+        Csv = "csv",
+        Tsv = "tsv",
+        Parquet = "parquet",
+        Original = "original",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Compression {
+    None,
+    Gzip,
+    Zstd,
+}
+
+#[derive(Debug)]
+pub(crate) struct Destination {
+    /// `None` for standard output.
+    pub path: Option<PathBuf>,
+    pub format: OutputFormat,
+    pub(super) compression: Compression,
+}
+
+impl Destination {
+    /// The format is the one asked for, else the one that the name ends in, else `fallback`.
+    pub fn new(
+        path: Option<PathBuf>,
+        asked: Option<OutputFormat>,
+        fallback: Option<OutputFormat>,
+    ) -> Result<Self, DatasetError> {
+        let path = path.filter(|path| path.as_os_str() != "-");
+        let name =
+            path.as_ref().map_or(String::new(), |path| path.to_string_lossy().to_lowercase());
+        let (name, compression) = match name.rsplit_once('.') {
+            Some((stem, "gz")) => (stem, Compression::Gzip),
+            Some((stem, "zst" | "zstd")) => (stem, Compression::Zstd),
+            Some((_, kind @ ("bz2" | "xz" | "zip" | "7z" | "xlsx"))) => {
+                return Err(file_error!(
+                    "cannot write .{kind} files; .csv, .gz and .zst can be written"
+                ));
+            }
+            _ => (name.as_str(), Compression::None),
+        };
+        let named = match name.rsplit_once('.').map(|(_, extension)| extension) {
+            Some("csv") => Some(OutputFormat::Csv),
+            Some("tsv") => Some(OutputFormat::Tsv),
+            Some("jsonl" | "ndjson" | "json") => Some(OutputFormat::Jsonl),
+            Some("parquet" | "pq") => Some(OutputFormat::Parquet),
+            Some("pgn" | "epd" | "fen") => Some(OutputFormat::Original),
+            _ => None,
+        };
+        let on_terminal = path.is_none() && io::stdout().is_terminal();
+        let format = asked.or(named).or(fallback).unwrap_or(if on_terminal {
+            OutputFormat::Table
+        } else {
+            OutputFormat::Jsonl
+        });
+        if format == OutputFormat::Parquet && on_terminal {
+            return Err(file_error!("Parquet is not for a terminal; name a file with -o"));
+        }
+        Ok(Self { path, format, compression })
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string())
+    }
+
+    /// The path, unless it is a device or a pipe, which is written in place.
+    pub(super) fn regular_file(&self) -> Option<&Path> {
+        let is_descriptor = |path: &Path| {
+            path.starts_with("/dev/fd")
+                || path.starts_with("/proc")
+                || path.parent() == Some(Path::new("/dev"))
+        };
+        self.path.as_deref().filter(|path| {
+            !is_descriptor(path)
+                && std::fs::metadata(path).map_or(true, |metadata| metadata.is_file())
+        })
+    }
+}
+
+/// Follows links, so that renaming replaces the file and not a link to it.
+pub(super) fn resolve(path: &Path) -> PathBuf {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let in_folder = || Some(folder.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+}
+
+pub(super) fn partial_path(path: &Path) -> PathBuf {
+    with_suffix(&if path.is_symlink() { resolve(path) } else { path.to_owned() }, ".partial")
+}
+
+pub(super) fn journal_path(path: &Path) -> PathBuf {
+    with_suffix(path, ".resume")
+}

@@ -1,0 +1,10 @@
+//! What a run tells its user.
+
+/// Shows a run to its user.
+pub(crate) trait Observer {
+    fn warn(&self, message: &str);
+    /// `share` is of all the input, where its size is known.
+    fn advance(&self, rows: u64, share: Option<f64>);
+    /// Runs something that writes to the terminal.
+    fn make_room(&self, write: &mut dyn FnMut());
+}

@@ -1,0 +1,126 @@
+//! From chunks that wait for their replies to parts that wait to be written.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender};
+use std::time::Duration;
+
+use crate::client::blocking::Client;
+use crate::client::{Reply, Ticket};
+use crate::dataset::answer::Answer;
+use crate::dataset::chunk::Chunk;
+use crate::dataset::error::DatasetError;
+use crate::dataset::plan::Filter;
+use crate::dataset::pool::{Pool, Promise};
+use crate::dataset::tally::Tally;
+use crate::dataset::write::{Format, Part};
+
+/// How often a slow chunk gives up the rows that are answered so far.
+const TICK: Duration = Duration::from_millis(200);
+
+/// Consecutive rows, encoded for each output.
+pub(super) struct Encoded {
+    pub parts: Vec<Option<Part>>,
+    pub tally: Tally,
+}
+
+/// Any rows that are ready, and how far into the inputs the run is.
+pub(super) struct Event {
+    pub rows: Option<Promise<io::Result<Encoded>>>,
+    pub bytes_done: u64,
+}
+
+pub(super) struct Encoder {
+    /// For the kept rows, and then any for the rejects.
+    pub formats: Vec<Arc<Format>>,
+    pub filter: Filter,
+}
+
+impl Encoder {
+    /// `rows_before` is the number of rows in all earlier chunks.
+    fn encode(
+        &self,
+        chunk: &Chunk,
+        rows: Range<usize>,
+        replies: &[Reply],
+        rows_before: u64,
+    ) -> io::Result<Encoded> {
+        let mut builders: Vec<_> = self.formats.iter().map(|format| format.start(chunk)).collect();
+        let mut tally = Tally::default();
+        for index in rows {
+            let answer = Answer::new(rows_before + 1 + index as u64, chunk, index, replies);
+            let kept = answer.passes(&self.filter);
+            tally.add(&answer, kept);
+            if let Some(builder) = builders.get_mut(usize::from(!kept)) {
+                builder.add(answer);
+            }
+        }
+        let parts =
+            builders.into_iter().map(|builder| builder.finish()).collect::<Result<_, _>>()?;
+        Ok(Encoded { parts, tally })
+    }
+}
+
+pub(super) struct Sequencer {
+    pub encoder: Arc<Encoder>,
+    pub client: Client,
+    pub pool: Pool,
+    pub events: SyncSender<Result<Event, DatasetError>>,
+    /// The rows of all the chunks so far.
+    pub rows: u64,
+}
+
+impl Sequencer {
+    pub fn run(
+        mut self,
+        chunks: Receiver<Result<(Chunk, Vec<Ticket>), DatasetError>>,
+    ) -> Result<(), DatasetError> {
+        let mut bytes_done = 0;
+        for next in chunks {
+            let (chunk, tickets) = next?;
+            let chunk = Arc::new(chunk);
+            self.pass_on(&chunk, tickets, bytes_done)?;
+            (self.rows, bytes_done) = (self.rows + chunk.rows.len() as u64, chunk.bytes_read);
+        }
+        Ok(())
+    }
+
+    fn pass_on(
+        &self,
+        chunk: &Arc<Chunk>,
+        mut tickets: Vec<Ticket>,
+        bytes_before: u64,
+    ) -> Result<(), DatasetError> {
+        let (mut replies, mut rows_sent) = (Vec::with_capacity(tickets.len()), 0);
+        while let Some(ticket) = tickets.get_mut(replies.len()) {
+            if let Some(reply) = self.client.wait_for(TICK, &mut *ticket) {
+                replies.push(reply?);
+                continue;
+            }
+            let done = (replies.len() as f64 + ticket.progress()) / tickets.len() as f64;
+            let bytes = done * chunk.bytes_read.saturating_sub(bytes_before) as f64;
+            let so_far = tickets[replies.len()..].iter().map(Ticket::so_far);
+            let so_far: Vec<_> = replies.iter().cloned().chain(so_far).collect();
+            let mut unsent = rows_sent..chunk.rows.len();
+            let ready =
+                unsent.find(|&row| !chunk.is_answered(row, &so_far)).unwrap_or(chunk.rows.len());
+            self.send(chunk, rows_sent..ready, so_far, bytes_before + bytes as u64)?;
+            rows_sent = ready;
+        }
+        self.send(chunk, rows_sent..chunk.rows.len(), replies, chunk.bytes_read)
+    }
+
+    fn send(
+        &self,
+        chunk: &Arc<Chunk>,
+        rows: Range<usize>,
+        replies: Vec<Reply>,
+        bytes_done: u64,
+    ) -> Result<(), DatasetError> {
+        let (encoder, chunk, before) = (Arc::clone(&self.encoder), Arc::clone(chunk), self.rows);
+        let rows = (!rows.is_empty())
+            .then(|| self.pool.spawn(move || encoder.encode(&chunk, rows, &replies, before)));
+        self.events.send(Ok(Event { rows, bytes_done })).map_err(|_| DatasetError::ClosedPipe)
+    }
+}

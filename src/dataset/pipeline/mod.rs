@@ -1,0 +1,131 @@
+//! Runs a plan, as three stages with a bounded channel after each of the first two.
+//!
+//! 1. A thread reads the inputs, has the pool parse them, and submits each chunk's batches.
+//! 2. A thread waits for the replies in order, and has the pool encode and compress each chunk.
+//! 3. The calling thread writes the parts in order, and saves the place to resume from.
+//!
+//! The threads are not joined: the first may be blocked on a terminal that has nothing to say.
+
+mod encode;
+mod writer;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+
+use super::chunk::Chunk;
+use super::error::{DatasetError, file_error};
+use super::observer::Observer;
+use super::plan::Plan;
+use super::pool::Pool;
+use super::read::{Chunker, Inputs, Recipe};
+use super::resume::{Journal, Mark};
+use super::tally::Tally;
+use super::write::{Format, Held, Layout, Output, check_destinations};
+use crate::client::blocking::Client;
+use encode::{Encoder, Sequencer};
+use writer::Writer;
+
+/// The most chunks that are read ahead.
+const WINDOW: std::ops::RangeInclusive<usize> = 12..=64;
+
+/// A plan whose inputs are recognised, and which is ready for a fleet.
+pub(crate) struct Run<'a> {
+    plan: &'a Plan,
+    inputs: Inputs,
+    journal: Option<Journal>,
+    mark: Mark,
+}
+
+impl<'a> Run<'a> {
+    /// Finds every fault that can be found without writing anything.
+    pub fn prepare(
+        plan: &'a Plan,
+        resume: bool,
+        observer: &dyn Observer,
+    ) -> Result<Self, DatasetError> {
+        let inputs =
+            Inputs::open(&plan.inputs, &plan.hints, &mut |warning| observer.warn(&warning))?;
+        check_destinations(plan, &inputs.paths())?;
+        let journal = Journal::for_plan(plan, &inputs.paths(), resume)?;
+        let mark = match &journal {
+            Some(journal) if resume => journal.load()?.inspect(|mark| {
+                observer.warn(&format!("resuming after row {}", mark.tally.rows));
+            }),
+            _ => None,
+        };
+        Ok(Self { plan, inputs, journal, mark: mark.unwrap_or_default() })
+    }
+
+    /// Returns the tally of what was written, also where the run ends early.
+    pub fn complete(
+        self,
+        client: &Client,
+        observer: &dyn Observer,
+    ) -> (Tally, Result<(), DatasetError>) {
+        let mut tally = self.mark.tally.clone();
+        let outcome = self.drive(client, observer, &mut tally);
+        (tally, outcome)
+    }
+
+    fn drive(
+        self,
+        client: &Client,
+        observer: &dyn Observer,
+        tally: &mut Tally,
+    ) -> Result<(), DatasetError> {
+        let Self { plan, inputs, journal, mark } = self;
+        let (layout, pool) =
+            (Arc::new(Layout::new(plan, &inputs.sources())), Pool::start(plan.threads)?);
+        let formats = plan.destinations().map(|to| Format::new(to, &layout).map(Arc::new));
+        let formats: Vec<_> = formats.collect::<Result<_, _>>()?;
+        if let Some(journal) = journal.as_ref().filter(|_| mark.lengths.is_empty()) {
+            journal.remove();
+        }
+        let rows_before = [tally.kept, tally.rows - tally.kept];
+        let outputs = plan.destinations().enumerate().map(|(index, destination)| {
+            let resumed =
+                mark.lengths.get(index).map(|&bytes| Held { bytes, rows: rows_before[index] });
+            Output::open(destination, Arc::clone(&formats[index]), resumed, pool.clone())
+        });
+        let outputs = outputs.collect::<Result<_, _>>()?;
+
+        let (total_bytes, rows_done) = (inputs.total_bytes(), tally.rows);
+        let window = (4 * client.threads()).clamp(*WINDOW.start(), *WINDOW.end());
+        let (chunk_sender, chunks) = mpsc::sync_channel(window);
+        let (event_sender, events) = mpsc::sync_channel(pool.threads() + 1);
+        let dispatcher = Arc::new(client.inner.dispatcher());
+        let sequencer = Sequencer {
+            encoder: Arc::new(Encoder { formats, filter: plan.filter.clone() }),
+            client: client.clone(),
+            pool: pool.clone(),
+            events: event_sender.clone(),
+            rows: rows_done,
+        };
+        spawn_stage(event_sender, move || sequencer.run(chunks));
+
+        let (recipe, submitter) = (Recipe::new(plan, client.limits()), Arc::clone(&dispatcher));
+        spawn_stage(chunk_sender.clone(), move || {
+            let submit = |mut chunk: Chunk| {
+                let tickets =
+                    chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
+                chunk_sender.send(Ok((chunk, tickets))).is_ok()
+            };
+            inputs.read(&mut Chunker::new(recipe, rows_done, submit), &pool)
+        });
+        Writer::new(outputs, journal, tally, observer, total_bytes).run(events)
+    }
+}
+
+/// Passes a stage's failure on to the next. A panic would otherwise look like the end of the input.
+fn spawn_stage<T: Send + 'static>(
+    next: mpsc::SyncSender<Result<T, DatasetError>>,
+    stage: impl FnOnce() -> Result<(), DatasetError> + Send + 'static,
+) {
+    std::thread::spawn(move || {
+        let outcome = catch_unwind(AssertUnwindSafe(stage));
+        if let Err(error) = outcome.unwrap_or_else(|_| Err(file_error!("reading the input failed")))
+        {
+            let _ = next.send(Err(error));
+        }
+    });
+}

@@ -1,0 +1,132 @@
+//! Writes the parts in order, and saves the place to resume from.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::encode::{Encoded, Event};
+use crate::dataset::error::{DatasetError, file_error};
+use crate::dataset::observer::Observer;
+use crate::dataset::resume::{Journal, Mark};
+use crate::dataset::tally::Tally;
+use crate::dataset::write::Output;
+use crate::human::counted;
+
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+pub(super) struct Writer<'a> {
+    /// The kept rows' output, and then any for the rejects.
+    outputs: Vec<Output>,
+    journal: Option<Journal>,
+    tally: &'a mut Tally,
+    observer: &'a dyn Observer,
+    total_bytes: Option<u64>,
+    /// When the latest save began, and the rows that it covers.
+    saved: (Instant, u64),
+    /// A save waits for the disk on a thread of its own, while the rows flow on.
+    saving: Option<JoinHandle<Result<(), DatasetError>>>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        outputs: Vec<Output>,
+        journal: Option<Journal>,
+        tally: &'a mut Tally,
+        observer: &'a dyn Observer,
+        total_bytes: Option<u64>,
+    ) -> Self {
+        let saved = (Instant::now(), tally.rows);
+        Self { outputs, journal, tally, observer, total_bytes, saved, saving: None }
+    }
+
+    pub fn run(
+        mut self,
+        events: Receiver<Result<Event, DatasetError>>,
+    ) -> Result<(), DatasetError> {
+        match self.write_all(events).and(self.await_save()).and_then(|()| self.complete()) {
+            Ok(()) => Ok(()),
+            Err(error) => {
+                self.abandon(&error);
+                Err(error)
+            }
+        }
+    }
+
+    fn write_all(
+        &mut self,
+        events: Receiver<Result<Event, DatasetError>>,
+    ) -> Result<(), DatasetError> {
+        loop {
+            match events.recv_timeout(SAVE_EVERY / 4) {
+                Ok(event) => self.write(event?)?,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+            let is_due = self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows;
+            if is_due && self.saving.as_ref().is_none_or(JoinHandle::is_finished) {
+                self.save()?;
+            }
+        }
+    }
+
+    fn write(&mut self, Event { rows, bytes_done }: Event) -> Result<(), DatasetError> {
+        if let Some(rows) = rows {
+            let encoded = rows.wait().flatten();
+            let Encoded { parts, tally } =
+                encoded.map_err(|cause| file_error!("cannot write the output: {cause}"))?;
+            for (output, part) in self.outputs.iter_mut().zip(parts) {
+                part.map_or(Ok(()), |part| output.write(part, self.observer))?;
+            }
+            self.tally.append(tally);
+        }
+        let share = self.total_bytes.map(|total| bytes_done as f64 / total.max(1) as f64);
+        self.observer.advance(self.tally.rows, share);
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<(), DatasetError> {
+        self.await_save()?;
+        self.saved = (Instant::now(), self.tally.rows);
+        let Some(journal) = self.journal.clone() else { return Ok(()) };
+        let (lengths, files): (_, Vec<_>) =
+            self.outputs.iter_mut().map(Output::settle).collect::<Result<_, _>>()?;
+        let mark = Mark { tally: self.tally.clone(), lengths };
+        self.saving = Some(std::thread::spawn(move || {
+            let synced = files.iter().flatten().try_for_each(|file| file.sync_data());
+            synced.map_err(|cause| file_error!("cannot put the output on the disk: {cause}"))?;
+            journal.save(mark)
+        }));
+        Ok(())
+    }
+
+    fn await_save(&mut self) -> Result<(), DatasetError> {
+        let outcome = self.saving.take().map_or(Ok(Ok(())), JoinHandle::join);
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn complete(&mut self) -> Result<(), DatasetError> {
+        self.outputs.iter_mut().try_for_each(Output::seal)?;
+        self.outputs.iter_mut().try_for_each(Output::publish)?;
+        self.journal.iter().for_each(Journal::remove);
+        Ok(())
+    }
+
+    fn abandon(mut self, error: &DatasetError) {
+        // Only a lost fleet is worth resuming from here; the last saved mark serves for the rest.
+        let resumable = matches!(error, DatasetError::Client(_))
+            && self.journal.is_some()
+            && self.save().and_then(|()| self.await_save()).is_ok();
+        let as_it_is = resumable || self.outputs.iter().any(Output::is_damaged);
+        let has_rows = self.tally.rows > 0;
+        for output in self.outputs {
+            if let Some((path, rows)) = output.abandon(has_rows, as_it_is) {
+                let (path, rows) = (path.display(), counted(rows, "row"));
+                self.observer
+                    .warn(&format!("the output is not complete; {path} holds its first {rows}"));
+            }
+        }
+        if !has_rows {
+            self.journal.iter().for_each(Journal::remove);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Decides the format of an input: by `--input-format`, then by its extension, then by its content.
+
+use super::lines::{lines, trim};
+use super::looks::{is_board, looks_like_board};
+use super::roles::is_known_name;
+use super::splitter::{Found, SAMPLE_RECORDS, Sample};
+use super::text::{Kind, classify};
+use super::{delimited, json, pgn, text};
+use crate::chess::{epd_operations, is_epd_opcode};
+use crate::dataset::decode::decode;
+use crate::dataset::plan::{Hints, InputFormat};
+
+/// Parquet is known by its first bytes, whatever its name.
+pub(super) fn allow_parquet(hints: &Hints) -> Result<(), String> {
+    match hints.format {
+        None | Some(InputFormat::Parquet) => Ok(()),
+        Some(_) => Err("it is Parquet, not text".into()),
+    }
+}
+
+pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
+    let format = match (hints.format, sniff(sample, hints)) {
+        (Some(asked), _) => asked,
+        (None, Sniffed::TooLittle) => return Ok(None),
+        // Files are misnamed all the time, so an extension holds unless the content belies it.
+        (None, Sniffed::Plainly(seen)) => seen,
+        (None, Sniffed::Unclear) => by_extension(name).unwrap_or(InputFormat::Text),
+    };
+    match format {
+        InputFormat::Text | InputFormat::Epd if hints.wants_table() => {
+            let advice = "--input-format csv reads it as a table";
+            Err(format!(
+                "it is text with no columns, so --play and the column flags do not apply; {advice}"
+            ))
+        }
+        InputFormat::Text | InputFormat::Epd => Ok(Some(text::recognise(hints.size))),
+        InputFormat::Csv | InputFormat::Tsv => delimited::recognise(sample, hints),
+        InputFormat::Json | InputFormat::Jsonl => json::recognise(sample, hints),
+        InputFormat::Pgn => Ok(Some(pgn::recognise())),
+        InputFormat::Parquet => Err("it is not Parquet, which starts with PAR1".into()),
+    }
+}
+
+fn by_extension(name: &str) -> Option<InputFormat> {
+    let name = name.to_ascii_lowercase();
+    let mut extensions = name.rsplit('.').take(name.matches('.').count());
+    match extensions.find(|extension| !matches!(*extension, "gz" | "zst" | "zstd" | "bz2"))? {
+        "fen" | "txt" | "epd" => Some(InputFormat::Text),
+        "csv" | "tsv" => Some(InputFormat::Csv),
+        "json" | "jsonl" | "ndjson" => Some(InputFormat::Json),
+        "pgn" => Some(InputFormat::Pgn),
+        "parquet" | "pq" => Some(InputFormat::Parquet),
+        _ => None,
+    }
+}
+
+enum Sniffed {
+    TooLittle,
+    Plainly(InputFormat),
+    Unclear,
+}
+
+fn sniff(sample: Sample, hints: &Hints) -> Sniffed {
+    use InputFormat::{Csv, Json, Pgn, Text};
+    if hints.format.is_some() {
+        return Sniffed::Unclear;
+    } else if json::is_json(sample.data, hints.size) {
+        return Sniffed::Plainly(Json);
+    }
+    let all_lines = lines(sample.data, sample.at_end).map(decode);
+    let filled = all_lines.filter(|line| classify(trim(line), hints.size) != Kind::Nothing);
+    let filled: Vec<_> = filled.take(SAMPLE_RECORDS).map(|line| trim(&line).to_owned()).collect();
+    match filled.first() {
+        None if sample.is_all => {
+            return Sniffed::Plainly(if hints.wants_table() { Csv } else { Text });
+        }
+        None => return Sniffed::TooLittle,
+        Some(first) if pgn::starts_game(first) => return Sniffed::Plainly(Pgn),
+        // A person may be typing, so a first line that is a task decides at once.
+        Some(first) if !hints.wants_table() && first != "[" && is_task(first, hints) => {
+            return Sniffed::Plainly(Text);
+        }
+        Some(_) if filled.len() < SAMPLE_RECORDS && !sample.is_all => return Sniffed::TooLittle,
+        Some(_) => {}
+    }
+    let tasks = filled.iter().filter(|line| is_task(line, hints)).count();
+    let has_header = filled.iter().any(|line| {
+        line.split([',', ';', '\t', '|']).any(|cell| {
+            is_known_name(cell.trim().trim_matches('"'), hints)
+                && (cell.len() > 1 || !is_task(line, hints))
+        })
+    });
+    let table_rows =
+        filled.iter().filter(|line| !is_task(line, hints) && has_board_cell(line, hints));
+    let has_game = filled.iter().any(|line| pgn::starts_game(line));
+    if has_header || table_rows.count() > tasks || (hints.wants_table() && !has_game) {
+        Sniffed::Plainly(Csv)
+    } else if tasks > 0 || filled.iter().any(|line| looks_like_board(line, hints.size)) && !has_game
+    {
+        Sniffed::Plainly(Text)
+    } else if has_game {
+        Sniffed::Plainly(Pgn)
+    } else {
+        Sniffed::Unclear
+    }
+}
+
+/// Whether a text file could hold this line.
+fn is_task(line: &str, hints: &Hints) -> bool {
+    match classify(line, hints.size) {
+        // `n` alone is a header rather than a knight.
+        Kind::MatrixRow => {
+            !line.split(',').any(|cell| cell.eq_ignore_ascii_case("n"))
+                || line.len() >= hints.size.files()
+        }
+        Kind::Board => is_board(line, hints.size) && !is_semicolon_row(line),
+        _ => true,
+    }
+}
+
+/// `FEN;1500;abc` can be read as EPD, but has no operation, and is a row of a table.
+fn is_semicolon_row(line: &str) -> bool {
+    line.contains(';')
+        && !line.ends_with(';')
+        && !line.contains("; ")
+        && !epd_operations(line).any(|(opcode, _)| is_epd_opcode(opcode))
+}
+
+fn has_board_cell(line: &str, hints: &Hints) -> bool {
+    let is_epd = epd_operations(line).any(|(opcode, _)| is_epd_opcode(opcode));
+    [',', ';', '\t', '|'].into_iter().any(|delimiter| {
+        let mut cells = line.split(delimiter).map(|cell| cell.trim().trim_matches('"'));
+        line.contains(delimiter)
+            && !is_epd
+            && cells.any(|cell| looks_like_board(cell, hints.size) && is_board(cell, hints.size))
+    })
+}

@@ -1,0 +1,16 @@
+//! What bounds the memory and the time of a reader.
+
+/// The largest record, such as a line, a PGN game or a JSON object.
+pub(super) const MAX_RECORD_BYTES: usize = 4 << 20;
+/// The deepest nesting of JSON values or PGN variations.
+pub(super) const MAX_NESTING: usize = 100;
+/// The most columns of a table, or keys of a JSON row.
+pub(super) const MAX_COLUMNS: usize = 4096;
+
+pub(super) fn check_width(columns: usize) -> Result<(), String> {
+    if columns > MAX_COLUMNS {
+        Err(format!("it is over the limit of {MAX_COLUMNS} columns"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! Paths into cells that hold objects, be they JSON or Arrow.
+
+use std::borrow::Cow;
+
+use super::json_value::{Members, value_cell};
+use super::limits::{MAX_COLUMNS, MAX_NESTING};
+use super::lines::trim;
+use crate::dataset::cells::Cell;
+
+/// A column, or a path inside one, with its values in the first few rows.
+#[derive(Debug)]
+pub(super) struct Candidate {
+    /// The column's number, from 0.
+    pub column: usize,
+    /// The column's name, and then any keys inside its values.
+    pub path: Vec<String>,
+    pub samples: Vec<String>,
+}
+
+/// A column's number, and the keys to follow inside its value.
+#[derive(Clone, Debug)]
+pub(super) struct Pick {
+    pub column: usize,
+    pub keys: Vec<String>,
+}
+
+/// Visits each member of an object, a struct or a map. False for any other cell.
+pub(super) fn for_each_member(cell: Cell, mut visit: impl FnMut(&str, Cell)) -> bool {
+    match cell {
+        Cell::Json(json) if json.starts_with('{') => {
+            let members = serde_json::from_str(json).map_or(Vec::new(), |Members(members)| members);
+            members.iter().for_each(|(key, value)| visit(key, value_cell(value.get()).as_cell()));
+            true
+        }
+        Cell::Arrow(value) => (value.members())
+            .map(|members| members.into_iter().for_each(|(key, value)| visit(&key, value.into())))
+            .is_some(),
+        _ => false,
+    }
+}
+
+/// The text under the keys of a cell. With `as_words`, a list of strings becomes those words.
+pub(super) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Cow<'a, str> {
+    match (cell, keys) {
+        (_, [key, rest @ ..]) => {
+            let mut found = None;
+            for_each_member(cell, |name, member| {
+                if name == key || found.is_none() && name.eq_ignore_ascii_case(key) {
+                    found = Some(text_at(member, rest, as_words).into_owned());
+                }
+            });
+            found.unwrap_or_default().into()
+        }
+        (Cell::Text(text), []) => trim(text).into(),
+        (Cell::Json(json), []) if as_words => serde_json::from_str::<Vec<String>>(json)
+            .map_or(json.into(), |words| words.join(" ").into()),
+        (Cell::Arrow(list), []) if as_words && list.items().is_some() => {
+            let words = list.items().into_iter().flatten().flatten().map(|item| item.to_text());
+            words.collect::<Vec<_>>().join(" ").into()
+        }
+        _ => cell.text(&mut Vec::new()).to_owned().into(),
+    }
+}
+
+/// Adds the cell as a sample of its path, or else the values inside it.
+pub(super) fn add_candidates(
+    candidates: &mut Vec<Candidate>,
+    column: usize,
+    path: Vec<String>,
+    cell: Cell,
+) {
+    let add_member = |key: &str, member: Cell| {
+        add_candidates(candidates, column, [&path[..], &[key.into()]].concat(), member);
+    };
+    if path.len() > MAX_NESTING || for_each_member(cell, add_member) {
+        return;
+    }
+    // A matrix is a list too, and its brackets are part of its notation.
+    let is_matrix = |text: &str| super::looks::is_board(text, Default::default());
+    let sample = Some(text_at(cell, &[], false)).filter(|text| is_matrix(text));
+    let sample = sample.unwrap_or_else(|| text_at(cell, &[], true)).into_owned();
+    let has_room = candidates.len() <= MAX_COLUMNS;
+    match candidates.iter_mut().find(|candidate| candidate.path == path) {
+        Some(candidate) => candidate.samples.push(sample),
+        None if has_room => candidates.push(Candidate { column, path, samples: vec![sample] }),
+        None => {}
+    }
+}

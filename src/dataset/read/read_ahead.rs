@@ -1,0 +1,73 @@
+//! Reads a stream on a thread of its own, so that unpacking it overlaps with parsing it.
+
+use std::io::{self, Read};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use bytes::{Buf, Bytes};
+
+const BLOCK_BYTES: usize = 128 << 10;
+const BLOCKS: usize = 16;
+
+pub(super) struct ReadAhead {
+    /// An empty block ends the stream.
+    blocks: Receiver<io::Result<Bytes>>,
+    current: Option<io::Result<Bytes>>,
+}
+
+impl ReadAhead {
+    /// `source` is given a function to call with the stream, so that it may borrow that stream.
+    /// The thread is not joined: it may be blocked on a terminal that has nothing to say.
+    pub fn spawn(
+        source: impl FnOnce(&mut dyn FnMut(&mut dyn Read) -> io::Result<()>) -> io::Result<()>
+        + Send
+        + 'static,
+    ) -> Self {
+        let (sender, blocks) = sync_channel(BLOCKS);
+        std::thread::spawn(move || {
+            let mut block = vec![0; BLOCK_BYTES];
+            let outcome = source(&mut |stream| {
+                loop {
+                    let count = match stream.read(&mut block) {
+                        Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                        count => count?,
+                    };
+                    if count == 0
+                        || sender.send(Ok(Bytes::copy_from_slice(&block[..count]))).is_err()
+                    {
+                        return Ok(());
+                    }
+                }
+            });
+            sender.send(outcome.map(|()| Bytes::new()))
+        });
+        Self { blocks, current: None }
+    }
+}
+
+/// Waits for one block, and then takes only what is there, so that a slow pipe is not held back.
+impl Read for ReadAhead {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            let next = match self.current.take().or_else(|| self.blocks.try_recv().ok()) {
+                Some(next) => next,
+                None if filled > 0 => break,
+                None => self.blocks.recv().map_err(|_| io::Error::other("unpacking it failed"))?,
+            };
+            match next {
+                Ok(mut block) if !block.is_empty() => {
+                    let count = block.len().min(buffer.len() - filled);
+                    block.copy_to_slice(&mut buffer[filled..filled + count]);
+                    filled += count;
+                    self.current = (!block.is_empty()).then_some(Ok(block));
+                }
+                Err(cause) if filled == 0 => return Err(cause),
+                end => {
+                    self.current = Some(end);
+                    break;
+                }
+            }
+        }
+        Ok(filled)
+    }
+}

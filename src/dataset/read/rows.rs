@@ -1,0 +1,55 @@
+//! What a format hands its rows to.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+
+use crate::Error;
+use crate::dataset::cells::Cell;
+use crate::dataset::source::Source;
+
+/// What a row asks.
+#[derive(Debug)]
+pub(in crate::dataset) enum Subject<'a> {
+    /// `moves` is the row's moves column.
+    Board {
+        text: &'a [u8],
+        moves: &'a str,
+        chess960: bool,
+    },
+    N(&'a str),
+    Failed(Error),
+}
+
+impl<'a> Subject<'a> {
+    pub fn board(text: &'a [u8]) -> Self {
+        Self::Board { text, moves: "", chess960: false }
+    }
+}
+
+/// The rows of one piece of an input. Each is some cells, and then `finish`.
+pub(in crate::dataset) trait Rows: Send {
+    /// The coming rows are those of this batch, which holds their cells.
+    fn start_arrow(&mut self, _batch: RecordBatch) {}
+    fn cell(&mut self, _cell: Cell) {}
+    /// Any cells that are missing are null. `line` counts from 0 at the start of the piece.
+    fn finish(&mut self, subject: Subject, line: u64, record: &[u8]);
+    /// Whether they take so much memory that the piece should end here.
+    fn is_full(&self) -> bool {
+        false
+    }
+}
+
+/// Takes the pieces of the inputs, in order.
+pub(in crate::dataset) trait Consumer {
+    type Rows: Rows;
+
+    fn start(&mut self, _source: Arc<Source>, _is_last: bool) {}
+    /// Whether several pieces may be read at once, though some may then be thrown away.
+    fn may_fork(&self) -> bool {
+        true
+    }
+    fn new_rows(&self) -> Self::Rows;
+    /// Each piece comes with the number of its first line. False once nobody wants more.
+    fn accept(&mut self, pieces: Vec<(Self::Rows, u64)>, bytes_read: u64) -> bool;
+}

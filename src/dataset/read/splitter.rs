@@ -1,0 +1,89 @@
+//! What a format of text does: it is recognised from a sample, and then splits off record after record.
+
+use super::lines;
+use super::rows::Rows;
+use crate::dataset::source::Source;
+
+/// How many records a format looks at. The number is fixed, so that the result does not depend on
+/// how much a read happens to bring.
+pub(super) const SAMPLE_RECORDS: usize = 30;
+
+/// The start of an input.
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a> {
+    pub data: &'a [u8],
+    /// It is the whole input.
+    pub at_end: bool,
+    /// No more can be had, so a format must decide.
+    pub is_all: bool,
+}
+
+/// What recognising an input found.
+pub(super) struct Recognised<R> {
+    pub source: Source,
+    pub reader: R,
+    pub warnings: Vec<String>,
+}
+
+impl<R> Recognised<R> {
+    pub fn map<T>(self, wrap: impl FnOnce(R) -> T) -> Recognised<T> {
+        Recognised { source: self.source, reader: wrap(self.reader), warnings: self.warnings }
+    }
+}
+
+/// `None` asks for a longer sample.
+pub(super) type Found = Result<Option<Recognised<Box<dyn Splitter>>>, String>;
+
+/// What a splitter made of the start of the data.
+pub(super) enum Step {
+    /// It used these bytes, which hold this many line ends.
+    Took { bytes: usize, lines: u64 },
+    /// The record goes on past the data.
+    NeedsMore,
+    /// Nothing after this can be trusted.
+    Damaged(String),
+}
+
+impl Step {
+    pub fn took(bytes: &[u8]) -> Self {
+        Self::Took { bytes: bytes.len(), lines: lines::count_line_ends(bytes) }
+    }
+}
+
+/// The data that a splitter is to take its next record from.
+#[derive(Clone, Copy)]
+pub(super) struct Window<'a> {
+    /// Never empty.
+    pub data: &'a [u8],
+    /// No more data follows.
+    pub at_end: bool,
+    /// The line that the data starts on.
+    pub line: u64,
+    /// A record that starts this far in, or further, belongs to the next piece.
+    pub piece_end: usize,
+}
+
+pub(super) trait Splitter: Send {
+    /// Adds the rows that it takes, each on the line that it starts on.
+    fn split(&mut self, window: Window, rows: &mut dyn Rows) -> Step;
+
+    /// A splitter for a later piece, which starts at [`Self::guess_record`].
+    fn fork(&self) -> Box<dyn Splitter>;
+
+    /// Where a record most likely starts, after `from`. One starts at 0. A wrong guess costs only
+    /// time, so long as the splitter carries nothing from one record to the next.
+    fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
+        lines::first_line(&data[from..], false).map(|(_, length)| from + length)
+    }
+
+    /// Inside a record that is too long: `Ok` with where the next starts, or `Err` with how much to
+    /// drop before looking again.
+    fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {
+        lines::first_line(data, false).map(|(_, length)| length).ok_or(data.len().saturating_sub(1))
+    }
+
+    /// Called when all the data is used.
+    fn check_end(&self) -> Result<(), String> {
+        Ok(())
+    }
+}

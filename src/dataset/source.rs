@@ -1,0 +1,52 @@
+//! What is known of an input before its first row.
+
+use arrow_schema::FieldRef;
+
+use super::decode::ByteOrderMark;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Source {
+    pub name: String,
+    pub columns: Vec<Column>,
+    pub framing: Framing,
+    /// What stands before the first record, such as a header.
+    pub preamble: Vec<u8>,
+    pub mark: Option<ByteOrderMark>,
+}
+
+/// How the records of an input are held together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Framing {
+    #[default]
+    Lines,
+    JsonArray,
+    Parquet,
+}
+
+/// One of an input's own columns.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Column {
+    pub name: String,
+    pub kind: ColumnKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum ColumnKind {
+    Text,
+    /// JSON values that all fit a 64-bit integer, a 64-bit float or a boolean.
+    Integer,
+    Float,
+    Flag,
+    /// The tags of a game.
+    Tags,
+    /// A JSON object of the keys that have no column.
+    Extra,
+    /// A column of a Parquet file.
+    Arrow(FieldRef),
+}
+
+impl Column {
+    pub fn text(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: ColumnKind::Text }
+    }
+}

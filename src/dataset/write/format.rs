@@ -1,0 +1,119 @@
+//! Turns the answers of a chunk into a part of an output.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use arrow_array::RecordBatch;
+
+use super::batch::Batches;
+use super::compress::compress;
+use super::csv::Csv;
+use super::encoder::{RowEncoder, TextFormat};
+use super::json::Json;
+use super::layout::Layout;
+use super::original::Original;
+use super::table::{self, TableRow};
+use crate::dataset::answer::Answer;
+use crate::dataset::chunk::Chunk;
+use crate::dataset::destination::{Compression, Destination, OutputFormat};
+use crate::dataset::error::DatasetError;
+use crate::dataset::source::Framing;
+
+pub(in crate::dataset) struct Format {
+    pub(super) kind: Kind,
+    pub(super) compression: Compression,
+    /// The length of the latest part, as a guess at the next.
+    latest_bytes: AtomicUsize,
+}
+
+pub(super) enum Kind {
+    Text(Box<dyn TextFormat>),
+    Table(Arc<Layout>),
+    Parquet(Batches),
+}
+
+/// Consecutive rows of an output, as far as they can be encoded without the rows before them.
+pub(in crate::dataset) struct Part {
+    pub(super) rows: u64,
+    pub(super) content: Content,
+}
+
+pub(super) enum Content {
+    /// Compressed already.
+    Bytes(Vec<u8>),
+    Table(Vec<TableRow>),
+    Batch(RecordBatch),
+}
+
+impl Format {
+    pub fn new(destination: &Destination, layout: &Arc<Layout>) -> Result<Self, DatasetError> {
+        let layout = Arc::clone(layout);
+        let kind = match destination.format {
+            OutputFormat::Table => Kind::Table(layout),
+            OutputFormat::Jsonl => Kind::Text(Box::new(Json::new(layout))),
+            OutputFormat::Csv => Kind::Text(Box::new(Csv { layout, delimiter: b',' })),
+            OutputFormat::Tsv => Kind::Text(Box::new(Csv { layout, delimiter: b'\t' })),
+            OutputFormat::Parquet => Kind::Parquet(Batches::new(layout, true)),
+            OutputFormat::Original => match layout.common_source()? {
+                source if source.framing == Framing::Parquet => {
+                    Kind::Parquet(Batches::new(layout, false))
+                }
+                source => Kind::Text(Box::new(Original::new(source))),
+            },
+        };
+        Ok(Self { kind, compression: destination.compression, latest_bytes: AtomicUsize::new(0) })
+    }
+
+    pub fn start<'a>(&'a self, chunk: &'a Chunk) -> PartBuilder<'a> {
+        let (text, capacity) = match &self.kind {
+            Kind::Text(text) => {
+                let encoder = (text.encoder(&chunk.source), text.separator());
+                (Some(encoder), self.latest_bytes.load(Ordering::Relaxed) * 9 / 8)
+            }
+            _ => (None, 0),
+        };
+        let bytes = Vec::with_capacity(capacity);
+        PartBuilder { format: self, chunk, text, bytes, rows: 0, answers: Vec::new() }
+    }
+}
+
+/// Text is encoded row by row. The other formats want all the answers at once.
+pub(in crate::dataset) struct PartBuilder<'a> {
+    format: &'a Format,
+    chunk: &'a Chunk,
+    /// The encoder, and what comes between two rows.
+    text: Option<(RowEncoder<'a>, &'a [u8])>,
+    bytes: Vec<u8>,
+    rows: u64,
+    answers: Vec<Answer<'a>>,
+}
+
+impl<'a> PartBuilder<'a> {
+    #[inline]
+    pub fn add(&mut self, answer: Answer<'a>) {
+        self.rows += 1;
+        let Some((encode, separator)) = &mut self.text else { return self.answers.push(answer) };
+        if !separator.is_empty() && self.rows > 1 {
+            self.bytes.extend_from_slice(separator);
+        }
+        encode(&answer, &mut self.bytes);
+    }
+
+    /// `None` if it has no row.
+    pub fn finish(self) -> io::Result<Option<Part>> {
+        let Self { format, chunk, bytes, rows, answers, .. } = self;
+        let content = match &format.kind {
+            _ if rows == 0 => return Ok(None),
+            Kind::Text(_) => {
+                format.latest_bytes.store(bytes.len(), Ordering::Relaxed);
+                Content::Bytes(compress(bytes, format.compression)?)
+            }
+            Kind::Table(layout) => Content::Table(table::rows(layout, &chunk.source, &answers)),
+            Kind::Parquet(batches) => {
+                Content::Batch(batches.build(chunk, &answers).map_err(io::Error::other)?)
+            }
+        };
+        Ok(Some(Part { rows, content }))
+    }
+}

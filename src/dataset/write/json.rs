@@ -1,0 +1,61 @@
+//! JSON Lines. Empty values are left out.
+
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use super::encoder::{RowEncoder, TextFormat};
+use super::layout::{Layout, Origin, Values};
+use super::value::Value;
+use crate::dataset::cells::Cell;
+use crate::dataset::escape::json_string;
+use crate::dataset::source::{ColumnKind, Source};
+
+pub(super) struct Json {
+    layout: Arc<Layout>,
+    /// For each column `,"name":`.
+    keys: Vec<Vec<u8>>,
+}
+
+impl Json {
+    pub fn new(layout: Arc<Layout>) -> Self {
+        let keys = layout.columns.iter().map(|(name, _)| {
+            let mut key = vec![b','];
+            json_string(&mut key, name);
+            key.push(b':');
+            key
+        });
+        Self { keys: keys.collect(), layout }
+    }
+
+    /// JSON has no schema, so extra keys go back among the others, unless one might clash.
+    fn may_spread(&self, column: usize, object: &str) -> bool {
+        matches!(self.layout.columns[column].1, Origin::Theirs(ColumnKind::Extra))
+            && self.keys.iter().all(|key| memmem::find(object.as_bytes(), &key[1..]).is_none())
+    }
+}
+
+impl TextFormat for Json {
+    fn encoder(&self, source: &Source) -> RowEncoder<'_> {
+        let mut values = Values::new(&self.layout, source);
+        Box::new(move |answer, bytes| {
+            let start = bytes.len();
+            for column in 0..values.filled(answer) {
+                match values.get(column, answer) {
+                    value if value.is_empty() => {}
+                    Value::Cell(Cell::Json(object)) if self.may_spread(column, object) => {
+                        bytes.push(b',');
+                        bytes.extend_from_slice(&object.as_bytes()[1..object.len() - 1]);
+                    }
+                    value => {
+                        bytes.extend_from_slice(&self.keys[column]);
+                        value.write_json(bytes);
+                    }
+                }
+            }
+            // The row's number always comes first, and its comma becomes the brace.
+            bytes[start] = b'{';
+            bytes.extend_from_slice(b"}\n");
+        })
+    }
+}
