@@ -1,6 +1,7 @@
 import itertools
 import subprocess
 import urllib.request
+from pathlib import Path
 
 import chess
 import chess.variant
@@ -188,3 +189,20 @@ def test_tokens_and_mutual_tls(serve, tmp_path):
     for lacking in [tls, {"token_file": token, "tls_ca": cert}]:
         with pytest.raises(queenside.Unavailable):
             queenside.Client(worker.address, **lacking)
+
+
+def test_its_own_worker_is_found_whatever_the_log_filter(monkeypatch):
+    monkeypatch.setenv("RUST_LOG", "off")
+    with queenside.Client() as client:
+        assert client.count_queens(6) == 4
+
+
+def test_both_wheels_need_the_same_packages():
+    tomllib = pytest.importorskip("tomllib")
+    here = Path(__file__).resolve()
+    alone, whole = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        for folder in (here.parents[1], here.parents[3])
+    )
+    for key in ("name", "requires-python", "dependencies", "optional-dependencies"):
+        assert alone[key] == whole[key]
