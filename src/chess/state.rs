@@ -1,7 +1,9 @@
 //! A position with its history: from what a text states, through its moves, to the report.
 
+use std::cell::OnceCell;
+
 use super::census::Census;
-use super::notation::moves::{self, Refusal, Token};
+use super::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
 use super::notation::{Clocks, Setup};
 use super::rules::{Checkers, History, Played, Rules};
 use super::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
@@ -104,7 +106,9 @@ impl<P: Rules> GameState<P> {
         Ok(())
     }
 
-    fn play(&mut self, mut text: &str) -> Result<(), Error> {
+    fn play(&mut self, all: &str) -> Result<(), Error> {
+        let (mut text, has_bare_pawn_move) = (all, OnceCell::new());
+        let is_square = |word: &str| word.parse::<Coord>().is_ok();
         let first_mover = self.position.turn();
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
         while !text.is_empty() {
@@ -113,8 +117,25 @@ impl<P: Rules> GameState<P> {
             (word, text) = moves::split_word(text);
             let Some((word, token)) = moves::read(word) else { continue };
             self.oddities.add_if(matches!(token, Token::Null), Oddity::NullMove);
-            let Played { after, resets_clock } = play_token(&self.position, token)
-                .map_err(|why| why.at(history.plies + 1, word, self.position.turn()))?;
+            let turn = self.position.turn();
+            if word.starts_with('P')
+                && may_be_knight(&self.position, &token)
+                && *has_bare_pawn_move.get_or_init(|| moves::words(all).any(is_square))
+            {
+                // P is the Dutch knight.
+                return Err(Refusal::ForeignLetter.at(history.plies + 1, word, turn));
+            }
+            let Played { after, resets_clock } =
+                play_token(&self.position, token).map_err(|why| {
+                    // A foreign letter explains an earlier fault too: the French R is a king.
+                    match moves::words(all)
+                        .enumerate()
+                        .find(|(_, word)| moves::has_foreign_letter(word))
+                    {
+                        Some((ply, word)) => Refusal::ForeignLetter.at(ply + 1, word, turn),
+                        None => why.at(history.plies + 1, word, turn),
+                    }
+                })?;
             history.note(std::mem::replace(&mut self.position, after), resets_clock);
         }
         let History { recent, plies } = history;
@@ -139,6 +160,12 @@ fn play_token<P: Rules>(position: &P, token: Token) -> Result<Played<P>, Refusal
         Token::Null => Err(Refusal::Illegal),
         Token::Unreadable => Err(Refusal::Unreadable),
     }
+}
+
+#[cold]
+fn may_be_knight(position: &impl Rules, token: &Token) -> bool {
+    let Token::Move(MoveText::Normal(normal)) = *token else { return false };
+    position.play_text(&MoveText::Normal(NormalMove { role: Some(Role::Knight), ..normal })).is_ok()
 }
 
 fn infer_turn(position: &impl Rules, census: &Census, options: &Options) -> Color {

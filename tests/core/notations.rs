@@ -53,10 +53,13 @@ fn moves_are_read_as_people_type_them() {
         "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O Qf6",
         "1.e4 1...e5 2.Ngf3!? Nc6+ 3.Bc4# Bc5?? 4.0-0 Qd8-f6",
         "e4 e5 Nf3 Nc6 Bc4 Bc5 e1h1 Qf6",
+        "e4N e5= Nf3± Nc6+- Bc4!?N Bc5$14 O-ON Qf6*",
+        "1.\u{200b}e4\u{a0}e5 N 2. Nf3 ⩲ Nc6 -/+ 3. Bc4 TN Bc5 4. O-O+/= Qf61–0",
+        "Pe4 Pe5 Nf3 Nc6 Bc4 Bc5 0-0 Qf6 0.5-0.5",
     ] {
         assert_eq!(game(&format!("startpos moves {moves}")).fen(), fen, "{moves}");
     }
-    for promotion in ["a8=N", "a8N", "a7a8n"] {
+    for promotion in ["a8=N", "a8N", "a7a8n", "a8=N±", "a8=NN", "a8N1-0"] {
         assert_eq!(
             game(&format!("7k/P7/8/8/8/8/8/K7 w moves {promotion}")).fen(),
             "N6k/8/8/8/8/8/8/K7 b - - 0 1"
@@ -77,7 +80,7 @@ fn the_turn_is_settled_in_order() {
 
 #[test]
 fn each_refusal_names_its_cause_and_place() {
-    let cases: [(&[u8], ErrorKind, &str); 15] = [
+    let cases: [(&[u8], ErrorKind, &str); 22] = [
         (b"", Malformed, "empty"),
         (b"rnbqkbnr/pppppppp/7/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", Malformed, "rank 6"),
         (b"rnbqkbnr/pppppppp/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", Malformed, "8x7"),
@@ -93,6 +96,13 @@ fn each_refusal_names_its_cause_and_place() {
         (b"startpos moves e4 e5 Ke3", IllegalMove, "ply 3"),
         (b"startpos moves d4 d5 Nf3 Nf6 Nd2", IllegalMove, "ambiguous"),
         (b"startpos moves e4 xyzzy", Malformed, "unreadable"),
+        (b"startpos moves e4 N f6", Malformed, "unreadable"),
+        (b"r3k2r/8/8/8/8/8/8/R3K2R w KQkq - moves O-O-", Malformed, "unreadable"),
+        (b"startpos moves e4 e5 Sf3 Sc6 Lb5", Malformed, "ply 5: \"Lb5\" has a piece letter"),
+        (b"startpos moves e4 e5 Re2 Cc6", Malformed, "another language"),
+        (b"startpos moves e4 e5 Pf3", Malformed, "another language"),
+        (b"7k/P7/8/8/8/8/8/K7 w moves a8=D", Malformed, "another language"),
+        ("startpos moves Кf3".as_bytes(), Malformed, "another language"),
     ];
     for (text, kind, words) in cases {
         let error = judge(text, &options(|_| ())).unwrap_err();

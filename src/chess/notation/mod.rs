@@ -8,6 +8,7 @@ mod matrix;
 pub(crate) mod moves;
 mod piece_list;
 mod setup;
+pub(crate) mod signs;
 mod words;
 
 use super::{Color, Options, Size};

@@ -1,5 +1,6 @@
 //! Reads moves in UCI, or in SAN as people type it. Nothing here looks at a board.
 
+use super::signs;
 use super::words::is_space;
 use crate::Error;
 use crate::chess::{Color, Coord, Piece, Role};
@@ -43,6 +44,7 @@ pub(crate) enum Refusal {
     Ambiguous(Vec<Coord>),
     NoPromotion,
     NeedsUci,
+    ForeignLetter,
 }
 
 impl Refusal {
@@ -72,6 +74,10 @@ impl Refusal {
             Self::NoPromotion => {
                 error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to")
             }
+            Self::ForeignLetter => error!(
+                Malformed,
+                "{place} has a piece letter of another language; write the English K, Q, R, B and N"
+            ),
             Self::NeedsUci => {
                 error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI")
             }
@@ -79,24 +85,63 @@ impl Refusal {
     }
 }
 
+/// What stands between moves. Web pages put characters of no width there.
+pub(crate) fn is_gap(c: char) -> bool {
+    is_space(c) || matches!(c, ',' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
 /// The first word, and the text after it.
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
-    text.split_once(|c: char| is_space(c) || c == ',').unwrap_or((text, ""))
+    let (word, rest) = text.split_once(is_gap).unwrap_or((text, ""));
+    if word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.') == "N" {
+        // In `N f3` it may be a knight as well as a novelty, so the two stay one unreadable word.
+        let next = rest.trim_start_matches(is_gap);
+        if next.starts_with(|c: char| c.is_ascii_lowercase()) {
+            return text
+                .split_at(text.len() - next.len() + next.find(is_gap).unwrap_or(next.len()));
+        }
+    }
+    (word, rest)
+}
+
+/// Each word that is meant as a move, without its number.
+pub(crate) fn words(mut text: &str) -> impl Iterator<Item = &str> {
+    let all = std::iter::from_fn(move || {
+        let word;
+        (word, text) = split_word(Some(text).filter(|text| !text.is_empty())?);
+        Some(word)
+    });
+    all.filter_map(|word| Some(read(word)?.0))
+}
+
+/// Whether the word reads as a move, be it a legal one or not.
+pub(crate) fn is_move(word: &str) -> bool {
+    matches!(read(word), Some((_, Token::Move(_) | Token::Null)))
 }
 
 /// A move without its number, and its meaning. `None` for a word such as a remark or a result.
 pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
     let is_dot = |c| c == '.' || c == '…';
     let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    let word = if after_number.starts_with(is_dot) {
-        after_number.trim_start_matches(is_dot)
-    } else {
-        word
-    };
+    let word =
+        if after_number.starts_with(is_dot) && signs::result_length(word.as_bytes()).is_none() {
+            after_number.trim_start_matches(is_dot)
+        } else {
+            word
+        };
     let bare = word.trim_end_matches(['+', '#', '!', '?']);
-    let bare = bare.strip_suffix("e.p.").or(bare.strip_suffix("ep")).unwrap_or(bare);
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let token = match bare.trim_end_matches(['+', '#']) {
+    let token = match read_bare(bare)? {
+        Token::Unreadable => read_bare(signs::without_signs(word))?,
+        _ if bare.ends_with('N') && !signs::promotes_to_knight(bare) => {
+            read_bare(signs::without_signs(word))?
+        }
+        token => token,
+    };
+    Some((word, token))
+}
+
+fn read_bare(word: &str) -> Option<Token> {
+    Some(match word {
         "--" | "Z0" | "0000" => Token::Null,
         "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => {
             Token::Move(MoveText::Castle(Wing::King))
@@ -104,12 +149,24 @@ pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
         "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => {
             Token::Move(MoveText::Castle(Wing::Queen))
         }
-        "" | "moves" | "1-0" | "0-1" | "1/2-1/2" | "½-½" | "*" => return None,
-        glyph if glyph.strip_prefix('$').is_some_and(is_number) => return None,
-        text => read_normal(text)
+        // Clients of 0.1.0 write `moves` a second time where they add a column of them.
+        "" | "moves" => return None,
+        _ => read_normal(word)
             .map_or(Token::Unreadable, |normal| Token::Move(MoveText::Normal(normal))),
-    };
-    Some((word, token))
+    })
+}
+
+/// Whether the word would be a move, but for a piece letter that English does not have.
+pub(crate) fn has_foreign_letter(word: &str) -> bool {
+    let word = word.trim_end_matches(['+', '#', '!', '?']);
+    let is_foreign =
+        |c: char| c.is_alphabetic() && !c.is_ascii_lowercase() && read_role(c).is_none();
+    let (moved, promoted) =
+        (word.trim_start_matches(is_foreign), word.trim_end_matches(is_foreign));
+    let letters = word.chars().count() - moved.chars().count();
+    !is_move(word)
+        && ((1..=2).contains(&letters) && is_move(&format!("N{moved}"))
+            || promoted != word && is_move(&format!("{promoted}Q")))
 }
 
 /// Reads from the end, where the target square is the one part that every move has.
