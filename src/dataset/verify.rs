@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::chess::{MateStatus, epd_operations};
+use crate::chess::MateStatus;
+use crate::chess::notation::epd_operations;
 use crate::wire::{convert, proto};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,6 +14,10 @@ fn every_notation_gives_the_same_position() {
     let cells = |between: &str| {
         rows.map(|row| row.chars().map(String::from).collect::<Vec<_>>().join(between))
     };
+    let border = " +---+---+---+---+---+---+---+---+\n";
+    let framed =
+        cells(" | ").map(|row| format!("{border} | {} |\n", row.replace('.', " "))).concat();
+    let framed = framed + border + "   a   b   c   d   e   f   g   h\n";
     let spellings = [
         "3k4/8/1B6/8/8/8/8/4K3 b - - 0 1",
         "3k4/8/1B6/8/8/8/8/4K3",
@@ -25,6 +29,16 @@ fn every_notation_gives_the_same_position() {
         "3k4/8/1B6/8/8/8/8/4K3 b - - 0 1 ;D1 4; 00:00; c0 \"unclosed",
         "3k4/8/1B6/8/8/8/8/4K3 b - - bm Kd7",
         "white Bb6 Ke1 black Kd8",
+        "3k4-8-1B6-8-8-8-8-4K3.jpeg",
+        "Board('3k4/8/1B6/8/8/8/8/4K3 b - - 0 1')",
+        &cells(" ").join("\n").replace('.', "⭘"),
+        &framed,
+        &format!("{framed}\nFen: 3k4/8/1B6/8/8/8/8/4K3 b - - 0 1\nKey: 8F8F\nCheckers: b6"),
+        &(1..9)
+            .rev()
+            .zip(cells("|"))
+            .map(|(rank, row)| format!("{rank} |{row}|\n"))
+            .collect::<String>(),
         "White: B(2,6), K(5,1) Black: K(4,8)",
         &rows.join("\n"),
         &rows.join("\r\n"),
@@ -41,6 +55,11 @@ fn every_notation_gives_the_same_position() {
     for text in spellings {
         assert_eq!(game(text).fen(), "3k4/8/1B6/8/8/8/8/4K3 b - - 0 1", "{text}");
         assert_eq!(judge(text, &options(|_| ())).unwrap().legal_moves, 4);
+    }
+    let flipped = framed.replace("a   b   c   d   e   f   g   h", "h g f e d c b a");
+    assert!(judge(flipped, &options(|_| ())).unwrap_err().message().contains("Black's side"));
+    for start in ["startpos; D1 20", "startpos ;D1 20 ;D2 400", "startpos bm e4;", "startpos;"] {
+        assert_eq!(game(start).fen(), game("startpos").fen());
     }
     assert_eq!(game("white Sf3 Ke1 black Ke8").fen(), "4k3/8/8/8/8/5N2/8/4K3 w - - 0 1");
 }

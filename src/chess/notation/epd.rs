@@ -1,7 +1,7 @@
 //! The operations that follow an EPD position. Real suites are sloppy, so this is lenient.
 
 use super::setup::Setup;
-use super::words::{split_field, split_moves};
+use super::words::split_moves;
 use crate::Error;
 use crate::error::{Quoted, error};
 
@@ -61,18 +61,15 @@ fn opcode_and_operands(operation: &str) -> (&str, &str) {
         .map_or((operation, ""), |(opcode, rest)| (opcode, rest.trim()))
 }
 
-/// The opcode and the operands of each operation in a whole EPD line.
-pub(crate) fn operations(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut rest = split_field(line.trim_start()).1;
-    // The fields end at a `;` or at an opcode, and there are at most five after the first.
-    for _ in 0..5 {
-        let (word, after) = split_field(rest);
-        if word.is_empty() || is_opcode(word) {
-            break;
-        }
-        rest = after;
-    }
-    split(rest).map(opcode_and_operands)
+/// Whether this text after `startpos` is operations.
+pub(super) fn follow_start(text: &str) -> bool {
+    text.trim_start().starts_with(';')
+        || text.starts_with(' ') && text.split_whitespace().next().is_some_and(is_opcode)
+}
+
+/// The opcode and the operands of each operation.
+pub(super) fn operations(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    split(text).map(opcode_and_operands)
 }
 
 /// Takes the clocks from the operations, and the moves that follow them.

@@ -4,7 +4,7 @@ use super::faults::{check_shape, unexpected_symbol, unexpected_text, wrong_size}
 use super::moves::Wing;
 use super::setup::{CastlingClaim, Pieces, RookClaim, Setup};
 use super::words::{after_word, read_turn, split_field};
-use super::{epd, piece_list};
+use super::{epd, frame, piece_list};
 use crate::Error;
 use crate::chess::{Color, Coord, Options, Piece, Size};
 use crate::error::{Quoted, error};
@@ -13,10 +13,16 @@ use crate::error::{Quoted, error};
 pub(super) fn is_fen(text: &str, size: Size) -> bool {
     let mut words = text.split_whitespace();
     let first = words.next().unwrap_or_default();
-    if first.starts_with('[') || after_word(text, "startpos").is_some() {
+    if first.starts_with('[')
+        || first.starts_with("startpos")
+        || after_word(text, "startpos").is_some()
+    {
         false
     } else if first.bytes().any(|byte| byte.is_ascii_digit()) {
-        first.contains('/') || size.ranks() == 1 || !piece_list::is_piece_list(text)
+        first.contains('/')
+            || size.ranks() == 1
+            || !piece_list::is_piece_list(text)
+                && text.lines().next().and_then(frame::row).is_none()
     } else {
         first.split('/').count() == size.ranks()
             && first.chars().all(|c| c == '/' || Piece::from_char(c).is_some())
@@ -26,17 +32,13 @@ pub(super) fn is_fen(text: &str, size: Size) -> bool {
 }
 
 pub(super) fn read<'a>(text: &'a str, options: &Options) -> Result<Setup<'a>, Error> {
-    let (placement, mut rest) = split_field(text);
-    let mut setup = Setup::new(Pieces::Listed(read_placement(placement, options.size)?), options);
-    for field in
-        [Field::Turn, Field::Castling, Field::EnPassant, Field::Halfmoves, Field::MoveNumber]
-    {
-        let (word, after) = split_field(rest);
-        if word.is_empty() || !field.read(word, &mut setup)? {
-            break;
-        }
-        rest = after;
-    }
+    let (placement, rest) = split_field(text);
+    let pieces = match dashed(placement, options.size) {
+        Some(ranks) => read_placement(&ranks.replace('-', "/"), options.size)?,
+        None => read_placement(placement, options.size)?,
+    };
+    let mut setup = Setup::new(Pieces::Listed(pieces), options);
+    let rest = read_fields(rest, &mut setup)?;
     if let Some(moves) = after_word(rest, "moves") {
         setup.moves = moves.trim_end_matches(';');
     } else if epd::is_operations(rest) {
@@ -45,6 +47,40 @@ pub(super) fn read<'a>(text: &'a str, options: &Options) -> Result<Setup<'a>, Er
         return Err(unexpected_text(rest));
     }
     Ok(setup)
+}
+
+/// Reads the fields after the placement, and returns the text that follows them.
+fn read_fields<'a>(mut rest: &'a str, setup: &mut Setup) -> Result<&'a str, Error> {
+    for field in
+        [Field::Turn, Field::Castling, Field::EnPassant, Field::Halfmoves, Field::MoveNumber]
+    {
+        let (word, after) = split_field(rest);
+        if word.is_empty() || !field.read(word, setup)? {
+            break;
+        }
+        rest = after;
+    }
+    Ok(rest)
+}
+
+/// The text after a line's fields. Only its place tells an en passant square from an opcode, `c3`.
+pub(super) fn after_fields(line: &str) -> &str {
+    let rest = split_field(line).1;
+    read_fields(rest, &mut Setup::new(Pieces::Start, &Options::default())).unwrap_or(rest)
+}
+
+/// Ranks that are split by dashes, as in the name of an image, without that name's extension.
+fn dashed(placement: &str, size: Size) -> Option<&str> {
+    let is_extension = |text: &str| {
+        ["jpeg", "jpg", "png", "gif", "svg", "webp"]
+            .iter()
+            .any(|known| text.eq_ignore_ascii_case(known))
+    };
+    let ranks = placement
+        .rsplit_once('.')
+        .filter(|(_, rest)| is_extension(rest))
+        .map_or(placement, |(ranks, _)| ranks);
+    (!ranks.contains('/') && ranks.split('-').count() == size.ranks()).then_some(ranks)
 }
 
 fn read_placement(text: &str, size: Size) -> Result<Vec<(Coord, Piece)>, Error> {

@@ -38,8 +38,9 @@ pub(super) fn read<'a>(text: &str, options: &Options) -> Result<Setup<'a>, Error
     Ok(Setup { turn, lone_king, ..Setup::new(Pieces::Listed(pieces), options) })
 }
 
-pub(super) fn is_filler(symbol: char) -> bool {
-    matches!(symbol, '.' | '-' | '_' | '*')
+/// The last two are what python-chess prints.
+pub(crate) fn is_filler(symbol: char) -> bool {
+    matches!(symbol, '.' | '-' | '_' | '*' | '·' | '⭘')
 }
 
 fn split(text: &str, size: Size) -> (Rows, Option<Color>) {

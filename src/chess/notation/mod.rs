@@ -3,8 +3,9 @@
 pub(crate) mod epd;
 mod faults;
 mod fen;
+pub(crate) mod frame;
 mod json;
-mod matrix;
+pub(crate) mod matrix;
 pub(crate) mod moves;
 mod piece_list;
 mod setup;
@@ -27,9 +28,13 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
     })?;
     let text = unwrap(text);
     let text = after_word(text, "position").unwrap_or(text);
-    let text = after_word(text, "fen").unwrap_or(text);
+    let text = after_word(text, "fen").or(after_word(text, "fen:")).unwrap_or(text);
     if fen::is_fen(text, options.size) {
         return fen::read(text, options);
+    } else if let Some(rest) = text.strip_prefix("startpos").filter(|rest| epd::follow_start(rest))
+    {
+        let mut setup = start_position("", options)?;
+        return epd::apply(rest, &mut setup).map(|()| setup);
     }
     let (board, moves) = split_moves(text.trim_end_matches(';'));
     let setup = if board.is_empty() {
@@ -41,10 +46,24 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
         start_position(rest, options)
     } else if piece_list::is_piece_list(board) {
         piece_list::read(board, options)
+    } else if let Some(plain) = frame::unframe(board) {
+        let plain = plain?;
+        if fen::is_fen(plain.trim(), options.size) {
+            fen::read(plain.trim(), options).map(Setup::without_moves)
+        } else {
+            matrix::read(plain.trim(), options)
+        }
     } else {
         matrix::read(board, options)
     }?;
     Ok(Setup { moves, ..setup })
+}
+
+/// The opcode and the operands of each operation in a whole EPD line.
+pub(crate) fn epd_operations(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let line = unwrap(line);
+    let line = after_word(line, "position").unwrap_or(line);
+    epd::operations(fen::after_fields(after_word(line, "fen").unwrap_or(line)))
 }
 
 fn start_position<'a>(rest: &str, options: &Options) -> Result<Setup<'a>, Error> {
@@ -72,6 +91,9 @@ fn unwrap(text: &str) -> &str {
     let text = trim(text);
     let closed = trim(text.trim_end_matches(';'));
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('`', '`')];
+    // Python shows a python-chess board as `Board('...')`.
+    let closed =
+        closed.strip_prefix("Board(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(closed);
     let inner =
         quotes.iter().find_map(|&(open, close)| closed.strip_prefix(open)?.strip_suffix(close));
     inner.map_or(text, trim)

@@ -59,6 +59,13 @@ pub(crate) struct Clocks {
 }
 
 impl Setup<'_> {
+    /// It no longer borrows its text.
+    pub(super) fn without_moves<'b>(self) -> Setup<'b> {
+        let Self { size, pieces, turn, castling, en_passant, clocks, chess960, lone_king, .. } =
+            self;
+        Setup { size, pieces, turn, castling, en_passant, clocks, chess960, lone_king, moves: "" }
+    }
+
     pub(super) fn new(pieces: Pieces, options: &Options) -> Self {
         Self {
             size: options.size,

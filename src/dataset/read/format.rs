@@ -6,7 +6,8 @@ use super::roles::is_known_name;
 use super::splitter::{Found, SAMPLE_RECORDS, Sample};
 use super::text::{Kind, classify};
 use super::{delimited, json, pgn, text};
-use crate::chess::{epd_operations, is_epd_opcode};
+use crate::chess::notation::epd::is_opcode as is_epd_opcode;
+use crate::chess::notation::epd_operations;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
 
