@@ -1,5 +1,6 @@
 //! Answers N-Queens tasks.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::cache::Lookup;
@@ -23,7 +24,9 @@ pub(super) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
     let goal = task.goal.unwrap_or(Goal::Count(proto::QueensCount::default()));
     if matches!(&goal, Goal::Count(count) if count.shard.as_ref().is_none_or(|shard| shard.count == 1))
     {
-        let (limit, placed) = (job.context.settings.limits.max_queens, task.placed.len());
+        // A queen that is named twice is still one.
+        let squares: HashSet<_> = task.placed.iter().map(|cell| (cell.row, cell.column)).collect();
+        let (limit, placed) = (job.context.settings.limits.max_queens, squares.len());
         let what = if placed == 0 { "n is" } else { "n less the placed queens is" };
         Limits::check(what, (n as usize).saturating_sub(placed), "max_queens", limit)?;
     }
