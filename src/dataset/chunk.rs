@@ -52,6 +52,8 @@ pub(super) struct Chunk {
     /// One for each of the source's columns, for each row, unless `arrow` holds them.
     pub cells: Cells,
     pub checks: Vec<Check>,
+    /// What the user should know, each with its line.
+    pub notes: Vec<(u64, String)>,
     /// The records as they were read, where the output wants them.
     pub records: Vec<u8>,
     /// The rows, where they came from Parquet.
@@ -73,8 +75,12 @@ impl Chunk {
 
     /// The file and the line of a row, for a message.
     pub fn place_of(&self, row: usize) -> String {
+        self.place_of_line(self.rows[row].line)
+    }
+
+    pub fn place_of_line(&self, line: u64) -> String {
         let unit = if self.source.framing == Framing::Parquet { "row" } else { "line" };
-        format!("{}, {unit} {}", self.source.name, self.first_line + self.rows[row].line)
+        format!("{}, {unit} {}", self.source.name, self.first_line + line)
     }
 
     /// Whether the replies, which may be incomplete, hold all that the row waits for.

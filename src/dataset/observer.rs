@@ -1,5 +1,8 @@
 //! What a run tells its user.
 
+/// The most notes on single rows that a run shows.
+pub(super) const MAX_NOTES: usize = 20;
+
 /// Shows a run to its user.
 pub(crate) trait Observer {
     fn warn(&self, message: &str);

@@ -23,6 +23,7 @@ const TICK: Duration = Duration::from_millis(200);
 pub(super) struct Encoded {
     pub parts: Vec<Option<Part>>,
     pub tally: Tally,
+    pub notes: Vec<String>,
 }
 
 /// Any rows that are ready, and how far into the inputs the run is.
@@ -47,7 +48,9 @@ impl Encoder {
         rows_before: u64,
     ) -> io::Result<Encoded> {
         let mut builders: Vec<_> = self.formats.iter().map(|format| format.start(chunk)).collect();
-        let mut tally = Tally::default();
+        let notes = chunk.notes.iter().filter(|_| rows.start == 0);
+        let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
+        let (mut tally, notes) = (Tally::default(), notes.collect());
         for index in rows {
             let answer = Answer::new(rows_before + 1 + index as u64, chunk, index, replies);
             let kept = answer.passes(&self.filter);
@@ -58,7 +61,7 @@ impl Encoder {
         }
         let parts =
             builders.into_iter().map(|builder| builder.finish()).collect::<Result<_, _>>()?;
-        Ok(Encoded { parts, tally })
+        Ok(Encoded { parts, tally, notes })
     }
 }
 
@@ -119,7 +122,7 @@ impl Sequencer {
         bytes_done: u64,
     ) -> Result<(), DatasetError> {
         let (encoder, chunk, before) = (Arc::clone(&self.encoder), Arc::clone(chunk), self.rows);
-        let rows = (!rows.is_empty())
+        let rows = (!rows.is_empty() || chunk.rows.is_empty())
             .then(|| self.pool.spawn(move || encoder.encode(&chunk, rows, &replies, before)));
         self.events.send(Ok(Event { rows, bytes_done })).map_err(|_| DatasetError::ClosedPipe)
     }

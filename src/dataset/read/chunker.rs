@@ -11,6 +11,7 @@ use crate::dataset::cells::{Cell, Cells};
 use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
 use crate::dataset::decode::decode;
 use crate::dataset::destination::OutputFormat;
+use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::{Plan, Play};
 use crate::dataset::source::{Framing, Source};
 use crate::dataset::verify::Claim;
@@ -264,7 +265,7 @@ impl Chunks {
     }
 
     fn cut(&mut self) {
-        if self.chunk.rows.is_empty() {
+        if self.chunk.rows.is_empty() && self.chunk.notes.is_empty() {
             return;
         }
         self.chunk.arrow = self.take_arrow(self.chunk.rows.len());
@@ -345,6 +346,12 @@ impl Rows for Chunks {
         });
         if is_slow || chunk.rows.len() >= self.recipe.max_rows || self.bytes() >= CHUNK_BYTES {
             self.cut();
+        }
+    }
+
+    fn note(&mut self, line: u64, message: String) {
+        if self.skip == 0 && self.chunk.notes.len() <= MAX_NOTES {
+            self.chunk.notes.push((line, message));
         }
     }
 

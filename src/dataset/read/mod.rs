@@ -21,6 +21,7 @@ mod splitter;
 mod stream;
 mod tasks;
 mod text;
+mod variant;
 
 pub(super) use chunker::{Chunker, Recipe};
 pub(super) use inputs::Inputs;

@@ -34,6 +34,8 @@ pub(in crate::dataset) trait Rows: Send {
     fn cell(&mut self, _cell: Cell) {}
     /// Any cells that are missing are null. `line` counts from 0 at the start of the piece.
     fn finish(&mut self, subject: Subject, line: u64, record: &[u8]);
+    /// Tells the user of something that is no row.
+    fn note(&mut self, _line: u64, _message: String) {}
     /// Whether they take so much memory that the piece should end here.
     fn is_full(&self) -> bool {
         false

@@ -1,5 +1,7 @@
 //! PGN: one row for each game. The main line's moves go to the worker as they are written.
 
+mod cell;
+mod comment;
 mod scan;
 mod tag;
 
@@ -8,12 +10,15 @@ use std::ops::Range;
 
 use super::rows::{Rows, Subject};
 use super::splitter::{Recognised, Splitter, Step, Window};
-use crate::Error;
+use super::variant::is_chess960;
+use crate::chess::notation::moves::is_gap;
 use crate::dataset::cells::{Cell, Tags};
 use crate::dataset::decode::decode;
 use crate::dataset::source::{Column, ColumnKind, Source};
-use crate::error::{Quoted, error};
-use scan::{Scanner, find_event_tag};
+use crate::error::Quoted;
+pub(super) use cell::{CellGame, CellReader};
+use comment::find_event_tag;
+use scan::Scanner;
 use tag::Tag;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
@@ -29,8 +34,9 @@ pub(super) fn recognise() -> Recognised<Box<dyn Splitter>> {
 
 /// Whether a line is a tag, or the first moves of a game with none.
 pub(super) fn starts_game(line: &str) -> bool {
-    let first_move = line.strip_prefix("1.").map(str::trim_start);
+    let first_move = line.strip_prefix("1.").map(|rest| rest.trim_start_matches(is_gap));
     Tag::read(line.as_bytes(), 0).is_some()
+        || line.starts_with("[Event") && Tag::read_damaged(line.as_bytes(), 0, line.len()).is_some()
         || first_move.is_some_and(|text| {
             matches!(
                 text.as_bytes(),
@@ -59,10 +65,7 @@ impl Pgn {
         let others = &mut self.other_tags;
         others.clear();
         for tag in tags {
-            let (name, mut value) = (&game[tag.name.clone()], text(&tag.value));
-            if !tag.is_plain {
-                value = value.replace("\\\"", "\"").replace("\\\\", "\\").into();
-            }
+            let (name, value) = (&game[tag.name.clone()], tag.unescaped(text(&tag.value)));
             if let Some(index) =
                 ROSTER.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes()))
             {
@@ -70,9 +73,9 @@ impl Pgn {
                 continue;
             }
             Tags::append(others, &text(&tag.name), &value);
-            if name.eq_ignore_ascii_case(b"FEN") {
+            if tag.is_named(game, "FEN") {
                 fen = Some(value).filter(|fen| !fen.trim().is_empty());
-            } else if name.eq_ignore_ascii_case(b"Variant") {
+            } else if tag.is_named(game, "Variant") {
                 variant = Some(value);
             }
         }
@@ -86,31 +89,13 @@ impl Pgn {
         board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
         if !moves.is_empty() {
             board.extend_from_slice(b" moves");
-            board.extend_from_slice(moves);
+            board.extend_from_slice(decode(moves).as_bytes());
         }
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
             (Ok(chess960), None) => Subject::Board { text: board, moves: "", chess960 },
         };
         rows.finish(subject, line, game);
-    }
-}
-
-fn is_chess960(variant: &str) -> Result<bool, Error> {
-    let name: String = variant
-        .chars()
-        .filter(char::is_ascii_alphanumeric)
-        .map(|c| c.to_ascii_lowercase())
-        .collect();
-    match name.as_str() {
-        "" | "standard" | "chess" | "normal" | "classical" | "fromposition" => Ok(false),
-        "chess960" | "960" | "frc" | "freestyle" | "wildfr" | "fullchess" => Ok(true),
-        _ if name.starts_with("fischer") || name.starts_with("fisher") => Ok(true),
-        _ => Err(error!(
-            Unsupported,
-            "the variant {} is neither standard chess nor Chess960",
-            Quoted(variant)
-        )),
     }
 }
 
@@ -121,9 +106,15 @@ impl Splitter for Pgn {
             return Step::took(&data[..space]);
         }
         let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
-        let Scanner { tags, has_movetext, fault, .. } = &self.scanned;
-        if !tags.is_empty() || *has_movetext || fault.is_some() {
+        if self.scanned.is_game() {
             self.add_row(&data[..length], line, rows);
+        } else if self.scanned.moves.iter().any(u8::is_ascii_alphabetic)
+            || self.scanned.fault.is_some()
+        {
+            rows.note(
+                line,
+                format!("{} is no game, and is left out", Quoted(decode(&data[..length]).trim())),
+            );
         }
         Step::took(&data[..length])
     }

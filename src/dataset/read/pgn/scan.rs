@@ -1,9 +1,12 @@
 //! Finds where a game ends, and its tags and the moves of its main line.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr_iter, memchr2};
 
+use super::comment::{self, End};
 use super::tag::Tag;
 use crate::Error;
+use crate::chess::notation::moves;
+use crate::chess::notation::signs::result_length;
 use crate::dataset::decode::decode;
 use crate::dataset::read::limits::MAX_NESTING;
 use crate::dataset::read::lines::count_line_ends;
@@ -19,7 +22,14 @@ pub(super) struct Scanner {
     /// Each with a space before it.
     pub moves: Vec<u8>,
     pub has_movetext: bool,
+    pub has_number: bool,
+    pub has_result: bool,
     pub fault: Option<Error>,
+    /// The text is a cell of a table, where semicolons may split the moves.
+    pub is_cell: bool,
+    last_tag_end: usize,
+    /// Where in `moves` the latest `0-0` with no move number is.
+    zeros_at: Option<usize>,
 }
 
 /// Bytes that end a word of movetext.
@@ -38,55 +48,43 @@ impl Scanner {
     pub fn scan(&mut self, data: &[u8], at_end: bool) -> Option<usize> {
         self.tags.clear();
         self.moves.clear();
-        (self.has_movetext, self.fault) = (false, None);
+        (self.has_movetext, self.has_number, self.has_result, self.fault) =
+            (false, false, false, None);
+        (self.last_tag_end, self.zeros_at) = (0, None);
         let line_end = |from: usize| {
             memchr2(b'\n', b'\r', &data[from..])
                 .map(|length| from + length)
                 .or(at_end.then_some(data.len()))
         };
-        let (mut at, mut depth, mut has_result, mut previous_tag_end) = (0, 0_usize, false, 0);
+        let (mut at, mut depth) = (0, 0_usize);
         while let Some(&byte) = data.get(at) {
             match byte {
                 0..=b' ' => at += 1,
-                b'{' => match self.comment_end(data, at, at_end)? {
-                    Ok(end) => at = end,
-                    Err(next_game) => return Some(next_game),
-                },
-                b';' => at = line_end(at)?,
-                b'%' if at == 0 || matches!(data[at - 1], b'\n' | b'\r') => at = line_end(at)?,
-                0xef if data[at..].starts_with(b"\xef\xbb\xbf") => at += 3,
-                _ if has_result => return Some(at),
-                b'[' => {
-                    let tag = Tag::read_plain(data, at).or_else(|| Tag::read(data, at));
-                    match tag {
-                        // Only what follows shows whether a tag ends in `\"]`.
-                        Some((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => {
-                            return None;
-                        }
-                        Some((tag, _))
-                            if self.has_movetext
-                                || self.starts_another(data, &tag, &data[previous_tag_end..at]) =>
-                        {
-                            break;
-                        }
-                        Some((tag, end)) => {
-                            self.add_tag(tag);
-                            (at, previous_tag_end) = (end, end);
-                        }
-                        None => {
-                            let end = line_end(at)?;
-                            let text = decode(&data[at..end]);
-                            self.fail(|| {
-                                error!(
-                                    Malformed,
-                                    "{} is not a tag such as [Event \"name\"]",
-                                    Quoted(&text)
-                                )
-                            });
-                            at = end;
-                        }
+                b'{' => match comment::end(&data[at + 1..], at_end)? {
+                    End::Closed(length) => at += 1 + length,
+                    End::Lost(length) => {
+                        self.fail(|| error!(Malformed, "a comment is never closed"));
+                        at += 1 + length;
                     }
+                },
+                b';' if self.is_cell && splits_moves(&data[at + 1..]) => at += 1,
+                b';' => at = line_end(at)?,
+                b'%' if starts_line(data, at) => at = line_end(at)?,
+                0xc2 | 0xe2 | 0xef if gap_length(&data[at..]) > 0 => at += gap_length(&data[at..]),
+                b')' if depth > 0 => (at, depth) = (at + 1, depth - 1),
+                b')' | b'}' => {
+                    // Only one that doubles another is sure to have lost no opening.
+                    if !self.has_result && !matches!(data[..at].trim_ascii_end(), [.., b')' | b'}'])
+                    {
+                        self.fail(|| error!(Malformed, "a {:?} closes nothing", char::from(byte)));
+                    }
+                    at += 1;
                 }
+                _ if self.has_result => break,
+                b'[' => match self.take_bracket(data, at, at_end, line_end)? {
+                    Some(end) => at = end,
+                    None => break,
+                },
                 b'(' => {
                     (at, depth, self.has_movetext) = (at + 1, depth + 1, true);
                     if depth > MAX_NESTING {
@@ -98,32 +96,80 @@ impl Scanner {
                         });
                     }
                 }
-                b')' if depth > 0 => (at, depth) = (at + 1, depth - 1),
-                b')' | b'}' => {
-                    self.fail(|| error!(Malformed, "a {:?} closes nothing", char::from(byte)));
-                    at += 1;
-                }
-                _ => {
-                    if depth == 0
-                        && let Some(end) = self.take_plain_plies(data, at)
-                    {
-                        at = end;
-                        continue;
+                _ if depth > 0 => at += word_length(&data[at..]),
+                // A word may go on, and so may a result with spaces in it.
+                _ if !at_end && data.len() - at < 16 => return None,
+                // A tag may have lost its opening bracket.
+                _ if !self.has_movetext
+                    && byte.is_ascii_alphabetic()
+                    && starts_line(data, at)
+                    && data[at..line_end(at)?].trim_ascii_end().ends_with(b"\"]") =>
+                {
+                    match self.take_bracket(data, at, at_end, line_end)? {
+                        Some(end) => at = end,
+                        None => break,
                     }
-                    let length = 1 + data[at + 1..]
-                        .iter()
-                        .take_while(|&&byte| !ENDS_WORD[usize::from(byte)])
-                        .count();
-                    self.has_movetext = true;
-                    has_result = depth == 0 && self.take_word(&data[at..at + length]);
-                    at += length;
+                }
+                b'1' if self.starts_over(data, at) => break,
+                _ => {
+                    at = self.take_plain_plies(data, at).unwrap_or_else(|| self.take_word(data, at))
                 }
             }
         }
         if depth > 0 {
             self.fail(|| error!(Malformed, "a variation is never closed"));
         }
+        self.drop_double_forfeit(data);
         (at < data.len() || at_end).then_some(at)
+    }
+
+    /// Whether what was scanned is a game, and not a title, a rule or a second result.
+    pub fn is_game(&self) -> bool {
+        let starts_with_move =
+            || moves::words(&decode(&self.moves)).next().is_some_and(moves::is_move);
+        !self.tags.is_empty() || !self.moves.is_empty() && (self.has_number || starts_with_move())
+    }
+
+    /// Takes a tag, a command such as `[%clk 0:01]` or a heading, and returns where it ends, unless
+    /// it starts the next game. The outer `None` asks for more data.
+    fn take_bracket(
+        &mut self,
+        data: &[u8],
+        at: usize,
+        at_end: bool,
+        line_end: impl Fn(usize) -> Option<usize>,
+    ) -> Option<Option<usize>> {
+        let tag = match (data[at] == b'[')
+            .then(|| Tag::read_plain(data, at).or_else(|| Tag::read(data, at)))
+            .flatten()
+        {
+            // Only what follows shows whether a tag ends in `\"]`.
+            Some((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
+            Some(tag) => Some(tag),
+            None => Tag::read_damaged(data, at, line_end(at)?),
+        };
+        let Some((tag, end)) = tag else {
+            let line = &data[at..line_end(at)?];
+            let closed = memchr(b']', line).map(|length| length + 1);
+            if !line.starts_with(b"[%")
+                && (self.has_movetext || !self.tags.is_empty() && line.contains(&b'/'))
+            {
+                let text = decode(line);
+                self.fail(|| {
+                    error!(Malformed, "{} is not a tag such as [Event \"name\"]", Quoted(&text))
+                });
+            }
+            return Some(Some(at + closed.unwrap_or(line.len())));
+        };
+        if self.has_movetext || self.starts_another(data, &tag, &data[self.last_tag_end..at]) {
+            return Some(None);
+        } else if self.tags.len() < MAX_TAGS {
+            self.tags.push(tag);
+        } else {
+            self.fail(|| error!(OverLimit, "the game is over the limit of {MAX_TAGS} tags"));
+        }
+        self.last_tag_end = end;
+        Some(Some(end))
     }
 
     /// Takes a run of plies that are a number, a move and a comment, or some of those.
@@ -141,7 +187,8 @@ impl Scanner {
             let word = &ply[before..before + 8];
             let ends = (word.iter().rev())
                 .fold(0, |ends, &byte| ends << 1 | u32::from(ENDS_WORD[usize::from(byte)]));
-            if ends == 0 || !word[0].is_ascii_alphabetic() {
+            // Move 1 may start another game.
+            if ends == 0 || !word[0].is_ascii_alphabetic() || ply.starts_with(b"1.") {
                 break;
             }
             let length = ends.trailing_zeros() as usize;
@@ -150,10 +197,10 @@ impl Scanner {
             self.moves.extend_from_slice(word);
             self.moves.truncate(kept);
             at += before + length;
-            if let [b' ', b'{', comment @ ..] = &data[at..]
-                && let Some(length) = plain_comment(comment)
+            if let [b' ', b'{', text @ ..] = &data[at..]
+                && let Some(length) = comment::plain_length(text)
             {
-                at += length + 3;
+                at += length + 2;
             }
             at += usize::from(matches!(data.get(at), Some(b' ' | b'\n')));
         }
@@ -161,75 +208,77 @@ impl Scanner {
         (at > start).then_some(at)
     }
 
-    /// Keeps the word if it is a move. True if it is a result.
-    #[inline]
-    fn take_word(&mut self, mut word: &[u8]) -> bool {
+    /// Keeps the word if it is a move, and returns where it ends.
+    fn take_word(&mut self, data: &[u8], at: usize) -> usize {
+        let whole = &data[at..at + word_length(&data[at..])];
+        let mut word = whole;
+        self.has_movetext = true;
         if !word[0].is_ascii_alphabetic() {
+            if let Some(length) = result_length(&data[at..]).or((word == b"0-0-1").then_some(5)) {
+                self.has_result = true;
+                return at + length;
+            }
             let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let dots = word[digits..].iter().take_while(|&&byte| byte == b'.').count();
             if dots > 0 || (digits == word.len() && word[0] != b'0') {
+                self.has_number |= digits > 0 && dots > 0;
                 word = &word[digits + dots..];
             }
-            match word {
-                [] | [b'$', ..] => return false,
-                b"1-0" | b"0-1" | b"1/2-1/2" | b"*" | b"1/2" | b"0-0-1" | b"\xc2\xbd-\xc2\xbd" => {
-                    return true;
-                }
-                // A judgement such as `+-` or `!?`, set off by a space.
-                _ if word != b"--" && !word.iter().any(u8::is_ascii_alphanumeric) => return false,
-                _ => {}
+            // A judgement such as `+-` or `!?`, set off by a space. A figurine is none.
+            let is_sign = |byte: &u8| byte.is_ascii_punctuation();
+            if matches!(word, [] | [b'$', ..]) || word != b"--" && word.iter().all(is_sign) {
+                return at + whole.len();
+            } else if whole == b"0-0" && !data[..at].trim_ascii_end().ends_with(b".") {
+                self.zeros_at = Some(self.moves.len());
             }
         }
         self.moves.push(b' ');
         self.moves.extend_from_slice(word);
-        false
+        at + whole.len()
     }
 
-    /// `Ok` with the end of the comment at `start`, or `Err` with the start of the next game where it
-    /// is never closed. Without this a lost `}` would swallow the games that follow.
-    #[inline]
-    fn comment_end(
-        &mut self,
-        data: &[u8],
-        start: usize,
-        at_end: bool,
-    ) -> Option<Result<usize, usize>> {
-        let rest = &data[start + 1..];
-        if let Some(length) = plain_comment(rest) {
-            return Some(Ok(start + length + 2));
-        }
-        let brace = memchr(b'{', rest);
-        let next_game = find_event_tag(&rest[..brace.unwrap_or(rest.len())])
-            .filter(|_| brace.is_some() || at_end);
-        if next_game.is_none()
-            && let Some(length) = memchr(b'}', rest)
+    /// A last `0-0` is castling, unless the tag says that it is the result.
+    fn drop_double_forfeit(&mut self, data: &[u8]) {
+        let says_so =
+            |tag: &Tag| tag.is_named(data, "Result") && data[tag.value.clone()] == *b"0-0";
+        if let Some(at) =
+            self.zeros_at.filter(|at| at + " 0-0".len() == self.moves.len() && !self.has_result)
+            && self.tags.iter().any(says_so)
         {
-            return Some(Ok(start + length + 2));
+            self.moves.truncate(at);
         }
-        self.fail(|| error!(Malformed, "a comment is never closed"));
-        next_game.map(|length| start + 1 + length).or(at_end.then_some(data.len())).map(Err)
     }
 
-    #[inline]
-    fn add_tag(&mut self, tag: Tag) {
-        if self.tags.len() < MAX_TAGS {
-            self.tags.push(tag);
-        } else {
-            self.fail(|| error!(OverLimit, "the game is over the limit of {MAX_TAGS} tags"));
-        }
+    /// Whether this is move 1 of another game. After one ply it may still be Black's, as in `1. ... e5`.
+    fn starts_over(&self, data: &[u8], at: usize) -> bool {
+        let Some(rest) = data[at..].strip_prefix(b"1.") else { return false };
+        let is_blacks = matches!(rest.trim_ascii_start(), [b'.', ..] | [0xe2, 0x80, 0xa6, ..]);
+        let plies = || memchr_iter(b' ', &self.moves).take(2).count();
+        self.has_movetext
+            && !is_blacks
+            && (plies() == 2 || self.tags.is_empty() && starts_line(data, at))
     }
 
     /// Whether a tag starts a new game, though the one before has no movetext.
+    #[inline]
     fn starts_another(&self, data: &[u8], tag: &Tag, gap: &[u8]) -> bool {
+        let Some(first) = self.tags.first() else { return false };
         let name = &data[tag.name.clone()];
         let after_blank_line = gap.len() > 1 && count_line_ends(gap) > 1;
-        let is_repeat = || self.tags.iter().any(|earlier| data[earlier.name.clone()] == *name);
-        !self.tags.is_empty()
-            && if name == b"Event" {
-                after_blank_line || is_repeat()
-            } else {
-                after_blank_line && is_repeat()
+        let earlier = || self.tags.iter().find(|earlier| data[earlier.name.clone()] == *name);
+        match name {
+            b"Event" => after_blank_line || earlier().is_some(),
+            b"FEN"
+                if earlier()
+                    .is_some_and(|fen| data[fen.value.clone()] != data[tag.value.clone()]) =>
+            {
+                true
             }
+            _ => {
+                *name == data[first.name.clone()] && self.tags.len() > 1
+                    || after_blank_line && earlier().is_some()
+            }
+        }
     }
 
     #[cold]
@@ -238,13 +287,31 @@ impl Scanner {
     }
 }
 
-/// The length of the comment whose text starts here, if it holds no other brace.
-#[inline(always)]
-fn plain_comment(text: &[u8]) -> Option<usize> {
-    memchr2(b'}', b'{', text).filter(|&length| text[length] == b'}')
+fn starts_line(data: &[u8], at: usize) -> bool {
+    matches!(data[..at].iter().rfind(|&&byte| byte != b' '), None | Some(b'\n' | b'\r'))
 }
 
-pub(super) fn find_event_tag(text: &[u8]) -> Option<usize> {
-    memmem::find_iter(text, b"[Event \"")
-        .find(|&at| at > 0 && matches!(text[at - 1], b'\n' | b'\r'))
+#[inline]
+fn word_length(text: &[u8]) -> usize {
+    1 + text[1..].iter().take_while(|&&byte| !ENDS_WORD[usize::from(byte)]).count()
+}
+
+/// The length of a space that is not ASCII, such as one of no width, or else 0.
+fn gap_length(text: &[u8]) -> usize {
+    let first = text[..text.len().min(4)]
+        .utf8_chunks()
+        .next()
+        .and_then(|chunk| chunk.valid().chars().next());
+    first.filter(|&c| moves::is_gap(c)).map_or(0, char::len_utf8)
+}
+
+/// Whether a semicolon before this text stands between moves, and starts no comment.
+fn splits_moves(text: &[u8]) -> bool {
+    let text = text.trim_ascii_start();
+    text.is_empty() || {
+        let word = decode(&text[..word_length(text)]);
+        word.chars().count() < 10 && word.contains(|c: char| c.is_ascii_digit())
+            || moves::read(&word).is_none()
+            || moves::is_move(&word)
+    }
 }

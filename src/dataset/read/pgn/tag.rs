@@ -1,6 +1,9 @@
 //! A PGN tag, such as `[Event "name"]`.
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+use crate::dataset::decode::decode;
 
 /// Where a tag's parts are in the text of its game.
 pub(super) struct Tag {
@@ -59,6 +62,86 @@ impl Tag {
                 return Some((Self { name, value: open + 1..at - 1, is_plain: false }, close + 1));
             }
         }
+    }
+
+    /// What a line that starts at `start` and ends at `end` says, though it has lost a quote or a
+    /// bracket or has curly quotes, and where that ends. `None` if it is more like a heading.
+    pub fn read_damaged(data: &[u8], start: usize, end: usize) -> Option<(Self, usize)> {
+        const MARKS: [&[u8]; 14] = [
+            b" ",
+            b"\t",
+            b"\"",
+            b"'",
+            b"]",
+            b"=",
+            b"\x84",
+            b"\x93",
+            b"\x94",
+            "“".as_bytes(),
+            "”".as_bytes(),
+            "„".as_bytes(),
+            "«".as_bytes(),
+            "»".as_bytes(),
+        ];
+        let line = &data[start..end];
+        let from_name = line.strip_prefix(b"[").unwrap_or(line).trim_ascii_start();
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        let (name, mut value) = from_name.split_at(from_name.iter().take_while(is_in_name).count());
+        let name = end - from_name.len()..end - from_name.len() + name.len();
+        let is_quoted = |text: &[u8]| {
+            MARKS[2..4].iter().chain(&MARKS[6..]).any(|quote| text.starts_with(quote))
+        };
+        value = value.strip_prefix(b":").unwrap_or(value);
+        let has_quote =
+            is_quoted(value.trim_ascii_start()) || value.trim_ascii_end().ends_with(b"\"]");
+        let decides_the_game = [&b"FEN"[..], b"Variant"]
+            .iter()
+            .any(|known| data[name.clone()].eq_ignore_ascii_case(known));
+        if name.is_empty() || !has_quote && !decides_the_game {
+            return None;
+        }
+        while let Some(rest) = MARKS.iter().find_map(|mark| value.strip_prefix(*mark)) {
+            value = rest;
+        }
+        let value_start = end - value.len();
+        // Another tag or the moves may follow on the line.
+        let closer = value
+            .iter()
+            .position(|&byte| byte == b']')
+            .or_else(|| value.iter().rposition(|&byte| byte == b'"'));
+        let goes_on = |&at: &usize| {
+            matches!(value[at + 1..].trim_ascii_start(), [b'[', ..] | [b'1', b'.', ..])
+        };
+        let tag_end = closer.filter(goes_on).map_or(end, |at| value_start + at + 1);
+        value = &data[value_start..tag_end];
+        // A lone byte of Latin-1 could be the end of a letter of UTF-8.
+        let is_latin_1 = str::from_utf8(line).is_err();
+        let marks = || MARKS.iter().filter(|mark| mark[0] < 0x80 || mark.len() > 1 || is_latin_1);
+        while let Some(rest) = marks().find_map(|mark| value.strip_suffix(*mark)) {
+            value = rest;
+        }
+        Some((
+            Self { name, value: value_start..value_start + value.len(), is_plain: false },
+            tag_end,
+        ))
+    }
+
+    pub fn is_named(&self, data: &[u8], name: &str) -> bool {
+        let own = &data[self.name.clone()];
+        own.strip_suffix(b":")
+            .or(own.strip_suffix(b"="))
+            .unwrap_or(own)
+            .eq_ignore_ascii_case(name.as_bytes())
+    }
+
+    /// The value, without its escapes.
+    pub fn text<'a>(&self, data: &'a [u8]) -> Cow<'a, str> {
+        self.unescaped(decode(&data[self.value.clone()]))
+    }
+
+    #[inline]
+    pub fn unescaped<'a>(&self, value: Cow<'a, str>) -> Cow<'a, str> {
+        if self.is_plain { value } else { value.replace("\\\"", "\"").replace("\\\\", "\\").into() }
     }
 }
 

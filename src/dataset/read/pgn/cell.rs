@@ -1,0 +1,73 @@
+//! The moves in a cell of a table or on a line of text: movetext, a whole game, or a list.
+
+use std::borrow::Cow;
+
+use super::scan::Scanner;
+use crate::Error;
+use crate::chess::notation::moves;
+use crate::dataset::decode::decode;
+use crate::error::error;
+
+#[derive(Default)]
+pub(in crate::dataset::read) struct CellReader(Scanner);
+
+/// Its buffers are not worth copying.
+impl Clone for CellReader {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Default)]
+pub(in crate::dataset::read) struct CellGame<'a> {
+    /// The main line, with no numbers or comments.
+    pub moves: Cow<'a, str>,
+    /// A game with tags says itself where it starts: at its `fen`, or else at the usual start.
+    pub has_tags: bool,
+    pub fen: String,
+    pub variant: String,
+}
+
+impl CellReader {
+    pub fn read<'a>(&'a mut self, cell: &'a str) -> Result<CellGame<'a>, Error> {
+        let cell = cell.strip_prefix("moves ").unwrap_or(cell);
+        let text = unlisted(cell);
+        let (data, scanner) = (text.as_bytes(), &mut self.0);
+        scanner.is_cell = true;
+        let length = scanner.scan(data, true).unwrap_or(data.len());
+        if let Some(fault) = scanner.fault.take() {
+            return Err(fault);
+        }
+        let mut rest = Scanner::default();
+        if length < data.len() && rest.scan(&data[length..], true).is_some() && rest.is_game() {
+            return Err(error!(Malformed, "the moves go on after their game has ended"));
+        }
+        let tag = |name| {
+            let tag = scanner.tags.iter().rfind(|tag| tag.is_named(data, name));
+            tag.map_or(String::new(), |tag| tag.text(data).trim().into())
+        };
+        let has_tags = !scanner.tags.is_empty();
+        let is_understood =
+            has_tags || scanner.has_result || scanner.has_number || text.trim().is_empty();
+        // What holds no game at all goes to the worker as it is, which names the fault.
+        let moves = if scanner.moves.is_empty() && !is_understood {
+            cell.into()
+        } else {
+            decode(scanner.moves.trim_ascii_start())
+        };
+        Ok(CellGame { moves, has_tags, fen: tag("FEN"), variant: tag("Variant") })
+    }
+}
+
+/// The items of a list as JSON, Python, NumPy or PostgreSQL writes it. Any other text stays.
+fn unlisted(cell: &str) -> Cow<'_, str> {
+    let is_punctuation = |c: char| "[](){}'\",".contains(c);
+    let is_list = matches!(cell.as_bytes(), [b'[', .., b']'] | [b'(', .., b')'] | [b'{', .., b'}'])
+        && {
+            let mut words = cell.split(|c: char| is_punctuation(c) || c.is_whitespace());
+            words
+                .find(|word| !word.is_empty())
+                .is_none_or(|first| moves::is_move(first) || first == "1.")
+        };
+    if is_list { cell.replace(is_punctuation, " ").into() } else { cell.into() }
+}
