@@ -42,11 +42,6 @@ impl ErrorKind {
     }
 }
 
-crate::spelling::spell_by_name!(ErrorKind, "a kind of error", {
-    use ErrorKind::*;
-    [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
-});
-
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

@@ -1,7 +1,6 @@
 //! Gives the public types one spelling each, for `Display`, `FromStr` and serde.
 
-use crate::Error;
-use crate::error::{Quoted, error};
+use crate::error::{Error, ErrorKind, Quoted, error};
 
 /// The value that has this name, in any letter case. `what` is the kind of value, for the error.
 pub(crate) fn find<T: Copy>(
@@ -55,6 +54,11 @@ macro_rules! serde_as_text {
         }
     };
 }
+
+spell_by_name!(ErrorKind, "a kind of error", {
+    use ErrorKind::*;
+    [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
+});
 
 /// Declares a choice of the command line, with the list `ALL` and each value's `name`.
 #[cfg(feature = "service")]

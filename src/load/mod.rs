@@ -7,32 +7,21 @@ mod corpus;
 mod measures;
 mod plot;
 mod report;
+mod setup;
 mod traffic;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
-use crate::client::Remote;
 pub(crate) use corpus::{Corpus, random_boards};
 use measures::Step;
 pub(crate) use report::Report;
+pub(crate) use setup::Setup;
 
 const RAMP_STEPS: u32 = 8;
 /// A step of a ramp holds only if its p99 is under this, unless the user says otherwise.
 const RAMP_P99: Duration = Duration::from_millis(100);
-
-pub(crate) struct Setup {
-    /// The first `servers` of them each go to another server.
-    pub remotes: Vec<Remote>,
-    pub servers: usize,
-    pub streams: usize,
-    pub corpus: Arc<Corpus>,
-    pub queens: Option<u32>,
-    pub warmup: Duration,
-    pub duration: Duration,
-}
 
 impl Setup {
     /// With no `rate`, each stream keeps a few batches in flight.

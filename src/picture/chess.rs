@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Diagram, Mark, Place};
+use super::diagram::{Diagram, Mark, Place};
 use crate::Error;
 use crate::chess::{Coord, Explanation, Flag, Piece, Report, Role, Size, Verdict};
 use crate::client::Answer;

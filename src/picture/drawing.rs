@@ -1,6 +1,7 @@
 //! Draws diagrams as SVG, side by side.
 
-use super::{Diagram, Mark, Place, Svg};
+use super::canvas::Svg;
+use super::diagram::{Diagram, Mark, Place};
 use crate::chess::Piece;
 
 const MARGIN: f64 = 30.0;

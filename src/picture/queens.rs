@@ -1,6 +1,6 @@
 //! A diagram of an N-Queens solution.
 
-use super::{Diagram, Mark};
+use super::diagram::{Diagram, Mark};
 use crate::chess::{Color, Piece, Role};
 use crate::queens::{Cell, Problem};
 

@@ -2,7 +2,7 @@
 
 use clap::builder::styling::{Ansi256Color, Style};
 
-use super::{Diagram, Mark};
+use super::diagram::{Diagram, Mark};
 use crate::chess::{Color, Piece};
 
 /// Three characters, since a terminal's are about twice as tall as wide.

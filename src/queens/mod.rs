@@ -20,6 +20,7 @@ mod halves;
 pub(crate) mod list;
 mod problem;
 mod shard;
+mod side;
 pub(crate) mod single;
 mod walk;
 
@@ -28,15 +29,10 @@ pub use count::{CountQuery, Counts};
 pub use list::Page;
 pub use problem::{Cell, Problem};
 pub use shard::{Scheme, Shard};
+pub(crate) use side::read_n;
+pub use side::{MAX_COUNTED, MAX_N};
 
-use crate::error::{Quoted, error};
 use crate::{Effort, Error};
-
-/// The largest N whose count is sure to fit 64 bits.
-pub const MAX_COUNTED: u32 = 28;
-
-/// The largest N of any problem. One solution of it fits a gRPC response.
-pub const MAX_N: u32 = 1_000_000;
 
 /// The number of solutions on an empty board. N = 0 has one, with no queen.
 pub fn count(n: u32, effort: Effort) -> Result<u64, Error> {
@@ -61,18 +57,4 @@ impl Problem {
         let search = single::search(self.clone());
         effort.complete(&search).map(|()| search.take_result().flatten())
     }
-}
-
-/// Reads an N as people and spreadsheets write it, such as `8` or `8.0`.
-pub(crate) fn read_n(text: &str) -> Result<u32, Error> {
-    let whole = text
-        .split_once('.')
-        .filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'))
-        .map_or(text, |(whole, _)| whole);
-    whole.parse().map_err(|cause: std::num::ParseIntError| match cause.kind() {
-        std::num::IntErrorKind::PosOverflow => {
-            error!(OverLimit, "N is {}, over the limit of {MAX_N}", Quoted(text))
-        }
-        _ => error!(Malformed, "N is {}, expected a whole number from 0", Quoted(text)),
-    })
 }

@@ -33,7 +33,8 @@ pub(super) fn read<S: Simd>(text: &[u8]) -> Option<Position> {
     Some(position)
 }
 
-/// `None` where the square may be an oddity, as it may beside any check.
+/// `None` where the square may be an oddity, as it may beside any check. A position keeps the square
+/// only if it can be taken on, so the few that can have their capturers found again for a count.
 #[inline(never)]
 fn en_passant(position: Position, square: Square) -> Option<Option<Square>> {
     (position.may_follow_step_over(square) && position.checkers().is_empty())

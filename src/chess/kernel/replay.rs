@@ -71,7 +71,8 @@ impl Replay<'_> {
     }
 }
 
-/// A king seldom has a slider on its lines, and then for several moves on end.
+/// Cheaper than `checkers`, which looks up both kinds of slider: a king seldom has one on its
+/// lines, and then for several moves on end.
 #[inline(always)]
 fn is_in_check(position: &Position, color: Color) -> bool {
     let board = &position.board;

@@ -8,9 +8,10 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
+use super::order;
 use super::prover::Prover;
+use super::query::{Keys, MAX_MOVES, Mate, MateQuery, MateStatus};
 use super::table::{Bounds, SearchId, Table};
-use super::{Keys, MAX_MOVES, Mate, MateQuery, MateStatus, order};
 use crate::Error;
 use crate::chess::NamedMove;
 use crate::chess::moves::Move;

@@ -1,0 +1,17 @@
+//! The contract as `build.rs` generates it, and the paths of its calls.
+
+/// The messages and stubs of `queenside.v1`, as prost and tonic generate them. The contract may
+/// grow, so start a message from `default()`.
+#[allow(missing_docs, clippy::all, reason = "generated")]
+pub mod proto {
+    tonic::include_proto!("queenside.v1");
+}
+
+/// The contract, as an encoded `FileDescriptorSet`.
+#[cfg(feature = "server")]
+pub(crate) const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+pub(crate) const SERVICE: &str = proto::evaluator_service_server::SERVICE_NAME;
+pub(crate) const EVALUATE: &str = "/queenside.v1.EvaluatorService/Evaluate";
+pub(crate) const EVALUATE_STREAM: &str = "/queenside.v1.EvaluatorService/EvaluateStream";
+pub(crate) const GET_INFO: &str = "/queenside.v1.EvaluatorService/GetInfo";
