@@ -8,6 +8,7 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
+use crate::ErrorKind;
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
 use crate::dataset::{
@@ -18,7 +19,7 @@ use crate::human::{self, counted, grouped};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Files or folders: text, EPD, CSV, JSON, Parquet or PGN, plain or compressed [default: standard input]
+    /// Files or folders: text, EPD, CSV, JSON, Parquet or PGN, plain, compressed or in a zip [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write to this file; a name that ends in .gz or .zst is compressed
@@ -165,6 +166,20 @@ impl Args {
         })
     }
 
+    fn check_files(&self) -> Result<(), Failure> {
+        let words: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
+        let is_board = |text: &str| {
+            let read = chess::Game::read(text, &self.board.options());
+            read.map_or_else(|error| error.kind() != ErrorKind::Malformed, |_| true)
+        };
+        match self.files.first().filter(|file| !file.exists() && words[0] != "-") {
+            Some(file) if is_board(&words.join(" ")) || is_board(&words[0]) => Err(Failure::usage(
+                format!("there is no file {file:?}; for one board, use `queenside show BOARD`"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses a depth before any input is waited for.
     fn check_depths(&self, limits: Limits) -> Result<(), crate::Error> {
         let check = |flag, depth: Option<u32>, name, limit| {
@@ -176,7 +191,8 @@ impl Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
-    let (plan, progress) = (args.plan()?, Progress::new());
+    args.check_files()?;
+    let (mut plan, progress) = (args.plan()?, Progress::new());
     let (client, _log) = args.fleet.connect(&progress)?;
     args.check_depths(client.limits()).map_err(Failure::usage)?;
     if args.files.is_empty() && std::io::stdin().is_terminal() {
@@ -184,7 +200,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         progress.clear();
     }
     let (tally, outcome) =
-        Run::prepare(&plan, args.dataset.resume, &progress)?.complete(&client, &progress);
+        Run::prepare(&mut plan, args.dataset.resume, &progress)?.complete(&client, &progress);
     progress.clear();
     if outcome.is_ok() || (tally.rows > 0 && !matches!(outcome, Err(DatasetError::ClosedPipe))) {
         exit::say(&summary(&tally, &plan, progress.elapsed()));
@@ -198,6 +214,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         }
     }
     outcome?;
+    if plan.verify.is_some() && tally.agree + tally.disagree + tally.unchecked == 0 {
+        return Err(Failure::usage(
+            "no row states a claim; --verify looks for EPD operations such as `D1 20`, `dm 2` or \
+             `bm #2`, a column `mate_in`, or the Moves and a theme `mateInN` of a Lichess puzzle",
+        ));
+    }
     Ok(match tally {
         Tally { disagree: 1.., .. } => Exit::CheckFailed,
         Tally { errors: 1.., .. } => Exit::RowErrors,

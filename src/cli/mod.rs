@@ -52,6 +52,13 @@ pub fn main() -> ExitCode {
             report(panic);
         }
     }));
+    // A write past the limit on a file's size is then an error to report, and no sudden death.
+    #[cfg(unix)]
+    #[expect(unsafe_code)]
+    // SAFETY: no handler is installed, so no code runs in a signal's context.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     let outcome = Command::try_parse().map_err(usage_failure).and_then(|command| match command {
         Command::Serve(args) => serve::run(args),
         Command::Eval(args) => eval::run(*args),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
@@ -37,8 +37,14 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let questions = Questions { options, explain: true, fen: true, ..Questions::default() };
     let (client, _log) = args.fleet.connect(&Progress::new())?;
     let answer = client.evaluate([text], &questions).next().expect("each board has an answer")?;
-    let diagram = Diagram::of_board(answer, options.size)
-        .map_err(|error| Failure::new(Exit::RowErrors, error))?;
+    let diagram = Diagram::of_board(answer, options.size).map_err(|error| {
+        match args.words.first().filter(|word| Path::new(word).exists()) {
+            Some(file) => Failure::usage(format!(
+                "{file:?} is a file, and no board; use `queenside eval FILE`"
+            )),
+            None => Failure::new(Exit::RowErrors, error),
+        }
+    })?;
     if let Some(path) = &args.svg {
         exit::write_file(path, &crate::picture::svg(std::slice::from_ref(&diagram)))?;
     }

@@ -2,7 +2,7 @@
 
 use super::chunk::{Chunk, Place, Task};
 use super::plan::{Class, Filter};
-use super::verify::Claim;
+use super::verify::{Tested, Verified};
 use crate::Error;
 use crate::chess::Verdict;
 use crate::client::{BoardAnswer, Reply};
@@ -18,16 +18,7 @@ pub(super) struct Answer<'a> {
     pub queens: Option<&'a proto::QueensResult>,
     /// It starts with the file and the line.
     pub error: Option<Error>,
-    pub verified: Option<Verified<'a>>,
-}
-
-/// The first of a row's claims that fails, or else the deepest that was checked.
-#[derive(Clone, Copy)]
-pub(super) struct Verified<'a> {
-    pub claim: &'a Claim,
-    /// `None` if it is unchecked.
-    pub agrees: Option<bool>,
-    pub detail: Option<&'a proto::BoardDetail>,
+    pub verified: Option<Box<Verified<'a>>>,
 }
 
 impl<'a> Answer<'a> {
@@ -51,14 +42,16 @@ impl<'a> Answer<'a> {
         let error = error
             .map(|error| Error::new(error.kind(), format!("{}: {error}", chunk.place_of(index))));
 
-        let mut verified: Option<Verified> = None;
-        for check in chunk.checks(index) {
-            let detail = check.place.and_then(|place| board_at(place).detail);
-            let agrees = detail.and_then(|detail| check.claim.agrees_with(detail));
-            if verified.is_none_or(|best| agrees.is_some() && best.agrees != Some(false)) {
-                verified = Some(Verified { claim: &check.claim, agrees, detail });
-            }
-        }
+        let checks = chunk.checks(index);
+        let verified = (!checks.is_empty()).then(|| {
+            let tested = checks.iter().map(|check| Tested {
+                claim: &check.claim,
+                is_own: check.is_own,
+                detail: check.place.and_then(|place| board_at(place).detail),
+            });
+            Verified::new(&tested.collect::<Vec<_>>()).map(Box::new)
+        });
+        let verified = verified.flatten();
         Self { number, chunk, index, board, queens, error, verified }
     }
 
@@ -89,7 +82,10 @@ impl<'a> Answer<'a> {
     }
 
     fn details(&self) -> impl Iterator<Item = &'a proto::BoardDetail> {
-        self.board.detail.into_iter().chain(self.verified.and_then(|verified| verified.detail))
+        self.board
+            .detail
+            .into_iter()
+            .chain(self.verified.as_ref().and_then(|verified| verified.detail))
     }
 
     #[inline]

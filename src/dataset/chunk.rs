@@ -5,8 +5,8 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use super::cells::{Cell, Cells};
+use super::claims::Claim;
 use super::source::{Framing, Source};
-use super::verify::Claim;
 use crate::Error;
 use crate::client::Reply;
 use crate::wire::BatchWriter;
@@ -36,11 +36,13 @@ pub(super) struct Row {
     pub record_end: u32,
 }
 
-/// An answer that a row states, and the task that tests it, unless it is too deep.
+/// An answer that a row states, and the task that tests it, unless it is too deep or needs none.
 #[derive(Debug)]
 pub(super) struct Check {
     pub claim: Claim,
     pub place: Option<Place>,
+    /// The claim is about the position that the row is judged in.
+    pub is_own: bool,
 }
 
 /// Consecutive rows of one source.

@@ -15,6 +15,9 @@ named_enum! {
         Tsv = "tsv",
         Parquet = "parquet",
         Original = "original",
+        Json = "json",
+        Fen = "fen",
+        Epd = "epd",
     }
 }
 
@@ -31,6 +34,10 @@ pub(crate) struct Destination {
     pub path: Option<PathBuf>,
     pub format: OutputFormat,
     pub(super) compression: Compression,
+    /// What a name such as `out.fen` asks for, unless the inputs list boards already.
+    positions: Option<OutputFormat>,
+    /// Its name ends in `.json`, yet it gets JSON Lines.
+    pub(super) is_lines_as_json: bool,
 }
 
 impl Destination {
@@ -53,7 +60,13 @@ impl Destination {
             }
             _ => (name.as_str(), Compression::None),
         };
-        let named = match name.rsplit_once('.').map(|(_, extension)| extension) {
+        let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+        let positions = match extension.filter(|_| asked.is_none()) {
+            Some("fen") => Some(OutputFormat::Fen),
+            Some("epd") => Some(OutputFormat::Epd),
+            _ => None,
+        };
+        let named = match extension {
             Some("csv") => Some(OutputFormat::Csv),
             Some("tsv") => Some(OutputFormat::Tsv),
             Some("jsonl" | "ndjson" | "json") => Some(OutputFormat::Jsonl),
@@ -70,7 +83,13 @@ impl Destination {
         if format == OutputFormat::Parquet && on_terminal {
             return Err(file_error!("Parquet is not for a terminal; name a file with -o"));
         }
-        Ok(Self { path, format, compression })
+        let is_lines_as_json = asked.is_none() && extension == Some("json");
+        Ok(Self { path, format, compression, positions, is_lines_as_json })
+    }
+
+    /// Settles the format, now that the inputs are known.
+    pub(super) fn fit(&mut self, inputs_list_boards: bool) {
+        self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);
     }
 
     pub(super) fn name(&self) -> String {

@@ -26,12 +26,17 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     let first = text.bytes().find(|&byte| byte != b' ');
     let is_formula =
         matches!(first, Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')) && !is_number(text);
-    let needs_quotes =
-        any(text, |byte| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
-    if !is_formula && !needs_quotes {
+    // In TSV a quote is text, except at the start of a cell.
+    let quote = if delimiter == b'\t' && first != Some(b'"') { delimiter } else { b'"' };
+    let needs_quotes = matches!(text.as_bytes(), [b' ', ..] | [.., b' '])
+        || any(text, |byte| {
+            (byte == delimiter) | (byte == quote) | (byte == b'\n') | (byte == b'\r')
+        });
+    if !needs_quotes {
+        bytes.extend(is_formula.then_some(b'\''));
         return bytes.extend_from_slice(text.as_bytes());
     }
-    bytes.extend(needs_quotes.then_some(b'"'));
+    bytes.push(b'"');
     bytes.extend(is_formula.then_some(b'\''));
     // Each byte is written twice, and only a quote keeps its copy. That needs no branch.
     let mut end = bytes.len();
@@ -42,7 +47,7 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
         end += 1 + usize::from(byte == b'"');
     }
     bytes.truncate(end);
-    bytes.extend(needs_quotes.then_some(b'"'));
+    bytes.push(b'"');
 }
 
 /// A lone sign counts too: PGN writes `-` for a game with no round, and it runs nothing.

@@ -7,6 +7,7 @@ mod answer;
 mod arrow;
 mod cells;
 mod chunk;
+mod claims;
 mod decode;
 mod destination;
 mod error;

@@ -49,9 +49,12 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
+    pub fn names_columns(&self) -> bool {
+        self.board_column.is_some() || self.n_column.is_some() || self.moves_column.is_some()
+    }
+
     pub fn wants_table(&self) -> bool {
-        let columns = [&self.board_column, &self.n_column, &self.moves_column];
-        columns.iter().any(|column| column.is_some()) || self.play.is_some()
+        self.names_columns() || self.play.is_some()
     }
 }
 

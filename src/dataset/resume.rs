@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-use super::destination::journal_path;
+use super::destination::{Destination, journal_path, partial_path, resolve};
 use super::error::{DatasetError, file_error};
 use super::plan::Plan;
 use super::tally::Tally;
@@ -61,6 +61,16 @@ impl Journal {
             .output
             .regular_file()
             .filter(|_| plan.rejects.iter().all(|rejects| rejects.regular_file().is_some()));
+        if let Some(path) =
+            output.map(journal_path).filter(|path| path.exists() && !is_journal(path))
+        {
+            let path = path.display();
+            return if required {
+                Err(file_error!("cannot resume: {path} is no {} file", FORMAT.name))
+            } else {
+                Ok(None)
+            };
+        }
         let fingerprints =
             output.and_then(|_| inputs.iter().map(|&path| fingerprint(path?).ok()).collect());
         match (output, fingerprints) {
@@ -102,8 +112,30 @@ impl Journal {
     }
 
     pub fn remove(&self) {
-        let _ = std::fs::remove_file(&self.path);
+        remove_journal(&self.path);
     }
+}
+
+/// A user's file may have the same name.
+fn is_journal(path: &Path) -> bool {
+    let mut head = String::new();
+    let read = path.is_file()
+        && File::open(path).and_then(|file| file.take(40).read_to_string(&mut head)).is_ok();
+    read && head.contains(FORMAT.name)
+}
+
+pub(super) fn remove_journal(path: &Path) {
+    if is_journal(path) {
+        let _ = std::fs::remove_file(path);
+    }
+}
+
+/// The files that an interrupted run with this output has left.
+pub(super) fn leftovers(plan: &Plan) -> Vec<PathBuf> {
+    let journal = plan.output.regular_file().map(journal_path).filter(|path| is_journal(path));
+    let partial = plan.destinations().filter_map(Destination::regular_file).map(partial_path);
+    journal
+        .map_or(Vec::new(), |journal| partial.chain([journal]).map(|path| resolve(&path)).collect())
 }
 
 /// The options that change the output, in a form that later versions can still compare.

@@ -12,6 +12,8 @@ pub(super) struct Source {
     /// What stands before the first record, such as a header.
     pub preamble: Vec<u8>,
     pub mark: Option<ByteOrderMark>,
+    /// Its records are boards and nothing else, so they can stand in a file of FENs as they are.
+    pub lists_boards: bool,
 }
 
 /// How the records of an input are held together.

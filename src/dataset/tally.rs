@@ -16,6 +16,9 @@ pub(crate) struct Tally {
     pub agree: u64,
     pub disagree: u64,
     pub kept: u64,
+    /// Rows that state a claim, which could not be checked.
+    #[serde(default)]
+    pub unchecked: u64,
 }
 
 impl Tally {
@@ -29,6 +32,7 @@ impl Tally {
         self.agree += more.agree;
         self.disagree += more.disagree;
         self.kept += more.kept;
+        self.unchecked += more.unchecked;
     }
 
     #[inline]
@@ -44,8 +48,11 @@ impl Tally {
         } else if answer.queens.is_some() {
             self.counts += 1;
         }
-        if let Some(agrees) = answer.verified.and_then(|verified| verified.agrees) {
-            *if agrees { &mut self.agree } else { &mut self.disagree } += 1;
+        match answer.verified.as_ref().map(|verified| verified.agrees()) {
+            Some(Some(true)) => self.agree += 1,
+            Some(Some(false)) => self.disagree += 1,
+            Some(None) => self.unchecked += 1,
+            None => {}
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::client::{Reply, Ticket};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::error::DatasetError;
+use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::tally::Tally;
@@ -50,11 +51,17 @@ impl Encoder {
         let mut builders: Vec<_> = self.formats.iter().map(|format| format.start(chunk)).collect();
         let notes = chunk.notes.iter().filter(|_| rows.start == 0);
         let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
-        let (mut tally, notes) = (Tally::default(), notes.collect());
+        let (mut tally, mut notes) = (Tally::default(), notes.collect::<Vec<_>>());
         for index in rows {
             let answer = Answer::new(rows_before + 1 + index as u64, chunk, index, replies);
             let kept = answer.passes(&self.filter);
             tally.add(&answer, kept);
+            if let Some(objection) =
+                answer.verified.as_ref().and_then(|verified| verified.objection())
+                && notes.len() <= MAX_NOTES
+            {
+                notes.push(format!("{}: it claims {objection}", chunk.place_of(index)));
+            }
             if let Some(builder) = builders.get_mut(usize::from(!kept)) {
                 builder.add(answer);
             }

@@ -18,7 +18,7 @@ use super::observer::Observer;
 use super::plan::Plan;
 use super::pool::Pool;
 use super::read::{Chunker, Inputs, Recipe};
-use super::resume::{Journal, Mark};
+use super::resume::{self, Journal, Mark};
 use super::tally::Tally;
 use super::write::{Format, Held, Layout, Output, check_destinations};
 use crate::client::blocking::Client;
@@ -39,12 +39,20 @@ pub(crate) struct Run<'a> {
 impl<'a> Run<'a> {
     /// Finds every fault that can be found without writing anything.
     pub fn prepare(
-        plan: &'a Plan,
+        plan: &'a mut Plan,
         resume: bool,
         observer: &dyn Observer,
     ) -> Result<Self, DatasetError> {
-        let inputs =
-            Inputs::open(&plan.inputs, &plan.hints, &mut |warning| observer.warn(&warning))?;
+        let (leftovers, mut warn) =
+            (resume::leftovers(plan), |warning: String| observer.warn(&warning));
+        let inputs = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut warn)?;
+        let list_boards = inputs.sources().iter().all(|source| source.lists_boards);
+        for destination in std::iter::once(&mut plan.output).chain(&mut plan.rejects) {
+            destination.fit(list_boards);
+        }
+        if plan.output.is_lines_as_json {
+            warn(format!("{} gets JSON Lines; --format json writes one array", plan.output.name()));
+        }
         check_destinations(plan, &inputs.paths())?;
         let journal = Journal::for_plan(plan, &inputs.paths(), resume)?;
         let mark = match &journal {
@@ -76,11 +84,11 @@ impl<'a> Run<'a> {
         let Self { plan, inputs, journal, mark } = self;
         let (layout, pool) =
             (Arc::new(Layout::new(plan, &inputs.sources())), Pool::start(plan.threads)?);
-        let formats = plan.destinations().map(|to| Format::new(to, &layout).map(Arc::new));
+        let formats = plan
+            .destinations()
+            .enumerate()
+            .map(|(index, to)| Format::new(to, &layout, index > 0).map(Arc::new));
         let formats: Vec<_> = formats.collect::<Result<_, _>>()?;
-        if let Some(journal) = journal.as_ref().filter(|_| mark.lengths.is_empty()) {
-            journal.remove();
-        }
         let rows_before = [tally.kept, tally.rows - tally.kept];
         let outputs = plan.destinations().enumerate().map(|(index, destination)| {
             let resumed =
@@ -88,6 +96,9 @@ impl<'a> Run<'a> {
             Output::open(destination, Arc::clone(&formats[index]), resumed, pool.clone())
         });
         let outputs = outputs.collect::<Result<_, _>>()?;
+        if let Some(journal) = journal.as_ref().filter(|_| mark.lengths.is_empty()) {
+            journal.remove();
+        }
 
         let (total_bytes, rows_done) = (inputs.total_bytes(), tally.rows);
         let window = (4 * client.threads()).clamp(*WINDOW.start(), *WINDOW.end());

@@ -57,6 +57,8 @@ impl<'a> Writer<'a> {
         &mut self,
         events: Receiver<Result<Event, DatasetError>>,
     ) -> Result<(), DatasetError> {
+        // The journal shows a later run that the partial file is ours.
+        self.save()?;
         loop {
             match events.recv_timeout(SAVE_EVERY / 4) {
                 Ok(event) => self.write(event?)?,

@@ -7,14 +7,15 @@ use arrow_array::RecordBatch;
 
 use super::rows::{Consumer, Rows, Subject};
 use crate::Error;
+use crate::chess::Options;
 use crate::dataset::cells::{Cell, Cells};
 use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
+use crate::dataset::claims::{self, Stated};
 use crate::dataset::decode::decode;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::observer::MAX_NOTES;
-use crate::dataset::plan::{Plan, Play};
+use crate::dataset::plan::Plan;
 use crate::dataset::source::{Framing, Source};
-use crate::dataset::verify::Claim;
 use crate::error::error;
 use crate::queens::read_n;
 use crate::wire::{BatchWriter, Limits, proto};
@@ -30,7 +31,7 @@ const VERIFY_TIME: Duration = Duration::from_secs(10);
 /// How rows become tasks.
 pub(in crate::dataset) struct Recipe {
     request: proto::EvaluateRequest,
-    play: Option<Play>,
+    options: Options,
     /// The deepest mate and the deepest perft that are checked.
     verify: Option<(u32, u32)>,
     keeps_records: bool,
@@ -41,9 +42,13 @@ pub(in crate::dataset) struct Recipe {
 impl Recipe {
     pub fn new(plan: &Plan, limits: Limits) -> Self {
         let max_rows = if plan.verify.is_some() { 64 } else { plan.questions.boards_per_batch() };
+        let mut request = plan.questions.to_request(plan.time_limit);
+        request.board_options.get_or_insert_default().include_fen |= plan
+            .destinations()
+            .any(|to| matches!(to.format, OutputFormat::Fen | OutputFormat::Epd));
         Self {
-            request: plan.questions.to_request(plan.time_limit),
-            play: plan.hints.play,
+            request,
+            options: plan.questions.options,
             verify: plan
                 .verify
                 .map(|depth| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth))),
@@ -228,32 +233,21 @@ impl Chunks {
     }
 
     /// Adds a task for each answer that the row states.
-    fn add_checks(
-        &mut self,
-        text: &[u8],
-        moves: &str,
-        chess960: bool,
-        (max_mate, max_perft): (u32, u32),
-    ) {
-        let (cells, width) = (&self.chunk.cells, self.chunk.source.columns.len());
-        let cell = |column: usize| match &self.arrow {
-            Some(batch) => Cell::of_arrow(batch.column(column), self.chunk.rows.len()),
-            None => cells.get(cells.len() - width + column),
-        };
-        let texts: Vec<_> =
-            (0..width).map(|column| cell(column).text(&mut Vec::new()).to_owned()).collect();
-        let puzzle = Claim::in_puzzle(moves, texts.iter().map(String::as_str));
-        let first = if puzzle.is_some() { first_move(moves) } else { "" };
-        for claim in puzzle.map_or_else(|| Claim::in_epd(&decode(text)), |claim| vec![claim]) {
-            let test = match claim {
-                Claim::Perft { depth, .. } => (depth <= max_perft).then_some(Test::Perft(depth)),
-                Claim::Mate { moves, defending, .. } => {
-                    (moves <= max_mate).then_some(Test::Mate(moves, defending))
+    fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Option<&Stated>) {
+        let Some((max_mate, max_perft)) = self.recipe.verify else { return };
+        let options =
+            Options { chess960: chess960 || self.recipe.options.chess960, ..self.recipe.options };
+        for claim in claims::of_row(&decode(text), played, stated, options) {
+            let test = match claim.test {
+                claims::Test::Perft { depth, .. } if depth <= max_perft => Some(Test::Perft(depth)),
+                claims::Test::Mate { moves, defending, .. } if moves <= max_mate => {
+                    Some(Test::Mate(moves, defending))
                 }
+                _ => None,
             };
-            let place =
-                test.and_then(|_| self.add_board(text, first, Purpose { chess960, test }).ok());
-            self.chunk.checks.push(Check { claim, place });
+            let place = test
+                .and_then(|_| self.add_board(text, &claim.after, Purpose { chess960, test }).ok());
+            self.chunk.checks.push(Check { is_own: claim.after == played, claim, place });
         }
     }
 
@@ -308,15 +302,10 @@ impl Rows for Chunks {
         let mut is_slow = false;
         let task = match subject {
             Subject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
-            Subject::Board { text, moves, chess960 } => {
-                if let Some(depths) = self.recipe.verify {
-                    self.add_checks(text, moves, chess960, depths);
+            Subject::Board { text, moves, chess960, stated } => {
+                if self.recipe.verify.is_some() {
+                    self.add_checks(text, moves, chess960, stated);
                 }
-                let moves = match self.recipe.play {
-                    None => "",
-                    Some(Play::First) => first_move(moves),
-                    Some(Play::All) => moves,
-                };
                 self.add_board(text, moves, Purpose { chess960, test: None }).map(Task::Board)
             }
             Subject::N(text) => read_n(text).and_then(|n| {
@@ -359,11 +348,4 @@ impl Rows for Chunks {
     fn is_full(&self) -> bool {
         self.done_bytes >= PIECE_BYTES
     }
-}
-
-/// The moves up to the end of the first, which may follow a move number.
-fn first_move(moves: &str) -> &str {
-    let start = moves.find(|c: char| c.is_alphabetic() || c == '-').unwrap_or(0);
-    &moves
-        [..moves[start..].find([' ', ',', '\t', '\n']).map_or(moves.len(), |length| start + length)]
 }

@@ -4,10 +4,14 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::dataset::destination::resolve;
 use crate::dataset::error::{DatasetError, file_error};
 
 /// Standard input is `None`.
-pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<Option<PathBuf>>, DatasetError> {
+pub(super) fn expand(
+    paths: &[PathBuf],
+    left_out: &[PathBuf],
+) -> Result<Vec<Option<PathBuf>>, DatasetError> {
     let mut files = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
@@ -16,8 +20,9 @@ pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<Option<PathBuf>>, DatasetE
             }
             files.push(None);
         } else if path.is_dir() {
-            let found = list(path)
+            let mut found = list(path)
                 .map_err(|cause| file_error!("cannot read {}: {cause}", path.display()))?;
+            found.retain(|file| left_out.is_empty() || !left_out.contains(&resolve(file)));
             if found.is_empty() {
                 return Err(file_error!("the folder {} holds no file", path.display()));
             }

@@ -1,15 +1,17 @@
 //! Decides the format of an input: by `--input-format`, then by its extension, then by its content.
 
+use super::line_kind::{Kind, classify, has_second_cell};
 use super::lines::{lines, trim};
-use super::looks::{is_board, looks_like_board};
-use super::roles::is_known_name;
+use super::looks::{is_board, is_game, is_game_line, looks_like_board};
+use super::names::is_known_name;
 use super::splitter::{Found, SAMPLE_RECORDS, Sample};
-use super::text::{Kind, classify};
 use super::{delimited, json, pgn, text};
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
-use crate::chess::notation::epd_operations;
+use crate::chess::notation::{epd_operations, moves};
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
+
+const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
 /// Parquet is known by its first bytes, whatever its name.
 pub(super) fn allow_parquet(hints: &Hints) -> Result<(), String> {
@@ -20,12 +22,18 @@ pub(super) fn allow_parquet(hints: &Hints) -> Result<(), String> {
 }
 
 pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
-    let format = match (hints.format, sniff(sample, hints)) {
+    if sample.data.get(257..263).is_some_and(|magic| matches!(magic, b"ustar\0" | b"ustar "))
+        && sample.data[..257].contains(&0)
+    {
+        return Err("it is a tar archive; unpack it, and name the folder".into());
+    }
+    let named = by_extension(name);
+    let format = match (hints.format, sniff(sample, named, hints)) {
         (Some(asked), _) => asked,
         (None, Sniffed::TooLittle) => return Ok(None),
         // Files are misnamed all the time, so an extension holds unless the content belies it.
         (None, Sniffed::Plainly(seen)) => seen,
-        (None, Sniffed::Unclear) => by_extension(name).unwrap_or(InputFormat::Text),
+        (None, Sniffed::Unclear) => named.unwrap_or(InputFormat::Text),
     };
     match format {
         InputFormat::Text | InputFormat::Epd if hints.wants_table() => {
@@ -34,7 +42,12 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
                 "it is text with no columns, so --play and the column flags do not apply; {advice}"
             ))
         }
-        InputFormat::Text | InputFormat::Epd => Ok(Some(text::recognise(hints.size))),
+        InputFormat::Text | InputFormat::Epd => {
+            let mut found = text::recognise(hints);
+            found.source.lists_boards =
+                !filled_lines(sample, hints).iter().any(|line| is_game_line(line));
+            Ok(Some(found))
+        }
         InputFormat::Csv | InputFormat::Tsv => delimited::recognise(sample, hints),
         InputFormat::Json | InputFormat::Jsonl => json::recognise(sample, hints),
         InputFormat::Pgn => Ok(Some(pgn::recognise())),
@@ -61,16 +74,14 @@ enum Sniffed {
     Unclear,
 }
 
-fn sniff(sample: Sample, hints: &Hints) -> Sniffed {
+fn sniff(sample: Sample, named: Option<InputFormat>, hints: &Hints) -> Sniffed {
     use InputFormat::{Csv, Json, Pgn, Text};
     if hints.format.is_some() {
         return Sniffed::Unclear;
     } else if json::is_json(sample.data, hints.size) {
         return Sniffed::Plainly(Json);
     }
-    let all_lines = lines(sample.data, sample.at_end).map(decode);
-    let filled = all_lines.filter(|line| classify(trim(line), hints.size) != Kind::Nothing);
-    let filled: Vec<_> = filled.take(SAMPLE_RECORDS).map(|line| trim(&line).to_owned()).collect();
+    let filled = filled_lines(sample, hints);
     match filled.first() {
         None if sample.is_all => {
             return Sniffed::Plainly(if hints.wants_table() { Csv } else { Text });
@@ -86,24 +97,42 @@ fn sniff(sample: Sample, hints: &Hints) -> Sniffed {
     }
     let tasks = filled.iter().filter(|line| is_task(line, hints)).count();
     let has_header = filled.iter().any(|line| {
-        line.split([',', ';', '\t', '|']).any(|cell| {
+        line.split(DELIMITERS).any(|cell| {
             is_known_name(cell.trim().trim_matches('"'), hints)
                 && (cell.len() > 1 || !is_task(line, hints))
         })
     });
     let table_rows =
-        filled.iter().filter(|line| !is_task(line, hints) && has_board_cell(line, hints));
+        filled.iter().filter(|line| !is_task(line, hints) && has_task_cell(line, hints));
     let has_game = filled.iter().any(|line| pgn::starts_game(line));
-    if has_header || table_rows.count() > tasks || (hints.wants_table() && !has_game) {
+    // Under a header, a column of games has lines that could start a PGN.
+    let is_table = if has_game { named == Some(Csv) } else { hints.wants_table() };
+    if has_header || table_rows.count() > tasks || is_table {
         Sniffed::Plainly(Csv)
     } else if tasks > 0 || filled.iter().any(|line| looks_like_board(line, hints.size)) && !has_game
     {
         Sniffed::Plainly(Text)
     } else if has_game {
         Sniffed::Plainly(Pgn)
+    } else if named == Some(Pgn)
+        && !filled.iter().any(|line| line.starts_with('[') || line.starts_with("1."))
+    {
+        Sniffed::Plainly(Text)
     } else {
         Sniffed::Unclear
     }
+}
+
+/// The first lines that are not blank, a comment or a heading.
+fn filled_lines(sample: Sample, hints: &Hints) -> Vec<String> {
+    let all = lines(sample.data, sample.at_end).map(|line| trim(&decode(line)).to_owned());
+    all.filter(|line| classify(line, hints.size) != Kind::Nothing).take(SAMPLE_RECORDS).collect()
+}
+
+/// With numbers it is PGN, and with a cell that is no move it is a row of a table.
+fn is_unnumbered_game(line: &str) -> bool {
+    let starts_with_move = |cell: &str| cell.split_whitespace().next().is_none_or(moves::is_move);
+    !line.starts_with('1') && line.split(DELIMITERS).all(starts_with_move)
 }
 
 /// Whether a text file could hold this line.
@@ -114,7 +143,10 @@ fn is_task(line: &str, hints: &Hints) -> bool {
             !line.split(',').any(|cell| cell.eq_ignore_ascii_case("n"))
                 || line.len() >= hints.size.files()
         }
-        Kind::Board => is_board(line, hints.size) && !is_semicolon_row(line),
+        Kind::Board if is_game_line(line) => is_unnumbered_game(line),
+        Kind::Board => {
+            is_board(line, hints.size) && !is_semicolon_row(line) && !has_second_cell(line)
+        }
         _ => true,
     }
 }
@@ -127,12 +159,15 @@ fn is_semicolon_row(line: &str) -> bool {
         && !epd_operations(line).any(|(opcode, _)| is_epd_opcode(opcode))
 }
 
-fn has_board_cell(line: &str, hints: &Hints) -> bool {
+fn has_task_cell(line: &str, hints: &Hints) -> bool {
     let is_epd = epd_operations(line).any(|(opcode, _)| is_epd_opcode(opcode));
-    [',', ';', '\t', '|'].into_iter().any(|delimiter| {
+    DELIMITERS.into_iter().any(|delimiter| {
         let mut cells = line.split(delimiter).map(|cell| cell.trim().trim_matches('"'));
         line.contains(delimiter)
             && !is_epd
-            && cells.any(|cell| looks_like_board(cell, hints.size) && is_board(cell, hints.size))
+            && cells.any(|cell| {
+                looks_like_board(cell, hints.size) && is_board(cell, hints.size)
+                    || is_game(cell) && !pgn::starts_game(line)
+            })
     })
 }

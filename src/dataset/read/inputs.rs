@@ -7,6 +7,7 @@ use super::records::Records;
 use super::rows::Consumer;
 use super::splitter::Recognised;
 use super::stream::{self, Content, Progress};
+use super::zip::{self, Member};
 use super::{folders, format, parquet};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Hints;
@@ -18,9 +19,16 @@ enum Reader {
     Parquet(Box<parquet::Reader>),
 }
 
-struct Input {
+/// A file, standard input, or a member of either.
+#[derive(Clone)]
+struct Origin {
     /// `None` for standard input.
     path: Option<PathBuf>,
+    member: Option<Member>,
+}
+
+struct Input {
+    origin: Origin,
     source: Arc<Source>,
     /// Only a pipe is held open. A file is opened again in its turn, since there may be thousands.
     held: Option<(Reader, Progress)>,
@@ -33,29 +41,46 @@ pub(in crate::dataset) struct Inputs {
 }
 
 impl Inputs {
+    /// In a folder, the files that are `left_out` are no inputs.
     pub fn open(
         paths: &[PathBuf],
+        left_out: &[PathBuf],
         hints: &Hints,
         warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
         let (mut inputs, mut warned) = (Vec::new(), 0);
-        for path in folders::expand(paths)? {
-            let bytes = stream::size(path.as_deref());
-            let (Recognised { source, reader, warnings }, progress) =
-                recognise(path.as_deref(), hints)?;
+        let files = folders::expand(paths, left_out)?.into_iter().rev();
+        let mut waiting: Vec<_> = files.map(|path| Origin { path, member: None }).collect();
+        while let Some(origin) = waiting.pop() {
+            let (Recognised { source, reader, warnings }, progress) = match origin.open(hints)? {
+                Opened::Rows(found, progress) => (found, progress),
+                Opened::Archive(members) => {
+                    let inside = |member| Origin { member: Some(member), ..origin.clone() };
+                    waiting.extend(members.into_iter().rev().map(inside));
+                    continue;
+                }
+            };
             // A folder of like files would say the same for each.
             for warning in warnings.into_iter().take(3_usize.saturating_sub(warned)) {
                 warn(format!("{}: {warning}", source.name));
                 warned += 1;
             }
-            let held = (path.is_none() || bytes.is_none()).then_some((reader, progress));
-            inputs.push(Input { path, source: Arc::new(source), held, bytes });
+            let (bytes, is_pipe) = match (&origin.member, stream::size(origin.path.as_deref())) {
+                (Some(member), _) => (Some(member.bytes), false),
+                (None, bytes) => (bytes, origin.path.is_none() || bytes.is_none()),
+            };
+            let held = is_pipe.then_some((reader, progress));
+            inputs.push(Input { origin, source: Arc::new(source), held, bytes });
         }
         Ok(Self { inputs, hints: hints.clone() })
     }
 
     pub fn paths(&self) -> Vec<Option<&Path>> {
-        self.inputs.iter().map(|input| input.path.as_deref()).collect()
+        let is_another = |input: &Input, before: &Input| {
+            input.origin.member.is_none() || input.origin.path != before.origin.path
+        };
+        let files = self.inputs.chunk_by(|before, input| !is_another(input, before));
+        files.map(|members| members[0].origin.path.as_deref()).collect()
     }
 
     pub fn sources(&self) -> Vec<Arc<Source>> {
@@ -69,11 +94,11 @@ impl Inputs {
     /// The rows before any damage are delivered.
     pub fn read(self, consumer: &mut impl Consumer, pool: &Pool) -> Result<(), DatasetError> {
         let (mut bytes_before, count) = (0, self.inputs.len());
-        for (index, Input { path, source, held, bytes }) in self.inputs.into_iter().enumerate() {
+        for (index, Input { origin, source, held, bytes }) in self.inputs.into_iter().enumerate() {
             let (reader, progress) = match held {
                 Some(held) => held,
-                None => match recognise(path.as_deref(), &self.hints)? {
-                    (again, progress) if again.source.columns == source.columns => {
+                None => match origin.open(&self.hints)? {
+                    Opened::Rows(again, progress) if again.source.columns == source.columns => {
                         (again.reader, progress)
                     }
                     _ => {
@@ -105,26 +130,44 @@ impl Inputs {
     }
 }
 
-fn recognise(
-    path: Option<&Path>,
-    hints: &Hints,
-) -> Result<(Recognised<Reader>, Progress), DatasetError> {
-    let name = path.map_or("standard input".into(), |path| path.display().to_string());
-    let progress = Progress::default();
-    let content = stream::open(path, &progress).map_err(|cause| cause.to_string());
-    let recognised = content.and_then(|content| match content {
-        Content::Parquet(file) => {
-            format::allow_parquet(hints)?;
-            Ok(parquet::recognise(file, hints)?.map(|reader| Reader::Parquet(reader.into())))
-        }
-        Content::Text(stream, mark) => {
-            let mut found =
-                Records::recognise(stream, |sample| format::recognise(sample, &name, hints))?;
-            found.source.mark = mark;
-            Ok(found.map(|records| Reader::Records(records.into())))
-        }
-    });
-    let mut recognised = recognised.map_err(|why| file_error!("cannot read {name}: {why}"))?;
-    recognised.source.name = name;
-    Ok((recognised, progress))
+enum Opened {
+    Rows(Recognised<Reader>, Progress),
+    Archive(Vec<Member>),
+}
+
+impl Origin {
+    fn open(&self, hints: &Hints) -> Result<Opened, DatasetError> {
+        let mut name =
+            self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string());
+        name.extend(self.member.iter().flat_map(|member| ["/", &member.name]));
+        self.recognise(&name, hints).map_err(|why| file_error!("cannot read {name}: {why}"))
+    }
+
+    fn recognise(&self, name: &str, hints: &Hints) -> Result<Opened, String> {
+        let progress = Progress::default();
+        let content = match &self.member {
+            Some(member) => stream::unpack(Box::new(member.open()), None, true, &progress),
+            None => stream::open(self.path.as_deref(), &progress),
+        };
+        let mut found = match content.map_err(|cause| cause.to_string())? {
+            Content::Zip(_) if self.member.is_some() => {
+                return Err("it is a zip archive inside another; unpack the outer one".into());
+            }
+            Content::Zip(path) => {
+                return zip::members(path).map(Opened::Archive).map_err(|cause| cause.to_string());
+            }
+            Content::Parquet(file) => {
+                format::allow_parquet(hints)?;
+                parquet::recognise(file, hints)?.map(|reader| Reader::Parquet(reader.into()))
+            }
+            Content::Text(stream, mark) => {
+                let mut found =
+                    Records::recognise(stream, |sample| format::recognise(sample, name, hints))?;
+                found.source.mark = mark;
+                found.map(|records| Reader::Records(records.into()))
+            }
+        };
+        found.source.name = name.into();
+        Ok(Opened::Rows(found, progress))
+    }
 }

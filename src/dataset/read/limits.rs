@@ -6,6 +6,8 @@ pub(super) const MAX_RECORD_BYTES: usize = 4 << 20;
 pub(super) const MAX_NESTING: usize = 100;
 /// The most columns of a table, or keys of a JSON row.
 pub(super) const MAX_COLUMNS: usize = 4096;
+/// `zstd --long=31` needs a window of 2 GiB, or as much as the file unpacks to.
+pub(super) const MAX_ZSTD_WINDOW_LOG: u32 = 31;
 
 pub(super) fn check_width(columns: usize) -> Result<(), String> {
     if columns > MAX_COLUMNS {

@@ -1,7 +1,9 @@
 //! What a cell or a line looks like.
 
+use super::pgn::CellReader;
 use crate::ErrorKind;
-use crate::chess::{Game, Options, Size};
+use crate::chess::notation::moves;
+use crate::chess::{Game, Options, Position, Size};
 
 /// Whether the text is a board, be it an illegal one or one with an illegal move.
 pub(super) fn is_board(text: &str, size: Size) -> bool {
@@ -27,4 +29,35 @@ fn looks_like_san(text: &str) -> bool {
 
 pub(super) fn is_uci_line(text: &str) -> bool {
     text.split_whitespace().all(|word| matches!(word.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8', rest @ ..] if rest.len() <= 1))
+}
+
+/// Whether the text is a game: it has tags, or its first two moves are legal from the usual start.
+pub(super) fn is_game(text: &str) -> bool {
+    let mut reader = CellReader::default();
+    let Ok(game) = reader.read(text) else { return false };
+    let opening = opening_plies(&game.moves);
+    game.has_tags && text.contains('"') || opening == 2 || opening == 1 && text.starts_with("1.")
+}
+
+/// Like [`is_game`], for a line that is meant as a task. Only `Nf3 Ke1` may also be a list of pieces.
+pub(super) fn is_game_line(line: &str) -> bool {
+    match line.as_bytes() {
+        _ if line.bytes().take(9).any(|byte| byte == b'/') => false,
+        [b'a'..=b'h', b'1'..=b'8', ..] => opening_plies(line) > 0 || is_game(line),
+        [b'N' | b'1' | 0xe2, ..] => is_game(line),
+        _ => false,
+    }
+}
+
+/// How many of the first two moves can be played from the usual start.
+fn opening_plies(moves: &str) -> usize {
+    let mut position = Position::default();
+    let mut play = |word: &&str| position.parse_move(word).and_then(|mv| position.play(mv)).is_ok();
+    moves::words(moves).take(2).take_while(&mut play).count()
+}
+
+pub(super) fn is_legal_line(board: &str, moves: &str) -> bool {
+    let is_legal =
+        |moves: &str| Game::read(format!("{board} moves {moves}"), &Options::default()).is_ok();
+    CellReader::default().read(moves).is_ok_and(|game| is_legal(&game.moves))
 }

@@ -1,6 +1,7 @@
 //! Inputs to rows, with one module for each format.
 
 mod chunker;
+mod csv;
 mod delimited;
 mod folders;
 mod format;
@@ -8,8 +9,10 @@ mod inputs;
 mod json;
 mod json_value;
 mod limits;
+mod line_kind;
 mod lines;
 mod looks;
+mod names;
 mod nested;
 mod parquet;
 mod pgn;
@@ -19,9 +22,11 @@ mod roles;
 mod rows;
 mod splitter;
 mod stream;
+mod table;
 mod tasks;
 mod text;
 mod variant;
+mod zip;
 
 pub(super) use chunker::{Chunker, Recipe};
 pub(super) use inputs::Inputs;

@@ -14,6 +14,7 @@ pub(super) struct Candidate {
     pub column: usize,
     /// The column's name, and then any keys inside its values.
     pub path: Vec<String>,
+    /// By row. One that lacks the path has an empty value, or none.
     pub samples: Vec<String>,
 }
 
@@ -65,12 +66,12 @@ pub(super) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Co
 /// Adds the cell as a sample of its path, or else the values inside it.
 pub(super) fn add_candidates(
     candidates: &mut Vec<Candidate>,
-    column: usize,
+    (row, column): (usize, usize),
     path: Vec<String>,
     cell: Cell,
 ) {
     let add_member = |key: &str, member: Cell| {
-        add_candidates(candidates, column, [&path[..], &[key.into()]].concat(), member);
+        add_candidates(candidates, (row, column), [&path[..], &[key.into()]].concat(), member);
     };
     if path.len() > MAX_NESTING || for_each_member(cell, add_member) {
         return;
@@ -80,9 +81,14 @@ pub(super) fn add_candidates(
     let sample = Some(text_at(cell, &[], false)).filter(|text| is_matrix(text));
     let sample = sample.unwrap_or_else(|| text_at(cell, &[], true)).into_owned();
     let has_room = candidates.len() <= MAX_COLUMNS;
-    match candidates.iter_mut().find(|candidate| candidate.path == path) {
-        Some(candidate) => candidate.samples.push(sample),
-        None if has_room => candidates.push(Candidate { column, path, samples: vec![sample] }),
-        None => {}
+    let index = candidates.iter().position(|candidate| candidate.path == path);
+    if index.is_none() && has_room {
+        candidates.push(Candidate { column, path, samples: Vec::new() });
+    } else if index.is_none() {
+        return;
     }
+    let last = candidates.len() - 1;
+    let samples = &mut candidates[index.unwrap_or(last)].samples;
+    samples.resize(row, String::new());
+    samples.push(sample);
 }

@@ -1,5 +1,6 @@
 //! Parquet. Its batches travel on as they are, and only the cells that hold a task are looked at.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,10 +8,12 @@ use arrow_array::RecordBatch;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 
 use super::limits::check_width;
+use super::names::unique_names;
 use super::nested::{Candidate, Pick, add_candidates, text_at};
-use super::roles::{Roles, unique_names};
+use super::roles::Roles;
 use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
+use super::table::{Record, Table};
 use crate::dataset::cells::Cell;
 use crate::dataset::plan::Hints;
 use crate::dataset::source::{Column, ColumnKind, Framing, Source};
@@ -24,7 +27,7 @@ pub(super) struct Reader {
     batches: ParquetRecordBatchReader,
     first: Option<RecordBatch>,
     total_rows: i64,
-    roles: Roles,
+    table: Table,
 }
 
 thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
@@ -68,7 +71,7 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
             for row in 0..batch.num_rows().min(SAMPLE_RECORDS) {
                 add_candidates(
                     &mut own,
-                    column,
+                    (row, column),
                     vec![name.clone()],
                     Cell::of_arrow(batch.column(column), row),
                 );
@@ -80,14 +83,14 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         candidates.append(&mut own);
     }
     let mut warnings = Vec::new();
-    let roles = Roles::find(&candidates, hints, &mut warnings)?;
+    let table = Table::new(Roles::find(&candidates, hints, &mut warnings)?);
     let columns = names
         .into_iter()
         .zip(&fields)
         .map(|(name, field)| Column { name, kind: ColumnKind::Arrow(field.clone()) });
     let source =
         Source { columns: columns.collect(), framing: Framing::Parquet, ..Source::default() };
-    Ok(Recognised { source, reader: Reader { batches, first, total_rows, roles }, warnings })
+    Ok(Recognised { source, reader: Reader { batches, first, total_rows, table }, warnings })
 }
 
 impl Reader {
@@ -102,21 +105,7 @@ impl Reader {
             let mut rows = consumer.new_rows();
             rows.start_arrow(batch.clone());
             for row in 0..batch.num_rows() {
-                let text = |pick: &Option<Pick>, as_words: bool| {
-                    pick.as_ref().map_or("".into(), |pick| {
-                        text_at(
-                            Cell::of_arrow(batch.column(pick.column), row),
-                            &pick.keys,
-                            as_words,
-                        )
-                    })
-                };
-                let (board, n, moves) = (
-                    text(&self.roles.board, false),
-                    text(&self.roles.n, false),
-                    text(&self.roles.moves, true),
-                );
-                rows.finish(self.roles.subject(&board, &n, &moves), row as u64, b"");
+                self.table.finish(&BatchRow(&batch, row), row as u64, b"", &mut rows);
             }
             let piece = vec![(rows, rows_before + 1)];
             rows_before += batch.num_rows() as u64;
@@ -129,5 +118,18 @@ impl Reader {
                 .map_err(|why| format!("{why}, after row {rows_before}"))?;
         }
         Ok(true)
+    }
+}
+
+struct BatchRow<'a>(&'a RecordBatch, usize);
+
+impl Record for BatchRow<'_> {
+    #[inline]
+    fn text(&self, pick: &Pick, as_words: bool) -> Cow<'_, str> {
+        text_at(Cell::of_arrow(self.0.column(pick.column), self.1), &pick.keys, as_words)
+    }
+
+    fn for_each_cell(&self, visit: impl FnMut(Cell)) {
+        self.0.columns().iter().map(|column| Cell::of_arrow(column, self.1)).for_each(visit);
     }
 }

@@ -6,16 +6,19 @@ use arrow_array::RecordBatch;
 
 use crate::Error;
 use crate::dataset::cells::Cell;
+use crate::dataset::claims::Stated;
 use crate::dataset::source::Source;
 
 /// What a row asks.
 #[derive(Debug)]
 pub(in crate::dataset) enum Subject<'a> {
-    /// `moves` is the row's moves column.
     Board {
         text: &'a [u8],
+        /// What is played before the board is judged.
         moves: &'a str,
         chess960: bool,
+        /// What the row's other columns claim.
+        stated: Option<&'a Stated<'a>>,
     },
     N(&'a str),
     Failed(Error),
@@ -23,7 +26,7 @@ pub(in crate::dataset) enum Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn board(text: &'a [u8]) -> Self {
-        Self::Board { text, moves: "", chess960: false }
+        Self::Board { text, moves: "", chess960: false, stated: None }
     }
 }
 

@@ -6,7 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use tempfile::NamedTempFile;
+
+use super::limits::MAX_ZSTD_WINDOW_LOG;
 use super::read_ahead::ReadAhead;
+use super::zip::SharedPath;
 use crate::dataset::decode::ByteOrderMark;
 
 pub(super) type Stream = Box<dyn Read + Send>;
@@ -15,6 +19,7 @@ pub(super) enum Content {
     /// UTF-8 or Latin-1, and the mark that was taken off its start.
     Text(Stream, Option<ByteOrderMark>),
     Parquet(File),
+    Zip(SharedPath),
 }
 
 /// How many bytes of the file itself were read.
@@ -51,23 +56,40 @@ pub(super) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Conte
         Some(path) => Box::new(File::open(path)?),
         None => Box::new(io::stdin()),
     };
+    let is_file = size(path).is_some();
+    unpack(raw, path.filter(|_| is_file), is_file, progress)
+}
+
+/// `file` is where the stream is from, if that can be read again.
+pub(super) fn unpack(
+    raw: Stream,
+    file: Option<&Path>,
+    is_quick: bool,
+    progress: &Progress,
+) -> io::Result<Content> {
     let mut stream: Stream = Box::new(Counted(raw, progress.clone()));
     for layer in 0..4 {
         let head = read_head(&mut stream)?;
         let rest: Stream = Box::new(Cursor::new(head.clone()).chain(stream));
         let unreadable = |kind: &str| Err(io::Error::other(format!("it is {kind}")));
+        let seekable = file.filter(|_| layer == 0);
         stream = match head[..] {
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(rest)),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                Box::new(zstd::Decoder::new(rest)?)
+                let mut decoder = zstd::Decoder::new(rest)?;
+                decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+                Box::new(decoder)
             }
             [b'B', b'Z', b'h', b'1'..=b'9'] => Box::new(bzip2::read::MultiBzDecoder::new(rest)),
             [b'P', b'A', b'R', b'1'] => {
-                let seekable = path.filter(|&path| layer == 0 && size(Some(path)).is_some());
-                return seekable.map_or_else(|| spool(rest), File::open).map(Content::Parquet);
+                let spooled = || spool(rest).map(NamedTempFile::into_file);
+                return seekable.map_or_else(spooled, File::open).map(Content::Parquet);
             }
-            [b'P', b'K', 3, 4] => {
-                return unreadable("a zip archive or a workbook; unpack it, or save it as CSV");
+            [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6] => {
+                return Ok(Content::Zip(match seekable {
+                    Some(path) => Arc::new(path.to_owned()),
+                    None => Arc::new(spool(rest)?.into_temp_path()),
+                }));
             }
             [0xd0, 0xcf, 0x11, 0xe0] => return unreadable("a workbook; save it as CSV"),
             [0xfd, b'7', b'z', b'X'] | [b'7', b'z', 0xbc, 0xaf] => {
@@ -79,7 +101,7 @@ pub(super) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Conte
             [0, 1..=127, 0, 1..=127] | [1..=127, 0, 1..=127, 0] => {
                 return unreadable("full of NUL bytes; UTF-16 is read only with a byte order mark");
             }
-            _ => return Ok(text(&head, rest, layer > 0 || size(path).is_none())),
+            _ => return Ok(text(&head, rest, layer > 0 || !is_quick)),
         };
     }
     Err(io::Error::other("it is compressed more than three times"))
@@ -92,9 +114,9 @@ fn read_head(stream: &mut Stream) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-/// Parquet is read from its end, so a pipe of it goes to a temporary file first.
-fn spool(mut stream: Stream) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
+/// Parquet and zip are read from their end, so a pipe of them goes to a temporary file first.
+fn spool(mut stream: Stream) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new()?;
     io::copy(&mut stream, &mut file)?;
     file.rewind()?;
     Ok(file)

@@ -21,7 +21,10 @@ enum Task {
 impl Rows for Vec<(Task, u64)> {
     fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
         let task = match subject {
-            Subject::Board { text, .. } => Task::Board(text.to_vec()),
+            Subject::Board { text, moves: "", .. } => Task::Board(text.to_vec()),
+            Subject::Board { text, moves, .. } => {
+                Task::Board([text, b" moves ", moves.as_bytes()].concat())
+            }
             Subject::N(text) => Task::N(text.into()),
             Subject::Failed(error) => Task::Failed(error),
         };
@@ -47,7 +50,7 @@ impl<F: FnMut(Task, u64) -> bool> Consumer for Visitor<F> {
 }
 
 fn visit(path: &Path, visit: impl FnMut(Task, u64) -> bool) -> Result<(), DatasetError> {
-    let inputs = Inputs::open(&[path.to_owned()], &Hints::default(), &mut drop)?;
+    let inputs = Inputs::open(&[path.to_owned()], &[], &Hints::default(), &mut drop)?;
     inputs.read(&mut Visitor(visit), &Pool::start(NonZeroUsize::MIN)?)
 }
 

@@ -1,85 +1,50 @@
-//! Text and EPD files: a board or an N on each line, or a matrix over several.
+//! Text and EPD files: a board, a game or an N on each line, or a drawn board over several.
 
 use super::limits::MAX_RECORD_BYTES;
+use super::line_kind::{
+    Kind, bracket_depth, classify, has_second_cell, lone_side, starts_with_rank,
+};
 use super::lines::{first_line, trim};
+use super::looks::is_game_line;
+use super::pgn::CellReader;
 use super::rows::{Rows, Subject};
 use super::splitter::{Recognised, Splitter, Step, Window};
-use crate::chess::{Piece, Size};
+use crate::chess::Size;
+use crate::chess::notation::frame;
 use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
+use crate::dataset::plan::Hints;
 use crate::dataset::source::{Column, Source};
+use crate::error::error;
 
 #[derive(Clone)]
 pub(super) struct Text {
     size: Size,
+    /// The user says that it is text, so a tab is only space.
+    is_asked: bool,
 }
 
-pub(super) fn recognise(size: Size) -> Recognised<Box<dyn Splitter>> {
+pub(super) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
     let source = Source { columns: vec![Column::text("input")], ..Source::default() };
-    Recognised { source, reader: Box::new(Text { size }), warnings: Vec::new() }
+    let reader = Box::new(Text { size: hints.size, is_asked: hints.format.is_some() });
+    Recognised { source, reader, warnings: Vec::new() }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// Blank, or a comment.
-    Nothing,
-    /// Any number, so that `-1` and `8.5` get an N's error and not a board's.
-    Number,
-    MatrixRow,
-    /// The start of a JSON matrix that goes on below.
-    OpenArray,
-    Board,
-}
-
-pub(super) fn classify(line: &str, size: Size) -> Kind {
-    let digits = line.trim_start_matches(['-', '+']);
-    if line.is_empty() || line.starts_with('#') {
-        Kind::Nothing
-    } else if starts_with_rank(line.as_bytes()) {
-        Kind::Board
-    } else if digits.starts_with(|c: char| c.is_ascii_digit())
-        && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
-    {
-        Kind::Number
-    } else if line.starts_with('[') {
-        if bracket_depth(line) > 0 { Kind::OpenArray } else { Kind::Board }
-    } else if is_matrix_row(line, size) {
-        Kind::MatrixRow
-    } else {
-        Kind::Board
+pub(super) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &mut dyn Rows) {
+    let mut reader = CellReader::default();
+    match is_game_line(text).then(|| reader.read(text)) {
+        None => rows.finish(Subject::board(text.as_bytes()), line, record),
+        Some(Err(error)) => rows.finish(Subject::Failed(error), line, record),
+        Some(Ok(game)) => {
+            let subject = Subject::Board {
+                text: b"startpos",
+                moves: &game.moves,
+                chess960: false,
+                stated: None,
+            };
+            rows.finish(subject, line, record);
+        }
     }
-}
-
-/// Whether a slash comes as early as in a FEN. It has no branch, since ranks vary in length.
-#[inline]
-fn starts_with_rank(line: &[u8]) -> bool {
-    line.iter().take(9).fold(false, |found, &byte| found | (byte == b'/'))
-}
-
-fn bracket_depth(line: &str) -> isize {
-    line.matches('[').count() as isize - line.matches(']').count() as isize
-}
-
-/// One row, not a whole matrix. A row with a typing error still counts, so that its block is one error.
-fn is_matrix_row(line: &str, size: Size) -> bool {
-    let row = line.split_once(" moves ").map_or(line, |(row, _)| row);
-    let row = row.strip_suffix(" w").or(row.strip_suffix(" b")).unwrap_or(row);
-    let is_mark = |c: &char| !matches!(c, '\u{fe0e}' | '\u{fe0f}');
-    let words: Vec<&str> =
-        row.split([' ', '\t', ',']).filter(|word| !word.is_empty()).take(64).collect();
-    let is_one_row =
-        words.len() == 1 || words.iter().all(|word| word.chars().filter(is_mark).count() == 1);
-    let cells: Vec<char> =
-        words.iter().flat_map(|word| word.chars()).filter(is_mark).take(64).collect();
-    let fillers = cells.iter().filter(|cell| matches!(cell, '.' | '-' | '_' | '*')).count();
-    let pieces = cells.iter().filter(|&&cell| Piece::from_char(cell).is_some()).count();
-    let strangers = cells.len() - fillers - pieces;
-    is_one_row
-        && size.ranks() > 1
-        && cells.len() <= Size::MAX_SIDE
-        && (cells.len() < size.squares() || size.files() == 1 && cells.len() == 1)
-        && (strangers == 0
-            || strangers * 4 <= cells.len() && (fillers > 0 || cells.len() == size.files()))
 }
 
 impl Text {
@@ -109,9 +74,41 @@ impl Text {
         }
         at_end.then_some((length, lines))
     }
+
+    /// Like [`Self::block`], for a frame and what Stockfish prints below it.
+    fn frame(&self, Window { data, at_end, .. }: Window) -> Option<(usize, u64)> {
+        let (mut block, mut seen, mut ranks) = ((0, 0), (0, 0), 0);
+        while let Some((line, length)) = first_line(&data[seen.0..], at_end) {
+            seen = (seen.0 + length, seen.1 + 1);
+            let line = decode(line);
+            let line = trim(&line);
+            let is_row = ranks < self.size.ranks() && frame::row(line).is_some();
+            let is_note = ["Fen:", "Key:", "Checkers:"].iter().any(|name| line.starts_with(name));
+            let is_frame = is_row || frame::is_border(line) || frame::is_files(line);
+            if is_note || is_frame && seen.1 == block.1 + 1 {
+                (block, ranks) = (seen, ranks + usize::from(is_row));
+            } else if !line.is_empty() || seen.1 > block.1 + 1 {
+                return Some(block);
+            }
+        }
+        at_end.then_some(block)
+    }
+
+    /// The length of this line and the next, if each lists the pieces of one side.
+    fn split_list(
+        Window { data, at_end, .. }: Window,
+        line: &str,
+        length: usize,
+    ) -> Option<Option<usize>> {
+        let Some(side) = lone_side(line) else { return Some(None) };
+        let Some((next, next_length)) = first_line(&data[length..], at_end) else {
+            return at_end.then_some(None);
+        };
+        Some((lone_side(trim(&decode(next))) == Some(!side)).then_some(length + next_length))
+    }
 }
 
-/// Takes a run of lines that are plainly FENs, checking their encoding in one go.
+/// Takes a run of lines that are plainly FENs, checking their encoding and their tabs in one go.
 fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
     const RUN_BYTES: usize = 4096;
     let is_fen = |line: &[u8]| {
@@ -120,6 +117,7 @@ fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) 
     };
     first_line(data, false).filter(|(line, _)| is_fen(line))?;
     let run = &data[..piece_end.min(RUN_BYTES)];
+    let run = &run[..memchr::memchr(b'\t', run).unwrap_or(run.len())];
     let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
     let (mut bytes, mut lines) = (0, 0);
     while let Some((fen, length)) = first_line(&run.as_bytes()[bytes..], false)
@@ -141,26 +139,48 @@ impl Splitter for Text {
         if let Some(step) = take_fens(window, rows) {
             return step;
         }
-        let Some((raw, mut bytes)) = first_line(window.data, window.at_end) else {
+        let Some((raw, bytes)) = first_line(window.data, window.at_end) else {
             return Step::NeedsMore;
         };
-        let (mut text, mut lines) = (decode(raw), 1);
+        let mut text = decode(raw);
         let kind = classify(trim(&text), self.size);
-        if let Kind::MatrixRow | Kind::OpenArray = kind {
-            let Some(block) = self.block(window, kind) else { return Step::NeedsMore };
-            (bytes, lines) = block;
-            let block = super::lines::lines(&window.data[..bytes], true)
-                .map(|line| trim(&decode(line)).to_owned());
+        let block = match kind {
+            Kind::MatrixRow | Kind::OpenArray => self.block(window, kind),
+            Kind::FrameRow => self.frame(window),
+            Kind::Board => Self::split_list(window, trim(&text), bytes)
+                .map(|both| both.map_or((bytes, 1), |both| (both, 2))),
+            _ => Some((bytes, 1)),
+        };
+        let Some((bytes, lines)) = block else { return Step::NeedsMore };
+        let (record, line) = (&window.data[..bytes], window.line);
+        if lines > 1 {
+            let block =
+                super::lines::lines(record, true).map(|line| trim(&decode(line)).to_owned());
             text = block.collect::<Vec<_>>().join("\n").into();
         }
-        if kind != Kind::Nothing {
-            let input = trim(&text);
-            let subject = match kind {
-                Kind::Number => Subject::N(input),
-                _ => Subject::board(input.as_bytes()),
-            };
-            rows.cell(Cell::Text(input));
-            rows.finish(subject, window.line, &window.data[..bytes]);
+        let input = trim(&text);
+        let fault = match kind {
+            Kind::Nothing => return Step::Took { bytes, lines },
+            Kind::MatrixRow if lines == 1 && frame::is_border(input) => {
+                return Step::Took { bytes, lines };
+            }
+            Kind::Bits => Some("it is a row of a board drawn in zeros and ones, and no N"),
+            Kind::Board if lines > 1 => {
+                Some("each side has a line of its own; put both sides on one line")
+            }
+            Kind::Board if !self.is_asked && has_second_cell(input) => Some(
+                "a tab follows the board; say --input-format tsv for a table, or text for one FEN",
+            ),
+            _ => None,
+        };
+        rows.cell(Cell::Text(input));
+        match (fault, kind) {
+            (Some(fault), _) => {
+                rows.finish(Subject::Failed(error!(Malformed, "{fault}")), line, record)
+            }
+            (None, Kind::Number) => rows.finish(Subject::N(input), line, record),
+            (None, Kind::Board) => finish_board_or_game(input, line, record, rows),
+            (None, _) => rows.finish(Subject::board(input.as_bytes()), line, record),
         }
         Step::Took { bytes, lines }
     }

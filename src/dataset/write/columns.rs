@@ -1,7 +1,5 @@
 //! Our columns, each declared once. Every writer is driven by this table.
 
-use std::fmt::Write;
-
 use super::value::Value;
 use crate::chess::{Flag, MateStatus};
 use crate::dataset::answer::Answer;
@@ -123,9 +121,11 @@ pub(super) static ANSWERS: &[Column] = columns! {
     "n" Number, Nothing, InNotes, |row, _| number(row.queens?.n);
     "solutions" Count, Nothing, InNotes, |row, _| row.queens?.solution_count.map(Value::Number);
 
-    "expected" Text, Verify, InNotes,
-        |row, text| write!(text, "{}", row.verified?.claim).ok().map(|()| Value::text(text));
-    "agrees" Flag, Verify, InNotes, |row, _| row.verified?.agrees.map(Value::Flag);
+    "expected" Text, Verify, InNotes, |row, text| {
+        *text = row.verified.as_ref()?.expected();
+        Some(Value::text(text))
+    };
+    "agrees" Flag, Verify, InNotes, |row, _| row.verified.as_ref()?.agrees().map(Value::Flag);
 
     "error" Text, Nothing, BelowRow, |row, _| Some(Value::text(row.error.as_ref()?.message()));
     "error_code" Text, Nothing, InNotes,

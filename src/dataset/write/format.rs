@@ -10,6 +10,7 @@ use super::batch::Batches;
 use super::compress::compress;
 use super::csv::Csv;
 use super::encoder::{RowEncoder, TextFormat};
+use super::fen::Fen;
 use super::json::Json;
 use super::layout::Layout;
 use super::original::Original;
@@ -47,11 +48,18 @@ pub(super) enum Content {
 }
 
 impl Format {
-    pub fn new(destination: &Destination, layout: &Arc<Layout>) -> Result<Self, DatasetError> {
+    pub fn new(
+        destination: &Destination,
+        layout: &Arc<Layout>,
+        is_rejects: bool,
+    ) -> Result<Self, DatasetError> {
         let layout = Arc::clone(layout);
         let kind = match destination.format {
             OutputFormat::Table => Kind::Table(layout),
-            OutputFormat::Jsonl => Kind::Text(Box::new(Json::new(layout))),
+            OutputFormat::Jsonl => Kind::Text(Box::new(Json::new(layout, false))),
+            OutputFormat::Json => Kind::Text(Box::new(Json::new(layout, true))),
+            OutputFormat::Fen => Kind::Text(Box::new(Fen { as_epd: false, is_rejects })),
+            OutputFormat::Epd => Kind::Text(Box::new(Fen { as_epd: true, is_rejects })),
             OutputFormat::Csv => Kind::Text(Box::new(Csv { layout, delimiter: b',' })),
             OutputFormat::Tsv => Kind::Text(Box::new(Csv { layout, delimiter: b'\t' })),
             OutputFormat::Parquet => Kind::Parquet(Batches::new(layout, true)),

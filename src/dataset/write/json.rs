@@ -1,4 +1,4 @@
-//! JSON Lines. Empty values are left out.
+//! JSON Lines, or one JSON array. Empty values are left out.
 
 use std::sync::Arc;
 
@@ -15,17 +15,22 @@ pub(super) struct Json {
     layout: Arc<Layout>,
     /// For each column `,"name":`.
     keys: Vec<Vec<u8>>,
+    is_array: bool,
 }
 
 impl Json {
-    pub fn new(layout: Arc<Layout>) -> Self {
+    pub fn new(layout: Arc<Layout>, is_array: bool) -> Self {
         let keys = layout.columns.iter().map(|(name, _)| {
             let mut key = vec![b','];
             json_string(&mut key, name);
             key.push(b':');
             key
         });
-        Self { keys: keys.collect(), layout }
+        Self { keys: keys.collect(), layout, is_array }
+    }
+
+    fn in_array(&self, punctuation: &'static [u8]) -> &'static [u8] {
+        if self.is_array { punctuation } else { b"" }
     }
 
     /// JSON has no schema, so extra keys go back among the others, unless one might clash.
@@ -36,9 +41,22 @@ impl Json {
 }
 
 impl TextFormat for Json {
+    fn header(&self) -> Vec<u8> {
+        self.in_array(b"[").into()
+    }
+
+    fn separator(&self) -> &[u8] {
+        self.in_array(b",")
+    }
+
+    fn footer(&self) -> Vec<u8> {
+        self.in_array(b"\n]\n").into()
+    }
+
     fn encoder(&self, source: &Source) -> RowEncoder<'_> {
         let mut values = Values::new(&self.layout, source);
         Box::new(move |answer, bytes| {
+            bytes.extend(self.is_array.then_some(b'\n'));
             let start = bytes.len();
             for column in 0..values.filled(answer) {
                 match values.get(column, answer) {
@@ -55,7 +73,8 @@ impl TextFormat for Json {
             }
             // The row's number always comes first, and its comma becomes the brace.
             bytes[start] = b'{';
-            bytes.extend_from_slice(b"}\n");
+            bytes.push(b'}');
+            bytes.extend((!self.is_array).then_some(b'\n'));
         })
     }
 }

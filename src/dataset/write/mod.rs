@@ -7,6 +7,7 @@ mod columns;
 mod compress;
 mod csv;
 mod encoder;
+mod fen;
 mod format;
 mod guard;
 mod json;

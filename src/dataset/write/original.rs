@@ -39,7 +39,10 @@ impl TextFormat for Original {
         if self.source.mark.is_some() {
             self.write("\u{feff}".as_bytes(), &mut bytes);
         }
-        self.write(&self.source.preamble, &mut bytes);
+        // Rows that were inside an object come out as a plain array.
+        let is_wrapped =
+            self.source.framing == Framing::JsonArray && self.source.preamble.contains(&b'{');
+        self.write(if is_wrapped { b"[" } else { &self.source.preamble }, &mut bytes);
         bytes
     }
 

@@ -12,6 +12,7 @@ use arrow_schema::SchemaRef;
 
 use super::parquet::Joiner;
 use crate::dataset::destination::{Compression, Destination, journal_path, partial_path, resolve};
+use crate::dataset::resume::remove_journal;
 use crate::state_file::temporary_beside;
 
 type Pipe = Box<dyn Write + Send>;
@@ -131,7 +132,7 @@ impl PartialFile {
         drop(joiner);
         joined.as_file().sync_all()?;
         // The segments are gone after this, so nothing may resume from them.
-        let _ = std::fs::remove_file(&self.journal);
+        remove_journal(&self.journal);
         Ok(joined.persist(&self.partial).map(drop)?)
     }
 }

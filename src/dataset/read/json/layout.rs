@@ -1,6 +1,7 @@
 //! Where each value of a JSON file starts and ends.
 
 use super::text::extent;
+use super::wrapper::{self, Token};
 use crate::dataset::decode::decode;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, trim};
@@ -22,7 +23,7 @@ fn is_comment(line: &[u8]) -> bool {
 }
 
 /// How values follow each other.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Layout {
     /// One on each line, so a bad line costs only itself.
     Lines,
@@ -31,17 +32,37 @@ pub(super) enum Layout {
     Array {
         closed: bool,
     },
+    /// In each list that has this key, inside this many objects.
+    Wrapped {
+        key: Vec<u8>,
+        depth: isize,
+        in_list: bool,
+    },
 }
 
 pub(super) enum Next<'a> {
     Value(&'a [u8]),
     /// This many bytes of punctuation or space.
     Gap(usize),
+    /// A list of objects in a wrapper, under another key than the rows, and its length with that key.
+    OtherList(&'a [u8], usize),
     NeedsMore,
     Damaged(String),
 }
 
 impl Layout {
+    pub fn check_end(&self) -> Result<(), String> {
+        match self {
+            Self::Array { closed: false } | Self::Wrapped { in_list: true, .. } => {
+                Err("the JSON array is never closed".into())
+            }
+            Self::Wrapped { depth: 1.., .. } => {
+                Err("the object around the rows is never closed".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn next<'a>(&mut self, data: &'a [u8], at_end: bool) -> Next<'a> {
         if *self == Self::Lines {
             return first_line(data, at_end).map_or(Next::NeedsMore, |(line, length)| {
@@ -54,11 +75,14 @@ impl Layout {
         }
         let gap =
             data.iter().take_while(|&&byte| byte.is_ascii_whitespace() || byte == b',').count();
-        match (data.first(), *self) {
+        match (data.first(), &mut *self) {
             _ if gap > 0 => return Next::Gap(gap),
-            (Some(b']'), Self::Array { closed: false })
-            | (Some(b'['), Self::Array { closed: true }) => {
-                *self = Self::Array { closed: data[0] == b']' };
+            (
+                Some(b']'),
+                Self::Array { closed: flag @ false } | Self::Wrapped { in_list: flag @ true, .. },
+            )
+            | (Some(b'['), Self::Array { closed: flag @ true }) => {
+                *flag = !*flag;
                 return Next::Gap(1);
             }
             (Some(b'#' | b'/' | b'`'), _) => match first_line(data, at_end) {
@@ -68,6 +92,33 @@ impl Layout {
             },
             (Some(_), Self::Array { closed: true }) => {
                 return Next::Damaged("text follows the JSON array".into());
+            }
+            (_, Self::Wrapped { key, depth, in_list: in_list @ false }) => {
+                match wrapper::next(data) {
+                    Token::List(found, open) if found == key => {
+                        *in_list = true;
+                        return Next::Gap(open + 1);
+                    }
+                    Token::List(found, open) => match extent(&data[open..]) {
+                        Some(length) if wrapper::may_hold_rows(&data[open..]) => {
+                            return Next::OtherList(found, open + length);
+                        }
+                        Some(length) => return Next::Gap(open + length),
+                        None if data.len() > MAX_RECORD_BYTES => {
+                            return Next::Damaged(format!(
+                                "there is a second long list, {}; give each a file",
+                                decode(found)
+                            ));
+                        }
+                        None => return Next::NeedsMore,
+                    },
+                    Token::Other(length, deeper) => {
+                        *depth += deeper;
+                        return Next::Gap(length);
+                    }
+                    Token::NeedsMore if data.len() <= MAX_RECORD_BYTES => return Next::NeedsMore,
+                    _ => return Next::Damaged("the object around the rows is not JSON".into()),
+                }
             }
             _ => {}
         }

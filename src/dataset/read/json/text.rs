@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use crate::Error;
 use crate::dataset::read::limits::MAX_NESTING;
+use crate::dataset::source::ColumnKind;
 use crate::error::error;
 
 /// Each byte outside the strings, with its place and the depth of brackets after it.
@@ -81,5 +82,20 @@ pub(super) fn describe(cause: &serde_json::Error) -> String {
     match cause.line() {
         ..=1 => format!("{what} at its byte {column}"),
         line => format!("{what} on its line {line}, at byte {column}"),
+    }
+}
+
+/// Whether a column of this type can hold the value.
+pub(super) fn fits(kind: &ColumnKind, json: &str) -> bool {
+    match kind {
+        _ if json == "null" => true,
+        ColumnKind::Integer => json.parse::<i64>().is_ok(),
+        // A whole number that is too large for an integer would lose digits as a float.
+        ColumnKind::Float => {
+            json.parse::<i64>().is_ok()
+                || json.contains(['.', 'e', 'E']) && json.parse::<f64>().is_ok()
+        }
+        ColumnKind::Flag => json.parse::<bool>().is_ok(),
+        _ => true,
     }
 }

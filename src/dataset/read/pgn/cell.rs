@@ -38,8 +38,7 @@ impl CellReader {
         if let Some(fault) = scanner.fault.take() {
             return Err(fault);
         }
-        let mut rest = Scanner::default();
-        if length < data.len() && rest.scan(&data[length..], true).is_some() && rest.is_game() {
+        if data[length..].windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8'])) {
             return Err(error!(Malformed, "the moves go on after their game has ended"));
         }
         let tag = |name| {

@@ -93,7 +93,9 @@ impl Pgn {
         }
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
-            (Ok(chess960), None) => Subject::Board { text: board, moves: "", chess960 },
+            (Ok(chess960), None) => {
+                Subject::Board { text: board, moves: "", chess960, stated: None }
+            }
         };
         rows.finish(subject, line, game);
     }

@@ -187,8 +187,12 @@ impl Scanner {
             let word = &ply[before..before + 8];
             let ends = (word.iter().rev())
                 .fold(0, |ends, &byte| ends << 1 | u32::from(ENDS_WORD[usize::from(byte)]));
-            // Move 1 may start another game.
-            if ends == 0 || !word[0].is_ascii_alphabetic() || ply.starts_with(b"1.") {
+            // Move 1 may start another game, and one letter is no move.
+            if ends == 0
+                || ends & 2 != 0
+                || !word[0].is_ascii_alphabetic()
+                || ply.starts_with(b"1.")
+            {
                 break;
             }
             let length = ends.trailing_zeros() as usize;
@@ -213,7 +217,10 @@ impl Scanner {
         let whole = &data[at..at + word_length(&data[at..])];
         let mut word = whole;
         self.has_movetext = true;
-        if !word[0].is_ascii_alphabetic() {
+        // Before a move number, `N` marks a novelty and is no knight.
+        if word == b"N" && matches!(data[at + 1..].trim_ascii_start(), [b'0'..=b'9', ..]) {
+            return at + 1;
+        } else if !word[0].is_ascii_alphabetic() {
             if let Some(length) = result_length(&data[at..]).or((word == b"0-0-1").then_some(5)) {
                 self.has_result = true;
                 return at + length;

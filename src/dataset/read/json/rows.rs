@@ -1,0 +1,182 @@
+//! Splits JSON into rows.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::layout::{Layout, Next};
+use super::text::{check_nesting, describe, fits, nulling_non_finite};
+use crate::dataset::cells::Cell;
+use crate::dataset::decode::decode;
+use crate::dataset::escape::json_string;
+use crate::dataset::plan::Hints;
+use crate::dataset::read::json_value::{Members, OwnedCell, value_cell};
+use crate::dataset::read::limits::check_width;
+use crate::dataset::read::lines::{first_line, trim};
+use crate::dataset::read::nested::{Pick, text_at};
+use crate::dataset::read::roles::Roles;
+use crate::dataset::read::rows::{Rows, Subject};
+use crate::dataset::read::splitter::{Splitter, Step, Window};
+use crate::dataset::read::table::{Record, Table};
+use crate::dataset::read::text::finish_board_or_game;
+use crate::dataset::source::Column;
+use crate::error::{Quoted, error};
+use crate::{Error, ErrorKind};
+
+#[derive(Clone)]
+pub(super) struct Json {
+    layout: Layout,
+    /// The last is for the extra keys, unless the rows are bare values.
+    columns: Vec<Column>,
+    /// By the column numbers that `table` uses.
+    keys: Vec<String>,
+    /// `None` where the rows are bare values.
+    table: Option<Table>,
+    needs_types: bool,
+}
+
+impl Json {
+    pub fn new(
+        layout: Layout,
+        columns: Vec<Column>,
+        keys: Vec<String>,
+        roles: Option<Roles>,
+        hints: &Hints,
+    ) -> Self {
+        Self { layout, columns, keys, table: roles.map(Table::new), needs_types: hints.needs_types }
+    }
+
+    fn add_row(
+        &mut self,
+        json: &str,
+        line: u64,
+        record: &[u8],
+        rows: &mut dyn Rows,
+    ) -> Result<(), Error> {
+        let not_json =
+            |cause| error!(Malformed, "the row cannot be read as JSON: {}", describe(&cause));
+        check_nesting(json)?;
+        let Some(table) = &mut self.table else {
+            let value =
+                value_cell(serde_json::from_str::<&RawValue>(json).map_err(not_json)?.get());
+            let text = &*text_at(value.as_cell(), &[], false);
+            rows.cell(Cell::Text(text));
+            if text.parse::<f64>().is_ok() {
+                rows.finish(Subject::N(text), line, record);
+            } else {
+                finish_board_or_game(text, line, record, rows);
+            }
+            return Ok(());
+        };
+        let object: Members = serde_json::from_str(json).map_err(not_json)?;
+        let members = &object.0;
+        check_width(members.len()).map_err(|why| Error::new(ErrorKind::OverLimit, why))?;
+        let own = &self.columns[..self.columns.len() - 1];
+        let (mut values, mut extra) = (vec!["null"; own.len()], Vec::new());
+        for (index, (key, value)) in members.iter().enumerate() {
+            // Keys nearly always come in the order of the columns.
+            let column = own.get(index).filter(|column| column.name == *key).map(|_| index);
+            match column.or_else(|| own.iter().position(|column| column.name == *key)) {
+                Some(column) if !self.needs_types || fits(&own[column].kind, value.get()) => {
+                    values[column] = value.get()
+                }
+                _ => {
+                    extra.push(if extra.is_empty() { b'{' } else { b',' });
+                    json_string(&mut extra, key);
+                    extra.push(b':');
+                    extra.extend_from_slice(value.get().as_bytes());
+                }
+            }
+        }
+        extra.extend((!extra.is_empty()).then_some(b'}'));
+        let extra = decode(&extra);
+        values
+            .into_iter()
+            .chain([&*extra])
+            .for_each(|value| rows.cell(value_cell(value).as_cell()));
+
+        let object = Object { members: &object, keys: &self.keys, has_extra: !extra.is_empty() };
+        table.finish(&object, line, record, rows);
+        Ok(())
+    }
+}
+
+impl Splitter for Json {
+    fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
+        let value = match self.layout.next(data, at_end) {
+            Next::Value(value) => value,
+            Next::Gap(length) => return Step::took(&data[..length]),
+            Next::OtherList(key, length) => {
+                let key = decode(&key[1..key.len() - 1]);
+                rows.note(line, format!("only one list is read, and {} is left out", Quoted(&key)));
+                return Step::took(&data[..length]);
+            }
+            Next::NeedsMore => return Step::NeedsMore,
+            Next::Damaged(why) => return Step::Damaged(why),
+        };
+        let record: Cow<[u8]> = if self.layout == Layout::Loose {
+            [value, b"\n"].concat().into()
+        } else {
+            value.into()
+        };
+        let text = decode(value);
+        let mut added = self.add_row(trim(&text), line, &record, rows);
+        if added.is_err() {
+            let json = nulling_non_finite(trim(&text));
+            if let Cow::Owned(json) = &json {
+                added = self.add_row(json, line, &record, rows);
+            }
+            // Outside lines, only its own punctuation says where a value ends.
+            if let (Err(cause), false) =
+                (serde_json::from_str::<IgnoredAny>(&json), self.layout == Layout::Lines)
+            {
+                return Step::Damaged(format!("the value is not JSON: {}", describe(&cause)));
+            }
+        }
+        if let Err(error) = added {
+            rows.finish(Subject::Failed(error), line, &record);
+        }
+        Step::took(value)
+    }
+
+    fn fork(&self) -> Box<dyn Splitter> {
+        Box::new(self.clone())
+    }
+
+    fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
+        let line = first_line(&data[from..], false).filter(|_| self.layout == Layout::Lines);
+        line.map(|(_, length)| from + length)
+    }
+
+    fn check_end(&self) -> Result<(), String> {
+        self.layout.check_end()
+    }
+}
+
+struct Object<'a> {
+    members: &'a Members<'a>,
+    /// By the column numbers that a `Pick` uses.
+    keys: &'a [String],
+    has_extra: bool,
+}
+
+impl Record for Object<'_> {
+    fn text(&self, pick: &Pick, as_words: bool) -> Cow<'_, str> {
+        match self.members.get(&self.keys[pick.column]).map_or(OwnedCell::Null, value_cell) {
+            OwnedCell::Text(Cow::Borrowed(text)) if pick.keys.is_empty() => trim(text).into(),
+            value => text_at(value.as_cell(), &pick.keys, as_words).into_owned().into(),
+        }
+    }
+
+    fn for_each_cell(&self, mut visit: impl FnMut(Cell)) {
+        self.members.0.iter().for_each(|(_, value)| visit(value_cell(value.get()).as_cell()));
+    }
+
+    fn for_each_extra(&self, mut visit: impl FnMut(&str, Cell)) {
+        let members = self.members.0.iter().filter(|_| self.has_extra);
+        for (key, value) in members.filter(|(key, _)| !self.keys.iter().any(|known| known == key)) {
+            visit(key, value_cell(value.get()).as_cell());
+        }
+    }
+}
