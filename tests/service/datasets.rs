@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::support::{CHECK, Folder, MATE_IN_2, START, finish, public_data, run};
+use crate::support::{CHECK, Folder, START, finish, run};
 
 fn clean_csv() -> String {
     format!("id,fen,note\na,{CHECK},one\nb,{START},two\nc,junk,three\n")
@@ -189,18 +189,6 @@ fn formulas_stay_text_and_numbers_stay_numbers() {
 }
 
 #[test]
-fn stated_answers_are_verified() {
-    let epd = format!(
-        "{START} ;D1 20 ;D2 400\n{MATE_IN_2}; bm #2;\n{MATE_IN_2}; dm 3;\nkbK5/pp6/RP6/8/8/8/8/8 b - - bm #-1;\n{START} ;D9 1\n{MATE_IN_2}; ce +M2;\n"
-    );
-    let outcome =
-        run("eval --verify --max-depth 4", epd).exits(4).says("4 agree, 1 disagree, 1 unchecked");
-    assert_eq!(outcome.column("agrees"), "true true false true - true");
-    let puzzle = format!("FEN,Moves,Themes\n{START} moves f3 e5,g2g4 d8h4,mate mateIn1\n");
-    assert_eq!(run("eval --verify", puzzle).exits(0).column("agrees"), "true");
-}
-
-#[test]
 fn damage_keeps_the_rows_before_it_and_leaves_nothing_that_looks_complete() {
     let folder = Folder::new();
     let rows: String = (0..60_000).map(|id| format!("{id},{CHECK}\n")).collect();
@@ -237,21 +225,5 @@ fn a_record_or_nesting_over_the_limit_is_one_error() {
     run("eval", &wide_json[1]).fails(2, "limit of 4096 columns");
     for text in [long, deep_json, deep_pgn, wide_pgn, wide_json.concat()] {
         assert_eq!(run("eval", text).exits(1).column("error_code"), "- over_limit -");
-    }
-}
-
-#[test]
-#[ignore = "needs public data"]
-fn the_public_puzzles_and_suites_verify() {
-    for file in [
-        "files/puzzles.csv.zst",
-        "files/puzzles.parquet",
-        "files/puzzles_no_header.csv",
-        "perft/standard.epd",
-        "matetrack.epd",
-    ] {
-        let outcome =
-            run(&format!("eval --verify --max-depth 3 {}/{file}", public_data()), "").exits(0);
-        assert!(outcome.says(" 0 disagree").column("agrees").contains("true"), "{file}");
     }
 }

@@ -5,8 +5,11 @@
 mod access;
 mod datasets;
 mod deploy;
+mod durability;
 mod eval;
 mod fleet;
+mod games;
+mod inputs;
 mod library;
 mod limits;
 mod load;
@@ -17,3 +20,4 @@ mod soak;
 mod support;
 mod surface;
 mod telemetry;
+mod verify;

@@ -1,0 +1,159 @@
+//! Games, in PGN, in tables and in text.
+
+use serde_json::json;
+
+use crate::support::{CHECK, Folder, START, run};
+
+const FOOL: &str = "1. f3 e5 2. g4 Qh4#";
+/// With no queen, the fool's mate cannot be played.
+const NO_QUEEN: &str = "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+
+fn verdicts(words: &str, input: &str) -> String {
+    run(words, input).exits(0).column("verdict")
+}
+
+#[test]
+fn one_flaw_loses_no_game() {
+    let tags = [
+        "[Site “x”]",
+        "[Site \"x]",
+        "[Site x\"]",
+        "[Site \"x\"",
+        "Site \"x\"]",
+        "[Variant \"Standard Chess\"]",
+    ];
+    let movetexts = [
+        "1. f3 {a {b} c} e5 2. g4 Qh4# 0–1",
+        "1. f3 {a { b} e5 2. g4 {c}} Qh4# 0 - 1",
+        "1. f3N e5± N 2. g4 (2. e4)) Qh4#0-1",
+        "1.\u{200b}f3\u{a0}e5 2. g4 Qh4#*",
+        "1. f3 e5 2. g4 Qh4# 1/2-0 1/2-0",
+    ];
+    let games = tags
+        .map(|tag| format!("{tag}\n\n{FOOL}"))
+        .into_iter()
+        .chain(movetexts.map(|text| format!("\n{text}")));
+    for game in games {
+        let pgn = format!("[Event \"a\"]\n{game}\n\n[Event \"b\"]\n\n1. e4 *\n");
+        assert_eq!(verdicts("eval", &pgn), "checkmate safe", "{pgn}");
+    }
+    run("eval", "1. e4 e5 2. Lc4 *\n").exits(1).says("another language");
+}
+
+#[test]
+fn games_are_told_apart_from_each_other_and_from_stray_text() {
+    assert_eq!(
+        verdicts("eval", &format!("1. e4 e5\n{FOOL}\n1. d4\n1. c4\n")),
+        "safe checkmate safe safe"
+    );
+    assert_eq!(verdicts("eval", &format!("[FEN \"{CHECK}\"]\n[FEN \"{START}\"]\n")), "check safe");
+    let titled = format!("[Event \"a\"]\n\n{FOOL} 0-1\n\nRound two\n\n[Event \"b\"]\n\n1. e4 *\n");
+    let outcome = run("eval", titled).exits(0).says("line 5: \"Round two\" is no game");
+    assert_eq!(outcome.column("Event"), "a b");
+
+    let may_castle = "1. e4 e5 2. Nf3 Nf6 3. Be2 Be7";
+    let turn = |result, end| {
+        run("eval", format!("[Result \"{result}\"]\n\n{may_castle} {end}\n")).column("side_to_move")
+    };
+    assert_eq!(
+        [turn("0-0", "0-0"), turn("0-0", "4. 0-0"), turn("*", "0-0")],
+        ["white", "black", "black"]
+    );
+}
+
+#[test]
+fn a_cell_of_moves_is_read_in_every_spelling_and_needs_no_flag() {
+    let cells = [
+        FOOL,
+        "f3 e5 g4 Qh4",
+        "f2f3;e7e5;g2g4;d8h4",
+        "1. f3 { [%clk 0:03:00] } 1... e5 2. g4?? (2. e4) Qh4# 0-1",
+        "[Event \"a, b\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n",
+        "['f3', 'e5', 'g4', 'Qh4#']",
+        "['f3' 'e5' 'g4' 'Qh4#']",
+    ];
+    for (cell, name) in cells.into_iter().flat_map(|cell| [(cell, "moves"), (cell, "game")]) {
+        let quoted = cell.replace('"', "\"\"");
+        for table in
+            [format!("n,{name}\n1,\"{quoted}\"\n"), json!({"n": 1, name: cell}).to_string()]
+        {
+            assert_eq!(verdicts("eval", &table), "checkmate", "{table}");
+        }
+    }
+    assert_eq!(verdicts("eval", "id,line\n7,f3;e5;g4;Qh4\n8,e4;e5;Nf3;Nc6\n"), "checkmate safe");
+    assert_eq!(verdicts("eval", &format!("Board,opening,all\n3,1. f3 e5,{FOOL}\n")), "checkmate");
+    assert_eq!(verdicts("eval", r#"{"moves":["f3","e5","g4","Qh4"]}"#), "checkmate");
+    assert_eq!(
+        verdicts("eval", &format!("f3 e5 g4 Qh4\n{CHECK}\n{FOOL}\ne2e4\n")),
+        "checkmate check checkmate safe"
+    );
+}
+
+#[test]
+fn a_row_with_no_moves_is_a_game_only_if_it_looks_like_one() {
+    let table = format!(
+        "white,black,elo,date,moves\na,b,1,x,{FOOL}\nc,d,2,y,\nTotal,,3,,\ne,f,3,z,**{FOOL}**\n"
+    );
+    assert_eq!(run("eval", table).exits(1).column("verdict"), "checkmate safe - -");
+}
+
+#[test]
+fn a_start_position_counts_wherever_it_first_appears() {
+    let usual = format!("{}\n", json!({"moves": FOOL, "headers": {"Site": "x"}}));
+    let starts = [
+        json!({"moves": FOOL, "initialFen": NO_QUEEN}),
+        json!({"moves": FOOL, "FEN": NO_QUEEN}),
+        json!({"moves": FOOL, "headers": {"FEN": NO_QUEEN}}),
+        json!({"moves": format!("[FEN \"{NO_QUEEN}\"]\n{FOOL}")}),
+    ];
+    let tables = [1, 100].into_iter().flat_map(|before| {
+        let json = starts.iter().map(|start| format!("{}{start}\n", usual.repeat(before)));
+        let rows = format!(",{FOOL}\n").repeat(before);
+        let csv =
+            ["FEN", "start_fen"].map(|name| format!("{name},moves\n{rows}{NO_QUEEN},{FOOL}\n"));
+        json.chain(csv).collect::<Vec<_>>()
+    });
+    for table in tables {
+        for words in ["eval --drop checkmate", "eval --drop checkmate --play all"] {
+            assert_eq!(run(words, &table).column("error_code"), "illegal_move", "{words}: {table}");
+        }
+    }
+    let ended = json!({"moves": FOOL, "lastFen": "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR w KQkq - 1 3"});
+    assert_eq!(verdicts("eval --play all", &ended.to_string()), "checkmate");
+}
+
+#[test]
+fn a_variant_column_acts_as_the_tag_does() {
+    let usual = format!("{}\n", json!({"moves": FOOL})).repeat(50);
+    let tables = [
+        format!("Variant,moves\nStandard,{FOOL}\n,{FOOL}\natomic,{FOOL}\n"),
+        format!("rules,moves\nchess,{FOOL}\nkingofthehill,{FOOL}\n"),
+        format!("{usual}{}", json!({"moves": FOOL, "variant": "antichess"})),
+        json!({"moves": FOOL, "variant": {"key": "horde"}}).to_string(),
+    ];
+    for table in tables {
+        assert_eq!(
+            run("eval --drop checkmate", &table).column("error_code"),
+            "unsupported",
+            "{table}"
+        );
+    }
+    let castles = "variant,fen\nchess960,4k3/8/8/8/8/8/8/1R4K1 w Q - 0 1 moves O-O-O\n";
+    assert_eq!(verdicts("eval", castles), "safe");
+}
+
+#[test]
+fn a_file_named_for_positions_gets_positions() {
+    let folder = Folder::new();
+    folder.write("games.pgn", "1. e4 *\n\n1. e5 *\n");
+    let after = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPPPPPP/RNBQKBNR b KQkq -";
+    folder.run("eval games.pgn -o out.fen").exits(1);
+    assert_eq!(folder.read("out.fen"), format!("{after} 0 1\n").as_bytes());
+    folder.run("eval games.pgn -o out.epd --drop error --rejects bad.fen").exits(1);
+    assert_eq!(folder.read("out.epd"), format!("{after} hmvc 0; fmvn 1;\n").as_bytes());
+    assert!(folder.read("bad.fen").starts_with(b"# row 2: games.pgn, line 3"));
+
+    folder.write("suite.epd", format!("{after} id \"kept\";\n"));
+    folder.run("eval suite.epd -o same.epd").exits(0);
+    assert_eq!(folder.read("same.epd"), folder.read("suite.epd"));
+}
