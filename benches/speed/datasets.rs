@@ -7,7 +7,7 @@ use crate::inputs;
 use crate::measure::{cost, peer_verdict, race, read_timing};
 use crate::support::Folder;
 
-fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
+pub fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
     let mut file = std::fs::File::create(folder.path(name)).unwrap();
     (0..times).for_each(|_| writeln!(file, "{text}").unwrap());
 }
