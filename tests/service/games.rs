@@ -146,7 +146,7 @@ fn a_variant_column_acts_as_the_tag_does() {
 fn a_file_named_for_positions_gets_positions() {
     let folder = Folder::new();
     folder.write("games.pgn", "1. e4 *\n\n1. e5 *\n");
-    let after = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPPPPPP/RNBQKBNR b KQkq -";
+    let after = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -";
     folder.run("eval games.pgn -o out.fen").exits(1);
     assert_eq!(folder.read("out.fen"), format!("{after} 0 1\n").as_bytes());
     folder.run("eval games.pgn -o out.epd --drop error --rejects bad.fen").exits(1);
