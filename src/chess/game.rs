@@ -22,10 +22,10 @@ use crate::{Effort, Error, Kernel};
 /// # Ok::<(), queenside::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Game(Variant);
+pub struct Game(pub(super) Variant);
 
 #[derive(Clone, Debug)]
-enum Variant {
+pub(super) enum Variant {
     Standard(GameState<Position>, CastlingStyle),
     Sized(GameState<Grid>),
 }
@@ -51,11 +51,7 @@ impl Game {
         if setup.size != Size::STANDARD {
             return Ok(Self(Variant::Sized(GameState::new(&setup, options)?)));
         }
-        let style = match (options.chess960, setup.chess960) {
-            (true, _) => CastlingStyle::XFen,
-            (false, true) => CastlingStyle::Shredder,
-            (false, false) => CastlingStyle::Orthodox,
-        };
+        let style = CastlingStyle::of(options, setup.chess960);
         Ok(Self(Variant::Standard(GameState::new(&setup, options)?, style)))
     }
 
@@ -64,16 +60,6 @@ impl Game {
         match &self.0 {
             Variant::Standard(state, _) => state.report(),
             Variant::Sized(state) => state.report(),
-        }
-    }
-
-    /// The position as FEN. It names an en passant square only where the capture is legal.
-    pub fn fen(&self) -> String {
-        match &self.0 {
-            Variant::Standard(state, style) => {
-                write::fen(&state.position, &write::rights(&state.position, *style), state.clocks)
-            }
-            Variant::Sized(state) => write::fen(&state.position, "- -", state.clocks),
         }
     }
 
@@ -98,7 +84,7 @@ impl Game {
             }
             Variant::Sized(state) => (state.position.legal_moves(|_| true).iter())
                 .map(|mv| NamedMove {
-                    uci: write::uci(mv.from, mv.to, mv.promotion),
+                    uci: write::to_string(|out| write::coord_uci(*mv, out)),
                     san: String::new(),
                 })
                 .collect(),

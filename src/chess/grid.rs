@@ -6,7 +6,7 @@ use super::attacks::{DIAGONAL_STEPS, KING_STEPS, KNIGHT_STEPS, STRAIGHT_STEPS, S
 use super::census::Census;
 use super::notation::Setup;
 use super::notation::moves::{MoveText, Refusal};
-use super::rules::{Checkers, Played, Rules};
+use super::rules::{Checkers, CoordMove, Played, Rules};
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,13 +14,6 @@ pub(crate) struct Grid {
     size: Size,
     cells: Vec<Option<Piece>>,
     turn: Color,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct GridMove {
-    pub from: Coord,
-    pub to: Coord,
-    pub promotion: Option<Role>,
 }
 
 /// The directions in which a piece attacks.
@@ -42,6 +35,16 @@ impl Grid {
     fn put(&mut self, coord: Coord, piece: Option<Piece>) -> Option<Piece> {
         let index = self.index(coord);
         std::mem::replace(&mut self.cells[index], piece)
+    }
+
+    pub fn play(&self, mv: CoordMove) -> Self {
+        let mut after = self.pass();
+        let piece = after.put(mv.from, None);
+        after.put(
+            mv.to,
+            piece.map(|piece| Piece { role: mv.promotion.unwrap_or(piece.role), ..piece }),
+        );
+        after
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = (Coord, Piece)> {
@@ -110,7 +113,7 @@ impl Grid {
     }
 
     /// The legal moves of the mover's pieces on the squares that `wanted` accepts.
-    pub fn legal_moves(&self, wanted: impl Fn(Coord) -> bool) -> Vec<GridMove> {
+    pub fn legal_moves(&self, wanted: impl Fn(Coord) -> bool) -> Vec<CoordMove> {
         let king = self.king_of(self.turn);
         let in_check = !self.checkers_of(self.turn).is_empty();
         let pinned = self.pinned();
@@ -125,13 +128,13 @@ impl Grid {
                 if risky && king.is_some_and(|king| trial.exposes(king, from, to)) {
                     continue;
                 } else if piece.role == Role::Pawn && to.rank() == last_rank {
-                    moves.extend(Role::PROMOTIONS.map(|role| GridMove {
+                    moves.extend(Role::PROMOTIONS.map(|role| CoordMove {
                         from,
                         to,
                         promotion: Some(role),
                     }));
                 } else {
-                    moves.push(GridMove { from, to, promotion: None });
+                    moves.push(CoordMove { from, to, promotion: None });
                 }
             }
         }
@@ -225,10 +228,8 @@ impl Rules for Grid {
                 Refusal::Illegal
             });
         }
-        let mut after = self.pass();
-        after.put(from, None);
-        let captured = after
-            .put(text.to, Some(Piece { color: self.turn, role: text.promotion.unwrap_or(role) }));
-        Ok(Played { after, resets_clock: role == Role::Pawn || captured.is_some() })
+        let mv = CoordMove { from, to: text.to, promotion: text.promotion };
+        let resets_clock = role == Role::Pawn || self.piece_on(mv.to).is_some();
+        Ok(Played { mv, after: self.play(mv), resets_clock })
     }
 }

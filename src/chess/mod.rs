@@ -2,7 +2,7 @@
 //!
 //! [`evaluate`] and [`evaluate_all`] give verdicts, and are the fast road. A [`Position`] is a
 //! small value to play [`Move`]s on. A [`Game`] is a board of any size with its history: it knows
-//! repetitions and oddities, explains a verdict, and is what perft and a [`MateSolver`] start from.
+//! repetitions and oddities, explains a verdict, grades a move, lists its plies, and is what perft and a [`MateSolver`] start from.
 //!
 //! ```
 //! use queenside::chess::{self, Options, Verdict};
@@ -16,14 +16,18 @@ mod attacks;
 mod bitboard;
 mod board;
 mod census;
+mod column;
 mod coord;
+mod describe;
 mod evaluate;
 mod explain;
 mod game;
 mod grid;
 mod kernel;
 mod legal_moves;
+mod lists;
 pub(crate) mod mate;
+mod move_reader;
 mod movegen;
 mod moves;
 pub(crate) mod notation;
@@ -31,16 +35,20 @@ mod options;
 pub(crate) mod perft;
 mod piece;
 mod play;
+mod played;
+mod plies;
 mod position;
 mod report;
 mod rules;
 mod square;
 mod standard;
 mod state;
-mod write;
+pub(crate) mod write;
 
 pub use bitboard::Bitboard;
+pub use column::Column;
 pub use coord::{Coord, Size};
+pub(crate) use evaluate::read_all;
 pub use evaluate::{evaluate, evaluate_all};
 pub use explain::{Explanation, PlacedPiece};
 pub use game::Game;
@@ -49,6 +57,8 @@ pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
 pub use moves::Move;
 pub use options::Options;
 pub use piece::{Color, Piece, Role};
+pub use played::{Grade, MoveStatus, PlayedMove};
+pub use plies::{Plies, Ply};
 pub use position::Position;
 pub use report::{Draw, Flag, Flags, Oddity, Report, Verdict};
 pub use rules::NamedMove;

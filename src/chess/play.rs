@@ -60,7 +60,8 @@ impl Position {
 
     /// The move in SAN, such as `Nbxd2+`. An illegal move has none, and is written in UCI.
     pub fn san(&self, mv: Move) -> String {
-        self.generated(mv).map_or_else(|_| mv.to_string(), |mv| write::san(self, mv))
+        self.generated(mv)
+            .map_or_else(|_| mv.to_string(), |mv| write::to_string(|out| write::san(self, mv, out)))
     }
 
     /// Plays the move. An illegal one is an error, and leaves the position as it was.
@@ -116,7 +117,10 @@ impl fmt::Display for Position {
         let is_orthodox = self.unorthodox_rights().is_empty();
         let style = if is_orthodox { CastlingStyle::Orthodox } else { CastlingStyle::Shredder };
         let clocks = Clocks { halfmoves: self.halfmove_clock(), move_number: self.move_number() };
-        f.pad(&write::fen(self, &write::rights(self, style), clocks))
+        f.pad(&write::to_string(|out| {
+            write::epd(self, style, out);
+            write::clocks(clocks, out);
+        }))
     }
 }
 

@@ -65,7 +65,7 @@ pub trait Flag: Copy + 'static + sealed::Sealed {
     fn name(self) -> &'static str;
 }
 
-mod sealed {
+pub(super) mod sealed {
     pub trait Sealed {
         fn bit(self) -> u16;
     }
@@ -96,6 +96,8 @@ macro_rules! flag {
         spell_by_name!($flag, $what, [$($flag::$value),*]);
     };
 }
+
+pub(super) use flag;
 
 flag! {
     /// A draw rule that holds.

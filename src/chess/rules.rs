@@ -21,14 +21,24 @@ pub struct NamedMove {
 /// A king can be attacked along eight lines and by eight knights.
 pub(crate) type Checkers = ArrayVec<(Coord, Role), 16>;
 
+/// A move on a board of any size. In castling, `to` is the rook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CoordMove {
+    pub from: Coord,
+    pub to: Coord,
+    pub promotion: Option<Role>,
+}
+
 /// What a move led to.
-pub(crate) struct Played<P> {
+pub(crate) struct Played<P, M = CoordMove> {
+    pub mv: M,
     pub after: P,
     /// It was a capture or a pawn move.
     pub resets_clock: bool,
 }
 
 /// What the moves so far have left behind.
+#[derive(Debug)]
 pub(crate) struct History<P> {
     /// The positions since the last capture or pawn move: no earlier one can come again.
     pub recent: Vec<P>,

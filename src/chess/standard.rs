@@ -9,7 +9,7 @@ use super::moves::{Move, castled_squares};
 use super::notation::moves::{MoveText, Refusal, Wing};
 use super::notation::{CastlingClaim, Pieces, RookClaim, Setup};
 use super::position::Position;
-use super::rules::{Checkers, History, Played, Rules};
+use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::square::Square;
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
@@ -84,7 +84,9 @@ impl Rules for Position {
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
         let mv = self.find_move(text)?;
         let resets_clock = (mv.role == Role::Pawn) | self.captures(mv);
-        Ok(Played { after: self.after(mv), resets_clock })
+        let by_coords =
+            CoordMove { from: mv.from.into(), to: mv.to.into(), promotion: mv.promotion() };
+        Ok(Played { mv: by_coords, after: self.after(mv), resets_clock })
     }
 
     fn play_plain(&mut self, text: &[u8], history: &mut History<Self>) -> usize {

@@ -1,11 +1,9 @@
 //! A position with its history: from what a text states, through its moves, to the report.
 
-use std::cell::OnceCell;
-
 use super::census::Census;
-use super::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use super::move_reader::MoveReader;
 use super::notation::{Clocks, Setup};
-use super::rules::{Checkers, History, Played, Rules};
+use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::Error;
 use crate::error::error;
@@ -24,6 +22,23 @@ pub(crate) struct GameState<P> {
 
 impl<P: Rules> GameState<P> {
     pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
+        let mut state = Self::start(setup, options)?;
+        if !setup.moves.is_empty() {
+            state.play(setup.moves)?;
+            state.census = state.position.census();
+            state.inspect(None)?;
+        }
+        state.check_strictly(options.strict).map(|()| state)
+    }
+
+    /// A position that the kernel found nothing odd in.
+    pub fn ordinary(position: P, clocks: Clocks) -> Self {
+        let (census, oddities) = (position.census(), Flags::default());
+        Self { position, clocks, repetitions: 1, census, oddities, lone_king: false }
+    }
+
+    /// The state before any of the moves.
+    fn start(setup: &Setup, options: &Options) -> Result<Self, Error> {
         let mut position = P::arrange(setup);
         let census = position.census();
         for color in Color::ALL {
@@ -49,20 +64,19 @@ impl<P: Rules> GameState<P> {
         let (clocks, lone_king) = (setup.clocks, setup.lone_king);
         let mut state = Self { position, clocks, repetitions: 1, census, oddities, lone_king };
         state.inspect(setup.en_passant.filter(|_| double_step))?;
-        if !setup.moves.is_empty() {
-            state.play(setup.moves)?;
-            state.census = state.position.census();
-            state.inspect(None)?;
-        }
-        if options.strict && !state.oddities.is_empty() {
-            let names: Vec<_> = state.oddities.iter().map(super::Flag::name).collect();
+        Ok(state)
+    }
+
+    fn check_strictly(&self, strict: bool) -> Result<(), Error> {
+        if strict && !self.oddities.is_empty() {
+            let names: Vec<_> = self.oddities.iter().map(super::Flag::name).collect();
             return Err(error!(
                 IllegalPosition,
                 "no game reaches this position: {}",
                 names.join(", ")
             ));
         }
-        Ok(state)
+        Ok(())
     }
 
     pub fn report(&self) -> Report {
@@ -107,35 +121,13 @@ impl<P: Rules> GameState<P> {
     }
 
     fn play(&mut self, all: &str) -> Result<(), Error> {
-        let (mut text, has_bare_pawn_move) = (all, OnceCell::new());
-        let is_square = |word: &str| word.parse::<Coord>().is_ok();
-        let first_mover = self.position.turn();
+        let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
-        while !text.is_empty() {
-            text = &text[self.position.play_plain(text.as_bytes(), &mut history)..];
-            let word;
-            (word, text) = moves::split_word(text);
-            let Some((word, token)) = moves::read(word) else { continue };
-            self.oddities.add_if(matches!(token, Token::Null), Oddity::NullMove);
-            let turn = self.position.turn();
-            if word.starts_with('P')
-                && may_be_knight(&self.position, &token)
-                && *has_bare_pawn_move.get_or_init(|| moves::words(all).any(is_square))
-            {
-                // P is the Dutch knight.
-                return Err(Refusal::ForeignLetter.at(history.plies + 1, word, turn));
-            }
-            let Played { after, resets_clock } =
-                play_token(&self.position, token).map_err(|why| {
-                    // A foreign letter explains an earlier fault too: the French R is a king.
-                    match moves::words(all)
-                        .enumerate()
-                        .find(|(_, word)| moves::has_foreign_letter(word))
-                    {
-                        Some((ply, word)) => Refusal::ForeignLetter.at(ply + 1, word, turn),
-                        None => why.at(history.plies + 1, word, turn),
-                    }
-                })?;
+        loop {
+            text.skip(self.position.play_plain(text.rest(), &mut history));
+            let Some(played) = text.play_next(&self.position, history.plies) else { break };
+            let Played { mv, after, resets_clock } = played?;
+            self.oddities.add_if(mv.is_none(), Oddity::NullMove);
             history.note(std::mem::replace(&mut self.position, after), resets_clock);
         }
         let History { recent, plies } = history;
@@ -151,21 +143,49 @@ impl<P: Rules> GameState<P> {
     }
 }
 
-fn play_token<P: Rules>(position: &P, token: Token) -> Result<Played<P>, Refusal> {
-    match token {
-        Token::Move(text) => position.play_text(&text),
-        Token::Null if position.checkers_of(position.turn()).is_empty() => {
-            Ok(Played { after: position.pass(), resets_clock: false })
-        }
-        Token::Null => Err(Refusal::Illegal),
-        Token::Unreadable => Err(Refusal::Unreadable),
-    }
+/// Plays a game one move at a time. Each state is the one that the moves so far would give.
+#[derive(Debug)]
+pub(super) struct Stepper<'a, P> {
+    pub state: GameState<P>,
+    text: MoveReader<'a>,
+    history: History<P>,
+    /// Those of the start, and of a pass. The others last only as long as their position.
+    lasting_oddities: Flags<Oddity>,
+    strict: bool,
 }
 
-#[cold]
-fn may_be_knight(position: &impl Rules, token: &Token) -> bool {
-    let Token::Move(MoveText::Normal(normal)) = *token else { return false };
-    position.play_text(&MoveText::Normal(NormalMove { role: Some(Role::Knight), ..normal })).is_ok()
+impl<'a, P: Rules> Stepper<'a, P> {
+    pub fn new(setup: &Setup<'a>, options: &Options) -> Result<Self, Error> {
+        let state = GameState::start(setup, options)?;
+        state.check_strictly(options.strict)?;
+        let (text, history) =
+            (MoveReader::new(setup.moves), History { recent: Vec::with_capacity(20), plies: 0 });
+        Ok(Self { lasting_oddities: state.oddities, state, text, history, strict: options.strict })
+    }
+
+    /// Returns the move, which is `None` for a pass. After an error the state is of no use.
+    pub fn step(&mut self) -> Option<Result<Option<CoordMove>, Error>> {
+        let played = self.text.play_next(&self.state.position, self.history.plies)?;
+        Some(played.and_then(|Played { mv, after, resets_clock }| {
+            let state = &mut self.state;
+            let Clocks { halfmoves, move_number } = state.clocks;
+            state.clocks = Clocks {
+                halfmoves: if resets_clock { 0 } else { halfmoves.saturating_add(1) },
+                move_number: move_number.saturating_add(state.position.turn().pick(0, 1)),
+            };
+            self.history.note(std::mem::replace(&mut state.position, after), resets_clock);
+            let same_turn = self.history.recent.iter().rev().skip(1).step_by(2);
+            state.repetitions =
+                1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
+            if resets_clock {
+                state.census = state.position.census();
+            }
+            self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
+            state.oddities = self.lasting_oddities;
+            state.inspect(None)?;
+            state.check_strictly(self.strict).map(|()| mv)
+        }))
+    }
 }
 
 fn infer_turn(position: &impl Rules, census: &Census, options: &Options) -> Color {

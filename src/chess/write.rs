@@ -1,14 +1,14 @@
-//! Writes positions as FEN, and moves as UCI and SAN.
-
-use std::fmt::Write;
+//! Writes positions as FEN, and moves as UCI and SAN. Each function appends ASCII to a buffer.
 
 use super::attacks;
 use super::bitboard::Bitboard;
+use super::grid::Grid;
 use super::moves::Move;
 use super::notation::Clocks;
 use super::position::Position;
-use super::rules::Rules;
-use super::{Color, Coord, NamedMove, Role};
+use super::rules::{CoordMove, Rules};
+use super::square::Square;
+use super::{Color, Coord, NamedMove, Options, Piece, Role};
 
 /// How castling is written. Each style reads back the same under the options that led to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,109 +21,172 @@ pub(crate) enum CastlingStyle {
     Shredder,
 }
 
-/// `rights` is the castling field and the en passant field.
-pub(crate) fn fen(position: &impl Rules, rights: &str, clocks: Clocks) -> String {
-    let size = position.size();
-    let mut fen = String::with_capacity(96);
-    let end_gap = |fen: &mut String, gap: &mut u8| {
-        fen.extend((*gap > 9).then(|| char::from(b'0' + *gap / 10)));
-        fen.extend((*gap > 0).then(|| char::from(b'0' + *gap % 10)));
-        *gap = 0;
-    };
-    for rank in (0..size.ranks()).rev() {
-        let mut gap = 0;
-        for file in 0..size.files() {
-            if let Some(piece) = position.piece_on(Coord::new(file, rank)) {
-                end_gap(&mut fen, &mut gap);
-                fen.push(piece.letter());
-            } else {
-                gap += 1;
-            }
+impl CastlingStyle {
+    /// `names_files` is whether the text has castling rights such as `HAha`.
+    pub fn of(options: &Options, names_files: bool) -> Self {
+        match (options.chess960, names_files) {
+            (true, _) => Self::XFen,
+            (false, true) => Self::Shredder,
+            (false, false) => Self::Orthodox,
         }
-        end_gap(&mut fen, &mut gap);
-        fen.push(if rank > 0 { '/' } else { ' ' });
     }
-    let turn = position.turn().pick('w', 'b');
-    let _ = write!(fen, "{turn} {rights} {} {}", clocks.halfmoves, clocks.move_number);
-    fen
 }
 
-/// The castling field and the en passant field.
-pub(crate) fn rights(position: &Position, style: CastlingStyle) -> String {
-    let mut text = String::new();
+pub(crate) fn to_string(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    String::from_utf8(bytes).expect("names are ASCII")
+}
+
+#[inline(always)]
+pub(super) fn square(square: Square) -> [u8; 2] {
+    [b'a' + square.file() as u8, b'1' + square.rank() as u8]
+}
+
+pub(super) fn coord(coord: Coord, out: &mut Vec<u8>) {
+    out.push(coord.file_letter() as u8);
+    number(coord.rank() as u32 + 1, out);
+}
+
+#[inline]
+pub(crate) fn number(number: u32, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
+/// The first four fields of a FEN.
+pub(crate) fn epd(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
+    // By square, the piece's letter. Gaps come too irregularly for a branch, so each digit is written
+    // and then kept or not.
+    let (mut letters, mut text, mut length) = ([0; 64], [0; 128], 0);
+    for (color, role) in
+        Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role)))
+    {
+        let piece = Piece { color, role };
+        position.by_piece(piece).for_each(|square| letters[square.index()] = piece.letter() as u8);
+    }
+    let mut put = |byte: u8, is_kept: bool| {
+        text[length % 128] = byte;
+        length += usize::from(is_kept);
+    };
+    for rank in (0..8).rev() {
+        let mut written = 0;
+        for square in Bitboard(position.occupied().0 >> (8 * rank) & 0xff) {
+            let file = square.index() as u8;
+            put(b'0' + file - written, file > written);
+            put(letters[8 * rank + square.file()], true);
+            written = file + 1;
+        }
+        put(b'0' + 8 - written, written < 8);
+        put(if rank > 0 { b'/' } else { b' ' }, true);
+    }
+    out.extend_from_slice(&text[..length]);
+    out.extend_from_slice(position.turn.pick(b"w ", b"b "));
+    castling(position, style, out);
+    match position.en_passant.map(square) {
+        Some([file, rank]) => out.extend_from_slice(&[b' ', file, rank]),
+        None => out.extend_from_slice(b" -"),
+    }
+}
+
+pub(super) fn grid_epd(grid: &Grid, out: &mut Vec<u8>) {
+    let size = grid.size();
+    for rank in (0..size.ranks()).rev() {
+        let pieces: Vec<_> =
+            (0..size.files()).map(|file| grid.piece_on(Coord::new(file, rank))).collect();
+        for run in pieces.chunk_by(|a, b| a.is_none() && b.is_none()) {
+            match run[0] {
+                Some(piece) => out.push(piece.letter() as u8),
+                None => number(run.len() as u32, out),
+            }
+        }
+        out.push(if rank > 0 { b'/' } else { b' ' });
+    }
+    out.extend_from_slice(grid.turn().pick(b"w - -", b"b - -"));
+}
+
+/// The last two fields of a FEN.
+pub(crate) fn clocks(clocks: Clocks, out: &mut Vec<u8>) {
+    for clock in [clocks.halfmoves, clocks.move_number] {
+        out.push(b' ');
+        number(clock, out);
+    }
+}
+
+fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
+    let start = out.len();
     for color in Color::ALL {
-        let Some(king) = position.board.king(color) else { continue };
-        let rooks = position.board.role(Role::Rook) & position.board.side(color);
-        for rook in (0..8)
-            .rev()
-            .filter_map(|file| (position.castling & rooks & Bitboard::file(file)).first())
-        {
+        let rooks = position.by_piece(Piece { color, role: Role::Rook });
+        let (Some(king), mut rights) = (position.king(color), position.castling & rooks) else {
+            continue;
+        };
+        while let Some(rook) = rights.last() {
+            rights ^= rook.bit();
             let further_out =
                 rooks & attacks::ray(king, rook) & !attacks::ray(rook, king) & !rook.bit();
             let letter = if style == CastlingStyle::Shredder || further_out.is_any() {
-                Coord::from(rook).file_letter()
+                square(rook)[0]
             } else if rook.file() > king.file() {
-                'k'
+                b'k'
             } else {
-                'q'
+                b'q'
             };
-            text.push(color.pick(letter.to_ascii_uppercase(), letter));
+            out.push(color.pick(letter.to_ascii_uppercase(), letter));
         }
     }
-    text.push_str(if text.is_empty() { "- " } else { " " });
-    match position.en_passant {
-        Some(square) => Coord::from(square).write(&mut text),
-        None => text.push('-'),
-    }
-    text
+    out.extend((out.len() == start).then_some(b'-'));
 }
 
-pub(crate) fn uci(from: Coord, to: Coord, promotion: Option<Role>) -> String {
-    let mut text = String::with_capacity(8);
-    from.write(&mut text);
-    to.write(&mut text);
-    text.extend(promotion.map(|role| role.letter().to_ascii_lowercase()));
-    text
+pub(super) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
+    coord(mv.from, out);
+    coord(mv.to, out);
+    out.extend(mv.promotion.map(|role| role.letter().to_ascii_lowercase() as u8));
+}
+
+pub(super) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
+    let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
+    out.extend_from_slice([square(mv.from), square(to)].as_flattened());
+    out.extend(mv.promotion().map(|role| role.letter().to_ascii_lowercase() as u8));
 }
 
 /// Names a move that was generated for the position.
 pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> NamedMove {
-    let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
-    NamedMove { uci: uci(mv.from.into(), to.into(), mv.promotion()), san: san(position, mv) }
+    NamedMove {
+        uci: to_string(|out| uci(mv, style, out)),
+        san: to_string(|out| san(position, mv, out)),
+    }
 }
 
-pub(crate) fn san(position: &Position, mv: Move) -> String {
-    let mut san = String::with_capacity(8);
+pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
     if position.castles(mv) {
-        san.push_str(if mv.to.file() > mv.from.file() { "O-O" } else { "O-O-O" });
+        out.extend_from_slice(if mv.to.file() > mv.from.file() { b"O-O" } else { b"O-O-O" });
     } else {
-        write_normal(position, mv, &mut san);
+        write_normal(position, mv, out);
     }
     let after = position.after(mv);
     if after.is_check() {
-        san.push(if after.count_moves() == 0 { '#' } else { '+' });
+        out.push(if after.count_moves() == 0 { b'#' } else { b'+' });
     }
-    san
 }
 
-fn write_normal(position: &Position, mv: Move, san: &mut String) {
-    let from = Coord::from(mv.from);
-    let captures = position.captures(mv);
+fn write_normal(position: &Position, mv: Move, out: &mut Vec<u8>) {
+    let ([file, rank], captures) = (square(mv.from), position.captures(mv));
     if mv.role == Role::Pawn {
-        san.extend(captures.then(|| from.file_letter()));
+        out.extend(captures.then_some(file));
     } else {
         let piece = position.our(mv.role);
         let others = position.by_piece(piece) & !mv.from.bit();
         let rivals: Bitboard = (attacks::of(piece, mv.to, position.occupied()) & others)
             .filter(|&from| position.try_after(Move { from, ..mv }).is_some())
             .collect();
-        let shares_file = (rivals & Bitboard::file(from.file())).is_any();
-        let shares_rank = (rivals & Bitboard::rank(from.rank())).is_any();
-        san.push(mv.role.letter());
-        san.extend((rivals.is_any() && (!shares_file || shares_rank)).then(|| from.file_letter()));
-        san.extend(shares_file.then(|| char::from(b'1' + from.rank() as u8)));
+        let shares_file = (rivals & Bitboard::file(mv.from.file())).is_any();
+        let shares_rank = (rivals & Bitboard::rank(mv.from.rank())).is_any();
+        out.push(mv.role.letter() as u8);
+        out.extend((rivals.is_any() && (!shares_file || shares_rank)).then_some(file));
+        out.extend(shares_file.then_some(rank));
     }
-    san.extend(captures.then_some('x'));
-    Coord::from(mv.to).write(san);
-    san.extend(mv.promotion().into_iter().flat_map(|role| ['=', role.letter()]));
+    out.extend(captures.then_some(b'x'));
+    out.extend_from_slice(&square(mv.to));
+    if let Some(role) = mv.promotion() {
+        out.extend_from_slice(&[b'=', role.letter() as u8]);
+    }
 }

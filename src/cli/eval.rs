@@ -8,6 +8,7 @@ use super::board_args::BoardArgs;
 use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
+use super::summary::summary;
 use crate::ErrorKind;
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
@@ -15,7 +16,7 @@ use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
 };
-use crate::human::{self, counted, grouped};
+use crate::human;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -28,6 +29,9 @@ pub(super) struct Args {
     /// The output's format [default: from the file's name; else a table on a terminal, and jsonl in a pipe]
     #[arg(long)]
     format: Option<OutputFormat>,
+    /// The output's columns, ours and the input's own; each is computed without its flag (a comma list)
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
     #[command(flatten)]
     questions: Questions,
     #[command(flatten)]
@@ -39,8 +43,14 @@ pub(super) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Questions")]
+#[command(next_help_heading = "Questions", group = clap::ArgGroup::new("depth").multiple(true))]
 struct Questions {
+    /// Give a row for every position of each game
+    #[arg(long, conflicts_with_all = ["grade", "verify"])]
+    plies: bool,
+    /// Judge the one move that this column claims, such as a model's answer
+    #[arg(long, value_name = "COLUMN")]
+    grade: Option<String>,
     /// Add each position as FEN, after its moves
     #[arg(long)]
     fen: bool,
@@ -48,13 +58,16 @@ struct Questions {
     #[arg(long)]
     explain: bool,
     /// Look for a forced mate in at most N moves
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), group = "depth")]
     mate: Option<u32>,
+    /// Take each row's depth for that from this column; an empty cell gets --mate, or no search
+    #[arg(long, value_name = "COLUMN", group = "depth")]
+    mate_column: Option<String>,
     /// Which first moves of a mate to report [default: shortest]
-    #[arg(long, requires = "mate")]
+    #[arg(long, requires = "depth")]
     keys: Option<Keys>,
     /// Ask whether the side to move gets mated
-    #[arg(long, requires = "mate")]
+    #[arg(long, requires = "depth")]
     defending: bool,
     /// Count the move sequences of this length
     #[arg(long, value_name = "D")]
@@ -125,8 +138,11 @@ impl Args {
             options: self.board.options(),
             fen: questions.fen,
             explain: questions.explain,
-            mate: questions.mate.map(|max_moves| MateQuery { max_moves, keys, defending }),
+            mate: (questions.mate.or(questions.mate_column.as_ref().map(|_| 0)))
+                .map(|max_moves| MateQuery { max_moves, keys, defending }),
             perft_depth: questions.perft,
+            plies: questions.plies,
+            ..Default::default()
         };
         if dataset.rejects.is_some() && dataset.only.is_empty() && dataset.drop.is_empty() {
             return Err(Failure::usage("--rejects needs --only or --drop, such as --drop error"));
@@ -140,30 +156,57 @@ impl Args {
             .clone()
             .map(|path| Destination::new(Some(path), asked, like_output))
             .transpose()?;
+        let columns: Vec<_> = self.columns.iter().map(|name| name.trim().to_owned()).collect();
+        let names = |any: &[&str]| columns.iter().any(|name| any.contains(&name.as_str()));
+        let verifies = dataset.verify || names(&["expected", "agrees"]) && !questions.plies;
+        if !columns.is_empty()
+            && !output.format.has_columns()
+            && rejects.as_ref().is_none_or(|to| !to.format.has_columns())
+        {
+            return Err(Failure::usage("--columns needs an output that has columns, such as CSV"));
+        }
         let hints = Hints {
+            grade_column: questions.grade.clone(),
+            mate_column: questions.mate_column.clone(),
+            plies: questions.plies,
+            keeps_comments: questions.plies && names(&["comment", "clock", "eval"]),
+            names_tags: !columns.is_empty()
+                || questions.grade.is_some()
+                || questions.mate_column.is_some(),
             format: dataset.input_format,
             no_header: dataset.no_header,
             board_column: dataset.board_column.clone(),
             n_column: dataset.n_column.clone(),
             moves_column: dataset.moves_column.clone(),
             play: dataset.play,
-            verifies: dataset.verify,
+            verifies,
             needs_types: std::iter::once(&output)
                 .chain(&rejects)
                 .any(|to| to.format == OutputFormat::Parquet),
             size: asked_of_boards.options.size,
         };
-        Ok(Plan {
+        let plan = Plan {
+            columns: Some(columns).filter(|columns| !columns.is_empty()),
             inputs: if self.files.is_empty() { vec!["-".into()] } else { self.files.clone() },
             hints,
             questions: asked_of_boards,
             time_limit: questions.task_timeout,
-            verify: dataset.verify.then(|| dataset.max_depth.unwrap_or(u32::MAX)),
+            verify: verifies.then(|| dataset.max_depth.unwrap_or(u32::MAX)),
             filter: Filter { only: dataset.only.clone(), drop: dataset.drop.clone() },
             output,
             rejects,
             threads: self.fleet.threads(),
-        })
+        };
+        let lacking = plan
+            .filter
+            .classes()
+            .find_map(|class| Some((class.name(), class.missing_flags(&plan)?)));
+        match lacking {
+            Some((class, flags)) => {
+                Err(Failure::usage(format!("the filter {class} needs {flags}")))
+            }
+            None => Ok(plan),
+        }
     }
 
     fn check_files(&self) -> Result<(), Failure> {
@@ -205,16 +248,16 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if outcome.is_ok() || (tally.rows > 0 && !matches!(outcome, Err(DatasetError::ClosedPipe))) {
         exit::say(&summary(&tally, &plan, progress.elapsed()));
         // In a file, or filtered out, an error would go unseen.
-        if let Some(error) = tally
-            .first_error
-            .as_ref()
-            .filter(|_| plan.output.format != OutputFormat::Table || tally.kept < tally.rows)
-        {
+        if let Some(error) = tally.first_error.as_ref().filter(|_| {
+            plan.output.format != OutputFormat::Table
+                || tally.kept < tally.rows.max(tally.plies)
+                || plan.columns.is_some()
+        }) {
             exit::say(&format!("The first error: {error}"));
         }
     }
     outcome?;
-    if plan.verify.is_some() && tally.agree + tally.disagree + tally.unchecked == 0 {
+    if args.dataset.verify && tally.agree + tally.disagree + tally.unchecked == 0 {
         return Err(Failure::usage(
             "no row states a claim; --verify looks for EPD operations such as `D1 20`, `dm 2` or \
              `bm #2`, a column `mate_in`, or the Moves and a theme `mateInN` of a Lichess puzzle",
@@ -225,29 +268,4 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         Tally { errors: 1.., .. } => Exit::RowErrors,
         _ => Exit::Done,
     })
-}
-
-fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
-    let verdicts = tally.verdicts.into_iter().zip(["safe", "check", "checkmate", "stalemate"]);
-    let mut parts: Vec<_> = verdicts
-        .filter(|&(rows, _)| rows > 0)
-        .map(|(rows, name)| format!("{} {name}", grouped(rows)))
-        .collect();
-    parts.extend((tally.counts > 0).then(|| counted(tally.counts, "count")));
-    parts.push(counted(tally.errors, "error"));
-    let mut text = format!(
-        "{} in {}: {}",
-        counted(tally.rows, "row"),
-        human::time(time.as_secs_f64()),
-        parts.join(", ")
-    );
-    if plan.verify.is_some() {
-        let [agree, disagree, unchecked] =
-            [tally.agree, tally.disagree, tally.rows - tally.agree - tally.disagree].map(grouped);
-        text += &format!("; {agree} agree, {disagree} disagree, {unchecked} unchecked");
-    }
-    if !plan.filter.only.is_empty() || !plan.filter.drop.is_empty() {
-        text += &format!("; {} kept", grouped(tally.kept));
-    }
-    text
 }

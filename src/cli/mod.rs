@@ -11,6 +11,7 @@ mod queens;
 mod secrets;
 mod serve;
 mod show;
+mod summary;
 mod values;
 
 use std::process::ExitCode;

@@ -1,8 +1,8 @@
 //! A worker's answer about one board, in the core's own types.
 
-use super::reply::BoardAnswer;
+use super::run::BoardAnswer;
 use crate::Error;
-use crate::chess::{Explanation, Mate, Report};
+use crate::chess::{Column, Explanation, Mate, Report};
 use crate::error::error;
 use crate::wire::{Questions, convert, proto};
 
@@ -21,15 +21,35 @@ pub struct Answer {
     pub mate: Option<Result<Mate, Error>>,
     /// The count of perft, unless time ran out.
     pub perft: Option<Result<u64, Error>>,
+    /// With `plies`, the position's place in its game. Each game starts again from 0.
+    pub ply: Option<u32>,
+    /// What failed though there is a report: a search, or the move that the game ends at.
+    pub error: Option<Error>,
+    texts: Vec<(Column, String)>,
 }
 
 impl Answer {
-    pub(super) fn failed(error: Error) -> Self {
-        Self { report: Err(error), fen: None, explanation: None, mate: None, perft: None }
+    /// The text of a column that was asked for, unless it is empty.
+    pub fn column(&self, column: Column) -> Option<&str> {
+        self.texts.iter().find(|(own, _)| *own == column).map(|(_, text)| text.as_str())
     }
 
-    pub(super) fn read(board: BoardAnswer, questions: &Questions) -> Self {
-        let BoardAnswer { verdict, side_to_move, legal_moves, detail } = board;
+    pub(super) fn failed(error: Error, ply: Option<u32>) -> Self {
+        let (report, texts) = (Err(error), Vec::new());
+        Self {
+            report,
+            fen: None,
+            explanation: None,
+            mate: None,
+            perft: None,
+            ply,
+            error: None,
+            texts,
+        }
+    }
+
+    pub(super) fn read(board: BoardAnswer, questions: &Questions, ply: Option<u32>) -> Self {
+        let BoardAnswer { verdict, side_to_move, legal_moves, detail, .. } = board;
         let blank = proto::BoardDetail::default();
         let detail = detail.unwrap_or(&blank);
         let error = || {
@@ -37,7 +57,7 @@ impl Answer {
             detail.error.as_ref().map_or_else(incomplete, Error::from)
         };
         let (Some(verdict), Some(side_to_move)) = (verdict, side_to_move) else {
-            return Self::failed(error());
+            return Self::failed(error(), ply);
         };
         let report = Report {
             verdict,
@@ -54,6 +74,13 @@ impl Answer {
             explanation: detail.explanation.as_ref().and_then(convert::explanation),
             mate: questions.mate.map(|_| mate().ok_or_else(error)),
             perft: questions.perft_depth.map(|_| detail.perft_nodes.ok_or_else(error)),
+            ply,
+            error: detail.error.as_ref().map(Error::from),
+            texts: questions
+                .columns
+                .iter()
+                .filter_map(|column| Some((column, board.text(column)?.into())))
+                .collect(),
         }
     }
 }

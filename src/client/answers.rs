@@ -31,8 +31,39 @@ pub struct Answers<S> {
     empty_batch: BatchWriter,
     window: usize,
     open: VecDeque<Open>,
-    /// The oldest reply, and how many of its answers were given out.
-    current: (Reply, usize),
+    /// The oldest reply, and the board and the ply whose answer is the next to give out.
+    current: (Reply, usize, usize),
+}
+
+/// A board's text, alone or as a [`Claimed`].
+pub trait Task {
+    /// The board, in any notation.
+    fn board(&self) -> &[u8];
+
+    /// The move to grade in it.
+    fn played(&self) -> Option<&[u8]> {
+        None
+    }
+}
+
+impl<T: AsRef<[u8]>> Task for T {
+    fn board(&self) -> &[u8] {
+        self.as_ref()
+    }
+}
+
+/// A board, and a move that someone claims in it. The columns about the played move judge that.
+#[derive(Clone, Copy, Debug)]
+pub struct Claimed<B, M>(pub B, pub M);
+
+impl<B: AsRef<[u8]>, M: AsRef<[u8]>> Task for Claimed<B, M> {
+    fn board(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+
+    fn played(&self) -> Option<&[u8]> {
+        Some(self.1.as_ref())
+    }
 }
 
 enum Open {
@@ -41,7 +72,7 @@ enum Open {
     TooLong(Error),
 }
 
-impl<S: Stream<Item: AsRef<[u8]>>> Answers<S> {
+impl<S: Stream<Item: Task>> Answers<S> {
     pub(super) fn new(
         connection: &Connection,
         boards: S,
@@ -68,10 +99,16 @@ impl<S: Stream<Item: AsRef<[u8]>>> Answers<S> {
 
     /// The next answer, if it is here already.
     pub(super) fn next_ready(&mut self) -> Option<Answer> {
-        let (reply, taken) = &mut self.current;
-        let index = Some(*taken).filter(|&index| index < reply.board_count())?;
-        *taken += 1;
-        Some(Answer::read(reply.board(index), &self.questions))
+        let (reply, next_board, next_ply) = &mut self.current;
+        let (index, ply) =
+            (Some(*next_board).filter(|&index| index < reply.board_count())?, *next_ply);
+        if !self.questions.plies {
+            *next_board += 1;
+            return Some(Answer::read(reply.board(index), &self.questions, None));
+        }
+        (*next_board, *next_ply) =
+            if reply.ply(index, ply + 1).is_some() { (index, ply + 1) } else { (index + 1, 0) };
+        Some(Answer::read(reply.ply(index, ply)?, &self.questions, Some(ply as u32)))
     }
 
     /// Sends the boards that are there. A short batch goes too, since more may be long in coming.
@@ -93,12 +130,19 @@ impl<S: Stream<Item: AsRef<[u8]>>> Answers<S> {
                 self.boards = None;
                 break;
             };
-            if batch.len_with(board.as_ref()) > max_bytes {
+            let (text, claim) = (board.board(), board.played());
+            let length = |batch: &BatchWriter| {
+                batch.len_with(text) + claim.map_or(0, |claim| claim.len() + 5)
+            };
+            if length(&batch) > max_bytes {
                 send(&mut batch, &mut self.open);
             }
-            let (what, length) = ("the board's length in bytes is", batch.len_with(board.as_ref()));
+            let (what, length) = ("the board's length in bytes is", length(&batch));
             match Limits::check(what, length, "max_message_bytes", max_message_bytes) {
-                Ok(()) => batch.add_board(board.as_ref()),
+                Ok(()) => {
+                    batch.add_board(text);
+                    claim.into_iter().for_each(|claim| batch.add_played(claim));
+                }
                 Err(error) => self.open.push_back(Open::TooLong(error)),
             }
             if batch.boards == max_boards {
@@ -109,7 +153,7 @@ impl<S: Stream<Item: AsRef<[u8]>>> Answers<S> {
     }
 }
 
-impl<S: Stream<Item: AsRef<[u8]>>> Stream for Answers<S> {
+impl<S: Stream<Item: Task>> Stream for Answers<S> {
     type Item = Result<Answer, ClientError>;
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Self::Item>> {
@@ -122,7 +166,7 @@ impl<S: Stream<Item: AsRef<[u8]>>> Stream for Answers<S> {
             let outcome = match this.open.front_mut() {
                 Some(Open::Sent(ticket)) => ready!(Pin::new(ticket).poll(context)),
                 Some(Open::TooLong(error)) => {
-                    let answer = Answer::failed(error.clone());
+                    let answer = Answer::failed(error.clone(), this.questions.plies.then_some(0));
                     this.open.pop_front();
                     return Poll::Ready(Some(Ok(answer)));
                 }
@@ -134,7 +178,7 @@ impl<S: Stream<Item: AsRef<[u8]>>> Stream for Answers<S> {
             };
             this.open.pop_front();
             match outcome {
-                Ok(reply) => this.current = (reply, 0),
+                Ok(reply) => this.current = (reply, 0, 0),
                 Err(error) => {
                     (this.boards, this.dispatcher, this.open) = (None, None, VecDeque::new());
                     return Poll::Ready(Some(Err(error)));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 
 use super::answer::Answer;
-use super::answers::Answers;
+use super::answers::{Answers, Task};
 use super::builder::Builder;
 use super::error::ClientError;
 use super::requests;
@@ -60,7 +60,7 @@ impl Client {
 
     /// Answers each board, in order. It reads the boards a few batches ahead, and ends after an
     /// error. Dropping it cancels what is unanswered.
-    pub fn evaluate<I: IntoIterator<Item: AsRef<[u8]>>>(
+    pub fn evaluate<I: IntoIterator<Item: Task>>(
         &self,
         boards: I,
         questions: &Questions,

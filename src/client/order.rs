@@ -11,16 +11,17 @@ use tonic::Status;
 
 use super::error::ClientError;
 use super::reply::Reply;
+use crate::ErrorKind;
 use crate::search::lock;
-use crate::wire::{BatchWriter, proto};
+use crate::wire::{BatchWriter, Expected, OlderForm, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
 
 pub(super) struct Order {
     message: Bytes,
-    boards: usize,
-    queens: usize,
+    expected: Expected,
+    older_form: Option<OlderForm>,
     so_far: Arc<Mutex<SoFar>>,
     done: oneshot::Sender<Result<(), ClientError>>,
     losses: u32,
@@ -40,16 +41,17 @@ struct SoFar {
 }
 
 impl Order {
-    pub fn new(batch: BatchWriter) -> (Self, Ticket) {
+    pub fn new(mut batch: BatchWriter) -> (Self, Ticket) {
         let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
         let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
-        let (boards, queens, message) = (batch.boards, batch.queens, batch.into_message());
-        (Self { message, boards, queens, so_far, done, losses: 0, first_lost: None }, ticket)
+        let (expected, older_form, message) =
+            (batch.expected(), batch.take_older_form(), batch.into_message());
+        (Self { message, expected, older_form, so_far, done, losses: 0, first_lost: None }, ticket)
     }
 
     /// The message to send. What an earlier attempt brought is forgotten.
     pub fn attempt(&self) -> Bytes {
-        lock(&self.so_far).reply = Reply::expecting(self.boards, self.queens);
+        lock(&self.so_far).reply = Reply::new(self.expected);
         self.message.clone()
     }
 
@@ -69,6 +71,14 @@ impl Order {
         let is_complete = reply.absorb(response)?;
         so_far.reply = reply;
         Ok(is_complete.then_some(Ok(())))
+    }
+
+    /// After a refusal, asks in the words that an older worker knows. False if there are none.
+    pub fn fall_back(&mut self, refusal: &ClientError) -> bool {
+        let is_unknown = matches!(refusal, ClientError::Refused(error) if error.kind() == ErrorKind::Unsupported);
+        let Some(older) = self.older_form.take().filter(|_| is_unknown) else { return false };
+        (self.message, self.expected.in_details) = (older.of(&self.message), true);
+        true
     }
 
     /// Notes a loss. False once the batch was lost too often for too long.

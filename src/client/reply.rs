@@ -1,55 +1,45 @@
 //! The answers to one batch, gathered from its responses. It checks that each task is answered once.
 
+use std::sync::Arc;
+
 use tonic::Status;
 
-use crate::chess::{Color, Verdict};
-use crate::wire::{convert, proto};
+use super::run::{BoardAnswer, Run, broken};
+use crate::wire::{Expected, proto};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reply {
-    boards: Vec<Option<Slot>>,
-    details: Vec<proto::BoardDetail>,
+    expected: Expected,
+    /// For each board that is answered, its place in `runs`. A game's is of no use.
+    boards: Vec<Option<u32>>,
+    runs: Vec<Arc<Run>>,
+    /// For each game, its parts so far.
+    games: Vec<Vec<Arc<Run>>>,
     queens: Vec<Option<proto::QueensResult>>,
     unanswered: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Slot {
-    verdict: Option<Verdict>,
-    side_to_move: Option<Color>,
-    legal_moves: u32,
-    /// An index into `details`, or past its end.
-    detail: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct BoardAnswer<'a> {
-    /// `None` where the detail holds an error instead.
-    pub verdict: Option<Verdict>,
-    pub side_to_move: Option<Color>,
-    pub legal_moves: u32,
-    pub detail: Option<&'a proto::BoardDetail>,
-}
-
-fn broken(what: &str) -> Status {
-    Status::data_loss(format!("the worker broke the contract: {what}"))
-}
-
 impl Reply {
-    pub fn expecting(boards: usize, queens: usize) -> Self {
+    pub fn new(expected: Expected) -> Self {
+        let Expected { boards, queens, plies, .. } = expected;
         Self {
+            expected,
             boards: vec![None; boards],
-            details: Vec::new(),
+            runs: Vec::new(),
+            games: vec![Vec::new(); if plies { boards } else { 0 }],
             queens: vec![None; queens],
             unanswered: boards + queens,
         }
     }
 
+    pub fn expecting(boards: usize, queens: usize) -> Self {
+        Self::new(Expected { boards, queens, ..Expected::default() })
+    }
+
     /// True once the batch is complete.
     pub fn absorb(&mut self, response: proto::EvaluateResponse) -> Result<bool, Status> {
-        for run in response.boards {
-            self.absorb_run(run)?;
-        }
+        response.boards.into_iter().try_for_each(|results| self.absorb_run(results))?;
+        response.games.into_iter().try_for_each(|part| self.absorb_part(part))?;
         for result in response.queens {
             let slot = self.queens.get_mut(result.index as usize).filter(|slot| slot.is_none());
             *slot.ok_or_else(|| broken("a queens result for no open task"))? = Some(result);
@@ -61,41 +51,32 @@ impl Reply {
         Ok(response.batch_complete)
     }
 
-    fn absorb_run(&mut self, run: proto::BoardResults) -> Result<(), Status> {
-        let (first, count) = (run.first_index as usize, run.verdicts.len());
-        let slots = self
-            .boards
-            .get_mut(first..first + count)
-            .filter(|slots| slots.iter().all(Option::is_none));
-        let slots = slots.ok_or_else(|| broken("verdicts for no open task"))?;
-        if run.sides_to_move.len() != count || run.legal_move_counts.len() != count {
-            return Err(broken("columns of unequal length"));
+    fn absorb_run(&mut self, results: proto::BoardResults) -> Result<(), Status> {
+        let run = Run::read(results, &self.expected)?;
+        let slots = self.boards.get_mut(run.first_index..run.first_index + run.len());
+        let slots = slots.filter(|slots| !self.expected.plies && slots.iter().all(Option::is_none));
+        slots
+            .ok_or_else(|| broken("verdicts for no open task"))?
+            .fill(Some(self.runs.len() as u32));
+        self.unanswered -= run.len();
+        self.runs.push(run.into());
+        Ok(())
+    }
+
+    fn absorb_part(&mut self, part: proto::GameResults) -> Result<(), Status> {
+        let (index, run) =
+            (part.index as usize, Run::read(part.plies.unwrap_or_default(), &self.expected)?);
+        let is_next = |parts: &&mut Vec<Arc<Run>>| {
+            let plies = parts.last().map_or(0, |last| last.first_index + last.len());
+            self.boards[index].is_none() && run.first_index == plies && run.len() > 0
+        };
+        let parts = self.games.get_mut(index).filter(is_next);
+        parts.ok_or_else(|| broken("plies that follow no open game's"))?.push(run.into());
+        if part.complete {
+            self.boards[index] = Some(0);
+            self.unanswered -= 1;
         }
-        let mut errors = 0_usize;
-        for (index, slot) in slots.iter_mut().enumerate() {
-            let verdict = run.verdicts[index].try_into().ok().and_then(convert::verdict);
-            let side_to_move = run.sides_to_move[index].try_into().ok().and_then(convert::color);
-            errors += usize::from(verdict.is_none());
-            *slot = Some(Slot {
-                verdict,
-                side_to_move,
-                legal_moves: run.legal_move_counts[index],
-                detail: u32::MAX,
-            });
-        }
-        for detail in run.details {
-            let slot = (detail.index as usize)
-                .checked_sub(first)
-                .and_then(|at| slots.get_mut(at)?.as_mut());
-            let slot = slot
-                .filter(|slot| slot.detail == u32::MAX)
-                .ok_or_else(|| broken("a detail for no board"))?;
-            errors -= usize::from(slot.verdict.is_none() && detail.error.is_some());
-            slot.detail = self.details.len() as u32;
-            self.details.push(detail);
-        }
-        self.unanswered -= count;
-        if errors > 0 { Err(broken("a board with neither a verdict nor an error")) } else { Ok(()) }
+        Ok(())
     }
 
     pub fn has_board(&self, index: usize) -> bool {
@@ -112,12 +93,16 @@ impl Reply {
 
     #[inline]
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {
-        self.boards[index].map_or_else(BoardAnswer::default, |slot| BoardAnswer {
-            verdict: slot.verdict,
-            side_to_move: slot.side_to_move,
-            legal_moves: slot.legal_moves,
-            detail: self.details.get(slot.detail as usize),
-        })
+        let run = self.boards[index].and_then(|run| self.runs.get(run as usize));
+        run.map_or_else(BoardAnswer::default, |run| run.get(index - run.first_index))
+    }
+
+    /// The answer about one position of a game, unless it has ended before.
+    #[inline]
+    pub fn ply(&self, index: usize, ply: usize) -> Option<BoardAnswer<'_>> {
+        let parts = &self.games[index];
+        let part = parts.get(parts.partition_point(|part| part.first_index + part.len() <= ply))?;
+        Some(part.get(ply - part.first_index))
     }
 
     /// The task must be answered.
@@ -136,7 +121,7 @@ mod tests {
             verdicts: vec![proto::Verdict::Safe.into(); boards],
             sides_to_move: vec![proto::Color::White.into(); boards],
             legal_move_counts: (first_index..).take(boards).collect(),
-            details: Vec::new(),
+            ..Default::default()
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio_stream::Stream;
 
-use super::answers::{Answers, Iter};
+use super::answers::{Answers, Iter, Task};
 use super::count::{self, Ledger, Outlook};
 use super::dispatch::{Connection, Dispatcher};
 use super::error::ClientError;
@@ -43,7 +43,7 @@ impl Client {
     }
 
     /// Answers each board, in any notation, in order.
-    pub fn evaluate<I: IntoIterator<Item: AsRef<[u8]>>>(
+    pub fn evaluate<I: IntoIterator<Item: Task>>(
         &self,
         boards: I,
         questions: &Questions,
@@ -52,7 +52,7 @@ impl Client {
     }
 
     /// Answers each board of a stream, in order. Boards that are ready together travel together.
-    pub fn evaluate_stream<S: Stream<Item: AsRef<[u8]>>>(
+    pub fn evaluate_stream<S: Stream<Item: Task>>(
         &self,
         boards: S,
         questions: &Questions,

@@ -91,7 +91,7 @@ impl BatchStream {
         loop {
             tokio::select! {
                 biased;
-                response = exchange.response() => if absorb(&mut self.sent, response?)? {
+                response = exchange.response() => if absorb(&mut self.sent, &self.queue.0, response?)? {
                     self.backoff = Backoff::new();
                 },
                 order = next_order(), if self.sent.len() < window => {
@@ -130,12 +130,19 @@ impl BatchStream {
 /// True if the response completes its batch.
 fn absorb(
     sent: &mut BTreeMap<u64, Order>,
+    queue: &Sender<Order>,
     response: proto::EvaluateResponse,
 ) -> Result<bool, Status> {
     let index = response.batch_index;
     let order = sent.get(&index).ok_or_else(|| Status::data_loss("a response to no open batch"))?;
     let Some(outcome) = order.absorb(response)? else { return Ok(false) };
-    Ok(sent.remove(&index).map(|order| order.finish(outcome)).is_some())
+    if let Some(mut order) = sent.remove(&index) {
+        match outcome {
+            Err(refusal) if order.fall_back(&refusal) => _ = queue.try_send(order),
+            outcome => order.finish(outcome),
+        }
+    }
+    Ok(true)
 }
 
 /// Whether sending again could help. A broken connection shows as any of the last three.

@@ -1,12 +1,13 @@
 //! A row with its answer, and the filters on it.
 
 use super::chunk::{Chunk, Place, Task};
+use super::comment;
 use super::plan::{Class, Filter};
 use super::verify::{Tested, Verified};
 use crate::Error;
-use crate::chess::Verdict;
+use crate::chess::{Column, MateStatus, MoveStatus, Verdict};
 use crate::client::{BoardAnswer, Reply};
-use crate::wire::proto;
+use crate::wire::{convert, proto};
 
 pub(super) struct Answer<'a> {
     /// From 1, over all the inputs.
@@ -14,6 +15,9 @@ pub(super) struct Answer<'a> {
     pub chunk: &'a Chunk,
     /// Within the chunk.
     pub index: usize,
+    /// Where the answer is about one position of a game: its place, and the comment after its move.
+    pub ply: Option<u32>,
+    pub comment: &'a str,
     pub board: BoardAnswer<'a>,
     pub queens: Option<&'a proto::QueensResult>,
     /// It starts with the file and the line.
@@ -39,8 +43,7 @@ impl<'a> Answer<'a> {
             }
             Task::Failed(error) => Some(error.clone()),
         };
-        let error = error
-            .map(|error| Error::new(error.kind(), format!("{}: {error}", chunk.place_of(index))));
+        let error = error.map(|error| placed(&error, chunk, index));
 
         let checks = chunk.checks(index);
         let verified = (!checks.is_empty()).then(|| {
@@ -52,24 +55,66 @@ impl<'a> Answer<'a> {
             Verified::new(&tested.collect::<Vec<_>>()).map(Box::new)
         });
         let verified = verified.flatten();
-        Self { number, chunk, index, board, queens, error, verified }
+        Self { number, chunk, index, ply: None, comment: "", board, queens, error, verified }
+    }
+
+    /// One for each position of the row's game.
+    #[inline]
+    pub fn plies(
+        number: u64,
+        chunk: &'a Chunk,
+        index: usize,
+        replies: &'a [Reply],
+    ) -> impl Iterator<Item = Self> {
+        let mut comments = chunk.comments(index).split(comment::END);
+        (0..).map_while(move |ply: u32| {
+            let Task::Board(place) = chunk.rows[index].task else {
+                return (ply == 0).then(|| Self::new(number, chunk, index, replies));
+            };
+            let board = replies[place.batch as usize].ply(place.index as usize, ply as usize)?;
+            let error = board.detail.and_then(|detail| detail.error.as_ref());
+            let error = error.map(|error| placed(&error.into(), chunk, index));
+            let comment = comments
+                .next()
+                .filter(|_| board.text(Column::Played).is_some())
+                .unwrap_or_default();
+            let ply = board.verdict.and(Some(ply));
+            Some(Self {
+                number,
+                chunk,
+                index,
+                ply,
+                comment,
+                board,
+                queens: None,
+                error,
+                verified: None,
+            })
+        })
     }
 
     /// Most rows have only a verdict.
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.board.detail.is_none()
+            && !self.board.has_texts()
+            && self.ply.is_none()
             && self.queens.is_none()
             && self.error.is_none()
             && self.verified.is_none()
     }
 
     pub fn fen(&self) -> Option<&'a str> {
-        Some(self.board.detail?.fen.as_str()).filter(|fen| !fen.is_empty())
+        self.board.text(Column::Fen)
     }
 
-    pub fn explanation(&self) -> Option<&'a proto::Explanation> {
-        self.board.detail?.explanation.as_ref()
+    #[inline]
+    pub fn played_status(&self) -> Option<MoveStatus> {
+        self.board.text(Column::PlayedStatus)?.parse().ok()
+    }
+
+    pub fn mate_status(&self) -> Option<MateStatus> {
+        convert::mate_status(self.mate()?.status())
     }
 
     /// The mate search that was asked for, or else the one that checked the row.
@@ -104,6 +149,26 @@ impl<'a> Answer<'a> {
             Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
             Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
             Class::Error => self.error.is_some(),
+            Class::Mate => self.mate_status() == Some(MateStatus::Found),
+            Class::UniqueKey => self.mate().is_some_and(|mate| mate.keys.len() == 1),
+            // Where a game ends, or time runs out, no move is known to miss anything.
+            Class::MissedMate => {
+                self.is(Class::Mate)
+                    && (self.board.text(Column::Played).is_some() || self.played_status().is_some())
+                    && self.board.text(Column::PlayedMateIn).is_none()
+                    && self.error.is_none()
+            }
+            Class::BadMove => {
+                self.played_status().is_some_and(|status| status != MoveStatus::Legal)
+            }
+            Class::Disagrees => {
+                self.verified.as_ref().is_some_and(|verified| verified.agrees() == Some(false))
+            }
         }
     }
+}
+
+#[cold]
+fn placed(error: &Error, chunk: &Chunk, row: usize) -> Error {
+    Error::new(error.kind(), format!("{}: {error}", chunk.place_of(row)))
 }

@@ -31,8 +31,9 @@ pub(super) struct Row {
     /// Where the record starts: its line, or in Parquet its row, after the chunk's `first_line`.
     pub line: u64,
     pub task: Task,
-    /// Where its entries end in the chunk's `checks` and `records`.
+    /// Where its entries end in the chunk's `checks`, `comments` and `records`.
     pub checks_end: u32,
+    pub comments_end: u32,
     pub record_end: u32,
 }
 
@@ -54,6 +55,8 @@ pub(super) struct Chunk {
     /// One for each of the source's columns, for each row, unless `arrow` holds them.
     pub cells: Cells,
     pub checks: Vec<Check>,
+    /// For each ply of each game its comment, where the output wants them.
+    pub comments: String,
     /// What the user should know, each with its line.
     pub notes: Vec<(u64, String)>,
     /// The records as they were read, where the output wants them.
@@ -97,6 +100,10 @@ impl Chunk {
                 }
                 Task::Failed(_) => true,
             }
+    }
+
+    pub fn comments(&self, row: usize) -> &str {
+        &self.comments[self.range(row, |row| row.comments_end)]
     }
 
     pub fn record(&self, row: usize) -> &[u8] {

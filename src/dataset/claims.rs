@@ -6,7 +6,7 @@ use crate::error::Quoted;
 use crate::human::counted;
 
 /// What a row's columns state, beside any EPD operations in its board.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Stated<'a> {
     pub puzzle: Option<Puzzle<'a>>,
     pub mate_in: &'a str,

@@ -21,6 +21,12 @@ named_enum! {
     }
 }
 
+impl OutputFormat {
+    pub fn has_columns(self) -> bool {
+        !matches!(self, Self::Original | Self::Fen | Self::Epd)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Compression {
     None,

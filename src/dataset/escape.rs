@@ -8,6 +8,7 @@ fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
     text.bytes().fold(false, |found, byte| found | test(byte))
 }
 
+/// `serde_json` looks at one byte at a time, where most text needs only a copy.
 #[inline]
 pub(super) fn json_string(bytes: &mut Vec<u8>, text: &str) {
     if any(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
@@ -50,10 +51,11 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     bytes.push(b'"');
 }
 
-/// A lone sign counts too: PGN writes `-` for a game with no round, and it runs nothing.
+/// `-` and `--` count too: PGN writes them for a game with no round and for a pass, and they run nothing.
 fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix(['+', '-']).unwrap_or("x");
     digits.is_empty()
+        || text == "--"
         || (digits.starts_with(|c: char| c.is_ascii_digit() || c == '.')
             && digits.replace(',', ".").parse::<f64>().is_ok())
 }

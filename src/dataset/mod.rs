@@ -8,6 +8,7 @@ mod arrow;
 mod cells;
 mod chunk;
 mod claims;
+mod comment;
 mod decode;
 mod destination;
 mod error;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::destination::Destination;
-use crate::chess::Size;
+use crate::chess::{Keys, Size};
 use crate::client::Questions;
 use crate::spelling::named_enum;
 
@@ -19,6 +19,8 @@ pub(crate) struct Plan {
     /// Check the answers that rows state, up to this depth.
     pub verify: Option<u32>,
     pub filter: Filter,
+    /// The output's columns, where the user names them.
+    pub columns: Option<Vec<String>>,
     pub output: Destination,
     pub rejects: Option<Destination>,
     /// How many threads parse, encode and compress.
@@ -40,7 +42,16 @@ pub(crate) struct Hints {
     pub board_column: Option<String>,
     pub n_column: Option<String>,
     pub moves_column: Option<String>,
+    /// The column of claimed moves.
+    pub grade_column: Option<String>,
+    /// The column of each row's depth for a mate search.
+    pub mate_column: Option<String>,
     pub play: Option<Play>,
+    /// Every position of a game is wanted, so any moves are played.
+    pub plies: bool,
+    pub keeps_comments: bool,
+    /// A tag of a game may be named as a column.
+    pub names_tags: bool,
     /// The rows' own answers are checked, so a puzzle's moves are of use even if they are not played.
     pub verifies: bool,
     /// An output holds one type in each column.
@@ -54,7 +65,10 @@ impl Hints {
     }
 
     pub fn wants_table(&self) -> bool {
-        self.names_columns() || self.play.is_some()
+        self.names_columns()
+            || self.play.is_some()
+            || self.grade_column.is_some()
+            || self.mate_column.is_some()
     }
 }
 
@@ -86,6 +100,31 @@ named_enum! {
         Draw = "draw",
         Odd = "odd",
         Error = "error",
+        Mate = "mate",
+        UniqueKey = "unique_key",
+        MissedMate = "missed_mate",
+        BadMove = "bad_move",
+        Disagrees = "disagrees",
+    }
+}
+
+impl Class {
+    pub fn needs_mate(self) -> bool {
+        matches!(self, Self::Mate | Self::UniqueKey | Self::MissedMate)
+    }
+
+    /// The flags without which no row could be of this kind, unless the plan has them.
+    pub fn missing_flags(self, plan: &Plan) -> Option<&'static str> {
+        let (mate, grades) = (plan.questions.mate, plan.hints.grade_column.is_some());
+        Some(match self {
+            _ if self.needs_mate() && mate.is_none() => "--mate",
+            Self::UniqueKey if mate?.keys == Keys::One => "--keys shortest or --keys all",
+            Self::MissedMate if mate?.defending => "--mate without --defending",
+            Self::MissedMate if !grades && !plan.questions.plies => "--plies or --grade",
+            Self::BadMove if !grades => "--grade",
+            Self::Disagrees if plan.verify.is_none() => "--verify",
+            _ => return None,
+        })
     }
 }
 
@@ -94,4 +133,10 @@ pub(crate) struct Filter {
     /// Where it is not empty, a row must be one of these.
     pub only: Vec<Class>,
     pub drop: Vec<Class>,
+}
+
+impl Filter {
+    pub fn classes(&self) -> impl Iterator<Item = Class> {
+        self.only.iter().chain(&self.drop).copied()
+    }
 }

@@ -24,6 +24,9 @@ pub(super) struct Mark {
     pub tally: Tally,
     /// Of the output, and of any rejects.
     pub lengths: Vec<u64>,
+    /// The rows that each of those holds. Without it, they follow from the tally.
+    #[serde(default)]
+    pub rows: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,9 +94,9 @@ impl Journal {
         };
         let refusal =
             |why: String| file_error!("cannot resume: {why}; run without --resume to start again");
-        let mut saved = state.options.as_object().into_iter().flatten();
-        if let Some((name, _)) = saved.find(|&(name, value)| self.options.get(name) != Some(value))
-        {
+        // An option that the saving version did not have counts as not given.
+        let mut options = self.options.as_object().into_iter().flatten();
+        if let Some((name, _)) = options.find(|&(name, value)| state.options[name] != *value) {
             Err(refusal(format!("the options changed since the interrupted run ({name})")))
         } else if state.inputs.len() != self.inputs.len() {
             Err(refusal("the list of inputs changed".into()))
@@ -149,6 +152,9 @@ fn options(plan: &Plan) -> serde_json::Value {
         "n-column": hints.n_column,
         "moves-column": hints.moves_column,
         "play": hints.play.map(|play| play.name()),
+        "grade": hints.grade_column,
+        "mate-column": hints.mate_column,
+        "columns": plan.columns,
         "verify": plan.verify,
         "only": filter.only.iter().map(|class| class.name()).collect::<Vec<_>>(),
         "drop": filter.drop.iter().map(|class| class.name()).collect::<Vec<_>>(),

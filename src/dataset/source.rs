@@ -8,6 +8,8 @@ use super::decode::ByteOrderMark;
 pub(super) struct Source {
     pub name: String,
     pub columns: Vec<Column>,
+    /// The tags or keys that are known to be inside its last column.
+    pub inner_names: Vec<String>,
     pub framing: Framing,
     /// What stands before the first record, such as a header.
     pub preamble: Vec<u8>,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
+use crate::chess::{Column, Verdict};
 
 /// It is part of the resume file, so a new field needs a default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,6 +20,14 @@ pub(crate) struct Tally {
     /// Rows that state a claim, which could not be checked.
     #[serde(default)]
     pub unchecked: u64,
+    /// With `--plies`, the positions of the rows. The other counts are then of those.
+    #[serde(default)]
+    pub plies: u64,
+    /// The graded moves, by their status, and those that give mate.
+    #[serde(default)]
+    pub statuses: [u64; 4],
+    #[serde(default)]
+    pub mating: u64,
 }
 
 impl Tally {
@@ -33,11 +42,13 @@ impl Tally {
         self.disagree += more.disagree;
         self.kept += more.kept;
         self.unchecked += more.unchecked;
+        self.plies += more.plies;
+        self.statuses.iter_mut().zip(more.statuses).for_each(|(rows, more)| *rows += more);
+        self.mating += more.mating;
     }
 
     #[inline]
     pub(super) fn add(&mut self, answer: &Answer, kept: bool) {
-        self.rows += 1;
         self.kept += u64::from(kept);
         if let Some(verdict) = answer.board.verdict {
             self.verdicts[verdict as usize] += 1;
@@ -47,6 +58,12 @@ impl Tally {
             self.first_error.get_or_insert_with(|| error.to_string());
         } else if answer.queens.is_some() {
             self.counts += 1;
+        }
+        if let Some(status) = answer.played_status() {
+            self.statuses[status as usize] += 1;
+            self.mating += u64::from(
+                answer.board.text(Column::PlayedVerdict) == Some(Verdict::Checkmate.name()),
+            );
         }
         match answer.verified.as_ref().map(|verified| verified.agrees()) {
             Some(Some(true)) => self.agree += 1,

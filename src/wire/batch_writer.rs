@@ -5,8 +5,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use prost::Message;
 
-use super::fields::{BOARDS, QUEENS, put_delimited};
-use super::proto;
+use super::fields::{BOARDS, PLAYED, QUEENS, put_delimited};
+use super::{convert, proto};
+use crate::chess::{Column, Flags};
 
 /// Writes a request straight into its wire form.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,52 @@ pub(crate) struct BatchWriter {
     message: Vec<u8>,
     pub boards: usize,
     pub queens: usize,
+    columns: Flags<Column>,
+    plies: bool,
+    older: Option<OlderForm>,
+}
+
+/// What the answer to a batch must hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Expected {
+    pub boards: usize,
+    pub queens: usize,
+    pub columns: Flags<Column>,
+    pub plies: bool,
+    /// The columns come as each board's details.
+    pub in_details: bool,
+}
+
+/// The same questions for a worker of 0.1.0, which knows no columns.
+#[derive(Clone, Debug)]
+pub(crate) struct OlderForm {
+    settings: Vec<u8>,
+    /// Where the tasks start in the newer message.
+    tasks_at: usize,
+}
+
+impl OlderForm {
+    fn new(settings: &proto::EvaluateRequest, columns: Flags<Column>) -> Option<Self> {
+        use Column::*;
+        let mut older = settings.clone();
+        let options =
+            older.board_options.as_mut().filter(|options| !options.plies && !columns.is_empty())?;
+        options.columns.clear();
+        for column in columns.iter() {
+            match column {
+                Fen => options.include_fen = true,
+                Moves | MovesSan | Checkers | Pinned | KingEscapes | Attacks => {
+                    options.explain = true
+                }
+                _ => return None,
+            }
+        }
+        Some(Self { settings: older.encode_to_vec(), tasks_at: settings.encoded_len() })
+    }
+
+    pub fn of(self, newer: &[u8]) -> Bytes {
+        [&self.settings, &newer[self.tasks_at..]].concat().into()
+    }
 }
 
 impl BatchWriter {
@@ -21,7 +68,15 @@ impl BatchWriter {
     pub fn new(settings: &proto::EvaluateRequest, capacity: usize) -> Self {
         let mut message = settings.encode_to_vec();
         message.reserve(capacity);
-        Self { message, boards: 0, queens: 0 }
+        let options = settings.board_options.as_ref();
+        let columns = options
+            .iter()
+            .flat_map(|options| options.columns())
+            .filter_map(convert::column)
+            .collect();
+        let (plies, older) =
+            (options.is_some_and(|options| options.plies), OlderForm::new(settings, columns));
+        Self { message, boards: 0, queens: 0, columns, plies, older }
     }
 
     /// A batch of this one task.
@@ -40,6 +95,11 @@ impl BatchWriter {
         self.boards += 1;
     }
 
+    /// The claimed move for the latest board.
+    pub fn add_played(&mut self, claim: &[u8]) {
+        put_delimited(&mut self.message, PLAYED, claim);
+    }
+
     pub fn add_queens(&mut self, task: &proto::QueensTask) {
         put_delimited(&mut self.message, QUEENS, &task.encode_to_vec());
         self.queens += 1;
@@ -54,6 +114,15 @@ impl BatchWriter {
     pub fn len_with(&self, task: &[u8]) -> usize {
         // A task's tag and length take up to five bytes.
         self.len() + task.len() + 5
+    }
+
+    pub fn expected(&self) -> Expected {
+        let Self { boards, queens, columns, plies, .. } = *self;
+        Expected { boards, queens, columns, plies, in_details: false }
+    }
+
+    pub fn take_older_form(&mut self) -> Option<OlderForm> {
+        self.older.take()
     }
 
     pub fn into_message(self) -> Bytes {

@@ -3,7 +3,7 @@
 use tonic::{Code, Status};
 
 use super::proto;
-use crate::chess::{Color, Coord, Draw, Explanation, Keys, Mate, MateStatus};
+use crate::chess::{Color, Column, Coord, Draw, Explanation, Keys, Mate, MateStatus};
 use crate::chess::{NamedMove, Oddity, Piece, PlacedPiece, Report, Role, Verdict};
 use crate::queens::{Cell, Problem};
 use crate::{Error, ErrorKind};
@@ -35,6 +35,9 @@ macro_rules! pair {
 
 pair!(Color => Color, back by color: White Black);
 pair!(Verdict => Verdict, back by verdict: Safe Check Checkmate Stalemate);
+pair!(Column => Column, back by column:
+    Fen Epd Moves MovesSan MoveIds Checkers Pinned KingEscapes Attacks
+    Played PlayedSan PlayedStatus PlayedVerdict PlayedMateIn);
 pair!(Keys => Keys, back by keys: Shortest All One);
 pair!(Role => Role, back by role: Pawn Knight Bishop Rook Queen King);
 pair!(MateStatus => MateStatus, back by mate_status: Found None Unknown);

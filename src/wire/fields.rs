@@ -7,6 +7,7 @@ use crate::error::error;
 pub(super) const BATCH_ID: u64 = 1;
 pub(super) const BOARDS: u8 = 2;
 pub(super) const QUEENS: u8 = 4;
+pub(super) const PLAYED: u8 = 8;
 
 pub(super) enum Value<'a> {
     Varint(u64),
@@ -97,6 +98,19 @@ pub(super) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
     buffer.push(number << 3 | 2);
     put_varint(buffer, bytes.len() as u64);
     buffer.extend_from_slice(bytes);
+}
+
+/// Writes a message in place. Its length is not known yet, so that takes four bytes, as a varint may.
+pub(super) fn put_message(buffer: &mut Vec<u8>, number: u8, write: impl FnOnce(&mut Vec<u8>)) {
+    buffer.extend([number << 3 | 2, 0x80, 0x80, 0x80, 0]);
+    let start = buffer.len();
+    write(buffer);
+    let length = buffer.len() - start;
+    assert!(length < 1 << 28, "no response is that long");
+    buffer[start - 4..start]
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, byte)| *byte |= (length >> (7 * at)) as u8 & 0x7f);
 }
 
 #[cfg(test)]

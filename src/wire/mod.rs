@@ -19,7 +19,7 @@ mod response;
 mod schema;
 
 #[cfg(any(feature = "client", test))]
-pub(crate) use batch_writer::BatchWriter;
+pub(crate) use batch_writer::{BatchWriter, Expected, OlderForm};
 pub(crate) use codec::RawCodec;
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
@@ -31,7 +31,7 @@ pub use questions::Questions;
 #[cfg(feature = "server")]
 pub(crate) use request::{Batch, Refused};
 #[cfg(feature = "server")]
-pub(crate) use response::{Answers, BoardRun, Response};
+pub(crate) use response::{Answers, BoardRun, GamePart, Response};
 
 /// HTTP/2 frames this large cost less a byte than the default 16 KiB.
 pub(crate) const FRAME_BYTES: u32 = 256 << 10;

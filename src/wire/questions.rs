@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::limits::Limits;
 use super::{convert, proto};
-use crate::chess::{Color, MateQuery, Options, Size};
+use crate::chess::{Color, Column, Flags, MateQuery, Options, Size};
 use crate::error::error;
 use crate::{Error, Kernel};
 
@@ -22,11 +22,26 @@ pub struct Questions {
     pub mate: Option<MateQuery>,
     /// The number of move sequences of this length.
     pub perft_depth: Option<u32>,
+    /// Facts as text, which cost far less than `fen` and `explain`.
+    pub columns: Flags<Column>,
+    /// An answer about the position before each of a board's moves, and about the last.
+    pub plies: bool,
 }
 
 impl Questions {
-    pub(crate) fn are_slow(&self) -> bool {
+    pub(crate) fn need_search(&self) -> bool {
         self.mate.is_some() || self.perft_depth.is_some()
+    }
+
+    /// Whether each board is a task that takes turns with others.
+    pub(crate) fn are_slow(&self) -> bool {
+        self.need_search() || self.plies
+    }
+
+    /// Whether an answer may take kilobytes.
+    pub(crate) fn have_lists(&self) -> bool {
+        let lists = [Column::Moves, Column::MovesSan, Column::MoveIds, Column::Attacks];
+        lists.into_iter().any(|list| self.columns.contains(list))
     }
 
     /// Slow boards travel in small batches, to spread well; so do boards with large answers.
@@ -34,6 +49,7 @@ impl Questions {
         match (self.are_slow(), self.explain) {
             (true, _) => 64,
             (false, true) => (8192 / self.options.size.squares()).min(128),
+            (false, false) if self.have_lists() => (1 << 16) / self.options.size.squares().max(64),
             (false, false) => 8192,
         }
     }
@@ -57,6 +73,8 @@ impl Questions {
             explain: self.explain,
             mate: self.mate.map(search),
             perft_depth: self.perft_depth,
+            columns: self.columns.iter().map(|column| proto::Column::from(column).into()).collect(),
+            plies: self.plies,
         };
         proto::EvaluateRequest {
             board_options: Some(board_options),
@@ -95,6 +113,10 @@ impl Questions {
             kernel,
         };
         let (fen, explain, perft_depth) = (wanted.include_fen, wanted.explain, wanted.perft_depth);
-        Ok(Self { options, fen, explain, mate, perft_depth })
+        let columns: Flags<_> = wanted.columns().filter_map(convert::column).collect();
+        if columns.contains(Column::MoveIds) && options.size != Size::STANDARD {
+            return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
+        }
+        Ok(Self { options, fen, explain, mate, perft_depth, columns, plies: wanted.plies })
     }
 }

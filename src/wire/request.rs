@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::fields::{BATCH_ID, BOARDS, Fields, QUEENS, Value};
+use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, Value};
 use super::limits::Limits;
 use super::questions::Questions;
 use super::{proto, schema};
@@ -23,6 +23,7 @@ pub(crate) struct Batch {
     message: Bytes,
     boards: Vec<Range<u32>>,
     queens: Vec<Range<u32>>,
+    played: Vec<Range<u32>>,
 }
 
 /// A whole batch that is refused.
@@ -48,6 +49,7 @@ impl Batch {
         let max_tasks = limits.max_batch_tasks as usize;
         let mut boards = Vec::with_capacity((message.len() / 48).min(max_tasks));
         let (mut queens, mut others, mut tasks) = (Vec::new(), Vec::new(), 0);
+        let mut played = Vec::new();
         let (mut fields, mut start) = (Fields::new(&message), 0);
         while let Some(field) = fields.next()? {
             let end = fields.offset();
@@ -61,6 +63,11 @@ impl Batch {
                             if number == u64::from(BOARDS) { &mut boards } else { &mut queens };
                         list.push((end - task.len()) as u32..end as u32);
                     }
+                }
+                (number, Value::Delimited(claim)) if number == u64::from(PLAYED) => {
+                    played.extend(
+                        (played.len() <= max_tasks).then(|| (end - claim.len()) as u32..end as u32),
+                    );
                 }
                 (BATCH_ID, Value::Varint(value)) => *id = value,
                 _ => others.extend_from_slice(&message[start..end]),
@@ -77,6 +84,9 @@ impl Batch {
         let request: proto::EvaluateRequest =
             schema::decode(".queenside.v1.EvaluateRequest", &others)?;
         let questions = Questions::read(request.board_options.unwrap_or_default(), limits, kernel)?;
+        if !played.is_empty() && (played.len() != boards.len() || questions.plies) {
+            return Err(error!(Malformed, "played needs one move for each board, and no plies"));
+        }
         let asked_time = match request.task_timeout.map(Duration::try_from) {
             Some(Err(_)) => return Err(error!(Malformed, "task_timeout is negative")),
             Some(Ok(time)) if !time.is_zero() => Some(time),
@@ -95,6 +105,7 @@ impl Batch {
             message,
             boards,
             queens,
+            played,
         })
     }
 
@@ -110,12 +121,17 @@ impl Batch {
     pub fn weight(&self) -> usize {
         1024 + self.message.len()
             + self.traceparent.len()
-            + 8 * (self.boards.capacity() + self.queens.capacity())
+            + 8 * (self.boards.capacity() + self.queens.capacity() + self.played.capacity())
     }
 
     #[inline]
     pub fn board(&self, index: usize) -> &[u8] {
         self.slice(&self.boards[index])
+    }
+
+    /// The claimed move for a board, if the batch has any.
+    pub fn played(&self, index: usize) -> Option<&[u8]> {
+        self.played.get(index).map(|range| self.slice(range))
     }
 
     /// The length of the message from the first of these boards to the last.

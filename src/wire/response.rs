@@ -5,10 +5,10 @@
 use bytes::Bytes;
 use prost::Message;
 
-use super::fields::{put_delimited, put_varint};
+use super::fields::{put_delimited, put_message, put_varint};
 use super::{convert, proto};
 use crate::Error;
-use crate::chess::Report;
+use crate::chess::{Column, Flags, Report};
 
 /// The answers to consecutive boards: a `BoardResults`, column by column.
 #[derive(Debug, Default)]
@@ -19,10 +19,11 @@ pub(crate) struct BoardRun {
     sides: Vec<u8>,
     move_counts: Vec<u8>,
     details: Vec<u8>,
+    texts: Vec<(Column, Vec<u8>)>,
 }
 
 impl BoardRun {
-    pub fn new(first_index: usize, boards: usize) -> Self {
+    pub fn new(first_index: usize, boards: usize, columns: Flags<Column>) -> Self {
         let column = || Vec::with_capacity(boards);
         Self {
             first_index,
@@ -30,7 +31,22 @@ impl BoardRun {
             sides: column(),
             move_counts: column(),
             details: Vec::new(),
+            texts: columns.iter().map(|column| (column, Vec::with_capacity(8 * boards))).collect(),
         }
+    }
+
+    /// Adds a board's value to each column of text. A board with an error needs none.
+    #[inline]
+    pub fn push_texts(&mut self, mut write: impl FnMut(Column, &mut Vec<u8>)) {
+        for (column, lines) in &mut self.texts {
+            write(*column, lines);
+            lines.push(b'\n');
+        }
+    }
+
+    /// The index of the board that would come next.
+    pub fn end(&self) -> usize {
+        self.first_index + self.len()
     }
 
     /// Adds a board that has nothing to say beyond its report.
@@ -52,7 +68,7 @@ impl BoardRun {
         outcome: Result<Report, Error>,
         mut detail: proto::BoardDetail,
     ) {
-        let index = (self.first_index + self.len()) as u32;
+        let index = self.end() as u32;
         match outcome {
             Ok(report) => {
                 self.push_columns(&report);
@@ -63,6 +79,7 @@ impl BoardRun {
                 self.sides.push(proto::Color::Unspecified as u8);
                 self.move_counts.push(0);
                 detail.error = Some((&error).into());
+                self.push_texts(|_, _| ());
             }
         }
         put_delimited(
@@ -90,7 +107,8 @@ impl BoardRun {
 
     /// At least the length on the wire.
     pub fn size(&self) -> usize {
-        32 + 2 * self.len() + self.move_counts.len() + self.details.len()
+        let texts: usize = self.texts.iter().map(|(_, lines)| 16 + lines.len()).sum();
+        32 + 2 * self.len() + self.move_counts.len() + self.details.len() + texts
     }
 
     fn append(&mut self, mut next: Self) {
@@ -98,17 +116,39 @@ impl BoardRun {
         self.sides.append(&mut next.sides);
         self.move_counts.append(&mut next.move_counts);
         self.details.append(&mut next.details);
+        self.texts
+            .iter_mut()
+            .zip(&mut next.texts)
+            .for_each(|((_, lines), (_, more))| lines.append(more));
     }
 
-    fn encode(&self) -> Vec<u8> {
-        let mut message = Vec::with_capacity(self.size());
+    fn encode(&self, message: &mut Vec<u8>) {
         message.push(1 << 3);
-        put_varint(&mut message, self.first_index as u64);
-        put_delimited(&mut message, 2, &self.verdicts);
-        put_delimited(&mut message, 3, &self.sides);
-        put_delimited(&mut message, 4, &self.move_counts);
+        put_varint(message, self.first_index as u64);
+        put_delimited(message, 2, &self.verdicts);
+        put_delimited(message, 3, &self.sides);
+        put_delimited(message, 4, &self.move_counts);
         message.extend_from_slice(&self.details);
-        message
+        for (column, lines) in &self.texts {
+            put_message(message, 6, |text| {
+                text.extend([1 << 3, proto::Column::from(*column) as u8]);
+                put_delimited(text, 2, lines);
+            });
+        }
+    }
+}
+
+/// Consecutive positions of one game: a `GameResults`.
+#[derive(Debug)]
+pub(crate) struct GamePart {
+    pub index: usize,
+    pub plies: BoardRun,
+    pub is_last: bool,
+}
+
+impl From<GamePart> for Answers {
+    fn from(part: GamePart) -> Self {
+        Self { size: 16 + part.plies.size(), games: vec![part], ..Self::default() }
     }
 }
 
@@ -116,6 +156,7 @@ impl BoardRun {
 #[derive(Debug, Default)]
 pub(crate) struct Answers {
     boards: Vec<BoardRun>,
+    games: Vec<GamePart>,
     /// Encoded results, by their index.
     queens: Vec<(u32, Vec<u8>)>,
     size: usize,
@@ -123,24 +164,26 @@ pub(crate) struct Answers {
 
 impl From<BoardRun> for Answers {
     fn from(run: BoardRun) -> Self {
-        Self { size: run.size(), boards: vec![run], queens: Vec::new() }
+        Self { size: run.size(), boards: vec![run], ..Self::default() }
     }
 }
 
 impl From<&proto::QueensResult> for Answers {
     fn from(result: &proto::QueensResult) -> Self {
         let encoded = result.encode_to_vec();
-        Self { size: encoded.len() + 5, boards: Vec::new(), queens: vec![(result.index, encoded)] }
+        Self { size: encoded.len() + 5, queens: vec![(result.index, encoded)], ..Self::default() }
     }
 }
 
 impl Answers {
     pub fn tasks(&self) -> usize {
-        self.boards.iter().map(BoardRun::len).sum::<usize>() + self.queens.len()
+        let games = self.games.iter().filter(|part| part.is_last).count();
+        self.boards.iter().map(BoardRun::len).sum::<usize>() + games + self.queens.len()
     }
 
     fn append(&mut self, mut more: Self) {
         self.boards.append(&mut more.boards);
+        self.games.append(&mut more.games);
         self.queens.append(&mut more.queens);
         self.size += more.size;
     }
@@ -165,7 +208,9 @@ impl Response {
 
     /// About how much memory it holds.
     pub fn weight(&self) -> usize {
-        256 * (1 + self.answers.boards.len()) + 64 * self.answers.queens.len() + self.size()
+        256 * (1 + self.answers.boards.len() + self.answers.games.len())
+            + 64 * self.answers.queens.len()
+            + self.size()
     }
 
     /// Takes in a later response to the same batch.
@@ -187,16 +232,23 @@ impl Response {
         };
         let mut message = header.encode_to_vec();
         message.reserve(self.answers.size);
-        let Answers { mut boards, mut queens, .. } = self.answers;
+        let Answers { mut boards, mut games, mut queens, .. } = self.answers;
         boards.sort_unstable_by_key(|run| run.first_index);
         let mut runs = boards.into_iter().peekable();
         while let Some(mut run) = runs.next() {
-            while let Some(next) =
-                runs.next_if(|next| next.first_index == run.first_index + run.len())
-            {
+            while let Some(next) = runs.next_if(|next| next.first_index == run.end()) {
                 run.append(next);
             }
-            put_delimited(&mut message, 2, &run.encode());
+            put_message(&mut message, 2, |results| run.encode(results));
+        }
+        games.sort_by_key(|part| part.index);
+        for GamePart { index, plies, is_last } in games {
+            put_message(&mut message, 8, |game| {
+                game.push(1 << 3);
+                put_varint(game, index as u64);
+                put_message(game, 2, |results| plies.encode(results));
+                game.extend([3 << 3, is_last.into()]);
+            });
         }
         queens.sort_unstable_by_key(|&(index, _)| index);
         queens.iter().for_each(|(_, result)| put_delimited(&mut message, 3, result));

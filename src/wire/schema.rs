@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use prost::Message;
 use prost_types::field_descriptor_proto::Type;
-use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorSet};
+use prost_types::{DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 
 use super::fields::{Fields, Value};
 use crate::Error;
@@ -47,13 +47,7 @@ pub(super) fn decode<M: Message + Default>(full_name: &str, bytes: &[u8]) -> Res
 fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(), Error> {
     let (name, mut fields) = (message.name(), Fields::new(bytes));
     while let Some((number, value)) = fields.next()? {
-        *count += 1;
-        if *count > MAX_FIELDS {
-            return Err(error!(
-                OverLimit,
-                "a {name} is over the limit of {MAX_FIELDS} fields in one task"
-            ));
-        }
+        count_field(count, name)?;
         let Some(field) = message.field.iter().find(|field| field.number() as u64 == number) else {
             return Err(error!(Unsupported, "this worker does not know field {number} of {name}"));
         };
@@ -61,18 +55,14 @@ fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(
             (Type::Message, Value::Delimited(inner)) => {
                 check(&SCHEMA.messages[field.type_name()], inner, count)?
             }
-            (Type::Enum, Value::Varint(value))
-                if !SCHEMA.enums[field.type_name()]
-                    .value
-                    .iter()
-                    .any(|known| known.number() as u64 == value) =>
-            {
-                let (value, field) = (value as i64, field.name());
-                return Err(error!(
-                    Unsupported,
-                    "this worker does not know value {value} of {name}.{field}"
-                ));
+            (Type::Enum, Value::Delimited(mut packed)) => {
+                while !packed.is_empty() {
+                    count_field(count, name)?;
+                    let value = prost::encoding::decode_varint(&mut packed);
+                    check_value(field, name, value.map_err(|cause| error!(Malformed, "{cause}"))?)?;
+                }
             }
+            (Type::Enum, Value::Varint(value)) => check_value(field, name, value)?,
             // prost would cut it to 32 bits.
             (Type::Uint32, Value::Varint(value)) if u32::try_from(value).is_err() => {
                 return Err(error!(
@@ -86,4 +76,23 @@ fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(
         }
     }
     Ok(())
+}
+
+fn count_field(count: &mut usize, message: &str) -> Result<(), Error> {
+    *count += 1;
+    if *count > MAX_FIELDS {
+        return Err(error!(
+            OverLimit,
+            "a {message} is over the limit of {MAX_FIELDS} fields in one task"
+        ));
+    }
+    Ok(())
+}
+
+fn check_value(field: &FieldDescriptorProto, message: &str, value: u64) -> Result<(), Error> {
+    if SCHEMA.enums[field.type_name()].value.iter().any(|known| known.number() as u64 == value) {
+        return Ok(());
+    }
+    let (value, field) = (value as i64, field.name());
+    Err(error!(Unsupported, "this worker does not know value {value} of {message}.{field}"))
 }

@@ -8,14 +8,14 @@ use tracing::field::Empty;
 
 use super::job::{Job, guarded};
 use super::metrics::TaskKind;
+use super::position::Judged;
 use super::question::{Begun, Question};
+use super::searches::{Findings, Searches};
 use super::spans::{micros, rationed_span};
 use crate::Error;
-use crate::chess::mate::MateSearch;
-use crate::chess::perft::Perft;
 use crate::chess::{self, Game, MateStatus, Report, Size, Verdict};
-use crate::search::{Search, Strand, pause};
-use crate::wire::{Answers, BoardRun, Limits, Questions, proto};
+use crate::search::{Search, Strand};
+use crate::wire::{Answers, BoardRun, Questions, convert, proto};
 
 /// In a test build, a board that makes the solvers panic.
 #[cfg(test)]
@@ -27,6 +27,7 @@ pub(super) fn chunk_end(job: &Job, start: usize) -> usize {
     const MAX_BYTES: usize = 128 << 10;
     let Questions { options, explain, .. } = job.batch.questions;
     let mut boards = match (options.size == Size::STANDARD, explain) {
+        (true, false) if job.batch.questions.have_lists() => 256,
         (true, false) => 2048,
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
@@ -46,7 +47,8 @@ pub(super) fn answer_chunk(job: &Job, boards: Range<usize>) {
         Ok(run) => vec![run],
         // Find the board at fault, so that it alone fails.
         Err(_) => (boards.map(|index| {
-            guarded(|| judge(job, index..index + 1)).unwrap_or_else(|error| failed(index, error))
+            guarded(|| judge(job, index..index + 1))
+                .unwrap_or_else(|error| job.failed_run(index, error))
         }))
         .collect(),
     });
@@ -64,122 +66,97 @@ pub(super) fn answer_chunk(job: &Job, boards: Range<usize>) {
 }
 
 fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
-    let Questions { options, fen, explain, .. } = job.batch.questions;
-    let mut run = BoardRun::new(boards.start, boards.len());
+    let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
+    let mut run = BoardRun::new(boards.start, boards.len(), *columns);
     let texts: Vec<&[u8]> = boards.clone().map(|index| job.batch.board(index)).collect();
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
     #[cfg(test)]
     assert!(!texts.contains(&POISON.as_bytes()));
-    if !fen && !explain && texts.iter().all(|text| text.len() <= max_bytes) {
-        chess::evaluate_all(&texts, &options).for_each(|outcome| run.push(outcome));
+    let are_within_limit = texts.iter().all(|text| text.len() <= max_bytes);
+    if are_within_limit && !fen && !explain && columns.is_empty() {
+        chess::evaluate_all(&texts, options).for_each(|outcome| run.push(outcome));
         return run;
     }
-    for index in boards {
-        match read(job, index) {
-            Ok(game) if fen || explain => {
-                run.push_detailed(Ok(game.report()), describe(job, &game))
-            }
-            outcome => run.push(outcome.map(|game| game.report())),
+    let mut add = |index, outcome| match outcome {
+        Ok((game, report)) => {
+            with_claim(job, index, game, report).add_to(&mut run, questions, Findings::default())
         }
+        Err(error) => run.push(Err(error)),
+    };
+    if are_within_limit {
+        boards
+            .zip(chess::read_all(&texts, options))
+            .for_each(|(index, outcome)| add(index, outcome));
+    } else {
+        boards.for_each(|index| add(index, read(job, index)));
     }
     run
 }
 
-fn read(job: &Job, index: usize) -> Result<Game, Error> {
-    let (text, limit) = (job.batch.board(index), job.context.settings.limits.max_board_bytes);
-    Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)?;
+fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
+    let text = job.board(index)?;
     #[cfg(test)]
     assert!(text != POISON.as_bytes());
-    Game::read(text, &job.batch.questions.options)
+    let game = Game::read(text, &job.batch.questions.options)?;
+    let report = game.report();
+    Ok((game, report))
 }
 
-fn describe(job: &Job, game: &Game) -> proto::BoardDetail {
-    let Questions { fen, explain, .. } = job.batch.questions;
-    proto::BoardDetail {
-        fen: if fen { game.fen() } else { String::new() },
-        explanation: explain.then(|| game.explain().into()),
-        ..Default::default()
-    }
-}
-
-pub(super) fn failed(index: usize, error: Error) -> BoardRun {
-    let mut run = BoardRun::new(index, 1);
-    run.push(Err(error));
-    run
+#[inline]
+fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
+    let max_bytes = job.context.settings.limits.max_board_bytes as usize;
+    let grade = job.batch.played(index).map(|claim| {
+        game.grade(
+            str::from_utf8(claim).ok().filter(|_| claim.len() <= max_bytes).unwrap_or_default(),
+        )
+    });
+    let status = grade.as_ref().map(|grade| grade.status);
+    Judged { game, report, status, played: grade.and_then(|grade| grade.played) }
 }
 
 /// Starts on a board that needs a mate search, a perft or both.
 pub(super) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
-    let Questions { mate, perft_depth, options, .. } = job.batch.questions;
-    let game = read(job, index)?;
-    let mut question = SlowBoard {
-        index,
-        report: game.report(),
-        detail: describe(job, &game),
-        mate: None,
-        perft: None,
-    };
-    let searches = (|| {
-        question.mate = mate.map(|query| job.context.solver.search(&game, query)).transpose()?;
-        question.perft =
-            perft_depth.map(|depth| game.perft_search(depth, options.kernel)).transpose()?;
-        Ok(())
-    })();
+    let (game, report) = read(job, index)?;
+    let judged = with_claim(job, index, game, report);
+    let searches = Searches::new(job, &judged.game, judged.played.as_ref());
+    let mut board =
+        SlowBoard { index, questions: job.batch.questions, judged, searches: Searches::default() };
     Ok(match searches {
-        Ok(()) => Begun::Searching(Arc::new(question)),
-        Err(error) => Begun::Answered(question.answer(Err(error))),
+        Ok(searches) => {
+            board.searches = searches;
+            Begun::Searching(Arc::new(board))
+        }
+        Err(error) => Begun::Answered(board.answer(Err(error))),
     })
 }
 
 struct SlowBoard {
     index: usize,
-    report: Report,
-    detail: proto::BoardDetail,
-    mate: Option<Arc<MateSearch>>,
-    perft: Option<Arc<Perft>>,
+    questions: Questions,
+    judged: Judged,
+    searches: Searches,
 }
 
 impl Search for SlowBoard {
-    /// Where both searches are wanted they take turns, so that neither starves the other.
     fn strand(self: Arc<Self>) -> Strand {
-        match (self.mate.clone().map(Search::strand), self.perft.clone().map(Search::strand)) {
-            (Some(only), None) | (None, Some(only)) => only,
-            (mate, perft) => Strand::new(async move {
-                let mut strands: Vec<_> = mate.into_iter().chain(perft).collect();
-                while !strands.is_empty() {
-                    strands.retain_mut(|strand| !strand.step());
-                    pause().await;
-                }
-            }),
-        }
+        self.searches.strand()
     }
 
     fn progress(&self) -> f64 {
-        let mate = self.mate.as_ref().map_or(1.0, |mate| mate.progress());
-        self.perft.as_ref().map_or(mate, |perft| perft.progress().min(mate))
+        self.searches.progress()
     }
 }
 
 impl Question for SlowBoard {
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
-        let mate = self.mate.as_ref().map(|mate| mate.result());
-        let perft_nodes =
-            self.perft.as_ref().filter(|perft| perft.is_complete()).map(|perft| perft.nodes());
-        // A mate search says by its status that time ran out. A perft has only the error.
-        let lacks_perft = self.perft.is_some() && perft_nodes.is_none();
-        let error =
-            outcome.err().filter(|error| lacks_perft || error.kind() != crate::ErrorKind::TimedOut);
-        let result = match (&error, &mate) {
-            (Some(error), _) => error.kind().name(),
-            (None, Some(mate)) => MateStatus::name(mate.status),
-            (None, None) => "ok",
+        let findings = self.searches.findings(outcome);
+        let status = findings.mate.as_ref().and_then(|mate| convert::mate_status(mate.status()));
+        let result = match &findings.error {
+            Some(error) => error.kind().name(),
+            None => status.map_or("ok", MateStatus::name),
         };
-        let (mate, error) = (mate.map(Into::into), error.as_ref().map(Into::into));
-        let mut run = BoardRun::new(self.index, 1);
-        run.push_detailed(
-            Ok(self.report),
-            proto::BoardDetail { mate, perft_nodes, error, ..self.detail.clone() },
-        );
+        let mut run = BoardRun::new(self.index, 1, self.questions.columns);
+        self.judged.add_to(&mut run, &self.questions, findings);
         (run.into(), result)
     }
 }

@@ -12,7 +12,7 @@ use super::spans::{micros, rationed_span};
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
-use crate::wire::{Answers, Batch, Response};
+use crate::wire::{Answers, Batch, BoardRun, Limits, Response};
 
 /// A batch's position in its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,19 @@ impl Job {
     /// The slow tasks are numbered from 0: any boards first, then the queens.
     pub fn slow_tasks(&self) -> usize {
         self.batch.board_count() - self.quick_boards() + self.batch.queens_count()
+    }
+
+    pub fn board(&self, index: usize) -> Result<&[u8], Error> {
+        let (text, limit) = (self.batch.board(index), self.context.settings.limits.max_board_bytes);
+        Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)
+            .map(|()| text)
+    }
+
+    /// A run of one board that has no answer.
+    pub fn failed_run(&self, index: usize, error: Error) -> BoardRun {
+        let mut run = BoardRun::new(index, 1, self.batch.questions.columns);
+        run.push(Err(error));
+        run
     }
 
     pub fn deliver(&self, answers: Answers, computing: Duration) {

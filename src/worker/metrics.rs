@@ -16,11 +16,12 @@ pub(crate) enum TaskKind {
     Mate,
     Perft,
     Queens,
+    Game,
 }
 
 impl TaskKind {
     pub fn name(self) -> &'static str {
-        ["board", "mate", "perft", "queens"][self as usize]
+        ["board", "mate", "perft", "queens", "game"][self as usize]
     }
 }
 

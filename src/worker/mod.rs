@@ -7,14 +7,17 @@
 mod boards;
 mod cache;
 mod context;
+mod games;
 mod job;
 mod metrics;
 mod outbox;
 mod pool;
+mod position;
 mod queens;
 mod question;
 mod round_robin;
 mod schedule;
+mod searches;
 mod shared_search;
 mod slow;
 mod spans;

@@ -150,17 +150,23 @@ impl SlowCall {
         !self.waiting.is_empty() && self.begun < 2 * threads && self.outbox.accepts_answers()
     }
 
+    /// The place of the first parked strand that may go on.
+    fn resumable(&self) -> Option<usize> {
+        self.parked.iter().position(|(task, _)| !task.is_held_back())
+    }
+
     fn has_turn(&self, threads: usize) -> bool {
-        !self.parked.is_empty()
+        self.resumable().is_some()
             || self.may_begin(threads)
             || self.long.values().any(|long| long.wants_help(threads))
     }
 
     fn next_turn(&mut self, threads: usize) -> Option<Turn> {
-        self.began_last = self.may_begin(threads) && (self.parked.is_empty() || !self.began_last);
+        let resumable = self.resumable();
+        self.began_last = self.may_begin(threads) && (resumable.is_none() || !self.began_last);
         if self.began_last {
             self.begin()
-        } else if let Some((task, strand)) = self.parked.pop_front() {
+        } else if let Some((task, strand)) = resumable.and_then(|at| self.parked.remove(at)) {
             Some(Turn::Resume(task, strand))
         } else {
             let long = self.long.values_mut().find(|long| long.wants_help(threads))?;

@@ -11,7 +11,7 @@ use super::job::{Job, JobId, guarded};
 use super::metrics::TaskKind;
 use super::question::{Begun, Question};
 use super::spans::{micros, rationed_span};
-use super::{boards, queens};
+use super::{boards, games, queens};
 use crate::Error;
 use crate::search::Strand;
 use crate::wire::Answers;
@@ -34,6 +34,7 @@ impl Record {
         let questions = &job.batch.questions;
         let kind = match questions.mate {
             _ if number >= job.slow_tasks() - job.batch.queens_count() => TaskKind::Queens,
+            _ if questions.plies => TaskKind::Game,
             Some(_) => TaskKind::Mate,
             None => TaskKind::Perft,
         };
@@ -51,7 +52,10 @@ impl Record {
         let result = error.kind().name();
         match self.queens_index() {
             Some(index) => (queens::failed(&self.job, index, &error), result),
-            None => (boards::failed(self.number, error).into(), result),
+            None if self.job.batch.questions.plies => {
+                (games::failed(&self.job, self.number, 0, error), result)
+            }
+            None => (self.job.failed_run(self.number, error).into(), result),
         }
     }
 
@@ -75,6 +79,7 @@ impl SlowTask {
         let record = Record::new(job, number);
         let begun = guarded(|| match record.queens_index() {
             Some(index) => queens::begin(&record.job, index),
+            None if record.job.batch.questions.plies => Ok(games::begin(&record.job, number)),
             None => boards::begin(&record.job, number),
         });
         match begun.flatten().unwrap_or_else(|error| Begun::Answered(record.failed(error))) {
@@ -103,6 +108,15 @@ impl SlowTask {
         Arc::clone(&self.question).strand()
     }
 
+    fn is_game(&self) -> bool {
+        matches!(self.record.kind, TaskKind::Game)
+    }
+
+    /// A game answers as it goes, so it waits while its client does not read.
+    pub fn is_held_back(&self) -> bool {
+        self.is_game() && !self.job().outbox.accepts_answers()
+    }
+
     /// Whether nobody needs more work on it.
     pub fn is_over(&self) -> bool {
         self.answered.load(Ordering::Relaxed) || self.job().outbox.is_closed()
@@ -115,7 +129,9 @@ impl SlowTask {
         should_yield: impl Fn(Instant) -> bool,
     ) -> Option<Strand> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
-        let limit = self.job().batch.time_limit.unwrap_or(Duration::MAX);
+        // A game keeps the time of each of its positions itself.
+        let limit =
+            self.job().batch.time_limit.filter(|_| !self.is_game()).unwrap_or(Duration::MAX);
         let goes_on = guarded(|| {
             while !self.is_over() && !strand.step() {
                 #[cfg(test)]
@@ -123,7 +139,7 @@ impl SlowTask {
                 let now = Instant::now();
                 if now - self.record.started >= limit {
                     return Err(Error::timed_out(limit, self.question.progress()));
-                } else if should_yield(now) {
+                } else if should_yield(now) || self.is_held_back() {
                     return Ok(true);
                 }
             }

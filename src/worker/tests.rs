@@ -166,3 +166,19 @@ fn no_thread_takes_a_second_step_after_a_cancellation() {
         assert!(steps() - when_cancelled <= THREADS);
     }
 }
+
+#[test]
+fn a_game_waits_while_its_client_does_not_read() {
+    let (mut bench, questions) =
+        (Bench::new(), Questions { plies: true, explain: true, ..Questions::default() });
+    let mut batch = BatchWriter::new(&questions.to_request(None), 0);
+    batch.add_board(format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000)).as_bytes());
+    bench.add(0, batch.into_message());
+    let Some(Turn::Begin(job, number)) = bench.schedule.next_turn() else { panic!("no task") };
+    let task = SlowTask::begin(job, number).unwrap();
+    let strand = task.run(task.strand(), |_| false).expect("it stops before its end");
+    assert!(bench.schedule.park(task, strand).is_none());
+    assert!(!matches!(bench.schedule.next_turn(), Some(Turn::Resume(..))));
+    while bench.calls[0].take().is_some() {}
+    assert!(matches!(bench.schedule.next_turn(), Some(Turn::Resume(..))));
+}

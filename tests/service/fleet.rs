@@ -114,3 +114,13 @@ fn a_worker_that_drops_a_task_is_not_believed() {
         run(&format!("eval --server {address}"), CHECK).exits(3).says("broke the contract");
     assert_eq!(outcome.text(), "");
 }
+
+#[test]
+fn an_older_worker_is_asked_in_the_words_that_it_knows() {
+    let (address, _runtime) = mock::worker(|_| ());
+    assert_eq!(run(&format!("eval --fen --server {address}"), CHECK).exits(0).column("fen"), CHECK);
+    assert_ne!(
+        run(&format!("eval --columns epd --server {address}"), CHECK).says("no such field").code,
+        0
+    );
+}

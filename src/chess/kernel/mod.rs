@@ -36,11 +36,19 @@ impl<const N: usize> Verdicts<N> {
         Self { columns: Columns::new(), outcomes: [0; N] }
     }
 
-    pub fn judge<T: AsRef<[u8]>>(&mut self, texts: &[T], kernel: Kernel) {
+    /// The positions that it reads go into `positions`, as far as that has room.
+    pub fn judge<T: AsRef<[u8]>>(
+        &mut self,
+        texts: &[T],
+        positions: &mut [Position],
+        kernel: Kernel,
+    ) {
         // Borrowing the bytes first keeps the kernel from being compiled for every `T`.
         let mut bytes = [&[][..]; N];
         bytes.iter_mut().zip(texts).for_each(|(bytes, text)| *bytes = text.as_ref());
-        judge_bytes(self.columns.view(), &mut self.outcomes, &bytes[..texts.len()], kernel);
+        let (columns, outcomes, texts) =
+            (self.columns.view(), &mut self.outcomes, &bytes[..texts.len()]);
+        judge_bytes(Judge { columns, outcomes, texts, positions }, kernel);
     }
 
     /// `None` where the careful code must answer.
@@ -60,14 +68,15 @@ impl<const N: usize> Verdicts<N> {
 }
 
 #[inline(never)]
-fn judge_bytes(columns: lanes::View, outcomes: &mut [u64], texts: &[&[u8]], kernel: Kernel) {
-    kernel.run(Judge { columns, outcomes, texts });
+fn judge_bytes(judge: Judge, kernel: Kernel) {
+    kernel.run(judge);
 }
 
 struct Judge<'a> {
     columns: lanes::View<'a>,
     outcomes: &'a mut [u64],
     texts: &'a [&'a [u8]],
+    positions: &'a mut [Position],
 }
 
 impl Routine for Judge<'_> {
@@ -79,6 +88,9 @@ impl Routine for Judge<'_> {
             // An empty board has no kings, so the screen turns it away.
             let position = fen::read::<S>(text).unwrap_or(Position::EMPTY);
             self.columns.set(index, &position);
+            if let Some(kept) = self.positions.get_mut(index) {
+                *kept = position;
+            }
             self.outcomes[index] = position.en_passant_count().into();
         }
         for index in (0..self.texts.len()).step_by(S::U64s::LANES) {

@@ -13,7 +13,7 @@ mod table;
 
 use std::sync::Arc;
 
-use super::Game;
+use super::{Game, PlayedMove, Verdict};
 use crate::search::every_core;
 use crate::{Effort, Error};
 pub(crate) use query::MAX_MOVES;
@@ -50,6 +50,31 @@ impl MateSolver {
         // Running out of time is part of the result.
         let _ = effort.complete(&search);
         Ok(search.result())
+    }
+
+    /// The length of the shortest mate that starts with this move, if that is at most `max_moves`.
+    /// Running out of time is an error.
+    pub fn mate_after(
+        &self,
+        played: &PlayedMove,
+        max_moves: u32,
+        effort: Effort,
+    ) -> Result<Option<u32>, Error> {
+        let Some(search) = self.search_after(played, max_moves)? else { return Ok(None) };
+        effort.complete(&search).map(|()| search.result().mate_in.map(|moves| moves + 1))
+    }
+
+    /// Asks whether the opponent gets mated in one move less. `None` where the move starts no mate.
+    pub(crate) fn search_after(
+        &self,
+        played: &PlayedMove,
+        max_moves: u32,
+    ) -> Result<Option<Arc<MateSearch>>, Error> {
+        let may_mate = max_moves > 1 || max_moves == 1 && played.verdict() == Verdict::Checkmate;
+        let query = MateQuery { max_moves: max_moves.max(2) - 1, keys: Keys::One, defending: true };
+        let search =
+            |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
+        played.after()?.filter(|_| may_mate).map(search).transpose()
     }
 
     pub(crate) fn search(&self, game: &Game, query: MateQuery) -> Result<Arc<MateSearch>, Error> {

@@ -3,7 +3,7 @@
 use super::signs;
 use super::words::is_space;
 use crate::Error;
-use crate::chess::{Color, Coord, Piece, Role};
+use crate::chess::{Color, Coord, Piece, Role, Size};
 use crate::error::{Quoted, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,16 @@ pub(crate) struct NormalMove {
     pub captures: bool,
     pub to: Coord,
     pub promotion: Option<Role>,
+}
+
+impl MoveText {
+    /// Whether the board has the squares that it names.
+    pub fn is_on(&self, size: Size) -> bool {
+        let Self::Normal(NormalMove { from_file, from_rank, to, .. }) = *self else { return true };
+        size.contains(to)
+            && size
+                .contains(Coord::new(from_file.unwrap_or(0).into(), from_rank.unwrap_or(0).into()))
+    }
 }
 
 pub(crate) enum Token {

@@ -15,7 +15,7 @@ use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::tally::Tally;
-use crate::dataset::write::{Format, Part};
+use crate::dataset::write::{Format, Part, PartBuilder};
 
 /// How often a slow chunk gives up the rows that are answered so far.
 const TICK: Duration = Duration::from_millis(200);
@@ -37,6 +37,7 @@ pub(super) struct Encoder {
     /// For the kept rows, and then any for the rejects.
     pub formats: Vec<Arc<Format>>,
     pub filter: Filter,
+    pub plies: bool,
 }
 
 impl Encoder {
@@ -53,7 +54,17 @@ impl Encoder {
         let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
         let (mut tally, mut notes) = (Tally::default(), notes.collect::<Vec<_>>());
         for index in rows {
-            let answer = Answer::new(rows_before + 1 + index as u64, chunk, index, replies);
+            let number = rows_before + 1 + index as u64;
+            tally.rows += 1;
+            if self.plies {
+                self.add_game(
+                    Answer::plies(number, chunk, index, replies),
+                    &mut builders,
+                    &mut tally,
+                );
+                continue;
+            }
+            let answer = Answer::new(number, chunk, index, replies);
             let kept = answer.passes(&self.filter);
             tally.add(&answer, kept);
             if let Some(objection) =
@@ -69,6 +80,29 @@ impl Encoder {
         let parts =
             builders.into_iter().map(|builder| builder.finish()).collect::<Result<_, _>>()?;
         Ok(Encoded { parts, tally, notes })
+    }
+
+    /// An output of original records takes a game once: if any ply is kept, or among the rejects if none is.
+    fn add_game<'a>(
+        &self,
+        plies: impl Iterator<Item = Answer<'a>>,
+        builders: &mut [PartBuilder<'a>],
+        tally: &mut Tally,
+    ) {
+        let (mut samples, kept_before) = ([None, None], tally.kept);
+        for answer in plies {
+            let kept = answer.passes(&self.filter);
+            tally.plies += 1;
+            tally.add(&answer, kept);
+            let output = usize::from(!kept);
+            match builders.get_mut(output) {
+                Some(_) if self.formats[output].is_original => samples[output] = Some(answer),
+                Some(builder) => builder.add(answer),
+                None => {}
+            }
+        }
+        let output = usize::from(tally.kept == kept_before);
+        samples[output].take().into_iter().for_each(|answer| builders[output].add(answer));
     }
 }
 

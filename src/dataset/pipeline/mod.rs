@@ -82,14 +82,18 @@ impl<'a> Run<'a> {
         tally: &mut Tally,
     ) -> Result<(), DatasetError> {
         let Self { plan, inputs, journal, mark } = self;
-        let (layout, pool) =
-            (Arc::new(Layout::new(plan, &inputs.sources())), Pool::start(plan.threads)?);
+        let layout = Layout::new(plan, &inputs.sources(), &mut |warning| observer.warn(&warning))?;
+        let (layout, pool) = (Arc::new(layout), Pool::start(plan.threads)?);
         let formats = plan
             .destinations()
             .enumerate()
             .map(|(index, to)| Format::new(to, &layout, index > 0).map(Arc::new));
         let formats: Vec<_> = formats.collect::<Result<_, _>>()?;
-        let rows_before = [tally.kept, tally.rows - tally.kept];
+        let rows_before = if mark.rows.len() < mark.lengths.len() {
+            vec![tally.kept, tally.rows.saturating_sub(tally.kept)]
+        } else {
+            mark.rows
+        };
         let outputs = plan.destinations().enumerate().map(|(index, destination)| {
             let resumed =
                 mark.lengths.get(index).map(|&bytes| Held { bytes, rows: rows_before[index] });
@@ -106,7 +110,11 @@ impl<'a> Run<'a> {
         let (event_sender, events) = mpsc::sync_channel(pool.threads() + 1);
         let dispatcher = Arc::new(client.inner.dispatcher());
         let sequencer = Sequencer {
-            encoder: Arc::new(Encoder { formats, filter: plan.filter.clone() }),
+            encoder: Arc::new(Encoder {
+                formats,
+                filter: plan.filter.clone(),
+                plies: plan.questions.plies,
+            }),
             client: client.clone(),
             pool: pool.clone(),
             events: event_sender.clone(),
@@ -114,7 +122,8 @@ impl<'a> Run<'a> {
         };
         spawn_stage(event_sender, move || sequencer.run(chunks));
 
-        let (recipe, submitter) = (Recipe::new(plan, client.limits()), Arc::clone(&dispatcher));
+        let (recipe, submitter) =
+            (Recipe::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
         spawn_stage(chunk_sender.clone(), move || {
             let submit = |mut chunk: Chunk| {
                 let tickets =

@@ -103,7 +103,11 @@ impl<'a> Writer<'a> {
         let Some(journal) = self.journal.clone() else { return Ok(()) };
         let (lengths, files): (_, Vec<_>) =
             self.outputs.iter_mut().map(Output::settle).collect::<Result<_, _>>()?;
-        let mark = Mark { tally: self.tally.clone(), lengths };
+        let mark = Mark {
+            tally: self.tally.clone(),
+            lengths,
+            rows: self.outputs.iter().map(Output::rows).collect(),
+        };
         self.saving = Some(std::thread::spawn(move || {
             let synced = files.iter().flatten().try_for_each(|file| file.sync_data());
             synced.map_err(|cause| file_error!("cannot put the output on the disk: {cause}"))?;

@@ -1,20 +1,17 @@
 //! Gathers the rows that a format finds into chunks, and their tasks into batches.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use arrow_array::RecordBatch;
 
-use super::rows::{Consumer, Rows, Subject};
+use super::recipe::{Purpose, Recipe, Test};
+use super::rows::{Beside, Consumer, Rows, Subject};
 use crate::Error;
-use crate::chess::Options;
 use crate::dataset::cells::{Cell, Cells};
 use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
 use crate::dataset::claims::{self, Stated};
 use crate::dataset::decode::decode;
-use crate::dataset::destination::OutputFormat;
 use crate::dataset::observer::MAX_NOTES;
-use crate::dataset::plan::Plan;
 use crate::dataset::source::{Framing, Source};
 use crate::error::error;
 use crate::queens::read_n;
@@ -25,70 +22,8 @@ const CHUNK_BYTES: usize = 768 << 10;
 const PIECE_BYTES: usize = 8 << 20;
 /// A count from this N on ends its chunk, so that slow counts spread over the workers.
 const SLOW_N: u32 = 15;
-/// How long one check of `--verify` may take, unless the user says.
-const VERIFY_TIME: Duration = Duration::from_secs(10);
-
-/// How rows become tasks.
-pub(in crate::dataset) struct Recipe {
-    request: proto::EvaluateRequest,
-    options: Options,
-    /// The deepest mate and the deepest perft that are checked.
-    verify: Option<(u32, u32)>,
-    keeps_records: bool,
-    max_rows: usize,
-    max_message_bytes: u32,
-}
-
-impl Recipe {
-    pub fn new(plan: &Plan, limits: Limits) -> Self {
-        let max_rows = if plan.verify.is_some() { 64 } else { plan.questions.boards_per_batch() };
-        let mut request = plan.questions.to_request(plan.time_limit);
-        request.board_options.get_or_insert_default().include_fen |= plan
-            .destinations()
-            .any(|to| matches!(to.format, OutputFormat::Fen | OutputFormat::Epd));
-        Self {
-            request,
-            options: plan.questions.options,
-            verify: plan
-                .verify
-                .map(|depth| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth))),
-            keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
-            max_rows: max_rows.min(limits.max_batch_tasks as usize),
-            max_message_bytes: limits.max_message_bytes,
-        }
-    }
-
-    fn request_for(&self, purpose: Purpose) -> proto::EvaluateRequest {
-        let mut request = self.request.clone();
-        let options = request.board_options.get_or_insert_default();
-        options.chess960 |= purpose.chess960;
-        if let Some(test) = purpose.test {
-            (options.include_fen, options.explain, options.mate, options.perft_depth) =
-                (false, false, None, None);
-            match test {
-                Test::Perft(depth) => options.perft_depth = Some(depth),
-                Test::Mate(max_moves, defending) => {
-                    options.mate = Some(proto::MateSearch { max_moves, defending, keys: 0 })
-                }
-            }
-            request.task_timeout = request.task_timeout.or(VERIFY_TIME.try_into().ok());
-        }
-        request
-    }
-}
-
-/// What sets one of a chunk's batches apart.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Purpose {
-    chess960: bool,
-    test: Option<Test>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Test {
-    Perft(u32),
-    Mate(u32, bool),
-}
+/// A longer answer is not one move, so it need not travel.
+const MAX_CLAIM_BYTES: usize = 4096;
 
 /// Hands each chunk to `submit`, until that returns false.
 pub(in crate::dataset) struct Chunker<F> {
@@ -126,6 +61,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
             recipe: Arc::clone(&self.recipe),
             done: Vec::new(),
             done_bytes: 0,
+            task_bytes: 0,
             chunk: new_chunk(&self.source, self.latest),
             purposes: Vec::new(),
             arrow: None,
@@ -166,6 +102,8 @@ pub(in crate::dataset) struct Chunks {
     recipe: Arc<Recipe>,
     done: Vec<Chunk>,
     done_bytes: usize,
+    /// Of the chunk's boards and moves.
+    task_bytes: usize,
     chunk: Chunk,
     /// One for each of the chunk's batches.
     purposes: Vec<Purpose>,
@@ -185,7 +123,7 @@ impl Chunks {
         bytes: usize,
     ) -> Result<(u32, &mut BatchWriter), Error> {
         // A task's tag and length take up to five bytes.
-        let (limit, bytes) = (self.recipe.max_message_bytes, bytes + 5);
+        let (limit, bytes) = (self.recipe.limits.max_message_bytes, bytes + 5);
         let latest = self.purposes.iter().rposition(|&other| other == purpose);
         let index = match latest
             .filter(|&index| self.chunk.batches[index].len() + bytes <= limit as usize)
@@ -211,18 +149,53 @@ impl Chunks {
     }
 
     #[inline]
-    fn add_board(&mut self, text: &[u8], moves: &str, purpose: Purpose) -> Result<Place, Error> {
+    fn add_board(
+        &mut self,
+        text: &[u8],
+        moves: &str,
+        claim: Option<&str>,
+        purpose: Purpose,
+    ) -> Result<Place, Error> {
         let mut joined = std::mem::take(&mut self.scratch);
         joined.clear();
         if !moves.is_empty() {
-            joined.extend([text, b" moves ", moves.as_bytes()].into_iter().flatten());
+            [text, b" moves ", moves.as_bytes()]
+                .into_iter()
+                .for_each(|part| joined.extend_from_slice(part));
         }
         let text = if moves.is_empty() { text } else { &joined };
-        let place = self.batch_for(purpose, text.len()).map(|(index, batch)| {
-            batch.add_board(text);
-            Place { batch: index, index: batch.boards as u32 - 1 }
-        });
+        let place = self
+            .batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))
+            .map(|(index, batch)| {
+                batch.add_board(text);
+                claim.into_iter().for_each(|claim| batch.add_played(claim.as_bytes()));
+                Place { batch: index, index: batch.boards as u32 - 1 }
+            });
         self.scratch = joined;
+        place
+    }
+
+    #[inline]
+    fn add_row(
+        &mut self,
+        text: &[u8],
+        moves: &str,
+        chess960: bool,
+        beside: Option<&Beside>,
+    ) -> Result<Place, Error> {
+        if self.recipe.verify.is_some() {
+            self.add_checks(text, moves, chess960, beside.map(|beside| &beside.stated));
+        }
+        let (mut claim, mut mate_depth) = (self.recipe.grades.then_some(""), None);
+        if let Some(beside) = beside {
+            mate_depth = self.recipe.mate_depth(beside.mate_depth)?;
+            claim =
+                claim.map(|_| if beside.claim.len() > MAX_CLAIM_BYTES { "" } else { beside.claim });
+            self.chunk.comments += beside.comments;
+        }
+        let place =
+            self.add_board(text, moves, claim, Purpose { chess960, mate_depth, test: None });
+        self.task_bytes += text.len() + moves.len();
         place
     }
 
@@ -235,18 +208,25 @@ impl Chunks {
     /// Adds a task for each answer that the row states.
     fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Option<&Stated>) {
         let Some((max_mate, max_perft)) = self.recipe.verify else { return };
-        let options =
-            Options { chess960: chess960 || self.recipe.options.chess960, ..self.recipe.options };
+        let mut options = self.recipe.questions.options;
+        options.chess960 |= chess960;
         for claim in claims::of_row(&decode(text), played, stated, options) {
             let test = match claim.test {
                 claims::Test::Perft { depth, .. } if depth <= max_perft => Some(Test::Perft(depth)),
                 claims::Test::Mate { moves, defending, .. } if moves <= max_mate => {
-                    Some(Test::Mate(moves, defending))
+                    Some(Test::Mate { moves, defending })
                 }
                 _ => None,
             };
-            let place = test
-                .and_then(|_| self.add_board(text, &claim.after, Purpose { chess960, test }).ok());
+            let place = test.and_then(|_| {
+                self.add_board(
+                    text,
+                    &claim.after,
+                    None,
+                    Purpose { chess960, test, mate_depth: None },
+                )
+                .ok()
+            });
             self.chunk.checks.push(Check { is_own: claim.after == played, claim, place });
         }
     }
@@ -255,6 +235,7 @@ impl Chunks {
         let chunk = &self.chunk;
         chunk.cells.bytes()
             + chunk.records.len()
+            + chunk.comments.len()
             + chunk.batches.first().map_or(0, BatchWriter::len)
     }
 
@@ -265,6 +246,7 @@ impl Chunks {
         self.chunk.arrow = self.take_arrow(self.chunk.rows.len());
         self.done_bytes += self.bytes() + size_of::<Chunk>();
         self.purposes.clear();
+        self.task_bytes = 0;
         let next = new_chunk(&self.chunk.source, [0; 3]);
         self.done.push(std::mem::replace(&mut self.chunk, next));
     }
@@ -302,11 +284,11 @@ impl Rows for Chunks {
         let mut is_slow = false;
         let task = match subject {
             Subject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
-            Subject::Board { text, moves, chess960, stated } => {
-                if self.recipe.verify.is_some() {
-                    self.add_checks(text, moves, chess960, stated);
-                }
-                self.add_board(text, moves, Purpose { chess960, test: None }).map(Task::Board)
+            Subject::Board { text, moves, chess960, beside } => {
+                self.add_row(text, moves, chess960, beside).map(Task::Board)
+            }
+            Subject::N(_) if self.recipe.questions.plies => {
+                Err(error!(Unsupported, "an N has no plies"))
             }
             Subject::N(text) => read_n(text).and_then(|n| {
                 is_slow = n >= SLOW_N;
@@ -331,9 +313,14 @@ impl Rows for Chunks {
             line,
             task: task.unwrap_or_else(Task::Failed),
             checks_end,
+            comments_end: chunk.comments.len() as u32,
             record_end,
         });
-        if is_slow || chunk.rows.len() >= self.recipe.max_rows || self.bytes() >= CHUNK_BYTES {
+        if is_slow
+            || chunk.rows.len() >= self.recipe.max_rows
+            || self.task_bytes >= self.recipe.max_task_bytes
+            || self.bytes() >= CHUNK_BYTES
+        {
             self.cut();
         }
     }

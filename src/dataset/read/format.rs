@@ -39,7 +39,7 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
         InputFormat::Text | InputFormat::Epd if hints.wants_table() => {
             let advice = "--input-format csv reads it as a table";
             Err(format!(
-                "it is text with no columns, so --play and the column flags do not apply; {advice}"
+                "it is text with no columns, so --play, --grade and the column flags do not apply; {advice}"
             ))
         }
         InputFormat::Text | InputFormat::Epd => {
@@ -50,7 +50,7 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
         }
         InputFormat::Csv | InputFormat::Tsv => delimited::recognise(sample, hints),
         InputFormat::Json | InputFormat::Jsonl => json::recognise(sample, hints),
-        InputFormat::Pgn => Ok(Some(pgn::recognise())),
+        InputFormat::Pgn => pgn::recognise(sample, hints),
         InputFormat::Parquet => Err("it is not Parquet, which starts with PAR1".into()),
     }
 }

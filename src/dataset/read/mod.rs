@@ -17,6 +17,7 @@ mod nested;
 mod parquet;
 mod pgn;
 mod read_ahead;
+mod recipe;
 mod records;
 mod roles;
 mod rows;
@@ -28,9 +29,10 @@ mod text;
 mod variant;
 mod zip;
 
-pub(super) use chunker::{Chunker, Recipe};
+pub(super) use chunker::Chunker;
 pub(super) use inputs::Inputs;
 pub(crate) use parquet::is_decoding;
+pub(super) use recipe::Recipe;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use tasks::describe_rows;
 pub(crate) use tasks::{read_boards, read_numbers};

@@ -13,10 +13,12 @@ pub(super) enum Role {
     Squares,
     MateIn,
     BestMove,
+    Claim,
+    MateDepth,
 }
 
 impl Role {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 9;
 }
 
 pub(super) const BOARD: [&str; 4] = ["fen", "board", "position", "epd"];
@@ -82,7 +84,9 @@ pub(super) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
 
 /// Whether a header with this cell says where the tasks are.
 pub(super) fn is_known_name(cell: &str, hints: &Hints) -> bool {
-    let asked = [&hints.board_column, &hints.n_column, &hints.moves_column].into_iter().flatten();
+    let asked = [&hints.board_column, &hints.n_column, &hints.moves_column, &hints.grade_column]
+        .into_iter()
+        .flatten();
     let asked = asked.map(String::as_str).filter(|name| name.parse::<usize>().is_err());
     let known = BOARD.into_iter().chain(N).chain(GAME).chain(["moves"]);
     known.chain(asked).any(|name| cell.trim().eq_ignore_ascii_case(name.trim()))

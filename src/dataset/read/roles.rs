@@ -76,6 +76,7 @@ pub(super) struct Roles {
     /// `--play`, or what a table of games implies.
     pub play: Option<Play>,
     pub is_play_implied: bool,
+    pub keeps_comments: bool,
     /// The number of columns.
     pub width: usize,
     /// Each row is a game, and one that has no board starts as usual.
@@ -99,13 +100,18 @@ impl Roles {
         let may_guess = asked_n.is_none() && asked_board.is_none();
         let mut board = if may_guess { find_board(candidates, hints.size)? } else { asked_board };
         let asked_moves = asked(&hints.moves_column, "--moves-column")?;
-        let moves = asked_moves.or_else(|| find_moves(candidates, board.is_some()));
+        let claim = asked(&hints.grade_column, "--grade")?;
+        let mate_depth = asked(&hints.mate_column, "--mate-column")?;
+        let is_free = |column: &&Candidate| claim.is_none_or(|claim| claim.path != column.path);
+        let free: Vec<_> = candidates.iter().filter(is_free).collect();
+        let moves = asked_moves.or_else(|| find_moves(&free, board.is_some()));
+        let plays = hints.play.or((hints.plies && moves.is_some()).then_some(Play::All));
         let named_n = named(candidates, &names::N).filter(|_| may_guess);
 
         let mut is_games = false;
         if let Some(moves) = moves.filter(|_| may_guess) {
             let start = candidates.iter().find(|column| is_start(column, hints.size));
-            if hints.play.is_some() {
+            if plays.is_some() {
                 let is_wrong = |board: &&Candidate| board.key().is_end() || start.is_some();
                 board = board.filter(|board| !is_wrong(board) || follows(moves, board));
             }
@@ -114,7 +120,7 @@ impl Roles {
                 None if moves.mostly(is_game) || asked_moves.is_some() => true,
                 None => {
                     named_n.is_none()
-                        && (hints.play.is_some() || named(candidates, &names::BOARD).is_none())
+                        && (plays.is_some() || named(candidates, &names::BOARD).is_none())
                 }
             };
             board = board.or(start);
@@ -128,7 +134,7 @@ impl Roles {
         };
         let n = asked_n.or(named_n.filter(|n| !is_games && !is_beside(n)));
 
-        let play = hints.play.or(is_games.then_some(Play::All));
+        let play = plays.or(is_games.then_some(Play::All));
         match (moves, play) {
             (None, Some(_)) => {
                 let (columns, advice) = (list(candidates), "name it with --moves-column");
@@ -145,7 +151,13 @@ impl Roles {
             return Err(format!("no board or N is among its columns {columns}; {advice}"));
         }
 
-        let tasks = [(Role::Board, board), (Role::N, n), (Role::Moves, moves)];
+        let tasks = [
+            (Role::Board, board),
+            (Role::N, n),
+            (Role::Moves, moves),
+            (Role::Claim, claim),
+            (Role::MateDepth, mate_depth),
+        ];
         let tasks = tasks.into_iter().filter_map(|(role, column)| Some((role, column?.pick())));
         let qualifiers = candidates.iter().filter_map(|column| {
             let is_placed = column.is_named(&["queens"])
@@ -163,6 +175,7 @@ impl Roles {
             picks: tasks.chain(qualifiers).collect(),
             play,
             is_play_implied: play != hints.play,
+            keeps_comments: hints.keeps_comments,
             width: candidates.iter().map(|column| column.column + 1).max().unwrap_or(0),
             is_games,
             board_is_start: is_games
@@ -204,19 +217,21 @@ fn find_board(candidates: &[Candidate], size: Size) -> Result<Option<&Candidate>
     }
 }
 
-fn find_moves(candidates: &[Candidate], has_board: bool) -> Option<&Candidate> {
+fn find_moves<'a>(candidates: &[&'a Candidate], has_board: bool) -> Option<&'a Candidate> {
+    let all = || candidates.iter().copied();
+    let named = |names: &[&str]| all().find(|column| column.is_named(names));
     let is_count = |column: &Candidate| column.mostly(|sample| sample.parse::<f64>().is_ok());
-    let uci = || candidates.iter().find(|column| column.mostly(is_uci_line));
+    let uci = || all().find(|column| column.mostly(is_uci_line));
     // A shorter one is the game's opening.
     let longest_game = || {
-        let games = candidates.iter().rev().filter(|column| column.mostly(is_game));
+        let games = all().rev().filter(|column| column.mostly(is_game));
         let length = |column: &Candidate| column.samples.iter().map(String::len).sum::<usize>();
         games.max_by_key(|column| (column.is_named(&names::GAME), length(column)))
     };
     let by_content = || if has_board { uci().or_else(longest_game) } else { longest_game() };
-    (named(candidates, &["moves"]).filter(|column| !is_count(column)))
+    (named(&["moves"]).filter(|column| !is_count(column)))
         .or_else(by_content)
-        .or_else(|| named(candidates, &names::GAME))
+        .or_else(|| named(&names::GAME))
         .or_else(|| uci().filter(|column| column.mostly(|mv| is_legal_line("startpos", mv))))
 }
 

@@ -17,16 +17,26 @@ pub(in crate::dataset) enum Subject<'a> {
         /// What is played before the board is judged.
         moves: &'a str,
         chess960: bool,
-        /// What the row's other columns claim.
-        stated: Option<&'a Stated<'a>>,
+        beside: Option<&'a Beside<'a>>,
     },
     N(&'a str),
     Failed(Error),
 }
 
+/// What a row holds beside its board.
+#[derive(Debug, Default)]
+pub(in crate::dataset) struct Beside<'a> {
+    pub stated: Stated<'a>,
+    /// The move to grade.
+    pub claim: &'a str,
+    pub mate_depth: &'a str,
+    /// For each ply its comment, where they are kept.
+    pub comments: &'a str,
+}
+
 impl<'a> Subject<'a> {
     pub fn board(text: &'a [u8]) -> Self {
-        Self::Board { text, moves: "", chess960: false, stated: None }
+        Self::Board { text, moves: "", chess960: false, beside: None }
     }
 }
 

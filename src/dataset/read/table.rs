@@ -6,7 +6,7 @@ use super::names::{Name, Role};
 use super::nested::{Pick, for_each_member, text_at};
 use super::pgn::{CellGame, CellReader};
 use super::roles::{Roles, is_missing};
-use super::rows::{Rows, Subject};
+use super::rows::{Beside, Rows, Subject};
 use super::variant::is_chess960;
 use crate::Error;
 use crate::chess::notation::moves;
@@ -52,7 +52,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn new(roles: Roles) -> Self {
-        Self { roles, reader: CellReader::default() }
+        Self { reader: CellReader::new(roles.keeps_comments), roles }
     }
 
     /// Ends the row, whose cells `rows` has already.
@@ -94,7 +94,9 @@ impl Table {
             let puzzle = theme.map(|length| Puzzle { length, line: &game.moves });
             let (mate_in, best_move) = (texts.get(Role::MateIn), texts.get(Role::BestMove));
             let stated = Stated { puzzle, mate_in, best_move };
-            rows.finish(board(roles, &texts, &game, &stated)?, line, raw);
+            let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
+            let beside = Beside { stated, claim, mate_depth, comments: &game.comments };
+            rows.finish(board(roles, &texts, &game, &beside)?, line, raw);
             Ok(())
         });
         if let Err(error) = outcome {
@@ -107,7 +109,9 @@ impl Table {
 fn texts<'a>(roles: &Roles, record: &'a impl Record) -> Texts<'a> {
     let mut texts = Texts::default();
     for (role, pick) in &roles.picks {
-        texts.offer(*role, || record.text(pick, matches!(role, Role::Moves | Role::BestMove)));
+        texts.offer(*role, || {
+            record.text(pick, matches!(role, Role::Moves | Role::BestMove | Role::Claim))
+        });
     }
     let mut offer =
         |role, cell: Cell| texts.offer(role, || text_at(cell, &[], false).into_owned().into());
@@ -152,7 +156,7 @@ fn board<'a>(
     roles: &Roles,
     texts: &'a Texts,
     game: &'a CellGame,
-    stated: &'a Stated,
+    beside: &'a Beside,
 ) -> Result<Subject<'a>, Error> {
     let chess960 = is_chess960(texts.get(Role::Variant))? | is_chess960(&game.variant)?;
     let board = texts.get(Role::Board);
@@ -166,7 +170,7 @@ fn board<'a>(
     let moves = match roles.play {
         Some(Play::All) => &game.moves,
         Some(Play::First) => moves::words(&game.moves).next().unwrap_or_default(),
-        None => stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
+        None => beside.stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
     };
-    Ok(Subject::Board { text: text.as_bytes(), moves, chess960, stated: Some(stated) })
+    Ok(Subject::Board { text: text.as_bytes(), moves, chess960, beside: Some(beside) })
 }

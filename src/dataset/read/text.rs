@@ -7,7 +7,7 @@ use super::line_kind::{
 use super::lines::{first_line, trim};
 use super::looks::is_game_line;
 use super::pgn::CellReader;
-use super::rows::{Rows, Subject};
+use super::rows::{Beside, Rows, Subject};
 use super::splitter::{Recognised, Splitter, Step, Window};
 use crate::chess::Size;
 use crate::chess::notation::frame;
@@ -31,16 +31,17 @@ pub(super) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
 }
 
 pub(super) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &mut dyn Rows) {
-    let mut reader = CellReader::default();
+    let mut reader = CellReader::new(true);
     match is_game_line(text).then(|| reader.read(text)) {
         None => rows.finish(Subject::board(text.as_bytes()), line, record),
         Some(Err(error)) => rows.finish(Subject::Failed(error), line, record),
         Some(Ok(game)) => {
+            let beside = Beside { comments: &game.comments, ..Beside::default() };
             let subject = Subject::Board {
                 text: b"startpos",
                 moves: &game.moves,
                 chess960: false,
-                stated: None,
+                beside: Some(&beside),
             };
             rows.finish(subject, line, record);
         }

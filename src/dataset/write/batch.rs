@@ -4,41 +4,35 @@ use std::sync::Arc;
 
 use arrow_array::builder::{
     BooleanBuilder, Float64Builder, Int64Builder, ListBuilder, MapBuilder, StringBuilder,
-    UInt64Builder,
+    UInt16Builder, UInt64Builder,
 };
 use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
+use super::choice::Origin;
 use super::columns::Type;
-use super::layout::{Layout, Origin, Slot, Values};
-use super::value::Value;
+use super::layout::{Layout, Slot, Values};
+use super::value::{Value, pieces};
 use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
 use crate::dataset::chunk::Chunk;
-use crate::dataset::source::ColumnKind;
+use crate::dataset::source::{Column, ColumnKind};
 
 pub(super) struct Batches {
     layout: Arc<Layout>,
-    /// Those of the layout's columns that are written.
-    columns: Vec<usize>,
     pub schema: SchemaRef,
 }
 
 impl Batches {
-    pub fn new(layout: Arc<Layout>, with_answers: bool) -> Self {
-        let is_written =
-            |&at: &usize| with_answers || matches!(layout.columns[at].1, Origin::Theirs(_));
-        let columns: Vec<_> = (0..layout.columns.len()).filter(is_written).collect();
-        let field = |&at: &usize| match &layout.columns[at] {
-            (name, Origin::Theirs(ColumnKind::Arrow(field))) => {
+    pub fn new(layout: Arc<Layout>) -> Self {
+        let field = |(name, origin): &(String, Origin)| match origin {
+            Origin::Theirs(Column { kind: ColumnKind::Arrow(field), .. }) => {
                 Field::clone(field).with_name(name).with_nullable(true)
             }
-            (name, origin) => {
-                Field::new(name, Builder::new(origin).finish(0).data_type().clone(), true)
-            }
+            _ => Field::new(name, Builder::new(origin).finish(0).data_type().clone(), true),
         };
-        let schema = Arc::new(Schema::new(columns.iter().map(field).collect::<Vec<_>>()));
-        Self { layout, columns, schema }
+        let schema = Arc::new(Schema::new(layout.columns.iter().map(field).collect::<Vec<_>>()));
+        Self { layout, schema }
     }
 
     /// Builds it column by column, from the answers of one chunk.
@@ -46,10 +40,13 @@ impl Batches {
         let (mut values, mut scratch) = (Values::new(&self.layout, &chunk.source), Vec::new());
         let rows: Vec<_> = answers.iter().map(|answer| answer.index as u32).collect();
         let most_filled = answers.iter().map(|answer| values.filled(answer)).max().unwrap_or(0);
-        let arrays = self.columns.iter().zip(self.schema.fields()).map(|(&column, field)| {
-            match (Builder::new(&self.layout.columns[column].1), values.slots[column], &chunk.arrow)
-            {
-                (Builder::Copied(_), Slot::Cell(cell), Some(batch)) => {
+        let arrays = self.schema.fields().iter().enumerate().map(|(column, field)| {
+            match (
+                Builder::new(&self.layout.columns[column].1),
+                &values.slots[column],
+                &chunk.arrow,
+            ) {
+                (Builder::Copied(_), &Slot::Cell(cell), Some(batch)) => {
                     take(batch.column(cell), &rows)
                 }
                 _ if column >= most_filled => Ok(new_null_array(field.data_type(), rows.len())),
@@ -85,6 +82,7 @@ enum Builder {
     Flag(BooleanBuilder),
     Text(StringBuilder),
     List(Box<ListBuilder<StringBuilder>>),
+    MoveIds(Box<ListBuilder<UInt16Builder>>),
     Tags(Box<MapBuilder<StringBuilder, StringBuilder>>),
     Attacks(Box<MapBuilder<StringBuilder, ListBuilder<StringBuilder>>>),
     /// Taken from the input's own batch.
@@ -101,9 +99,11 @@ impl Builder {
                 Type::Flag => Self::Flag(BooleanBuilder::new()),
                 Type::Text => Self::Text(text()),
                 Type::List => Self::List(list().into()),
+                Type::Seconds => Self::Float(Float64Builder::new()),
+                Type::MoveIds => Self::MoveIds(ListBuilder::new(UInt16Builder::new()).into()),
                 Type::Attacks => Self::Attacks(MapBuilder::new(None, text(), list()).into()),
             },
-            Origin::Theirs(kind) => match kind {
+            Origin::Theirs(column) => match &column.kind {
                 ColumnKind::Integer => Self::Integer(Int64Builder::new()),
                 ColumnKind::Float => Self::Float(Float64Builder::new()),
                 ColumnKind::Flag => Self::Flag(BooleanBuilder::new()),
@@ -127,9 +127,20 @@ impl Builder {
             (Self::Text(builder), Value::Cell(Cell::Null)) => builder.append_null(),
             (Self::Text(builder), _) => builder.append_value(value.to_text(scratch)),
             (Self::List(builder), Value::Words(words)) => {
-                builder.append_value(words.split(' ').map(Some))
+                builder.append_value(words.split_ascii_whitespace().map(Some))
             }
             (Self::List(builder), _) => builder.append_null(),
+            (Self::MoveIds(builder), Value::Numbers(ids)) => {
+                let read = |id: &[u8]| {
+                    id.iter().fold(0, |id: u16, digit| {
+                        id.wrapping_mul(10).wrapping_add(u16::from(digit & 15))
+                    })
+                };
+                builder.append_value(
+                    ids.as_bytes().split(|&byte| byte == b' ').map(|id| Some(read(id))),
+                )
+            }
+            (Self::MoveIds(builder), _) => builder.append_null(),
             (Self::Tags(builder), Value::Cell(Cell::Tags(tags))) => {
                 let mut rest = tags.iter();
                 while let Some((name, value)) = rest.next() {
@@ -142,10 +153,10 @@ impl Builder {
                 builder.append(true)?;
             }
             (Self::Tags(builder), _) => builder.append(false)?,
-            (Self::Attacks(builder), Value::Attacks(pieces)) => {
-                for piece in pieces {
-                    builder.keys().append_value(&piece.square);
-                    builder.values().append_value(piece.attacks.iter().map(Some));
+            (Self::Attacks(builder), Value::Attacks(attacks)) => {
+                for (from, targets) in pieces(attacks) {
+                    builder.keys().append_value(from);
+                    builder.values().append_value(targets.map(Some));
                 }
                 builder.append(true)?;
             }
@@ -164,6 +175,7 @@ impl Builder {
             Self::Flag(builder) => Arc::new(builder.finish()),
             Self::Text(builder) => Arc::new(builder.finish()),
             Self::List(builder) => Arc::new(builder.finish()),
+            Self::MoveIds(builder) => Arc::new(builder.finish()),
             Self::Tags(builder) => Arc::new(builder.finish()),
             Self::Attacks(builder) => Arc::new(builder.finish()),
             Self::Copied(data_type) => new_null_array(data_type, rows),

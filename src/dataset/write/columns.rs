@@ -1,8 +1,14 @@
-//! Our columns, each declared once. Every writer is driven by this table.
+//! Our columns, each declared once. Every writer is driven by this table. One that has the name of a
+//! column of the wire is asked for by that.
+
+use std::fmt::Write;
 
 use super::value::Value;
+use crate::chess::Column::*;
 use crate::chess::{Flag, MateStatus};
 use crate::dataset::answer::Answer;
+use crate::dataset::cells::Cell;
+use crate::dataset::comment;
 use crate::dataset::plan::Plan;
 use crate::wire::{convert, proto};
 
@@ -25,34 +31,61 @@ pub(super) enum Type {
     Count,
     Flag,
     Text,
+    Seconds,
     List,
+    MoveIds,
     Attacks,
 }
 
-/// What brings a column into the output.
+/// What brings a column into the output. `--columns` may name any that its flags allow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Needs {
     Nothing,
+    ItsName,
     SeveralInputs,
     Fen,
     Explanation,
     Mate,
     Perft,
     Verify,
+    Plies,
+    Comments,
+    Grade,
+    /// A game's next move, or a graded one.
+    Move,
+    AfterMove,
+    MateAfterMove,
 }
 
 impl Needs {
-    pub fn is_met(self, plan: &Plan, inputs: usize) -> bool {
-        let (questions, verifies) = (&plan.questions, plan.verify.is_some());
+    /// Whether the output has it where no columns are named.
+    pub fn is_usual(self, plan: &Plan, inputs: usize) -> bool {
+        let questions = &plan.questions;
         match self {
-            Self::Nothing => true,
+            Self::ItsName | Self::Comments => false,
             Self::SeveralInputs => inputs > 1,
-            Self::Fen => questions.fen,
+            Self::Fen => questions.fen || questions.plies,
             Self::Explanation => questions.explain,
-            Self::Mate => questions.mate.is_some() || verifies,
-            Self::Perft => questions.perft_depth.is_some() || verifies,
-            Self::Verify => verifies,
+            Self::AfterMove | Self::MateAfterMove if questions.plies => false,
+            _ => self.missing_flags(plan).is_none(),
         }
+    }
+
+    pub fn missing_flags(self, plan: &Plan) -> Option<&'static str> {
+        let (questions, verifies, grades) =
+            (&plan.questions, plan.verify.is_some(), plan.hints.grade_column.is_some());
+        Some(match self {
+            Self::Mate if questions.mate.is_none() && !verifies => "--mate",
+            Self::Perft if questions.perft_depth.is_none() && !verifies => "--perft",
+            Self::Verify if !verifies => "--verify",
+            Self::Plies | Self::Comments if !questions.plies => "--plies",
+            Self::Grade if !grades => "--grade",
+            Self::Move | Self::AfterMove | Self::MateAfterMove if !questions.plies && !grades => {
+                "--plies or --grade"
+            }
+            Self::MateAfterMove if questions.mate.is_none() => "--mate",
+            _ => return None,
+        })
     }
 }
 
@@ -97,24 +130,41 @@ pub(super) static ANSWERS: &[Column] = columns! {
     "lone_king" Flag, Nothing, InNotes,
         |row, _| row.board.detail?.lone_king.then_some(Value::Flag(true));
 
-    "fen" Text, Fen, BelowRow, |row, _| Some(Value::text(row.fen()?));
+    "fen" Text, Fen, BelowRow, |row, _| row.board.text(Fen).map(Value::Word);
+    "epd" Text, ItsName, BelowRow, |row, _| row.board.text(Epd).map(Value::Word);
 
-    "checkers" List, Explanation, InNotes, |row, text| words(&row.explanation()?.checkers, text);
+    "checkers" List, Explanation, InNotes, |row, _| row.board.text(Checkers).map(Value::Words);
     "king_escapes" List, Explanation, InNotes,
-        |row, text| words(&row.explanation()?.king_escapes, text);
-    "pinned" List, Explanation, InNotes, |row, text| words(&row.explanation()?.pinned, text);
-    "moves" List, Explanation, BelowRow, |row, text| uci(&row.explanation()?.legal_moves, text);
-    "moves_san" List, Explanation, BelowRow,
-        |row, text| words(row.explanation()?.legal_moves.iter().map(|mv| &mv.san), text);
-    "attacks" Attacks, Explanation, BelowRow,
-        |row, _| Some(Value::Attacks(&row.explanation()?.pieces));
+        |row, _| row.board.text(KingEscapes).map(Value::Words);
+    "pinned" List, Explanation, InNotes, |row, _| row.board.text(Pinned).map(Value::Words);
+    "moves" List, Explanation, BelowRow, |row, _| row.board.text(Moves).map(Value::Words);
+    "moves_san" List, Explanation, BelowRow, |row, _| row.board.text(MovesSan).map(Value::Words);
+    "move_ids" MoveIds, ItsName, BelowRow, |row, _| row.board.text(MoveIds).map(Value::Numbers);
+    "attacks" Attacks, Explanation, BelowRow, |row, _| row.board.text(Attacks).map(Value::Attacks);
 
-    "mate_status" Text, Mate, InNotes, |row, _| Some(Value::Word(mate_status(row)?.name()));
+    "mate_status" Text, Mate, InNotes, |row, _| Some(Value::Word(row.mate_status()?.name()));
     "mate_in" Number, Mate, InNotes,
-        |row, _| number(row.mate()?.mate_in).filter(|_| mate_status(row) == Some(MateStatus::Found));
+        |row, _| number(row.mate()?.mate_in).filter(|_| row.mate_status() == Some(MateStatus::Found));
     "none_within" Number, Mate, InNotes, |row, _| number(row.mate()?.none_within);
     "keys" List, Mate, InNotes, |row, text| uci(&row.mate()?.keys, text);
     "line" List, Mate, BelowRow, |row, text| uci(&row.mate()?.line, text);
+
+    "ply" Number, Plies, InColumn, |row, _| number(row.ply?);
+    "played_status" Text, Grade, InColumn, |row, _| row.board.text(PlayedStatus).map(Value::Word);
+    "played" Text, Move, InColumn, |row, _| row.board.text(Played).map(Value::Word);
+    "played_san" Text, Move, InColumn, |row, _| row.board.text(PlayedSan).map(Value::Word);
+    "played_verdict" Text, AfterMove, InNotes,
+        |row, _| row.board.text(PlayedVerdict).map(Value::Word);
+    "played_mate_in" Number, MateAfterMove, InNotes,
+        |row, _| number(row.board.text(PlayedMateIn)?.parse().ok()?);
+    "comment" Text, Comments, BelowRow,
+        |row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment));
+    "clock" Seconds, Comments, InColumn, |row, text| {
+        let (seconds, fraction) = comment::clock(row.comment)?;
+        write!(text, "{seconds}.{fraction}").ok()?;
+        Some(Value::Cell(Cell::Json(text.trim_end_matches('.'))))
+    };
+    "eval" Text, Comments, InColumn, |row, _| comment::eval(row.comment).map(Value::text);
 
     "perft" Count, Perft, InNotes, |row, _| row.perft().map(Value::Number);
 
@@ -132,12 +182,24 @@ pub(super) static ANSWERS: &[Column] = columns! {
         |row, _| Some(Value::Word(row.error.as_ref()?.kind().name()));
 };
 
+/// The usual columns of `--plies`. Those of any other flags come before `error`.
+pub(super) const OF_PLIES: [&str; 12] = [
+    "row",
+    "file",
+    "ply",
+    "fen",
+    "played",
+    "played_san",
+    "verdict",
+    "side_to_move",
+    "legal_moves",
+    "draws",
+    "error",
+    "error_code",
+];
+
 fn number<'a>(number: u32) -> Option<Value<'a>> {
     Some(Value::Number(number.into()))
-}
-
-fn mate_status(row: &Answer) -> Option<MateStatus> {
-    convert::mate_status(row.mate()?.status())
 }
 
 fn uci<'a>(moves: &[proto::Move], text: &'a mut String) -> Option<Value<'a>> {

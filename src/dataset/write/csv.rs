@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
 use super::layout::{Layout, Values};
-use super::value::Value;
+use super::value::{QUOTED_JSON, Value};
+use crate::dataset::cells::Cell;
 use crate::dataset::escape::csv_cell;
 use crate::dataset::source::Source;
 
@@ -34,16 +35,30 @@ impl TextFormat for Csv {
         let (mut values, mut scratch) = (Values::new(&self.layout, source), Vec::new());
         let delimiter = self.delimiter;
         Box::new(move |answer, bytes| {
-            let filled = values.filled(answer);
+            let (start, filled) = (bytes.len(), values.filled(answer));
             for column in 0..filled {
                 match values.get(column, answer) {
-                    Value::Word(word) => bytes.extend_from_slice(word.as_bytes()),
+                    Value::Cell(Cell::Null) => {}
+                    Value::Word(text) | Value::Words(text) | Value::Numbers(text)
+                        if text.starts_with(|c: char| c.is_ascii_alphanumeric()) =>
+                    {
+                        bytes.extend_from_slice(text.as_bytes())
+                    }
+                    Value::Attacks(attacks) if delimiter == b',' => {
+                        bytes.push(b'"');
+                        QUOTED_JSON.write_attacks(attacks, bytes);
+                        bytes.push(b'"');
+                    }
                     value @ Value::Number(_) => value.write_json(bytes),
                     value => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
                 }
                 bytes.push(delimiter);
             }
             bytes.resize(bytes.len() + values.slots.len() - filled, delimiter);
+            // An empty line would be no row.
+            if bytes.len() == start + 1 {
+                bytes.splice(start..start, *b"\"\"");
+            }
             end_line(bytes);
         })
     }

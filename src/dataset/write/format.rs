@@ -22,6 +22,7 @@ use crate::dataset::error::DatasetError;
 use crate::dataset::source::Framing;
 
 pub(in crate::dataset) struct Format {
+    pub is_original: bool,
     pub(super) kind: Kind,
     pub(super) compression: Compression,
     /// The length of the latest part, as a guess at the next.
@@ -62,15 +63,21 @@ impl Format {
             OutputFormat::Epd => Kind::Text(Box::new(Fen { as_epd: true, is_rejects })),
             OutputFormat::Csv => Kind::Text(Box::new(Csv { layout, delimiter: b',' })),
             OutputFormat::Tsv => Kind::Text(Box::new(Csv { layout, delimiter: b'\t' })),
-            OutputFormat::Parquet => Kind::Parquet(Batches::new(layout, true)),
+            OutputFormat::Parquet => Kind::Parquet(Batches::new(layout)),
             OutputFormat::Original => match layout.common_source()? {
                 source if source.framing == Framing::Parquet => {
-                    Kind::Parquet(Batches::new(layout, false))
+                    Kind::Parquet(Batches::new(layout.original(&source).into()))
                 }
                 source => Kind::Text(Box::new(Original::new(source))),
             },
         };
-        Ok(Self { kind, compression: destination.compression, latest_bytes: AtomicUsize::new(0) })
+        let is_original = destination.format == OutputFormat::Original;
+        Ok(Self {
+            is_original,
+            kind,
+            compression: destination.compression,
+            latest_bytes: AtomicUsize::new(0),
+        })
     }
 
     pub fn start<'a>(&'a self, chunk: &'a Chunk) -> PartBuilder<'a> {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
+use super::choice::Origin;
 use super::encoder::{RowEncoder, TextFormat};
-use super::layout::{Layout, Origin, Values};
+use super::layout::{Layout, Values};
 use super::value::Value;
 use crate::dataset::cells::Cell;
 use crate::dataset::escape::json_string;
@@ -35,7 +36,8 @@ impl Json {
 
     /// JSON has no schema, so extra keys go back among the others, unless one might clash.
     fn may_spread(&self, column: usize, object: &str) -> bool {
-        matches!(self.layout.columns[column].1, Origin::Theirs(ColumnKind::Extra))
+        matches!(&self.layout.columns[column].1, Origin::Theirs(own) if own.kind == ColumnKind::Extra)
+            && !self.layout.is_named
             && self.keys.iter().all(|key| memmem::find(object.as_bytes(), &key[1..]).is_none())
     }
 }
@@ -71,7 +73,8 @@ impl TextFormat for Json {
                     }
                 }
             }
-            // The row's number always comes first, and its comma becomes the brace.
+            // The first value's comma becomes the brace.
+            bytes.resize(bytes.len().max(start + 1), 0);
             bytes[start] = b'{';
             bytes.push(b'}');
             bytes.extend((!self.is_array).then_some(b'\n'));

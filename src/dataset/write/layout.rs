@@ -3,27 +3,30 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::columns::{self, ANSWERS, LEADING, Shown};
+use super::choice::{self, Chosen, Origin};
+use super::columns::{self, Shown, Type};
 use super::value::Value;
+use crate::client::Questions;
 use crate::dataset::answer::Answer;
+use crate::dataset::cells::Cell;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Plan;
 use crate::dataset::source::{ColumnKind, Source};
 
-#[derive(Clone, Debug)]
-pub(super) enum Origin {
-    Ours(&'static columns::Column),
-    /// One of the inputs' own columns.
-    Theirs(ColumnKind),
-}
-
 pub(in crate::dataset) struct Layout {
-    pub(super) columns: Vec<(String, Origin)>,
+    pub questions: Questions,
+    pub(super) columns: Chosen,
+    /// The user named the columns.
+    pub(super) is_named: bool,
     sources: Vec<Arc<Source>>,
 }
 
 impl Layout {
-    pub fn new(plan: &Plan, sources: &[Arc<Source>]) -> Self {
+    pub fn new(
+        plan: &Plan,
+        sources: &[Arc<Source>],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Self, DatasetError> {
         let (mut theirs, mut places) = (Vec::new(), HashMap::new());
         for column in sources.iter().flat_map(|source| &source.columns) {
             let place = *places.entry(column.name.as_str()).or_insert_with(|| {
@@ -34,18 +37,48 @@ impl Layout {
                 theirs[place].kind = ColumnKind::Text;
             }
         }
-        let ours = |table: &'static [columns::Column]| {
-            table.iter().filter(|column| column.needs.is_met(plan, sources.len())).map(|column| {
-                let mut name = column.name.to_owned();
-                while places.contains_key(name.as_str()) {
-                    name.insert_str(0, "queenside_");
-                }
-                (name, Origin::Ours(column))
-            })
+        let columns = match &plan.columns {
+            Some(names) => {
+                let inner: Vec<_> = sources.iter().flat_map(|source| &source.inner_names).collect();
+                choice::named(names, plan, &theirs, &inner, warn)?
+            }
+            None => choice::usual(plan, &theirs, sources.len()),
         };
-        let theirs = theirs.into_iter().map(|column| (column.name, Origin::Theirs(column.kind)));
-        let columns = ours(LEADING).chain(theirs).chain(ours(ANSWERS)).collect();
-        Self { columns, sources: sources.to_vec() }
+        let (questions, is_named) = (choice::questions(plan, &columns), plan.columns.is_some());
+        Ok(Self { questions, columns, is_named, sources: sources.to_vec() })
+    }
+
+    /// The layout of the inputs' own columns alone.
+    pub(super) fn original(&self, source: &Source) -> Self {
+        let columns = source
+            .columns
+            .iter()
+            .map(|column| (column.name.clone(), Origin::Theirs(column.clone())));
+        Self { columns: columns.collect(), sources: Vec::new(), ..*self }
+    }
+
+    /// Where the table for people shows a column, if at all.
+    pub(super) fn shown(&self, origin: &Origin) -> Option<Shown> {
+        Some(match origin {
+            Origin::Theirs(column)
+                if matches!(column.kind, ColumnKind::Extra | ColumnKind::Tags) =>
+            {
+                self.is_named.then_some(Shown::BelowRow)?
+            }
+            Origin::Theirs(_) => Shown::InColumn,
+            Origin::Ours(ours)
+                if matches!(ours.name, "fen" | "epd")
+                    && (self.is_named || self.questions.plies) =>
+            {
+                Shown::InColumn
+            }
+            Origin::Ours(ours)
+                if self.is_named && ours.shown == Shown::InNotes && ours.kind != Type::List =>
+            {
+                Shown::InColumn
+            }
+            Origin::Ours(ours) => ours.shown,
+        })
     }
 
     /// The first source, if the records of all the others can follow its own.
@@ -83,10 +116,12 @@ fn is_same_type(a: &ColumnKind, b: &ColumnKind) -> bool {
 }
 
 /// Where a source's rows have a column's value.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Slot {
     Ours(&'static columns::Column),
     Cell(usize),
+    /// A tag or a key inside that cell.
+    Inside(usize, Box<str>),
     Missing,
 }
 
@@ -102,11 +137,19 @@ impl Values {
     pub fn new(layout: &Layout, source: &Source) -> Self {
         let names = source.columns.iter().map(|column| column.name.as_str());
         let places: HashMap<_, _> = names.zip(0..).collect();
-        let slot = |(name, origin): &(String, Origin)| match origin {
+        let last = source
+            .columns
+            .last()
+            .filter(|last| matches!(last.kind, ColumnKind::Tags | ColumnKind::Extra));
+        let slot = |(_, origin): &(String, Origin)| match origin {
             Origin::Ours(column) => Slot::Ours(column),
-            Origin::Theirs(_) => {
-                places.get(name.as_str()).map_or(Slot::Missing, |&at| Slot::Cell(at))
-            }
+            Origin::Theirs(column) => match places.get(column.name.as_str()) {
+                Some(&at) => Slot::Cell(at),
+                None if layout.is_named && last.is_some() => {
+                    Slot::Inside(source.columns.len() - 1, column.name.as_str().into())
+                }
+                None => Slot::Missing,
+            },
         };
         let slots: Vec<_> = layout.columns.iter().map(slot).collect();
         let is_rare =
@@ -117,8 +160,11 @@ impl Values {
 
     #[inline(always)]
     pub fn get<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Value<'a> {
-        match self.slots[column] {
-            Slot::Cell(cell) => Value::Cell(answer.chunk.cell(answer.index, cell)),
+        match &self.slots[column] {
+            Slot::Cell(cell) => Value::Cell(answer.chunk.cell(answer.index, *cell)),
+            Slot::Inside(cell, name) => {
+                inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch)
+            }
             Slot::Ours(column) => {
                 self.scratch.clear();
                 (column.get)(answer, &mut self.scratch).unwrap_or(Value::NULL)
@@ -132,4 +178,29 @@ impl Values {
     pub fn filled(&self, answer: &Answer) -> usize {
         if answer.is_plain() { self.plain_slots } else { self.slots.len() }
     }
+}
+
+/// The last tag or key of this name.
+fn inside<'a>(cell: Cell<'a>, name: &str, scratch: &'a mut String) -> Value<'a> {
+    let found = match cell {
+        Cell::Tags(tags) => {
+            tags.iter().filter(|&(own, _)| own == name).last().map(|(_, value)| Cell::Text(value))
+        }
+        Cell::Json(object) => {
+            match serde_json::from_str::<serde_json::Value>(object).unwrap_or_default()[name].take()
+            {
+                serde_json::Value::Null => None,
+                serde_json::Value::String(text) => {
+                    *scratch = text;
+                    Some(Cell::Text(scratch))
+                }
+                other => {
+                    *scratch = other.to_string();
+                    Some(Cell::Json(scratch))
+                }
+            }
+        }
+        _ => None,
+    };
+    found.map_or(Value::NULL, Value::Cell)
 }

@@ -3,6 +3,7 @@
 //! A [`Format`] turns any chunk into a [`Part`], on any thread. An [`Output`] takes the parts in order.
 
 mod batch;
+mod choice;
 mod columns;
 mod compress;
 mod csv;
@@ -19,7 +20,7 @@ mod sink;
 mod table;
 mod value;
 
-pub(super) use format::{Format, Part};
+pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;
 pub(super) use layout::Layout;
 pub(super) use output::{Held, Output};

@@ -152,6 +152,10 @@ impl Output {
         self.checked(outcome)
     }
 
+    pub fn rows(&self) -> u64 {
+        self.held.rows
+    }
+
     pub fn is_damaged(&self) -> bool {
         self.damaged
     }

@@ -1,19 +1,18 @@
 //! One value of an output, before any format has spelled it.
 
 use crate::dataset::cells::Cell;
-use crate::dataset::escape::json_string;
-use crate::wire::proto;
 
+/// Text of ours holds no character that any format would escape.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value<'a> {
     Flag(bool),
     Number(u64),
-    /// Text of ours that needs no escaping in any format.
     Word(&'a str),
-    /// A list of words, with a space between them.
+    /// A list of words or of numbers, with a space between them.
     Words(&'a str),
-    /// From each piece's square to the squares that it attacks.
-    Attacks(&'a [proto::Piece]),
+    Numbers(&'a str),
+    /// From each piece's square to the squares that it attacks, such as `a1:a2 b1;b1:a3 c3;`.
+    Attacks(&'a str),
     Cell(Cell<'a>),
 }
 
@@ -41,19 +40,19 @@ impl<'a> Value<'a> {
             Self::Number(number) => {
                 out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
             }
-            Self::Word(word) => json_string(out, word),
-            Self::Words(words) => json_list(words.split(' '), out),
-            Self::Cell(cell) => cell.write_json(out),
-            Self::Attacks(pieces) => {
-                out.push(b'{');
-                for (index, piece) in pieces.iter().enumerate() {
-                    out.extend((index > 0).then_some(b','));
-                    json_string(out, &piece.square);
-                    out.push(b':');
-                    json_list(piece.attacks.iter().map(String::as_str), out);
-                }
-                out.push(b'}');
+            Self::Word(word) => {
+                out.push(b'"');
+                out.extend_from_slice(word.as_bytes());
+                out.push(b'"');
             }
+            Self::Words(words) => JSON.write(["[\"", words, "\"]"], out),
+            Self::Numbers(numbers) => {
+                out.push(b'[');
+                out.extend(numbers.bytes().map(|byte| if byte == b' ' { b',' } else { byte }));
+                out.push(b']');
+            }
+            Self::Attacks(attacks) => JSON.write_attacks(attacks, out),
+            Self::Cell(cell) => cell.write_json(out),
         }
     }
 
@@ -64,7 +63,7 @@ impl<'a> Value<'a> {
         'a: 'b,
     {
         match self {
-            Self::Word(text) | Self::Words(text) => text,
+            Self::Word(text) | Self::Words(text) | Self::Numbers(text) => text,
             Self::Cell(cell) => cell.text(scratch),
             _ => {
                 scratch.clear();
@@ -75,11 +74,62 @@ impl<'a> Value<'a> {
     }
 }
 
-fn json_list<'a>(words: impl Iterator<Item = &'a str>, out: &mut Vec<u8>) {
-    out.push(b'[');
-    for (index, word) in words.enumerate() {
-        out.extend((index > 0).then_some(b','));
-        json_string(out, word);
+/// Each piece's square, and the squares that it attacks.
+pub(super) fn pieces(attacks: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+    let pieces = attacks.split(';').filter_map(|piece| piece.split_once(':'));
+    pieces.map(|(from, targets)| (from, targets.split_ascii_whitespace()))
+}
+
+/// Turns a list into JSON by a table of what each byte becomes: up to seven bytes, and their number.
+/// Words vary too much in length for a branch at each of their ends.
+pub(super) struct Spelling([[u8; 8]; 128]);
+
+static JSON: Spelling = Spelling::new(false);
+/// For a cell of CSV, in which each quote is doubled.
+pub(super) static QUOTED_JSON: Spelling = Spelling::new(true);
+
+impl Spelling {
+    const fn new(doubles_quotes: bool) -> Self {
+        let (mut table, mut byte) = ([[0; 8]; 128], 0);
+        while byte < 128 {
+            let text: &[u8] = match byte as u8 {
+                b' ' => b"\",\"",
+                b':' => b"\":[\"",
+                b';' => b"\"],\"",
+                same => &[same],
+            };
+            let (mut at, mut length) = (0, 0);
+            while at < text.len() {
+                (table[byte][length], table[byte][length + 1]) = (text[at], text[at]);
+                length += 1 + (doubles_quotes && text[at] == b'"') as usize;
+                at += 1;
+            }
+            table[byte][7] = length as u8;
+            byte += 1;
+        }
+        Self(table)
     }
-    out.push(b']');
+
+    fn write(&self, texts: [&str; 3], out: &mut Vec<u8>) {
+        let mut block = [0; 512 + 8];
+        for bytes in texts.into_iter().flat_map(|text| text.as_bytes().chunks(64)) {
+            let mut end = 0;
+            for &byte in bytes {
+                let spelled = &self.0[usize::from(byte % 128)];
+                block[end % 512..][..8].copy_from_slice(spelled);
+                end += usize::from(spelled[7]);
+            }
+            out.extend_from_slice(&block[..end]);
+        }
+    }
+
+    pub fn write_attacks(&self, attacks: &str, out: &mut Vec<u8>) {
+        let (start, inside) = (out.len(), attacks.strip_suffix(';').unwrap_or(attacks));
+        self.write(["{\"", inside, "\"]}"], out);
+        // A pawn on the last rank attacks nothing, and its list would hold one empty word.
+        if attacks.contains(":;") {
+            let json = String::from_utf8_lossy(&out.split_off(start)).into_owned();
+            out.extend(json.replace("[\"\"\"\"]", "[]").replace("[\"\"]", "[]").bytes());
+        }
+    }
 }

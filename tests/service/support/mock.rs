@@ -1,4 +1,4 @@
-//! A worker with a fault.
+//! A worker with a fault, which like one of 0.1.0 knows no columns.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -30,7 +30,17 @@ pub fn worker(fault: impl Fn(&mut EvaluateResponse) + Send + Sync + 'static) -> 
 struct Mock(Arc<dyn Fn(&mut EvaluateResponse) + Send + Sync>);
 
 fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
-    let mut run = BoardResults::default();
+    let (mut run, options) = (BoardResults::default(), request.board_options.unwrap_or_default());
+    if !options.columns.is_empty() {
+        let error = Some(TaskError {
+            code: ErrorCode::Unsupported.into(),
+            message: "no such field".into(),
+        });
+        return EvaluateResponse { batch_index, batch_complete: true, error, ..Default::default() };
+    }
+    for (index, board) in (0..).zip(&request.boards).filter(|_| options.include_fen) {
+        run.details.push(BoardDetail { index, fen: board.clone(), ..Default::default() });
+    }
     for report in chess::evaluate_all(&request.boards, &Default::default()).flatten() {
         run.verdicts.push(report.verdict as i32 + 1);
         run.sides_to_move.push(if report.side_to_move == Side::White { 1 } else { 2 });

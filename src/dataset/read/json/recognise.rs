@@ -155,6 +155,7 @@ impl Head {
         };
         let source = Source {
             columns: columns.clone(),
+            inner_names: self.keys.clone(),
             framing: if self.preamble > 0 { Framing::JsonArray } else { Framing::Lines },
             preamble: sample.data[..self.preamble].to_vec(),
             ..Source::default()

@@ -14,7 +14,7 @@ pub(in crate::dataset::read) struct CellReader(Scanner);
 /// Its buffers are not worth copying.
 impl Clone for CellReader {
     fn clone(&self) -> Self {
-        Self::default()
+        Self::new(self.0.keeps_comments)
     }
 }
 
@@ -26,9 +26,14 @@ pub(in crate::dataset::read) struct CellGame<'a> {
     pub has_tags: bool,
     pub fen: String,
     pub variant: String,
+    pub comments: String,
 }
 
 impl CellReader {
+    pub fn new(keeps_comments: bool) -> Self {
+        Self(Scanner::new(keeps_comments))
+    }
+
     pub fn read<'a>(&'a mut self, cell: &'a str) -> Result<CellGame<'a>, Error> {
         let cell = cell.strip_prefix("moves ").unwrap_or(cell);
         let text = unlisted(cell);
@@ -54,7 +59,13 @@ impl CellReader {
         } else {
             decode(scanner.moves.trim_ascii_start())
         };
-        Ok(CellGame { moves, has_tags, fen: tag("FEN"), variant: tag("Variant") })
+        Ok(CellGame {
+            moves,
+            has_tags,
+            fen: tag("FEN"),
+            variant: tag("Variant"),
+            comments: scanner.comments(data),
+        })
     }
 }
 

@@ -6,14 +6,16 @@ mod scan;
 mod tag;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::rows::{Rows, Subject};
-use super::splitter::{Recognised, Splitter, Step, Window};
+use super::rows::{Beside, Rows, Subject};
+use super::splitter::{Found, Recognised, Sample, Splitter, Step, Window};
 use super::variant::is_chess960;
 use crate::chess::notation::moves::is_gap;
 use crate::dataset::cells::{Cell, Tags};
 use crate::dataset::decode::decode;
+use crate::dataset::plan::Hints;
 use crate::dataset::source::{Column, ColumnKind, Source};
 use crate::error::Quoted;
 pub(super) use cell::{CellGame, CellReader};
@@ -23,13 +25,40 @@ use tag::Tag;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
-pub(super) fn recognise() -> Recognised<Box<dyn Splitter>> {
-    let columns = ROSTER
-        .map(Column::text)
-        .into_iter()
-        .chain([Column { name: "tags".into(), kind: ColumnKind::Tags }]);
-    let source = Source { columns: columns.collect(), ..Source::default() };
-    Recognised { source, reader: Box::new(Pgn::default()), warnings: Vec::new() }
+/// Tags that may be named as columns even if no early game has them.
+const COMMON_TAGS: &str = "FEN SetUp Variant ECO Opening Variation TimeControl Termination Annotator \
+    PlyCount EventDate UTCDate UTCTime WhiteElo BlackElo WhiteTitle BlackTitle WhiteRatingDiff \
+    BlackRatingDiff WhiteFideId BlackFideId WhiteTeam BlackTeam";
+/// How much of a file is searched for the names of other tags.
+const SAMPLE_BYTES: usize = 256 << 10;
+
+pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
+    let tags = Column { name: "tags".into(), kind: ColumnKind::Tags };
+    let columns = ROSTER.map(Column::text).into_iter().chain([tags]).collect();
+    let mut source = Source { columns, ..Source::default() };
+    if hints.names_tags && sample.data.len() < SAMPLE_BYTES && !sample.is_all {
+        return Ok(None);
+    } else if hints.names_tags {
+        source.inner_names = tag_names(&sample.data[..sample.data.len().min(SAMPLE_BYTES)]);
+    }
+    let asked = [hints.grade_column.clone(), hints.mate_column.clone()];
+    let is_tag =
+        |name: &&String| ROSTER.contains(&name.as_str()) || source.inner_names.contains(name);
+    if let Some(name) = asked.iter().flatten().find(|name| !is_tag(name)) {
+        return Err(format!("none of its first games has a tag {}", Quoted(name)));
+    }
+    let reader = Box::new(Pgn::new(hints.keeps_comments, asked));
+    Ok(Some(Recognised { source, reader, warnings: Vec::new() }))
+}
+
+fn tag_names(mut data: &[u8]) -> Vec<String> {
+    let (mut names, mut scanner) =
+        (BTreeSet::from_iter(COMMON_TAGS.split(' ').map(String::from)), Scanner::default());
+    while let Some(length @ 1..) = scanner.scan(data, true) {
+        names.extend(scanner.tags.iter().map(|tag| decode(&data[tag.name.clone()]).into_owned()));
+        data = &data[length..];
+    }
+    names.into_iter().collect()
 }
 
 /// Whether a line is a tag, or the first moves of a game with none.
@@ -45,15 +74,38 @@ pub(super) fn starts_game(line: &str) -> bool {
         })
 }
 
-#[derive(Default)]
 struct Pgn {
+    /// The tags that hold a move to grade, and the depth of a mate search.
+    asked: [Option<String>; 2],
     scanned: Scanner,
     other_tags: String,
     board: Vec<u8>,
 }
 
 impl Pgn {
+    fn new(keeps_comments: bool, asked: [Option<String>; 2]) -> Self {
+        Self {
+            asked,
+            scanned: Scanner::new(keeps_comments),
+            other_tags: String::new(),
+            board: Vec::new(),
+        }
+    }
+
     fn add_row(&mut self, game: &[u8], line: u64, rows: &mut dyn Rows) {
+        let comments = self.scanned.comments(game);
+        let [claim, mate_depth] = self.asked.each_ref().map(|name| {
+            let tag = name
+                .as_ref()
+                .and_then(|name| self.scanned.tags.iter().rfind(|tag| tag.is_named(game, name)));
+            tag.map_or(String::new(), |tag| tag.text(game).trim().into())
+        });
+        let beside = Beside {
+            claim: &claim,
+            mate_depth: &mate_depth,
+            comments: &comments,
+            ..Beside::default()
+        };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
         let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
         let text = |range: &Range<usize>| match header {
@@ -94,7 +146,7 @@ impl Pgn {
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
             (Ok(chess960), None) => {
-                Subject::Board { text: board, moves: "", chess960, stated: None }
+                Subject::Board { text: board, moves: "", chess960, beside: Some(&beside) }
             }
         };
         rows.finish(subject, line, game);
@@ -122,7 +174,7 @@ impl Splitter for Pgn {
     }
 
     fn fork(&self) -> Box<dyn Splitter> {
-        Box::new(Self::default())
+        Box::new(Self::new(self.scanned.keeps_comments, self.asked.clone()))
     }
 
     fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {

@@ -1,5 +1,7 @@
 //! Finds where a game ends, and its tags and the moves of its main line.
 
+use std::ops::Range;
+
 use memchr::{memchr, memchr_iter, memchr2};
 
 use super::comment::{self, End};
@@ -7,6 +9,7 @@ use super::tag::Tag;
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::signs::result_length;
+use crate::dataset::comment::END;
 use crate::dataset::decode::decode;
 use crate::dataset::read::limits::MAX_NESTING;
 use crate::dataset::read::lines::count_line_ends;
@@ -27,6 +30,9 @@ pub(super) struct Scanner {
     pub fault: Option<Error>,
     /// The text is a cell of a table, where semicolons may split the moves.
     pub is_cell: bool,
+    pub keeps_comments: bool,
+    /// Those of the main line, each with the length of `moves` before it.
+    comments: Vec<(usize, Range<usize>)>,
     last_tag_end: usize,
     /// Where in `moves` the latest `0-0` with no move number is.
     zeros_at: Option<usize>,
@@ -44,10 +50,15 @@ static ENDS_WORD: [bool; 256] = {
 };
 
 impl Scanner {
+    pub fn new(keeps_comments: bool) -> Self {
+        Self { keeps_comments, ..Self::default() }
+    }
+
     /// Reads one game, and returns its length. `None` if it goes on past the data.
     pub fn scan(&mut self, data: &[u8], at_end: bool) -> Option<usize> {
         self.tags.clear();
         self.moves.clear();
+        self.comments.clear();
         (self.has_movetext, self.has_number, self.has_result, self.fault) =
             (false, false, false, None);
         (self.last_tag_end, self.zeros_at) = (0, None);
@@ -61,14 +72,21 @@ impl Scanner {
             match byte {
                 0..=b' ' => at += 1,
                 b'{' => match comment::end(&data[at + 1..], at_end)? {
-                    End::Closed(length) => at += 1 + length,
+                    End::Closed(length) => {
+                        self.keep_comment(at + 1..at + length, depth);
+                        at += 1 + length;
+                    }
                     End::Lost(length) => {
                         self.fail(|| error!(Malformed, "a comment is never closed"));
                         at += 1 + length;
                     }
                 },
                 b';' if self.is_cell && splits_moves(&data[at + 1..]) => at += 1,
-                b';' => at = line_end(at)?,
+                b';' => {
+                    let start = at;
+                    at = line_end(start)?;
+                    self.keep_comment(start + 1..at, depth);
+                }
                 b'%' if starts_line(data, at) => at = line_end(at)?,
                 0xc2 | 0xe2 | 0xef if gap_length(&data[at..]) > 0 => at += gap_length(&data[at..]),
                 b')' if depth > 0 => (at, depth) = (at + 1, depth - 1),
@@ -121,6 +139,32 @@ impl Scanner {
         }
         self.drop_double_forfeit(data);
         (at < data.len() || at_end).then_some(at)
+    }
+
+    #[inline]
+    fn keep_comment(&mut self, text: Range<usize>, depth: usize) {
+        if self.keeps_comments && depth == 0 && !self.has_result {
+            self.comments.push((self.moves.len(), text));
+        }
+    }
+
+    /// What follows each ply in comments, up to the last that has any.
+    pub fn comments(&self, data: &[u8]) -> String {
+        let (mut all, mut read, mut plies) = (String::new(), 0, 0);
+        for (before, text) in &self.comments {
+            let end = (*before).min(self.moves.len());
+            for _ in moves::words(&decode(&self.moves[read..end])) {
+                all.extend((plies > 0).then_some(END));
+                plies += 1;
+            }
+            read = end;
+            let text = decode(&data[text.clone()]);
+            if plies > 0 && !text.trim().is_empty() {
+                all.extend((!all.is_empty() && !all.ends_with(END)).then_some(' '));
+                all.extend(text.trim().split(['\r', END]));
+            }
+        }
+        all
     }
 
     /// Whether what was scanned is a game, and not a title, a rule or a second result.
@@ -204,6 +248,7 @@ impl Scanner {
             if let [b' ', b'{', text @ ..] = &data[at..]
                 && let Some(length) = comment::plain_length(text)
             {
+                self.keep_comment(at + 2..at + length + 1, 0);
                 at += length + 2;
             }
             at += usize::from(matches!(data.get(at), Some(b' ' | b'\n')));

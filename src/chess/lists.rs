@@ -1,0 +1,196 @@
+//! Writes the legal moves and the attacks of a position as lists of words, without allocating.
+//!
+//! Nothing is sorted. Names sort file by file, which is the order of a bitboard that is flipped about
+//! its diagonal. SAN looks for a check or a rival piece only where a mask says that there may be one.
+
+use super::bitboard::Bitboard;
+use super::moves::Move;
+use super::position::Position;
+use super::square::Square;
+use super::write::{self, CastlingStyle};
+use super::{Piece, Role, attacks};
+
+/// The squares from a1 up each file.
+#[inline(always)]
+fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
+    let swap = |bits: u64, (mask, shift): (u64, u32)| {
+        let moved = mask & (bits ^ bits << shift);
+        bits ^ moved ^ moved >> shift
+    };
+    let deltas =
+        [(0x0f0f_0f0f_0000_0000, 28), (0x3333_0000_3333_0000, 14), (0x5500_5500_5500_5500, 7)];
+    Bitboard(deltas.into_iter().fold(squares.0, swap))
+        .map(|flipped| Square::new(flipped.rank(), flipped.file()))
+}
+
+/// Takes the space off the end of a list that starts at `start`.
+#[inline(always)]
+fn end_list(out: &mut Vec<u8>, start: usize) {
+    out.truncate(start.max(out.len().saturating_sub(1)));
+}
+
+pub(super) fn squares(squares: Bitboard, out: &mut Vec<u8>) {
+    let start = out.len();
+    for square in by_name(squares) {
+        let [file, rank] = write::square(square);
+        out.extend_from_slice(&[file, rank, b' ']);
+    }
+    end_list(out, start);
+}
+
+pub(super) fn attacks(position: &Position, out: &mut Vec<u8>) {
+    for from in position.occupied() {
+        let [file, rank] = write::square(from);
+        out.extend_from_slice(&[file, rank, b':']);
+        squares(position.attacks_from(from), out);
+        out.push(b';');
+    }
+}
+
+/// The legal moves, by the squares of their UCI names.
+pub(super) struct MoveTable<'a> {
+    position: &'a Position,
+    origins: Bitboard,
+    targets: [Bitboard; 64],
+    roles: [Role; 64],
+    /// By role, the squares that two such pieces can go to.
+    contested: [Bitboard; 6],
+    /// The pawns that are about to promote.
+    promoting: Bitboard,
+    is_orthodox: bool,
+}
+
+impl<'a> MoveTable<'a> {
+    pub fn new(position: &'a Position, style: CastlingStyle) -> Self {
+        let none = Bitboard::EMPTY;
+        let mut table = Self {
+            position,
+            origins: none,
+            targets: [none; 64],
+            roles: [Role::Pawn; 64],
+            contested: [none; 6],
+            promoting: none,
+            is_orthodox: style == CastlingStyle::Orthodox,
+        };
+        let mut reached = [none; 6];
+        position.for_each_piece(|moves| {
+            let (from, role, mut targets) = (moves.from, moves.role, moves.targets);
+            if role == Role::King && table.is_orthodox {
+                targets = targets.map(|to| Move::of(role, from, to).to()).collect();
+            }
+            table.origins |= from.bit();
+            table.promoting |= from.bit().only_if(moves.promotes());
+            table.targets[from.index()] |= targets;
+            table.roles[from.index()] = role;
+            table.contested[role as usize] |= reached[role as usize] & targets;
+            reached[role as usize] |= targets;
+        });
+        table
+    }
+
+    /// In the order of the UCI names. A castling's `to` is that of its name.
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(Move)) {
+        for from in by_name(self.origins) {
+            let (role, promotes) = (self.roles[from.index()], self.promoting.contains(from));
+            for to in by_name(self.targets[from.index()]) {
+                let mv = Move::of(role, from, to);
+                if promotes {
+                    let by_letter = [Role::Bishop, Role::Knight, Role::Queen, Role::Rook];
+                    by_letter.into_iter().for_each(|becomes| visit(Move { becomes, ..mv }));
+                } else {
+                    visit(mv);
+                }
+            }
+        }
+    }
+
+    pub fn write_uci(&self, out: &mut Vec<u8>) {
+        let start = out.len();
+        self.for_each(|mv| {
+            let ([a, b], [c, d]) = (write::square(mv.from), write::square(mv.to));
+            match mv.promotion() {
+                None => out.extend_from_slice(&[a, b, c, d, b' ']),
+                Some(role) => out.extend_from_slice(&[
+                    a,
+                    b,
+                    c,
+                    d,
+                    role.letter().to_ascii_lowercase() as u8,
+                    b' ',
+                ]),
+            }
+        });
+        end_list(out, start);
+    }
+
+    pub fn write_san(&self, out: &mut Vec<u8>) {
+        let (start, position) = (out.len(), self.position);
+        let (theirs, turn) = (position.theirs(), position.turn);
+        let (mut unusual_origins, mut unusual_targets) = (self.promoting, self.contested);
+        unusual_targets[Role::Pawn as usize] = position.special_targets(Role::Pawn);
+        if let Some(king) = position.king(!turn) {
+            for role in Role::ALL {
+                unusual_targets[role as usize] |=
+                    attacks::of(Piece { color: !turn, role }, king, position.occupied());
+            }
+            // A piece that stands alone between a slider and the king may uncover a check.
+            for sniper in position.board.snipers(king, turn) {
+                let blockers = attacks::between(king, sniper) & position.occupied();
+                unusual_origins |= blockers.only_if(!blockers.is_many());
+            }
+        }
+        unusual_origins |=
+            position.board.kings().only_if((position.castling & position.ours()).is_any());
+        self.for_each(|mut mv| {
+            if unusual_origins.contains(mv.from) | unusual_targets[mv.role as usize].contains(mv.to)
+            {
+                if self.is_orthodox
+                    && mv.role == Role::King
+                    && mv.from.file().abs_diff(mv.to.file()) == 2
+                {
+                    mv.to = Square::new(if mv.to.file() == 6 { 7 } else { 0 }, mv.to.rank());
+                }
+                write::san(position, mv, out);
+                return out.push(b' ');
+            }
+            // Each part is written, and then kept or not, since its presence is too irregular for a branch.
+            let (is_pawn, captures) = (mv.role == Role::Pawn, theirs.contains(mv.to));
+            let lead = if is_pawn { write::square(mv.from)[0] } else { mv.role.letter() as u8 };
+            let before = usize::from(!is_pawn | captures) + usize::from(captures);
+            let ([file, rank], end) = (write::square(mv.to), out.len() + before + 3);
+            let target = u64::from_le_bytes([file, rank, b' ', 0, 0, 0, 0, 0]) << (8 * before);
+            let prefix = u64::from(u16::from_le_bytes([lead, b'x'])) & ((1 << (8 * before)) - 1);
+            out.extend_from_slice(&(prefix | target).to_le_bytes());
+            out.truncate(end);
+        });
+        end_list(out, start);
+    }
+
+    /// Ascending: from + 64 × to + 4096 × promotion.
+    #[inline(always)]
+    pub fn for_each_id(&self, mut visit: impl FnMut(u16)) {
+        let (mut origins, mut targets) = ([Bitboard::EMPTY; 64], Bitboard::EMPTY);
+        for from in self.origins {
+            targets |= self.targets[from.index()];
+            self.targets[from.index()].for_each(|to| origins[to.index()] |= from.bit());
+        }
+        for promotion in 0..=4 * usize::from(self.promoting.is_any()) {
+            let movers = if promotion == 0 { !self.promoting } else { self.promoting };
+            for to in targets {
+                for from in origins[to.index()] & movers {
+                    visit((from.index() + 64 * to.index() + 4096 * promotion) as u16);
+                }
+            }
+        }
+    }
+
+    pub fn write_ids(&self, out: &mut Vec<u8>) {
+        let start = out.len();
+        self.for_each_id(|id| {
+            write::number(id.into(), out);
+            out.push(b' ');
+        });
+        end_list(out, start);
+    }
+}

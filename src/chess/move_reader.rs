@@ -1,0 +1,83 @@
+//! Takes the moves of a game from its text, one at a time, and names the place of any fault.
+
+use std::cell::OnceCell;
+
+use super::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use super::rules::{CoordMove, Played, Rules};
+use super::{Coord, Role};
+use crate::Error;
+
+/// A pass has no move.
+type Ply<P> = Played<P, Option<CoordMove>>;
+
+#[derive(Debug)]
+pub(super) struct MoveReader<'a> {
+    all: &'a str,
+    rest: &'a str,
+    has_bare_pawn_move: OnceCell<bool>,
+}
+
+impl<'a> MoveReader<'a> {
+    pub fn new(all: &'a str) -> Self {
+        Self { all, rest: all, has_bare_pawn_move: OnceCell::new() }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest.as_bytes()
+    }
+
+    pub fn skip(&mut self, bytes: usize) {
+        self.rest = &self.rest[bytes..];
+    }
+
+    /// Plays the next move, which has `plies` before it.
+    #[inline]
+    pub fn play_next<P: Rules>(
+        &mut self,
+        position: &P,
+        plies: usize,
+    ) -> Option<Result<Ply<P>, Error>> {
+        let (word, token) = loop {
+            let word;
+            (word, self.rest) = moves::split_word(Some(self.rest).filter(|rest| !rest.is_empty())?);
+            if let Some(read) = moves::read(word) {
+                break read;
+            }
+        };
+        let turn = position.turn();
+        let played = match token {
+            Token::Move(text) if word.starts_with('P') && self.is_dutch(position, text) => {
+                return Some(Err(Refusal::ForeignLetter.at(plies + 1, word, turn)));
+            }
+            Token::Move(text) => {
+                (position.play_text(&text)).map(|Played { mv, after, resets_clock }| Played {
+                    mv: Some(mv),
+                    after,
+                    resets_clock,
+                })
+            }
+            Token::Null if position.checkers_of(turn).is_empty() => {
+                Ok(Played { mv: None, after: position.pass(), resets_clock: false })
+            }
+            Token::Null => Err(Refusal::Illegal),
+            Token::Unreadable => Err(Refusal::Unreadable),
+        };
+        // A foreign letter explains an earlier fault too: the French R is a king.
+        let foreign =
+            || moves::words(self.all).enumerate().find(|(_, word)| moves::has_foreign_letter(word));
+        Some(played.map_err(|why| match foreign() {
+            Some((ply, word)) => Refusal::ForeignLetter.at(ply + 1, word, turn),
+            None => why.at(plies + 1, word, turn),
+        }))
+    }
+
+    /// P is the Dutch knight, in a game whose pawns have no letter.
+    #[cold]
+    fn is_dutch(&self, position: &impl Rules, text: MoveText) -> bool {
+        let MoveText::Normal(normal) = text else { return false };
+        let as_knight = MoveText::Normal(NormalMove { role: Some(Role::Knight), ..normal });
+        let is_square = |word: &str| word.parse::<Coord>().is_ok();
+        position.play_text(&as_knight).is_ok()
+            && *self.has_bare_pawn_move.get_or_init(|| moves::words(self.all).any(is_square))
+    }
+}

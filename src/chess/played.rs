@@ -1,0 +1,168 @@
+//! A move that was made in a game, or that someone claims: its names, and what it leads to.
+
+use super::game::{Game, Variant};
+use super::moves::Move;
+use super::notation::moves::{self, Refusal, Token};
+use super::position::Position;
+use super::rules::{CoordMove, Rules};
+use super::square::Square;
+use super::write::{self, CastlingStyle};
+use super::{Role, Size, Verdict};
+use crate::error::{Error, error};
+use crate::spelling::spell_by_name;
+
+/// A legal move with the position that it is made in. It may be a pass in a game that has them.
+#[derive(Clone, Debug)]
+pub struct PlayedMove {
+    pub(super) before: Game,
+    /// `None` for a pass.
+    pub(super) mv: Option<CoordMove>,
+}
+
+/// What a claimed move turns out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MoveStatus {
+    /// It names exactly one legal move.
+    Legal,
+    /// It reads as a move that cannot be made.
+    Illegal,
+    /// It could be several moves, as a promotion that names no piece could.
+    Ambiguous,
+    /// It is no move, a pass, or more than one move.
+    Unreadable,
+}
+
+impl MoveStatus {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Legal, Self::Illegal, Self::Ambiguous, Self::Unreadable];
+
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        ["legal", "illegal", "ambiguous", "unreadable"][self as usize]
+    }
+}
+
+spell_by_name!(MoveStatus, "the status of a move", MoveStatus::ALL);
+
+/// The judgement of a claimed move.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Grade {
+    /// What the claim is.
+    pub status: MoveStatus,
+    /// The move, where it is legal.
+    pub played: Option<PlayedMove>,
+}
+
+impl Game {
+    /// Judges one claimed move, such as a language model's answer. Space, quotes, backticks, `**`, a
+    /// move number, a full stop and marks such as `#!?` may surround it.
+    ///
+    /// ```
+    /// use queenside::chess::{Game, MoveStatus, Options, Verdict};
+    ///
+    /// let game = Game::read("startpos moves f3 e5 g4", &Options::default())?;
+    /// let played = game.grade("**2... Qh4!**").played.unwrap();
+    /// assert_eq!((played.san().as_str(), played.verdict()), ("Qh4#", Verdict::Checkmate));
+    /// assert_eq!(game.grade("Qh5").status, MoveStatus::Illegal);
+    /// # Ok::<(), queenside::Error>(())
+    /// ```
+    pub fn grade(&self, claim: &str) -> Grade {
+        let found = match &self.0 {
+            Variant::Standard(state, _) => find(&state.position, claim),
+            Variant::Sized(state) => find(&state.position, claim),
+        };
+        let status = match found {
+            Ok(_) => MoveStatus::Legal,
+            Err(Refusal::Illegal) => MoveStatus::Illegal,
+            Err(Refusal::Ambiguous(_) | Refusal::NoPromotion) => MoveStatus::Ambiguous,
+            Err(Refusal::Unreadable | Refusal::NeedsUci | Refusal::ForeignLetter) => {
+                MoveStatus::Unreadable
+            }
+        };
+        Grade {
+            status,
+            played: found.ok().map(|mv| PlayedMove { before: self.clone(), mv: Some(mv) }),
+        }
+    }
+}
+
+fn find(position: &impl Rules, claim: &str) -> Result<CoordMove, Refusal> {
+    let is_around = |c: char| moves::is_gap(c) || "\"'`*_“”‘’«»".contains(c);
+    let words = claim.split(is_around).filter(|word| !word.is_empty());
+    let is_number = |word: &&str| word.parse::<u16>().is_ok() && !word.starts_with('0');
+    // In `N f3` the letter is a knight as likely as a novelty.
+    let mut tokens = words.skip_while(is_number).filter_map(|word| match word {
+        "N" => Some(Token::Unreadable),
+        _ => Some(moves::read(word)?.1),
+    });
+    match (tokens.next(), tokens.next()) {
+        (Some(Token::Move(text)), None) if text.is_on(position.size()) => {
+            Ok(position.play_text(&text)?.mv)
+        }
+        _ => Err(Refusal::Unreadable),
+    }
+}
+
+impl PlayedMove {
+    /// Such as `g1f3`, or `0000` for a pass.
+    pub fn uci(&self) -> String {
+        write::to_string(|out| self.write_uci(out))
+    }
+
+    /// Such as `Nf3`, or `--` for a pass. Empty on a board that is not 8 by 8.
+    pub fn san(&self) -> String {
+        write::to_string(|out| self.write_san(out))
+    }
+
+    /// The verdict after the move.
+    pub fn verdict(&self) -> Verdict {
+        match &self.before.0 {
+            Variant::Standard(state, _) => self.play_on(&state.position).verdict(),
+            Variant::Sized(state) => {
+                let grid = &state.position;
+                let after = self.mv.map_or_else(|| grid.pass(), |mv| grid.play(mv));
+                Verdict::new(!after.checkers_of(after.turn()).is_empty(), after.move_count())
+            }
+        }
+    }
+
+    pub(crate) fn write_uci(&self, out: &mut Vec<u8>) {
+        match (&self.before.0, self.mv) {
+            (_, None) => out.extend_from_slice(b"0000"),
+            (Variant::Standard(state, style), Some(mv)) => {
+                write::uci(generated(&state.position, mv), *style, out)
+            }
+            (Variant::Sized(_), Some(mv)) => write::coord_uci(mv, out),
+        }
+    }
+
+    pub(crate) fn write_san(&self, out: &mut Vec<u8>) {
+        match (&self.before.0, self.mv) {
+            (Variant::Sized(_), _) => {}
+            (_, None) => out.extend_from_slice(b"--"),
+            (Variant::Standard(state, _), Some(mv)) => {
+                write::san(&state.position, generated(&state.position, mv), out)
+            }
+        }
+    }
+
+    /// The position after the move, for a mate search. `None` after a pass, which starts no mate.
+    pub(super) fn after(&self) -> Result<Option<(Position, CastlingStyle)>, Error> {
+        let Variant::Standard(state, style) = &self.before.0 else {
+            return Err(error!(Unsupported, "a mate search needs an {} board", Size::STANDARD));
+        };
+        Ok(self.mv.map(|_| (self.play_on(&state.position), *style)))
+    }
+
+    fn play_on(&self, position: &Position) -> Position {
+        self.mv.map_or_else(|| position.pass(), |mv| position.after(generated(position, mv)))
+    }
+}
+
+fn generated(position: &Position, mv: CoordMove) -> Move {
+    let (from, to) = (Square::at(mv.from), Square::at(mv.to));
+    let role = position.board.role_at(from).unwrap_or(Role::Pawn);
+    Move { from, to, role, becomes: mv.promotion.unwrap_or(role) }
+}

@@ -1,0 +1,86 @@
+//! Every position of a game, from one replay.
+
+use super::game::{Game, Variant};
+use super::grid::Grid;
+use super::played::PlayedMove;
+use super::position::Position;
+use super::state::Stepper;
+use super::write::CastlingStyle;
+use super::{Options, Size, notation};
+use crate::Error;
+
+/// One position of a game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ply {
+    /// From 0, which is the start.
+    pub number: u32,
+    /// The game up to here, with its clocks and repetitions.
+    pub game: Game,
+    /// The move that is made from here. `None` at the game's end. After an error no ply follows.
+    pub played: Option<Result<PlayedMove, Error>>,
+}
+
+/// The positions of a game, from [`Game::plies`].
+#[derive(Debug)]
+pub struct Plies<'a> {
+    /// `None` after the last.
+    replay: Option<Replay<'a>>,
+    number: u32,
+}
+
+#[derive(Debug)]
+enum Replay<'a> {
+    Standard(Stepper<'a, Position>, CastlingStyle),
+    Sized(Stepper<'a, Grid>),
+}
+
+impl Game {
+    /// Like [`read`](Self::read), but it gives the position before each of the `moves`, and the last.
+    ///
+    /// ```
+    /// use queenside::chess::{Game, Options};
+    ///
+    /// for ply in Game::plies("startpos moves 1. f3 e5 2. g4 Qh4#", &Options::default())? {
+    ///     let played = ply.played.transpose()?.map(|played| played.uci());
+    ///     println!("{} {:?} {played:?}", ply.game.epd(), ply.game.move_ids()?);
+    /// }
+    /// # Ok::<(), queenside::Error>(())
+    /// ```
+    pub fn plies<'a>(
+        text: &'a (impl AsRef<[u8]> + ?Sized),
+        options: &Options,
+    ) -> Result<Plies<'a>, Error> {
+        let setup = notation::read(text.as_ref(), options)?;
+        let replay = if setup.size == Size::STANDARD {
+            Replay::Standard(
+                Stepper::new(&setup, options)?,
+                CastlingStyle::of(options, setup.chess960),
+            )
+        } else {
+            Replay::Sized(Stepper::new(&setup, options)?)
+        };
+        Ok(Plies { replay: Some(replay), number: 0 })
+    }
+}
+
+impl Iterator for Plies<'_> {
+    type Item = Ply;
+
+    fn next(&mut self) -> Option<Ply> {
+        let (game, step) = match self.replay.as_mut()? {
+            Replay::Standard(stepper, style) => {
+                (Game(Variant::Standard(stepper.state.clone(), *style)), stepper.step())
+            }
+            Replay::Sized(stepper) => (Game(Variant::Sized(stepper.state.clone())), stepper.step()),
+        };
+        if !matches!(step, Some(Ok(_))) {
+            self.replay = None;
+        }
+        let played = step.map(|step| step.map(|mv| PlayedMove { before: game.clone(), mv }));
+        self.number += 1;
+        Some(Ply { number: self.number - 1, game, played })
+    }
+}
+
+impl std::iter::FusedIterator for Plies<'_> {}

@@ -1,0 +1,41 @@
+//! The line that `queenside eval` ends with.
+
+use std::time::Duration;
+
+use crate::chess::MoveStatus;
+use crate::dataset::{Plan, Tally};
+use crate::human::{self, counted, grouped};
+
+pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
+    let verdicts = tally.verdicts.into_iter().zip(["safe", "check", "checkmate", "stalemate"]);
+    let mut parts: Vec<_> = verdicts
+        .filter(|&(rows, _)| rows > 0)
+        .map(|(rows, name)| format!("{} {name}", grouped(rows)))
+        .collect();
+    parts.extend((tally.counts > 0).then(|| counted(tally.counts, "count")));
+    parts.push(counted(tally.errors, "error"));
+    let rows = if plan.questions.plies {
+        format!("{} of {}", counted(tally.plies, "position"), counted(tally.rows, "game"))
+    } else {
+        counted(tally.rows, "row")
+    };
+    let mut text = format!("{} in {}: {}", rows, human::time(time.as_secs_f64()), parts.join(", "));
+    if plan.verify.is_some() {
+        let [agree, disagree, unchecked] =
+            [tally.agree, tally.disagree, tally.rows - tally.agree - tally.disagree].map(grouped);
+        text += &format!("; {agree} agree, {disagree} disagree, {unchecked} unchecked");
+    }
+    if let graded @ 1.. = tally.statuses.iter().sum::<u64>() {
+        let names = MoveStatus::ALL.map(MoveStatus::name).into_iter().chain(["mate"]);
+        let share = |(moves, name): (&u64, &str)| {
+            format!("{:.1}% {name}", 100.0 * *moves as f64 / graded as f64)
+        };
+        let shares: Vec<_> =
+            tally.statuses.iter().chain([&tally.mating]).zip(names).map(share).collect();
+        text += &format!("; of {}, {}", counted(graded, "move"), shares.join(", "));
+    }
+    if !plan.filter.only.is_empty() || !plan.filter.drop.is_empty() {
+        text += &format!("; {} kept", grouped(tally.kept));
+    }
+    text
+}

@@ -1,0 +1,149 @@
+//! Which columns an output has, and so what the workers are asked.
+
+use super::columns::{self, ANSWERS, LEADING, Needs, OF_PLIES};
+use crate::chess::Column;
+use crate::client::Questions;
+use crate::dataset::destination::OutputFormat;
+use crate::dataset::error::{DatasetError, file_error};
+use crate::dataset::plan::{Class, Plan};
+use crate::dataset::source::{self, ColumnKind};
+
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    Ours(&'static columns::Column),
+    /// One of the inputs' own columns, or a tag or a key inside one.
+    Theirs(source::Column),
+}
+
+/// Each column's name in the output.
+pub(super) type Chosen = Vec<(String, Origin)>;
+
+fn all_ours() -> impl Iterator<Item = &'static columns::Column> {
+    LEADING.iter().chain(ANSWERS)
+}
+
+/// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
+/// unless the rows are plies, which are no rows of the input.
+fn all_named(plan: &Plan, theirs: &[source::Column]) -> Chosen {
+    let is_plies = plan.questions.plies;
+    let free = |name: &str, prefix: &str, is_taken: &dyn Fn(&str) -> bool| {
+        let mut name = name.to_owned();
+        while is_taken(&name) {
+            name.insert_str(0, prefix);
+        }
+        name
+    };
+    let is_theirs = |name: &str| !is_plies && theirs.iter().any(|column| column.name == name);
+    let is_ours = |name: &str| is_plies && all_ours().any(|column| column.name == name);
+    let ours = |column: &'static columns::Column| {
+        (free(column.name, "queenside_", &is_theirs), Origin::Ours(column))
+    };
+    let theirs = theirs
+        .iter()
+        .map(|column| (free(&column.name, "input_", &is_ours), Origin::Theirs(column.clone())));
+    LEADING.iter().map(ours).chain(theirs).chain(ANSWERS.iter().map(ours)).collect()
+}
+
+pub(super) fn usual(plan: &Plan, theirs: &[source::Column], inputs: usize) -> Chosen {
+    let mut chosen = all_named(plan, theirs);
+    let place = |column: &columns::Column| OF_PLIES.iter().position(|&name| name == column.name);
+    chosen.retain(|(_, origin)| match origin {
+        Origin::Ours(column) if plan.questions.plies && column.needs == Needs::Nothing => {
+            place(column).is_some()
+        }
+        Origin::Ours(column) => column.needs.is_usual(plan, inputs),
+        Origin::Theirs(_) => !plan.questions.plies,
+    });
+    if plan.questions.plies {
+        let others = OF_PLIES.iter().position(|&name| name == "error");
+        chosen.sort_by_key(|(_, origin)| match origin {
+            Origin::Ours(column) => {
+                place(column).map_or((others, false), |place| (Some(place), true))
+            }
+            Origin::Theirs(_) => (None, false),
+        });
+    }
+    chosen
+}
+
+/// Those of `--columns`. `inner` are the tags and keys that the inputs keep inside a column.
+pub(super) fn named(
+    names: &[String],
+    plan: &Plan,
+    theirs: &[source::Column],
+    inner: &[&String],
+    warn: &mut dyn FnMut(String),
+) -> Result<Chosen, DatasetError> {
+    let mut known = all_named(plan, theirs);
+    let inner =
+        inner.iter().map(|&name| source::Column { name: name.clone(), kind: ColumnKind::Text });
+    known.extend(inner.map(|column| (column.name.clone(), Origin::Theirs(column))));
+    let find = |name: &str| known.iter().find(|(known, _)| known == name);
+    let mut chosen = Chosen::new();
+    for name in names {
+        let Some(column) = find(name) else {
+            let distance =
+                |known: &&String| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
+            let nearest = known
+                .iter()
+                .map(|(known, _)| known)
+                .min_by_key(distance)
+                .map_or("", String::as_str);
+            return Err(file_error!(
+                "--columns names {name:?}, which is no column; the nearest is {nearest:?}"
+            ));
+        };
+        if let Origin::Ours(ours) = column.1
+            && let Some(flags) = ours.needs.missing_flags(plan)
+        {
+            return Err(file_error!("the column {name} needs {flags}"));
+        } else if chosen.iter().any(|(other, _)| other == name) {
+            return Err(file_error!("--columns names {name:?} twice"));
+        }
+        let mut others =
+            ["queenside_", "input_"].map(|prefix| format!("{prefix}{name}")).into_iter();
+        if let Some(other) = others.find(|other| find(other).is_some() && !names.contains(other)) {
+            let whose = if matches!(column.1, Origin::Ours(_)) { "ours" } else { "the input's" };
+            warn(format!("the column {name} is {whose}; the other of that name is {other}"));
+        }
+        chosen.push(column.clone());
+    }
+    Ok(chosen)
+}
+
+/// What the columns, the filters and the summary need, and no more.
+pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
+    let is_used = |format| plan.destinations().any(|to| to.format == format);
+    let ours = || {
+        chosen.iter().filter_map(|(_, origin)| {
+            if let Origin::Ours(column) = origin { Some(column) } else { None }
+        })
+    };
+    let needs = |needs| ours().any(|column| column.needs == needs);
+    let has_columns = plan.destinations().any(|to| to.format.has_columns());
+    let filters_by = |class| plan.filter.classes().any(|own| own == class);
+
+    let mut columns: Vec<Column> =
+        ours().filter(|_| has_columns).filter_map(|column| column.name.parse().ok()).collect();
+    columns
+        .extend((is_used(OutputFormat::Fen) || is_used(OutputFormat::Epd)).then_some(Column::Fen));
+    if filters_by(Class::MissedMate) {
+        columns.extend([Column::Played, Column::PlayedMateIn]);
+    }
+    // A move that cannot be played has no comment.
+    columns.extend(needs(Needs::Comments).then_some(Column::Played));
+    if plan.hints.grade_column.is_some() {
+        columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
+    }
+    let wants_mate = needs(Needs::Mate)
+        || needs(Needs::MateAfterMove)
+        || plan.filter.classes().any(Class::needs_mate);
+    Questions {
+        fen: false,
+        explain: false,
+        mate: plan.questions.mate.filter(|_| wants_mate),
+        perft_depth: plan.questions.perft_depth.filter(|_| needs(Needs::Perft)),
+        columns: columns.into_iter().collect(),
+        ..plan.questions
+    }
+}

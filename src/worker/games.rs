@@ -1,0 +1,123 @@
+//! Answers about every position of a game. It is replayed once, and its answers leave in parts.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::job::Job;
+use super::position::Judged;
+use super::question::{Begun, Question};
+use super::searches::{Findings, Searches};
+use crate::Error;
+use crate::chess::{Game, Ply, Size};
+use crate::search::{Search, Strand, lock, pause};
+use crate::wire::{Answers, BoardRun, GamePart};
+
+/// A part leaves once it is this large.
+const PART_BYTES: usize = 256 << 10;
+/// A fraction of a millisecond of work on an 8 by 8 board.
+const PLIES_PER_STEP: u32 = 64;
+
+struct Replay {
+    job: Arc<Job>,
+    index: usize,
+    /// One thread replays it, so any other finds nothing to do.
+    is_taken: AtomicBool,
+    /// The last part once that is ready, and else the number of plies that have left.
+    end: Mutex<Result<(BoardRun, &'static str), usize>>,
+}
+
+pub(super) fn begin(job: &Arc<Job>, index: usize) -> Begun {
+    let (job, is_taken, end) = (Arc::clone(job), AtomicBool::new(false), Mutex::new(Err(0)));
+    Begun::Searching(Arc::new(Replay { job, index, is_taken, end }))
+}
+
+/// The end of a game whose first `ply` positions have left.
+pub(super) fn failed(job: &Job, index: usize, ply: usize, error: Error) -> Answers {
+    GamePart { index, plies: job.failed_run(ply, error), is_last: true }.into()
+}
+
+impl Replay {
+    /// Returns the last part, and the word for the game in the metrics.
+    async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
+        let (job, questions) = (&*self.job, &self.job.batch.questions);
+        let text = job.board(self.index)?;
+        let new_run = |first| BoardRun::new(first, (text.len() / 3).min(1024), questions.columns);
+        let (mut run, mut result) = (new_run(0), "ok");
+        let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
+        for Ply { number, game, played } in Game::plies(text, &questions.options)? {
+            if run.size() >= PART_BYTES {
+                let plies = std::mem::replace(&mut run, new_run(number as usize));
+                *lock(&self.end) = Err(number as usize);
+                job.deliver(
+                    GamePart { index: self.index, plies, is_last: false }.into(),
+                    Duration::ZERO,
+                );
+            }
+            let (played, fault) = played
+                .transpose()
+                .map_or_else(|error| (None, Some(error)), |played| (played, None));
+            let judged = Judged { report: game.report(), game, played, status: None };
+            let mut findings = if questions.need_search() {
+                search(job, &judged).await
+            } else {
+                Findings::default()
+            };
+            findings.error = fault.or(findings.error);
+            result = findings.error.as_ref().map_or(result, |error| error.kind().name());
+            judged.add_to(&mut run, questions, findings);
+            if !is_quick || (number + 1).is_multiple_of(PLIES_PER_STEP) {
+                pause().await;
+            }
+        }
+        Ok((run, result))
+    }
+}
+
+/// Each position has the whole time limit.
+async fn search(job: &Job, judged: &Judged) -> Findings {
+    let searches = match Searches::new(job, &judged.game, judged.played.as_ref()) {
+        Ok(searches) => searches,
+        Err(error) => return Findings { error: Some(error), ..Findings::default() },
+    };
+    let (mut strand, started) = (searches.strand(), Instant::now());
+    while !strand.step() {
+        if let Some(limit) = job.batch.time_limit.filter(|&limit| started.elapsed() >= limit) {
+            return searches.findings(Err(Error::timed_out(limit, searches.progress())));
+        }
+        pause().await;
+    }
+    searches.findings(Ok(()))
+}
+
+impl Search for Replay {
+    fn strand(self: Arc<Self>) -> Strand {
+        Strand::new(async move {
+            if !self.is_taken.swap(true, Ordering::Relaxed) {
+                let failed =
+                    |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
+                let last = self.play().await.unwrap_or_else(failed);
+                *lock(&self.end) = Ok(last);
+            }
+        })
+    }
+
+    fn progress(&self) -> f64 {
+        0.0
+    }
+}
+
+impl Question for Replay {
+    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
+        match std::mem::replace(&mut *lock(&self.end), Err(0)) {
+            Ok((plies, result)) => {
+                (GamePart { index: self.index, plies, is_last: true }.into(), result)
+            }
+            Err(ply) => {
+                let error = outcome.expect_err("only an error ends a replay early");
+                let result = error.kind().name();
+                (failed(&self.job, self.index, ply, error), result)
+            }
+        }
+    }
+}

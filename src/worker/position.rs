@@ -1,0 +1,44 @@
+//! One position's answer, as the batch asks for it.
+
+use super::searches::Findings;
+use crate::chess::{Column, Game, MoveStatus, PlayedMove, Report, write};
+use crate::wire::{BoardRun, Questions, proto};
+
+pub(super) struct Judged {
+    pub game: Game,
+    pub report: Report,
+    pub played: Option<PlayedMove>,
+    /// Where the move is a claimed one.
+    pub status: Option<MoveStatus>,
+}
+
+impl Judged {
+    #[inline]
+    pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
+        let Findings { mate, played_mate_in, perft_nodes, error } = findings;
+        run.push_texts(|column, out| match (column, &self.played) {
+            (Column::Played, Some(played)) => played.write_uci(out),
+            (Column::PlayedSan, Some(played)) => played.write_san(out),
+            (Column::PlayedVerdict, Some(played)) => out.extend(played.verdict().name().bytes()),
+            (Column::PlayedStatus, _) => {
+                out.extend(self.status.map_or("", MoveStatus::name).bytes())
+            }
+            (Column::PlayedMateIn, _) => {
+                played_mate_in.into_iter().for_each(|moves| write::number(moves, out))
+            }
+            _ => self.game.write_column(column, out),
+        });
+        if !(questions.fen || questions.explain || questions.need_search() || error.is_some()) {
+            return run.push(Ok(self.report));
+        }
+        let detail = proto::BoardDetail {
+            fen: if questions.fen { self.game.fen() } else { String::new() },
+            explanation: questions.explain.then(|| self.game.explain().into()),
+            error: error.as_ref().map(Into::into),
+            mate,
+            perft_nodes,
+            ..Default::default()
+        };
+        run.push_detailed(Ok(self.report), detail);
+    }
+}

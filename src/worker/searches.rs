@@ -1,0 +1,100 @@
+//! The searches that one position needs: for a mate, for a mate after the played move, and perft.
+
+use std::sync::Arc;
+
+use super::job::Job;
+use crate::chess::mate::MateSearch;
+use crate::chess::perft::Perft;
+use crate::chess::{Column, Game, MateStatus, PlayedMove};
+use crate::search::{Search, Strand, pause};
+use crate::wire::{Questions, proto};
+use crate::{Error, ErrorKind};
+
+#[derive(Clone, Default)]
+pub(super) struct Searches {
+    mate: Option<Arc<MateSearch>>,
+    after_played: Option<Arc<MateSearch>>,
+    perft: Option<Arc<Perft>>,
+    defending: bool,
+}
+
+/// What the searches found.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub mate: Option<proto::MateResult>,
+    pub played_mate_in: Option<u32>,
+    pub perft_nodes: Option<u64>,
+    pub error: Option<Error>,
+}
+
+impl Searches {
+    pub fn new(job: &Job, game: &Game, played: Option<&PlayedMove>) -> Result<Self, Error> {
+        let Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
+        let solver = &job.context.solver;
+        let played = played.filter(|_| columns.contains(Column::PlayedMateIn));
+        let after =
+            played.zip(mate).map(|(played, query)| solver.search_after(played, query.max_moves));
+        Ok(Self {
+            mate: mate.map(|query| solver.search(game, query)).transpose()?,
+            after_played: after.transpose()?.flatten(),
+            perft: perft_depth.map(|depth| game.perft_search(depth, options.kernel)).transpose()?,
+            defending: mate.is_some_and(|query| query.defending),
+        })
+    }
+
+    /// No move starts a mate where there is none.
+    fn after_played(&self) -> Option<&Arc<MateSearch>> {
+        let has_no_mate = |mate: &Arc<MateSearch>| mate.result().status == MateStatus::None;
+        self.after_played
+            .as_ref()
+            .filter(|_| self.defending || !self.mate.as_ref().is_some_and(has_no_mate))
+    }
+
+    /// The mate search and perft take turns, so that neither starves the other.
+    pub fn strand(&self) -> Strand {
+        let searches = self.clone();
+        match (self.mate.clone().map(Search::strand), self.perft.clone().map(Search::strand)) {
+            (Some(only), None) | (None, Some(only)) if self.after_played.is_none() => only,
+            (mate, perft) => Strand::new(async move {
+                take_turns(mate.into_iter().chain(perft).collect()).await;
+                take_turns(
+                    searches.after_played().cloned().map(Search::strand).into_iter().collect(),
+                )
+                .await;
+            }),
+        }
+    }
+
+    pub fn progress(&self) -> f64 {
+        let mate = self.mate.as_ref().map_or(1.0, |mate| mate.progress());
+        self.perft.as_ref().map_or(mate, |perft| perft.progress().min(mate))
+    }
+
+    /// `outcome` says why they are incomplete, if they are.
+    pub fn findings(&self, outcome: Result<(), Error>) -> Findings {
+        let perft_nodes =
+            self.perft.as_ref().filter(|perft| perft.is_complete()).map(|perft| perft.nodes());
+        let after = self.after_played().map(|search| search.result());
+        // A mate search says by its status that time ran out. The others have only the error.
+        let lacks_answer = self.perft.is_some() && perft_nodes.is_none()
+            || after.as_ref().is_some_and(|mate| mate.status == MateStatus::Unknown);
+        Findings {
+            mate: self.mate.as_ref().map(|mate| mate.result().into()),
+            played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
+            perft_nodes,
+            error: outcome
+                .err()
+                .filter(|error| lacks_answer || error.kind() != ErrorKind::TimedOut),
+        }
+    }
+}
+
+async fn take_turns(mut strands: Vec<Strand>) {
+    loop {
+        strands.retain_mut(|strand| !strand.step());
+        if strands.is_empty() {
+            return;
+        }
+        pause().await;
+    }
+}
