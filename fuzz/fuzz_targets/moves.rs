@@ -16,6 +16,11 @@ libfuzzer_sys::fuzz_target!(|moves: &[u8]| {
         let text = [start.as_bytes(), b" moves ", moves].concat();
         let read = |text: &[u8]| Game::read(text, &Options::default()).ok();
         let game = read(&text);
+        let grade = read(start.as_bytes()).unwrap().grade(&String::from_utf8_lossy(moves));
+        if let Some(played) = grade.played {
+            let after = read(format!("{start} moves {}", played.san()).as_bytes()).unwrap();
+            assert_eq!(after.report().verdict, played.verdict());
+        }
         // A comma splits moves too, but keeps them from the kernel.
         if moves.iter().all(|&byte| byte.is_ascii_alphanumeric() || b" +#=-".contains(&byte)) {
             let commas = moves.iter().map(|&byte| if byte == b' ' { b',' } else { byte });
@@ -24,6 +29,12 @@ libfuzzer_sys::fuzz_target!(|moves: &[u8]| {
             assert_eq!(read(&careful).map(|game| game.fen()), game.as_ref().map(Game::fen));
         }
         let Some(game) = game else { continue };
+        let last = Game::plies(&text, &Options::default()).unwrap().last().unwrap();
+        // A side may lose its last piece on the way, which ends only the plies.
+        assert!(
+            last.played.is_some()
+                || (last.game.fen(), last.game.report()) == (game.fen(), game.report())
+        );
         // The oracle refuses some odd positions.
         let Ok(board) = game.fen().parse::<Board>() else { continue };
         let mut count = 0;

@@ -6,6 +6,7 @@ mod mates;
 mod naive;
 mod notations;
 mod odd_boards;
+mod plies;
 mod position;
 mod public_data;
 mod queens;

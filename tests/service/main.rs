@@ -13,6 +13,7 @@ mod inputs;
 mod library;
 mod limits;
 mod load;
+mod plies;
 mod promises;
 mod queens;
 mod rpc;
