@@ -1,19 +1,24 @@
 """From whatever holds the boards to batches in their wire form, a whole array at a time."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from queenside._errors import TaskError
+from queenside._games import Game, read_game
 
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
-# The tag of `EvaluateRequest.boards`.
-_BOARDS_TAG = b"\x12"
-_MOST_FRAMING_BYTES = 6
+# The tags of `EvaluateRequest.boards` and `EvaluateRequest.played`.
+_BOARDS_TAG, _PLAYED_TAG = b"\x12", b"\x42"
+_MOST_FRAMING_BYTES = 12
+# A longer answer is not one move, so it need not travel.
+_MOST_CLAIM_BYTES = 4096
+# Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
+_FEW = 64
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,11 @@ class Batch:
 
     texts: pa.LargeBinaryArray
     errors: dict[int, TaskError]
+    # For each board, a move to grade.
+    claims: pa.LargeBinaryArray | None = None
+    # For each game, the comment after each move.
+    comments: list[list[str]] = field(default_factory=list)
+    chess960: bool = False
 
     def encode(self) -> bytes:
         """The boards as fields of a request. One with a known error travels as empty text."""
@@ -29,11 +39,8 @@ class Batch:
         if self.errors:
             sendable = pa.array([index not in self.errors for index in range(len(texts))])
             texts = pc.if_else(sendable, texts, _binary(b""))
-        lengths = pc.binary_length(texts).dictionary_encode()
-        framings = [_BOARDS_TAG + varint(length) for length in lengths.dictionary.to_pylist()]
-        framed = pa.array(framings, pa.large_binary()).take(lengths.indices)
-        fields = pc.binary_join_element_wise(framed, texts, _binary(b""))
-        return bytes(fields.buffers()[2][: pc.sum(pc.binary_length(fields)).as_py()])
+        claims = b"" if self.claims is None else _fields(_PLAYED_TAG, self.claims)
+        return _fields(_BOARDS_TAG, texts) + claims
 
     def inputs(self) -> pa.Array:
         try:
@@ -42,26 +49,81 @@ class Batch:
             texts = self.texts.to_pylist()
             return pa.array([text and text.decode(errors="replace") for text in texts], pa.string())
 
+    def size(self) -> int:
+        """At least the length of the encoding."""
+        claims = 0 if self.claims is None else self.claims.nbytes
+        return int(self.texts.nbytes + claims + _MOST_FRAMING_BYTES * len(self.texts))
+
     def slice(self, start: int, stop: int) -> "Batch":
         errors = {at - start: error for at, error in self.errors.items() if start <= at < stop}
-        return Batch(self.texts[start:stop], errors)
+        claims = None if self.claims is None else self.claims[start:stop]
+        texts, comments = self.texts[start:stop], self.comments[start:stop]
+        return Batch(texts, errors, claims, comments, self.chess960)
 
 
-def batches(boards: Iterable[Any], rows: int, size: int, board_size: int) -> Iterator[Batch]:
-    """At most `rows` boards in `size` bytes each. A board over `board_size` is an error."""
+def _fields(tag: bytes, texts: pa.LargeBinaryArray) -> bytes:
+    if len(texts) <= _FEW:
+        return b"".join(tag + varint(len(text)) + text for text in texts.to_pylist())
+    lengths = pc.binary_length(texts).dictionary_encode()
+    framings = [tag + varint(length) for length in lengths.dictionary.to_pylist()]
+    framed = pa.array(framings, pa.large_binary()).take(lengths.indices)
+    fields = pc.binary_join_element_wise(framed, texts, _binary(b""))
+    return bytes(fields.buffers()[2][: pc.sum(pc.binary_length(fields)).as_py()])
+
+
+def of_boards(boards: Any, claims: Any, rows: int) -> Iterator[Batch]:
+    """At most `rows` boards each, with their claimed moves unless those are `None`."""
+    if claims is None:
+        yield from _cut(boards, rows)
+        return
+    all_claims = (_sendable(batch.texts) for batch in _cut(claims, rows))
     for batch in _cut(boards, rows):
+        own = next(all_claims, None)
+        if own is None or len(own) != len(batch.texts):
+            raise ValueError("grade needs one move for each board")
+        yield replace(batch, claims=own)
+    if next(all_claims, None) is not None:
+        raise ValueError("grade needs one move for each board")
+
+
+def _sendable(claims: pa.LargeBinaryArray) -> pa.LargeBinaryArray:
+    is_short = pc.less_equal(pc.binary_length(claims), _MOST_CLAIM_BYTES)
+    return pc.if_else(is_short, claims, _binary(b"")).fill_null(_binary(b""))
+
+
+def of_games(games: Any, rows: int) -> Iterator[Batch]:
+    """At most `rows` games each, all of Chess960 or none."""
+
+    def read(item: Any) -> Any:
+        item = item.as_py() if isinstance(item, pa.Scalar) else item
+        try:
+            return read_game(item) or item
+        except TaskError as error:
+            return error
+
+    runs = groupby(map(read, games), lambda game: isinstance(game, Game) and game.chess960)
+    for chess960, run in runs:
+        while some := list(islice(run, rows)):
+            batch = _read([game.text() if isinstance(game, Game) else game for game in some])
+            comments = [game.comments if isinstance(game, Game) else [] for game in some]
+            yield replace(batch, comments=comments, chess960=chess960)
+
+
+def within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
+    """Parts of at most `size` bytes. A missing board, or one over `board_size`, is an error."""
+    if batch.texts.null_count or batch.texts.nbytes > board_size:
         lengths = pc.binary_length(batch.texts)
         for index in pc.indices_nonzero(pc.is_null(lengths)).to_pylist():
             batch.errors.setdefault(index, TaskError("malformed", "the row has no board"))
         for index in pc.indices_nonzero(pc.greater(lengths, board_size)).to_pylist():
             message = f"the board has {lengths[index]} bytes, over the limit of {board_size}"
             batch.errors[index] = TaskError("over_limit", message)
-        yield from _halve_to_fit(batch, size)
+    return _halve_to_fit(batch, size)
 
 
 def _halve_to_fit(batch: Batch, size: int) -> Iterator[Batch]:
-    rows, text_bytes = len(batch.texts), pc.sum(pc.binary_length(batch.texts)).as_py() or 0
-    if rows == 1 or text_bytes + _MOST_FRAMING_BYTES * rows <= size:
+    rows = len(batch.texts)
+    if rows == 1 or batch.size() <= size:
         yield batch
     else:
         yield from _halve_to_fit(batch.slice(0, rows // 2), size)
@@ -94,10 +156,12 @@ def _read(items: list[Any]) -> Batch:
 
 
 def _text_of(item: Any) -> bytes | TaskError | None:
-    if item is None or isinstance(item, bytes):
+    if item is None or isinstance(item, bytes | TaskError):
         return item
     if isinstance(item, str):
         return item.encode(errors="surrogatepass")
+    if hasattr(item, "from_square"):
+        return str(item.uci()).encode()
     if not hasattr(item, "move_stack"):
         return TaskError("malformed", f"the row holds a {type(item).__name__}, not a board")
     if item.uci_variant != "chess":

@@ -2,30 +2,34 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch, batches
-from queenside._columns import Layout
+from queenside._boards import of_boards, of_games, within_limits
 from queenside._fleet import Access, FilePath, Fleet, Send
+from queenside._layout import Layout
 from queenside._local import LocalWorker
-from queenside._options import BoardOptions, request_for
+from queenside._options import BoardOptions
 from queenside._queens import Shard, Square, Tally, add_up
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from itertools import chain, islice
+from typing_extensions import Unpack
 
 _BATCH_BYTES = 2 << 20
 # Room in a request for its options.
-_SETTINGS_BYTES = 64
+_SETTINGS_BYTES = 96
+# What a data frame, one board and one game have.
+_NO_SEQUENCE = ("columns", "fen", "mainline")
 
 
 class Client:
     """Talks to workers. It may be shared between threads.
 
     `servers` is one address or several, as `host:port` or a URL. With none, the client starts the
-    `queenside` on PATH with `threads` threads (default: every core), and stops it on closing.
+    `queenside` program with `threads` threads (default: every core), and stops it on closing.
     It gives up on a batch that has been lost for `retry_for` seconds.
     """
 
@@ -48,6 +52,9 @@ class Client:
             self._fleet = Fleet([self._local.address], Access(), 0)
         else:
             self._fleet = Fleet(addresses, Access(token_file, tls_ca, tls_cert, tls_key), retry_for)
+        self._most_boards = self._fleet.limit("max_batch_tasks", 1 << 20)
+        self._most_bytes = self._fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES
+        self._most_board_bytes = self._fleet.limit("max_board_bytes", self._most_bytes)
 
     def close(self) -> None:
         """Cancels what is running, and stops a worker that this client started."""
@@ -61,39 +68,58 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def evaluate(self, boards: Iterable[Any], **options: "Unpack[BoardOptions]") -> pa.Table:
+    def evaluate(
+        self,
+        boards: Iterable[Any],
+        *,
+        grade: Iterable[Any] | None = None,
+        **options: "Unpack[BoardOptions]",
+    ) -> pa.Table:
         """One row for each board, in order, with the columns of `queenside eval`.
 
         `boards` holds strings or python-chess boards, or is a pandas Series or an Arrow array.
-        A bad or missing board is a row with an `error`.
+        A bad or missing board is a row with an `error`. `grade` holds a claimed move for each.
+        With `plies` there is a row for each position, and a board may be PGN text or a
+        python-chess game.
         """
-        schema = Layout(request_for(options).board_options).schema
-        return pa.Table.from_batches(self.iter_evaluate(boards, **options), schema)
+        layout = Layout.of(options, grade is not None)
+        jobs = self._jobs(boards, grade, layout)
+        # One batch needs no threads.
+        first = list(islice(jobs, 2))
+        if len(first) == 1:
+            return pa.Table.from_batches([self._fleet.at_once(first[0])], layout.schema)
+        return pa.Table.from_batches(self._fleet.in_order(chain(first, jobs)), layout.schema)
 
     def iter_evaluate(
-        self, boards: Iterable[Any], **options: "Unpack[BoardOptions]"
+        self,
+        boards: Iterable[Any],
+        *,
+        grade: Iterable[Any] | None = None,
+        **options: "Unpack[BoardOptions]",
     ) -> Iterator[pa.RecordBatch]:
         """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
-        if isinstance(boards, str | bytes) or hasattr(boards, "columns") or hasattr(boards, "fen"):
-            raise TypeError("boards must be a sequence of boards, such as a list or one column")
-        request = request_for(options)
-        asked, settings = request.board_options, request.SerializeToString()
-        layout, fleet = Layout(asked), self._fleet
-        # Slow boards travel in small batches, to spread well; so do boards with large answers.
-        is_heavy = asked.HasField("mate") or asked.HasField("perft_depth") or asked.explain
-        rows = fleet.limit("max_batch_tasks", 256 if is_heavy else 32_768)
-        size = fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES
+        layout = Layout.of(options, grade is not None)
+        return self._fleet.in_order(self._jobs(boards, grade, layout))
 
-        def answer(first_row: int, batch: Batch, send: Send) -> pa.RecordBatch:
-            return layout.fill(first_row, batch, send(settings + batch.encode()))
+    def _jobs(
+        self, boards: Iterable[Any], claims: Iterable[Any] | None, layout: Layout
+    ) -> Iterator[Callable[[Send], pa.RecordBatch]]:
+        if isinstance(boards, str | bytes) or any(hasattr(boards, n) for n in _NO_SEQUENCE):
+            raise TypeError("boards must be a sequence of boards, such as a list or one column")
+        if isinstance(claims, str | bytes):
+            raise TypeError("grade must be a sequence of moves, one for each board")
+        rows = min(self._most_boards, layout.batch_boards)
 
         def jobs() -> Iterator[Callable[[Send], pa.RecordBatch]]:
             row = 1
-            for batch in batches(boards, rows, size, fleet.limit("max_board_bytes", size)):
-                yield partial(answer, row, batch)
-                row += len(batch.texts)
+            for whole in (
+                of_games(boards, rows) if layout.plies else of_boards(boards, claims, rows)
+            ):
+                for batch in within_limits(whole, self._most_bytes, self._most_board_bytes):
+                    yield partial(layout.answer, row, batch)
+                    row += len(batch.texts)
 
-        return fleet.in_order(jobs())
+        return jobs()
 
     def count_queens(
         self,

@@ -1,152 +1,225 @@
-"""From a batch's responses to the columns of `queenside eval`. An empty value is null."""
+"""The columns of `queenside eval`, each built from a batch's results. An empty value is null."""
 
 from array import array
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from queenside._boards import Batch, varint
+from queenside._boards import Batch
 from queenside._errors import Unavailable, error_name
+from queenside._results import Results, wrap
 from queenside.v1 import evaluator_pb2 as pb
 
-# A column's name and type, and its value for a board that has a detail.
-_Column = tuple[str, pa.DataType, Callable[[pb.BoardDetail], Any]]
-
 _WORDS = pa.list_(pa.string())
-
-
-def _names(enum: Any, prefix: str) -> dict[int, str]:
-    return {number: name.removeprefix(prefix).lower() for name, number in enum.items() if number}
-
-
-_DRAWS, _ODDITIES = _names(pb.Draw, "DRAW_"), _names(pb.Oddity, "ODDITY_")
-_MATE_STATUSES = _names(pb.MateStatus, "MATE_STATUS_")
+_ATTACKS = pa.map_(pa.string(), _WORDS)
 # Both are indexed by their numbers on the wire.
-_VERDICTS = [None, "safe", "check", "checkmate", "stalemate", None]
-_SIDES = [None, "white", "black"]
+_VERDICTS = (None, "safe", "check", "checkmate", "stalemate", None)
+_SIDES = (None, "white", "black")
+# Up to this many rows, Python is quicker than the fixed cost of Arrow's functions.
+_FEW = 64
+
+
+@dataclass
+class Rows:
+    """A batch with its results. `first` is the number of its first board."""
+
+    first: int
+    batch: Batch
+    results: Results
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @cached_property
+    def boards(self) -> pa.Array:
+        """For each ply, the index of its game."""
+        lengths = self.results.lengths or []
+        starts = pc.cumulative_sum(pa.array([0, *lengths], pa.int32()))
+        return pc.list_parent_indices(pa.ListArray.from_arrays(starts, pa.nulls(len(self))))
+
+    @cached_property
+    def detail_places(self) -> pa.Array:
+        """For each row, the place of its detail from 1, or else 0."""
+        places = array("i", bytes(4 * len(self)))
+        for place, row in enumerate(self.results.details, 1):
+            places[row] = place
+        return wrap(places, pa.int32())
+
+    def where_answered(self, values: pa.Array) -> pa.Array:
+        verdicts = bytes(self.results.run.verdicts)
+        if pb.VERDICT_ERROR not in verdicts:
+            return values
+        return pc.if_else(pc.not_equal(wrap(verdicts, pa.uint8()), pb.VERDICT_ERROR), values, None)
+
+
+@dataclass(frozen=True)
+class Column:
+    kind: pa.DataType
+    build: Callable[[Rows], pa.Array]
+    # The option that brings it, or that it cannot do without.
+    needs: str = ""
+    # What the worker is asked for.
+    wire: int | None = None
+
+
+def _row(rows: Rows) -> pa.Array:
+    if rows.results.lengths is not None:
+        return pc.add(rows.boards, rows.first)
+    if len(rows) <= _FEW:
+        return wrap(array("q", range(rows.first, rows.first + len(rows))), pa.int64())
+    return pc.cumulative_sum(pa.repeat(1, len(rows)), start=rows.first - 1)
+
+
+def _input(rows: Rows) -> pa.Array:
+    inputs = rows.batch.inputs()
+    return inputs if rows.results.lengths is None else inputs.take(rows.boards)
+
+
+def _ply(rows: Rows) -> pa.Array:
+    plies = array("q", chain.from_iterable(map(range, rows.results.lengths or [])))
+    return rows.where_answered(wrap(plies, pa.int64()))
+
+
+def _named(field: str, names: tuple[str | None, ...]) -> Column:
+    def build(rows: Rows) -> pa.Array:
+        numbers = bytes(getattr(rows.results.run, field))
+        if len(numbers) <= _FEW:
+            return pa.array([names[number] for number in numbers], pa.string())
+        return pa.array(names, pa.string()).take(wrap(numbers, pa.uint8()))
+
+    return Column(pa.string(), build)
+
+
+def _detail(kind: pa.DataType, value: Callable[[pb.BoardDetail], Any], needs: str = "") -> Column:
+    def build(rows: Rows) -> pa.Array:
+        values = [value(detail) for detail in rows.results.details.values()]
+        if values.count(None) == len(values):
+            return pa.nulls(len(rows), kind)
+        return pa.array([None, *values], kind).take(rows.detail_places)
+
+    return Column(kind, build, needs)
+
+
+def _flags(field: str, enum: Any, prefix: str) -> Column:
+    names = {number: name.removeprefix(prefix).lower() for name, number in enum.items() if number}
+    return _detail(_WORDS, lambda d: [names[n] for n in getattr(d, field) if n in names] or None)
+
+
+def _blank_as_null(texts: pa.Array) -> pa.Array:
+    return pc.if_else(pc.not_equal(texts, ""), texts, None)
+
+
+def _lines(rows: Rows, column: int) -> pa.Array:
+    text = pa.array(["".join(rows.results.texts.get(column, []))], pa.string())
+    lines = pc.split_pattern(text, "\n").values[:-1]
+    if len(lines) != len(rows):
+        raise Unavailable("the worker broke the contract: a column of text is missing")
+    return _blank_as_null(lines)
+
+
+def _attacks(lines: pa.Array) -> pa.Array:
+    pieces = pc.split_pattern(pc.utf8_rtrim(lines, ";"), ";")
+    halves = pc.split_pattern(pieces.values, ":")
+    targets = pc.split_pattern(_blank_as_null(pc.list_element(halves, 1)), " ")
+    # A piece that attacks nothing has an empty list, and a row with an error no map.
+    targets = pa.ListArray.from_arrays(targets.offsets, targets.values)
+    offsets = pc.if_else(
+        pa.concat_arrays([lines.is_valid(), pa.array([True])]), pieces.offsets, None
+    )
+    return pa.MapArray.from_arrays(offsets, pc.list_element(halves, 0), targets)
+
+
+def _text(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
+    wire = pb.Column.Value(f"COLUMN_{name.upper()}")
+
+    def build(rows: Rows) -> pa.Array:
+        lines = _lines(rows, wire)
+        if kind == _ATTACKS:
+            return _attacks(lines)
+        return (pc.split_pattern(lines, " ") if pa.types.is_list(kind) else lines).cast(kind)
+
+    return name, Column(kind, build, needs, wire)
+
+
+def _comments(rows: Rows) -> pa.Array:
+    """The last position of a game has no move, and so no comment."""
+    games = zip(rows.batch.comments, rows.results.lengths or [], strict=True)
+    padded = (
+        chain(own[: plies - 1], repeat("", plies - len(own[: plies - 1]))) for own, plies in games
+    )
+    return _blank_as_null(pa.array(chain.from_iterable(padded), pa.string()))
+
+
+def _clock(rows: Rows) -> pa.Array:
+    pattern = r"\[%clk\s+(?P<h>\d+):(?P<m>\d+):(?P<s>\d+(?:\.\d+)?)\s*\]"
+    found = pc.extract_regex(_comments(rows), pattern)
+    hours, minutes, seconds = (pc.struct_field(found, part).cast(pa.float64()) for part in "hms")
+    return pc.add(pc.multiply(pc.add(pc.multiply(hours, 60), minutes), 60), seconds)
+
+
+def _eval(rows: Rows) -> pa.Array:
+    return pc.struct_field(pc.extract_regex(_comments(rows), r"\[%eval\s+(?P<e>[^\],\s]+)"), "e")
 
 
 def _uci(moves: Iterable[pb.Move]) -> list[str] | None:
     return [move.uci for move in moves] or None
 
 
-def _known(numbers: Iterable[int], names: dict[int, str]) -> list[str] | None:
-    return [names[number] for number in numbers if number in names] or None
+def _mate_status(detail: pb.BoardDetail) -> str | None:
+    return (None, "found", "none", "unknown")[detail.mate.status]
 
 
-_FINDINGS: list[_Column] = [
-    ("draws", _WORDS, lambda d: _known(d.draws, _DRAWS)),
-    ("oddities", _WORDS, lambda d: _known(d.oddities, _ODDITIES)),
-    ("lone_king", pa.bool_(), lambda d: d.lone_king or None),
-]
-_FEN: list[_Column] = [("fen", pa.string(), lambda d: d.fen or None)]
-_EXPLANATION: list[_Column] = [
-    ("checkers", _WORDS, lambda d: list(d.explanation.checkers) or None),
-    ("king_escapes", _WORDS, lambda d: list(d.explanation.king_escapes) or None),
-    ("pinned", _WORDS, lambda d: list(d.explanation.pinned) or None),
-    ("moves", _WORDS, lambda d: _uci(d.explanation.legal_moves)),
-    ("moves_san", _WORDS, lambda d: [m.san for m in d.explanation.legal_moves if m.san] or None),
-    (
-        "attacks",
-        pa.map_(pa.string(), _WORDS),
-        lambda d: [(piece.square, list(piece.attacks)) for piece in d.explanation.pieces] or None,
-    ),
-]
-_MATE: list[_Column] = [
-    ("mate_status", pa.string(), lambda d: _MATE_STATUSES.get(d.mate.status)),
-    (
-        "mate_in",
-        pa.int64(),
-        lambda d: d.mate.mate_in if d.mate.status == pb.MATE_STATUS_FOUND else None,
-    ),
-    ("none_within", pa.int64(), lambda d: d.mate.none_within if d.mate.status else None),
-    ("keys", _WORDS, lambda d: _uci(d.mate.keys)),
-    ("line", _WORDS, lambda d: _uci(d.mate.line)),
-]
-_PERFT: list[_Column] = [
-    ("perft", pa.uint64(), lambda d: d.perft_nodes if d.HasField("perft_nodes") else None),
-]
-_ERROR: list[_Column] = [
-    ("error", pa.string(), lambda d: d.error.message or None),
-    ("error_code", pa.string(), lambda d: error_name(d.error.code) if d.error.code else None),
-]
+def _mate_in(detail: pb.BoardDetail) -> int | None:
+    return detail.mate.mate_in if detail.mate.status == pb.MATE_STATUS_FOUND else None
 
 
-class Layout:
-    """The columns that some options ask for."""
-
-    def __init__(self, options: pb.BoardOptions) -> None:
-        self._detailed = [
-            *_FINDINGS,
-            *(_FEN if options.include_fen else []),
-            *(_EXPLANATION if options.explain else []),
-            *(_MATE if options.HasField("mate") else []),
-            *(_PERFT if options.HasField("perft_depth") else []),
-            *_ERROR,
-        ]
-        texts = [(name, pa.string()) for name in ("input", "verdict", "side_to_move")]
-        plain = [("row", pa.int64()), *texts, ("legal_moves", pa.int64())]
-        self.schema = pa.schema(plain + [(name, kind) for name, kind, _ in self._detailed])
-
-    def fill(
-        self, first_row: int, batch: Batch, responses: list[pb.EvaluateResponse]
-    ) -> pa.RecordBatch:
-        rows, run = len(batch.texts), _joined(responses, len(batch.texts))
-        verdicts = pa.array(_VERDICTS).take(_wrap(bytes(run.verdicts), pa.uint8(), rows))
-        plain = [
-            pc.cumulative_sum(pa.repeat(1, rows), start=first_row - 1),
-            batch.inputs(),
-            verdicts,
-            pa.array(_SIDES).take(_wrap(bytes(run.sides_to_move), pa.uint8(), rows)),
-            pc.if_else(verdicts.is_valid(), _move_counts(run), None),
-        ]
-        details = list(run.details)
-        for detail in details:
-            if known := batch.errors.get(detail.index):
-                detail.error.code = pb.ErrorCode.Value(f"ERROR_CODE_{known.code.upper()}")  # type: ignore[assignment]
-                detail.error.message = known.message
-        # Few boards have a detail, unless all do. Place 0 stands for none.
-        places = array("i", bytes(4 * rows))
-        for place, detail in enumerate(details, 1):
-            places[detail.index] = place
-        indices = _wrap(places, pa.int32(), rows)
-        columns = [
-            pa.array([None, *map(value, details)], kind) for _, kind, value in self._detailed
-        ]
-        detailed = [
-            pa.nulls(rows, some.type) if some.null_count == len(some) else some.take(indices)
-            for some in columns
-        ]
-        return pa.RecordBatch.from_arrays(plain + detailed, schema=self.schema)
+def _perft(detail: pb.BoardDetail) -> int | None:
+    return detail.perft_nodes if detail.HasField("perft_nodes") else None
 
 
-def _joined(responses: list[pb.EvaluateResponse], rows: int) -> pb.BoardResults:
-    """All the runs as one, after checking that they answer each board once."""
-    whole = pb.BoardResults()
-    runs = [run for response in responses for run in response.boards]
-    for run in sorted(runs, key=lambda run: run.first_index):
-        if run.first_index != len(whole.verdicts):
-            raise Unavailable("the worker broke the contract: a board was not answered once")
-        whole.MergeFrom(run)
-    if {len(whole.verdicts), len(whole.sides_to_move), len(whole.legal_move_counts)} != {rows}:
-        raise Unavailable("the worker broke the contract: a board was not answered once")
-    return whole
+def _error_code(detail: pb.BoardDetail) -> str | None:
+    return error_name(detail.error.code) if detail.error.code else None
 
 
-def _move_counts(run: pb.BoardResults) -> pa.Array:
-    """On the wire, numbers under 128 are an array of bytes already."""
-    alone, rows = pb.BoardResults(), len(run.verdicts)
-    alone.CopyFrom(run)
-    for name in ("first_index", "verdicts", "sides_to_move", "details"):
-        alone.ClearField(name)
-    alone.DiscardUnknownFields()
-    encoded = alone.SerializeToString()
-    if len(encoded) == 1 + len(varint(rows)) + rows:
-        return _wrap(encoded[-rows:], pa.uint8(), rows).cast(pa.int64())
-    return _wrap(array("q", run.legal_move_counts), pa.int64(), rows)
-
-
-def _wrap(values: "bytes | array[int]", kind: pa.DataType, rows: int) -> pa.Array:
-    return pa.Array.from_buffers(kind, rows, [None, pa.py_buffer(values)])
+COLUMNS: dict[str, Column] = dict(
+    [
+        ("row", Column(pa.int64(), _row)),
+        ("input", Column(pa.string(), _input)),
+        ("verdict", _named("verdicts", _VERDICTS)),
+        ("side_to_move", _named("sides_to_move", _SIDES)),
+        ("legal_moves", Column(pa.int64(), lambda r: r.where_answered(r.results.move_counts()))),
+        ("draws", _flags("draws", pb.Draw, "DRAW_")),
+        ("oddities", _flags("oddities", pb.Oddity, "ODDITY_")),
+        ("lone_king", _detail(pa.bool_(), lambda d: d.lone_king or None)),
+        _text("fen", pa.string(), "fen"),
+        _text("epd", pa.string(), "its name"),
+        *(_text(name, _WORDS, "explain") for name in ("checkers", "king_escapes", "pinned")),
+        *(_text(name, _WORDS, "explain") for name in ("moves", "moves_san")),
+        _text("move_ids", pa.list_(pa.uint16()), "its name"),
+        _text("attacks", _ATTACKS, "explain"),
+        ("mate_status", _detail(pa.string(), _mate_status, "mate")),
+        ("mate_in", _detail(pa.int64(), _mate_in, "mate")),
+        (
+            "none_within",
+            _detail(pa.int64(), lambda d: d.mate.none_within if d.mate.status else None, "mate"),
+        ),
+        ("keys", _detail(_WORDS, lambda d: _uci(d.mate.keys), "mate")),
+        ("line", _detail(_WORDS, lambda d: _uci(d.mate.line), "mate")),
+        ("ply", Column(pa.int64(), _ply, "plies")),
+        _text("played_status", pa.string(), "grade"),
+        *(_text(name, pa.string(), "plies or grade") for name in ("played", "played_san")),
+        _text("played_verdict", pa.string(), "plies or grade"),
+        _text("played_mate_in", pa.int64(), "mate, and plies or grade"),
+        ("comment", Column(pa.string(), _comments, "plies")),
+        ("clock", Column(pa.float64(), _clock, "plies")),
+        ("eval", Column(pa.string(), _eval, "plies")),
+        ("perft", _detail(pa.uint64(), _perft, "perft")),
+        ("error", _detail(pa.string(), lambda d: d.error.message or None)),
+        ("error_code", _detail(pa.string(), _error_code)),
+    ]
+)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,8 +19,9 @@ from queenside._errors import Unavailable, task_error
 from queenside.v1 import evaluator_pb2 as pb
 
 FilePath = str | PathLike[str]
-# Sends one encoded batch, and returns every response to it.
-Send = Callable[[bytes], list[pb.EvaluateResponse]]
+# Sends one encoded batch, and returns every response to it. The flag picks the unary call, which
+# costs less but must be quick and small.
+Send = Callable[[bytes, bool], list[pb.EvaluateResponse]]
 _T = TypeVar("_T")
 
 _SERVICE = "/queenside.v1.EvaluatorService/"
@@ -42,6 +43,11 @@ _MAY_PASS = {
     grpc.StatusCode.CANCELLED,
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.UNKNOWN,
+}
+_REFUSALS = {
+    grpc.StatusCode.INVALID_ARGUMENT,
+    grpc.StatusCode.OUT_OF_RANGE,
+    grpc.StatusCode.UNIMPLEMENTED,
 }
 
 
@@ -79,6 +85,10 @@ class _Worker:
     batches: int = 0
     shunned_until: float = 0.0
 
+    @cached_property
+    def unary(self) -> Any:
+        return self.channel.unary_unary(_SERVICE + "Evaluate")
+
 
 class Calls:
     """The calls of one piece of work, which are cancelled together."""
@@ -100,6 +110,8 @@ class Calls:
                 call.cancel()
             yield call
         finally:
+            # It is over by now, unless this thread was interrupted.
+            call.cancel()
             self._open.discard(call)
 
 
@@ -150,14 +162,26 @@ class Fleet:
             calls.cancel()
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _send(self, request: bytes, calls: Calls) -> list[pb.EvaluateResponse]:
+    def at_once(self, job: Callable[[Send], _T]) -> _T:
+        """Runs one job on this thread."""
+        return job(partial(self._send, calls=Calls()))
+
+    def _send(self, request: bytes, is_unary: bool, calls: Calls) -> list[pb.EvaluateResponse]:
         losses: list[float] = []
         while True:
             with self._least_busy() as worker:
                 try:
-                    time.sleep(max(0, worker.shunned_until - time.monotonic()))
+                    if (wait := worker.shunned_until - time.monotonic()) > 0:
+                        time.sleep(wait)
+                    if is_unary:
+                        reply = worker.unary(request, metadata=self._metadata)
+                        return [pb.EvaluateResponse.FromString(reply)]
                     return self._exchange(worker, request, calls)
                 except grpc.RpcError as error:
+                    if is_unary and error.code() in _REFUSALS:
+                        # A stream names the fault of a batch exactly.
+                        is_unary = False
+                        continue
                     losses.append(time.monotonic())
                     # Every worker gets a try, however short the patience.
                     is_hopeless = (

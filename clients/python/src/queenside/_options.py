@@ -1,5 +1,6 @@
 """The options of `queenside eval`, as keywords."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, TypedDict
 
@@ -21,6 +22,8 @@ class BoardOptions(TypedDict, total=False):
     defending: bool
     perft: int | None
     task_timeout: float | timedelta | None
+    columns: Sequence[str] | None
+    plies: bool
 
 
 _SIDES = {None: pb.COLOR_UNSPECIFIED, "white": pb.COLOR_WHITE, "black": pb.COLOR_BLACK}
@@ -33,7 +36,7 @@ _KEYS = {
 
 
 def request_for(options: BoardOptions) -> pb.EvaluateRequest:
-    """A request that has everything but its boards."""
+    """A request that has everything but its boards and its columns."""
     if unknown := sorted(options.keys() - BoardOptions.__optional_keys__):
         raise TypeError(f"{unknown[0]!r} is not an option of evaluate")
     side, keys, mate = options.get("side"), options.get("keys"), options.get("mate")
@@ -56,8 +59,7 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
             strict=options.get("strict", False),
             literal_colors=options.get("literal_colors", False),
             size=_size(options.get("size")),
-            include_fen=options.get("fen", False),
-            explain=options.get("explain", False),
+            plies=options.get("plies", False),
             mate=search if mate else None,
             perft_depth=options.get("perft"),
         )

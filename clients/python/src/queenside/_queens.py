@@ -57,7 +57,7 @@ class Shard:
                 unique=self.unique, shard=pb.Shard(index=self.index, count=self.count)
             ),
         )
-        responses = send(pb.EvaluateRequest(queens=[task]).SerializeToString())
+        responses = send(pb.EvaluateRequest(queens=[task]).SerializeToString(), False)
         (result,) = [result for response in responses for result in response.queens]
         if result.error.code == pb.ERROR_CODE_TIMED_OUT and self.count * _SPLIT < 2**32:
             return add_up(part.tally(send) for part in self.parts(_SPLIT))

@@ -9,6 +9,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,9 +21,10 @@ from dask.delayed import delayed
 from distributed import get_worker
 
 from queenside._client import Client
-from queenside._columns import Layout
+from queenside._columns import COLUMNS
 from queenside._errors import Unavailable
-from queenside._options import BoardOptions, request_for
+from queenside._layout import Layout
+from queenside._options import BoardOptions
 from queenside._queens import Shard, Square, Tally, add_up
 
 if TYPE_CHECKING:
@@ -36,7 +38,11 @@ _T = TypeVar("_T")
 _Target = tuple[tuple[str, ...] | None, tuple[tuple[str, Any], ...]]
 
 _BOARD_NAMES = ("fen", "board", "position", "epd")
+_GAME_NAMES = ("pgn", "movetext", "moves")
+# Holds the moves to grade, where they are no column of the frame.
+_CLAIMS = "_queenside_claims"
 _PANDAS_TYPES = {
+    pa.float64(): pd.Float64Dtype(),
     pa.string(): pd.StringDtype("pyarrow"),
     pa.int64(): pd.Int64Dtype(),
     pa.uint64(): pd.UInt64Dtype(),
@@ -52,23 +58,34 @@ def evaluate(
     frame: "DataFrame",
     column: str | None = None,
     *,
+    grade: Any = None,
     servers: str | Sequence[str] | None = None,
     access: Mapping[str, Any] | None = None,
     **options: "Unpack[BoardOptions]",
 ) -> "DataFrame":
     """The frame with the columns of `queenside eval` added, lazily.
 
-    `column` holds the boards; by default it is the one named fen, board, position or epd. Lists are
-    joined with spaces, as in CSV: pandas cannot read its own list columns back from Parquet.
+    `column` holds the boards; by default it is the one named fen, board, position or epd, or with
+    `plies` pgn, movetext or moves. `grade` is a column of claimed moves, or its name. `columns` may
+    name the frame's own too. With `plies`, each position repeats its game's index and other
+    columns. Lists are joined with spaces, as in CSV: pandas cannot read its own list columns back
+    from Parquet.
     """
-    named = [name for name in frame.columns if str(name).lower() in _BOARD_NAMES]
-    column = named[0] if column is None and len(named) == 1 else column
-    if column is None or column not in frame.columns:
-        raise KeyError(f"column is {column!r}, expected one of {list(frame.columns)}")
-    meta = _extended(frame._meta, Layout(request_for(options).board_options).schema.empty_table())
-    # The options travel inside the function, so that Dask does not take them for keys.
-    judge = partial(_judge, column=column, target=_target(servers, access), options=options)
-    judged: DataFrame = frame.map_partitions(judge, meta=meta)
+    usual = _GAME_NAMES if options.get("plies") else ()
+    for names in (usual, _BOARD_NAMES):
+        named = [name for name in frame.columns if str(name).lower() in names]
+        column = named[0] if column is None and len(named) == 1 else column
+    if grade is not None and not isinstance(grade, str):
+        frame, grade = frame.assign(**{_CLAIMS: grade}), _CLAIMS
+    for option, name in {"column": column, "grade": grade or column}.items():
+        if name is None or name not in frame.columns:
+            raise KeyError(f"{option} is {name!r}, expected one of {list(frame.columns)}")
+    job = _Job(column, grade, list(frame.columns), options)
+    meta = job.extend(frame._meta, Layout.of(job.asked(), grade is not None).schema.empty_table())
+    # The job travels inside the function, so that Dask does not take its parts for keys.
+    judged: DataFrame = frame.map_partitions(
+        partial(job.judge, _target(servers, access)), meta=meta
+    )
     return judged
 
 
@@ -125,20 +142,50 @@ def _tally(shard: Shard, target: _Target) -> Tally:
     return _with_client(target, lambda client: client._tally([shard]))
 
 
-def _judge(part: pd.DataFrame, column: str, target: _Target, options: BoardOptions) -> pd.DataFrame:
-    return _extended(
-        part, _with_client(target, lambda client: client.evaluate(part[column], **options))
-    )
+@dataclass(frozen=True)
+class _Job:
+    column: Any
+    grade: str | None
+    own_columns: list[Any]
+    options: BoardOptions
 
+    def kept(self) -> list[Any]:
+        """The frame's columns that the result has. A game's text is not repeated for each ply."""
+        dropped = [_CLAIMS, *([self.column] if self.options.get("plies") else [])]
+        return [name for name in self.own_columns if name not in dropped]
 
-def _extended(part: pd.DataFrame, answers: pa.Table) -> pd.DataFrame:
-    added = {}
-    for name in answers.drop_columns(["row", "input"]).column_names:
-        values = _flat(answers[name])
-        while name in part.columns:
+    def our_name(self, name: str) -> str:
+        while name in self.kept():
             name = f"queenside_{name}"
-        added[name] = values.to_pandas(types_mapper=_PANDAS_TYPES.get).array
-    return part.assign(**added)
+        return name
+
+    def asked(self) -> BoardOptions:
+        if (named := self.options.get("columns")) is None:
+            return self.options
+        ours = {self.our_name(name): name for name in COLUMNS}
+        asked = [ours.get(name, name) for name in named if name not in self.kept()]
+        return {**self.options, "columns": ["row", *asked]}
+
+    def judge(self, target: _Target, part: pd.DataFrame) -> pd.DataFrame:
+        grade = None if self.grade is None else part[self.grade]
+        boards, options = part[self.column], self.asked()
+        answers = _with_client(target, lambda c: c.evaluate(boards, grade=grade, **options))
+        return self.extend(part, answers)
+
+    def extend(self, part: pd.DataFrame, answers: pa.Table) -> pd.DataFrame:
+        part = part[self.kept()]
+        if self.options.get("plies"):
+            part = part.iloc[answers["row"].to_numpy() - 1]
+        named = self.options.get("columns")
+        added = {
+            self.our_name(name): _flat(answers[name])
+            .to_pandas(types_mapper=_PANDAS_TYPES.get)
+            .array
+            for name in answers.column_names
+            if name != "row" and (name != "input" or named)
+        }
+        extended = part.assign(**added)
+        return extended if named is None else extended[list(named)]
 
 
 def _flat(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -147,4 +194,6 @@ def _flat(values: pa.ChunkedArray) -> pa.ChunkedArray:
             pairs and json.dumps(dict(pairs), separators=(",", ":")) for pairs in values.to_pylist()
         ]
         return pa.chunked_array([maps], pa.string())
-    return pc.binary_join(values, " ") if pa.types.is_list(values.type) else values
+    if pa.types.is_list(values.type):
+        return pc.binary_join(values.cast(pa.list_(pa.string())), " ")
+    return values

@@ -18,6 +18,24 @@ class ErrorCode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ERROR_CODE_UNSUPPORTED: _ClassVar[ErrorCode]
     ERROR_CODE_INTERNAL: _ClassVar[ErrorCode]
 
+class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    COLUMN_UNSPECIFIED: _ClassVar[Column]
+    COLUMN_FEN: _ClassVar[Column]
+    COLUMN_EPD: _ClassVar[Column]
+    COLUMN_MOVES: _ClassVar[Column]
+    COLUMN_MOVES_SAN: _ClassVar[Column]
+    COLUMN_MOVE_IDS: _ClassVar[Column]
+    COLUMN_CHECKERS: _ClassVar[Column]
+    COLUMN_PINNED: _ClassVar[Column]
+    COLUMN_KING_ESCAPES: _ClassVar[Column]
+    COLUMN_ATTACKS: _ClassVar[Column]
+    COLUMN_PLAYED: _ClassVar[Column]
+    COLUMN_PLAYED_SAN: _ClassVar[Column]
+    COLUMN_PLAYED_STATUS: _ClassVar[Column]
+    COLUMN_PLAYED_VERDICT: _ClassVar[Column]
+    COLUMN_PLAYED_MATE_IN: _ClassVar[Column]
+
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     VERDICT_UNSPECIFIED: _ClassVar[Verdict]
@@ -84,6 +102,21 @@ ERROR_CODE_OVER_LIMIT: ErrorCode
 ERROR_CODE_TIMED_OUT: ErrorCode
 ERROR_CODE_UNSUPPORTED: ErrorCode
 ERROR_CODE_INTERNAL: ErrorCode
+COLUMN_UNSPECIFIED: Column
+COLUMN_FEN: Column
+COLUMN_EPD: Column
+COLUMN_MOVES: Column
+COLUMN_MOVES_SAN: Column
+COLUMN_MOVE_IDS: Column
+COLUMN_CHECKERS: Column
+COLUMN_PINNED: Column
+COLUMN_KING_ESCAPES: Column
+COLUMN_ATTACKS: Column
+COLUMN_PLAYED: Column
+COLUMN_PLAYED_SAN: Column
+COLUMN_PLAYED_STATUS: Column
+COLUMN_PLAYED_VERDICT: Column
+COLUMN_PLAYED_MATE_IN: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict
@@ -124,7 +157,7 @@ MATE_STATUS_NONE: MateStatus
 MATE_STATUS_UNKNOWN: MateStatus
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent")
+    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     BOARD_OPTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -132,6 +165,7 @@ class EvaluateRequest(_message.Message):
     TASK_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     SKIP_CACHE_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
+    PLAYED_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedScalarFieldContainer[str]
     board_options: BoardOptions
@@ -139,10 +173,11 @@ class EvaluateRequest(_message.Message):
     task_timeout: _duration_pb2.Duration
     skip_cache: bool
     traceparent: str
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ...) -> None: ...
+    played: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
-    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error")
+    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     QUEENS_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +185,7 @@ class EvaluateResponse(_message.Message):
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     BATCH_INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedCompositeFieldContainer[BoardResults]
     queens: _containers.RepeatedCompositeFieldContainer[QueensResult]
@@ -157,7 +193,8 @@ class EvaluateResponse(_message.Message):
     progress: Progress
     batch_index: int
     error: TaskError
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ...) -> None: ...
+    games: _containers.RepeatedCompositeFieldContainer[GameResults]
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ...) -> None: ...
 
 class TaskError(_message.Message):
     __slots__ = ("code", "message")
@@ -174,7 +211,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -184,6 +221,8 @@ class BoardOptions(_message.Message):
     PERFT_DEPTH_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     LITERAL_COLORS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    PLIES_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -193,7 +232,9 @@ class BoardOptions(_message.Message):
     perft_depth: int
     size: Size
     literal_colors: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ...) -> None: ...
+    columns: _containers.RepeatedScalarFieldContainer[Column]
+    plies: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -204,18 +245,38 @@ class Size(_message.Message):
     def __init__(self, files: _Optional[int] = ..., ranks: _Optional[int] = ...) -> None: ...
 
 class BoardResults(_message.Message):
-    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details")
+    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details", "columns")
     FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
     SIDES_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVE_COUNTS_FIELD_NUMBER: _ClassVar[int]
     DETAILS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
     first_index: int
     verdicts: _containers.RepeatedScalarFieldContainer[Verdict]
     sides_to_move: _containers.RepeatedScalarFieldContainer[Color]
     legal_move_counts: _containers.RepeatedScalarFieldContainer[int]
     details: _containers.RepeatedCompositeFieldContainer[BoardDetail]
-    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ...) -> None: ...
+    columns: _containers.RepeatedCompositeFieldContainer[TextColumn]
+    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[TextColumn, _Mapping]]] = ...) -> None: ...
+
+class GameResults(_message.Message):
+    __slots__ = ("index", "plies", "complete")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    PLIES_FIELD_NUMBER: _ClassVar[int]
+    COMPLETE_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    plies: BoardResults
+    complete: bool
+    def __init__(self, index: _Optional[int] = ..., plies: _Optional[_Union[BoardResults, _Mapping]] = ..., complete: bool = ...) -> None: ...
+
+class TextColumn(_message.Message):
+    __slots__ = ("column", "lines")
+    COLUMN_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    column: Column
+    lines: str
+    def __init__(self, column: _Optional[_Union[Column, str]] = ..., lines: _Optional[str] = ...) -> None: ...
 
 class BoardDetail(_message.Message):
     __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king")

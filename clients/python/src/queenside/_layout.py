@@ -1,0 +1,121 @@
+"""The columns that some options ask for, and the request that answers them."""
+
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from queenside._boards import Batch
+from queenside._columns import COLUMNS, Rows
+from queenside._errors import TaskError
+from queenside._fleet import Send
+from queenside._options import BoardOptions, request_for
+from queenside._results import Results, gather, older_form, take_from_details
+from queenside.v1 import evaluator_pb2 as pb
+
+_OF_PLIES = (
+    *("row", "ply", "fen", "played", "played_san"),
+    *("verdict", "side_to_move", "legal_moves", "draws"),
+)
+_LISTS = {pb.COLUMN_MOVES, pb.COLUMN_MOVES_SAN, pb.COLUMN_MOVE_IDS, pb.COLUMN_ATTACKS}
+# The answers to this many boards are sure to fit the one response of a unary call.
+_UNARY_BOARDS = 64
+# Fields that repeat are merged, so this turns any request into one of Chess960.
+_CHESS960 = pb.EvaluateRequest(board_options=pb.BoardOptions(chess960=True)).SerializeToString()
+
+
+class Layout:
+    def __init__(self, options: BoardOptions, grades: bool) -> None:
+        request = request_for(options)
+        asked, names = request.board_options, _names(options, grades)
+        self._columns = [COLUMNS[name] for name in names]
+        self.schema = pa.schema([(name, COLUMNS[name].kind) for name in names])
+
+        # What is not named is not computed.
+        needs = " ".join(column.needs for column in self._columns)
+        if "mate" not in needs:
+            asked.ClearField("mate")
+        if "perft" not in needs:
+            asked.ClearField("perft_depth")
+        self._wire = [column.wire for column in self._columns if column.wire]
+        asked.columns.extend(self._wire)  # type: ignore[arg-type]
+        self._settings, self.plies = request.SerializeToString(), asked.plies
+        self._older = None if grades else older_form(request)
+        is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
+        self._may_be_unary = not is_slow and not asked.HasField("size")
+        # Slow boards travel in small batches, to spread well; so do boards with large answers.
+        has_lists = bool(_LISTS.intersection(self._wire))
+        self.batch_boards = 256 if not self._may_be_unary else 4096 if has_lists else 32_768
+
+    @staticmethod
+    def of(options: BoardOptions, grades: bool) -> "Layout":
+        items = options.items()
+        return _remembered(
+            tuple((n, tuple(v) if isinstance(v, list) else v) for n, v in items), grades
+        )
+
+    def answer(self, first_row: int, batch: Batch, send: Send) -> pa.RecordBatch:
+        results = self._ask(batch, send)
+        starts, row = [], 0
+        for length in results.lengths or [] if batch.errors else []:
+            starts.append(row)
+            row += length
+        for index, known in batch.errors.items():
+            error = results.details[starts[index] if self.plies else index].error
+            error.code = pb.ErrorCode.Value(f"ERROR_CODE_{known.code.upper()}")  # type: ignore[assignment]
+            error.message = known.message
+        rows = Rows(first_row, batch, results)
+        return pa.RecordBatch.from_arrays(
+            [column.build(rows) for column in self._columns], schema=self.schema
+        )
+
+    def _ask(self, batch: Batch, send: Send) -> Results:
+        boards, tasks = len(batch.texts), (_CHESS960 if batch.chess960 else b"") + batch.encode()
+        try:
+            is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
+            return gather(send(self._settings + tasks, is_unary), boards, self.plies)
+        except TaskError as error:
+            if error.code != "unsupported" or self._older is None:
+                raise
+        results = gather(send(self._older.SerializeToString() + tasks, False), boards, False)
+        take_from_details(results, self._wire)
+        return results
+
+
+@lru_cache(maxsize=64)
+def _remembered(options: Any, grades: bool) -> Layout:
+    return Layout(BoardOptions(**dict(options)), grades)  # type: ignore[typeddict-item]
+
+
+def _names(options: BoardOptions, grades: bool) -> list[str]:
+    plies, mate = bool(options.get("plies")), options.get("mate") is not None
+    if plies and grades:
+        raise ValueError("plies and grade do not go together")
+    is_given = {
+        "": True,
+        "its name": False,
+        "fen": bool(options.get("fen")),
+        "explain": bool(options.get("explain")),
+        "mate": mate,
+        "perft": options.get("perft") is not None,
+        "plies": plies,
+        "grade": grades,
+        "plies or grade": plies or grades,
+        "mate, and plies or grade": mate and (plies or grades),
+    }
+    named = options.get("columns")
+    if named is None:
+        usual = [name for name, column in COLUMNS.items() if is_given[column.needs]]
+        flagged = [name for name in usual if COLUMNS[name].needs in ("explain", "mate", "perft")]
+        return [*_OF_PLIES, *flagged, "error", "error_code"] if plies else usual
+    if isinstance(named, str) or not named or len(set(named)) < len(named):
+        raise ValueError(f"columns is {named!r}, expected a list of different names")
+    for name in named:
+        if name not in COLUMNS:
+            nearest = get_close_matches(str(name), COLUMNS, n=1, cutoff=0)[0]
+            raise ValueError(f"{name!r} is no column; the nearest is {nearest!r}")
+        needs = COLUMNS[name].needs
+        if not is_given[needs] and needs not in ("its name", "fen", "explain"):
+            raise ValueError(f"the column {name} needs {needs}")
+    return list(named)
