@@ -12,7 +12,7 @@ pub fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
     (0..times).for_each(|_| writeln!(file, "{text}").unwrap());
 }
 
-fn least_cpu(folder: &Folder, words: &str) -> f64 {
+pub fn least_cpu(folder: &Folder, words: &str) -> f64 {
     race(5, 1, |_| (0, cost(folder.command(words)).cpu_seconds))[0]
 }
 
@@ -30,7 +30,7 @@ pub fn files() {
 }
 
 /// The seconds for each row of one job of `python_jobs.py`.
-fn python(job: &str, folder: &Folder, name: &str) -> f64 {
+pub fn python(job: &str, folder: &Folder, name: &str) -> f64 {
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_queenside"));
     let path =
         format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
@@ -46,22 +46,28 @@ fn python(job: &str, folder: &Folder, name: &str) -> f64 {
         .fold(f64::MAX, f64::min)
 }
 
-pub fn beside_python_chess() {
-    if !Command::new("python3")
-        .args(["-c", "import chess, queenside"])
-        .output()
-        .is_ok_and(|output| output.status.success())
-    {
-        return println!("  (python3 lacks python-chess or clients/python)");
+pub fn has_python() -> bool {
+    let import = Command::new("python3").args(["-c", "import chess, queenside"]).output();
+    let is_there = import.is_ok_and(|output| output.status.success());
+    if !is_there {
+        println!("  (python3 lacks python-chess or clients/python)");
     }
-    let report = |label, peer: f64, ours: f64| {
-        println!(
-            "  {label}: python-chess {:.0} us, ours {:.2} us ({:.0}x)",
-            1e6 * peer,
-            1e6 * ours,
-            peer / ours
-        )
-    };
+    is_there
+}
+
+pub fn report(label: &str, peer: f64, ours: f64) {
+    println!(
+        "  {label}: python-chess {:.0} us, ours {:.2} us ({:.0}x)",
+        1e6 * peer,
+        1e6 * ours,
+        peer / ours
+    );
+}
+
+pub fn beside_python_chess() {
+    if !has_python() {
+        return;
+    }
     let (positions, folder) = (inputs::positions(), Folder::new());
     folder.write(
         "some.fen",

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs the usual parts, and `cargo bench -- PART...` the named ones.
 
+mod columns;
 mod cores;
 mod datasets;
 mod inputs;
@@ -13,7 +14,7 @@ mod service;
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 12] = [
+const PARTS: [(&str, bool, fn()); 13] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
@@ -22,6 +23,7 @@ const PARTS: [(&str, bool, fn()); 12] = [
     ("service", true, service::under_stress),
     ("files", true, datasets::files),
     ("python", true, datasets::beside_python_chess),
+    ("columns", true, columns::beside_python_chess),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
     ("twenty", false, service::twenty_queens),
