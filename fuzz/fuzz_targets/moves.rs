@@ -8,7 +8,7 @@ use queenside::chess::{Game, Options};
 const STARTS: [&str; 3] = [
     "startpos",
     "r3k2r/pPppqpb1/bn2pnp1/3PN3/Pp2P3/2N2Q1p/1PpBBPPP/R3K2R b KQkq a3 0 1",
-    "1r2k1r1/8/8/Q6Q/8/8/8/QR1K2R1 w GBgb - 0 1",
+    "1r2k1r1/8/8/8/8/Q6Q/8/QR1K2R1 w GBgb - 0 1",
 ];
 
 libfuzzer_sys::fuzz_target!(|moves: &[u8]| {

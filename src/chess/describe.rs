@@ -10,6 +10,7 @@ use super::rules::Rules;
 use super::write::{self, CastlingStyle};
 use super::{Bitboard, Coord, Role};
 use crate::Error;
+use crate::simd::with_bit_instructions;
 
 impl Game {
     /// The position as FEN. It names an en passant square only where the capture is legal.
@@ -52,9 +53,17 @@ impl Game {
 fn of_position(position: &Position, style: CastlingStyle, column: Column, out: &mut Vec<u8>) {
     match column {
         Column::Fen | Column::Epd => write::epd(position, style, out),
-        Column::Moves => MoveTable::new(position, style).write_uci(out),
-        Column::MovesSan => MoveTable::new(position, style).write_san(out),
-        Column::MoveIds => MoveTable::new(position, style).write_ids(out),
+        Column::Moves | Column::MovesSan | Column::MoveIds => with_bit_instructions(
+            #[inline(always)]
+            || {
+                let table = MoveTable::new(position, style);
+                match column {
+                    Column::Moves => table.write_uci(out),
+                    Column::MovesSan => table.write_san(out),
+                    _ => table.write_ids(out),
+                }
+            },
+        ),
         Column::Checkers => lists::squares(position.checkers(), out),
         Column::Pinned => lists::squares(ChecksAndPins::of(position).pinned, out),
         Column::KingEscapes => {

@@ -6,8 +6,7 @@ use super::Role;
 use super::movegen::PieceMoves;
 use super::moves::Move;
 use super::position::Position;
-use crate::Kernel;
-use crate::simd::{Routine, Simd};
+use crate::simd::with_bit_instructions;
 
 /// A side has at most 63 pieces, and two of them may capture en passant.
 type Pieces = ArrayVec<PieceMoves, 65>;
@@ -116,38 +115,21 @@ impl std::fmt::Debug for LegalMoves {
     }
 }
 
-// These two use no vectors. They are routines for the sake of POPCNT and BMI, which a plain build
-// for x86-64 does not assume.
-
-fn count(position: &Position) -> usize {
-    struct Count<'a>(&'a Position);
-
-    impl Routine for Count<'_> {
-        type Output = u32;
-
+pub(super) fn count(position: &Position) -> usize {
+    with_bit_instructions(
         #[inline(always)]
-        fn run<S: Simd>(self) -> u32 {
-            self.0.count_moves_inline()
-        }
-    }
-
-    Kernel::default().run(Count(position)) as usize
+        || position.count_moves_inline(),
+    ) as usize
 }
 
 fn list(position: &Position, pieces: &mut Pieces) {
-    struct List<'a>(&'a Position, &'a mut Pieces);
-
-    impl Routine for List<'_> {
-        type Output = ();
-
+    with_bit_instructions(
         #[inline(always)]
-        fn run<S: Simd>(self) {
-            self.0.for_each_piece(
+        || {
+            position.for_each_piece(
                 #[inline(always)]
-                |moves| self.1.push(moves),
-            );
-        }
-    }
-
-    Kernel::default().run(List(position, pieces));
+                |moves| pieces.push(moves),
+            )
+        },
+    );
 }

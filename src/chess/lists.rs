@@ -61,6 +61,7 @@ pub(super) struct MoveTable<'a> {
 }
 
 impl<'a> MoveTable<'a> {
+    #[inline(always)]
     pub fn new(position: &'a Position, style: CastlingStyle) -> Self {
         let none = Bitboard::EMPTY;
         let mut table = Self {
@@ -73,18 +74,21 @@ impl<'a> MoveTable<'a> {
             is_orthodox: style == CastlingStyle::Orthodox,
         };
         let mut reached = [none; 6];
-        position.for_each_piece(|moves| {
-            let (from, role, mut targets) = (moves.from, moves.role, moves.targets);
-            if role == Role::King && table.is_orthodox {
-                targets = targets.map(|to| Move::of(role, from, to).to()).collect();
-            }
-            table.origins |= from.bit();
-            table.promoting |= from.bit().only_if(moves.promotes());
-            table.targets[from.index()] |= targets;
-            table.roles[from.index()] = role;
-            table.contested[role as usize] |= reached[role as usize] & targets;
-            reached[role as usize] |= targets;
-        });
+        position.for_each_piece(
+            #[inline(always)]
+            |moves| {
+                let (from, role, mut targets) = (moves.from, moves.role, moves.targets);
+                if role == Role::King && table.is_orthodox {
+                    targets = targets.map(|to| Move::of(role, from, to).to()).collect();
+                }
+                table.origins |= from.bit();
+                table.promoting |= from.bit().only_if(moves.promotes());
+                table.targets[from.index()] |= targets;
+                table.roles[from.index()] = role;
+                table.contested[role as usize] |= reached[role as usize] & targets;
+                reached[role as usize] |= targets;
+            },
+        );
         table
     }
 
@@ -105,25 +109,30 @@ impl<'a> MoveTable<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn write_uci(&self, out: &mut Vec<u8>) {
         let start = out.len();
-        self.for_each(|mv| {
-            let ([a, b], [c, d]) = (write::square(mv.from), write::square(mv.to));
-            match mv.promotion() {
-                None => out.extend_from_slice(&[a, b, c, d, b' ']),
-                Some(role) => out.extend_from_slice(&[
-                    a,
-                    b,
-                    c,
-                    d,
-                    role.letter().to_ascii_lowercase() as u8,
-                    b' ',
-                ]),
-            }
-        });
+        self.for_each(
+            #[inline(always)]
+            |mv| {
+                let ([a, b], [c, d]) = (write::square(mv.from), write::square(mv.to));
+                match mv.promotion() {
+                    None => out.extend_from_slice(&[a, b, c, d, b' ']),
+                    Some(role) => out.extend_from_slice(&[
+                        a,
+                        b,
+                        c,
+                        d,
+                        role.letter().to_ascii_lowercase() as u8,
+                        b' ',
+                    ]),
+                }
+            },
+        );
         end_list(out, start);
     }
 
+    #[inline(always)]
     pub fn write_san(&self, out: &mut Vec<u8>) {
         let (start, position) = (out.len(), self.position);
         let (theirs, turn) = (position.theirs(), position.turn);
@@ -142,28 +151,33 @@ impl<'a> MoveTable<'a> {
         }
         unusual_origins |=
             position.board.kings().only_if((position.castling & position.ours()).is_any());
-        self.for_each(|mut mv| {
-            if unusual_origins.contains(mv.from) | unusual_targets[mv.role as usize].contains(mv.to)
-            {
-                if self.is_orthodox
-                    && mv.role == Role::King
-                    && mv.from.file().abs_diff(mv.to.file()) == 2
+        self.for_each(
+            #[inline(always)]
+            |mut mv| {
+                if unusual_origins.contains(mv.from)
+                    | unusual_targets[mv.role as usize].contains(mv.to)
                 {
-                    mv.to = Square::new(if mv.to.file() == 6 { 7 } else { 0 }, mv.to.rank());
+                    if self.is_orthodox
+                        && mv.role == Role::King
+                        && mv.from.file().abs_diff(mv.to.file()) == 2
+                    {
+                        mv.to = Square::new(if mv.to.file() == 6 { 7 } else { 0 }, mv.to.rank());
+                    }
+                    write::san(position, mv, out);
+                    return out.push(b' ');
                 }
-                write::san(position, mv, out);
-                return out.push(b' ');
-            }
-            // Each part is written, and then kept or not, since its presence is too irregular for a branch.
-            let (is_pawn, captures) = (mv.role == Role::Pawn, theirs.contains(mv.to));
-            let lead = if is_pawn { write::square(mv.from)[0] } else { mv.role.letter() as u8 };
-            let before = usize::from(!is_pawn | captures) + usize::from(captures);
-            let ([file, rank], end) = (write::square(mv.to), out.len() + before + 3);
-            let target = u64::from_le_bytes([file, rank, b' ', 0, 0, 0, 0, 0]) << (8 * before);
-            let prefix = u64::from(u16::from_le_bytes([lead, b'x'])) & ((1 << (8 * before)) - 1);
-            out.extend_from_slice(&(prefix | target).to_le_bytes());
-            out.truncate(end);
-        });
+                // Each part is written, and then kept or not, since its presence is too irregular for a branch.
+                let (is_pawn, captures) = (mv.role == Role::Pawn, theirs.contains(mv.to));
+                let lead = if is_pawn { write::square(mv.from)[0] } else { mv.role.letter() as u8 };
+                let before = usize::from(!is_pawn | captures) + usize::from(captures);
+                let ([file, rank], end) = (write::square(mv.to), out.len() + before + 3);
+                let target = u64::from_le_bytes([file, rank, b' ', 0, 0, 0, 0, 0]) << (8 * before);
+                let prefix =
+                    u64::from(u16::from_le_bytes([lead, b'x'])) & ((1 << (8 * before)) - 1);
+                out.extend_from_slice(&(prefix | target).to_le_bytes());
+                out.truncate(end);
+            },
+        );
         end_list(out, start);
     }
 
@@ -185,10 +199,11 @@ impl<'a> MoveTable<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn write_ids(&self, out: &mut Vec<u8>) {
         let start = out.len();
         self.for_each_id(|id| {
-            write::number(id.into(), out);
+            write::number(id, out);
             out.push(b' ');
         });
         end_list(out, start);

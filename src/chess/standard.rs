@@ -5,6 +5,7 @@ use super::bitboard::Bitboard;
 use super::board::Board;
 use super::census::{Army, Census};
 use super::kernel::replay;
+use super::legal_moves;
 use super::moves::{Move, castled_squares};
 use super::notation::moves::{MoveText, Refusal, Wing};
 use super::notation::{CastlingClaim, Pieces, RookClaim, Setup};
@@ -12,6 +13,7 @@ use super::position::Position;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::square::Square;
 use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use crate::simd::with_bit_instructions;
 
 impl Rules for Position {
     fn arrange(setup: &Setup) -> Self {
@@ -72,15 +74,17 @@ impl Rules for Position {
         self.board.king(color).map(Coord::from)
     }
 
+    #[inline]
     fn checkers_of(&self, color: Color) -> Checkers {
         let describe = |square| Some((Coord::from(square), self.board.role_at(square)?));
         self.board.checkers(color).filter_map(describe).collect()
     }
 
     fn move_count(&self) -> u32 {
-        self.count_moves()
+        legal_moves::count(self) as u32
     }
 
+    #[inline]
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
         let mv = self.find_move(text)?;
         let resets_clock = (mv.role == Role::Pawn) | self.captures(mv);
@@ -90,7 +94,10 @@ impl Rules for Position {
     }
 
     fn play_plain(&mut self, text: &[u8], history: &mut History<Self>) -> usize {
-        replay(self, text, history)
+        with_bit_instructions(
+            #[inline(always)]
+            || replay(self, text, history),
+        )
     }
 }
 

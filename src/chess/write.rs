@@ -2,6 +2,7 @@
 
 use super::attacks;
 use super::bitboard::Bitboard;
+use super::board::planes_of;
 use super::grid::Grid;
 use super::moves::Move;
 use super::notation::Clocks;
@@ -48,38 +49,82 @@ pub(super) fn coord(coord: Coord, out: &mut Vec<u8>) {
     number(coord.rank() as u32 + 1, out);
 }
 
-#[inline]
-pub(crate) fn number(number: u32, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+/// Most numbers have one digit or two.
+#[inline(always)]
+pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
+    match number.into() {
+        small @ ..100 => {
+            let (digits, end) = (
+                [b'0' + (small / 10) as u8, b'0' + (small % 10) as u8],
+                out.len() + 1 + usize::from(small > 9),
+            );
+            out.extend_from_slice(&[digits[usize::from(small <= 9)], digits[1]]);
+            out.truncate(end);
+        }
+        large => out.extend_from_slice(itoa::Buffer::new().format(large).as_bytes()),
+    }
 }
 
-/// The first four fields of a FEN.
-pub(crate) fn epd(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
-    // By square, the piece's letter. Gaps come too irregularly for a branch, so each digit is written
-    // and then kept or not.
-    let (mut letters, mut text, mut length) = ([0; 64], [0; 128], 0);
-    for (color, role) in
-        Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| (color, role)))
-    {
-        let piece = Piece { color, role };
-        position.by_piece(piece).for_each(|square| letters[square.index()] = piece.letter() as u8);
-    }
-    let mut put = |byte: u8, is_kept: bool| {
-        text[length % 128] = byte;
-        length += usize::from(is_kept);
-    };
-    for rank in (0..8).rev() {
-        let mut written = 0;
-        for square in Bitboard(position.occupied().0 >> (8 * rank) & 0xff) {
-            let file = square.index() as u8;
-            put(b'0' + file - written, file > written);
-            put(letters[8 * rank + square.file()], true);
-            written = file + 1;
+/// The text of a rank with some set of occupied files: its digits, and a place for each letter.
+#[derive(Clone, Copy)]
+struct RankPattern {
+    /// It ends in a slash.
+    text: [u8; 16],
+    length: u8,
+    places: [u8; 8],
+}
+
+static RANK_PATTERNS: [RankPattern; 256] = {
+    let (mut patterns, mut occupied) =
+        ([RankPattern { text: [b'/'; 16], length: 0, places: [0; 8] }; 256], 0);
+    while occupied < 256 {
+        let (pattern, mut file) = (&mut patterns[occupied], 0);
+        while file < 8 {
+            let gap = (occupied >> file | 256 >> file).trailing_zeros() as usize;
+            (pattern.text[pattern.length as usize], pattern.places[file]) =
+                (b'0' + gap as u8, pattern.length);
+            pattern.length += 1;
+            file += if gap == 0 { 1 } else { gap };
         }
-        put(b'0' + 8 - written, written < 8);
-        put(if rank > 0 { b'/' } else { b' ' }, true);
+        occupied += 1;
     }
-    out.extend_from_slice(&text[..length]);
+    patterns
+};
+
+/// By the planes that a piece is in.
+static LETTERS: [u8; 16] = {
+    let (mut letters, mut index) = ([0; 16], 0);
+    while index < 12 {
+        let piece = Piece { color: Color::ALL[index / 6], role: Role::ALL[index % 6] };
+        letters[planes_of(piece) as usize] = b"PNBRQKpnbrqk"[index];
+        index += 1;
+    }
+    letters
+};
+
+/// The first four fields of a FEN. Gaps and pieces come too irregularly for a branch, so the ranks are
+/// laid out from a table, and one loop then drops every letter into its place.
+pub(crate) fn epd(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
+    let (mut text, mut places, mut length) = ([0; 128 + 16], [0; 64], 0);
+    for (rank, occupied) in position.occupied().0.to_le_bytes().into_iter().enumerate().rev() {
+        let pattern = &RANK_PATTERNS[usize::from(occupied)];
+        text[usize::from(length % 128)..][..16].copy_from_slice(&pattern.text);
+        places[8 * rank..][..8].copy_from_slice(&pattern.places.map(|place| place + length));
+        length += pattern.length + 1;
+    }
+    for square in position.occupied() {
+        let planes = position
+            .board
+            .0
+            .iter()
+            .rev()
+            .fold(0, |planes, plane| planes << 1 | plane >> square.index() & 1);
+        text[usize::from(places[square.index()] % 128)] = LETTERS[planes as usize % 16];
+    }
+    let end = out.len() + usize::from(length);
+    out.extend_from_slice(&text[..72]);
+    out.truncate(end);
+    out[end - 1] = b' ';
     out.extend_from_slice(position.turn.pick(b"w ", b"b "));
     castling(position, style, out);
     match position.en_passant.map(square) {

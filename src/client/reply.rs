@@ -91,7 +91,7 @@ impl Reply {
         self.boards.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {
         let run = self.boards[index].and_then(|run| self.runs.get(run as usize));
         run.map_or_else(BoardAnswer::default, |run| run.get(index - run.first_index))

@@ -43,7 +43,7 @@ pub(crate) struct BoardAnswer<'a> {
 
 impl<'a> BoardAnswer<'a> {
     /// `None` if it is empty. It holds only characters that a FEN or a move may have.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, column: Column) -> Option<&'a str> {
         let Lines { text, starts } = self.texts.get(column as usize)?;
         let &[start, end] = starts.get(self.row..)?.first_chunk()?;
@@ -113,7 +113,7 @@ impl Run {
     }
 
     /// `row` counts from the start of the run.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> BoardAnswer<'_> {
         let Slot { verdict, side_to_move, legal_moves, detail } = self.slots[row];
         let detail = self.details.get(detail as usize);

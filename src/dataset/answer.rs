@@ -1,6 +1,6 @@
 //! A row with its answer, and the filters on it.
 
-use super::chunk::{Chunk, Place, Task};
+use super::chunk::{Check, Chunk, Place, Task};
 use super::comment;
 use super::plan::{Class, Filter};
 use super::verify::{Tested, Verified};
@@ -26,7 +26,7 @@ pub(super) struct Answer<'a> {
 }
 
 impl<'a> Answer<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(number: u64, chunk: &'a Chunk, index: usize, replies: &'a [Reply]) -> Self {
         let board_at = |place: Place| replies[place.batch as usize].board(place.index as usize);
         let row = &chunk.rows[index];
@@ -46,15 +46,7 @@ impl<'a> Answer<'a> {
         let error = error.map(|error| placed(&error, chunk, index));
 
         let checks = chunk.checks(index);
-        let verified = (!checks.is_empty()).then(|| {
-            let tested = checks.iter().map(|check| Tested {
-                claim: &check.claim,
-                is_own: check.is_own,
-                detail: check.place.and_then(|place| board_at(place).detail),
-            });
-            Verified::new(&tested.collect::<Vec<_>>()).map(Box::new)
-        });
-        let verified = verified.flatten();
+        let verified = if checks.is_empty() { None } else { verify(checks, replies) };
         Self { number, chunk, index, ply: None, comment: "", board, queens, error, verified }
     }
 
@@ -171,4 +163,15 @@ impl<'a> Answer<'a> {
 #[cold]
 fn placed(error: &Error, chunk: &Chunk, row: usize) -> Error {
     Error::new(error.kind(), format!("{}: {error}", chunk.place_of(row)))
+}
+
+#[inline(never)]
+fn verify<'a>(checks: &'a [Check], replies: &'a [Reply]) -> Option<Box<Verified<'a>>> {
+    let detail = |place: Place| replies[place.batch as usize].board(place.index as usize).detail;
+    let tested = |check: &'a Check| Tested {
+        claim: &check.claim,
+        is_own: check.is_own,
+        detail: check.place.and_then(detail),
+    };
+    Verified::new(&checks.iter().map(tested).collect::<Vec<_>>()).map(Box::new)
 }

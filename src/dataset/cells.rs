@@ -105,7 +105,7 @@ impl Cells {
         Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(cells) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, cell: Cell) {
         let (text, form) = match cell {
             Cell::Null => ("", Form::Null),
@@ -114,11 +114,13 @@ impl Cells {
             Cell::Tags(tags) => (tags.0, Form::Tags),
             Cell::Arrow(_) => unreachable!("Arrow values stay in their batch"),
         };
-        self.text.push_str(text);
+        if !text.is_empty() {
+            self.text.push_str(text);
+        }
         self.ends.push((self.text.len() as u32, form));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Cell<'_> {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
         let (end, form) = self.ends[index];

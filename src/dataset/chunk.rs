@@ -70,7 +70,7 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         match &self.arrow {
             Some(batch) => Cell::of_arrow(batch.column(column), row),

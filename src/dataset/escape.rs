@@ -2,10 +2,31 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Whether any byte passes the test. It does not stop early, so that it is vectorised.
+/// Appends a word as two pieces that overlap, since a call to copy it would cost more.
+#[inline(always)]
+pub(super) fn put_word(bytes: &mut Vec<u8>, word: &str) {
+    let (word, end) = (word.as_bytes(), bytes.len() + word.len());
+    match (word.first_chunk::<4>(), word.last_chunk::<4>()) {
+        (Some(first), Some(last)) if word.len() <= 8 => {
+            bytes.extend_from_slice(first);
+            bytes.truncate(end - 4);
+            bytes.extend_from_slice(last);
+        }
+        (None, _) => word.iter().for_each(|&byte| bytes.push(byte)),
+        _ => bytes.extend_from_slice(word),
+    }
+}
+
+/// Whether any byte passes the test. It takes whole blocks and never stops early, so that it is vectorised.
 #[inline(always)]
 fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    text.bytes().fold(false, |found, byte| found | test(byte))
+    let in_block = |block: &[u8]| block.iter().fold(false, |found, &byte| found | test(byte));
+    match (text.as_bytes().as_chunks::<16>(), text.as_bytes().last_chunk::<16>()) {
+        ((blocks, _), Some(last)) => {
+            blocks.iter().fold(in_block(last), |found, block| found | in_block(block))
+        }
+        (_, None) => in_block(text.as_bytes()),
+    }
 }
 
 /// `serde_json` looks at one byte at a time, where most text needs only a copy.
@@ -35,7 +56,7 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
         });
     if !needs_quotes {
         bytes.extend(is_formula.then_some(b'\''));
-        return bytes.extend_from_slice(text.as_bytes());
+        return put_word(bytes, text);
     }
     bytes.push(b'"');
     bytes.extend(is_formula.then_some(b'\''));

@@ -47,7 +47,7 @@ impl Tally {
         self.mating += more.mating;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, answer: &Answer, kept: bool) {
         self.kept += u64::from(kept);
         if let Some(verdict) = answer.board.verdict {

@@ -136,6 +136,24 @@ pub(crate) trait Routine {
     fn run<S: Simd>(self) -> Self::Output;
 }
 
+/// Runs scalar code with POPCNT and BMI where the CPU has them, which a plain build for x86-64 does
+/// not assume. The closure must be `#[inline(always)]`.
+#[inline]
+pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+    struct Scalar<F>(F);
+
+    impl<T, F: FnOnce() -> T> Routine for Scalar<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn run<S: Simd>(self) -> T {
+            self.0()
+        }
+    }
+
+    Kernel::default().run(Scalar(work))
+}
+
 /// The vector types of one instruction set.
 pub(crate) trait Simd {
     /// True only if the CPU has AVX2, BMI1, BMI2 and POPCNT. Unsafe code relies on it.

@@ -31,7 +31,10 @@ impl BoardRun {
             sides: column(),
             move_counts: column(),
             details: Vec::new(),
-            texts: columns.iter().map(|column| (column, Vec::with_capacity(8 * boards))).collect(),
+            texts: columns
+                .iter()
+                .map(|column| (column, Vec::with_capacity(usual_bytes(column) * boards)))
+                .collect(),
         }
     }
 
@@ -135,6 +138,16 @@ impl BoardRun {
                 put_delimited(text, 2, lines);
             });
         }
+    }
+}
+
+/// About how long a board's line is.
+fn usual_bytes(column: Column) -> usize {
+    match column {
+        Column::Fen | Column::Epd => 72,
+        Column::Moves | Column::MovesSan | Column::MoveIds => 176,
+        Column::Attacks => 448,
+        _ => 8,
     }
 }
 

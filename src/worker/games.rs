@@ -42,7 +42,8 @@ impl Replay {
     async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
         let (job, questions) = (&*self.job, &self.job.batch.questions);
         let text = job.board(self.index)?;
-        let new_run = |first| BoardRun::new(first, (text.len() / 3).min(1024), questions.columns);
+        let new_run =
+            |first| BoardRun::new(first, (2 + text.len() / 4).min(256), questions.columns);
         let (mut run, mut result) = (new_run(0), "ok");
         let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
         for Ply { number, game, played } in Game::plies(text, &questions.options)? {

@@ -15,6 +15,7 @@ use crate::chess::square::Square;
 use crate::chess::{Color, Piece, Role, attacks};
 
 /// Plays the plain moves that start the text, each with a space after it, and returns their length.
+#[inline(always)]
 pub(crate) fn replay(
     position: &mut Position,
     text: &[u8],

@@ -102,8 +102,14 @@ pub(crate) fn is_gap(c: char) -> bool {
 
 /// The first word, and the text after it.
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once(is_gap).unwrap_or((text, ""));
-    if word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.') == "N" {
+    let plain = text.bytes().take_while(|&byte| byte.is_ascii_graphic() && byte != b',').count();
+    let (word, rest) = match text.as_bytes().get(plain) {
+        Some(b' ') => (&text[..plain], &text[plain + 1..]),
+        _ => text.split_once(is_gap).unwrap_or((text, "")),
+    };
+    if word.ends_with('N')
+        && word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.') == "N"
+    {
         // In `N f3` it may be a knight as well as a novelty, so the two stay one unreadable word.
         let next = rest.trim_start_matches(is_gap);
         if next.starts_with(|c: char| c.is_ascii_lowercase()) {
@@ -131,6 +137,12 @@ pub(crate) fn is_move(word: &str) -> bool {
 
 /// A move without its number, and its meaning. `None` for a word such as a remark or a result.
 pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
+    // Most words are a plain move, with nothing to take off.
+    if let [b'A'..=b'Z' | b'a'..=b'z', .., b'1'..=b'8'] = word.as_bytes()
+        && let Some(normal) = read_normal(word)
+    {
+        return Some((word, Token::Move(MoveText::Normal(normal))));
+    }
     let is_dot = |c| c == '.' || c == '…';
     let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
     let word =

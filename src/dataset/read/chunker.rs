@@ -36,12 +36,22 @@ pub(in crate::dataset) struct Chunker<F> {
     bytes_read: u64,
     /// The latest chunk's rows, and its cells' number and bytes, as a guess at the next.
     latest: [usize; 3],
+    latest_batch_bytes: usize,
 }
 
 impl<F> Chunker<F> {
     pub fn new(recipe: Recipe, skip: u64, submit: F) -> Self {
         let (recipe, source) = (Arc::new(recipe), Arc::default());
-        Self { recipe, submit, source, is_last_source: true, skip, bytes_read: 0, latest: [0; 3] }
+        Self {
+            recipe,
+            submit,
+            source,
+            is_last_source: true,
+            skip,
+            bytes_read: 0,
+            latest: [0; 3],
+            latest_batch_bytes: 0,
+        }
     }
 }
 
@@ -67,7 +77,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
             arrow: None,
             is_last_source: self.is_last_source,
             skip: self.skip,
-            scratch: Vec::new(),
+            latest_batch_bytes: self.latest_batch_bytes,
         }
     }
 
@@ -80,6 +90,8 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
         }
         let (before, count) = (std::mem::replace(&mut self.bytes_read, bytes_read), chunks.len());
         self.latest = chunks.first().map_or(self.latest, extent);
+        self.latest_batch_bytes =
+            chunks.first().and_then(|chunk| chunk.batches.first()).map_or(0, BatchWriter::len);
         (1..).zip(chunks).all(|(number, chunk)| {
             let bytes_read = before + bytes_read.saturating_sub(before) * number / count as u64;
             (self.submit)(Chunk { bytes_read, ..chunk })
@@ -111,44 +123,45 @@ pub(in crate::dataset) struct Chunks {
     arrow: Option<RecordBatch>,
     is_last_source: bool,
     skip: u64,
-    scratch: Vec<u8>,
+    /// As a guess at the length of the next.
+    latest_batch_bytes: usize,
 }
 
 impl Chunks {
     /// The batch that has room for a task of this many bytes.
-    #[inline]
+    #[inline(always)]
     fn batch_for(
         &mut self,
         purpose: Purpose,
         bytes: usize,
     ) -> Result<(u32, &mut BatchWriter), Error> {
         // A task's tag and length take up to five bytes.
-        let (limit, bytes) = (self.recipe.limits.max_message_bytes, bytes + 5);
+        let (limit, bytes) = (self.recipe.limits.max_message_bytes as usize, bytes + 5);
         let latest = self.purposes.iter().rposition(|&other| other == purpose);
-        let index = match latest
-            .filter(|&index| self.chunk.batches[index].len() + bytes <= limit as usize)
-        {
+        let index = match latest.filter(|&index| self.chunk.batches[index].len() + bytes <= limit) {
             Some(index) => index,
-            None => {
-                let batch = BatchWriter::new(
-                    &self.recipe.request_for(purpose),
-                    self.chunk.cells.bytes().max(4096),
-                );
-                Limits::check(
-                    "the row's length in bytes is",
-                    batch.len() + bytes,
-                    "max_message_bytes",
-                    limit,
-                )?;
-                self.chunk.batches.push(batch);
-                self.purposes.push(purpose);
-                self.purposes.len() - 1
-            }
+            None => self.start_batch(purpose, bytes)?,
         };
         Ok((index as u32, &mut self.chunk.batches[index]))
     }
 
-    #[inline]
+    #[cold]
+    fn start_batch(&mut self, purpose: Purpose, bytes: usize) -> Result<usize, Error> {
+        let capacity = if self.purposes.is_empty() { self.latest_batch_bytes * 9 / 8 } else { 0 };
+        let batch = BatchWriter::new(&self.recipe.request_for(purpose), capacity.max(4096));
+        let limit = self.recipe.limits.max_message_bytes;
+        Limits::check(
+            "the row's length in bytes is",
+            batch.len() + bytes,
+            "max_message_bytes",
+            limit,
+        )?;
+        self.chunk.batches.push(batch);
+        self.purposes.push(purpose);
+        Ok(self.purposes.len() - 1)
+    }
+
+    #[inline(always)]
     fn add_board(
         &mut self,
         text: &[u8],
@@ -156,26 +169,21 @@ impl Chunks {
         claim: Option<&str>,
         purpose: Purpose,
     ) -> Result<Place, Error> {
-        let mut joined = std::mem::take(&mut self.scratch);
-        joined.clear();
-        if !moves.is_empty() {
-            [text, b" moves ", moves.as_bytes()]
-                .into_iter()
-                .for_each(|part| joined.extend_from_slice(part));
-        }
-        let text = if moves.is_empty() { text } else { &joined };
-        let place = self
-            .batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))
-            .map(|(index, batch)| {
-                batch.add_board(text);
-                claim.into_iter().for_each(|claim| batch.add_played(claim.as_bytes()));
-                Place { batch: index, index: batch.boards as u32 - 1 }
-            });
-        self.scratch = joined;
-        place
+        let joined;
+        let text = if moves.is_empty() {
+            text
+        } else {
+            joined = [text, b" moves ", moves.as_bytes()].concat();
+            &joined
+        };
+        let (index, batch) =
+            self.batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))?;
+        batch.add_board(text);
+        claim.into_iter().for_each(|claim| batch.add_played(claim.as_bytes()));
+        Ok(Place { batch: index, index: batch.boards as u32 - 1 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(
         &mut self,
         text: &[u8],
@@ -193,10 +201,8 @@ impl Chunks {
                 claim.map(|_| if beside.claim.len() > MAX_CLAIM_BYTES { "" } else { beside.claim });
             self.chunk.comments += beside.comments;
         }
-        let place =
-            self.add_board(text, moves, claim, Purpose { chess960, mate_depth, test: None });
         self.task_bytes += text.len() + moves.len();
-        place
+        self.add_board(text, moves, claim, Purpose { chess960, mate_depth, test: None })
     }
 
     fn add_queens(&mut self, n: u32) -> Result<Place, Error> {
@@ -206,6 +212,7 @@ impl Chunks {
     }
 
     /// Adds a task for each answer that the row states.
+    #[inline(never)]
     fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Option<&Stated>) {
         let Some((max_mate, max_perft)) = self.recipe.verify else { return };
         let mut options = self.recipe.questions.options;

@@ -69,7 +69,11 @@ impl Parser {
                     (Span { range: open + 1..close, is_quoted: true }, end)
                 }
                 Quote::Text => {
-                    let length = memchr3(self.delimiter, b'\n', b'\r', &data[at..]);
+                    // Most cells are too short to be worth a call.
+                    let is_end =
+                        |&byte: &u8| byte == self.delimiter || byte == b'\n' || byte == b'\r';
+                    let length = (data[at..].iter().take(8).position(is_end))
+                        .or_else(|| memchr3(self.delimiter, b'\n', b'\r', &data[at..]));
                     let end = length.map_or(data.len(), |length| at + length);
                     (Span { range: at..end, is_quoted: false }, end)
                 }
@@ -125,6 +129,11 @@ impl Parser {
         }
     }
 
+    /// Whether the record that was parsed last may hold a line end inside a cell.
+    pub fn has_quotes(&self) -> bool {
+        self.spans.len() > MAX_COLUMNS || self.spans.iter().any(|span| span.is_quoted)
+    }
+
     /// The cells of the record that was parsed last, which is given again.
     pub fn cells<'a>(&'a self, record: &'a [u8]) -> Cells<'a> {
         Cells { spans: &self.spans, record, text: str::from_utf8(record).ok() }
@@ -144,8 +153,17 @@ pub(super) struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     /// Space around a cell is dropped, unless it is inside the quotes. Every line end reads as LF.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Cow<'a, str> {
+        match (self.spans.get(index), self.text) {
+            (Some(Span { range, is_quoted: false }), Some(text)) => {
+                trim(&text[range.clone()]).into()
+            }
+            _ => self.get_slowly(index),
+        }
+    }
+
+    fn get_slowly(&self, index: usize) -> Cow<'a, str> {
         let Some(Span { range, is_quoted }) = self.spans.get(index).cloned() else {
             return "".into();
         };

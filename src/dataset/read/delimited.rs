@@ -210,7 +210,9 @@ impl Splitter for Delimited {
         if used == 0 || is_comment || self.header.as_ref().is_some_and(is_header) {
             return Step::took(record);
         }
-        cells.iter().take(width).for_each(|cell| rows.cell(Cell::Text(&cell)));
+        for index in 0..width.min(cells.iter().len()) {
+            rows.cell(Cell::Text(&cells.get(index)));
+        }
         if used > width {
             let error =
                 error!(Malformed, "the row has {used} cells, but the table has {width} columns");
@@ -218,6 +220,10 @@ impl Splitter for Delimited {
         } else {
             self.table.finish(&cells, line, record, rows);
         }
-        Step::took(record)
+        if self.parser.has_quotes() {
+            Step::took(record)
+        } else {
+            Step::Took { bytes: record.len(), lines: 1 }
+        }
     }
 }

@@ -29,8 +29,15 @@ pub(super) fn count_line_ends(data: &[u8]) -> u64 {
 }
 
 /// Drops space, and what old tools and joined files leave: NULs, end-of-file and byte order marks.
-#[inline]
+#[inline(always)]
 pub(super) fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => trim_slowly(text),
+    }
+}
+
+fn trim_slowly(text: &str) -> &str {
     text.trim_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{feff}' | '\u{200b}')
     })

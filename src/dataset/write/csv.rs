@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::encoder::{RowEncoder, TextFormat};
 use super::layout::{Layout, Values};
 use super::value::{QUOTED_JSON, Value};
+use crate::chess::write;
 use crate::dataset::cells::Cell;
-use crate::dataset::escape::csv_cell;
+use crate::dataset::escape::{csv_cell, put_word};
 use crate::dataset::source::Source;
 
 pub(super) struct Csv {
@@ -38,23 +39,30 @@ impl TextFormat for Csv {
             let (start, filled) = (bytes.len(), values.filled(answer));
             for column in 0..filled {
                 match values.get(column, answer) {
-                    Value::Cell(Cell::Null) => {}
+                    Value::Cell(Cell::Null | Cell::Text("")) => {}
+                    Value::Cell(Cell::Text(text)) => csv_cell(bytes, text, delimiter),
                     Value::Word(text) | Value::Words(text) | Value::Numbers(text)
-                        if text.starts_with(|c: char| c.is_ascii_alphanumeric()) =>
+                        if text
+                            .as_bytes()
+                            .first()
+                            .is_some_and(|&first| first >= b'0' && first != b'=') =>
                     {
-                        bytes.extend_from_slice(text.as_bytes())
+                        put_word(bytes, text)
                     }
                     Value::Attacks(attacks) if delimiter == b',' => {
                         bytes.push(b'"');
                         QUOTED_JSON.write_attacks(attacks, bytes);
                         bytes.push(b'"');
                     }
-                    value @ Value::Number(_) => value.write_json(bytes),
+                    Value::Number(number) => write::number(number, bytes),
                     value => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
                 }
                 bytes.push(delimiter);
             }
-            bytes.resize(bytes.len() + values.slots.len() - filled, delimiter);
+            // One store of a fixed size does for the usual empty columns.
+            let end = bytes.len() + values.slots.len() - filled;
+            bytes.extend_from_slice(&[delimiter; 16]);
+            bytes.resize(end, delimiter);
             // An empty line would be no row.
             if bytes.len() == start + 1 {
                 bytes.splice(start..start, *b"\"\"");

@@ -105,7 +105,7 @@ pub(in crate::dataset) struct PartBuilder<'a> {
 }
 
 impl<'a> PartBuilder<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, answer: Answer<'a>) {
         self.rows += 1;
         let Some((encode, separator)) = &mut self.text else { return self.answers.push(answer) };

@@ -1,6 +1,8 @@
 //! One value of an output, before any format has spelled it.
 
+use crate::chess::write;
 use crate::dataset::cells::Cell;
+use crate::dataset::escape::put_word;
 
 /// Text of ours holds no character that any format would escape.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +39,10 @@ impl<'a> Value<'a> {
     pub fn write_json(self, out: &mut Vec<u8>) {
         match self {
             Self::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
-            Self::Number(number) => {
-                out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            }
+            Self::Number(number) => write::number(number, out),
             Self::Word(word) => {
                 out.push(b'"');
-                out.extend_from_slice(word.as_bytes());
+                put_word(out, word);
                 out.push(b'"');
             }
             Self::Words(words) => JSON.write(["[\"", words, "\"]"], out),

@@ -1,6 +1,7 @@
 """From whatever holds the boards to batches in their wire form, a whole array at a time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from typing import Any
@@ -43,11 +44,11 @@ class Batch:
         return _fields(_BOARDS_TAG, texts) + claims
 
     def inputs(self) -> pa.Array:
-        try:
-            return self.texts.cast(pa.string())
-        except pa.ArrowInvalid:
-            texts = self.texts.to_pylist()
-            return pa.array([text and text.decode(errors="replace") for text in texts], pa.string())
+        if len(self.texts) > _FEW:
+            with suppress(pa.ArrowInvalid):
+                return self.texts.cast(pa.string())
+        texts = self.texts.to_pylist()
+        return pa.array([text and text.decode(errors="replace") for text in texts], pa.string())
 
     def size(self) -> int:
         """At least the length of the encoding."""
@@ -111,7 +112,7 @@ def of_games(games: Any, rows: int) -> Iterator[Batch]:
 
 def within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
     """Parts of at most `size` bytes. A missing board, or one over `board_size`, is an error."""
-    if batch.texts.null_count or batch.texts.nbytes > board_size:
+    if batch.texts.null_count or batch.texts.get_total_buffer_size() > board_size:
         lengths = pc.binary_length(batch.texts)
         for index in pc.indices_nonzero(pc.is_null(lengths)).to_pylist():
             batch.errors.setdefault(index, TaskError("malformed", "the row has no board"))

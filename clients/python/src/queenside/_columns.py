@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 from typing import Any
 
@@ -85,21 +85,28 @@ def _ply(rows: Rows) -> pa.Array:
     return rows.where_answered(wrap(plies, pa.int64()))
 
 
+@lru_cache(maxsize=256)
+def _spelled(numbers: bytes, names: tuple[str | None, ...]) -> pa.Array:
+    return pa.array([names[number] for number in numbers], pa.string())
+
+
 def _named(field: str, names: tuple[str | None, ...]) -> Column:
     def build(rows: Rows) -> pa.Array:
         numbers = bytes(getattr(rows.results.run, field))
         if len(numbers) <= _FEW:
-            return pa.array([names[number] for number in numbers], pa.string())
+            return _spelled(numbers, names)
         return pa.array(names, pa.string()).take(wrap(numbers, pa.uint8()))
 
     return Column(pa.string(), build)
 
 
 def _detail(kind: pa.DataType, value: Callable[[pb.BoardDetail], Any], needs: str = "") -> Column:
+    one_null = pa.nulls(1, kind)
+
     def build(rows: Rows) -> pa.Array:
         values = [value(detail) for detail in rows.results.details.values()]
         if values.count(None) == len(values):
-            return pa.nulls(len(rows), kind)
+            return one_null if len(rows) == 1 else pa.nulls(len(rows), kind)
         return pa.array([None, *values], kind).take(rows.detail_places)
 
     return Column(kind, build, needs)

@@ -176,6 +176,7 @@ impl Scanner {
 
     /// Takes a tag, a command such as `[%clk 0:01]` or a heading, and returns where it ends, unless
     /// it starts the next game. The outer `None` asks for more data.
+    #[inline(always)]
     fn take_bracket(
         &mut self,
         data: &[u8],
@@ -312,7 +313,7 @@ impl Scanner {
     }
 
     /// Whether a tag starts a new game, though the one before has no movetext.
-    #[inline]
+    #[inline(always)]
     fn starts_another(&self, data: &[u8], tag: &Tag, gap: &[u8]) -> bool {
         let Some(first) = self.tags.first() else { return false };
         let name = &data[tag.name.clone()];
@@ -327,7 +328,9 @@ impl Scanner {
                 true
             }
             _ => {
-                *name == data[first.name.clone()] && self.tags.len() > 1
+                name.first() == data.get(first.name.start)
+                    && *name == data[first.name.clone()]
+                    && self.tags.len() > 1
                     || after_blank_line && earlier().is_some()
             }
         }

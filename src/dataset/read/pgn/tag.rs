@@ -15,7 +15,7 @@ pub(super) struct Tag {
 
 impl Tag {
     /// The tag at `start` if it is written as programs do and fills its line, and where it ends.
-    #[inline]
+    #[inline(always)]
     pub fn read_plain(data: &[u8], start: usize) -> Option<(Self, usize)> {
         let run = |from: usize, class: u8| {
             let is_member = |&&byte: &&u8| CLASSES[usize::from(byte)] & class != 0;
