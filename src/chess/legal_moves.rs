@@ -115,6 +115,7 @@ impl std::fmt::Debug for LegalMoves {
     }
 }
 
+#[inline]
 pub(super) fn count(position: &Position) -> usize {
     with_bit_instructions(
         #[inline(always)]

@@ -16,6 +16,8 @@ use super::square::Square;
 /// which allows 643 moves; promotions add at most 72.
 pub(crate) const MAX_MOVES: usize = 720;
 
+const CORNERS: Bitboard = Bitboard(0x8100_0000_0000_0081);
+
 pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
 
 /// The legal moves of one piece.
@@ -150,7 +152,7 @@ impl Position {
             }
         }
         if let Some(king) = masks.king {
-            offer!(Role::King, king, self.king_steps(king) | self.castlings(king, self.castling));
+            offer!(Role::King, king, self.king_targets(king));
         }
         ControlFlow::Continue(())
     }
@@ -255,6 +257,19 @@ impl Position {
         }
     }
 
+    /// The king's steps and castlings, from one look at what is attacked.
+    #[inline(always)]
+    fn king_targets(&self, king: Square) -> Bitboard {
+        let steps = attacks::king(king) & !self.ours();
+        // Only a rook that is in no corner can shield the square that the king lands on.
+        if steps.is_empty() || (self.castling & self.ours() & !CORNERS).is_any() {
+            return self.king_steps(king) | self.castlings(king, self.castling);
+        }
+        let attacked = self.attacked(self.board.occupied() ^ king.bit());
+        steps & !attacked
+            | self.castlings_where(king, self.castling, |path, _| (path & attacked).is_empty())
+    }
+
     /// Every square that the opponent attacks, where only `occupied` blocks its lines.
     #[inline(always)]
     pub(crate) fn attacked(&self, occupied: Bitboard) -> Bitboard {
@@ -272,6 +287,16 @@ impl Position {
     /// Those of `rooks`, which have the right, that the mover's king can castle with now.
     #[inline(always)]
     pub(crate) fn castlings(&self, king: Square, rooks: Bitboard) -> Bitboard {
+        self.castlings_where(king, rooks, |path, occupied| self.is_calm(path, occupied))
+    }
+
+    #[inline(always)]
+    fn castlings_where(
+        &self,
+        king: Square,
+        rooks: Bitboard,
+        is_calm: impl Fn(Bitboard, Bitboard) -> bool,
+    ) -> Bitboard {
         let mut legal = Bitboard::EMPTY;
         for rook in rooks & self.ours() {
             let (king_to, rook_to) = castled_squares(king, rook);
@@ -280,7 +305,7 @@ impl Position {
             let king_path = attacks::between(king, king_to) | king_to.bit();
             let rook_path = attacks::between(rook, rook_to) | rook_to.bit();
             if ((king_path | rook_path) & others).is_empty()
-                && self.is_calm(king_path | king.bit(), others)
+                && is_calm(king_path | king.bit(), others)
             {
                 legal |= rook.bit();
             }
