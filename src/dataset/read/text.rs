@@ -110,7 +110,7 @@ impl Text {
 }
 
 /// Takes a run of lines that are plainly FENs, checking their encoding and their tabs in one go.
-/// Without it, a file of FENs takes about a third longer to become CSV.
+/// Without it, a file of FENs takes a third to a half longer to become CSV.
 fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
     const RUN_BYTES: usize = 4096;
     let is_fen = |line: &[u8]| {
