@@ -79,4 +79,9 @@ pub(crate) trait Rules: Clone + PartialEq {
     fn play_plain(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
         0
     }
+
+    /// The same for one move.
+    fn play_one_plain(&self, _text: &[u8]) -> Option<(Played<Self>, usize)> {
+        None
+    }
 }

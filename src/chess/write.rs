@@ -2,14 +2,15 @@
 
 use super::attacks;
 use super::bitboard::Bitboard;
-use super::board::planes_of;
 use super::grid::Grid;
+use super::kernel::WriteRanks;
 use super::moves::Move;
 use super::notation::Clocks;
 use super::position::Position;
 use super::rules::{CoordMove, Rules};
 use super::square::Square;
 use super::{Color, Coord, NamedMove, Options, Piece, Role};
+use crate::Kernel;
 
 /// How castling is written. Each style reads back the same under the options that led to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,66 +66,9 @@ pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
     }
 }
 
-/// The text of a rank with some set of occupied files: its digits, and a place for each letter.
-#[derive(Clone, Copy)]
-struct RankPattern {
-    /// It ends in a slash.
-    text: [u8; 16],
-    length: u8,
-    places: [u8; 8],
-}
-
-static RANK_PATTERNS: [RankPattern; 256] = {
-    let (mut patterns, mut occupied) =
-        ([RankPattern { text: [b'/'; 16], length: 0, places: [0; 8] }; 256], 0);
-    while occupied < 256 {
-        let (pattern, mut file) = (&mut patterns[occupied], 0);
-        while file < 8 {
-            let gap = (occupied >> file | 256 >> file).trailing_zeros() as usize;
-            (pattern.text[pattern.length as usize], pattern.places[file]) =
-                (b'0' + gap as u8, pattern.length);
-            pattern.length += 1;
-            file += if gap == 0 { 1 } else { gap };
-        }
-        occupied += 1;
-    }
-    patterns
-};
-
-/// By the planes that a piece is in.
-static LETTERS: [u8; 16] = {
-    let (mut letters, mut index) = ([0; 16], 0);
-    while index < 12 {
-        let piece = Piece { color: Color::ALL[index / 6], role: Role::ALL[index % 6] };
-        letters[planes_of(piece) as usize] = b"PNBRQKpnbrqk"[index];
-        index += 1;
-    }
-    letters
-};
-
-/// The first four fields of a FEN. Gaps and pieces come too irregularly for a branch, so the ranks are
-/// laid out from a table, and one loop then drops every letter into its place.
+/// The first four fields of a FEN.
 pub(crate) fn epd(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
-    let (mut text, mut places, mut length) = ([0; 128 + 16], [0; 64], 0);
-    for (rank, occupied) in position.occupied().0.to_le_bytes().into_iter().enumerate().rev() {
-        let pattern = &RANK_PATTERNS[usize::from(occupied)];
-        text[usize::from(length % 128)..][..16].copy_from_slice(&pattern.text);
-        places[8 * rank..][..8].copy_from_slice(&pattern.places.map(|place| place + length));
-        length += pattern.length + 1;
-    }
-    for square in position.occupied() {
-        let planes = position
-            .board
-            .0
-            .iter()
-            .rev()
-            .fold(0, |planes, plane| planes << 1 | plane >> square.index() & 1);
-        text[usize::from(places[square.index()] % 128)] = LETTERS[planes as usize % 16];
-    }
-    let end = out.len() + usize::from(length);
-    out.extend_from_slice(&text[..72]);
-    out.truncate(end);
-    out[end - 1] = b' ';
+    Kernel::default().run(WriteRanks(&position.board, out));
     out.extend_from_slice(position.turn.pick(b"w ", b"b "));
     castling(position, style, out);
     match position.en_passant.map(square) {
@@ -159,6 +103,15 @@ pub(crate) fn clocks(clocks: Clocks, out: &mut Vec<u8>) {
 
 fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
     let start = out.len();
+    if style == CastlingStyle::Orthodox {
+        // Each letter is written, and then kept or not, since the rights are too irregular for a branch.
+        for (corner, letter) in [(7, b'K'), (0, b'Q'), (63, b'k'), (56, b'q')] {
+            out.push(letter);
+            out.truncate(out.len() - usize::from(position.castling.0 >> corner & 1 == 0));
+        }
+        out.push(b'-');
+        return out.truncate((start + 1).max(out.len() - 1));
+    }
     for color in Color::ALL {
         let rooks = position.by_piece(Piece { color, role: Role::Rook });
         let (Some(king), mut rights) = (position.king(color), position.castling & rooks) else {

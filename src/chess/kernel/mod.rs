@@ -9,6 +9,7 @@ mod lanes;
 mod leaves;
 #[cfg(target_arch = "x86_64")]
 mod placement_avx2;
+mod ranks;
 mod replay;
 mod screen;
 
@@ -18,7 +19,8 @@ use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
 use lanes::{Boards, Columns};
 pub(crate) use leaves::{LeafCounter, MAX_LEAF_DEPTH};
-pub(crate) use replay::replay;
+pub(crate) use ranks::WriteRanks;
+pub(crate) use replay::{replay, replay_one};
 
 /// The kernel's answers for a block of up to `N` texts. `N` is a multiple of eight.
 pub(crate) struct Verdicts<const N: usize> {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use crate::chess::bitboard::Bitboard;
 use crate::chess::position::Position;
-use crate::chess::rules::History;
+use crate::chess::rules::{CoordMove, History, Played};
 use crate::chess::square::Square;
 use crate::chess::{Color, Piece, Role, attacks};
 
@@ -30,6 +30,12 @@ pub(crate) fn replay(
     text.len() - game.text.len()
 }
 
+/// Plays the first move of the text if it is a plain one, and returns its length too.
+#[inline(always)]
+pub(crate) fn replay_one(position: &Position, text: &[u8]) -> Option<(Played<Position>, usize)> {
+    TABLES.play(position, text)
+}
+
 struct Replay<'a> {
     position: Position,
     text: &'a [u8],
@@ -41,14 +47,25 @@ impl Replay<'_> {
     #[inline(always)]
     fn play(&mut self, turn: Color) -> Option<()> {
         let position = Position { turn, ..self.position };
-        let (word, length) = first_word(self.text);
-        let (prefix, to) = self.tables.read(word, length)?;
+        let (Played { after, resets_clock, .. }, length) =
+            self.tables.play(&position, self.text)?;
+        self.history.note(position, resets_clock);
+        (self.position, self.text) = (after, &self.text[length..]);
+        Some(())
+    }
+}
+
+impl Tables {
+    #[inline(always)]
+    fn play(&self, position: &Position, text: &[u8]) -> Option<(Played<Position>, usize)> {
+        let ((word, length), turn) = (first_word(text), position.turn);
+        let (prefix, to) = self.read(word, length)?;
         let (board, occupied) = (&position.board, position.board.occupied());
         let mut origins = prefix.origins & position.ours();
         let role = prefix.role.or_else(|| board.role_at(origins.first()?))?;
         let captures = occupied.contains(to);
         let kind = select_unpredictable((role == Role::Pawn) & !captures, PAWN_STEP, role as usize);
-        origins &= board.role(role) & self.tables.origins[turn as usize][kind][to.index()];
+        origins &= board.role(role) & self.origins[turn as usize][kind][to.index()];
 
         let first = origins.first()?;
         let others = origins ^ first.bit();
@@ -65,10 +82,9 @@ impl Replay<'_> {
         if is_in_check(&after, turn) {
             return None;
         }
-        self.history.note(position, captures | (role == Role::Pawn));
-        self.position = after;
-        self.text = self.text.get(length + 1..).unwrap_or_default();
-        Some(())
+        let mv = CoordMove { from: from.into(), to: to.into(), promotion: None };
+        let resets_clock = captures | (role == Role::Pawn);
+        Some((Played { mv, after, resets_clock }, text.len().min(length + 1)))
     }
 }
 
