@@ -5,12 +5,12 @@ use super::{Color, Role};
 /// The pieces of one side, counted.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Army {
-    pub by_role: [u32; 6],
-    pub light_bishops: u32,
+    pub by_role: [u16; 6],
+    pub light_bishops: u16,
 }
 
 impl Army {
-    pub fn count(&self, role: Role) -> u32 {
+    pub fn count(&self, role: Role) -> u16 {
         self.by_role[role as usize]
     }
 
@@ -18,7 +18,7 @@ impl Army {
         self.by_role == [0; 6]
     }
 
-    fn dark_bishops(&self) -> u32 {
+    fn dark_bishops(&self) -> u16 {
         self.count(Role::Bishop) - self.light_bishops
     }
 

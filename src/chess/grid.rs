@@ -189,7 +189,7 @@ impl Rules for Grid {
         for (coord, Piece { color, role }) in self.pieces() {
             let army = &mut census.armies[color as usize];
             army.by_role[role as usize] += 1;
-            army.light_bishops += u32::from(role == Role::Bishop && coord.is_light());
+            army.light_bishops += u16::from(role == Role::Bishop && coord.is_light());
             census.pawn_on_back_rank |=
                 role == Role::Pawn && [0, self.size.ranks() - 1].contains(&coord.rank());
         }

@@ -30,6 +30,14 @@ impl<'a> MoveReader<'a> {
         self.rest = &self.rest[bytes..];
     }
 
+    /// Plays the next move, if it is one that the kernel knows.
+    #[inline]
+    pub fn play_plain<P: Rules>(&mut self, position: &P) -> Option<Ply<P>> {
+        let (Played { mv, after, resets_clock }, length) = position.play_one_plain(self.rest())?;
+        self.skip(length);
+        Some(Played { mv: Some(mv), after, resets_clock })
+    }
+
     /// Plays the next move, which has `plies` before it.
     #[inline]
     pub fn play_next<P: Rules>(

@@ -67,6 +67,7 @@ impl Game {
 impl Iterator for Plies<'_> {
     type Item = Ply;
 
+    #[inline]
     fn next(&mut self) -> Option<Ply> {
         let (game, step) = match self.replay.as_mut()? {
             Replay::Standard(stepper, style) => {

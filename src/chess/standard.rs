@@ -4,7 +4,7 @@ use super::attacks;
 use super::bitboard::Bitboard;
 use super::board::Board;
 use super::census::{Army, Census};
-use super::kernel::replay;
+use super::kernel::{replay, replay_one};
 use super::legal_moves;
 use super::moves::{Move, castled_squares};
 use super::notation::moves::{MoveText, Refusal, Wing};
@@ -63,8 +63,9 @@ impl Rules for Position {
     fn census(&self) -> Census {
         let board = &self.board;
         let army = |color| Army {
-            by_role: Role::ALL.map(|role| (board.role(role) & board.side(color)).len()),
-            light_bishops: (board.role(Role::Bishop) & board.side(color) & Bitboard::LIGHT).len(),
+            by_role: Role::ALL.map(|role| (board.role(role) & board.side(color)).len() as u16),
+            light_bishops: (board.role(Role::Bishop) & board.side(color) & Bitboard::LIGHT).len()
+                as u16,
         };
         let pawn_on_back_rank = (board.pawns() & Bitboard::BACK_RANKS).is_any();
         Census { armies: Color::ALL.map(army), pawn_on_back_rank }
@@ -98,6 +99,11 @@ impl Rules for Position {
             #[inline(always)]
             || replay(self, text, history),
         )
+    }
+
+    #[inline]
+    fn play_one_plain(&self, text: &[u8]) -> Option<(Played<Self>, usize)> {
+        replay_one(self, text)
     }
 }
 

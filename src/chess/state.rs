@@ -165,7 +165,10 @@ impl<'a, P: Rules> Stepper<'a, P> {
 
     /// Returns the move, which is `None` for a pass. After an error the state is of no use.
     pub fn step(&mut self) -> Option<Result<Option<CoordMove>, Error>> {
-        let played = self.text.play_next(&self.state.position, self.history.plies)?;
+        let played = match self.text.play_plain(&self.state.position) {
+            Some(plain) => Ok(plain),
+            None => self.text.play_next(&self.state.position, self.history.plies)?,
+        };
         Some(played.and_then(|Played { mv, after, resets_clock }| {
             let state = &mut self.state;
             let Clocks { halfmoves, move_number } = state.clocks;
