@@ -10,9 +10,18 @@ use super::square::Square;
 use super::write::{self, CastlingStyle};
 use super::{Piece, Role, attacks};
 
-/// The squares from a1 up each file.
+/// By a square's place in a flipped bitboard. The last is for a bitboard that has run out.
+static FLIPPED_NAMES: [[u8; 2]; 65] = {
+    let (mut names, mut place) = ([[0; 2]; 65], 0);
+    while place < 64 {
+        names[place as usize] = [b'a' + place / 8, b'1' + place % 8];
+        place += 1;
+    }
+    names
+};
+
 #[inline(always)]
-fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
+fn flip(squares: Bitboard) -> Bitboard {
     let swap = |bits: u64, (mask, shift): (u64, u32)| {
         let moved = mask & (bits ^ bits << shift);
         bits ^ moved ^ moved >> shift
@@ -20,7 +29,12 @@ fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
     let deltas =
         [(0x0f0f_0f0f_0000_0000, 28), (0x3333_0000_3333_0000, 14), (0x5500_5500_5500_5500, 7)];
     Bitboard(deltas.into_iter().fold(squares.0, swap))
-        .map(|flipped| Square::new(flipped.rank(), flipped.file()))
+}
+
+/// The squares from a1 up each file.
+#[inline(always)]
+fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
+    flip(squares).map(|flipped| Square::new(flipped.rank(), flipped.file()))
 }
 
 /// Takes the space off the end of a list that starts at `start`.
@@ -112,23 +126,28 @@ impl<'a> MoveTable<'a> {
     #[inline(always)]
     pub fn write_uci(&self, out: &mut Vec<u8>) {
         let start = out.len();
-        self.for_each(
-            #[inline(always)]
-            |mv| {
-                let ([a, b], [c, d]) = (write::square(mv.from), write::square(mv.to));
-                match mv.promotion() {
-                    None => out.extend_from_slice(&[a, b, c, d, b' ']),
-                    Some(role) => out.extend_from_slice(&[
-                        a,
-                        b,
-                        c,
-                        d,
-                        role.letter().to_ascii_lowercase() as u8,
-                        b' ',
-                    ]),
+        for from in by_name(self.origins) {
+            let ([a, b], targets) = (write::square(from), self.targets[from.index()]);
+            if self.promoting.contains(from) {
+                for [c, d] in by_name(targets).map(write::square) {
+                    out.extend(b"bnqr".iter().flat_map(|&letter| [a, b, c, d, letter, b' ']));
                 }
-            },
-        );
+                continue;
+            }
+            // Four names are written at a time, and then kept or not: most pieces have no more, and
+            // the end of a loop over each would be too irregular to predict.
+            let (end, mut left) = (out.len() + 5 * targets.len() as usize, flip(targets).0);
+            while left != 0 {
+                let at = out.len();
+                out.extend_from_slice(&[b' '; 4 * 5]);
+                for name in out[at..at + 4 * 5].as_chunks_mut::<5>().0 {
+                    let [c, d] = FLIPPED_NAMES[left.trailing_zeros() as usize];
+                    name[..4].copy_from_slice(&[a, b, c, d]);
+                    left &= left.wrapping_sub(1);
+                }
+            }
+            out.truncate(end);
+        }
         end_list(out, start);
     }
 
