@@ -100,6 +100,17 @@ pub(super) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
     buffer.extend_from_slice(bytes);
 }
 
+/// One field, from the parts of its bytes.
+pub(super) fn put_joined<'a>(
+    buffer: &mut Vec<u8>,
+    number: u8,
+    parts: impl Iterator<Item = &'a [u8]> + Clone,
+) {
+    buffer.push(number << 3 | 2);
+    put_varint(buffer, parts.clone().map(|part| part.len() as u64).sum());
+    parts.for_each(|part| buffer.extend_from_slice(part));
+}
+
 /// Writes a message in place. Its length is not known yet, so that takes four bytes, as a varint may.
 pub(super) fn put_message(buffer: &mut Vec<u8>, number: u8, write: impl FnOnce(&mut Vec<u8>)) {
     buffer.extend([number << 3 | 2, 0x80, 0x80, 0x80, 0]);

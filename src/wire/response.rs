@@ -5,7 +5,7 @@
 use bytes::Bytes;
 use prost::Message;
 
-use super::fields::{put_delimited, put_message, put_varint};
+use super::fields::{put_delimited, put_joined, put_message, put_varint};
 use super::{convert, proto};
 use crate::Error;
 use crate::chess::{Column, Flags, Report};
@@ -114,28 +114,21 @@ impl BoardRun {
         32 + 2 * self.len() + self.move_counts.len() + self.details.len() + texts
     }
 
-    fn append(&mut self, mut next: Self) {
-        self.verdicts.append(&mut next.verdicts);
-        self.sides.append(&mut next.sides);
-        self.move_counts.append(&mut next.move_counts);
-        self.details.append(&mut next.details);
-        self.texts
-            .iter_mut()
-            .zip(&mut next.texts)
-            .for_each(|((_, lines), (_, more))| lines.append(more));
-    }
-
-    fn encode(&self, message: &mut Vec<u8>) {
+    /// Encodes runs that follow each other as one.
+    fn encode(runs: &[Self], message: &mut Vec<u8>) {
+        let join = |message: &mut Vec<u8>, number, part: &dyn Fn(&Self) -> &[u8]| {
+            put_joined(message, number, runs.iter().map(part));
+        };
         message.push(1 << 3);
-        put_varint(message, self.first_index as u64);
-        put_delimited(message, 2, &self.verdicts);
-        put_delimited(message, 3, &self.sides);
-        put_delimited(message, 4, &self.move_counts);
-        message.extend_from_slice(&self.details);
-        for (column, lines) in &self.texts {
+        put_varint(message, runs[0].first_index as u64);
+        join(message, 2, &|run| &run.verdicts);
+        join(message, 3, &|run| &run.sides);
+        join(message, 4, &|run| &run.move_counts);
+        runs.iter().for_each(|run| message.extend_from_slice(&run.details));
+        for (at, (column, _)) in runs[0].texts.iter().enumerate() {
             put_message(message, 6, |text| {
                 text.extend([1 << 3, proto::Column::from(*column) as u8]);
-                put_delimited(text, 2, lines);
+                join(text, 2, &|run| &run.texts[at].1);
             });
         }
     }
@@ -247,19 +240,15 @@ impl Response {
         message.reserve(self.answers.size);
         let Answers { mut boards, mut games, mut queens, .. } = self.answers;
         boards.sort_unstable_by_key(|run| run.first_index);
-        let mut runs = boards.into_iter().peekable();
-        while let Some(mut run) = runs.next() {
-            while let Some(next) = runs.next_if(|next| next.first_index == run.end()) {
-                run.append(next);
-            }
-            put_message(&mut message, 2, |results| run.encode(results));
+        for runs in boards.chunk_by(|run, next| run.end() == next.first_index) {
+            put_message(&mut message, 2, |results| BoardRun::encode(runs, results));
         }
         games.sort_by_key(|part| part.index);
         for GamePart { index, plies, is_last } in games {
             put_message(&mut message, 8, |game| {
                 game.push(1 << 3);
                 put_varint(game, index as u64);
-                put_message(game, 2, |results| plies.encode(results));
+                put_message(game, 2, |results| BoardRun::encode(&[plies], results));
                 game.extend([3 << 3, is_last.into()]);
             });
         }
