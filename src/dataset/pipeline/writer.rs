@@ -65,9 +65,14 @@ impl<'a> Writer<'a> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            let is_due = self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows;
-            if is_due && self.saving.as_ref().is_none_or(JoinHandle::is_finished) {
+            if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
+                continue;
+            } else if self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows {
                 self.save()?;
+            } else if let Some(file) = self.outputs.iter_mut().find_map(Output::file_to_sync) {
+                // Otherwise every core would stand idle at the end, while the disk takes it all.
+                self.await_save()?;
+                self.saving = Some(std::thread::spawn(move || sync(&file)));
             }
         }
     }
@@ -109,8 +114,7 @@ impl<'a> Writer<'a> {
             rows: self.outputs.iter().map(Output::rows).collect(),
         };
         self.saving = Some(std::thread::spawn(move || {
-            let synced = files.iter().flatten().try_for_each(|file| file.sync_data());
-            synced.map_err(|cause| file_error!("cannot put the output on the disk: {cause}"))?;
+            files.iter().flatten().try_for_each(|file| sync(file))?;
             journal.save(mark)
         }));
         Ok(())
@@ -146,4 +150,8 @@ impl<'a> Writer<'a> {
             self.journal.iter().for_each(Journal::remove);
         }
     }
+}
+
+fn sync(file: &std::fs::File) -> Result<(), DatasetError> {
+    file.sync_data().map_err(|cause| file_error!("cannot put the output on the disk: {cause}"))
 }

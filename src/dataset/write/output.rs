@@ -28,6 +28,7 @@ pub(in crate::dataset) struct Output {
     format: Arc<Format>,
     sink: Sink,
     held: Held,
+    synced: u64,
     table: Option<Table>,
     pool: Pool,
     /// Parquet's rows that are not written yet: those being gathered, and those being encoded.
@@ -57,8 +58,18 @@ impl Output {
         let sink = Sink::open(destination, schema, held.bytes)
             .map_err(|cause| file_error!("cannot write {name}: {cause}"))?;
         let (segment, encoding) = Default::default();
-        let mut output =
-            Self { name, format, sink, held, table, pool, segment, encoding, damaged: false };
+        let mut output = Self {
+            name,
+            format,
+            sink,
+            held,
+            synced: 0,
+            table,
+            pool,
+            segment,
+            encoding,
+            damaged: false,
+        };
         let outcome = header.map_or(Ok(()), |header| output.write_text(header, 0));
         if let Err(error) = output.checked(outcome) {
             output.abandon(false, false);
@@ -150,6 +161,14 @@ impl Output {
     pub fn publish(&mut self) -> Result<(), DatasetError> {
         let outcome = self.sink.publish();
         self.checked(outcome)
+    }
+
+    /// The file, where so much was written to it that the disk should start on that.
+    pub fn file_to_sync(&mut self) -> Option<Arc<File>> {
+        const WORTH_A_SYNC: u64 = 8 << 20;
+        let file = self.sink.file().filter(|_| self.held.bytes >= self.synced + WORTH_A_SYNC)?;
+        self.synced = self.held.bytes;
+        Some(file)
     }
 
     pub fn rows(&self) -> u64 {
