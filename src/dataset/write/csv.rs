@@ -38,10 +38,10 @@ impl TextFormat for Csv {
         Box::new(move |answer, bytes| {
             let (start, filled) = (bytes.len(), values.filled(answer));
             for column in 0..filled {
-                match values.get(column, answer) {
-                    Value::Cell(Cell::Null | Cell::Text("")) => {}
-                    Value::Cell(Cell::Text(text)) => csv_cell(bytes, text, delimiter),
-                    Value::Word(text) | Value::Words(text) | Value::Numbers(text)
+                match values.find(column, answer) {
+                    None | Some(Value::Cell(Cell::Null | Cell::Text(""))) => {}
+                    Some(Value::Cell(Cell::Text(text))) => csv_cell(bytes, text, delimiter),
+                    Some(Value::Word(text) | Value::Words(text) | Value::Numbers(text))
                         if text
                             .as_bytes()
                             .first()
@@ -49,13 +49,13 @@ impl TextFormat for Csv {
                     {
                         put_word(bytes, text)
                     }
-                    Value::Attacks(attacks) if delimiter == b',' => {
+                    Some(Value::Attacks(attacks)) if delimiter == b',' => {
                         bytes.push(b'"');
                         QUOTED_JSON.write_attacks(attacks, bytes);
                         bytes.push(b'"');
                     }
-                    Value::Number(number) => write::number(number, bytes),
-                    value => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
+                    Some(Value::Number(number)) => write::number(number, bytes),
+                    Some(value) => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
                 }
                 bytes.push(delimiter);
             }

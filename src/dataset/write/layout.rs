@@ -160,16 +160,23 @@ impl Values {
 
     #[inline(always)]
     pub fn get<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Value<'a> {
+        self.find(column, answer).unwrap_or(Value::NULL)
+    }
+
+    /// A hot loop should match on this: to unwrap it copies a value that was just stored in pieces,
+    /// which stalls the CPU.
+    #[inline(always)]
+    pub fn find<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Option<Value<'a>> {
         match &self.slots[column] {
-            Slot::Cell(cell) => Value::Cell(answer.chunk.cell(answer.index, *cell)),
+            Slot::Cell(cell) => Some(Value::Cell(answer.chunk.cell(answer.index, *cell))),
             Slot::Inside(cell, name) => {
-                inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch)
+                Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch))
             }
             Slot::Ours(column) => {
                 self.scratch.clear();
-                (column.get)(answer, &mut self.scratch).unwrap_or(Value::NULL)
+                (column.get)(answer, &mut self.scratch)
             }
-            Slot::Missing => Value::NULL,
+            Slot::Missing => None,
         }
     }
 
