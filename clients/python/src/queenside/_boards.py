@@ -12,17 +12,18 @@ import pyarrow.compute as pc
 from queenside._errors import TaskError
 from queenside._games import Game, read_game
 
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+_STRING = pa.string()
+_TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
 # The tags of `EvaluateRequest.boards` and `EvaluateRequest.played`.
 _BOARDS_TAG, _PLAYED_TAG = b"\x12", b"\x42"
 _MOST_FRAMING_BYTES = 12
 # A longer answer is not one move, so it need not travel.
 _MOST_CLAIM_BYTES = 4096
 # Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
-_FEW = 64
+FEW = 64
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
     """Some boards, and by their index the errors that are known before they are sent."""
 
@@ -44,9 +45,8 @@ class Batch:
         return _fields(_BOARDS_TAG, texts) + claims
 
     def inputs(self) -> pa.Array:
-        if len(self.texts) > _FEW:
-            with suppress(pa.ArrowInvalid):
-                return self.texts.cast(pa.string())
+        with suppress(pa.ArrowInvalid):
+            return self.texts.cast(_STRING)
         texts = self.texts.to_pylist()
         return pa.array([text and text.decode(errors="replace") for text in texts], pa.string())
 
@@ -62,8 +62,35 @@ class Batch:
         return Batch(texts, errors, claims, comments, self.chess960)
 
 
+class ShortBatch(Batch):
+    """A few plain strings. A caller of these waits mostly for Arrow, so they visit it only once."""
+
+    _encoded: bytes
+
+    @staticmethod
+    def of(boards: Any, size: int) -> "ShortBatch | None":
+        if type(boards) not in (list, tuple) or not 0 < len(boards) <= FEW:
+            return None
+        fields = []
+        for board in boards:
+            if type(board) is not str or not board.isascii():
+                return None
+            fields += [_BOARDS_TAG, varint(len(board)), board.encode()]
+        if len(encoded := b"".join(fields)) > size:
+            return None
+        batch = ShortBatch(pa.array(boards, _STRING), {})
+        batch._encoded = encoded
+        return batch
+
+    def encode(self) -> bytes:
+        return self._encoded
+
+    def inputs(self) -> pa.Array:
+        return self.texts
+
+
 def _fields(tag: bytes, texts: pa.LargeBinaryArray) -> bytes:
-    if len(texts) <= _FEW:
+    if len(texts) <= FEW:
         return b"".join(tag + varint(len(text)) + text for text in texts.to_pylist())
     lengths = pc.binary_length(texts).dictionary_encode()
     framings = [tag + varint(length) for length in lengths.dictionary.to_pylist()]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from queenside._boards import of_boards, of_games, within_limits
+from queenside._boards import ShortBatch, of_boards, of_games, within_limits
 from queenside._fleet import Access, FilePath, Fleet, Send
 from queenside._layout import Layout
 from queenside._local import LocalWorker
@@ -15,8 +15,7 @@ from queenside._options import BoardOptions
 from queenside._queens import Shard, Square, Tally, add_up
 
 if TYPE_CHECKING:
-    from itertools import chain, islice
-from typing_extensions import Unpack
+    from typing_extensions import Unpack
 
 _BATCH_BYTES = 2 << 20
 # Room in a request for its options.
@@ -83,6 +82,9 @@ class Client:
         python-chess game.
         """
         layout = Layout.of(options, grade is not None)
+        short = None if layout.plies else ShortBatch.of(boards, self._most_board_bytes)
+        if short and grade is None and len(short.texts) <= self._most_boards:
+            return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer, 1, short))])
         jobs = self._jobs(boards, grade, layout)
         # One batch needs no threads.
         first = list(islice(jobs, 2))

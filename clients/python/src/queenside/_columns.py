@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from queenside._boards import Batch
+from queenside._boards import FEW, Batch
 from queenside._errors import Unavailable, error_name
-from queenside._results import Results, wrap
+from queenside._results import Results, one_number, wrap
 from queenside.v1 import evaluator_pb2 as pb
 
 _WORDS = pa.list_(pa.string())
@@ -20,8 +20,6 @@ _ATTACKS = pa.map_(pa.string(), _WORDS)
 # Both are indexed by their numbers on the wire.
 _VERDICTS = (None, "safe", "check", "checkmate", "stalemate", None)
 _SIDES = (None, "white", "black")
-# Up to this many rows, Python is quicker than the fixed cost of Arrow's functions.
-_FEW = 64
 
 
 @dataclass
@@ -31,21 +29,19 @@ class Rows:
     first: int
     batch: Batch
     results: Results
-
-    def __len__(self) -> int:
-        return len(self.results)
+    count: int
 
     @cached_property
     def boards(self) -> pa.Array:
         """For each ply, the index of its game."""
         lengths = self.results.lengths or []
         starts = pc.cumulative_sum(pa.array([0, *lengths], pa.int32()))
-        return pc.list_parent_indices(pa.ListArray.from_arrays(starts, pa.nulls(len(self))))
+        return pc.list_parent_indices(pa.ListArray.from_arrays(starts, pa.nulls(self.count)))
 
     @cached_property
     def detail_places(self) -> pa.Array:
         """For each row, the place of its detail from 1, or else 0."""
-        places = array("i", bytes(4 * len(self)))
+        places = array("i", bytes(4 * self.count))
         for place, row in enumerate(self.results.details, 1):
             places[row] = place
         return wrap(places, pa.int32())
@@ -70,9 +66,11 @@ class Column:
 def _row(rows: Rows) -> pa.Array:
     if rows.results.lengths is not None:
         return pc.add(rows.boards, rows.first)
-    if len(rows) <= _FEW:
-        return wrap(array("q", range(rows.first, rows.first + len(rows))), pa.int64())
-    return pc.cumulative_sum(pa.repeat(1, len(rows)), start=rows.first - 1)
+    if rows.count == 1:
+        return one_number(rows.first)
+    if rows.count <= FEW:
+        return wrap(array("q", range(rows.first, rows.first + rows.count)), pa.int64())
+    return pc.cumulative_sum(pa.repeat(1, rows.count), start=rows.first - 1)
 
 
 def _input(rows: Rows) -> pa.Array:
@@ -93,7 +91,7 @@ def _spelled(numbers: bytes, names: tuple[str | None, ...]) -> pa.Array:
 def _named(field: str, names: tuple[str | None, ...]) -> Column:
     def build(rows: Rows) -> pa.Array:
         numbers = bytes(getattr(rows.results.run, field))
-        if len(numbers) <= _FEW:
+        if len(numbers) <= FEW:
             return _spelled(numbers, names)
         return pa.array(names, pa.string()).take(wrap(numbers, pa.uint8()))
 
@@ -104,9 +102,10 @@ def _detail(kind: pa.DataType, value: Callable[[pb.BoardDetail], Any], needs: st
     one_null = pa.nulls(1, kind)
 
     def build(rows: Rows) -> pa.Array:
-        values = [value(detail) for detail in rows.results.details.values()]
+        details = rows.results.details
+        values = [value(detail) for detail in details.values()] if details else []
         if values.count(None) == len(values):
-            return one_null if len(rows) == 1 else pa.nulls(len(rows), kind)
+            return one_null if rows.count == 1 else pa.nulls(rows.count, kind)
         return pa.array([None, *values], kind).take(rows.detail_places)
 
     return Column(kind, build, needs)
@@ -124,7 +123,7 @@ def _blank_as_null(texts: pa.Array) -> pa.Array:
 def _lines(rows: Rows, column: int) -> pa.Array:
     text = pa.array(["".join(rows.results.texts.get(column, []))], pa.string())
     lines = pc.split_pattern(text, "\n").values[:-1]
-    if len(lines) != len(rows):
+    if len(lines) != rows.count:
         raise Unavailable("the worker broke the contract: a column of text is missing")
     return _blank_as_null(lines)
 

@@ -65,7 +65,7 @@ class Layout:
             error = results.details[starts[index] if self.plies else index].error
             error.code = pb.ErrorCode.Value(f"ERROR_CODE_{known.code.upper()}")  # type: ignore[assignment]
             error.message = known.message
-        rows = Rows(first_row, batch, results)
+        rows = Rows(first_row, batch, results, len(results))
         return pa.RecordBatch.from_arrays(
             [column.build(rows) for column in self._columns], schema=self.schema
         )

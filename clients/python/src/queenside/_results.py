@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -29,6 +30,8 @@ class Results:
     def move_counts(self) -> pa.Array:
         """On the wire, numbers under 128 are an array of bytes already."""
         rows = len(self)
+        if rows == 1:
+            return one_number(self.run.legal_move_counts[0])
         if rows > 256:
             alone = pb.BoardResults()
             alone.CopyFrom(self.run)
@@ -64,6 +67,10 @@ def _append(results: Results, run: pb.BoardResults, start: int) -> None:
     rows = len(run.verdicts)
     _require(start + run.first_index == len(results))
     _require(len(run.sides_to_move) == len(run.legal_move_counts) == rows)
+    if not (run.first_index or run.details or run.columns or results.run.verdicts):
+        results.run = run
+        run.DiscardUnknownFields()
+        return
     results.details.update((start + detail.index, detail) for detail in run.details)
     for text in run.columns:
         results.texts.setdefault(text.column, []).append(text.lines)
@@ -82,6 +89,12 @@ def _require(holds: bool) -> None:
 
 def wrap(values: "bytes | array[int]", kind: pa.DataType) -> pa.Array:
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+@lru_cache(maxsize=256)
+def one_number(number: int) -> pa.Array:
+    """Making an array costs more than all else about one board."""
+    return pa.array([number], pa.int64())
 
 
 def _words(words: Iterable[str]) -> str:
