@@ -28,6 +28,40 @@ impl Strand {
     }
 }
 
+/// One strand may run another inside itself.
+impl IntoFuture for Strand {
+    type Output = ();
+    type IntoFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        self.0
+    }
+}
+
+/// Does work that is known to be short, through all its pauses.
+pub(crate) fn without_pausing<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+    }
+}
+
+/// Visits each item, and pauses after every few thousand. It stops at the first `None`.
+pub(crate) async fn try_each<T>(
+    items: impl IntoIterator<Item = T>,
+    mut visit: impl FnMut(T) -> Option<()>,
+) -> Option<()> {
+    for (count, item) in (1_usize..).zip(items) {
+        visit(item)?;
+        if count.is_multiple_of(4096) {
+            pause().await;
+        }
+    }
+    Some(())
+}
+
 /// Hands the thread back to whoever runs the strand.
 pub(crate) async fn pause() {
     let mut paused = false;

@@ -7,6 +7,7 @@ use super::board::Board;
 use super::border::Border;
 use super::frontier::Frontier;
 use super::halves::{self, Halves, Split};
+use super::problem::Rest;
 use super::shard::shuffled;
 use super::walk::Walk;
 use super::{MAX_COUNTED, Problem, Scheme, Shard};
@@ -129,6 +130,16 @@ impl Count {
         }
     }
 
+    /// At least the memory of one strand.
+    pub fn strand_bytes(problem: &Problem, scheme: Scheme) -> usize {
+        let (n, squares) = (problem.n(), problem.placed().len() + problem.blocked().len());
+        match scheme {
+            Scheme::Halves => Halves::bytes(n),
+            Scheme::Rows if n > Board::MAX_SIDE => Walk::BYTES + Rest::bytes(n, squares),
+            Scheme::Border | Scheme::Rows => Frontier::bytes(n),
+        }
+    }
+
     pub fn new(problem: &Problem, query: CountQuery, kernel: Kernel) -> Result<Arc<Self>, Error> {
         let (n, scheme) = (problem.n(), problem.scheme_for(query)?);
         let method = match scheme {
@@ -190,9 +201,8 @@ impl Count {
                     }
                 }
                 Method::Walk(problem) => {
-                    let Some(mut walk) = problem.rest().map(|rest| Walk::new(rest, None)) else {
-                        continue;
-                    };
+                    let Some(rest) = problem.rest().await else { continue };
+                    let mut walk = Walk::new(rest, None);
                     while walk.next().await.is_some() {
                         self.add(1, 0);
                         pause().await;

@@ -78,6 +78,10 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
+    pub fn bytes(rows: u32) -> usize {
+        rows as usize * size_of::<Level>()
+    }
+
     pub fn new(kernel: Kernel) -> Self {
         Self { kernel, rows: Vec::new(), levels: Vec::new(), depth: 0, shallowest: 0, solutions: 0 }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Problem;
+use super::problem::Rest;
 use super::walk::{MAX_ROWS, Walk};
 use crate::Error;
 use crate::error::error;
@@ -19,6 +20,20 @@ pub struct Page {
     pub solutions: Vec<Vec<u32>>,
     /// Whether another solution follows.
     pub has_more: bool,
+}
+
+fn fitting(n: u32, size: usize) -> usize {
+    size.min(MAX_COLUMNS / (n as usize + 4)).max(1)
+}
+
+/// At least the memory of a page of this size, as it is and encoded.
+pub(crate) fn page_bytes(n: u32, size: usize) -> usize {
+    fitting(n, size) * (12 * n as usize + 96)
+}
+
+/// At least the memory of a search, with this many placed and blocked squares, beside its page.
+pub(crate) fn bytes(n: u32, squares: usize) -> usize {
+    Walk::BYTES + Rest::bytes(n, squares)
 }
 
 pub(crate) fn search(
@@ -40,12 +55,11 @@ pub(crate) fn search(
             "listing would place {missing} queens, over the limit of {MAX_ROWS}; one solution has no such limit"
         ));
     }
-    let (rest, size) = (problem.rest(), size.min(MAX_COLUMNS / (n as usize + 4)).max(1));
+    let (problem, size) = (problem.clone(), fitting(n, size));
     Ok(Solo::new(async move {
         let mut page = Page::default();
-        let Some(mut walk) = rest.map(|rest| Walk::new(rest, after.as_deref())) else {
-            return page;
-        };
+        let Some(rest) = problem.rest().await else { return page };
+        let mut walk = Walk::new(rest, after.as_deref());
         while let Some(solution) = walk.next().await {
             page.has_more = page.solutions.len() == size;
             if page.has_more {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::mem::replace;
 use std::str::FromStr;
 
 use super::MAX_N;
 use crate::Error;
 use crate::error::{Quoted, error};
+use crate::search::try_each;
 
 /// A square, counted from 0 from the top left. Written as `row,column`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,7 +71,7 @@ impl Problem {
                     "the {kind} square {cell} is off the {n} by {n} board, whose rows and columns count from 0"
                 ));
             }
-            cells.sort_unstable();
+            cells.sort_unstable_by_key(|cell| u64::from(cell.row) << 32 | u64::from(cell.column));
             cells.dedup();
         }
         Ok(Self { n, placed, blocked })
@@ -82,19 +84,14 @@ impl Problem {
 
     /// Two placed queens that attack each other, so that there is no solution.
     pub fn conflict(&self) -> Option<[Cell; 2]> {
-        let mut holders = std::collections::HashMap::new();
+        let n = self.placed.get(1).map(|_| self.n)?;
+        let lines = |Cell { row, column }| {
+            [row, n + column, 2 * n + row + column, 5 * n + row - column].map(|line| line as usize)
+        };
+        let mut is_taken = vec![false; 6 * n as usize];
         self.placed.iter().find_map(|&queen| {
-            let lines = [
-                queen.row,
-                queen.column,
-                queen.row + queen.column,
-                queen.row + self.n - queen.column,
-            ];
-            lines
-                .into_iter()
-                .enumerate()
-                .find_map(|line| holders.insert(line, queen))
-                .map(|other| [other, queen])
+            let line = lines(queen).into_iter().find(|&line| replace(&mut is_taken[line], true))?;
+            Some([*self.placed.iter().find(|&&other| lines(other).contains(&line))?, queen])
         })
     }
 
@@ -116,7 +113,7 @@ impl Problem {
     }
 
     /// `None` where the placed queens alone rule out any solution.
-    pub(super) fn rest(&self) -> Option<Rest> {
+    pub(super) async fn rest(&self) -> Option<Rest> {
         let n = self.n as usize;
         let mut rest = Rest {
             n,
@@ -124,25 +121,31 @@ impl Problem {
             columns: Vec::new(),
             solution: vec![u32::MAX; n],
             diagonals: vec![0; 4 * n],
-            blocked: self.blocked.iter().copied().collect(),
+            blocked: HashSet::with_capacity(self.blocked.len()),
         };
+        try_each(&self.blocked, |&cell| rest.blocked.insert(cell).then_some(())).await?;
         let mut is_taken = vec![false; n];
-        for &queen in &self.placed {
+        let place = |&queen: &Cell| {
             let (row, column) = (queen.row as usize, queen.column as usize);
             if rest.solution[row] != u32::MAX || is_taken[column] || rest.clashes(queen) > 0 {
                 return None;
             }
             (rest.solution[row], is_taken[column]) = (queen.column, true);
             rest.add(queen);
-        }
-        rest.rows = (0..self.n).filter(|&row| rest.solution[row as usize] == u32::MAX).collect();
-        rest.columns = (0..self.n).filter(|&column| !is_taken[column as usize]).collect();
+            Some(())
+        };
+        try_each(&self.placed, place).await?;
+        let note_if_empty = |line: u32| {
+            rest.rows.extend((rest.solution[line as usize] == u32::MAX).then_some(line));
+            rest.columns.extend((!is_taken[line as usize]).then_some(line));
+            Some(())
+        };
+        try_each(0..self.n, note_if_empty).await?;
         Some(rest)
     }
 }
 
 /// What is left to solve, on a board of any size.
-#[derive(Clone)]
 pub(super) struct Rest {
     n: usize,
     /// The rows and the columns that have no placed queen, in order.
@@ -156,6 +159,11 @@ pub(super) struct Rest {
 }
 
 impl Rest {
+    /// At least what one takes, with its problem, for this many placed and blocked squares.
+    pub fn bytes(n: u32, squares: usize) -> usize {
+        32 * n as usize + 40 * squares
+    }
+
     fn diagonals_of(&self, cell: Cell) -> [usize; 2] {
         let (row, column) = (cell.row as usize, cell.column as usize);
         [row + column, 3 * self.n + row - column]

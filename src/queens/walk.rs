@@ -22,6 +22,9 @@ pub(super) struct Walk {
 }
 
 impl Walk {
+    /// At least the size of its masks.
+    pub const BYTES: usize = 8 * MAX_ROWS.pow(3);
+
     /// Starts at the first solution that comes after `after`, which need not be one itself.
     pub fn new(rest: Rest, after: Option<&[u32]>) -> Self {
         let mask = |row: u32, is_open: &dyn Fn(Cell) -> bool| {

@@ -10,6 +10,7 @@ mod leaf;
 mod listing;
 mod split;
 
+use super::frontier::Frontier;
 use crate::Kernel;
 use join::Join;
 use listing::{Half, Lister};
@@ -30,6 +31,13 @@ pub(super) struct Halves {
 }
 
 impl Halves {
+    /// At least what the buffers grow to. Under an eighth of the orders of a half's columns are
+    /// halves, and the two lists with the join's copies take under eight keys for each.
+    pub fn bytes(n: u32) -> usize {
+        let orders = (1..=n as usize / 2).fold(1_usize, usize::saturating_mul);
+        2 * Frontier::bytes(n) + size_of::<[u64; 8]>() * (orders / 8).min(PART)
+    }
+
     pub fn new(kernel: Kernel) -> Self {
         Self {
             tops: Lister::new(kernel, PART),

@@ -8,7 +8,13 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use super::Problem;
+use super::problem::Rest;
 use crate::search::Solo;
+
+/// At least the memory of a search and its solution, with this many placed and blocked squares.
+pub(crate) fn bytes(n: u32, squares: usize) -> usize {
+    16 * n as usize + if squares == 0 { 0 } else { 2 * Rest::bytes(n, squares) }
+}
 
 /// Its result is `None` where it is proven that there is no solution.
 pub(crate) fn search(problem: Problem) -> Arc<Solo<Option<Vec<u32>>>> {
@@ -18,9 +24,9 @@ pub(crate) fn search(problem: Problem) -> Arc<Solo<Option<Vec<u32>>>> {
         }
         // Repairing is quick wherever solutions are many, and only the exhaustive search can prove that
         // there is none. They take turns by steps, not by the clock, so the answer is always the same.
-        let rest = problem.rest()?;
+        let rests = (problem.rest().await?, problem.rest().await?);
         let (mut repair, mut exhaustive) =
-            (pin!(repair::solve(rest.clone())), pin!(exhaustive::solve(rest)));
+            (pin!(repair::solve(rests.0)), pin!(exhaustive::solve(rests.1)));
         std::future::poll_fn(|context| match repair.as_mut().poll(context) {
             Poll::Ready(solution) => Poll::Ready(Some(solution)),
             Poll::Pending => exhaustive.as_mut().poll(context),

@@ -5,7 +5,7 @@
 
 use crate::queens::Cell;
 use crate::queens::problem::Rest;
-use crate::search::pause;
+use crate::search::{pause, try_each};
 
 /// Random columns that the greedy start tries for a row.
 const TRIES: usize = 64;
@@ -26,9 +26,12 @@ pub(super) async fn solve(rest: Rest) -> Vec<u32> {
             rows.into_iter().zip(columns).for_each(|(row, column)| solution[row as usize] = column);
             return solution;
         }
-        for index in 0..repair.rest.rows.len() {
+        let rows = 0..repair.rest.rows.len();
+        let take_off = |index| {
             repair.rest.remove(repair.queen(index));
-        }
+            Some(())
+        };
+        try_each(rows, take_off).await;
     }
 }
 
@@ -66,8 +69,12 @@ impl Repair {
         // A queen is on both of its own diagonals.
         let is_clashing =
             |repair: &Self, index: usize| repair.rest.clashes(repair.queen(index)) > 2;
-        let mut suspects: Vec<usize> =
-            (0..count).filter(|&index| is_clashing(self, index)).collect();
+        let mut suspects = Vec::new();
+        let examine = |index| {
+            suspects.extend(is_clashing(self, index).then_some(index));
+            Some(())
+        };
+        try_each(0..count, examine).await;
         for _ in 0..1000 + 100 * count {
             let at = self.random_below(suspects.len()).await;
             let Some(&index) = suspects.get(at) else { return true };
