@@ -1,5 +1,7 @@
 //! The fields of an encoded protobuf message, as slices of it.
 
+use arrayvec::ArrayVec;
+
 use crate::Error;
 use crate::error::error;
 
@@ -8,12 +10,18 @@ pub(super) const BATCH_ID: u64 = 1;
 pub(super) const BOARDS: u8 = 2;
 pub(super) const QUEENS: u8 = 4;
 pub(super) const PLAYED: u8 = 8;
+/// Of a `QueensTask`.
+pub(super) const QUEENS_N: u64 = 1;
+
+const GROUP_START: u64 = 3;
+const GROUP_END: u64 = 4;
+const MAX_GROUP_DEPTH: usize = 100;
 
 pub(super) enum Value<'a> {
     Varint(u64),
     Delimited(&'a [u8]),
-    /// No request has such a field, so only its length matters.
-    Fixed,
+    /// A number of a fixed width, or a group. No request has one, so only its length matters.
+    Other,
 }
 
 pub(super) struct Fields<'a> {
@@ -46,18 +54,44 @@ impl<'a> Fields<'a> {
 
     #[inline(always)]
     fn field(&mut self) -> Option<(u64, Value<'a>)> {
-        let key = self.varint()?;
-        let value = match key & 7 {
+        let key = self.key()?;
+        let value = if key & 7 == GROUP_START { self.group(key)? } else { self.value(key)? };
+        Some((key >> 3, value))
+    }
+
+    /// Field numbers start at 1, and have 29 bits.
+    #[inline(always)]
+    fn key(&mut self) -> Option<u64> {
+        self.varint().filter(|key| (1 << 3..1 << 32).contains(key))
+    }
+
+    /// Skips to the end of a group, which has the number of its start.
+    #[cold]
+    fn group(&mut self, start: u64) -> Option<Value<'a>> {
+        let mut open = ArrayVec::<u64, MAX_GROUP_DEPTH>::from_iter([start >> 3]);
+        while !open.is_empty() {
+            let key = self.key()?;
+            match key & 7 {
+                GROUP_START => open.try_push(key >> 3).ok()?,
+                GROUP_END => _ = open.pop().filter(|&number| number == key >> 3)?,
+                _ => _ = self.value(key)?,
+            }
+        }
+        Some(Value::Other)
+    }
+
+    #[inline(always)]
+    fn value(&mut self, key: u64) -> Option<Value<'a>> {
+        Some(match key & 7 {
             2 => {
                 let length = usize::try_from(self.varint()?).ok()?;
                 Value::Delimited(self.take(length)?)
             }
             0 => Value::Varint(self.varint()?),
-            1 => self.take(8).map(|_| Value::Fixed)?,
-            5 => self.take(4).map(|_| Value::Fixed)?,
+            1 => self.take(8).map(|_| Value::Other)?,
+            5 => self.take(4).map(|_| Value::Other)?,
             _ => return None,
-        };
-        Some((key >> 3, value))
+        })
     }
 
     #[inline(always)]
