@@ -12,6 +12,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     tonic_prost_build::configure()
         .type_attribute(".", "#[non_exhaustive]")
         .compile_fds(descriptors)?;
+
+    let health = protox::compile(["grpc/health/v1/health.proto"], ["proto"])?;
+    std::fs::write(out_dir.join("health.bin"), health.encode_to_vec())?;
+    tonic_prost_build::configure().build_client(false).build_server(false).compile_fds(health)?;
     Ok(())
 }
 

@@ -9,6 +9,7 @@ use crate::Kernel;
 use crate::client::Ledger;
 use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
+use crate::search::without_pausing;
 use crate::wire::{Batch, Limits, proto};
 
 /// Gives at most some bytes at each read, as a pipe may.
@@ -35,7 +36,7 @@ pub fn request(bytes: &[u8]) {
     let boards: Result<Vec<_>, _> =
         (0..batch.board_count()).map(|index| str::from_utf8(batch.board(index))).collect();
     let queens: Result<Vec<_>, _> =
-        (0..batch.queens_count()).map(|index| batch.queens_task(index)).collect();
+        (0..batch.queens_count()).map(|index| without_pausing(batch.queens_task(index))).collect();
     // A bad task fails alone here, where prost would refuse the whole request.
     let (Ok(boards), Ok(queens)) = (boards, queens) else { return };
     let stock = proto::EvaluateRequest::decode(bytes).expect("prost reads it too");

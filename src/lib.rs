@@ -38,6 +38,8 @@ pub use simd::{Kernel, UnknownKernel};
 pub mod client;
 #[cfg(feature = "server")]
 pub mod server;
+#[cfg(feature = "server")]
+mod tls;
 #[cfg(any(feature = "client", feature = "server"))]
 mod wire;
 #[cfg(feature = "server")]

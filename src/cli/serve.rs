@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use super::exit::{Exit, Failure};
 use super::{connect, secrets};
 use crate::chess::{MateSolver, mate, perft};
-use crate::server::{Access, Config, Limits, Server};
+use crate::server::{Access, Config, Limits, Memory, OTHER_FILES, Server};
 use crate::telemetry::{self, LogFormat};
 use crate::{human, queens};
 
@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// CPU threads [default: every core]
     #[arg(long, env = "QUEENSIDE_THREADS", value_name = "T", value_parser = connect::parse_threads)]
     threads: Option<NonZeroUsize>,
-    /// Serve Prometheus metrics at /metrics on this address
+    /// Serve Prometheus metrics at /metrics, and health at /healthz, on this address
     #[arg(long, env = "QUEENSIDE_METRICS_LISTEN", value_name = "ADDR")]
     metrics_listen: Option<String>,
     /// The log's format; RUST_LOG filters it
@@ -83,6 +83,9 @@ struct LimitArgs {
     /// The most connections at once
     #[arg(long, env = "QUEENSIDE_MAX_CONNECTIONS", value_name = "N", default_value_t = Limits::DEFAULT.max_connections, value_parser = value_parser!(u32).range(1..=1 << 20))]
     max_connections: u32,
+    /// Memory for requests, unread answers, hash tables and solvers [default: half of the machine's or the container's]
+    #[arg(long, env = "QUEENSIDE_MAX_MEMORY_MIB", value_name = "MIB", value_parser = value_parser!(u32).range(i64::from(Memory::MIN_MIB)..))]
+    max_memory_mib: Option<u32>,
     /// End a call whose client reads nothing for this long
     #[arg(long, env = "QUEENSIDE_STALL_TIMEOUT", value_name = "TIME", default_value = time(Config::default().stall_timeout), value_parser = human::parse_positive_time)]
     stall_timeout: Duration,
@@ -118,6 +121,7 @@ impl LimitArgs {
             max_perft_depth: self.max_perft_depth,
             max_streams: self.max_streams,
             max_connections: self.max_connections,
+            max_memory_mib: self.max_memory_mib,
         }
     }
 }
@@ -160,7 +164,7 @@ impl Args {
         })
     }
 
-    async fn serve(&self, config: Config) -> Result<(), Failure> {
+    async fn serve(&self, mut config: Config) -> Result<(), Failure> {
         let mut signals = Signals::new(self.stop_with_stdin)
             .map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
         let (listener, address) = bind(&self.listen).await?;
@@ -169,6 +173,7 @@ impl Args {
             None => None,
         };
         let (kernel, threads, version) = (config.kernel, config.threads, env!("CARGO_PKG_VERSION"));
+        config.limits.max_connections = fit_open_files(config.limits.max_connections);
         let server = Server::new(config).map_err(Failure::usage)?;
         // Programs wait for these words. Python clients of 0.1.0 enable them by this module's path.
         tracing::info!(%kernel, threads, version, "listening on {address}");
@@ -204,6 +209,17 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     drop(telemetry);
     runtime.shutdown_background();
     Ok(Exit::Done)
+}
+
+/// Raises the limit on open files for this many connections. Returns how many fit.
+fn fit_open_files(connections: u32) -> u32 {
+    let needed = u64::from(connections + OTHER_FILES);
+    let files = rlimit::increase_nofile_limit(needed).unwrap_or(needed).min(needed) as u32;
+    let fitting = files.saturating_sub(OTHER_FILES).max(1);
+    if fitting < connections {
+        tracing::warn!("max_connections is cut to {fitting}, since only {files} files may be open");
+    }
+    fitting
 }
 
 async fn bind(address: &str) -> Result<(TcpListener, SocketAddr), Failure> {

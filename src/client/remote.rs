@@ -13,12 +13,10 @@ use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status, Streaming};
-use tonic_health::pb::HealthCheckRequest;
-use tonic_health::pb::health_check_response::ServingStatus;
-use tonic_health::pb::health_client::HealthClient;
 
 use super::error::ClientError;
-use crate::wire::{self, RawCodec, proto};
+use crate::wire::health::health_check_response::ServingStatus;
+use crate::wire::{self, RawCodec, health, proto};
 
 /// For a connection to be made, a small call to be answered, or a ping to come back.
 const PROMPT_TIME: Duration = Duration::from_secs(5);
@@ -78,6 +76,8 @@ impl std::fmt::Debug for Credentials {
 #[derive(Clone)]
 pub(crate) struct Remote {
     pub name: String,
+    /// It shares our process, so it is silent only while we are suspended too.
+    pub is_embedded: bool,
     channel: Channel,
     token: Option<AsciiMetadataValue>,
 }
@@ -139,6 +139,7 @@ impl Remote {
         }
         Ok(Self {
             name: address.to_owned(),
+            is_embedded: false,
             channel: endpoint.connect_lazy(),
             token: credentials.token.clone(),
         })
@@ -150,29 +151,45 @@ impl Remote {
         });
         let channel =
             tuned(Endpoint::from_static("http://embedded")).connect_with_connector_lazy(connector);
-        Self { name: "the embedded worker".into(), channel, token: None }
+        Self { name: "the embedded worker".into(), is_embedded: true, channel, token: None }
     }
 
+    /// Behind a proxy, another try may reach another worker than one that is frozen.
     pub async fn info(&self) -> Result<proto::GetInfoResponse, Status> {
+        let ask = || self.unary(wire::GET_INFO, Bytes::new(), None);
+        let ask_after = async |fifths| {
+            tokio::time::sleep(PROMPT_TIME / 5 * fifths).await;
+            ask().await
+        };
         promptly(async {
-            let path = PathAndQuery::from_static(wire::GET_INFO);
-            decode(
-                self.ready()
-                    .await?
-                    .unary(self.request(Bytes::new()), path, RawCodec)
-                    .await?
-                    .into_inner(),
-            )
+            tokio::select! {
+                info = ask() => info,
+                info = ask_after(1) => info,
+                info = ask_after(2) => info,
+            }
         })
         .await
     }
 
     pub async fn check_health(&self) -> Result<(), Status> {
-        let mut client = HealthClient::new(self.channel.clone());
-        match promptly(client.check(HealthCheckRequest::default())).await?.into_inner().status() {
+        let state: health::HealthCheckResponse =
+            promptly(self.unary(health::CHECK, Bytes::new(), None)).await?;
+        match state.status() {
             ServingStatus::Serving => Ok(()),
             status => Err(Status::unavailable(status.as_str_name())),
         }
+    }
+
+    /// The worker is told of any `deadline`.
+    pub async fn unary<M: Message + Default>(
+        &self,
+        path: &'static str,
+        message: Bytes,
+        deadline: Option<Duration>,
+    ) -> Result<M, Status> {
+        let (mut request, path) = (self.request(message), PathAndQuery::from_static(path));
+        deadline.into_iter().for_each(|time| request.set_timeout(time));
+        decode(self.ready().await?.unary(request, path, RawCodec).await?.into_inner())
     }
 
     /// Opens a stream with its first request, since a server need not answer before it has one.
@@ -187,6 +204,15 @@ impl Remote {
             .streaming(self.request(ReceiverStream::new(outgoing)), path, RawCodec)
             .await?;
         Ok(Exchange { requests, responses: response.into_inner() })
+    }
+
+    /// Opens a stream that is known to be answered: its first batch is an empty one.
+    pub async fn proven_exchange(&self, queue: usize) -> Result<Exchange, Status> {
+        promptly(async {
+            let mut exchange = self.exchange(Bytes::new(), queue).await?;
+            exchange.response().await.map(|_| exchange)
+        })
+        .await
     }
 
     async fn ready(&self) -> Result<Grpc<Channel>, Status> {
@@ -221,7 +247,16 @@ fn decode<M: Message + Default>(message: Bytes) -> Result<M, Status> {
 }
 
 fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    match root.to_string() {
+        // `openssl req -x509` makes such a certificate unless it is told otherwise.
+        cause if cause.contains("CaUsedAsEndEntity") => {
+            "its certificate is marked as an authority (CA:TRUE), which may only sign others; make it \
+            again with `-addext basicConstraints=critical,CA:FALSE`, or sign a server certificate with it"
+                .into()
+        }
+        cause => cause,
+    }
 }
 
 /// A status in one line, with the cause that tonic wraps in "transport error".

@@ -7,7 +7,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
-use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use crate::Error;
 use crate::error::error;
@@ -40,11 +40,7 @@ impl Access {
         key: &[u8],
         client_ca: Option<&[u8]>,
     ) -> Result<(), Error> {
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but aws-lc would add minutes to every install"
-        )]
-        let provider = Arc::new(crypto::ring::default_provider());
+        let provider = crate::tls::provider();
         let builder = ServerConfig::builder_with_provider(Arc::clone(&provider))
             .with_safe_default_protocol_versions()
             .map_err(|cause| error!(Internal, "{cause}"))?;

@@ -1,222 +1,205 @@
-//! Drives one call: reads while it has room, sends what is answered, and ends it with the right status.
-//!
-//! This is a task of its own, because HTTP/2 does not poll the response of a client that has stopped
-//! reading, and deadlines must hold for that client too.
+//! Drives one call: reads while it has room, and ends it with the right status.
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use tokio::sync::mpsc;
-use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until, timeout};
-use tokio_stream::wrappers::ReceiverStream;
-use tokio_util::sync::CancellationToken;
-use tonic::{Code, Status, Streaming};
-use tracing::Span;
+use http::HeaderMap;
+use tokio::sync::oneshot;
+use tokio::time::{MissedTickBehavior, interval, sleep_until};
+use tokio_stream::Stream;
+use tonic::{Code, Status};
 
-use super::link::{Link, Standing};
-use super::shared::Shared;
+use super::lease::Lease;
+use super::link::{Link, TICK};
+use super::requests::{Requests, went_away};
+use super::responses::{self, PREFIX_BYTES};
+use super::shared::{LINGER, Shared};
 use crate::wire::{MAX_RESPONSE_BYTES, Response};
-use crate::worker::{Call, Refusal};
+use crate::worker::{Call, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Request, Shape};
 
-const TICK: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
-    Unary,
-    Stream,
-}
-
-impl Shape {
-    pub fn method(self) -> &'static str {
-        if self == Self::Unary { "Evaluate" } else { "EvaluateStream" }
-    }
-}
-
-pub(super) struct Terms {
-    pub server: Arc<Shared>,
-    pub link: Arc<Link>,
-    pub shape: Shape,
-    pub deadline: Option<Instant>,
-    /// Cancelled once the client has taken the whole response.
-    pub released: CancellationToken,
-    pub span: Span,
-}
-
-type Outgoing = mpsc::Sender<Result<Bytes, Status>>;
-
-pub(super) fn shutting_down() -> Status {
-    Status::unavailable("the worker is shutting down; send unanswered batches again")
-}
-
-fn went_away() -> Status {
-    Status::cancelled("the client went away")
-}
-
-/// Dropping the responses cancels the call.
-pub(super) fn start(
-    terms: Terms,
-    requests: Streaming<Bytes>,
-) -> ReceiverStream<Result<Bytes, Status>> {
-    // One slot for a response, and one kept for the status.
-    let (outgoing, responses) = mpsc::channel(2);
-    tokio::spawn(async move {
-        let Ok(last_word) = outgoing.clone().try_reserve_owned() else { return };
-        let mut driver = Driver::new(&terms, requests);
-        let outcome = driver.run(&outgoing).await;
-        let code = outcome.as_ref().map_or_else(Status::code, |()| Code::Ok);
-        terms
-            .span
-            .record("batches", driver.call.batches())
-            .record("status", tracing::field::debug(code));
-        drop(driver);
-        drop((outgoing, terms.span));
-        match outcome {
-            Ok(()) => drop(last_word),
-            Err(status) => drop(last_word.send(Err(status))),
-        }
-        // HTTP/2 can free what a client will not read only by closing its connection.
-        if timeout(terms.server.stall_timeout, terms.released.cancelled()).await.is_err()
-            && terms.link.standing != Standing::Trusted
-        {
-            terms.link.cut.cancel();
-        }
-    });
-    ReceiverStream::new(responses)
-}
-
-struct Driver<'a> {
-    terms: &'a Terms,
+pub(super) struct Driver {
     call: Call,
-    requests: Streaming<Bytes>,
-    /// Set once nothing more is read: how the call ends when all that it accepted is answered.
-    ending: Option<Result<(), Status>>,
-    /// A unary call's response so far.
-    gathered: Option<Response>,
-    /// When the client last took a response, or had none to take.
-    heard: Instant,
+    link: Arc<Link>,
+    lease: Arc<Lease>,
+    opened: Instant,
+    deadline: Option<Instant>,
+    /// How the call ended, for its span. One that is dropped was cancelled.
+    code: Code,
 }
 
-impl<'a> Driver<'a> {
-    fn new(terms: &'a Terms, requests: Streaming<Bytes>) -> Self {
-        let call = terms.server.worker.open(terms.span.clone());
-        Self { terms, call, requests, ending: None, gathered: None, heard: Instant::now() }
+impl Driver {
+    pub fn open(link: &Arc<Link>, shape: Shape, headers: &HeaderMap) -> Result<Self, Status> {
+        let (lease, opened) = (Lease::take(&link.server)?, Instant::now());
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let time = header("grpc-timeout").and_then(read_timeout);
+        let deadline = time.and_then(|time| opened.checked_add(time));
+        let trace = (header("traceparent").unwrap_or_default(), header("tracestate"));
+        let call = link.server.worker.open(shape, deadline, trace);
+        Ok(Self { call, link: Arc::clone(link), lease, opened, deadline, code: Code::Cancelled })
     }
 
-    async fn run(&mut self, outgoing: &Outgoing) -> Result<(), Status> {
-        let Terms { server, deadline, .. } = self.terms;
-        let mut deadline = pin!(async {
-            match deadline {
-                Some(deadline) => sleep_until(*deadline).await,
-                None => std::future::pending().await,
-            }
-        });
-        let (mut draining, mut aborting) =
-            (pin!(server.draining.cancelled()), pin!(server.aborting.cancelled()));
-        let mut cancelled = pin!(outgoing.closed());
-        let mut ticks = interval_at(Instant::now() + TICK, TICK);
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        loop {
-            if let Some(ending) = self.ending.take_if(|_| self.call.is_settled()) {
-                return ending;
-            }
-            let (reading, has_response) = (self.ending.is_none(), self.call.has_response());
-            tokio::select! {
-                biased;
-                () = &mut cancelled => return Err(went_away()),
-                () = &mut deadline => return Err(Status::deadline_exceeded("the call's deadline passed")),
-                () = &mut aborting => return Err(shutting_down()),
-                () = &mut draining, if reading => self.ending = Some(Err(shutting_down())),
-                _ = ticks.tick() => self.tick()?,
-                Ok(slot) = outgoing.reserve(), if has_response => {
-                    self.heard = Instant::now();
-                    if let Some(response) = self.next_response()? {
-                        slot.send(Ok(response));
-                    }
-                }
-                request = self.requests.message(), if reading && self.call.accepts_requests() => self.accept(request),
-                () = self.call.changed(), if !has_response => self.heard = Instant::now(),
-            }
-        }
-    }
-
-    fn accept(&mut self, request: Result<Option<Bytes>, Status>) {
-        let (worker, is_unary) = (&self.terms.server.worker, self.terms.shape == Shape::Unary);
-        self.ending = match request {
-            Ok(Some(request)) => {
-                self.call.submit(request);
-                is_unary.then_some(Ok(()))
-            }
-            Ok(None) if is_unary => {
-                Some(Err(Status::invalid_argument("the call holds no request")))
-            }
-            Ok(None) => Some(Ok(())),
-            // This is how tonic refuses a message by its length prefix, before it takes memory.
-            Err(status) if status.code() == Code::OutOfRange => {
-                worker.metrics().count_refusal(Refusal::MessageSize);
-                let (index, limit) =
-                    (self.call.batches(), worker.settings().limits.max_message_bytes);
-                Some(Err(Status::out_of_range(format!(
-                    "batch {index} is over the limit max_message_bytes = {limit}"
-                ))))
-            }
-            Err(status) if status.code() == Code::Unknown => Some(Err(went_away())),
-            Err(status) => Some(Err(status)),
+    /// Dropping the future cancels the call.
+    pub async fn unary(mut self, requests: Requests) -> Result<Bytes, Status> {
+        let (server, deadline) = (Arc::clone(&self.link.server), self.deadline);
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.answer_once(requests) => outcome,
+            status = cut_short(&server, deadline) => Err(status),
         };
+        self.code = code_of(&outcome);
+        outcome
     }
 
-    /// `None` while a unary call is still gathering.
-    fn next_response(&mut self) -> Result<Option<Bytes>, Status> {
-        let Some(mut response) = self.call.take_response() else { return Ok(None) };
-        if self.terms.shape == Shape::Stream {
-            return Ok(Some(response.encode()));
-        } else if let Some(error) = response.error {
-            return Err(error.into());
-        } else if let Some(mut gathered) = self.gathered.take() {
-            gathered.absorb(response);
-            response = gathered;
-        }
+    async fn answer_once(&mut self, requests: Requests) -> Result<Bytes, Status> {
+        self.submit(requests.only().await?)?;
         let too_large = || {
             let advice = "use EvaluateStream, or a smaller batch";
             Status::out_of_range(format!(
                 "the response is over the limit of {MAX_RESPONSE_BYTES} bytes (4 MiB); {advice}"
             ))
         };
-        // The size is an upper bound, so only the encoded response can settle a near case.
-        if response.size() > 4 * MAX_RESPONSE_BYTES {
-            Err(too_large())
-        } else if response.complete {
-            Some(response.encode())
-                .filter(|encoded| encoded.len() <= MAX_RESPONSE_BYTES)
-                .map(Some)
-                .ok_or_else(too_large)
-        } else {
-            self.gathered = Some(response);
-            Ok(None)
+        match self.call.responses().next().await {
+            Ok(Response { error: Some(error), .. }) => Err(error.into()),
+            Ok(response) => Some(encode(&self.lease, response))
+                .filter(|framed| framed.len() <= PREFIX_BYTES + MAX_RESPONSE_BYTES)
+                .ok_or_else(too_large),
+            Err(Overflow::TooLarge) => Err(too_large()),
+            Err(Overflow::NoMemory) => Err(self.overloaded(Overloaded::Memory)),
         }
     }
 
-    fn tick(&mut self) -> Result<(), Status> {
-        let Terms { server, shape, link, .. } = self.terms;
-        let owed = match shape {
-            Shape::Stream if self.call.has_response() => "read no response",
-            Shape::Unary if self.call.batches() == 0 => "sent no whole request",
-            _ => {
-                self.heard = Instant::now();
-                if *shape == Shape::Stream {
-                    self.call.report_progress();
-                }
-                return Ok(());
-            }
-        };
-        let limit = server.stall_timeout;
-        if self.heard.elapsed() < limit || link.standing == Standing::Trusted {
-            return Ok(());
-        }
-        server.worker.metrics().count_refusal(Refusal::Stalled);
-        Err(Status::aborted(format!(
-            "the client {owed} within the limit stall_timeout = {limit:?}"
-        )))
+    /// Dropping the responses cancels the call. It runs as a task of its own, because HTTP/2 does not
+    /// poll the responses of a client that has stopped reading, and deadlines hold for that one too.
+    pub fn stream(mut self, requests: Requests) -> impl Stream<Item = Result<Bytes, Status>> {
+        let (mut end, ending) = oneshot::channel();
+        let start = (self.call.responses().clone(), Arc::clone(&self.lease), ending);
+        tokio::spawn(async move {
+            let (server, deadline) = (Arc::clone(&self.link.server), self.deadline);
+            let outcome = tokio::select! {
+                biased;
+                () = end.closed() => Err(went_away()),
+                status = cut_short(&server, deadline) => Err(status),
+                outcome = self.feed(requests) => outcome,
+            };
+            self.code = code_of(&outcome);
+            drop(self);
+            let _ = end.send(outcome);
+        });
+        futures_util::stream::unfold(start, async |(responses, lease, mut ending)| {
+            let message = tokio::select! {
+                biased;
+                Ok(response) = responses.next() => Ok(encode(&lease, response)),
+                outcome = &mut ending => Err(outcome.unwrap_or_else(|_| Err(shutting_down())).err()?),
+            };
+            Some((message, (responses, lease, ending)))
+        })
     }
+
+    /// Submits a stream's batches, and ends once all that it accepted is answered and taken.
+    async fn feed(&mut self, mut requests: Requests) -> Result<(), Status> {
+        let (server, opened) = (Arc::clone(&self.link.server), self.opened);
+        // A stream that crossed the worker's goodbye on the wire gets a moment to send.
+        let mut draining = pin!(async {
+            server.draining.cancelled().await;
+            sleep_until((opened + LINGER).into()).await;
+        });
+        let (mut ticks, mut reported) = (interval(TICK), opened);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        // Set once nothing more is read.
+        let mut ending = None;
+        loop {
+            if let Some(ending) = ending.take_if(|_| self.call.is_settled()) {
+                return ending;
+            }
+            let may_read =
+                ending.is_none() && (requests.is_amid_message() || self.call.accepts_requests());
+            tokio::select! {
+                biased;
+                () = &mut draining, if ending.is_none() => ending = Some(Err(shutting_down())),
+                _ = ticks.tick() => self.tick(&mut reported)?,
+                request = requests.next(), if may_read => ending = match request {
+                    Ok(Some(request)) => self.submit(request).err().map(Err),
+                    Ok(None) => Some(Ok(())),
+                    Err(status) if status.code() == Code::Aborted => return Err(status),
+                    Err(status) => Some(Err(status)),
+                },
+                () = self.call.changed(), if !may_read => {}
+            }
+        }
+    }
+
+    fn tick(&self, reported: &mut Instant) -> Result<(), Status> {
+        if let Some((since, bytes)) = self.call.unread() {
+            return self.link.check_stall(since, bytes, "read no response");
+        } else if reported.elapsed() >= PROGRESS_INTERVAL {
+            self.call.report_progress();
+            *reported = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, request: Request) -> Result<(), Status> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(too_late());
+        }
+        self.call.submit(request).map_err(|why| self.overloaded(why))
+    }
+
+    fn overloaded(&self, why: Overloaded) -> Status {
+        self.link.server.worker.metrics().count_refusal(Refusal::Overloaded);
+        let full = match why {
+            Overloaded::Queue => "queue of slow calls",
+            Overloaded::Memory => "memory for batches and answers",
+        };
+        responses::exhausted(format!("the worker is overloaded: its {full} is full"))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.link.note_end(&self.lease);
+        let (span, code) = (self.call.span(), tracing::field::debug(self.code));
+        span.record("batches", self.call.batches()).record("status", code);
+        span.record("otel.status_code", (self.code != Code::Ok).then_some("ERROR"));
+    }
+}
+
+fn encode(lease: &Arc<Lease>, response: Response) -> Bytes {
+    lease.cover(responses::framed(response.size(), |bytes| response.encode(bytes)))
+}
+
+/// Ends at the call's deadline, or with the worker's grace time.
+async fn cut_short(server: &Shared, deadline: Option<Instant>) -> Status {
+    tokio::select! {
+        () = sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => too_late(),
+        () = server.aborting.cancelled() => shutting_down(),
+    }
+}
+
+fn code_of<T>(outcome: &Result<T, Status>) -> Code {
+    outcome.as_ref().map_or_else(Status::code, |_| Code::Ok)
+}
+
+fn shutting_down() -> Status {
+    Status::unavailable("the worker is shutting down; send unanswered batches again")
+}
+
+fn too_late() -> Status {
+    Status::deadline_exceeded("the call's deadline passed")
+}
+
+fn read_timeout(text: &str) -> Option<Duration> {
+    let (amount, unit) = text.split_at(text.len().checked_sub(1)?);
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(amount.parse().ok()?)
 }

@@ -2,9 +2,10 @@
 //!
 //! tonic's own listener can neither cap connections nor close a silent one, so this drives hyper.
 
+use std::collections::VecDeque;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use hyper::server::conn::http2;
@@ -13,6 +14,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::link::{Link, Standing};
 use super::routes;
@@ -20,9 +22,8 @@ use super::shared::{LINGER, Shared};
 use crate::wire::FRAME_BYTES;
 use crate::worker::Refusal;
 
-const STREAM_WINDOW: u32 = 1 << 20;
-/// Connections over the limit that are kept open for a moment, to be told so.
-const MAX_SURPLUS: usize = 64;
+/// Connections over the limit that are kept open for a moment, for a health check or to be told so.
+pub(super) const MAX_SURPLUS: usize = 64;
 const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
 const SILENCE: Duration = Duration::from_secs(10);
@@ -30,24 +31,30 @@ const SILENCE: Duration = Duration::from_secs(10);
 pub(super) async fn accept_all(server: &Arc<Shared>, listener: TcpListener) {
     let admitted =
         Arc::new(Semaphore::new(server.worker.settings().limits.max_connections as usize));
-    let surplus = Arc::new(Semaphore::new(MAX_SURPLUS));
+    let mut surplus = VecDeque::<CancellationToken>::new();
     loop {
         let socket = accept(&listener).await;
-        let place = match Arc::clone(&admitted).try_acquire_owned() {
-            Ok(permit) => Ok((permit, Standing::Admitted)),
-            Err(_) => {
-                server.worker.metrics().count_refusal(Refusal::Connections);
-                Arc::clone(&surplus).try_acquire_owned().map(|permit| (permit, Standing::Surplus))
+        let (own, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
+        let standing = if permit.is_some() { Standing::Admitted } else { Standing::Surplus };
+        let give_way = CancellationToken::new();
+        let given_way = give_way.clone();
+        server.connections.spawn(async move {
+            own.worker.metrics().connections.inc();
+            given_way
+                .run_until_cancelled(secure_and_serve(Arc::clone(&own), socket, standing))
+                .await;
+            own.worker.metrics().connections.dec();
+            drop((permit, given_way.drop_guard()));
+        });
+        if standing == Standing::Surplus {
+            server.worker.metrics().count_refusal(Refusal::Connections);
+            surplus.retain(|other| !other.is_cancelled());
+            surplus.push_back(give_way);
+            // The oldest gives way, so that no flood can keep a health check out.
+            if surplus.len() > MAX_SURPLUS {
+                surplus.pop_front().inspect(CancellationToken::cancel);
+                tokio::task::yield_now().await;
             }
-        };
-        if let Ok((permit, standing)) = place {
-            let own = Arc::clone(server);
-            server.connections.spawn(async move {
-                own.worker.metrics().connections.inc();
-                secure_and_serve(Arc::clone(&own), socket, standing).await;
-                own.worker.metrics().connections.dec();
-                drop(permit);
-            });
         }
     }
 }
@@ -69,7 +76,7 @@ async fn secure_and_serve(server: Arc<Shared>, socket: TcpStream, standing: Stan
     let _ = socket.set_nodelay(true);
     let Some(tls) = server.access.tls.clone() else { return serve(server, socket, standing).await };
     let handshake = timeout(first_call_time(&server, standing), tls.accept(socket));
-    match server.closing.run_until_cancelled(handshake).await {
+    match server.draining.run_until_cancelled(handshake).await {
         Some(Ok(Ok(secured))) => serve(server, secured, standing).await,
         Some(Ok(Err(cause))) => tracing::debug!(%cause, "a TLS handshake failed"),
         _ => {}
@@ -87,50 +94,48 @@ pub(super) async fn serve(
 ) {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
     let streams = server.worker.settings().limits.max_streams.saturating_add(100);
+    let window = server.worker.memory().stream_window;
     let mut builder = http2::Builder::new(TokioExecutor::new());
     builder
         .timer(TokioTimer::new())
         .max_concurrent_streams(streams)
         .max_pending_accept_reset_streams(streams as usize)
-        .max_frame_size(FRAME_BYTES)
-        .initial_stream_window_size(STREAM_WINDOW)
+        .max_frame_size(FRAME_BYTES.min(window / 4))
+        .initial_stream_window_size(window)
         // With a smaller window, one stream that is not read would starve the others.
-        .initial_connection_window_size(STREAM_WINDOW.saturating_mul(streams).min(i32::MAX as u32))
+        .initial_connection_window_size(window.saturating_mul(streams).min(i32::MAX as u32))
         .keep_alive_interval((standing != Standing::Trusted).then_some(SILENCE))
         .keep_alive_timeout(2 * SILENCE)
         .auto_date_header(false);
 
-    let link = Arc::new(Link {
-        standing,
-        cut: server.stopped.child_token(),
-        used: AtomicBool::new(false),
+    let link = Arc::new(Link::new(Arc::clone(&server), standing));
+    let service = hyper::service::service_fn(|request| {
+        link.used.store(true, Ordering::Relaxed);
+        routes::respond(Arc::clone(&link), request)
     });
-    let service = hyper::service::service_fn({
-        let (server, link) = (Arc::clone(&server), Arc::clone(&link));
-        move |request| {
-            link.used.store(true, Ordering::Relaxed);
-            routes::respond(Arc::clone(&server), Arc::clone(&link), request)
-        }
-    });
+    let is_wanted = || standing != Standing::Surplus && link.used.load(Ordering::Relaxed);
     let unwanted = async {
         sleep(first_call_time(&server, standing)).await;
-        if standing != Standing::Surplus && link.used.load(Ordering::Relaxed) {
+        if is_wanted() {
             std::future::pending::<()>().await;
         }
     };
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
+    let serving = async {
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
+        tokio::select! {
+            _ = &mut connection => return,
+            () = server.draining.cancelled() => {}
+            () = unwanted => {}
+        }
+        connection.as_mut().graceful_shutdown();
+        // A call may have come in just as the goodbye went out. Only then is there more to wait for.
+        if timeout(LINGER, &mut connection).await.is_err() && is_wanted() {
+            let _ = connection.await;
+        }
+    };
     tokio::select! {
-        _ = &mut connection => return,
-        () = link.cut.cancelled() => return,
-        () = server.closing.cancelled() => {}
-        () = unwanted => {}
-    }
-    connection.as_mut().graceful_shutdown();
-    // A call may have come in just as the goodbye went out. Only then is there more to wait for.
-    if timeout(LINGER, &mut connection).await.is_err()
-        && standing != Standing::Surplus
-        && link.used.load(Ordering::Relaxed)
-    {
-        link.cut.run_until_cancelled(connection).await;
+        () = serving => {}
+        () = link.neglected() => {}
+        () = server.stopped.cancelled() => {}
     }
 }

@@ -3,38 +3,35 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http_body_util::BodyExt;
 use tokio::sync::OwnedSemaphorePermit;
-use tokio_util::sync::{CancellationToken, DropGuard};
-use tonic::body::Body;
+use tonic::Status;
 
+use super::responses;
 use super::shared::Shared;
+use crate::worker::{Refusal, Reservation};
 
 pub(super) struct Lease {
     server: Arc<Shared>,
     _permit: OwnedSemaphorePermit,
-    _released: DropGuard,
 }
 
 impl Lease {
-    /// Also returns a token that is cancelled once the lease is given back.
-    pub fn take(server: &Arc<Shared>) -> Option<(Self, CancellationToken)> {
-        let _permit = Arc::clone(&server.streams).try_acquire_owned().ok()?;
-        let released = CancellationToken::new();
-        server.worker.metrics().streams.inc();
-        Some((
-            Self { server: Arc::clone(server), _permit, _released: released.clone().drop_guard() },
-            released,
-        ))
+    pub fn take(server: &Arc<Shared>) -> Result<Arc<Self>, Status> {
+        let (limit, metrics) =
+            (server.worker.settings().limits.max_streams, server.worker.metrics());
+        let _permit = Arc::clone(&server.streams).try_acquire_owned().map_err(|_| {
+            metrics.count_refusal(Refusal::Streams);
+            responses::exhausted(format!("this call is over the limit max_streams = {limit}"))
+        })?;
+        metrics.streams.inc();
+        Ok(Arc::new(Self { server: Arc::clone(server), _permit }))
     }
 
-    /// Ties the lease to the body and to each of its frames, which HTTP/2 buffers until the client
-    /// reads them. Otherwise a client that never reads could pile up finished calls.
-    pub fn cover(self, body: Body) -> Body {
-        let lease = Arc::new(self);
-        Body::new(body.map_frame(move |frame| {
-            frame.map_data(|bytes| Bytes::from_owner(Leased { bytes, _lease: Arc::clone(&lease) }))
-        }))
+    /// Ties the lease and the memory to a response, which HTTP/2 buffers until the client reads it.
+    /// Otherwise a client that never reads could pile up finished calls.
+    pub fn cover(self: &Arc<Self>, bytes: Vec<u8>) -> Bytes {
+        let _memory = self.server.worker.memory().traffic.overdraw(bytes.len());
+        Bytes::from_owner(Leased { bytes, _memory, _lease: Arc::clone(self) })
     }
 }
 
@@ -45,7 +42,8 @@ impl Drop for Lease {
 }
 
 struct Leased {
-    bytes: Bytes,
+    bytes: Vec<u8>,
+    _memory: Reservation,
     _lease: Arc<Lease>,
 }
 

@@ -1,21 +1,74 @@
 //! What a call knows of its connection.
 
+use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
 
-use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+use super::lease::Lease;
+use super::shared::Shared;
+use crate::search::lock;
+use crate::worker::{Refusal, SMALL};
+
+/// How often a call looks at what its client owes.
+pub(super) const TICK: Duration = Duration::from_millis(100);
+/// The stall timeout of a call that holds memory for which others wait.
+const STALL_IN_SHORTAGE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing {
     Admitted,
-    /// Over the limit: every call is refused.
+    /// Over the limit: every call but a health check is refused.
     Surplus,
     /// In this process, which may be suspended for any time.
     Trusted,
 }
 
 pub(super) struct Link {
+    pub server: Arc<Shared>,
     pub standing: Standing,
-    /// Cancelling it closes the connection at once.
-    pub cut: CancellationToken,
     pub used: AtomicBool,
+    /// Calls that are over, oldest first. A lease lives until the client has read its call.
+    ended: Mutex<VecDeque<(Instant, Weak<Lease>)>>,
+}
+
+impl Link {
+    pub fn new(server: Arc<Shared>, standing: Standing) -> Self {
+        Self { server, standing, used: AtomicBool::new(false), ended: Mutex::default() }
+    }
+
+    /// Ends a call that holds `bytes`, if its client has `failed` to do something for too long.
+    pub fn check_stall(&self, since: Instant, bytes: usize, failed: &str) -> Result<(), Status> {
+        let (waited, Shared { worker, stall_timeout, .. }) = (since.elapsed(), &*self.server);
+        let when = if self.standing == Standing::Trusted {
+            return Ok(());
+        } else if waited >= *stall_timeout {
+            format!("within the limit stall_timeout = {stall_timeout:?}")
+        } else if waited >= STALL_IN_SHORTAGE && bytes > SMALL && worker.memory().is_short() {
+            format!("within {STALL_IN_SHORTAGE:?}, while others waited for its memory")
+        } else {
+            return Ok(());
+        };
+        worker.metrics().count_refusal(Refusal::Stalled);
+        Err(Status::aborted(format!("the client {failed} {when}")))
+    }
+
+    pub fn note_end(&self, lease: &Arc<Lease>) {
+        let mut ended = lock(&self.ended);
+        ended.retain(|(_, lease)| lease.strong_count() > 0);
+        ended.push_back((Instant::now(), Arc::downgrade(lease)));
+    }
+
+    /// Ends once a call that is over has stayed unread for the stall timeout. HTTP/2 can free what a
+    /// client will not read only by closing its connection.
+    pub async fn neglected(&self) {
+        let is_neglected = |(since, lease): &(Instant, Weak<Lease>)| {
+            lease.strong_count() > 0 && since.elapsed() >= self.server.stall_timeout
+        };
+        while self.standing == Standing::Trusted || !lock(&self.ended).iter().any(is_neglected) {
+            tokio::time::sleep(10 * TICK).await;
+        }
+    }
 }

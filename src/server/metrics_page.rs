@@ -1,4 +1,4 @@
-//! Serves `/metrics` over plain HTTP.
+//! Serves `/metrics` and `/healthz` over plain HTTP.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use super::connection;
 use super::shared::Shared;
 
-const MAX_CONNECTIONS: usize = 32;
+pub(super) const MAX_CONNECTIONS: usize = 32;
 const CONNECTION_LIFE: Duration = Duration::from_secs(5);
 
 pub(super) async fn serve(server: Arc<Shared>, listener: TcpListener) {
@@ -39,9 +39,13 @@ fn page(server: &Shared, path: &str) -> Response<String> {
         "/metrics" => (
             StatusCode::OK,
             "application/openmetrics-text; version=1.0.0; charset=utf-8",
-            server.worker.metrics().text(),
+            server.worker.metrics_text(),
         ),
-        _ => (StatusCode::NOT_FOUND, "text/plain", "The metrics are at /metrics\n".into()),
+        "/healthz" if server.draining.is_cancelled() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "text/plain", "NOT_SERVING\n".into())
+        }
+        "/healthz" => (StatusCode::OK, "text/plain", "SERVING\n".into()),
+        _ => (StatusCode::NOT_FOUND, "text/plain", "See /metrics and /healthz\n".into()),
     };
     let mut response = Response::new(body);
     *response.status_mut() = status;

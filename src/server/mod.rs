@@ -17,12 +17,15 @@ mod access;
 mod call;
 mod config;
 mod connection;
+mod health;
 mod lease;
 mod link;
 mod metrics_page;
+mod reflection;
+mod requests;
+mod responses;
 mod routes;
 mod shared;
-mod stock;
 #[cfg(all(test, feature = "client"))]
 mod tests;
 
@@ -31,21 +34,24 @@ use std::sync::Arc;
 use tokio::io::DuplexStream;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
 
+use crate::Error;
 pub use crate::wire::Limits;
+pub(crate) use crate::worker::Memory;
 pub use crate::worker::TraceParent;
 use crate::worker::{Settings, Worker};
-use crate::{Error, wire};
 pub use access::Access;
 pub use config::Config;
-use link::Standing;
+use link::{Standing, TICK};
 use shared::{LINGER, Shared};
-use stock::Stock;
+
+/// The files that a worker may have open beside `max_connections`: surplus connections, those for
+/// its metrics, and some for its listeners, its runtime and its exporter.
+pub(crate) const OTHER_FILES: u32 =
+    (connection::MAX_SURPLUS + metrics_page::MAX_CONNECTIONS + 32) as u32;
 
 /// A worker. Clones share it, and its CPU threads end once the last is dropped.
 #[derive(Clone)]
@@ -56,40 +62,48 @@ impl Server {
     pub fn new(config: Config) -> Result<Self, Error> {
         let Config { threads, kernel, limits, hash_mib, cache_entries, trace_parent, .. } = config;
         let settings = Settings { threads, kernel, limits, hash_mib, cache_entries, trace_parent };
-        let (health, stopped) = (HealthReporter::new(), CancellationToken::new());
+        let stopped = CancellationToken::new();
         Ok(Self(Arc::new(Shared {
             worker: Worker::start(settings)?,
             access: config.access,
             grace: config.grace,
             stall_timeout: config.stall_timeout,
-            stock: Stock::new(&health),
-            health,
             streams: Arc::new(Semaphore::new(limits.max_streams as usize)),
             connections: TaskTracker::new(),
             draining: stopped.child_token(),
             aborting: stopped.child_token(),
-            closing: stopped.child_token(),
             stopped,
         })))
     }
 
-    /// Serves gRPC until `shutdown` ends, and then stops for good, in this order: health turns to
-    /// NOT_SERVING, calls stop reading and finish what they accepted, calls that outlast the grace
-    /// time are ended, and connections are closed. Dropping the future closes them at once.
+    /// Serves gRPC until `shutdown` ends, and then stops for good. At once the listener is closed,
+    /// health turns to NOT_SERVING and each connection gets GOAWAY. Calls finish what they accepted,
+    /// and those that outlast the grace time are ended. Dropping the future closes everything.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let _stop = self.0.stopped.clone().drop_guard();
-        self.set_health(ServingStatus::Serving).await;
-        // Connections are still accepted while draining, so that health checks get their answer.
+        let Shared { draining, aborting, stopped, connections, grace, .. } = &*self.0;
+        let _stop = stopped.clone().drop_guard();
         tokio::select! {
             () = connection::accept_all(&self.0, listener) => {}
-            () = async { shutdown.await; self.drain().await } => {}
+            () = shutdown => {}
         }
-        self.0.closing.cancel();
-        self.0.connections.close();
-        let _ = timeout(LINGER, self.0.connections.wait()).await;
+        draining.cancel();
+        connections.close();
+        let drained = aborting.run_until_cancelled(timeout(*grace, self.drained())).await;
+        if !matches!(drained, Some(Ok(()))) && self.has_calls() {
+            tracing::warn!("ending the calls that are still open");
+        }
+        self.abort();
+        let last_words = async {
+            connections.wait().await;
+            // A call's spans end on the CPU threads, and the program may be about to flush them.
+            while !self.0.worker.is_idle() {
+                sleep(TICK / 100).await;
+            }
+        };
+        let _ = timeout(LINGER, last_words).await;
     }
 
-    /// Serves [`metrics`](Self::metrics) at `/metrics` over plain HTTP, until the worker stops.
+    /// Serves [`metrics`](Self::metrics) at `/metrics` and its health at `/healthz`, over plain HTTP, until the worker stops.
     pub async fn serve_metrics(self, listener: TcpListener) {
         self.0
             .stopped
@@ -99,7 +113,7 @@ impl Server {
 
     /// The Prometheus metrics, in the OpenMetrics text format.
     pub fn metrics(&self) -> String {
-        self.0.worker.metrics().text()
+        self.0.worker.metrics_text()
     }
 
     /// Gives up the rest of the grace time, after the signal to stop.
@@ -114,23 +128,23 @@ impl Server {
         client
     }
 
-    async fn drain(&self) {
-        let Shared { worker, streams, draining, aborting, grace, .. } = &*self.0;
-        self.set_health(ServingStatus::NotServing).await;
-        draining.cancel();
-        let all_ended = || streams.acquire_many(worker.settings().limits.max_streams);
-        let graceful = aborting.run_until_cancelled(timeout(*grace, all_ended())).await;
-        if !matches!(graceful, Some(Ok(_))) {
-            tracing::warn!("ending the calls that are still open");
-            self.abort();
-            let _ = timeout(LINGER, all_ended()).await;
+    /// A client closes its connection after GOAWAY. One that does not has a moment for the calls that
+    /// were on their way, and is then waited for only as long as any call is open.
+    async fn drained(&self) {
+        let no_call_is_open = async {
+            sleep(LINGER).await;
+            while self.has_calls() {
+                sleep(TICK).await;
+            }
+        };
+        tokio::select! {
+            () = self.0.connections.wait() => {}
+            () = no_call_is_open => {}
         }
     }
 
-    async fn set_health(&self, status: ServingStatus) {
-        for service in ["", wire::SERVICE] {
-            self.0.health.set_service_status(service, status).await;
-        }
+    fn has_calls(&self) -> bool {
+        self.0.streams.available_permits() < self.0.worker.settings().limits.max_streams as usize
     }
 }
 

@@ -6,10 +6,8 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tonic_health::server::HealthReporter;
 
 use super::access::Access;
-use super::stock::Stock;
 use crate::worker::Worker;
 
 /// How long the last words to a client may take, once there is nothing else to wait for.
@@ -20,13 +18,10 @@ pub(super) struct Shared {
     pub access: Access,
     pub grace: Duration,
     pub stall_timeout: Duration,
-    pub health: HealthReporter,
-    pub stock: Stock,
     pub streams: Arc<Semaphore>,
     pub connections: TaskTracker,
     /// Each is cancelled in its turn as the server stops, or else along with the last.
     pub draining: CancellationToken,
     pub aborting: CancellationToken,
-    pub closing: CancellationToken,
     pub stopped: CancellationToken,
 }

@@ -22,14 +22,36 @@ impl Extractor for W3cHeaders<'_> {
 }
 
 /// Makes a new span the child of a W3C trace context. One that is not valid is ignored, as W3C says.
-pub(crate) fn adopt_parent(span: &Span, traceparent: &str, tracestate: Option<&str>) {
-    let headers = W3cHeaders { traceparent, tracestate };
-    let context = TraceContextPropagator::new()
-        .extract_with_context(&opentelemetry::Context::new(), &headers);
-    let parent = context.span().span_context().clone();
-    if parent.is_valid() {
-        span.record("trace_id", tracing::field::display(parent.trace_id()));
-        // This fails only where nothing exports spans.
-        let _ = span.set_parent(context);
+/// Returns the trace that the span is in, which may be its parent's or the exporter's own.
+pub(crate) fn adopt_parent(
+    span: &Span,
+    traceparent: &str,
+    tracestate: Option<&str>,
+) -> Option<u128> {
+    let trace_of = |context: &opentelemetry::Context| {
+        let own = Some(context.span().span_context().clone()).filter(|own| own.is_valid())?;
+        Some(u128::from_be_bytes(own.trace_id().to_bytes()))
+    };
+    if has_w3c_form(traceparent) {
+        let (headers, root) =
+            (W3cHeaders { traceparent, tracestate }, opentelemetry::Context::new());
+        let context = TraceContextPropagator::new().extract_with_context(&root, &headers);
+        if let Some(trace) = trace_of(&context) {
+            // This fails only where nothing exports spans.
+            let _ = span.set_parent(context);
+            return Some(trace);
+        }
     }
+    trace_of(&span.context())
+}
+
+/// The propagator takes numbers of any length, and with a sign. Only later versions have more fields.
+fn has_w3c_form(traceparent: &str) -> bool {
+    let mut fields = traceparent.trim().split('-');
+    let is_hex =
+        |field: &str| field.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
+    let mut is_next =
+        |length| fields.next().is_some_and(|field| field.len() == length && is_hex(field));
+    [2, 32, 16, 2].into_iter().all(&mut is_next)
+        && (fields.next().is_none() || !traceparent.trim().starts_with("00"))
 }

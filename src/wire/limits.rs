@@ -31,6 +31,9 @@ pub struct Limits {
     pub max_streams: u32,
     /// The most connections at once.
     pub max_connections: u32,
+    /// For requests, unread answers, hash tables and solvers together. With `None` a worker takes
+    /// half of what its machine or container has.
+    pub max_memory_mib: Option<u32>,
 }
 
 impl Default for Limits {
@@ -51,6 +54,7 @@ impl Limits {
         max_perft_depth: 20,
         max_streams: 256,
         max_connections: 1024,
+        max_memory_mib: None,
     };
 
     /// What both allow.
@@ -65,6 +69,7 @@ impl Limits {
             max_perft_depth: self.max_perft_depth.min(other.max_perft_depth),
             max_streams: self.max_streams.min(other.max_streams),
             max_connections: self.max_connections.min(other.max_connections),
+            max_memory_mib: self.max_memory_mib.into_iter().chain(other.max_memory_mib).min(),
         }
     }
 
@@ -89,6 +94,7 @@ impl From<Limits> for proto::Limits {
             max_perft_depth: limits.max_perft_depth,
             max_streams: limits.max_streams,
             max_connections: limits.max_connections,
+            max_memory_mib: limits.max_memory_mib.unwrap_or(0),
         }
     }
 }
@@ -107,6 +113,7 @@ impl From<proto::Limits> for Limits {
             max_perft_depth: stated(limits.max_perft_depth),
             max_streams: stated(limits.max_streams),
             max_connections: stated(limits.max_connections),
+            max_memory_mib: Some(limits.max_memory_mib).filter(|&mib| mib > 0),
         }
     }
 }

@@ -5,6 +5,7 @@
 
 #[cfg(any(feature = "client", test))]
 mod batch_writer;
+#[cfg(feature = "client")]
 mod codec;
 mod contract;
 pub(crate) mod convert;
@@ -20,11 +21,12 @@ mod schema;
 
 #[cfg(any(feature = "client", test))]
 pub(crate) use batch_writer::{BatchWriter, Expected, OlderForm};
+#[cfg(feature = "client")]
 pub(crate) use codec::RawCodec;
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
 pub use contract::proto;
-pub(crate) use contract::{EVALUATE, EVALUATE_STREAM, GET_INFO, SERVICE};
+pub(crate) use contract::{EVALUATE, EVALUATE_STREAM, GET_INFO, PUSHBACK, SERVICE, health};
 pub use limits::Limits;
 pub(crate) use limits::MAX_RESPONSE_BYTES;
 pub use questions::Questions;

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, Value};
+use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
 use super::limits::Limits;
 use super::questions::Questions;
 use super::{proto, schema};
 use crate::error::error;
+use crate::search::without_pausing;
 use crate::{Error, Kernel};
 
 /// A request that was checked against the limits. Its tasks are still text.
@@ -42,7 +43,7 @@ impl Batch {
     /// Keeps `id` up to date, so that a refusal can name the batch.
     fn read_into(
         id: &mut u64,
-        mut message: Bytes,
+        message: Bytes,
         limits: &Limits,
         kernel: Kernel,
     ) -> Result<Self, Error> {
@@ -82,7 +83,7 @@ impl Batch {
         )?;
 
         let request: proto::EvaluateRequest =
-            schema::decode(".queenside.v1.EvaluateRequest", &others)?;
+            without_pausing(schema::decode(".queenside.v1.EvaluateRequest", &others))?;
         let questions = Questions::read(request.board_options.unwrap_or_default(), limits, kernel)?;
         if !played.is_empty() && (played.len() != boards.len() || questions.plies) {
             return Err(error!(Malformed, "played needs one move for each board, and no plies"));
@@ -92,10 +93,6 @@ impl Batch {
             Some(Ok(time)) if !time.is_zero() => Some(time),
             _ => None,
         };
-        if questions.are_slow() || !queens.is_empty() {
-            // A slice would keep the whole receive buffer alive for as long as the slow tasks wait.
-            message = Bytes::copy_from_slice(&message);
-        }
         Ok(Self {
             id: *id,
             questions,
@@ -115,6 +112,16 @@ impl Batch {
 
     pub fn queens_count(&self) -> usize {
         self.queens.len()
+    }
+
+    /// The boards that need no search. They are either all of the batch's boards or none.
+    pub fn quick_boards(&self) -> usize {
+        if self.questions.are_slow() { 0 } else { self.board_count() }
+    }
+
+    /// The slow tasks are numbered from 0: any boards first, then the queens.
+    pub fn slow_tasks(&self) -> usize {
+        self.board_count() - self.quick_boards() + self.queens_count()
     }
 
     /// About how much memory the batch holds.
@@ -139,8 +146,20 @@ impl Batch {
         (self.boards[boards.end - 1].end - self.boards[boards.start].start) as usize
     }
 
-    pub fn queens_task(&self, index: usize) -> Result<proto::QueensTask, Error> {
-        schema::decode(".queenside.v1.QueensTask", self.slice(&self.queens[index]))
+    /// A queens task's N and its length in bytes, which cost far less than the task.
+    pub fn queens_outline(&self, index: usize) -> (u32, usize) {
+        let task = self.slice(&self.queens[index]);
+        let (mut fields, mut n) = (Fields::new(task), 0);
+        while let Ok(Some(field)) = fields.next() {
+            if let (QUEENS_N, Value::Varint(value)) = field {
+                n = value.try_into().unwrap_or(0);
+            }
+        }
+        (n, task.len())
+    }
+
+    pub async fn queens_task(&self, index: usize) -> Result<proto::QueensTask, Error> {
+        schema::decode(".queenside.v1.QueensTask", self.slice(&self.queens[index])).await
     }
 
     #[inline]

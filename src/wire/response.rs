@@ -2,7 +2,6 @@
 //!
 //! CPU threads encode what they answer, so the network thread only joins bytes.
 
-use bytes::Bytes;
 use prost::Message;
 
 use super::fields::{put_delimited, put_joined, put_message, put_varint};
@@ -227,7 +226,7 @@ impl Response {
     }
 
     /// Puts the answers in task order, and joins the runs that touch.
-    pub fn encode(self) -> Bytes {
+    pub fn encode(self, message: &mut Vec<u8>) {
         let header = proto::EvaluateResponse {
             batch_id: self.batch_id,
             batch_index: self.batch_index,
@@ -236,16 +235,15 @@ impl Response {
             error: self.error.as_ref().map(Into::into),
             ..Default::default()
         };
-        let mut message = header.encode_to_vec();
-        message.reserve(self.answers.size);
+        message.extend(header.encode_to_vec());
         let Answers { mut boards, mut games, mut queens, .. } = self.answers;
         boards.sort_unstable_by_key(|run| run.first_index);
         for runs in boards.chunk_by(|run, next| run.end() == next.first_index) {
-            put_message(&mut message, 2, |results| BoardRun::encode(runs, results));
+            put_message(message, 2, |results| BoardRun::encode(runs, results));
         }
         games.sort_by_key(|part| part.index);
         for GamePart { index, plies, is_last } in games {
-            put_message(&mut message, 8, |game| {
+            put_message(message, 8, |game| {
                 game.push(1 << 3);
                 put_varint(game, index as u64);
                 put_message(game, 2, |results| BoardRun::encode(&[plies], results));
@@ -253,7 +251,6 @@ impl Response {
             });
         }
         queens.sort_unstable_by_key(|&(index, _)| index);
-        queens.iter().for_each(|(_, result)| put_delimited(&mut message, 3, result));
-        message.into()
+        queens.iter().for_each(|(_, result)| put_delimited(message, 3, result));
     }
 }

@@ -8,14 +8,20 @@ use std::sync::LazyLock;
 
 use prost::Message;
 use prost_types::field_descriptor_proto::Type;
-use prost_types::{DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorSet};
+use prost_types::{
+    DescriptorProto, EnumDescriptorProto, EnumValueDescriptorProto, FieldDescriptorProto,
+    FileDescriptorSet,
+};
 
 use super::fields::{Fields, Value};
 use crate::Error;
 use crate::error::error;
+use crate::search::pause;
 
 /// The most fields in one message, its boards and queens tasks apart, and in one queens task.
 const MAX_FIELDS: usize = 1 << 20;
+/// About a millisecond of decoding.
+const PIECE_BYTES: usize = 32 << 10;
 
 /// By full name, with a leading dot.
 #[derive(Default)]
@@ -39,9 +45,24 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 });
 
 /// Decodes a message of the contract, and refuses whatever the contract does not have.
-pub(super) fn decode<M: Message + Default>(full_name: &str, bytes: &[u8]) -> Result<M, Error> {
-    check(&SCHEMA.messages[full_name], bytes, &mut 0)?;
-    M::decode(bytes).map_err(|cause| error!(Malformed, "{cause}"))
+/// Pieces of a message merge into the whole, so it pauses between them.
+pub(super) async fn decode<M: Message + Default>(
+    full_name: &str,
+    bytes: &[u8],
+) -> Result<M, Error> {
+    let (mut message, mut fields) = (M::default(), Fields::new(bytes));
+    let (mut start, mut count) = (0, 0);
+    loop {
+        while fields.offset() - start < PIECE_BYTES && fields.next()?.is_some() {}
+        let piece = &bytes[start..fields.offset()];
+        check(&SCHEMA.messages[full_name], piece, &mut count)?;
+        message.merge(piece).map_err(|cause| error!(Malformed, "{cause}"))?;
+        start = fields.offset();
+        if start == bytes.len() {
+            return Ok(message);
+        }
+        pause().await;
+    }
 }
 
 fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(), Error> {
@@ -55,23 +76,17 @@ fn check(message: &DescriptorProto, bytes: &[u8], count: &mut usize) -> Result<(
             (Type::Message, Value::Delimited(inner)) => {
                 check(&SCHEMA.messages[field.type_name()], inner, count)?
             }
-            (Type::Enum, Value::Delimited(mut packed)) => {
+            (Type::Enum | Type::Uint32, Value::Delimited(mut packed)) => {
                 while !packed.is_empty() {
-                    count_field(count, name)?;
+                    // A solution's columns are bounded by their bytes, and may be a million.
+                    if field.r#type() == Type::Enum {
+                        count_field(count, name)?;
+                    }
                     let value = prost::encoding::decode_varint(&mut packed);
                     check_value(field, name, value.map_err(|cause| error!(Malformed, "{cause}"))?)?;
                 }
             }
-            (Type::Enum, Value::Varint(value)) => check_value(field, name, value)?,
-            // prost would cut it to 32 bits.
-            (Type::Uint32, Value::Varint(value)) if u32::try_from(value).is_err() => {
-                return Err(error!(
-                    Malformed,
-                    "{name}.{} is {}, which is no uint32",
-                    field.name(),
-                    value as i64
-                ));
-            }
+            (Type::Enum | Type::Uint32, Value::Varint(value)) => check_value(field, name, value)?,
             _ => {}
         }
     }
@@ -90,9 +105,16 @@ fn count_field(count: &mut usize, message: &str) -> Result<(), Error> {
 }
 
 fn check_value(field: &FieldDescriptorProto, message: &str, value: u64) -> Result<(), Error> {
-    if SCHEMA.enums[field.type_name()].value.iter().any(|known| known.number() as u64 == value) {
-        return Ok(());
+    let (shown, name) = (value as i64, field.name());
+    let is_known = |known: &EnumValueDescriptorProto| known.number() as u64 == value;
+    match field.r#type() {
+        // prost would cut it to 32 bits.
+        Type::Uint32 if u32::try_from(value).is_err() => {
+            Err(error!(Malformed, "{message}.{name} is {shown}, which is no uint32"))
+        }
+        Type::Enum if !SCHEMA.enums[field.type_name()].value.iter().any(is_known) => {
+            Err(error!(Unsupported, "this worker does not know value {shown} of {message}.{name}"))
+        }
+        _ => Ok(()),
     }
-    let (value, field) = (value as i64, field.name());
-    Err(error!(Unsupported, "this worker does not know value {value} of {message}.{field}"))
 }

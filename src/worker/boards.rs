@@ -32,17 +32,25 @@ pub(super) fn chunk_end(job: &Job, start: usize) -> usize {
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
     }
-    .min(job.quick_boards() - start);
+    .min(job.batch.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }
     start + boards
 }
 
+/// Whether the batch costs less than handing it to another thread would.
+pub(super) fn is_tiny(job: &Job) -> bool {
+    let (batch, boards) = (&job.batch, job.batch.quick_boards());
+    let is_plain = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
+    is_plain && batch.slow_tasks() == 0 && boards <= 16 && batch.extent(0..boards) <= 2048
+}
+
 pub(super) fn answer_chunk(job: &Job, boards: Range<usize>) {
     let start = Instant::now();
-    let span = rationed_span!(job.context.rations.chunk, parent: &job.span, "chunk",
-        first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty);
+    let span = rationed_span!(job.context.rations.chunk, parent: &job.traced.span, "chunk",
+        first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
+        trace_id = job.traced.trace.map(display));
     let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
         Ok(run) => vec![run],
         // Find the board at fault, so that it alone fails.

@@ -39,6 +39,10 @@ impl Cache {
         Self(Arc::new(Mutex::new(entries)))
     }
 
+    pub fn known(&self, key: &Key) -> Option<Value> {
+        lock(&self.0).known.get(key).copied()
+    }
+
     pub fn look_up(
         &self,
         key: Key,

@@ -1,18 +1,21 @@
 //! What every task of a worker may use.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use tracing::Span;
 
 use super::cache::Cache;
+use super::memory::Memory;
 use super::metrics::Metrics;
-use super::spans::Rations;
+use super::spans::{Rations, TraceId};
 use crate::chess::MateSolver;
 use crate::wire::Limits;
 use crate::{Error, Kernel};
 
 /// Makes a new span the child of a caller's trace, given its W3C `traceparent` and `tracestate`.
-pub type TraceParent = fn(&Span, &str, Option<&str>);
+/// The first may be empty or invalid. It returns the id of the trace that the span is then in, if any.
+pub type TraceParent = fn(&Span, &str, Option<&str>) -> Option<u128>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
@@ -27,6 +30,7 @@ pub(crate) struct Settings {
 
 pub(super) struct Context {
     pub settings: Settings,
+    pub memory: Arc<Memory>,
     pub solver: MateSolver,
     pub cache: Cache,
     pub metrics: Metrics,
@@ -34,24 +38,37 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(settings: Settings) -> Result<Self, Error> {
+    pub fn new(mut settings: Settings) -> Result<Self, Error> {
         let hash_bytes =
             settings.hash_mib.saturating_mul(1 << 20).saturating_mul(settings.threads.get());
+        let Limits { max_memory_mib, max_streams, .. } = settings.limits;
+        // The default budget makes room for a larger table that was asked for.
+        let asked = if settings.hash_mib > MateSolver::MIB_PER_THREAD { hash_bytes } else { 0 };
+        let mib = max_memory_mib.unwrap_or_else(|| Memory::default_mib(asked));
+        let memory = Memory::new(mib, hash_bytes, max_streams)?;
+        settings.limits.max_memory_mib = Some(memory.mib);
+        if memory.table < hash_bytes {
+            let mib = memory.table >> 20;
+            tracing::warn!("the hash table is cut to {mib} MiB, a quarter of max_memory_mib");
+        }
         Ok(Self {
             settings,
-            solver: MateSolver::with_memory(hash_bytes)?,
+            solver: MateSolver::with_memory(memory.table)?,
             cache: Cache::new(settings.cache_entries),
-            metrics: Metrics::new(),
+            metrics: Metrics::new(&memory),
+            memory: memory.into(),
             rations: Rations::default(),
         })
     }
 
-    pub fn join_trace(&self, span: &Span, traceparent: &str, tracestate: Option<&str>) {
-        if let Some(adopt) = self.settings.trace_parent
-            && !span.is_disabled()
-            && !traceparent.is_empty()
-        {
-            adopt(span, traceparent, tracestate);
-        }
+    pub fn join_trace(
+        &self,
+        span: &Span,
+        traceparent: &str,
+        tracestate: Option<&str>,
+    ) -> Option<TraceId> {
+        let is_traced = !span.is_disabled() || !traceparent.is_empty();
+        self.settings.trace_parent.filter(|_| is_traced)?(span, traceparent, tracestate)
+            .map(TraceId)
     }
 }

@@ -1,12 +1,11 @@
 //! Answers about every position of a game. It is replayed once, and its answers leave in parts.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::job::Job;
 use super::position::Judged;
-use super::question::{Begun, Question};
+use super::question::{Begun, Footprint, Question};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::chess::{Game, Ply, Size};
@@ -21,15 +20,13 @@ const PLIES_PER_STEP: u32 = 64;
 struct Replay {
     job: Arc<Job>,
     index: usize,
-    /// One thread replays it, so any other finds nothing to do.
-    is_taken: AtomicBool,
     /// The last part once that is ready, and else the number of plies that have left.
     end: Mutex<Result<(BoardRun, &'static str), usize>>,
 }
 
 pub(super) fn begin(job: &Arc<Job>, index: usize) -> Begun {
-    let (job, is_taken, end) = (Arc::clone(job), AtomicBool::new(false), Mutex::new(Err(0)));
-    Begun::Searching(Arc::new(Replay { job, index, is_taken, end }))
+    let (job, end) = (Arc::clone(job), Mutex::new(Err(0)));
+    Begun::Searching(Arc::new(Replay { job, index, end }))
 }
 
 /// The end of a game whose first `ply` positions have left.
@@ -75,15 +72,18 @@ impl Replay {
     }
 }
 
-/// Each position has the whole time limit.
+/// Each position may compute for the whole time limit.
 async fn search(job: &Job, judged: &Judged) -> Findings {
     let searches = match Searches::new(job, &judged.game, judged.played.as_ref()) {
         Ok(searches) => searches,
         Err(error) => return Findings { error: Some(error), ..Findings::default() },
     };
-    let (mut strand, started) = (searches.strand(), Instant::now());
-    while !strand.step() {
-        if let Some(limit) = job.batch.time_limit.filter(|&limit| started.elapsed() >= limit) {
+    let (mut strand, mut computing) = (searches.strand(), Duration::ZERO);
+    while let started = Instant::now()
+        && !strand.step()
+    {
+        computing += started.elapsed();
+        if let Some(limit) = job.batch.time_limit.filter(|&limit| computing >= limit) {
             return searches.findings(Err(Error::timed_out(limit, searches.progress())));
         }
         pause().await;
@@ -94,12 +94,10 @@ async fn search(job: &Job, judged: &Judged) -> Findings {
 impl Search for Replay {
     fn strand(self: Arc<Self>) -> Strand {
         Strand::new(async move {
-            if !self.is_taken.swap(true, Ordering::Relaxed) {
-                let failed =
-                    |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
-                let last = self.play().await.unwrap_or_else(failed);
-                *lock(&self.end) = Ok(last);
-            }
+            let failed =
+                |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
+            let last = self.play().await.unwrap_or_else(failed);
+            *lock(&self.end) = Ok(last);
         })
     }
 
@@ -109,6 +107,17 @@ impl Search for Replay {
 }
 
 impl Question for Replay {
+    /// A part, and a position for each ply that could be repeated.
+    fn footprint(&self) -> Footprint {
+        let text = self.job.board(self.index).map_or(0, <[u8]>::len);
+        let position = 64 + self.job.batch.questions.options.size.squares();
+        Footprint { strand: 2 * PART_BYTES + text / 4 * position, answer: 0 }
+    }
+
+    fn can_share(&self) -> bool {
+        false
+    }
+
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         match std::mem::replace(&mut *lock(&self.end), Err(0)) {
             Ok((plies, result)) => {

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tracing::Span;
 use tracing::field::Empty;
 
 use super::context::Context;
+use super::memory::Reservation;
 use super::outbox::Outbox;
-use super::spans::{micros, rationed_span};
+use super::spans::{Traced, micros, rationed_span};
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
@@ -22,11 +22,12 @@ pub(super) struct Job {
     pub batch: Batch,
     pub context: Arc<Context>,
     pub outbox: Arc<Outbox>,
-    pub span: Span,
+    pub traced: Traced,
     pub arrived: Instant,
     pub id: JobId,
     /// Held while posting, so that the response that completes the batch is the last.
     tally: Mutex<Tally>,
+    _memory: Reservation,
 }
 
 struct Tally {
@@ -39,16 +40,16 @@ struct Tally {
 impl Job {
     /// `None` for an empty batch, which is answered at once.
     pub fn open(
-        batch: Batch,
+        (batch, _memory): (Batch, Reservation),
         index: u64,
         context: Arc<Context>,
         outbox: Arc<Outbox>,
-        parent: &Span,
+        parent: &Traced,
     ) -> Option<Arc<Self>> {
         let (boards, queens) = (batch.board_count(), batch.queens_count());
-        let span = rationed_span!(context.rations.batch, parent: parent, "batch",
+        let span = rationed_span!(context.rations.batch, parent: &parent.span, "batch",
             batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
-        context.join_trace(&span, &batch.traceparent, None);
+        let trace = context.join_trace(&span, &batch.traceparent, None).or(parent.trace);
         outbox.open_batch(batch.weight());
         context.metrics.queue_depth.inc_by((boards + queens) as i64);
         let tally = Mutex::new(Tally {
@@ -56,23 +57,21 @@ impl Job {
             computing: Duration::ZERO,
             progress: 0.0,
         });
-        let job =
-            Self { batch, context, outbox, span, arrived: Instant::now(), id: JobId(index), tally };
+        let job = Self {
+            batch,
+            context,
+            outbox,
+            traced: Traced::new(span, trace),
+            arrived: Instant::now(),
+            id: JobId(index),
+            tally,
+            _memory,
+        };
         if boards + queens == 0 {
             job.deliver(Answers::default(), Duration::ZERO);
             return None;
         }
         Some(Arc::new(job))
-    }
-
-    /// The boards that need no search. They are either all of the batch's boards or none.
-    pub fn quick_boards(&self) -> usize {
-        if self.batch.questions.are_slow() { 0 } else { self.batch.board_count() }
-    }
-
-    /// The slow tasks are numbered from 0: any boards first, then the queens.
-    pub fn slow_tasks(&self) -> usize {
-        self.batch.board_count() - self.quick_boards() + self.batch.queens_count()
     }
 
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {
@@ -97,7 +96,7 @@ impl Job {
         let complete = tally.unanswered == 0;
         if complete {
             metrics.time_batch(self.arrived.elapsed());
-            self.span.record("compute_us", micros(tally.computing));
+            self.traced.span.record("compute_us", micros(tally.computing));
         }
         let released = if complete { self.batch.weight() } else { 0 };
         self.outbox.post_and_release(Response { answers, complete, ..self.response() }, released);
@@ -107,9 +106,9 @@ impl Job {
     pub fn report_progress(&self, running: f64) {
         let mut tally = lock(&self.tally);
         if tally.unanswered > 0 {
-            let total = self.slow_tasks();
+            let total = self.batch.slow_tasks();
             let done = total.saturating_sub(tally.unanswered) as f64 + running;
-            tally.progress = tally.progress.max(done / total as f64).min(1.0);
+            tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
             self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });
         }
     }

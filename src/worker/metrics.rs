@@ -4,24 +4,36 @@ use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
+use super::memory::Memory;
 use crate::ErrorKind;
+use crate::wire::Batch;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TaskKind {
-    Board,
     Mate,
     Perft,
     Queens,
     Game,
+    Board,
 }
 
 impl TaskKind {
     pub fn name(self) -> &'static str {
-        ["board", "mate", "perft", "queens", "game"][self as usize]
+        ["mate", "perft", "queens", "game", "board"][self as usize]
+    }
+
+    /// Of the slow task with this number.
+    pub fn of_slow(batch: &Batch, number: usize) -> Self {
+        match batch.questions.mate {
+            _ if number >= batch.slow_tasks() - batch.queens_count() => Self::Queens,
+            _ if batch.questions.plies => Self::Game,
+            Some(_) => Self::Mate,
+            None => Self::Perft,
+        }
     }
 }
 
@@ -33,7 +45,7 @@ pub(crate) enum Refusal {
     Streams,
     Connections,
     Unauthenticated,
-    ShuttingDown,
+    Overloaded,
     Stalled,
 }
 
@@ -45,7 +57,7 @@ impl Refusal {
             Self::Streams => "max_streams",
             Self::Connections => "max_connections",
             Self::Unauthenticated => "unauthenticated",
-            Self::ShuttingDown => "shutting_down",
+            Self::Overloaded => "overloaded",
             Self::Stalled => "stalled",
         }
     }
@@ -63,10 +75,11 @@ pub(crate) struct Metrics {
     pub streams: Gauge,
     pub connections: Gauge,
     pub cache_hits: Counter,
+    memory_reserved: Gauge,
 }
 
 impl Metrics {
-    pub fn new() -> Self {
+    pub fn new(memory: &Memory) -> Self {
         let mut metrics = Self {
             registry: Registry::with_prefix("queenside"),
             tasks: Family::default(),
@@ -76,11 +89,16 @@ impl Metrics {
             streams: Gauge::default(),
             connections: Gauge::default(),
             cache_hits: Counter::default(),
+            memory_reserved: Gauge::default(),
         };
         // A series that exists from the start shows its first rise in `rate()`.
-        for refusal in
-            [Refusal::Streams, Refusal::Connections, Refusal::Unauthenticated, Refusal::MessageSize]
-        {
+        for refusal in [
+            Refusal::Streams,
+            Refusal::Connections,
+            Refusal::Unauthenticated,
+            Refusal::MessageSize,
+            Refusal::Overloaded,
+        ] {
             metrics.refusals.get_or_create_owned(&[("reason", refusal.name())]);
         }
         let registry = &mut metrics.registry;
@@ -105,6 +123,15 @@ impl Metrics {
             "Counts that were remembered or shared",
             metrics.cache_hits.clone(),
         );
+        let (limit, reserved) =
+            (ConstGauge::new(i64::from(memory.mib) << 20), &metrics.memory_reserved);
+        registry.register_with_unit("memory_limit", "The budget of memory", Unit::Bytes, limit);
+        registry.register_with_unit(
+            "memory_reserved",
+            "What is taken of it",
+            Unit::Bytes,
+            reserved.clone(),
+        );
         metrics
     }
 
@@ -125,7 +152,8 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format.
-    pub fn text(&self) -> String {
+    pub fn text(&self, memory: &Memory) -> String {
+        self.memory_reserved.set(memory.reserved() as i64);
         let mut text = String::new();
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         text

@@ -6,43 +6,54 @@
 
 mod boards;
 mod cache;
+mod call;
+mod caller;
 mod context;
 mod games;
+mod gate;
 mod job;
+mod lane;
+mod memory;
 mod metrics;
 mod outbox;
 mod pool;
 mod position;
 mod queens;
 mod question;
+mod quick;
 mod round_robin;
 mod schedule;
 mod searches;
 mod shared_search;
 mod slow;
+mod slow_call;
 mod spans;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
-use bytes::Bytes;
-use tracing::Span;
+use tracing::field::Empty;
 
 use crate::Error;
-use crate::wire::{Batch, Refused, Response};
 #[cfg(test)]
 pub(crate) use boards::POISON;
+pub(crate) use call::{Call, Overloaded, PROGRESS_INTERVAL, Request, Responses};
+pub(crate) use caller::Shape;
+use caller::{CallId, Caller};
 use context::Context;
 pub(crate) use context::Settings;
 pub use context::TraceParent;
-use job::Job;
+pub(crate) use memory::{Memory, Reservation, SMALL};
 use metrics::Metrics;
 pub(crate) use metrics::Refusal;
-use outbox::{CallId, Outbox};
+use outbox::Outbox;
+pub(crate) use outbox::Overflow;
 use pool::Pool;
-use spans::rationed_span;
+use schedule::Schedule;
+use spans::{Traced, rationed_span};
 
 pub(crate) struct Worker {
     context: Arc<Context>,
@@ -52,118 +63,54 @@ pub(crate) struct Worker {
 
 impl Worker {
     pub fn start(settings: Settings) -> Result<Self, Error> {
-        let context = Arc::new(Context::new(settings)?);
-        Ok(Self { context, pool: Pool::start(settings.threads)?, calls: AtomicU64::new(0) })
+        let (context, threads) = (Arc::new(Context::new(settings)?), settings.threads);
+        let schedule = Schedule::new(threads.get(), settings.limits.max_streams, &context.memory);
+        Ok(Self { context, pool: Pool::start(threads, schedule)?, calls: AtomicU64::new(0) })
     }
 
     pub fn settings(&self) -> &Settings {
         &self.context.settings
     }
 
-    /// The span of a call, in its caller's trace.
-    pub fn call_span(&self, method: &str, traceparent: &str, tracestate: Option<&str>) -> Span {
-        use tracing::field::Empty;
-        let span = rationed_span!(self.context.rations.stream, parent: None, "stream",
-            method, batches = Empty, status = Empty, trace_id = Empty, otel.kind = "server");
-        self.context.join_trace(&span, traceparent, tracestate);
-        span
+    pub fn memory(&self) -> &Memory {
+        &self.context.memory
     }
 
     pub fn metrics(&self) -> &Metrics {
         &self.context.metrics
     }
 
-    /// `span` is the parent of the call's batches.
-    pub fn open(&self, span: Span) -> Call {
+    /// Whether no thread holds any task, or its span.
+    pub fn is_idle(&self) -> bool {
+        self.pool.is_idle(self.settings().threads)
+    }
+
+    pub fn metrics_text(&self) -> String {
+        self.metrics().text(self.memory())
+    }
+
+    /// The call's span joins the trace of its W3C `traceparent` and `tracestate`.
+    pub fn open(
+        &self,
+        shape: Shape,
+        deadline: Option<Instant>,
+        (traceparent, tracestate): (&str, Option<&str>),
+    ) -> Call {
         let (context, pool) = (Arc::clone(&self.context), Arc::clone(&self.pool));
-        let outbox = Arc::new(Outbox::new(CallId(self.calls.fetch_add(1, Ordering::Relaxed))));
-        Call { context, pool, outbox, span, batches: 0 }
+        let span = rationed_span!(context.rations.stream, parent: None, "stream",
+            method = shape.method(), batches = Empty, status = Empty, trace_id = Empty,
+            otel.kind = "server", otel.status_code = Empty);
+        let trace = context.join_trace(&span, traceparent, tracestate);
+        let id = CallId(self.calls.fetch_add(1, Ordering::Relaxed));
+        let caller = Caller { id, shape, arrived: Instant::now(), deadline };
+        let outbox = Arc::new(Outbox::new(caller, Arc::clone(&context.memory)));
+        let (responses, traced) = (Responses { pool, outbox }, Traced::new(span, trace));
+        Call { context, responses, traced, batches: 0 }
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
         self.pool.stop();
-    }
-}
-
-/// One stream's or unary call's share of a worker.
-pub(crate) struct Call {
-    context: Arc<Context>,
-    pool: Arc<Pool>,
-    outbox: Arc<Outbox>,
-    span: Span,
-    batches: u64,
-}
-
-impl Call {
-    /// Every request gets at least one response, a refused or empty one too.
-    pub fn submit(&mut self, request: Bytes) {
-        let (settings, batch_index) = (&self.context.settings, self.batches);
-        self.batches += 1;
-        match Batch::read(request, &settings.limits, settings.kernel) {
-            Ok(batch) => {
-                let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.outbox));
-                if let Some(job) = Job::open(batch, batch_index, context, outbox, &self.span) {
-                    self.pool.submit(job);
-                }
-            }
-            Err(Refused { id: batch_id, error }) => {
-                self.context.metrics.count_refusal(Refusal::Batch(error.kind()));
-                tracing::debug!(parent: &self.span, batch_id, code = error.kind().name(), "refused a batch");
-                self.outbox.post(Response {
-                    batch_id,
-                    batch_index,
-                    complete: true,
-                    error: Some(error),
-                    ..Default::default()
-                });
-            }
-        }
-    }
-
-    pub fn batches(&self) -> u64 {
-        self.batches
-    }
-
-    /// Whether the call is within its budget of memory, so that it may be read.
-    pub fn accepts_requests(&self) -> bool {
-        self.outbox.accepts_requests()
-    }
-
-    pub fn has_response(&self) -> bool {
-        self.outbox.has_response()
-    }
-
-    /// Whether every batch is answered, and every answer taken.
-    pub fn is_settled(&self) -> bool {
-        self.outbox.is_settled()
-    }
-
-    pub fn take_response(&self) -> Option<Response> {
-        let (response, made_room) = self.outbox.take()?;
-        if made_room {
-            self.pool.wake();
-        }
-        Some(response)
-    }
-
-    /// Ends once there may be a new response.
-    pub async fn changed(&self) {
-        self.outbox.changed().await;
-    }
-
-    /// Posts the progress of each batch that has a slow task running.
-    pub fn report_progress(&self) {
-        if self.outbox.accepts_answers() {
-            slow::report_progress(self.pool.long_tasks(self.outbox.call));
-        }
-    }
-}
-
-impl Drop for Call {
-    fn drop(&mut self) {
-        self.outbox.close();
-        self.pool.cancel(self.outbox.call);
     }
 }

@@ -9,16 +9,19 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::boards::answer_chunk;
+use super::caller::CallId;
 use super::job::Job;
-use super::outbox::CallId;
 use super::schedule::{Schedule, Turn};
 use super::slow::SlowTask;
+use super::slow_call::Work;
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
 
 const TURN: Duration = Duration::from_millis(2);
 const LONGEST_STARVATION: Duration = Duration::from_millis(8);
+/// How often an idle thread looks at tasks that wait for memory or for a place.
+const RECHECK: Duration = Duration::from_millis(20);
 
 pub(super) struct Pool {
     state: Mutex<State>,
@@ -29,17 +32,15 @@ pub(super) struct Pool {
 
 struct State {
     schedule: Schedule,
+    /// What cancelled calls left. Freeing it takes too long for a network thread.
+    litter: Vec<Box<dyn Send>>,
     sleeping: usize,
     stopped: bool,
 }
 
 impl Pool {
-    pub fn start(threads: NonZeroUsize) -> Result<Arc<Self>, Error> {
-        let state = Mutex::new(State {
-            schedule: Schedule::new(threads.get()),
-            sleeping: 0,
-            stopped: false,
-        });
+    pub fn start(threads: NonZeroUsize, schedule: Schedule) -> Result<Arc<Self>, Error> {
+        let state = Mutex::new(State { schedule, litter: Vec::new(), sleeping: 0, stopped: false });
         let pool = Arc::new(Self {
             state,
             work_arrived: Condvar::new(),
@@ -78,19 +79,29 @@ impl Pool {
     }
 
     pub fn cancel(&self, call: CallId) {
-        let removed = lock(&self.state).schedule.remove(call);
-        drop(removed);
+        let mut state = lock(&self.state);
+        if let Some(removed) = state.schedule.remove(call) {
+            state.litter.push(Box::new(removed));
+            self.announce(state);
+        }
     }
 
-    pub fn long_tasks(&self, call: CallId) -> Vec<Arc<SlowTask>> {
-        lock(&self.state).schedule.long_tasks(call)
+    pub fn is_idle(&self, threads: NonZeroUsize) -> bool {
+        let state = lock(&self.state);
+        state.sleeping == threads.get() && state.litter.is_empty()
+    }
+
+    pub fn inspect<T>(&self, look: impl FnOnce(&Schedule) -> T) -> T {
+        look(&lock(&self.state).schedule)
     }
 
     /// Wakes one thread if there is work. That thread wakes the next, if there is more.
     fn announce(&self, state: MutexGuard<'_, State>) {
-        let has_chunk = state.schedule.has_chunk();
+        let has_chunk = state.schedule.quick.has_chunk();
         self.boards_waiting.store(has_chunk && state.sleeping == 0, Ordering::Relaxed);
-        if state.sleeping > 0 && (has_chunk || state.schedule.has_turn()) {
+        if state.sleeping > 0
+            && (has_chunk || !state.litter.is_empty() || state.schedule.has_turn())
+        {
             drop(state);
             self.work_arrived.notify_one();
         }
@@ -100,8 +111,11 @@ impl Pool {
         let mut last_turn = Instant::now();
         let mut state = lock(&self.state);
         while !state.stopped {
-            let starved = state.schedule.has_turn() && last_turn.elapsed() > LONGEST_STARVATION;
-            if !starved && let Some((job, boards)) = state.schedule.next_chunk() {
+            let starved = last_turn.elapsed() > LONGEST_STARVATION && state.schedule.has_turn();
+            if let Some(litter) = state.litter.pop() {
+                self.announce(state);
+                drop(litter);
+            } else if !starved && let Some((job, boards)) = state.schedule.quick.next_chunk() {
                 self.announce(state);
                 answer_chunk(&job, boards);
             } else if let Some(turn) = state.schedule.next_turn() {
@@ -110,7 +124,9 @@ impl Pool {
                 last_turn = Instant::now();
             } else {
                 state.sleeping += 1;
-                state = self.work_arrived.wait(state).unwrap_or_else(PoisonError::into_inner);
+                let longest = if state.schedule.has_slow_tasks() { RECHECK } else { Duration::MAX };
+                let woken = self.work_arrived.wait_timeout(state, longest);
+                state = woken.unwrap_or_else(PoisonError::into_inner).0;
                 state.sleeping -= 1;
                 last_turn = Instant::now();
                 continue;
@@ -120,34 +136,45 @@ impl Pool {
     }
 
     /// Works on one call's slow tasks until the turn is over. Tiny tasks share a turn.
-    fn take_turn(&self, mut turn: Turn, starved: bool) {
+    fn take_turn(&self, turn: Turn, starved: bool) {
+        let Turn { kind, call, is_admitted, mut work } = turn;
         let end = Instant::now() + TURN;
         let is_over =
             |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
         loop {
-            let (call, task, strand) = match turn {
-                Turn::Begin(job, number) => (job.outbox.call, SlowTask::begin(job, number), None),
-                Turn::Resume(task, strand) => (task.job().outbox.call, Some(task), Some(strand)),
-                Turn::Help(task) => (task.job().outbox.call, Some(task), None),
+            let running = match work {
+                Work::Run(task, strand) => Some((task, strand)),
+                Work::Begin(job, number) => match SlowTask::begin(job, number) {
+                    Some(task) if task.footprint.is_heavy() => {
+                        if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
+                            call.hold(task);
+                        }
+                        return;
+                    }
+                    task => task.map(|task| (Arc::clone(&task), task.fund_strand())),
+                },
             };
-            if let Some(task) = &task
-                && let Some(strand) = task.run(strand.unwrap_or_else(|| task.strand()), is_over)
-            {
-                let cancelled = lock(&self.state).schedule.park(Arc::clone(task), strand);
-                return drop(cancelled);
+            let mut ended = None;
+            if let Some((task, strand)) = running {
+                if let Some(strand) = task.run(strand, is_admitted, is_over) {
+                    // Where the call was cancelled, the strand is dropped after the lock.
+                    if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
+                        call.park(task, strand);
+                    }
+                    return;
+                }
+                ended = Some(task);
             }
             let mut state = lock(&self.state);
-            let was_last = state.schedule.strand_ended(call, task.as_ref().map(|task| task.id()));
-            let next =
-                if is_over(Instant::now()) { None } else { state.schedule.next_task_of(call) };
+            let lane = state.schedule.lane(kind);
+            let was_last = lane.strand_ended(call, ended.as_ref().map(|task| task.id()));
+            let next = if is_over(Instant::now()) { None } else { lane.next_task_of(call) };
             drop(state);
-            if let Some(task) = task.filter(|_| was_last) {
+            if let Some(task) = ended.filter(|_| was_last) {
                 task.finish(Ok(()));
             }
-            match next {
-                Some(next) => turn = next,
-                None => return,
-            }
+            let Some(next) = next else { return };
+            work = next;
         }
     }
 }

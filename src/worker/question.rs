@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::memory::SMALL;
 use crate::Error;
 use crate::search::Search;
 use crate::wire::Answers;
@@ -10,9 +11,41 @@ use crate::wire::Answers;
 pub(super) trait Question: Search {
     /// The answer, and the word for it in the metrics. An error says why the search is incomplete.
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str);
+
+    /// Nothing large may be allocated before the first strand runs.
+    fn footprint(&self) -> Footprint {
+        Footprint::LIGHT
+    }
+
+    /// Whether another strand could help.
+    fn can_share(&self) -> bool {
+        true
+    }
 }
 
 pub(super) enum Begun {
     Answered((Answers, &'static str)),
     Searching(Arc<dyn Question>),
+}
+
+/// At least the memory that a task takes, in bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    /// For each thread that works on it.
+    pub strand: usize,
+    pub answer: usize,
+}
+
+impl Footprint {
+    /// A search of a game tree, whose table is paid for already.
+    pub const LIGHT: Self = Self { strand: 128 << 10, answer: 0 };
+
+    pub fn has_large_answer(self) -> bool {
+        self.answer > SMALL
+    }
+
+    /// Whether it must wait for its memory.
+    pub fn is_heavy(self) -> bool {
+        self.strand > 1 << 20 || self.has_large_answer()
+    }
 }

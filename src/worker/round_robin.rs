@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::outbox::CallId;
+use super::caller::CallId;
 
 pub(super) struct RoundRobin<T> {
     calls: HashMap<CallId, T>,
@@ -15,16 +15,8 @@ impl<T> RoundRobin<T> {
         Self { calls: HashMap::new(), order: VecDeque::new() }
     }
 
-    pub fn get_mut(&mut self, id: CallId) -> Option<&mut T> {
-        self.calls.get_mut(&id)
-    }
-
-    /// A new call goes first, since it has had no turn.
-    pub fn get_or_insert_first(&mut self, id: CallId, new: impl FnOnce() -> T) -> &mut T {
-        self.calls.entry(id).or_insert_with(|| {
-            self.order.push_front(id);
-            new()
-        })
+    pub fn get(&self, id: CallId) -> Option<&T> {
+        self.calls.get(&id)
     }
 
     /// A new call goes last, so that a flood of short ones cannot starve the old.

@@ -1,15 +1,16 @@
 //! A task that needs a search, from its first step to its one answer.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use tracing::Span;
 use tracing::field::Empty;
 
 use super::job::{Job, JobId, guarded};
+use super::memory::Reservation;
 use super::metrics::TaskKind;
-use super::question::{Begun, Question};
+use super::question::{Begun, Footprint, Question};
 use super::spans::{micros, rationed_span};
 use super::{boards, games, queens};
 use crate::Error;
@@ -31,21 +32,15 @@ struct Record {
 
 impl Record {
     fn new(job: Arc<Job>, number: usize) -> Self {
-        let questions = &job.batch.questions;
-        let kind = match questions.mate {
-            _ if number >= job.slow_tasks() - job.batch.queens_count() => TaskKind::Queens,
-            _ if questions.plies => TaskKind::Game,
-            Some(_) => TaskKind::Mate,
-            None => TaskKind::Perft,
-        };
-        let started = Instant::now();
-        let span = rationed_span!(job.context.rations.task, parent: &job.span, "task",
-            kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty);
+        let (kind, started) = (TaskKind::of_slow(&job.batch, number), Instant::now());
+        let span = rationed_span!(job.context.rations.task, parent: &job.traced.span, "task",
+            kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty,
+            trace_id = job.traced.trace.map(display));
         Self { job, number, kind, span, started }
     }
 
     fn queens_index(&self) -> Option<usize> {
-        self.number.checked_sub(self.job.slow_tasks() - self.job.batch.queens_count())
+        self.number.checked_sub(self.job.batch.slow_tasks() - self.job.batch.queens_count())
     }
 
     fn failed(&self, error: Error) -> (Answers, &'static str) {
@@ -66,7 +61,17 @@ impl Record {
     }
 }
 
+/// A strand, with the memory that it may use.
+pub(super) struct FundedStrand {
+    /// `None` until its first turn.
+    strand: Option<Strand>,
+    _memory: Reservation,
+}
+
 pub(super) struct SlowTask {
+    pub footprint: Footprint,
+    /// When its time limit began to count.
+    admitted: OnceLock<Instant>,
     record: Record,
     question: Arc<dyn Question>,
     computing_ns: AtomicU64,
@@ -82,12 +87,20 @@ impl SlowTask {
             None if record.job.batch.questions.plies => Ok(games::begin(&record.job, number)),
             None => boards::begin(&record.job, number),
         });
-        match begun.flatten().unwrap_or_else(|error| Begun::Answered(record.failed(error))) {
+        let fitting = begun.flatten().and_then(|begun| match &begun {
+            Begun::Searching(question) => {
+                record.job.context.memory.check_search(question.footprint().strand).map(|()| begun)
+            }
+            Begun::Answered(_) => Ok(begun),
+        });
+        match fitting.unwrap_or_else(|error| Begun::Answered(record.failed(error))) {
             Begun::Answered(answer) => {
                 record.deliver(answer, record.started.elapsed());
                 None
             }
             Begun::Searching(question) => Some(Arc::new(Self {
+                footprint: question.footprint(),
+                admitted: OnceLock::new(),
                 record,
                 question,
                 computing_ns: AtomicU64::new(0),
@@ -104,17 +117,32 @@ impl SlowTask {
         &self.record.job
     }
 
-    pub fn strand(&self) -> Strand {
-        Arc::clone(&self.question).strand()
+    pub fn begun(&self) -> Instant {
+        self.record.started
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.question.progress()
+    }
+
+    pub fn can_share(&self) -> bool {
+        self.question.can_share()
+    }
+
+    /// The task must be light, or the solvers' account must have room for it.
+    pub fn fund_strand(&self) -> FundedStrand {
+        let _memory = self.job().context.memory.solvers.overdraw(self.footprint.strand);
+        FundedStrand { strand: None, _memory }
     }
 
     fn is_game(&self) -> bool {
         matches!(self.record.kind, TaskKind::Game)
     }
 
-    /// A game answers as it goes, so it waits while its client does not read.
+    /// A game answers as it goes, so it waits while its client does not read. A task past its
+    /// deadline waits to be cancelled.
     pub fn is_held_back(&self) -> bool {
-        self.is_game() && !self.job().outbox.accepts_answers()
+        self.job().outbox.caller.is_late() || self.is_game() && !self.job().outbox.accepts_answers()
     }
 
     /// Whether nobody needs more work on it.
@@ -125,19 +153,27 @@ impl SlowTask {
     /// Runs a strand until `should_yield`, and hands it back unless it ended or the task is over.
     pub fn run(
         &self,
-        mut strand: Strand,
+        mut funded: FundedStrand,
+        is_admitted: bool,
         should_yield: impl Fn(Instant) -> bool,
-    ) -> Option<Strand> {
+    ) -> Option<FundedStrand> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
         // A game keeps the time of each of its positions itself.
         let limit =
             self.job().batch.time_limit.filter(|_| !self.is_game()).unwrap_or(Duration::MAX);
+        // In the queue, only the time that it computes counts.
+        let spent = if is_admitted {
+            start.saturating_duration_since(*self.admitted.get_or_init(|| start))
+        } else {
+            self.computing()
+        };
         let goes_on = guarded(|| {
+            let strand = funded.strand.get_or_insert_with(|| Arc::clone(&self.question).strand());
             while !self.is_over() && !strand.step() {
                 #[cfg(test)]
                 self.job().outbox.steps.fetch_add(1, Ordering::SeqCst);
                 let now = Instant::now();
-                if now - self.record.started >= limit {
+                if spent + (now - start) >= limit {
                     return Err(Error::timed_out(limit, self.question.progress()));
                 } else if should_yield(now) || self.is_held_back() {
                     return Ok(true);
@@ -150,7 +186,11 @@ impl SlowTask {
             self.finish(Err(error));
             false
         });
-        goes_on.then_some(strand)
+        goes_on.then_some(funded)
+    }
+
+    fn computing(&self) -> Duration {
+        Duration::from_nanos(self.computing_ns.load(Ordering::Relaxed))
     }
 
     /// Answers the task, unless it is answered or cancelled already.
@@ -158,16 +198,7 @@ impl SlowTask {
         if !self.job().outbox.is_closed() && !self.answered.swap(true, Ordering::Relaxed) {
             let answer = guarded(|| self.question.answer(outcome))
                 .unwrap_or_else(|error| self.record.failed(error));
-            self.record
-                .deliver(answer, Duration::from_nanos(self.computing_ns.load(Ordering::Relaxed)));
+            self.record.deliver(answer, self.computing());
         }
-    }
-}
-
-/// The tasks are those of one call, in the order of their ids.
-pub(super) fn report_progress(mut running: Vec<Arc<SlowTask>>) {
-    running.retain(|task| !task.is_over());
-    for tasks in running.chunk_by(|a, b| a.job().id == b.job().id) {
-        tasks[0].job().report_progress(tasks.iter().map(|task| task.question.progress()).sum());
     }
 }

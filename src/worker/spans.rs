@@ -3,6 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use tracing::Span;
+use tracing::field::display;
+
 /// Lets the first few spans of each second be logged at info level. The rest are at debug level:
 /// a log line costs more than a small batch does.
 pub(crate) struct Ration {
@@ -52,4 +55,27 @@ pub(crate) use rationed_span;
 /// For a span's field. OTLP has no unsigned integers.
 pub(super) fn micros(time: Duration) -> i64 {
     time.as_micros() as i64
+}
+
+/// Each span repeats it, so that each line of the log has it.
+#[derive(Clone, Copy)]
+pub(super) struct TraceId(pub u128);
+
+impl std::fmt::Display for TraceId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+/// A span, and the trace that it is in.
+pub(super) struct Traced {
+    pub span: Span,
+    pub trace: Option<TraceId>,
+}
+
+impl Traced {
+    pub fn new(span: Span, trace: Option<TraceId>) -> Self {
+        span.record("trace_id", trace.map(display));
+        Self { span, trace }
+    }
 }

@@ -3,26 +3,32 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tracing::Span;
 
+use super::caller::{CallId, Caller, Shape};
 use super::context::Context;
+use super::gate::Gate;
 use super::job::Job;
-use super::outbox::{CallId, Outbox};
+use super::metrics::TaskKind;
+use super::outbox::Outbox;
 use super::schedule::{Schedule, Turn};
 use super::slow::SlowTask;
-use super::{Settings, Worker};
+use super::slow_call::Work;
+use super::spans::Traced;
+use super::{Request, Settings, Worker};
 use crate::Kernel;
 use crate::chess::MateQuery;
+use crate::wire::proto::queens_task::Goal;
 use crate::wire::{Batch, BatchWriter, Limits, Questions, Response, proto};
 
 const THREADS: usize = 2;
 
 fn settings() -> Settings {
     let (threads, kernel) = (NonZeroUsize::new(THREADS).unwrap(), Kernel::default());
-    let limits = Limits::DEFAULT;
+    let limits = Limits { max_memory_mib: Some(512), ..Limits::DEFAULT };
     Settings { threads, kernel, limits, hash_mib: 1, cache_entries: 0, trace_parent: None }
 }
 
@@ -36,41 +42,74 @@ fn endless_perft() -> Questions {
     Questions { perft_depth: Some(12), ..Questions::default() }
 }
 
+fn queens(task: proto::QueensTask) -> Bytes {
+    BatchWriter::of_queens(&task, None).into_message()
+}
+
+fn count(n: u32) -> Bytes {
+    queens(proto::QueensTask { n: Some(n), ..Default::default() })
+}
+
+fn stream(id: u64) -> Caller {
+    Caller { id: CallId(id), shape: Shape::Stream, arrived: Instant::now(), deadline: None }
+}
+
 struct Bench {
     context: Arc<Context>,
     schedule: Schedule,
-    calls: [Arc<Outbox>; 2],
+    calls: [Arc<Outbox>; 8],
     batches: u64,
 }
 
 impl Bench {
     fn new() -> Self {
         let context = Arc::new(Context::new(settings()).unwrap());
-        let calls = [0, 1].map(|id| Arc::new(Outbox::new(CallId(id))));
-        Self { context, schedule: Schedule::new(THREADS), calls, batches: 0 }
+        let open = |id| Arc::new(Outbox::new(stream(id as u64), Arc::clone(&context.memory)));
+        let (calls, schedule) =
+            (std::array::from_fn(open), Schedule::new(THREADS, 256, &context.memory));
+        Self { context, schedule, calls, batches: 0 }
     }
 
     fn add(&mut self, call: usize, request: Bytes) {
         let batch = Batch::read(request, &Limits::DEFAULT, Kernel::default()).unwrap();
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.calls[call]));
+        let (batch, parent) =
+            ((batch, context.memory.backlog.overdraw(0)), Traced::new(Span::none(), None));
         self.batches += 1;
-        self.schedule.add(&Job::open(batch, self.batches, context, outbox, &Span::none()).unwrap());
+        self.schedule.add(&Job::open(batch, self.batches, context, outbox, &parent).unwrap());
     }
 
     fn chunks(&mut self) -> Vec<(u64, usize)> {
-        let chunks = std::iter::from_fn(|| self.schedule.next_chunk());
-        chunks.map(|(job, boards)| (job.outbox.call.0, boards.len())).collect()
+        let chunks = std::iter::from_fn(|| self.schedule.quick.next_chunk());
+        chunks.map(|(job, boards)| (job.outbox.caller.id.0, boards.len())).collect()
     }
 
-    /// Takes a turn that outlasts its time. Returns what kind it was, and its task.
-    fn take_turn(&mut self) -> (&'static str, Arc<SlowTask>) {
-        let (kind, task) = match self.schedule.next_turn().unwrap() {
-            Turn::Begin(job, number) => ("begin", SlowTask::begin(job, number).unwrap()),
-            Turn::Resume(task, _) => ("resume", task),
-            Turn::Help(task) => ("help", task),
-        };
-        assert!(self.schedule.park(Arc::clone(&task), task.strand()).is_none());
-        (kind, task)
+    /// Takes a turn that outlasts its time. Returns whether it began a task, and the task.
+    fn take_turn(&mut self) -> (bool, Arc<SlowTask>) {
+        let Turn { kind, call, work, .. } = self.schedule.next_turn().unwrap();
+        let call = self.schedule.lane(kind).call_mut(call).unwrap();
+        match work {
+            Work::Run(task, strand) => {
+                call.park(Arc::clone(&task), strand);
+                (false, task)
+            }
+            Work::Begin(job, number) => {
+                let task = SlowTask::begin(job, number).unwrap();
+                if task.footprint.is_heavy() {
+                    call.hold(Arc::clone(&task));
+                } else {
+                    call.park(Arc::clone(&task), task.fund_strand());
+                }
+                (true, task)
+            }
+        }
+    }
+
+    /// How many of these turns each call gets.
+    fn shares(&mut self, turns: usize) -> [usize; 8] {
+        let mut shares = [0; 8];
+        (0..turns).for_each(|_| shares[self.take_turn().1.job().outbox.caller.id.0 as usize] += 1);
+        shares
     }
 }
 
@@ -101,11 +140,82 @@ fn a_call_that_is_not_read_is_passed_over_until_it_is() {
 fn a_call_runs_a_few_tasks_at_once_and_shares_turns_with_another() {
     let mut bench = Bench::new();
     bench.add(0, boards(50, endless_perft()));
-    let begun = (0..40).filter(|_| bench.take_turn().0 == "begin").count();
+    let begun = (0..40).filter(|_| bench.take_turn().0).count();
     assert_eq!(begun, 2 * THREADS);
     bench.add(1, boards(1, endless_perft()));
-    let calls: Vec<_> = (0..4).map(|_| bench.take_turn().1.job().outbox.call.0).collect();
-    assert_eq!(calls, [1, 0, 1, 0]);
+    assert_eq!(bench.shares(4)[..2], [2, 2]);
+}
+
+#[test]
+fn calls_beyond_the_threads_share_one_turn_in_eight_and_another_kind_waits_for_none() {
+    let mut bench = Bench::new();
+    (0..6).for_each(|call| bench.add(call, boards(1, endless_perft())));
+    assert_eq!(bench.shares(64), [28, 28, 2, 2, 2, 2, 0, 0]);
+    // The least served is the first of the queue.
+    bench.add(6, boards(1, endless_perft()));
+    assert_eq!(bench.shares(16)[2..], [0, 0, 0, 0, 2, 0]);
+    bench
+        .add(7, boards(1, Questions { mate: Some(MateQuery::within(20)), ..Questions::default() }));
+    assert_eq!(bench.shares(16)[7], 8);
+}
+
+#[test]
+fn a_large_task_starts_only_with_a_place_and_its_memory() {
+    let mut bench = Bench::new();
+    let solvers = bench.context.memory.solvers.clone();
+    let taken = solvers.overdraw(solvers.capacity() - (8 << 20));
+    let goal = Some(Goal::Any(proto::QueensAny {}));
+    let one = queens(proto::QueensTask { n: Some(1_000_000), goal, ..Default::default() });
+    (0..3).for_each(|call| bench.add(call, one.clone()));
+    assert_eq!((bench.shares(3)[..3].to_vec(), bench.schedule.has_turn()), (vec![1, 1, 1], false));
+    drop(taken);
+    assert_eq!(bench.shares(16)[..3], [8, 8, 0]);
+    assert_eq!(solvers.used(), 2 * 19_000_000);
+}
+
+#[test]
+fn the_freshest_call_goes_first_once_the_oldest_would_be_late() {
+    let (now, second) = (Instant::now(), Duration::from_secs(1));
+    for (time, order) in [(10_000, [1, 2, 3]), (40, [3, 2, 1])] {
+        let mut gate = Gate::new(1);
+        for id in 0..4 {
+            let arrived = now - second * (13 - id);
+            let deadline = Some(arrived + second * time);
+            gate.enter(Caller { shape: Shape::Unary, arrived, deadline, ..stream(id.into()) });
+        }
+        let next = |()| {
+            let running = gate.admitted().next().unwrap();
+            gate.leave(running);
+            gate.admitted().next().unwrap().0
+        };
+        assert_eq!([(); 3].map(next), order);
+    }
+}
+
+#[test]
+fn no_work_starts_after_its_deadline() {
+    let mut bench = Bench::new();
+    let late = Caller { deadline: Some(Instant::now()), ..stream(0) };
+    bench.calls[0] = Arc::new(Outbox::new(late, Arc::clone(&bench.context.memory)));
+    bench.add(0, boards(1, Questions::default()));
+    bench.add(0, count(8));
+    assert!(!bench.schedule.quick.has_chunk() && !bench.schedule.has_turn());
+}
+
+/// Each piece of it, up to the search, is a millisecond or a few.
+#[test]
+fn setting_up_a_huge_task_pauses() {
+    let (mut bench, n) = (Bench::new(), 340_002);
+    let columns = (1..n).step_by(2).chain((0..n).step_by(2));
+    let placed = (0..n - 2).zip(columns).map(|(row, column)| proto::Cell { row, column }).collect();
+    let goal = Some(Goal::Any(proto::QueensAny {}));
+    bench.add(0, queens(proto::QueensTask { n: Some(n), placed, goal, ..Default::default() }));
+    let task = bench.take_turn().1;
+    let (mut strand, mut steps) = (Some(task.fund_strand()), 0);
+    while let Some(next) = strand.and_then(|strand| task.run(strand, true, |_| true)) {
+        (strand, steps) = (Some(next), steps + 1);
+    }
+    assert!(steps > 400, "{steps}");
 }
 
 #[test]
@@ -114,7 +224,7 @@ fn a_new_batch_passes_one_that_has_a_long_task() {
     bench.add(0, boards(50, endless_perft()));
     let first = bench.take_turn().1.job().id;
     bench.add(0, boards(1, endless_perft()));
-    let next = std::iter::repeat_with(|| bench.take_turn()).find(|(kind, _)| *kind == "begin");
+    let next = std::iter::repeat_with(|| bench.take_turn()).find(|&(began, _)| began);
     assert_ne!(next.unwrap().1.job().id, first);
 }
 
@@ -123,12 +233,15 @@ fn idle_threads_join_a_task_and_the_last_one_out_finishes_it() {
     let mut bench = Bench::new();
     bench.add(0, boards(1, endless_perft()));
     let task = bench.take_turn().1;
-    assert!(matches!(bench.schedule.next_turn(), Some(Turn::Resume(..))));
-    assert!(matches!(bench.schedule.next_turn(), Some(Turn::Help(_))));
+    let running = [(); THREADS].map(|()| bench.schedule.next_turn().unwrap().work);
+    assert!(running.iter().all(|work| matches!(work, Work::Run(..))));
     assert!(!bench.schedule.has_turn(), "more strands than threads");
-    let ends = [(); THREADS].map(|()| bench.schedule.strand_ended(CallId(0), Some(task.id())));
-    assert_eq!(ends, [false, true]);
-    assert!(bench.schedule.long_tasks(CallId(0)).is_empty());
+    let lane = bench.schedule.lane(TaskKind::Perft);
+    assert_eq!(
+        [(); THREADS].map(|()| lane.strand_ended(CallId(0), Some(task.id()))),
+        [false, true]
+    );
+    assert!(!bench.schedule.has_slow_tasks());
 }
 
 #[test]
@@ -136,10 +249,10 @@ fn a_cancelled_call_leaves_nothing_behind() {
     let mut bench = Bench::new();
     bench.add(0, boards(1, Questions::default()));
     bench.add(0, boards(9, endless_perft()));
-    let task = bench.take_turn().1;
+    bench.take_turn();
     drop(bench.schedule.remove(CallId(0)));
-    assert!(!bench.schedule.has_chunk() && !bench.schedule.has_turn());
-    assert!(bench.schedule.park(Arc::clone(&task), task.strand()).is_some());
+    assert!(!bench.schedule.quick.has_chunk() && !bench.schedule.has_slow_tasks());
+    assert_eq!(bench.context.memory.solvers.used(), 0);
 }
 
 /// With the tests of how short a step is, this is the promise that work stops within 100 ms.
@@ -147,17 +260,15 @@ fn a_cancelled_call_leaves_nothing_behind() {
 fn no_thread_takes_a_second_step_after_a_cancellation() {
     let worker = Worker::start(settings()).unwrap();
     let mate = Questions { mate: Some(MateQuery::within(20)), ..Questions::default() };
-    let count = proto::QueensTask { n: Some(22), ..Default::default() };
-    let count = BatchWriter::of_queens(&count, None).into_message();
-    for request in [boards(3, endless_perft()), boards(3, mate), count] {
-        let mut call = worker.open(Span::none());
-        let outbox = Arc::clone(&call.outbox);
+    for message in [boards(3, endless_perft()), boards(3, mate), count(22)] {
+        let mut call = worker.open(Shape::Stream, None, ("", None));
+        let outbox = Arc::clone(&call.responses.outbox);
         let steps = || outbox.steps.load(Ordering::SeqCst);
         let wait_until = |holds: &dyn Fn() -> bool| {
             let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
             assert!(tries.any(|_| holds()));
         };
-        call.submit(request);
+        call.submit(Request { message, memory: worker.memory().traffic.overdraw(0) }).unwrap();
         wait_until(&|| steps() > 200);
         drop(call);
         let when_cancelled = steps();
@@ -174,11 +285,11 @@ fn a_game_waits_while_its_client_does_not_read() {
     let mut batch = BatchWriter::new(&questions.to_request(None), 0);
     batch.add_board(format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000)).as_bytes());
     bench.add(0, batch.into_message());
-    let Some(Turn::Begin(job, number)) = bench.schedule.next_turn() else { panic!("no task") };
-    let task = SlowTask::begin(job, number).unwrap();
-    let strand = task.run(task.strand(), |_| false).expect("it stops before its end");
-    assert!(bench.schedule.park(task, strand).is_none());
-    assert!(!matches!(bench.schedule.next_turn(), Some(Turn::Resume(..))));
+    bench.take_turn();
+    let Work::Run(task, strand) = bench.schedule.next_turn().unwrap().work else { panic!() };
+    let strand = task.run(strand, true, |_| false).expect("it stops before its end");
+    bench.schedule.lane(TaskKind::Game).call_mut(CallId(0)).unwrap().park(task, strand);
+    assert!(!bench.schedule.has_turn());
     while bench.calls[0].take().is_some() {}
-    assert!(matches!(bench.schedule.next_turn(), Some(Turn::Resume(..))));
+    assert!(bench.schedule.has_turn());
 }

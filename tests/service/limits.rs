@@ -7,7 +7,8 @@ use crate::support::grpc::*;
 use crate::support::{CHECK, MATE_IN_2, Worker, run};
 
 const FLAGS: &str = "--max-message-bytes 5000 --max-batch-tasks 10 --max-board-bytes 100 --max-queens 9 \
-    --max-mate-moves 3 --max-perft-depth 4 --max-task-time 7s --max-streams 2 --max-connections 2";
+    --max-mate-moves 3 --max-perft-depth 4 --max-task-time 7s --max-streams 2 --max-connections 2 \
+    --max-memory-mib 100";
 
 #[track_caller]
 fn assert_refused(status: Status, code: Code, words: &str) {
@@ -29,12 +30,20 @@ async fn get_info_reports_every_limit() {
         max_perft_depth: 4,
         max_streams: 2,
         max_connections: 2,
+        max_memory_mib: 100,
     };
     let version = env!("CARGO_PKG_VERSION").into();
     assert_eq!(
         info,
-        GetInfoResponse { version, kernel: "portable".into(), threads: 2, limits: Some(limits) }
+        GetInfoResponse {
+            version,
+            kernel: "portable".into(),
+            threads: 2,
+            limits: Some(limits),
+            progress_interval: millis(1000)
+        }
     );
+    assert_eq!(worker.metric("memory_limit_bytes"), 100 << 20);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -98,13 +107,38 @@ async fn one_stream_or_connection_too_many_is_told_to_try_again() {
     let surplus = worker.client().await.evaluate(counts(&[4])).await.unwrap_err();
     assert_refused(surplus, Code::ResourceExhausted, "max_connections = 2");
 
-    drop((streams, second));
+    let silent: Vec<_> = (0..100).map(|_| std::net::TcpStream::connect(&worker.address)).collect();
+    run(&format!("health --server {}", worker.address), "").exits(0);
+
+    drop((streams, second, silent));
     worker.await_metric("connections", |open| open == 1);
     worker.await_metric("streams", |open| open == 0);
     assert_eq!(
         ask(&mut worker.client().await, counts(&[4])).await.queens[0].solution_count,
         Some(2)
     );
+}
+
+#[test]
+fn the_connections_fit_the_limit_on_open_files() {
+    for (limit, connections) in [("-Sn 200", 1024), ("-n 200", 72)] {
+        let script = format!("ulimit {limit} && exec \"$0\" serve");
+        let worker = Worker::start_with("", |command| {
+            let program = command.get_program().to_owned();
+            let settings: Vec<_> = command
+                .get_envs()
+                .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
+                .collect();
+            *command = std::process::Command::new("sh");
+            command.args(["-c", &script]).arg(program).envs(settings);
+        });
+        let _open: Vec<_> =
+            (0..250).map(|_| std::net::TcpStream::connect(&worker.address)).collect();
+        run(&format!("health --server {}", worker.address), "").exits(0);
+        let log = worker.process.log();
+        assert_eq!(log.contains("max_connections is cut to 72"), connections == 72, "{log}");
+        assert!(!log.contains("cannot accept"), "{log}");
+    }
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! The promises of docs/service.md, by their numbers. The limits of the eighth are in `limits`.
+//! The promises of docs/service.md, by their numbers. The eighth is in `limits`, and those after the
+//! ninth are in `overload` and `protocol`.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -213,6 +214,9 @@ async fn p6_sigterm_finishes_accepted_work_and_exits_0() {
     let (mut client, mut health) =
         (worker.client().await, HealthClient::new(worker.channel().await));
     let _silent = std::net::TcpStream::connect(&worker.address).unwrap();
+    let mut watched = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(watched.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    assert!(worker.page("/healthz").starts_with("HTTP/1.0 200"));
     let idle = Stream::open(&mut client).await.unwrap();
     let slow =
         Stream::with(&mut client, EvaluateRequest { task_timeout: millis(2000), ..long_count() })
@@ -223,9 +227,11 @@ async fn p6_sigterm_finishes_accepted_work_and_exits_0() {
 
     worker.process.signal(Signal::TERM);
     assert_eq!(drain(idle.responses).await.1.unwrap().code(), Code::Unavailable);
-    let checked = health.check(HealthCheckRequest::default()).await.unwrap().into_inner();
-    assert_eq!(checked.status(), ServingStatus::NotServing);
-    assert_eq!(client.evaluate(boards(&[CHECK])).await.unwrap_err().code(), Code::Unavailable);
+    assert_eq!(watched.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+    assert!(worker.page("/healthz").starts_with("HTTP/1.0 503"));
+    // After GOAWAY a call needs a new connection, and there is none.
+    assert!(std::net::TcpStream::connect(&worker.address).is_err());
+    assert!(client.evaluate(boards(&[CHECK])).await.is_err());
 
     let (responses, status) = loaded.await.unwrap();
     assert_eq!(status.unwrap().code(), Code::Unavailable);
@@ -256,13 +262,9 @@ async fn p7_no_response_is_over_4_mib() {
     let refusal = client.evaluate(explained.clone()).await.unwrap_err();
     assert!(refusal.code() == Code::OutOfRange && refusal.message().contains("EvaluateStream"));
 
-    let one = QueensTask {
-        n: Some(1_000_000),
-        goal: Some(queens_task::Goal::Any(QueensAny {})),
-        ..Default::default()
-    };
+    let queens = solutions(1_000_000, 3).queens;
     let (responses, status) =
-        exchange(&mut client, vec![EvaluateRequest { queens: vec![one; 3], ..explained }]).await;
+        exchange(&mut client, vec![EvaluateRequest { queens, ..explained }]).await;
     assert!(status.is_none(), "{status:?}");
     assert_eq!(tally(&responses)[&0], ((0..10_000).collect(), vec![0, 1, 2], 1));
 }

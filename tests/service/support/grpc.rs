@@ -30,6 +30,22 @@ pub fn long_count() -> EvaluateRequest {
     counts(&[22])
 }
 
+/// Days of work, in tens of MiB for each thread.
+pub fn shards_of_24(first: u32) -> EvaluateRequest {
+    let task = |index| {
+        let shard = Some(Shard { index, count: 1000, scheme: String::new() });
+        let goal = Some(queens_task::Goal::Count(QueensCount { unique: false, shard }));
+        QueensTask { n: Some(24), goal, ..Default::default() }
+    };
+    EvaluateRequest { queens: (first..first + 4).map(task).collect(), ..Default::default() }
+}
+
+pub fn solutions(n: u32, tasks: usize) -> EvaluateRequest {
+    let goal = Some(queens_task::Goal::Any(QueensAny {}));
+    let task = QueensTask { n: Some(n), goal, ..Default::default() };
+    EvaluateRequest { queens: vec![task; tasks], ..Default::default() }
+}
+
 pub fn millis(millis: u64) -> Option<prost_types::Duration> {
     std::time::Duration::from_millis(millis).try_into().ok()
 }
@@ -38,6 +54,10 @@ impl EvaluateRequest {
     pub fn asking(mut self, change: impl FnOnce(&mut BoardOptions)) -> Self {
         change(self.board_options.get_or_insert_default());
         self
+    }
+
+    pub fn perft(self, depth: u32) -> Self {
+        self.asking(|options| options.perft_depth = Some(depth))
     }
 
     pub fn mate_in(self, max_moves: u32) -> Self {

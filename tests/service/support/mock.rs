@@ -24,10 +24,28 @@ pub fn serve(router: Router) -> (String, Runtime) {
 
 /// `fault` may change, or hold up, each right response.
 pub fn worker(fault: impl Fn(&mut EvaluateResponse) + Send + Sync + 'static) -> (String, Runtime) {
+    refusing_worker(move |response| {
+        fault(response);
+        Ok(())
+    })
+}
+
+/// Its `fault` may also end the stream.
+pub fn refusing_worker(
+    fault: impl Fn(&mut EvaluateResponse) -> Result<(), Status> + Send + Sync + 'static,
+) -> (String, Runtime) {
     serve(Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(fault)))))
 }
 
-struct Mock(Arc<dyn Fn(&mut EvaluateResponse) + Send + Sync>);
+/// A tonic service that answers a unary call with nothing.
+#[allow(dead_code, reason = "for the benchmark")]
+pub fn idle_service() -> Router {
+    Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(|_| Ok(())))))
+}
+
+type Fault = dyn Fn(&mut EvaluateResponse) -> Result<(), Status> + Send + Sync;
+
+struct Mock(Arc<Fault>);
 
 fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
     let (mut run, options) = (BoardResults::default(), request.board_options.unwrap_or_default());
@@ -65,7 +83,7 @@ impl EvaluatorService for Mock {
         &self,
         _: Request<EvaluateRequest>,
     ) -> Result<Response<EvaluateResponse>, Status> {
-        Err(Status::unimplemented("the commands use streams"))
+        Ok(Response::new(EvaluateResponse::default()))
     }
 
     async fn evaluate_stream(
@@ -75,7 +93,7 @@ impl EvaluatorService for Mock {
         let (fault, mut indexes) = (Arc::clone(&self.0), 0..);
         Ok(Response::new(Box::pin(requests.into_inner().map(move |request| {
             let mut response = answer(request?, indexes.next().unwrap());
-            tokio::task::block_in_place(|| fault(&mut response));
+            tokio::task::block_in_place(|| fault(&mut response))?;
             Ok(response)
         }))))
     }

@@ -1,5 +1,6 @@
 //! Starts the program, as a worker or as a command.
 
+mod certificates;
 pub mod grpc;
 pub mod mock;
 mod worker;
@@ -9,6 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use certificates::certify;
 use serde_json::Value;
 pub use worker::{Process, Worker};
 

@@ -138,9 +138,14 @@ impl Worker {
     }
 
     pub fn metrics(&self) -> String {
+        self.page("/metrics")
+    }
+
+    /// With its status line and headers.
+    pub fn page(&self, path: &str) -> String {
         let (mut socket, mut page) =
             (TcpStream::connect(&self.metrics_address).unwrap(), String::new());
-        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+        socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
         socket.read_to_string(&mut page).unwrap();
         page
     }

@@ -447,19 +447,21 @@ class GetInfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetInfoResponse(_message.Message):
-    __slots__ = ("version", "kernel", "threads", "limits")
+    __slots__ = ("version", "kernel", "threads", "limits", "progress_interval")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_INTERVAL_FIELD_NUMBER: _ClassVar[int]
     version: str
     kernel: str
     threads: int
     limits: Limits
-    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+    progress_interval: _duration_pb2.Duration
+    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections")
+    __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections", "max_memory_mib")
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_TASKS_FIELD_NUMBER: _ClassVar[int]
     MAX_TASK_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -469,6 +471,7 @@ class Limits(_message.Message):
     MAX_PERFT_DEPTH_FIELD_NUMBER: _ClassVar[int]
     MAX_STREAMS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
+    MAX_MEMORY_MIB_FIELD_NUMBER: _ClassVar[int]
     max_message_bytes: int
     max_batch_tasks: int
     max_task_time: _duration_pb2.Duration
@@ -478,4 +481,5 @@ class Limits(_message.Message):
     max_perft_depth: int
     max_streams: int
     max_connections: int
-    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ...) -> None: ...
+    max_memory_mib: int
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ..., max_memory_mib: _Optional[int] = ...) -> None: ...

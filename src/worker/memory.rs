@@ -1,0 +1,191 @@
+//! The worker's one budget of memory, and who may draw on it.
+//!
+//! It is cut into accounts, so that no kind of work can starve another. What is small never waits:
+//! the limits on calls bound its sum, and another client's few boards must always get through.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use crate::Error;
+use crate::error::error;
+use crate::search::lock;
+
+const MIB: usize = 1 << 20;
+/// A request or an answer of this size never waits for memory.
+pub(crate) const SMALL: usize = 96 << 10;
+/// A request over this size leaves a quarter of its account to smaller ones.
+const LARGE: usize = MIB;
+/// HTTP/2's own default, and the most that still makes a stream faster.
+const STREAM_WINDOWS: [usize; 2] = [64 << 10, MIB];
+/// How long memory counts as short after a request found none.
+const SHORTAGE: Duration = Duration::from_millis(100);
+
+pub(crate) struct Memory {
+    pub mib: u32,
+    /// The mate search's hash table.
+    pub table: usize,
+    /// What HTTP/2 may buffer for each call before it is read.
+    pub stream_window: u32,
+    /// The table and the windows.
+    fixed: usize,
+    /// Requests that are being read, batches of plain boards, and answers that are not read yet.
+    pub traffic: Account,
+    /// Batches with slow tasks.
+    pub backlog: Account,
+    pub solvers: Account,
+    last_shortage: Mutex<Option<Instant>>,
+}
+
+impl Memory {
+    pub const MIN_MIB: u32 = 16;
+
+    /// Half of the machine or the container, or what a hash table of this size needs.
+    pub fn default_mib(table: usize) -> u32 {
+        let for_table = (4 * table.div_ceil(MIB)).try_into().unwrap_or(u32::MAX);
+        (machine_mib() / 2).max(for_table).max(Self::MIN_MIB)
+    }
+
+    pub fn new(mib: u32, table: usize, max_streams: u32) -> Result<Self, Error> {
+        if mib < Self::MIN_MIB {
+            return Err(error!(Malformed, "max_memory_mib is {mib}, under {}", Self::MIN_MIB));
+        }
+        let (total, streams) = ((mib as usize).saturating_mul(MIB), max_streams.max(1) as usize);
+        let window = (total / 8 / streams).clamp(STREAM_WINDOWS[0], STREAM_WINDOWS[1]);
+        let table = table.min(total / 4);
+        let fixed = table + window.saturating_mul(streams).min(total / 8);
+        let eighth = (total - fixed) / 8;
+        let [traffic, backlog, solvers] = [3, 1, 4].map(|eighths| Account::new(eighths * eighth));
+        let (stream_window, last_shortage) = (window as u32, Mutex::new(None));
+        Ok(Self { mib, table, stream_window, fixed, traffic, backlog, solvers, last_shortage })
+    }
+
+    pub fn reserved(&self) -> usize {
+        self.fixed + self.traffic.used() + self.backlog.used() + self.solvers.used()
+    }
+
+    /// Refuses a request or a batch that would never find room.
+    pub fn check_request(&self, bytes: usize) -> Result<(), Error> {
+        self.check("the batch", bytes, self.traffic.capacity() / 2)
+    }
+
+    /// Refuses a search that would never find room.
+    pub fn check_search(&self, bytes: usize) -> Result<(), Error> {
+        self.check("the task", bytes, self.solvers.capacity())
+    }
+
+    fn check(&self, what: &str, bytes: usize, most: usize) -> Result<(), Error> {
+        if bytes <= most {
+            return Ok(());
+        }
+        let (needed, most, mib) = (bytes.div_ceil(MIB), most / MIB, self.mib);
+        Err(error!(
+            OverLimit,
+            "{what} needs {needed} MiB, over the {most} MiB that it may have of the limit max_memory_mib = {mib}"
+        ))
+    }
+
+    /// Room for a request, if there is any now.
+    pub fn for_request(&self, bytes: usize) -> Option<Reservation> {
+        let held = match bytes {
+            ..=SMALL => Some(self.traffic.overdraw(bytes)),
+            _ if bytes <= LARGE => self.traffic.try_reserve(bytes),
+            _ => self.traffic.try_reserve_within(bytes, self.traffic.capacity() / 4 * 3),
+        };
+        if held.is_none() {
+            *lock(&self.last_shortage) = Some(Instant::now());
+        }
+        held
+    }
+
+    /// Whether requests are waiting for room.
+    pub fn is_short(&self) -> bool {
+        lock(&self.last_shortage).is_some_and(|time| time.elapsed() < SHORTAGE)
+    }
+}
+
+fn machine_mib() -> u32 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let bytes = match system.total_memory() {
+        // This system does not say.
+        0 => 4 << 30,
+        total => system.cgroup_limits().map_or(total, |limits| limits.total_memory),
+    };
+    (bytes >> 20).try_into().unwrap_or(u32::MAX)
+}
+
+#[derive(Clone)]
+pub(crate) struct Account(Arc<Balance>);
+
+struct Balance {
+    capacity: usize,
+    used: AtomicUsize,
+}
+
+impl Account {
+    fn new(capacity: usize) -> Self {
+        Self(Arc::new(Balance { capacity, used: AtomicUsize::new(0) }))
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.0.capacity
+    }
+
+    pub fn used(&self) -> usize {
+        self.0.used.load(Ordering::Relaxed)
+    }
+
+    /// Over half is used, so each call gets only what it needs to go on.
+    pub fn is_tight(&self) -> bool {
+        self.used() > self.capacity() / 2
+    }
+
+    /// Over three quarters are used.
+    pub fn is_crowded(&self) -> bool {
+        self.used() > self.capacity() / 4 * 3
+    }
+
+    pub fn room(&self) -> usize {
+        self.capacity().saturating_sub(self.used())
+    }
+
+    fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
+        self.try_reserve_within(bytes, self.capacity())
+    }
+
+    fn try_reserve_within(&self, bytes: usize, ceiling: usize) -> Option<Reservation> {
+        let add = |used: usize| Some(used + bytes).filter(|&sum| sum <= ceiling);
+        self.0.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).ok()?;
+        Some(Reservation { account: self.clone(), bytes })
+    }
+
+    /// For what is small, exists already, or was found to have room.
+    pub fn overdraw(&self, bytes: usize) -> Reservation {
+        self.0.used.fetch_add(bytes, Ordering::Relaxed);
+        Reservation { account: self.clone(), bytes }
+    }
+}
+
+/// Bytes of an account, which go back when it is dropped.
+pub(crate) struct Reservation {
+    account: Account,
+    bytes: usize,
+}
+
+impl Reservation {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn resize(&mut self, bytes: usize) {
+        self.account.0.used.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
+        self.bytes = bytes;
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.resize(0);
+    }
+}
