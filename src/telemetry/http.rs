@@ -4,17 +4,21 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Request, Response};
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::connect::HttpConnector;
 use opentelemetry_http::hyper::HyperClient;
 use opentelemetry_http::{HttpClient, HttpError};
 use tokio::runtime::Handle;
+use tokio_rustls::rustls::ClientConfig;
 
 /// The exporter's own thread has no runtime, so each request is handed to this one.
 #[derive(Debug)]
-pub(super) struct OnRuntime(HyperClient, Handle);
+pub(super) struct OnRuntime(HyperClient<HttpsConnector<HttpConnector>>, Handle);
 
 impl OnRuntime {
-    pub fn current(timeout: Duration) -> Self {
-        Self(HyperClient::with_default_connector(timeout, None), Handle::current())
+    pub fn current(tls: ClientConfig, timeout: Duration) -> Self {
+        let connector = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http();
+        Self(HyperClient::new(connector.enable_http1().build(), timeout, None), Handle::current())
     }
 }
 

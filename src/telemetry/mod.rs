@@ -1,5 +1,6 @@
 //! The program's log, and its export of traces. The library installs neither.
 
+mod export;
 mod http;
 mod parent;
 mod setup;

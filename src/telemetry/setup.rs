@@ -1,20 +1,20 @@
-//! Installs the log, and the OTLP export where the standard variables ask for one.
+//! Installs the log, and any export of spans.
 
 use std::io::IsTerminal;
 use std::time::Duration;
 
 use opentelemetry::trace::TracerProvider;
-use opentelemetry_otlp::{OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, SpanExporter, WithHttpConfig};
-use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
-use tracing::Level;
+use tracing::{Event, Level, Subscriber};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::fmt::format::{FmtSpan, Writer};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{EnvFilter, fmt};
 
-use super::http::OnRuntime;
+use super::export::{self, variable};
 use crate::spelling::named_enum;
 
 named_enum! {
@@ -49,9 +49,10 @@ pub(crate) fn install(format: LogFormat) -> Result<Installed, String> {
         LogFormat::Text => {
             log.with_ansi(std::io::stderr().is_terminal() && variable("NO_COLOR").is_none()).boxed()
         }
-        LogFormat::Json => log.with_ansi(false).json().boxed(),
+        LogFormat::Json => log.with_ansi(false).json().map_event_format(WithTraceId).boxed(),
     };
-    let exporter = exporter()?;
+    let mut warnings = Vec::new();
+    let exporter = export::provider(&mut warnings);
     let export = exporter.as_ref().map(|exporter| {
         let layer = tracing_opentelemetry::layer()
             .with_tracer(exporter.tracer("queenside"))
@@ -60,55 +61,31 @@ pub(crate) fn install(format: LogFormat) -> Result<Installed, String> {
     });
     let subscriber = tracing_subscriber::registry().with(log.with_filter(filter)).with(export);
     subscriber.try_init().map_err(|cause| cause.to_string())?;
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(Installed { exporter, _log: log_guard })
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
+/// Repeats the `trace_id` of a line's span as a field of the line, where log collectors look for it.
+struct WithTraceId<F>(F);
 
-fn otlp_setting(name: &str) -> Option<String> {
-    variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"))
-        .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
-}
-
-fn exporter() -> Result<Option<SdkTracerProvider>, String> {
-    let endpoint = otlp_setting("ENDPOINT");
-    let wanted =
-        variable("OTEL_TRACES_EXPORTER").map_or(endpoint.is_some(), |names| names.contains("otlp"));
-    if !wanted
-        || variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true"))
-    {
-        return Ok(None);
-    }
-    let looks_like_http =
-        endpoint.is_some_and(|url| url.contains(":4318") || url.ends_with("/v1/traces"));
-    let over_http = || {
-        let millis = otlp_setting("TIMEOUT").and_then(|millis| millis.parse().ok());
-        let timeout = millis.map_or(OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, Duration::from_millis);
-        SpanExporter::builder().with_http().with_http_client(OnRuntime::current(timeout)).build()
-    };
-    let exporter = match otlp_setting("PROTOCOL").as_deref() {
-        Some("http/protobuf") => over_http(),
-        None if looks_like_http => over_http(),
-        Some("grpc") | None => SpanExporter::builder().with_tonic().build(),
-        Some(other) => {
-            return Err(format!("the OTLP protocol is {other:?}, expected grpc or http/protobuf"));
+impl<S, N, F> FormatEvent<S, N> for WithTraceId<F>
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+    F: FormatEvent<S, N>,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> std::fmt::Result {
+        const KEY: &str = r#""trace_id":""#;
+        let mut line = String::new();
+        self.0.format_event(context, Writer::new(&mut line), event)?;
+        match line.split_once(KEY).and_then(|(_, rest)| rest.split_once('"')) {
+            Some((id, _)) => write!(writer, r#"{{{KEY}{id}",{}"#, &line[1..]),
+            None => writer.write_str(&line),
         }
-    };
-    let exporter = exporter.map_err(|cause| format!("cannot export over OTLP: {cause}"))?;
-    let is_named = variable("OTEL_SERVICE_NAME").is_some()
-        || variable("OTEL_RESOURCE_ATTRIBUTES")
-            .is_some_and(|attributes| attributes.contains("service.name"));
-    let resource = if is_named {
-        Resource::builder()
-    } else {
-        Resource::builder().with_service_name("queenside")
-    };
-    Ok(Some(
-        SdkTracerProvider::builder()
-            .with_resource(resource.build())
-            .with_batch_exporter(exporter)
-            .build(),
-    ))
+    }
 }

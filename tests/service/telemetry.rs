@@ -11,13 +11,14 @@ use opentelemetry_proto::tonic::collector::trace::v1::{
 };
 use opentelemetry_proto::tonic::trace::v1::Span;
 use rustix::process::Signal;
+use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
 use crate::support::grpc::*;
-use crate::support::{CHECK, Worker, eventually, mock, run};
+use crate::support::{CHECK, Folder, Worker, certify, eventually, mock, run};
 
 #[derive(Clone, Default)]
-struct Collector(Arc<Mutex<Vec<Span>>>);
+struct Collector(Arc<Mutex<Vec<Span>>>, Arc<Mutex<String>>);
 
 #[tonic::async_trait]
 impl TraceService for Collector {
@@ -25,6 +26,7 @@ impl TraceService for Collector {
         &self,
         request: Request<ExportTraceServiceRequest>,
     ) -> Result<Response<ExportTraceServiceResponse>, Status> {
+        *self.1.lock().unwrap() = format!("{:?}", request.get_ref().resource_spans[0].resource);
         let scopes = request
             .into_inner()
             .resource_spans
@@ -44,9 +46,8 @@ fn exporting_to(address: &str) -> Worker {
 #[test]
 fn spans_join_the_callers_trace() {
     let collector = Collector::default();
-    let (address, runtime) = mock::serve(
-        tonic::transport::Server::builder().add_service(TraceServiceServer::new(collector.clone())),
-    );
+    let (address, runtime) =
+        mock::serve(Server::builder().add_service(TraceServiceServer::new(collector.clone())));
     let mut worker = exporting_to(&address);
     let parent = |trace: &str, span: &str| format!("00-{}-{}-01", trace.repeat(16), span.repeat(8));
     runtime.block_on(async {
@@ -73,6 +74,67 @@ fn spans_join_the_callers_trace() {
     child("chunk", 0xaa, &child("batch", 0xaa, &child("stream", 0xaa, &[0xbb; 8])));
     child("task", 0xcc, &child("batch", 0xcc, &[0xdd; 8]));
     assert_eq!(spans.len(), 5);
+}
+
+#[test]
+fn spans_go_over_tls_and_a_failed_call_has_an_error_status() {
+    let (collector, folder) = (Collector::default(), Folder::new());
+    certify(&folder, "collector");
+    let identity = Identity::from_pem(folder.read("collector.pem"), folder.read("collector.key"));
+    let mut server =
+        Server::builder().tls_config(ServerTlsConfig::new().identity(identity)).unwrap();
+    let (address, runtime) =
+        mock::serve(server.add_service(TraceServiceServer::new(collector.clone())));
+    let mut worker = Worker::start_with("--log-format json", |command| {
+        command
+            .env("OTEL_EXPORTER_OTLP_ENDPOINT", &address)
+            .env("OTEL_EXPORTER_OTLP_PROTOCOL", "GRPC");
+        command.env("OTEL_EXPORTER_OTLP_CERTIFICATE", folder.path("collector-ca.pem"));
+        command.env("OTEL_RESOURCE_ATTRIBUTES", "service.namespace=chess");
+    });
+    runtime.block_on(async {
+        let mut request = Request::new(boards(&[CHECK]).mate_in(999));
+        request.metadata_mut().insert("traceparent", "00-abc-def-01".parse().unwrap());
+        worker.client().await.evaluate(request).await.unwrap_err();
+    });
+    worker.process.signal(Signal::TERM);
+    assert_eq!(worker.process.exit_code(), Some(0));
+
+    let span = collector.0.lock().unwrap().remove(0);
+    assert_eq!((span.status.unwrap().code, span.parent_span_id.len()), (2, 0));
+    assert!(collector.1.lock().unwrap().contains(r#""queenside""#));
+    let trace: String = span.trace_id.iter().map(|byte| format!("{byte:02x}")).collect();
+    eventually(|| worker.process.log().contains(&format!(r#"{{"trace_id":"{trace}""#)));
+}
+
+#[test]
+fn a_setting_that_is_not_supported_gets_a_warning() {
+    for (name, value) in [
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json"),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", "http://no such"),
+        ("OTEL_TRACES_EXPORTER", "zipkin"),
+    ] {
+        let collector = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = format!("http://{}", collector.local_addr().unwrap());
+        let worker = Worker::start_with("", |command| {
+            command.env("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint).env(name, value);
+        });
+        assert!(worker.process.log().contains("WARN"), "{name}");
+        run(&format!("health --server {}", worker.address), "").exits(0);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_json_line_of_a_call_has_its_trace_id() {
+    let (worker, trace) = (Worker::start("--log-format json"), "ab".repeat(16));
+    let mut request =
+        Request::new(EvaluateRequest { queens: counts(&[8]).queens, ..boards(&[CHECK]) });
+    let parent = format!("00-{trace}-{}-01", "cd".repeat(8));
+    request.metadata_mut().insert("traceparent", parent.parse().unwrap());
+    worker.client().await.evaluate(request).await.unwrap();
+    let is_in_trace =
+        |line: &&str| serde_json::from_str::<serde_json::Value>(line).unwrap()["trace_id"] == trace;
+    eventually(|| worker.process.log().lines().filter(is_in_trace).count() == 4);
 }
 
 #[test]
