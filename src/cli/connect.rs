@@ -77,6 +77,9 @@ pub(super) struct FleetArgs {
     /// Give up once every worker has been gone for this long
     #[arg(long, value_name = "TIME", default_value = "15s", value_parser = human::parse_time, help_heading = "Workers")]
     retry_for: Duration,
+    /// Send a stream's batches again once it has said nothing for this long
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = human::parse_positive_time, help_heading = "Workers")]
+    silence_timeout: Duration,
     #[command(flatten)]
     workers: WorkerArgs,
 }
@@ -100,6 +103,25 @@ pub(super) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
         .enable_all()
         .build();
     runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
+}
+
+/// Starts a worker on `runtime`, and makes `copies` connections to it on `carrier`.
+pub(super) fn embed(
+    config: Config,
+    copies: usize,
+    runtime: &Runtime,
+    carrier: &Runtime,
+) -> Result<Vec<Remote>, Failure> {
+    let limits =
+        Limits { max_task_time: None, max_queens: crate::queens::MAX_COUNTED, ..config.limits };
+    let server = Server::new(Config { limits, ..config }).map_err(Failure::usage)?;
+    let handle = runtime.handle().clone();
+    let connect = move || {
+        let _entered = handle.enter();
+        server.connect_in_process()
+    };
+    let _entered = carrier.enter();
+    Ok((0..copies).map(|_| Remote::in_process(connect.clone())).collect())
 }
 
 /// Connections, and what they run on.
@@ -131,21 +153,9 @@ impl WorkerArgs {
         let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
         let telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
         let remotes = if self.is_embedded() {
-            let limits = Limits {
-                max_task_time: None,
-                max_queens: crate::queens::MAX_COUNTED,
-                ..Limits::DEFAULT
-            };
             let (kernel, hash_mib) = (kernel()?, self.hash_mib);
-            let config = Config { threads, kernel, limits, hash_mib, ..Config::default() };
-            let server = Server::new(config).map_err(Failure::usage)?;
-            let handle = runtime.handle().clone();
-            let connect = move || {
-                let _entered = handle.enter();
-                server.connect_in_process()
-            };
-            let _entered = carrier.enter();
-            (0..copies).map(|_| Remote::in_process(connect.clone())).collect()
+            let config = Config { threads, kernel, hash_mib, ..Config::default() };
+            embed(config, copies, &runtime, carrier)?
         } else {
             self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
         };
@@ -167,6 +177,7 @@ impl FleetArgs {
         let builder = Client::builder()
             .streams(self.streams.into())
             .retry_for(self.retry_for)
+            .silence_timeout(self.silence_timeout)
             .on_warning(progress.warner());
         let inner = runtime.block_on(builder.connect_to(remotes))?;
         Ok((blocking::Client { inner, runtime: runtime.into() }, telemetry))

@@ -28,7 +28,8 @@ impl Client {
     /// For credentials and the policy on retries.
     pub fn builder() -> Builder {
         let warn = Arc::new(|message: String| tracing::warn!("{message}"));
-        let policy = Policy { streams_each: 2, retry_for: Duration::from_secs(15), warn };
+        let (retry_for, silence) = (Duration::from_secs(15), Duration::from_secs(10));
+        let policy = Policy { streams_each: 2, retry_for, silence, warn };
         Builder { credentials: Credentials::default(), policy }
     }
 }
@@ -50,6 +51,13 @@ impl Builder {
     /// client goes on looking for them, for later requests.
     pub fn retry_for(mut self, time: Duration) -> Self {
         self.policy.retry_for = time;
+        self
+    }
+
+    /// A stream with work outstanding and no message for this long is lost; 10 seconds by default. A
+    /// worker of 0.1.0, which may be silent while work is queued, gets six times as long.
+    pub fn silence_timeout(mut self, time: Duration) -> Self {
+        self.policy.silence = time;
         self
     }
 

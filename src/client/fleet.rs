@@ -1,7 +1,7 @@
 //! The workers of a client, and which of them are up.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -10,12 +10,14 @@ use tonic::Status;
 
 use super::error::ClientError;
 use super::remote::{Remote, describe};
-use crate::wire::Limits;
+use crate::search::lock;
+use crate::wire::{Limits, proto};
 
 #[derive(Clone)]
 pub(super) struct Policy {
     pub streams_each: usize,
     pub retry_for: Duration,
+    pub silence: Duration,
     pub warn: Arc<dyn Fn(String) + Send + Sync>,
 }
 
@@ -33,13 +35,28 @@ pub(super) struct Member {
     pub remote: Remote,
     pub health: watch::Sender<Health>,
     streams: usize,
+    /// It asked for no new work before this time.
+    rests_until: Mutex<Instant>,
+}
+
+/// What a worker says of itself.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub threads: usize,
+    /// It sends progress while work is queued too, which one of 0.1.0 does not.
+    pub is_never_silent: bool,
+}
+
+impl From<&proto::GetInfoResponse> for Health {
+    fn from(info: &proto::GetInfoResponse) -> Self {
+        let is_never_silent = info.progress_interval.is_some();
+        Self::Up(Traits { threads: info.threads as usize, is_never_silent })
+    }
 }
 
 #[derive(Clone)]
 pub(super) enum Health {
-    Up {
-        threads: usize,
-    },
+    Up(Traits),
     Down {
         since: Instant,
         /// Why the latest attempt to reach it failed, once there was one.
@@ -65,7 +82,7 @@ impl Fleet {
                     limits = Some(own.tightest(limits.unwrap_or(own)));
                     all_threads += info.threads as usize;
                     let streams = policy.streams_each.min(own.max_streams as usize);
-                    (Health::Up { threads: info.threads as usize }, streams)
+                    ((&info).into(), streams)
                 }
                 Err(status) => {
                     let (name, cause) = (&remote.name, describe(&status));
@@ -73,7 +90,8 @@ impl Fleet {
                     (Health::Down { since: Instant::now(), cause: None }, policy.streams_each)
                 }
             };
-            members.push(Member { remote, health: watch::Sender::new(health), streams });
+            let (health, rests_until) = (watch::Sender::new(health), Instant::now().into());
+            members.push(Member { remote, health, streams, rests_until });
         }
         let limits = limits.ok_or_else(|| ClientError::Unavailable(complaints.join("; ")))?;
         complaints.into_iter().for_each(&*policy.warn);
@@ -93,7 +111,7 @@ impl Fleet {
     /// Whether every worker has been down for as long as the policy allows.
     pub fn is_gone(&self) -> bool {
         self.members.iter().all(|member| match *member.health.borrow() {
-            Health::Up { .. } => false,
+            Health::Up(_) => false,
             Health::Down { since, .. } => since.elapsed() >= self.policy.retry_for,
         })
     }
@@ -107,21 +125,29 @@ impl Fleet {
             let info = remote.info().await;
             health.send_modify(|health| match (info, &mut *health) {
                 (Ok(info), _) => {
-                    (*health, backoff) =
-                        (Health::Up { threads: info.threads as usize }, Backoff::new());
+                    (*health, backoff) = ((&info).into(), Backoff::new());
                 }
                 (Err(status), Health::Down { cause, .. }) => *cause = Some(status),
-                (Err(_), Health::Up { .. }) => {}
+                (Err(_), Health::Up(_)) => {}
             });
         }
     }
 }
 
 impl Member {
+    pub fn rest_for(&self, time: Duration) {
+        let mut until = lock(&self.rests_until);
+        *until = until.max(Instant::now() + time);
+    }
+
+    pub fn rest_left(&self) -> Option<Duration> {
+        lock(&self.rests_until).checked_duration_since(Instant::now())
+    }
+
     /// True if it was up until now.
     pub fn mark_down(&self) -> bool {
         self.health.send_if_modified(|health| {
-            let was_up = matches!(health, Health::Up { .. });
+            let was_up = matches!(health, Health::Up(_));
             if was_up {
                 *health = Health::Down { since: Instant::now(), cause: None };
             }

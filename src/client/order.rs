@@ -17,6 +17,8 @@ use crate::wire::{BatchWriter, Expected, OlderForm, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
+/// Each silence takes twice as long as the one before, so fewer of them are free.
+const FREE_SILENCES: u32 = 3;
 
 pub(super) struct Order {
     message: Bytes,
@@ -26,6 +28,8 @@ pub(super) struct Order {
     done: oneshot::Sender<Result<(), ClientError>>,
     losses: u32,
     first_lost: Option<Instant>,
+    /// How often a stream fell silent with it.
+    pub silences: u32,
 }
 
 /// The future of one batch's reply.
@@ -46,7 +50,19 @@ impl Order {
         let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
         let (expected, older_form, message) =
             (batch.expected(), batch.take_older_form(), batch.into_message());
-        (Self { message, expected, older_form, so_far, done, losses: 0, first_lost: None }, ticket)
+        (
+            Self {
+                message,
+                expected,
+                older_form,
+                so_far,
+                done,
+                losses: 0,
+                first_lost: None,
+                silences: 0,
+            },
+            ticket,
+        )
     }
 
     /// The message to send. What an earlier attempt brought is forgotten.
@@ -85,7 +101,7 @@ impl Order {
     pub fn may_retry(&mut self, retry_for: Duration) -> bool {
         self.losses += 1;
         let lost_for = self.first_lost.get_or_insert_with(Instant::now).elapsed();
-        self.losses <= FREE_LOSSES || lost_for < retry_for
+        self.losses <= FREE_LOSSES && self.silences <= FREE_SILENCES || lost_for < retry_for
     }
 
     pub fn finish(self, outcome: Result<(), ClientError>) {

@@ -3,16 +3,24 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_channel::{Receiver, Sender};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
 use super::error::ClientError;
-use super::fleet::{Backoff, Fleet, Health, Member};
+use super::fleet::{Backoff, Fleet, Health, Member, Traits};
 use super::order::Order;
 use super::remote::{Exchange, describe};
-use crate::wire::proto;
+use crate::wire::{PUSHBACK, proto};
+
+/// After a silence, this many new streams must prove themselves before one gets a batch anyway.
+const PROBES: u32 = 3;
+/// How much longer a worker may be silent if it sends no progress while work is queued.
+const OLD_WORKERS_SILENCE: u32 = 6;
+const LONGEST_PUSHBACK: Duration = Duration::from_secs(60);
 
 /// How many batches a stream holds at once, given its worker's threads.
 pub(super) type Window = fn(usize) -> usize;
@@ -26,6 +34,20 @@ pub(super) struct BatchStream {
     exchange: Option<Exchange>,
     /// By their position in the stream.
     sent: BTreeMap<u64, Order>,
+    /// A proxy may lead the next stream to the same frozen worker.
+    probes_left: u32,
+}
+
+/// Why a stream ended.
+enum Loss {
+    Status(Status),
+    Silence(Duration),
+}
+
+impl From<Status> for Loss {
+    fn from(status: Status) -> Self {
+        Self::Status(status)
+    }
 }
 
 impl BatchStream {
@@ -36,7 +58,7 @@ impl BatchStream {
         window: Window,
     ) -> Self {
         let (backoff, sent) = (Backoff::new(), BTreeMap::new());
-        Self { fleet, member, queue, window, backoff, exchange: None, sent }
+        Self { fleet, member, queue, window, backoff, exchange: None, sent, probes_left: 0 }
     }
 
     /// Dropping a stream with open batches resets it, which is what stops the worker's work.
@@ -53,22 +75,36 @@ impl BatchStream {
 
     async fn keep_sending(&mut self) {
         loop {
-            let threads = self.await_worker().await;
-            let Err(status) = self.send((self.window)(threads)).await;
+            let traits = self.await_worker().await;
+            let Err(loss) = self.send(traits).await;
             self.exchange = None;
-            self.hand_back(&status);
-            self.backoff.wait().await;
+            let status = match loss {
+                Loss::Status(status) => status,
+                Loss::Silence(time) => {
+                    self.probes_left = PROBES;
+                    self.sent.values_mut().for_each(|order| order.silences += 1);
+                    Status::unavailable(format!("it said nothing for {time:?}"))
+                }
+            };
+            if let Some(Some(pause)) = pushback(&status) {
+                self.member().rest_for(pause.min(LONGEST_PUSHBACK));
+                self.hand_back(&status);
+            } else {
+                self.note_loss(&status);
+                self.hand_back(&status);
+                self.backoff.wait().await;
+            }
         }
     }
 
-    /// Waits until the worker is up, and returns its threads. Meanwhile, if the whole fleet is gone,
+    /// Waits until the worker is up, and returns its traits. Meanwhile, if the whole fleet is gone,
     /// each failed attempt to reach it fails the batches that wait.
-    async fn await_worker(&self) -> usize {
+    async fn await_worker(&self) -> Traits {
         let (mut changes, mut is_news) = (self.member().health.subscribe(), false);
         loop {
             let health = changes.borrow_and_update().clone();
             match health {
-                Health::Up { threads } => return threads,
+                Health::Up(traits) => return traits,
                 Health::Down { cause: Some(status), .. } if is_news && self.fleet.is_gone() => {
                     while let Ok(order) = self.queue.1.try_recv() {
                         order.finish(Err(self.complaint(&status)));
@@ -81,39 +117,62 @@ impl BatchStream {
     }
 
     /// Runs until the stream breaks.
-    async fn send(&mut self, window: usize) -> Result<Infallible, Status> {
-        let queue = self.queue.1.clone();
-        let next_order = async || queue.recv().await.expect("the stream holds a sender");
-        let first = next_order().await;
-        let message = self.sent.entry(0).or_insert(first).attempt();
-        let exchange = self.member().remote.exchange(message, window).await?;
-        let (exchange, mut count) = (self.exchange.insert(exchange), 1);
+    async fn send(&mut self, traits: Traits) -> Result<Infallible, Loss> {
+        let (fleet, queue) = (Arc::clone(&self.fleet), self.queue.clone());
+        let (member, window) = (&fleet.members[self.member], (self.window)(traits.threads));
+        // The time doubles for a batch that met silence before, so that a slow one gets through.
+        let allowed_silence = |sent: &BTreeMap<u64, Order>| {
+            let silences = sent.values().map(|order| order.silences.min(8)).max();
+            let factor = if traits.is_never_silent { 1 } else { OLD_WORKERS_SILENCE };
+            (silences.filter(|_| !member.remote.is_embedded)).map_or(Duration::MAX, |silences| {
+                fleet.policy.silence.saturating_mul(factor << silences)
+            })
+        };
+        let exchange = if self.probes_left > 0 {
+            self.probes_left -= 1;
+            member.remote.proven_exchange(window).await?
+        } else {
+            let message = self.sent.entry(0).or_insert(next_order(member, &queue).await).attempt();
+            let (limit, opening) =
+                (allowed_silence(&self.sent), member.remote.exchange(message, window));
+            timeout(limit, opening).await.map_err(|_| Loss::Silence(limit))??
+        };
+        self.probes_left = 0;
+        let (exchange, mut count, mut heard) = (self.exchange.insert(exchange), 1, Instant::now());
         loop {
+            let limit = allowed_silence(&self.sent);
             tokio::select! {
                 biased;
-                response = exchange.response() => if absorb(&mut self.sent, &self.queue.0, response?)? {
-                    self.backoff = Backoff::new();
-                },
-                order = next_order(), if self.sent.len() < window => {
+                response = exchange.response() => {
+                    heard = Instant::now();
+                    if absorb(&mut self.sent, &queue.0, response?)? {
+                        self.backoff = Backoff::new();
+                    }
+                }
+                order = next_order(member, &queue), if self.sent.len() < window => {
+                    heard = if self.sent.is_empty() { Instant::now() } else { heard };
                     // The queue is as long as the window, so this fails only on a stream that is
                     // closed, and the responses then say why.
                     let _ = exchange.requests.try_send(order.attempt());
                     self.sent.insert(count, order);
                     count += 1;
                 }
+                () = sleep(limit.saturating_sub(heard.elapsed())) => return Err(Loss::Silence(limit)),
             }
         }
     }
 
-    fn hand_back(&mut self, status: &Status) {
-        let (member, policy) = (self.member(), &self.fleet.policy);
-        let is_first_loss = member.mark_down() && self.backoff == Backoff::new();
+    fn note_loss(&self, status: &Status) {
+        let is_first_loss = self.member().mark_down() && self.backoff == Backoff::new();
         if is_first_loss && !self.sent.is_empty() && may_pass(status) {
-            let (name, cause) = (&member.remote.name, describe(status));
-            (policy.warn)(format!("lost {name}: {cause}; sending its batches again"));
+            let (name, cause) = (&self.member().remote.name, describe(status));
+            (self.fleet.policy.warn)(format!("lost {name}: {cause}; sending its batches again"));
         }
+    }
+
+    fn hand_back(&mut self, status: &Status) {
         for mut order in std::mem::take(&mut self.sent).into_values() {
-            if may_pass(status) && order.may_retry(policy.retry_for) {
+            if may_pass(status) && order.may_retry(self.fleet.policy.retry_for) {
                 let _ = self.queue.0.try_send(order);
             } else {
                 order.finish(Err(self.complaint(status)));
@@ -125,6 +184,26 @@ impl BatchStream {
         let (name, cause) = (&self.member().remote.name, describe(status));
         ClientError::Unavailable(format!("gave up on the worker at {name}: {cause}"))
     }
+}
+
+/// A worker that asked for a pause gets no batch, on any stream.
+async fn next_order(member: &Member, queue: &(Sender<Order>, Receiver<Order>)) -> Order {
+    loop {
+        while let Some(left) = member.rest_left() {
+            sleep(left).await;
+        }
+        let order = queue.1.recv().await.expect("the stream holds a sender");
+        if member.rest_left().is_none() {
+            return order;
+        }
+        let _ = queue.0.try_send(order);
+    }
+}
+
+/// How long the worker asks us to wait, if it does. Anything but a time means never to come back.
+fn pushback(status: &Status) -> Option<Option<Duration>> {
+    let millis = status.metadata().get(PUSHBACK)?.to_str().ok();
+    Some(millis.and_then(|millis| millis.parse().ok()).map(Duration::from_millis))
 }
 
 /// True if the response completes its batch.
@@ -148,14 +227,15 @@ fn absorb(
 /// Whether sending again could help. A broken connection shows as any of the last three.
 fn may_pass(status: &Status) -> bool {
     use Code::*;
-    matches!(
-        status.code(),
-        Unavailable
-            | ResourceExhausted
-            | Aborted
-            | DeadlineExceeded
-            | Cancelled
-            | Internal
-            | Unknown
-    )
+    pushback(status) != Some(None)
+        && matches!(
+            status.code(),
+            Unavailable
+                | ResourceExhausted
+                | Aborted
+                | DeadlineExceeded
+                | Cancelled
+                | Internal
+                | Unknown
+        )
 }
