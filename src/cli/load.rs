@@ -3,17 +3,23 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::ArgPredicate::IsPresent;
 use clap::value_parser;
 
-use super::connect::WorkerArgs;
+use super::connect::{self, WorkerArgs};
 use super::exit::{self, Exit, Failure};
 use super::progress::Progress;
-use crate::client::{ClientError, describe};
-use crate::human;
-use crate::load::{Corpus, Report, Setup};
+use crate::chess::{Column, MateQuery};
+use crate::client::{ClientError, Questions, describe};
+use crate::load::{Corpus, Mix, Report, Setup};
+use crate::server::{Config, Limits};
+use crate::{Kernel, human};
 
 /// More would only make the start slower.
 const MAX_INPUT_BOARDS: usize = 200_000;
+const RANDOM_BOARDS: usize = 10_000;
+/// For games and searches, each of which is worked out again for the check.
+const SLOW_BOARDS: usize = 1000;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -23,7 +29,7 @@ pub(super) struct Args {
     /// Send at this rate whatever the answers do [default: as fast as it goes]
     #[arg(long, value_name = "BOARDS_A_SECOND", value_parser = parse_rate)]
     rate: Option<f64>,
-    /// Find the highest rate that holds, in eight steps that share the duration; --rate caps it
+    /// Find the highest rate that holds, in up to eight steps that share the duration; --rate caps it
     #[arg(long)]
     ramp: bool,
     /// How long to measure
@@ -32,10 +38,18 @@ pub(super) struct Args {
     /// How long to send before measuring
     #[arg(long, value_name = "TIME", default_value = "1s", value_parser = human::parse_time, num_args = 0..=1, default_missing_value = "1s")]
     warmup: Duration,
-    /// Boards in a batch
+    /// Boards in a batch; by default 64 with --explain, and 1 with --mate, --perft or --plies
     #[arg(long, value_name = "N", default_value = "1000", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(default_value_if("mate", IsPresent, "1"), default_value_if("perft", IsPresent, "1"))]
+    #[arg(default_value_if("plies", "true", "1"), default_value_if("explain", "true", "64"))]
     batch: u32,
-    /// Streams in all, spread over the connections
+    /// Send each batch as a unary call
+    #[arg(long)]
+    unary: bool,
+    /// Report the answers that came within this time of being due; a unary call is cancelled then
+    #[arg(long, value_name = "TIME", value_parser = parse_deadline)]
+    deadline: Option<Duration>,
+    /// Streams in all, spread over the connections; with --unary and no --rate, calls at once
     #[arg(long, value_name = "N", default_value = "4", value_parser = value_parser!(u32).range(1..=10_000))]
     streams: u32,
     /// Connections to each server
@@ -60,7 +74,59 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", help_heading = "Thresholds")]
     max_errors: Option<u64>,
     #[command(flatten)]
+    questions: QuestionArgs,
+    #[command(flatten)]
     workers: WorkerArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Questions")]
+struct QuestionArgs {
+    /// Look for a forced mate in at most N moves
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    mate: Option<u32>,
+    /// Count the move sequences of this length
+    #[arg(long, value_name = "D")]
+    perft: Option<u32>,
+    /// Ask for the checkers, pins, king's escapes, attacks and legal moves
+    #[arg(long)]
+    explain: bool,
+    /// Ask about every position of each game
+    #[arg(long, conflicts_with = "grade")]
+    plies: bool,
+    /// Send a move to grade with each board; four in five are legal ones
+    #[arg(long)]
+    grade: bool,
+    /// The longest that one search may take
+    #[arg(long, value_name = "TIME", value_parser = human::parse_positive_time)]
+    task_timeout: Option<Duration>,
+}
+
+impl QuestionArgs {
+    /// What `eval` asks with the same flags.
+    fn mix(&self) -> Mix {
+        use Column::*;
+        let columns = [
+            (self.explain, &[Checkers, KingEscapes, Pinned, Moves, MovesSan, Attacks][..]),
+            (self.plies, &[Fen, Played, PlayedSan]),
+            (self.grade, &[PlayedStatus, Played, PlayedSan, PlayedVerdict]),
+            (self.grade && self.mate.is_some(), &[PlayedMateIn]),
+        ];
+        let asked = columns.into_iter().filter(|&(is_asked, _)| is_asked);
+        let questions = Questions {
+            mate: self.mate.map(MateQuery::within),
+            perft_depth: self.perft,
+            plies: self.plies,
+            columns: asked.flat_map(|(_, columns)| columns).copied().collect(),
+            ..Questions::default()
+        };
+        Mix { questions, grades: self.grade, task_timeout: self.task_timeout }
+    }
+}
+
+fn parse_deadline(text: &str) -> Result<Duration, String> {
+    let is_sane = |time: &Duration| *time <= Duration::from_secs(86_400);
+    Some(human::parse_positive_time(text)?).filter(is_sane).ok_or("expected at most a day".into())
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -83,16 +149,32 @@ fn parse_rate(text: &str) -> Result<f64, String> {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+    let mix = args.questions.mix();
+    let is_slow = mix.questions.are_slow();
     let boards = match &args.input {
-        Some(path) => Some(crate::dataset::read_boards(path, MAX_INPUT_BOARDS)?)
-            .filter(|boards| !boards.is_empty()),
-        None => Some(crate::load::random_boards()),
+        Some(path) => {
+            crate::dataset::read_boards(path, if is_slow { SLOW_BOARDS } else { MAX_INPUT_BOARDS })?
+        }
+        None => crate::load::random_boards(
+            if is_slow { SLOW_BOARDS } else { RANDOM_BOARDS },
+            mix.questions.plies,
+        ),
     };
-    let corpus = Corpus::new(
-        &boards.ok_or_else(|| Failure::usage("--input holds no board"))?,
-        args.batch as usize,
-    );
-    let generator = super::connect::runtime(crate::search::every_core())?;
+    if boards.is_empty() {
+        return Err(Failure::usage("--input holds no board"));
+    }
+    let corpus = Corpus::new(&boards, args.batch as usize, mix);
+    let generator = connect::runtime(crate::search::every_core())?;
+    let limits = Limits {
+        max_message_bytes: u32::MAX,
+        max_batch_tasks: u32::MAX,
+        max_board_bytes: u32::MAX,
+        max_mate_moves: u32::MAX,
+        max_perft_depth: u32::MAX,
+        ..Limits::DEFAULT
+    };
+    let judge = Config { kernel: Kernel::PORTABLE, limits, ..Config::default() };
+    let judge = connect::embed(judge, 1, &generator, &generator)?.remove(0);
     let connections = args.workers.connect(args.connections as usize, Some(&generator))?;
     for remote in &connections.remotes {
         let unusable = |status| {
@@ -110,6 +192,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         remotes: connections.remotes.clone(),
         servers: connections.remotes.len() / args.connections as usize,
         streams: (args.streams as usize).max(connections.remotes.len()),
+        judge,
+        is_unary: args.unary,
+        deadline: args.deadline,
         corpus: corpus.into(),
         queens: args.queens,
         warmup: args.warmup,
@@ -127,7 +212,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         while !measuring.is_finished() {
             let share =
                 progress.elapsed().as_secs_f64() / (args.warmup + args.duration).as_secs_f64();
-            progress.show(Some(share.min(1.0)), || "sending".into());
+            progress.show(Some(share.min(1.0)), || {
+                if share < 1.0 { "sending" } else { "checking" }.into()
+            });
             std::thread::sleep(Duration::from_millis(100));
         }
         measuring.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -1,75 +1,108 @@
-//! The batches to send, encoded once, with the answers that the portable kernel gives.
+//! The batches to send, encoded once.
+
+use std::time::Duration;
 
 use bytes::Bytes;
 
-use crate::chess::{self, Color, Options, Position, Verdict};
+use crate::Error;
+use crate::chess::{Options, Position};
 use crate::client::Reply;
-use crate::wire::{BatchWriter, Limits, proto};
-use crate::{Error, Kernel};
+use crate::wire::{BatchWriter, Expected, Limits, Questions, proto};
 
-/// `None` for a board that must be answered with an error.
-type Expected = Option<(Verdict, Color, u32)>;
+const LONGEST_GAME: usize = 120;
 
 pub(crate) struct Corpus {
-    batches: Vec<(Bytes, Vec<Expected>)>,
+    batches: Vec<Bytes>,
+    expected: Expected,
     pub(super) batch_boards: usize,
+}
+
+/// What is asked about each board.
+#[derive(Clone, Copy)]
+pub(crate) struct Mix {
+    pub questions: Questions,
+    /// Each board comes with a move to grade.
+    pub grades: bool,
+    pub task_timeout: Option<Duration>,
 }
 
 impl Corpus {
     /// The boards go round until every batch is full.
-    pub fn new(boards: &[Vec<u8>], batch_boards: usize) -> Self {
-        let options = Options { kernel: Kernel::PORTABLE, ..Options::default() };
-        let answers = chess::evaluate_all(boards, &options);
-        let answers: Vec<Expected> = answers
-            .map(|report| report.ok().map(|r| (r.verdict, r.side_to_move, r.legal_moves)))
-            .collect();
-        let batch = |first: usize| {
-            let mut batch = BatchWriter::new(
-                &proto::EvaluateRequest { skip_cache: true, ..Default::default() },
-                0,
-            );
-            let indices = (first..first + batch_boards).map(|index| index % boards.len());
-            indices.clone().for_each(|index| batch.add_board(&boards[index]));
-            (batch.into_message(), indices.map(|index| answers[index]).collect())
+    pub fn new(boards: &[Vec<u8>], batch_boards: usize, mix: Mix) -> Self {
+        let request = mix.questions.to_request(mix.task_timeout);
+        let empty = BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut batch = |first: usize| {
+            let mut batch = empty.clone();
+            for board in boards.iter().cycle().skip(first).take(batch_boards) {
+                batch.add_board(board);
+                if mix.grades {
+                    batch.add_played(claim(board, &mut random).as_bytes());
+                }
+            }
+            batch.into_message()
         };
-        Self { batches: (0..boards.len()).step_by(batch_boards).map(batch).collect(), batch_boards }
+        let batches = (0..boards.len()).step_by(batch_boards).map(&mut batch).collect();
+        Self {
+            batches,
+            expected: Expected { boards: batch_boards, ..empty.expected() },
+            batch_boards,
+        }
     }
 
     pub fn check_fits(&self, limits: Limits) -> Result<(), Error> {
-        let bytes = self.batches.iter().map(|(message, _)| message.len()).max().unwrap_or(0);
+        let bytes = self.batches.iter().map(Bytes::len).max().unwrap_or(0);
         Limits::check("--batch is", self.batch_boards, "max_batch_tasks", limits.max_batch_tasks)?;
         let what = "a batch's length in bytes is";
         Limits::check(what, bytes, "max_message_bytes", limits.max_message_bytes)
     }
 
-    pub(super) fn message(&self, number: u64) -> Bytes {
-        self.batches[number as usize % self.batches.len()].0.clone()
+    /// Which of the batches is sent as the one with this number.
+    pub(super) fn place(&self, number: u64) -> usize {
+        number as usize % self.batches.len()
     }
 
-    /// The number of boards whose answer is not the right one.
-    pub(super) fn count_wrong(&self, number: u64, reply: &Reply) -> u64 {
-        let expected = self.batches[number as usize % self.batches.len()].1.iter().enumerate();
-        let wrong = expected.filter(|&(index, &expected)| {
-            let answer = reply.board(index);
-            answer.verdict.map(|verdict| (verdict, answer.side_to_move, answer.legal_moves))
-                != expected.map(|(verdict, side, moves)| (verdict, Some(side), moves))
-        });
-        wrong.count() as u64
+    pub(super) fn message(&self, place: usize) -> Bytes {
+        self.batches[place].clone()
+    }
+
+    /// A later field overrides an earlier one, and a time of zero is none.
+    pub(super) fn message_without_time_limit(&self, place: usize) -> Bytes {
+        // Field 5, with seconds and nanoseconds of zero.
+        [&self.batches[place][..], &[5 << 3 | 2, 4, 1 << 3, 0, 2 << 3, 0]].concat().into()
+    }
+
+    pub(super) fn blank_reply(&self) -> Reply {
+        Reply::new(self.expected)
+    }
+
+    pub(super) fn has_plies(&self) -> bool {
+        self.expected.plies
     }
 }
 
-/// Positions from random games, the same in every run.
-pub(crate) fn random_boards() -> Vec<Vec<u8>> {
-    const BOARDS: usize = 10_000;
-    const LONGEST_GAME: usize = 120;
+/// Mostly a legal move, as a good model would answer.
+fn claim(board: &[u8], random: &mut fastrand::Rng) -> String {
+    let position =
+        crate::chess::Game::read(board, &Options::default()).and_then(|game| game.position());
+    let legal = position
+        .ok()
+        .and_then(|position| Some(position.san(random.choice(position.legal_moves())?)));
+    legal.filter(|_| random.u8(..5) > 0).unwrap_or("Nf3".into())
+}
+
+/// Positions from random games, or with `as_games` whole games. They are the same in every run.
+pub(crate) fn random_boards(count: usize, as_games: bool) -> Vec<Vec<u8>> {
     let (mut random, mut boards) = (fastrand::Rng::with_seed(1), Vec::new());
-    while boards.len() < BOARDS {
-        let mut position = Position::START;
+    while boards.len() < count {
+        let (mut position, mut game) = (Position::START, String::from("startpos moves"));
         for _ in 0..LONGEST_GAME {
-            boards.push(position.to_string().into_bytes());
+            boards.extend((!as_games).then(|| position.to_string().into_bytes()));
             let Some(next) = random.choice(position.legal_moves()) else { break };
+            game.extend([" ", &position.san(next)]);
             position.play_unchecked(next);
         }
+        boards.extend(as_games.then(|| game.into_bytes()));
     }
     random.shuffle(&mut boards);
     boards

@@ -54,10 +54,13 @@ pub(super) struct Step {
     /// For each part of the run: the boards answered in it, and the latencies of the batches due in it.
     pub intervals: Vec<(u64, Latencies)>,
     pub batches: u64,
+    /// Of the boards in `intervals`, those that came within any deadline.
+    pub in_time: u64,
     /// Batches that fell due but found no room before the end.
     pub unsent: u64,
     /// Failed batches and counts, by their status or error code.
     pub errors: BTreeMap<String, u64>,
+    /// Responses that broke the contract.
     pub wrong: u64,
     /// How often each count of solutions came back.
     pub counts: BTreeMap<u64, u64>,
@@ -75,6 +78,7 @@ impl Step {
             latencies,
             intervals,
             batches: 0,
+            in_time: 0,
             unsent: 0,
             errors,
             wrong: 0,
@@ -107,11 +111,29 @@ impl Step {
         self.boards() as f64 / self.duration.as_secs_f64()
     }
 
+    pub fn in_time_per_second(&self) -> f64 {
+        self.in_time as f64 / self.duration.as_secs_f64()
+    }
+
+    /// Whether the latency at the end is well over that at the start, as behind a growing queue.
+    fn is_falling_behind(&self) -> bool {
+        let typical = |intervals: &[(u64, Latencies)]| {
+            let used = intervals.iter().filter(|(_, latencies)| !latencies.is_empty());
+            used.map(|(_, latencies)| latencies.quantile(0.5)).min()
+        };
+        let (first, last) =
+            (&self.intervals[..INTERVALS / 4], &self.intervals[3 * INTERVALS / 4..]);
+        typical(first)
+            .zip(typical(last))
+            .is_some_and(|(first, last)| last > 2 * first + self.duration / 100)
+    }
+
     /// Whether nearly all that was offered was answered in time, with no error.
     pub fn holds(&self, max_p99: Duration) -> bool {
         let kept_up =
             self.offered.is_some() && self.batches > 0 && self.unsent * 50 <= self.batches;
         kept_up
+            && !self.is_falling_behind()
             && self.errors.is_empty()
             && self.wrong == 0
             && self.latencies.quantile(0.99) <= max_p99

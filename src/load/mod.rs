@@ -3,6 +3,7 @@
 //! At a set rate the loop is open: a batch is timed from when it was due, not from when it could be
 //! sent, so a worker that stalls cannot hide its own delay.
 
+mod check;
 mod corpus;
 mod measures;
 mod plot;
@@ -10,44 +11,69 @@ mod report;
 mod setup;
 mod traffic;
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
-pub(crate) use corpus::{Corpus, random_boards};
+use check::Heard;
+pub(crate) use corpus::{Corpus, Mix, random_boards};
 use measures::Step;
 pub(crate) use report::Report;
 pub(crate) use setup::Setup;
 
-const RAMP_STEPS: u32 = 8;
+/// A ramp halves the gap between what holds and what does not this often, each time for a
+/// sixteenth of the duration.
+const SEARCH_STEPS: usize = 4;
+/// It then tries the rate this often, each time for three sixteenths.
+const PROOF_STEPS: usize = 3;
+/// A short step hides a queue that grows slowly, so the rate to prove is this share of what held.
+const MARGIN: f64 = 0.85;
 /// A step of a ramp holds only if its p99 is under this, unless the user says otherwise.
 const RAMP_P99: Duration = Duration::from_millis(100);
 
 impl Setup {
     /// With no `rate`, each stream keeps a few batches in flight.
     pub fn measure(&self, runtime: &Runtime, rate: Option<f64>) -> Report {
-        Report::new(self, vec![traffic::run(self, runtime, rate, self.warmup, self.duration)], None)
+        let heard = Arc::default();
+        let step = traffic::run(self, runtime, &heard, rate, self.warmup, self.duration);
+        Report::new(self, vec![step], None, self.count_wrong(runtime, &heard))
     }
 
-    /// Goes as fast as it can once, and then halves the gap between what holds and what does not.
+    /// Goes as fast as it can once, searches below that, and proves what it found in longer steps.
     pub fn ramp(
         &self,
         runtime: &Runtime,
         ceiling: Option<f64>,
         max_p99: Option<Duration>,
     ) -> Report {
-        let (length, max_p99) = (self.duration / RAMP_STEPS, max_p99.unwrap_or(RAMP_P99));
-        let mut steps = vec![traffic::run(self, runtime, ceiling, self.warmup, length)];
-        let fastest = (1.25 * steps[0].boards_per_second()).max(1.0);
-        let (mut holds, mut fails) = (0.0, ceiling.unwrap_or(fastest).min(fastest));
-        let is_settled =
-            |steps: &[Step]| steps.len() == RAMP_STEPS as usize || steps[0].holds(max_p99);
-        while !is_settled(&steps) {
-            let rate = f64::midpoint(holds, fails);
-            let step = traffic::run(self, runtime, Some(rate), Duration::ZERO, length);
-            *if step.holds(max_p99) { &mut holds } else { &mut fails } = rate;
-            steps.push(step);
+        let (heard, max_p99) = (Arc::default(), max_p99.or(self.deadline).unwrap_or(RAMP_P99));
+        let (short, long) = (self.duration / 16, self.duration / 16 * 3);
+        let run =
+            |rate, length| traffic::run(self, runtime, &heard, Some(rate), Duration::ZERO, length);
+        let mut steps = vec![traffic::run(self, runtime, &heard, ceiling, self.warmup, long)];
+        if !steps[0].holds(max_p99) {
+            let fastest = steps[0].boards_per_second().max(1.0);
+            let (mut holds, mut fails) = (0.0, ceiling.unwrap_or(fastest).min(fastest));
+            for _ in 0..SEARCH_STEPS {
+                let rate = f64::midpoint(holds, fails);
+                let step = run(rate, short);
+                *if step.holds(max_p99) { &mut holds } else { &mut fails } = rate;
+                steps.push(step);
+            }
+            let mut rate = MARGIN * holds.max(fails / 2.0);
+            for _ in 0..PROOF_STEPS {
+                let step = run(rate, long);
+                rate *= if step.holds(max_p99) { 1.0 } else { MARGIN * MARGIN };
+                steps.push(step);
+            }
         }
-        Report::new(self, steps, Some(max_p99))
+        Report::new(self, steps, Some(max_p99), self.count_wrong(runtime, &heard))
+    }
+
+    fn count_wrong(&self, runtime: &Runtime, heard: &Mutex<Heard>) -> u64 {
+        let heard = crate::search::lock(heard);
+        let wrong = runtime.block_on(heard.count_wrong(&self.corpus, &self.judge));
+        wrong.expect("a worker in this process answers what another did")
     }
 }

@@ -21,11 +21,19 @@ pub(crate) struct Report {
     pub(super) streams: usize,
     queens: Option<u32>,
     counts: u64,
-    wrong_counts: u64,
+    /// Boards and counts, in any step.
+    wrong: u64,
+    is_unary: bool,
+    deadline: Option<Duration>,
 }
 
 impl Report {
-    pub(super) fn new(setup: &Setup, steps: Vec<Step>, ramp: Option<Duration>) -> Self {
+    pub(super) fn new(
+        setup: &Setup,
+        steps: Vec<Step>,
+        ramp: Option<Duration>,
+        wrong_boards: u64,
+    ) -> Self {
         let counts: Vec<_> = steps
             .iter()
             .flat_map(|step| &step.counts)
@@ -37,11 +45,14 @@ impl Report {
         });
         Self {
             counts: counts.iter().map(|(_, times)| times).sum(),
-            wrong_counts: counts
-                .iter()
-                .filter(|(answer, _)| Some(*answer) != right)
-                .map(|(_, times)| times)
-                .sum(),
+            wrong: wrong_boards
+                + counts
+                    .iter()
+                    .filter(|(answer, _)| Some(*answer) != right)
+                    .map(|(_, times)| times)
+                    .sum::<u64>(),
+            is_unary: setup.is_unary,
+            deadline: setup.deadline,
             steps,
             ramp,
             batch_boards: setup.corpus.batch_boards,
@@ -50,18 +61,18 @@ impl Report {
         }
     }
 
-    fn best_step(&self) -> Option<&Step> {
+    fn proven_step(&self) -> Option<&Step> {
         let max_p99 = self.ramp?;
-        self.steps.iter().rfind(|step| step.holds(max_p99))
+        self.steps.last().filter(|step| step.holds(max_p99))
     }
 
-    /// The step that the headline figures are of: in a ramp, the fastest that held.
+    /// The step that the headline figures are of: in a ramp, the last.
     pub(super) fn main(&self) -> &Step {
-        self.best_step().unwrap_or(&self.steps[self.steps.len() - 1])
+        &self.steps[self.steps.len() - 1]
     }
 
     pub fn highest_rate(&self) -> Option<f64> {
-        self.best_step()?.offered
+        self.proven_step()?.offered
     }
 
     pub fn boards_per_second(&self) -> f64 {
@@ -78,7 +89,7 @@ impl Report {
 
     /// In any step.
     pub fn wrong(&self) -> u64 {
-        self.wrong_counts + self.steps.iter().map(|step| step.wrong).sum::<u64>()
+        self.wrong + self.steps.iter().map(|step| step.wrong).sum::<u64>()
     }
 
     fn is_limited_by_generator(&self) -> bool {
@@ -112,6 +123,9 @@ impl Report {
             "wrong": self.wrong(),
             "generator_limited": self.is_limited_by_generator(),
         });
+        if self.deadline.is_some() {
+            report["in_time_boards_per_second"] = step.in_time_per_second().into();
+        }
         if let Some(max_p99) = self.ramp {
             let summary = |step: &Step| {
                 json!({
@@ -165,11 +179,23 @@ impl Report {
             "rate     {} boards a second ({offered})",
             grouped(step.boards_per_second() as u64)
         )?;
+        if let Some(deadline) = self.deadline {
+            let (in_time, deadline) = (step.in_time_per_second(), time(deadline));
+            let share = step
+                .offered
+                .map(|rate| format!(", {:.0}% of those offered", 100.0 * in_time / rate));
+            let (in_time, share) = (human::short(in_time), share.unwrap_or_default());
+            writeln!(text, "in time  {in_time} boards a second within {deadline}{share}")?;
+        }
         let (batches, boards) = (grouped(step.batches), counted(self.batch_boards as u64, "board"));
         writeln!(
             text,
-            "batches  {batches} of {boards} on {} in {}",
-            counted(self.streams as u64, "stream"),
+            "batches  {batches} of {boards} {} in {}",
+            if self.is_unary {
+                "as unary calls".into()
+            } else {
+                format!("on {}", counted(self.streams as u64, "stream"))
+            },
             time(step.duration)
         )?;
         if let Some(n) = self.queens {

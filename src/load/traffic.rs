@@ -6,26 +6,31 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::runtime::Runtime;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout_at};
 use tonic::{Code, Status};
 
+use super::check::{Digests, Heard};
 use super::{Corpus, Setup, Step};
-use crate::Error;
 use crate::client::{Remote, Reply};
 use crate::search::lock;
-use crate::wire::{BatchWriter, proto};
+use crate::wire::{self, BatchWriter, proto};
+use crate::{Error, ErrorKind};
 
 /// Batches that a stream keeps in flight, with no set rate and with one.
 const CLOSED_WINDOW: usize = 4;
 const OPEN_WINDOW: usize = 64;
-/// How long answers are waited for after the last batch is sent.
+/// Unary calls in flight at a set rate, for each connection. One takes a few more at once.
+const OPEN_CALLS: usize = 320;
+/// How long answers are waited for after the last batch is sent, beyond any deadline.
 const DRAIN: Duration = Duration::from_secs(3);
 const RECONNECT: Duration = Duration::from_millis(50);
 
 struct Traffic {
     corpus: Arc<Corpus>,
+    heard: Arc<Mutex<Heard>>,
+    deadline: Option<Duration>,
     /// Seconds between batches, at a set rate.
     spacing: Option<f64>,
     begin: Instant,
@@ -47,6 +52,7 @@ struct Flight {
 pub(super) fn run(
     setup: &Setup,
     runtime: &Runtime,
+    heard: &Arc<Mutex<Heard>>,
     rate: Option<f64>,
     warmup: Duration,
     duration: Duration,
@@ -54,6 +60,8 @@ pub(super) fn run(
     let begin = Instant::now();
     let traffic = Arc::new(Traffic {
         corpus: Arc::clone(&setup.corpus),
+        heard: Arc::clone(heard),
+        deadline: setup.deadline,
         spacing: rate.map(|rate| setup.corpus.batch_boards as f64 / rate),
         begin,
         start: begin + warmup,
@@ -71,7 +79,12 @@ pub(super) fn run(
     let busy_before = busy();
 
     let (mut streams, mut counts) = (JoinSet::new(), JoinSet::new());
-    for remote in setup.remotes.iter().cycle().take(setup.streams) {
+    if setup.is_unary {
+        let at_once = if rate.is_some() { OPEN_CALLS * setup.remotes.len() } else { setup.streams };
+        let calls = Arc::clone(&traffic).send_calls(setup.remotes.clone(), at_once);
+        streams.spawn_on(calls, runtime.handle());
+    }
+    for remote in setup.remotes.iter().cycle().take(setup.streams).filter(|_| !setup.is_unary) {
         streams.spawn_on(Arc::clone(&traffic).send_boards(remote.clone()), runtime.handle());
     }
     for (remote, n) in
@@ -137,11 +150,58 @@ impl Traffic {
         }
     }
 
+    fn last_moment(&self) -> Instant {
+        self.end + DRAIN + self.deadline.unwrap_or_default()
+    }
+
+    fn message(&self, number: u64) -> bytes::Bytes {
+        self.corpus.message(self.corpus.place(number))
+    }
+
+    fn flight(&self, (number, due): (u64, Instant)) -> Flight {
+        Flight { number, due, reply: self.corpus.blank_reply() }
+    }
+
+    /// The calls go round the connections.
+    async fn send_calls(self: Arc<Self>, remotes: Vec<Remote>, at_once: usize) {
+        let (places, mut remotes) = (Arc::new(Semaphore::new(at_once)), remotes.iter().cycle());
+        while let Ok(Ok(place)) =
+            timeout_at(self.end.into(), Arc::clone(&places).acquire_owned()).await
+            && let Some((next, remote)) = self.next_batch().await.zip(remotes.next().cloned())
+        {
+            let traffic = Arc::clone(&self);
+            tokio::spawn(async move {
+                let mut flight = traffic.flight(next);
+                if let Err(status) = traffic.call(&remote, &mut flight).await {
+                    traffic.lose([flight].into_iter(), &status);
+                    sleep(if traffic.spacing.is_some() { Duration::ZERO } else { RECONNECT }).await;
+                }
+                drop(place);
+            });
+        }
+        let _ = places.acquire_many(at_once as u32).await;
+    }
+
+    async fn call(&self, remote: &Remote, flight: &mut Flight) -> Result<(), Status> {
+        let end = self.deadline.map_or(self.last_moment(), |deadline| flight.due + deadline);
+        let left = self.deadline.map(|_| end.saturating_duration_since(Instant::now()));
+        let call = remote.unary(wire::EVALUATE, self.message(flight.number), left);
+        match timeout_at(end.into(), call).await {
+            Ok(Ok(response)) => match self.absorb(flight, response)? {
+                true => Ok(()),
+                false => Err(Status::data_loss("a unary response left its batch incomplete")),
+            },
+            // tonic reports its own timer as a cancellation.
+            Ok(Err(status)) if Instant::now() < end => Err(status),
+            _ => Err(Status::deadline_exceeded("")),
+        }
+    }
+
     async fn send_boards(self: Arc<Self>, remote: Remote) {
         while let Some(first) = self.next_batch().await {
             let mut flights = BTreeMap::new();
             let outcome =
-                timeout_at((self.end + DRAIN).into(), self.stream(&remote, first, &mut flights))
+                timeout_at(self.last_moment().into(), self.stream(&remote, first, &mut flights))
                     .await;
             let Err(status) = outcome.unwrap_or_else(|_| Err(Status::deadline_exceeded(""))) else {
                 return;
@@ -158,13 +218,8 @@ impl Traffic {
         flights: &mut BTreeMap<u64, Flight>,
     ) -> Result<(), Status> {
         let window = if self.spacing.is_some() { OPEN_WINDOW } else { CLOSED_WINDOW };
-        let flight = |(number, due)| Flight {
-            number,
-            due,
-            reply: Reply::expecting(self.corpus.batch_boards, 0),
-        };
-        flights.insert(0, flight(first));
-        let mut exchange = remote.exchange(self.corpus.message(first.0), window).await?;
+        flights.insert(0, self.flight(first));
+        let mut exchange = remote.exchange(self.message(first.0), window).await?;
         let (mut sent, mut sending) = (1, true);
         while sending || !flights.is_empty() {
             tokio::select! {
@@ -174,8 +229,8 @@ impl Traffic {
                     sending = next.is_some();
                     if let Some(next) = next {
                         // This fails only on a stream that is closed, and the responses then say why.
-                        let _ = exchange.requests.try_send(self.corpus.message(next.0));
-                        flights.insert(sent, flight(next));
+                        let _ = exchange.requests.try_send(self.message(next.0));
+                        flights.insert(sent, self.flight(next));
                         sent += 1;
                     }
                 }
@@ -189,29 +244,46 @@ impl Traffic {
         response: proto::EvaluateResponse,
         flights: &mut BTreeMap<u64, Flight>,
     ) -> Result<(), Status> {
-        let (index, refusal) = (response.batch_index, response.error.as_ref().map(Error::from));
+        let index = response.batch_index;
         let flight = flights
             .get_mut(&index)
             .ok_or_else(|| Status::data_loss("a response to no open batch"))?;
-        if let Some(refusal) = refusal {
-            lock(&self.step).add_errors(refusal.kind().name(), 1);
-        } else if flight.reply.absorb(response)? {
-            let (now, wrong) =
-                (Instant::now(), self.corpus.count_wrong(flight.number, &flight.reply));
-            let mut step = lock(&self.step);
-            step.wrong += wrong;
-            if let Some(due) = flight.due.checked_duration_since(self.start) {
-                step.batches += 1;
-                step.add_latency(due, now - flight.due, 1);
-            }
-            let interval =
-                now.checked_duration_since(self.start).and_then(|time| step.interval(time));
-            interval.into_iter().for_each(|(boards, _)| *boards += self.corpus.batch_boards as u64);
-        } else {
-            return Ok(());
+        if self.absorb(flight, response)? {
+            flights.remove(&index);
         }
-        flights.remove(&index);
         Ok(())
+    }
+
+    /// True once the batch is complete.
+    fn absorb(
+        &self,
+        flight: &mut Flight,
+        response: proto::EvaluateResponse,
+    ) -> Result<bool, Status> {
+        if let Some(refusal) = response.error.as_ref().map(Error::from) {
+            lock(&self.step).add_errors(refusal.kind().name(), 1);
+            return Ok(true);
+        } else if !flight.reply.absorb(response)? {
+            return Ok(false);
+        }
+        let now = Instant::now();
+        let Some(digests) = Digests::of(&self.corpus, &flight.reply) else {
+            lock(&self.step).add_errors(ErrorKind::TimedOut.name(), 1);
+            return Ok(true);
+        };
+        lock(&self.heard).note(self.corpus.place(flight.number), digests);
+        let (mut step, boards) = (lock(&self.step), self.corpus.batch_boards as u64);
+        if let Some(due) = flight.due.checked_duration_since(self.start) {
+            step.batches += 1;
+            step.add_latency(due, now - flight.due, 1);
+        }
+        let time = now.checked_duration_since(self.start);
+        if let Some((answered, _)) = time.and_then(|time| step.interval(time)) {
+            *answered += boards;
+            let is_in_time = self.deadline.is_none_or(|deadline| now - flight.due <= deadline);
+            step.in_time += if is_in_time { boards } else { 0 };
+        }
+        Ok(true)
     }
 
     fn lose(&self, flights: impl ExactSizeIterator<Item = Flight>, status: &Status) {

@@ -38,6 +38,32 @@ fn a_sound_worker_passes_and_thresholds_fail_it() {
 }
 
 #[test]
+fn every_question_can_be_sent_and_is_checked() {
+    let worker = Worker::start("");
+    for flags in
+        ["--mate 1 --grade", "--explain --unary", "--plies", "--perft 2 --unary --deadline 30s"]
+    {
+        let found = report(
+            &load(&worker.address, &format!("--rate 500 --duration 300ms {flags}")).exits(0),
+        );
+        assert!(found["batches"].as_u64() > Some(0) && found["wrong"] == 0, "{flags}: {found}");
+    }
+    for kind in ["mate", "board", "game", "perft"] {
+        assert!(worker.metric(&format!("tasks_total{{kind=\"{kind}\"")) > 0, "{kind}");
+    }
+    let late = report(
+        &load(&worker.address, "--perft 9 --unary --deadline 100ms --duration 300ms").exits(1),
+    );
+    assert!(
+        late["in_time_boards_per_second"] == 0.0
+            && late["errors_by_code"]["deadline_exceeded"].as_u64() > Some(0)
+    );
+    // The mock answers no mate search.
+    let (address, _runtime) = mock::worker(|_| ());
+    load(&address, "--mate 1 --duration 200ms").exits(4).says("wrong");
+}
+
+#[test]
 fn a_ramp_finds_a_rate_under_what_the_worker_can_do() {
     // One stream of this worker answers at most 5,000 boards a second.
     let (address, _runtime) = mock::worker(|_| std::thread::sleep(Duration::from_millis(10)));
@@ -47,7 +73,7 @@ fn a_ramp_finds_a_rate_under_what_the_worker_can_do() {
         folder.path("plot.svg").display()
     );
     let found = report(&load(&address, &flags).exits(0));
-    assert!((1.0..6000.0).contains(&found["highest_rate"].as_f64().unwrap()), "{found}");
+    assert!((1.0..4500.0).contains(&found["highest_rate"].as_f64().unwrap()), "{found}");
     assert!(folder.read("plot.svg").starts_with(b"<svg"));
 }
 
