@@ -13,16 +13,10 @@ import queenside
 
 class Worker:
     def __init__(self, log, flags):
-        command = [
-            "queenside",
-            "serve",
-            "--listen",
-            "127.0.0.1:0",
-            "--metrics-listen",
-            "127.0.0.1:0",
-        ]
+        ports = {"QUEENSIDE_LISTEN": "127.0.0.1:0", "QUEENSIDE_METRICS_LISTEN": "127.0.0.1:0"}
+        command = ["queenside", "serve", *flags]
         with log.open("w") as stderr:
-            self.process = subprocess.Popen([*command, *flags], stderr=stderr)
+            self.process = subprocess.Popen(command, stderr=stderr, env=os.environ | ports)
         self.metrics_address = eventually(
             lambda: re.search(r"http://(\S+)/metrics", log.read_text())
         )[1]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from queenside._access import Access, FilePath
 from queenside._boards import ShortBatch, of_boards, of_games, within_limits
-from queenside._fleet import Access, FilePath, Fleet, Send
+from queenside._fleet import Fleet, Send
 from queenside._layout import Layout
 from queenside._local import LocalWorker
 from queenside._options import BoardOptions
@@ -27,9 +28,10 @@ _NO_SEQUENCE = ("columns", "fen", "mainline")
 class Client:
     """Talks to workers. It may be shared between threads.
 
-    `servers` is one address or several, as `host:port` or a URL. With none, the client starts the
-    `queenside` program with `threads` threads (default: every core), and stops it on closing.
-    It gives up on a batch that has been lost for `retry_for` seconds.
+    `servers` is one address or several, as `host:port`, a URL or a gRPC target such as
+    `dns:///workers:50051`. With none, the client starts the `queenside` program with `threads`
+    threads (default: every core), and stops it on closing. A batch is sent again once its worker
+    has said nothing for `silence_timeout` seconds, and is given up after `retry_for` seconds.
     """
 
     def __init__(
@@ -42,15 +44,17 @@ class Client:
         tls_cert: FilePath | None = None,
         tls_key: FilePath | None = None,
         retry_for: float = 15.0,
+        silence_timeout: float = 10.0,
     ) -> None:
         addresses = [servers] if isinstance(servers, str) else list(servers or [])
         if servers is not None and not addresses:
             raise ValueError("servers is empty; pass None to start a worker")
         self._local = None if addresses else LocalWorker(threads)
         if self._local:
-            self._fleet = Fleet([self._local.address], Access(), 0)
+            self._fleet = Fleet([self._local.address], Access(), 0, None)
         else:
-            self._fleet = Fleet(addresses, Access(token_file, tls_ca, tls_cert, tls_key), retry_for)
+            access = Access(token_file, tls_ca, tls_cert, tls_key)
+            self._fleet = Fleet(addresses, access, retry_for, silence_timeout)
         self._most_boards = self._fleet.limit("max_batch_tasks", 1 << 20)
         self._most_bytes = self._fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES
         self._most_board_bytes = self._fleet.limit("max_board_bytes", self._most_bytes)

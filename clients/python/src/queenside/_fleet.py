@@ -4,43 +4,42 @@ import random
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar
 
 import grpc
 
+from queenside._access import Access
+from queenside._calls import Calls, Silence, Watchdog
 from queenside._errors import Unavailable, task_error
 from queenside.v1 import evaluator_pb2 as pb
 
-FilePath = str | PathLike[str]
 # Sends one encoded batch, and returns every response to it. The flag picks the unary call, which
 # costs less but must be quick and small.
 Send = Callable[[bytes, bool], list[pb.EvaluateResponse]]
 _T = TypeVar("_T")
 
 _SERVICE = "/queenside.v1.EvaluatorService/"
-_CONNECT_SECONDS = 10.0
-_CHANNEL_OPTIONS = [
-    # A worker that vanishes without a word is found by pings.
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 2000),
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.use_local_subchannel_pool", 1),
-]
+# Behind a proxy, another try may reach another worker than one that is frozen.
+_CONNECT_SECONDS = (2.0, 3.0, 5.0)
+# After a silence, for this long each call to that address must first answer an empty batch.
+_DOUBT_SECONDS = 60.0
+_PROBE_SECONDS = 2.0
+# How much longer a worker may be silent if it sends no progress while work is queued.
+_OLD_WORKERS_SILENCE = 6
+# A batch may meet silence this often however long that takes, each time for twice as long.
+_FREE_SILENCES = 3
+_FREE_PROBES = 8
+_LONGEST_PUSHBACK = 60.0
 _MAY_PASS = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.RESOURCE_EXHAUSTED,
     grpc.StatusCode.ABORTED,
     grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.UNKNOWN,
 }
@@ -51,77 +50,30 @@ _REFUSALS = {
 }
 
 
-@dataclass(frozen=True)
-class Access:
-    """The files of `--token-file`, `--tls-ca`, `--tls-cert` and `--tls-key`."""
-
-    token_file: FilePath | None = None
-    tls_ca: FilePath | None = None
-    tls_cert: FilePath | None = None
-    tls_key: FilePath | None = None
-
-    def metadata(self) -> tuple[tuple[str, str], ...]:
-        if self.token_file is None:
-            return ()
-        return (("authorization", f"Bearer {Path(self.token_file).read_text().strip()}"),)
-
-    def channel(self, address: str) -> grpc.Channel:
-        if (self.tls_cert is None) != (self.tls_key is None):
-            raise ValueError("tls_cert and tls_key go together")
-        scheme, _, target = address.rstrip("/").rpartition("://")
-        files = [
-            path and Path(path).read_bytes() for path in (self.tls_ca, self.tls_key, self.tls_cert)
-        ]
-        if scheme != "https" and not any(files):
-            return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
-        credentials = grpc.ssl_channel_credentials(*(file or None for file in files))
-        return grpc.secure_channel(target, credentials, _CHANNEL_OPTIONS)
-
-
 @dataclass
 class _Worker:
     address: str
     channel: grpc.Channel
     batches: int = 0
     shunned_until: float = 0.0
+    doubted_until: float = 0.0
+    # It sends progress while work is queued too, which one of 0.1.0 does not.
+    is_never_silent: bool = False
 
     @cached_property
     def unary(self) -> Any:
         return self.channel.unary_unary(_SERVICE + "Evaluate")
 
 
-class Calls:
-    """The calls of one piece of work, which are cancelled together."""
-
-    def __init__(self) -> None:
-        self._open: set[Any] = set()
-        self.cancelled = False
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        for call in self._open.copy():
-            call.cancel()
-
-    @contextmanager
-    def holding(self, call: Any) -> Iterator[Any]:
-        self._open.add(call)
-        try:
-            if self.cancelled:
-                call.cancel()
-            yield call
-        finally:
-            # It is over by now, unless this thread was interrupted.
-            call.cancel()
-            self._open.discard(call)
-
-
 class Fleet:
     """Any number of threads may use it at once."""
 
-    def __init__(self, addresses: Sequence[str], access: Access, retry_for: float) -> None:
+    def __init__(
+        self, addresses: Sequence[str], access: Access, retry_for: float, silence: float | None
+    ) -> None:
         self._metadata = access.metadata()
         self._workers = [_Worker(address, access.channel(address)) for address in addresses]
-        self._retry_for = retry_for
+        self._retry_for, self._silence, self._watchdog = retry_for, silence, Watchdog()
         self._lock = threading.Lock()
         with ThreadPoolExecutor(len(addresses)) as pool:
             answers = list(pool.map(self._info, self._workers))
@@ -131,12 +83,18 @@ class Fleet:
             raise Unavailable("; ".join(map(str, answers)))
 
     def _info(self, worker: _Worker) -> pb.GetInfoResponse | str:
-        try:
-            call: Any = worker.channel.unary_unary(_SERVICE + "GetInfo")
-            return pb.GetInfoResponse.FromString(call(b"", _CONNECT_SECONDS, self._metadata))
-        except grpc.RpcError as error:
-            worker.shunned_until = time.monotonic() + 2
-            return f"cannot use the worker at {worker.address}: {error.details()}"
+        call: Any = worker.channel.unary_unary(_SERVICE + "GetInfo")
+        for seconds in _CONNECT_SECONDS:
+            try:
+                info = pb.GetInfoResponse.FromString(call(b"", seconds, self._metadata))
+                worker.is_never_silent = info.HasField("progress_interval")
+                return info
+            except grpc.RpcError as error:
+                complaint = f"cannot use the worker at {worker.address}: {error.details()}"
+                if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                    break
+        worker.shunned_until = time.monotonic() + 2
+        return complaint
 
     def limit(self, name: str, most: int) -> int:
         """The tightest of the workers' limits of this name, and `most`."""
@@ -168,52 +126,82 @@ class Fleet:
 
     def _send(self, request: bytes, is_unary: bool, calls: Calls) -> list[pb.EvaluateResponse]:
         losses: list[float] = []
+        silences = probes = 0
         while True:
-            with self._least_busy() as worker:
-                try:
-                    if (wait := worker.shunned_until - time.monotonic()) > 0:
-                        time.sleep(wait)
-                    if is_unary:
-                        reply = worker.unary(request, metadata=self._metadata)
-                        return [pb.EvaluateResponse.FromString(reply)]
-                    return self._exchange(worker, request, calls)
-                except grpc.RpcError as error:
-                    if is_unary and error.code() in _REFUSALS:
-                        # A stream names the fault of a batch exactly.
-                        is_unary = False
-                        continue
-                    losses.append(time.monotonic())
-                    # Every worker gets a try, however short the patience.
-                    is_hopeless = (
-                        len(losses) >= len(self._workers)
-                        and losses[-1] - losses[0] >= self._retry_for
-                    )
-                    if error.code() not in _MAY_PASS or is_hopeless or calls.cancelled:
-                        raise Unavailable(
-                            f"gave up on the worker at {worker.address}: {error.details()}"
-                        ) from None
-                    backoff = 0.05 * 2 ** min(len(losses), 5)
-                    worker.shunned_until = losses[-1] + backoff * random.uniform(0.5, 1.5)
+            worker = self._take_least_busy()
+            try:
+                while (wait := worker.shunned_until - time.monotonic()) > 0:
+                    time.sleep(wait)
+                limit = self._silence and self._silence * 2**silences
+                limit = limit and limit * (1 if worker.is_never_silent else _OLD_WORKERS_SILENCE)
+                if is_unary and worker.doubted_until < time.monotonic():
+                    reply = worker.unary(request, limit, self._metadata)
+                    return [pb.EvaluateResponse.FromString(reply)]
+                return self._exchange(worker, request, calls, limit)
+            except Silence as silence:
+                cause, pause, may_pass = str(silence), None, True
+                silences, probes = silences + (not silence.in_probe), probes + silence.in_probe
+                is_free = silences <= _FREE_SILENCES and probes <= _FREE_PROBES
+                worker.doubted_until = time.monotonic() + _DOUBT_SECONDS
+            except grpc.RpcError as error:
+                if is_unary and error.code() in _REFUSALS:
+                    # A stream names the fault of a batch exactly.
+                    is_unary = False
+                    continue
+                cause, pause, is_free = str(error.details()), _pushback(error), False
+                may_pass = error.code() in _MAY_PASS and (pause is None or pause >= 0)
+                # A stream tells a slow worker from a frozen one.
+                is_unary &= error.code() != grpc.StatusCode.DEADLINE_EXCEEDED
+            finally:
+                with self._lock:
+                    worker.batches -= 1
+            losses.append(time.monotonic())
+            # Every worker gets a try, however short the time for retries.
+            is_hopeless = (
+                len(losses) >= len(self._workers) and losses[-1] - losses[0] >= self._retry_for
+            )
+            if not may_pass or (is_hopeless and not is_free) or calls.cancelled:
+                raise Unavailable(f"gave up on the worker at {worker.address}: {cause}")
+            if pause is None:
+                pause = 0.05 * 2 ** min(len(losses), 5) * random.uniform(0.5, 1.5)
+            worker.shunned_until = max(worker.shunned_until, losses[-1] + pause)
 
-    @contextmanager
-    def _least_busy(self) -> Iterator[_Worker]:
+    def _take_least_busy(self) -> _Worker:
         with self._lock:
-            now = time.monotonic()
-            worker = min(self._workers, key=lambda w: (max(w.shunned_until, now), w.batches))
+            now, worker = time.monotonic(), self._workers[0]
+            if len(self._workers) > 1:
+                worker = min(
+                    self._workers,
+                    key=lambda w: (max(w.shunned_until, now), w.doubted_until > now, w.batches),
+                )
             worker.batches += 1
-        try:
-            yield worker
-        finally:
-            with self._lock:
-                worker.batches -= 1
+        return worker
 
-    def _exchange(self, worker: _Worker, request: bytes, calls: Calls) -> list[pb.EvaluateResponse]:
+    def _exchange(
+        self, worker: _Worker, request: bytes, calls: Calls, limit: float | None
+    ) -> list[pb.EvaluateResponse]:
         # A stream of one batch: its answer may be of any size, and a proxy can balance each.
-        method: Any = worker.channel.unary_stream(_SERVICE + "EvaluateStream")
-        with calls.holding(method(request, metadata=self._metadata)) as call:
-            responses = [pb.EvaluateResponse.FromString(response) for response in call]
+        path, probe = _SERVICE + "EvaluateStream", None
+        if limit and worker.doubted_until > time.monotonic():
+            method: Any = worker.channel.stream_stream(path)
+            call = method(iter([b"", request]), metadata=self._metadata)
+            probe = min(limit, _PROBE_SECONDS)
+        else:
+            method = worker.channel.unary_stream(path)
+            call = method(request, metadata=self._metadata)
+        with calls.holding(call):
+            messages = self._watchdog.read(call, limit, probe)
+        responses = list(map(pb.EvaluateResponse.FromString, messages[1 if probe else 0 :]))
         if not responses or not responses[-1].batch_complete:
             raise Unavailable("the worker broke the contract: it left a batch incomplete")
         if responses[-1].HasField("error"):
             raise task_error(responses[-1].error)
         return responses
+
+
+def _pushback(error: Any) -> float | None:
+    """The seconds that the worker asks us to wait, if it does. A negative number means never."""
+    millis = dict(error.trailing_metadata() or ()).get("grpc-retry-pushback-ms")
+    if millis is None:
+        return None
+    return min(int(millis) / 1000, _LONGEST_PUSHBACK) if millis.isdecimal() else -1

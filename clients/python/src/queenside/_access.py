@@ -1,0 +1,58 @@
+"""From an address and the files that give access to a channel."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import grpc
+
+FilePath = str | PathLike[str]
+
+_CHANNEL_OPTIONS: list[tuple[str, int | str]] = [
+    # A worker that vanishes without a word is found by pings. Newer versions of grpcio wait for the
+    # answer to a ping by the third setting, and older ones by the second.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.use_local_subchannel_pool", 1),
+]
+# These name several workers.
+_LIST_SCHEMES = ("dns:", "ipv4:", "ipv6:")
+
+
+@dataclass(frozen=True)
+class Access:
+    """The files of `--token-file`, `--tls-ca`, `--tls-cert` and `--tls-key`."""
+
+    token_file: FilePath | None = None
+    tls_ca: FilePath | None = None
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        if self.token_file is None:
+            return ()
+        return (("authorization", f"Bearer {Path(self.token_file).read_text().strip()}"),)
+
+    def channel(self, address: str) -> grpc.Channel:
+        if (self.tls_cert is None) != (self.tls_key is None):
+            raise ValueError("tls_cert and tls_key go together")
+        target = address.rstrip("/").removeprefix("http://").removeprefix("https://")
+        options = list(_CHANNEL_OPTIONS)
+        if target.startswith(_LIST_SCHEMES):
+            options.append(("grpc.lb_policy_name", "round_robin"))
+        if target.startswith(_LIST_SCHEMES[1:]):
+            # The whole list is no valid `:authority`.
+            first = target.partition(":")[2].lstrip("/").partition(",")[0]
+            options.append(("grpc.default_authority", first))
+        files = [
+            path and Path(path).read_bytes() for path in (self.tls_ca, self.tls_key, self.tls_cert)
+        ]
+        if not address.startswith("https://") and not any(files):
+            return grpc.insecure_channel(target, options)
+        credentials = grpc.ssl_channel_credentials(*(file or None for file in files))
+        return grpc.secure_channel(target, credentials, options)
