@@ -10,7 +10,7 @@ services:
       OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4317
       OTEL_SERVICE_NAME: queenside
     healthcheck:
-      test: [CMD, queenside, health]
+      test: [CMD, curl, -fsS, "http://localhost:9464/healthz"]
       interval: 5s
       timeout: 3s
     # Longer than the worker's own grace time.
@@ -29,8 +29,6 @@ services:
     depends_on:
       worker:
         condition: service_healthy
-        # nginx looks the workers up only when it starts.
-        restart: true
     restart: unless-stopped
 
   prometheus:
@@ -42,12 +40,10 @@ services:
       interval: 10s
 
   jaeger:
-    image: jaegertracing/all-in-one:1.72.0
-    environment:
-      MEMORY_MAX_TRACES: "50000"
+    image: jaegertracing/jaeger:2.11.0
     ports: ["127.0.0.1:16686:16686"]
     healthcheck:
-      test: [CMD, wget, -q, --spider, "http://127.0.0.1:14269/"]
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:13133/status"]
       interval: 10s
 
   load:

@@ -48,17 +48,22 @@ impl Drop for Nginx {
 }
 
 fn nginx(folder: &Folder, [first, second]: &[Worker; 2]) -> (Nginx, String) {
-    let (address, upstream) = (free_address(), "worker:50051 max_fails=1 fail_timeout=2s;");
+    let (address, upstream) = (free_address(), "worker:50051 resolve max_fails=1 fail_timeout=2s;");
     let both = [first, second]
         .map(|worker| upstream.replace("worker:50051", &worker.address))
         .join(" server ");
     let config = readdressed(
         folder,
         "nginx.conf",
-        &[(upstream, both), ("listen 50051", format!("listen {address}"))],
+        &[
+            (upstream, both),
+            ("resolver 127.0.0.11", format!("resolver {}", free_address())),
+            ("listen 50051", format!("listen {address}")),
+        ],
     );
     let mut command = tool(&format!("nginx -e stderr -c {config} -g"));
-    command.arg(format!("daemon off; pid {};", folder.path("nginx.pid").display()));
+    // Only for root does the user matter, and then the usual one may not exist.
+    command.arg(format!("daemon off; user root; pid {};", folder.path("nginx.pid").display()));
     let nginx = Nginx(Process::start(command));
     eventually(|| TcpStream::connect(&address).is_ok());
     (nginx, address)
@@ -129,6 +134,21 @@ async fn behind_nginx_a_worker_that_stops_under_load_loses_nothing() {
         report["errors_by_code"].as_object().unwrap().keys().all(|code| code == "unavailable"),
         "{report}"
     );
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn behind_nginx_a_frozen_worker_holds_up_no_job() {
+    let (folder, workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
+    let (_nginx, address) = nginx(&folder, &workers);
+    folder.write("in.txt", format!("{CHECK}\n").repeat(2000));
+    folder.run("eval in.txt --perft 3 -o whole.csv").exits(0);
+    workers[0].process.signal(Signal::STOP);
+    let job = format!(
+        "eval in.txt --perft 3 -o out.csv --streams 4 --silence-timeout 2s --server {address}"
+    );
+    folder.run(&job).exits(0).says("said nothing for 2s");
+    assert!(folder.read("out.csv") == folder.read("whole.csv"));
 }
 
 #[test]
