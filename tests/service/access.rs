@@ -1,23 +1,9 @@
 //! Tokens, TLS and mutual TLS.
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use tonic::Code;
 
 use crate::support::grpc::counts;
-use crate::support::{Folder, Worker, eventually};
-
-/// Writes `NAME-ca.pem`, and `NAME.pem` with `NAME.key`, which that authority signed.
-fn certify(folder: &Folder, name: &str) {
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(rcgen::DnType::CommonName, format!("{name} authority"));
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    let (key, names) = (KeyPair::generate().unwrap(), ["localhost".into(), "127.0.0.1".into()]);
-    let certificate = CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
-    folder.write(&format!("{name}-ca.pem"), authority.pem());
-    folder.write(&format!("{name}.pem"), certificate.pem());
-    folder.write(&format!("{name}.key"), key.serialize_pem());
-}
+use crate::support::{Folder, Worker, certify, eventually};
 
 fn worker(folder: &Folder, flags: &str) -> Worker {
     Worker::start_with(flags, |command| {
@@ -60,6 +46,9 @@ fn tls_checks_the_worker_and_mutual_tls_the_client_too() {
     count(&mutual, "--tls-ca worker-ca.pem --tls-cert client.pem --tls-key client.key").exits(0);
     count(&mutual, "--tls-ca worker-ca.pem --tls-cert worker.pem --tls-key worker.key").exits(3);
     count(&mutual, "--tls-ca worker-ca.pem").exits(3);
+
+    let authority = worker(&folder, "--tls-cert worker-ca.pem --tls-key worker-ca.key");
+    count(&authority, "--tls-ca worker-ca.pem").fails(3, "CA:FALSE");
 
     folder.write("empty", "\n");
     folder.run("serve --tls-cert worker.pem --tls-key client.key").fails(2, "client.key");

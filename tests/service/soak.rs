@@ -1,4 +1,4 @@
-//! Mixed work, cancellations and killed workers, for as long as `QUEENSIDE_SOAK` says.
+//! Mixed work, overload, cancellations and killed workers, for as long as `QUEENSIDE_SOAK` says.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use rustix::process::Signal;
 
 use crate::support::{CHECK, Folder, MATE_IN_2, START, Worker};
 
-const FLAGS: &str = "--threads 1 --hash-mib 2 --cache-entries 0";
+const FLAGS: &str = "--threads 1 --hash-mib 2 --cache-entries 0 --max-memory-mib 256";
 
 #[test]
 #[ignore = "takes 20 seconds, or as long as QUEENSIDE_SOAK says"]
@@ -31,8 +31,10 @@ fn a_fleet_under_abuse_gives_every_answer_in_flat_memory() {
     let servers = format!("--server {} --server {}", steady.address, victim.address);
     let (start, mut memory) = (Instant::now(), Vec::new());
     while start.elapsed() < length {
-        let abandoned = [format!("queens 21 {servers}"), format!("load {servers} --rate 50k")]
-            .map(|job| folder.start(&job));
+        let overload = format!("load {servers} --perft 4 --unary --deadline 200ms --rate 2k");
+        let abandoned =
+            [format!("queens 21 {servers}"), format!("load {servers} --rate 50k"), overload]
+                .map(|job| folder.start(&job));
         victim = std::thread::scope(|scope| {
             for (job, expected) in jobs.iter().zip(&expected) {
                 let (folder, servers) = (&folder, &servers);
@@ -55,5 +57,9 @@ fn a_fleet_under_abuse_gives_every_answer_in_flat_memory() {
         .map(|part| *part.iter().max().unwrap())
         .collect();
     println!("{} rounds; MiB in each fifth of them: {peaks:?}", memory.len());
+    assert!(
+        steady.process.peak_mib() < Some(320)
+            && steady.metric("refusals_total{reason=\"overloaded\"}") > 0
+    );
     assert!(peaks.iter().all(|&peak| peak <= peaks[0] + 64), "{peaks:?}");
 }
