@@ -8,19 +8,24 @@ mod datasets;
 mod inputs;
 mod library;
 mod measure;
+mod overload;
 mod service;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/service/support/mod.rs"]
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 13] = [
+const PARTS: [(&str, bool, fn()); 17] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
     ("mate", true, library::mate),
     ("queens", true, library::queens),
     ("service", true, service::under_stress),
+    ("goodput", true, overload::goodput),
+    ("memory", true, overload::memory),
+    ("stalls", true, overload::stalls),
+    ("unary", true, overload::unary_cost),
     ("files", true, datasets::files),
     ("python", true, datasets::beside_python_chess),
     ("columns", true, columns::beside_python_chess),
@@ -31,6 +36,9 @@ const PARTS: [(&str, bool, fn()); 13] = [
 ];
 
 fn main() {
+    if std::env::var_os(overload::AS_IDLE_SERVICE).is_some() {
+        return overload::serve_idly();
+    }
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let names = PARTS.map(|(name, ..)| name);
     assert!(named.iter().all(|name| names.contains(&name.as_str())), "the parts are {names:?}");

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::grpc::{Stream, boards, long_count};
-use crate::support::{Folder, START, Worker, run};
+use crate::support::grpc::{Stream, long_count};
+use crate::support::{Folder, Worker, run};
 use crate::{inputs, measure};
 
 struct Load(Folder);
@@ -96,14 +96,6 @@ pub fn under_stress() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let slowest = (0..10).map(|_| runtime.block_on(time_to_idle(&worker))).max().unwrap();
     println!("  from a cancellation until no thread runs: {slowest:.1?} at most");
-
-    let _stalled = runtime.block_on(never_read(&worker));
-    let served = load.run(&worker, "--duration 2s --rate 200k");
-    println!(
-        "  eight clients never read: others' p99 {} ms, peak {} MiB",
-        served["latency_ms"]["p99"],
-        worker.process.peak_mib().unwrap()
-    );
 }
 
 async fn time_to_idle(worker: &Worker) -> Duration {
@@ -116,23 +108,6 @@ async fn time_to_idle(worker: &Worker) -> Duration {
         std::thread::sleep(Duration::from_micros(500));
     }
     start.elapsed()
-}
-
-async fn never_read(worker: &Worker) -> Vec<Stream> {
-    let (request, mut streams) =
-        (boards(&[START; 2000]).asking(|options| options.explain = true), Vec::new());
-    for _ in 0..8 {
-        let stream = Stream::open(&mut worker.client().await).await.unwrap();
-        while tokio::time::timeout(
-            Duration::from_millis(500),
-            stream.requests.send(request.clone()),
-        )
-        .await
-        .is_ok()
-        {}
-        streams.push(stream);
-    }
-    streams
 }
 
 pub fn twenty_queens() {

@@ -1,0 +1,163 @@
+//! A worker that is offered more than it can do or hold, and the cost of its smallest call.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tokio::runtime::Runtime;
+use tokio::task::JoinSet;
+
+use crate::support::grpc::*;
+use crate::support::{CHECK, Folder, Process, START, Worker, eventually, mock};
+
+/// With this variable, the benchmark's program is a tonic service that does nothing.
+pub const AS_IDLE_SERVICE: &str = "QUEENSIDE_BENCH_IDLE_SERVICE";
+
+fn load(worker: &Worker, folder: &Folder, flags: &str) -> Value {
+    let words = format!("load --format json --server {} {flags}", worker.address);
+    let report: Value = serde_json::from_str(folder.run(&words).text()).unwrap();
+    assert_eq!(report["wrong"], 0);
+    report
+}
+
+pub fn goodput() {
+    let (worker, folder) = (Worker::start(""), Folder::new());
+    folder.write("start.fen", START);
+    for job in [
+        "--input start.fen --perft 6 --deadline 5s",
+        "--input start.fen --perft 6 --deadline 1s",
+        "--input start.fen --perft 5 --deadline 200ms",
+        "--mate 3 --batch 10 --deadline 1s",
+    ] {
+        let in_time = |flags: &str| {
+            let report = load(
+                &worker,
+                &folder,
+                &format!("{job} --unary --warmup 5s --duration 10s {flags}"),
+            );
+            report["in_time_boards_per_second"].as_f64().unwrap()
+        };
+        let capacity = in_time("--streams 2");
+        let shares = [3.0, 10.0].map(|times| in_time(&format!("--rate {}", times * capacity)));
+        let [thrice, tenfold] = shares.map(|rate| 100.0 * rate / capacity);
+        println!(
+            "  {job}: {capacity:.1} a second; offered 3x, {thrice:.0}% of that; 10x, {tenfold:.0}%"
+        );
+    }
+}
+
+pub fn memory() {
+    let (runtime, folder) = (Runtime::new().unwrap(), Folder::new());
+    let explained = |count| boards(&vec![START; count]).asking(|options| options.explain = true);
+    let fresh_count = EvaluateRequest { skip_cache: true, ..long_count() };
+    let cases: [(&str, u32, &dyn Fn(u32) -> EvaluateRequest); 6] = [
+        ("64 calls of four shards of N = 24", 64, &|call| shards_of_24(4 * call)),
+        ("one call for 250 solutions at N = 1,000,000", 1, &|_| solutions(1_000_000, 250)),
+        ("250 calls for one each", 250, &|_| solutions(1_000_000, 1)),
+        ("100 calls that count N = 22", 100, &|_| fresh_count.clone()),
+        ("256 streams of 2,000 boards to explain", 256, &|_| explained(2000)),
+        ("256 streams of 30,000", 256, &|_| explained(30_000)),
+    ];
+    for (label, calls, request) in cases {
+        let (worker, mut floods) =
+            (Worker::start("--max-memory-mib 512 --max-streams 260"), JoinSet::new());
+        for call in 0..calls {
+            let stream = runtime.block_on(async { Stream::open(&mut worker.client().await).await });
+            let (stream, request) = (stream.unwrap(), request(call));
+            let flood = async move {
+                while stream.requests.send(request.clone()).await.is_ok()
+                    && !request.boards.is_empty()
+                {}
+                std::future::pending::<()>().await;
+                drop(stream);
+            };
+            floods.spawn_on(flood, runtime.handle());
+        }
+        let report =
+            load(&worker, &folder, "--unary --batch 4000 --rate 20k --warmup 0s --duration 20s");
+        let (slowest, peak) = (&report["latency_ms"]["max"], worker.process.peak_mib().unwrap());
+        println!(
+            "  {label}, never read: {peak} MiB; others wait {slowest} ms at most, with {} errors",
+            report["errors"]
+        );
+    }
+}
+
+/// The longest that one thread keeps a verdict waiting, through a huge set-up and a cancellation.
+pub fn stalls() {
+    let (worker, mut huge) = (Worker::start("--threads 1"), solutions(1_000_000, 1));
+    let columns = (1..).step_by(2);
+    huge.queens[0].placed =
+        (0..340_000).zip(columns).map(|(row, column)| Cell { row, column }).collect();
+    Runtime::new().unwrap().block_on(async {
+        let (mut client, mut other) = (worker.client().await, worker.client().await);
+        let mut slowest = async |time: Duration| {
+            let (start, mut slowest) = (Instant::now(), Duration::ZERO);
+            while let sent = Instant::now()
+                && start.elapsed() < time
+            {
+                ask(&mut other, boards(&[CHECK; 100])).await;
+                slowest = slowest.max(sent.elapsed());
+                tokio::time::sleep(Duration::from_millis(2)).await;
+            }
+            slowest
+        };
+        for (label, request) in
+            [("340,000 placed queens", huge), ("shards of N = 24", shards_of_24(0))]
+        {
+            let stream = Stream::with(&mut client, request).await;
+            let running = slowest(Duration::from_secs(10)).await;
+            drop(stream);
+            let cancelled = slowest(Duration::from_secs(1)).await;
+            println!(
+                "  beside {label}: {running:.1?} at most; as they are cancelled: {cancelled:.1?}"
+            );
+        }
+    });
+}
+
+/// On one thread, as a worker of two cores has for the network.
+pub fn serve_idly() {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let serving = runtime.spawn(async {
+        let incoming =
+            tonic::transport::server::TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+        eprintln!("{}", incoming.local_addr().unwrap());
+        mock::idle_service().serve_with_incoming(incoming.with_nodelay(Some(true))).await
+    });
+    runtime.block_on(serving).unwrap().unwrap();
+}
+
+pub fn unary_cost() {
+    const CALLS: usize = 16_000;
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.env(AS_IDLE_SERVICE, "1");
+    let (idle, worker, runtime) =
+        (Process::start(command), Worker::start(""), Runtime::new().unwrap());
+    eventually(|| !idle.log().is_empty());
+    let services =
+        [(&idle, idle.log().trim().to_owned()), (&worker.process, worker.address.clone())];
+    for at_once in [1, 16] {
+        let micros = crate::measure::race(5, 2, |at| {
+            let (process, address) = &services[at];
+            let before = process.cpu_ticks().unwrap();
+            runtime.block_on(async {
+                let endpoint = tonic::transport::Channel::from_shared(format!("http://{address}"));
+                let client = Client::new(endpoint.unwrap().connect().await.unwrap());
+                let call = |mut client: Client| async move {
+                    for _ in 0..CALLS / at_once {
+                        ask(&mut client, boards(&[START])).await;
+                    }
+                };
+                JoinSet::from_iter(vec![client; at_once].into_iter().map(call)).join_all().await
+            });
+            (0, 1e4 * (process.cpu_ticks().unwrap() - before) as f64 / CALLS as f64)
+        });
+        let (idle, ours) = (micros[0], micros[1]);
+        println!(
+            "  {at_once} at once: idle tonic {idle:.0} us of CPU a call, the worker {ours:.0} us ({:.2}x)",
+            ours / idle
+        );
+    }
+}
