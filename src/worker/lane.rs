@@ -18,11 +18,14 @@ use super::slow_call::{Allowance, SlowCall, Work};
 
 /// The admitted calls get this many turns for each of the queue's.
 const ADMITTED_TURNS: u32 = 7;
+/// The same once the queue is half full. Few of its calls will be finished, so its turns are mostly lost.
+const CROWDED_TURNS: u32 = 31;
 /// After this long a stream finishes its running tasks and goes back into the queue, if others wait.
 const TENURE: Duration = Duration::from_secs(1);
 
 pub(super) struct Lane {
     threads: usize,
+    max_queued: usize,
     memory: Arc<Memory>,
     gate: Gate,
     calls: HashMap<CallId, SlowCall>,
@@ -31,17 +34,17 @@ pub(super) struct Lane {
 }
 
 impl Lane {
-    pub fn new(threads: usize, memory: Arc<Memory>) -> Self {
+    pub fn new(threads: usize, max_queued: usize, memory: Arc<Memory>) -> Self {
         let (gate, calls) = (Gate::new(threads), HashMap::new());
-        Self { threads, memory, gate, calls, admitted_turns: 0 }
+        Self { threads, max_queued, memory, gate, calls, admitted_turns: 0 }
     }
 
     pub fn is_empty(&self) -> bool {
         self.calls.is_empty()
     }
 
-    pub fn has_room_for(&self, id: CallId, max_queued: usize) -> bool {
-        self.gate.queued().len() < max_queued || self.calls.contains_key(&id)
+    pub fn has_room_for(&self, id: CallId) -> bool {
+        self.gate.queued().len() < self.max_queued || self.calls.contains_key(&id)
     }
 
     pub fn add(&mut self, job: &Arc<Job>, tasks: Range<usize>) {
@@ -124,6 +127,10 @@ impl Lane {
         self.gate.queued().rev().filter(|id| self.calls[id].has_work(Allowance::QUEUED))
     }
 
+    fn turns_before_queue(&self) -> u32 {
+        if self.gate.queued().len() > self.max_queued / 2 { CROWDED_TURNS } else { ADMITTED_TURNS }
+    }
+
     pub fn has_work(&self) -> bool {
         !self.is_empty()
             && (self.next_admitted().is_some() || self.queued_with_work().next().is_some())
@@ -134,7 +141,7 @@ impl Lane {
             let id = self.queued_with_work().min_by_key(|id| self.calls[id].fruitless_turns)?;
             Some((id, Allowance::QUEUED))
         };
-        let (id, allowance) = if self.admitted_turns < ADMITTED_TURNS {
+        let (id, allowance) = if self.admitted_turns < self.turns_before_queue() {
             self.next_admitted().or_else(next_queued)?
         } else {
             next_queued().or_else(|| self.next_admitted())?
@@ -163,7 +170,7 @@ impl Lane {
             self.remove(id);
         } else if !is_admitted {
             // Nothing was wasted, so a call of short tasks goes on as if it were admitted.
-            self.admitted_turns = ADMITTED_TURNS - 1;
+            self.admitted_turns = self.turns_before_queue() - 1;
         }
         was_last
     }

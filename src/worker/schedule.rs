@@ -29,8 +29,6 @@ pub(super) struct Schedule {
     /// In the order of `TaskKind`.
     lanes: [Lane; 4],
     last_lane: usize,
-    /// The most calls in each lane's queue.
-    max_queued: usize,
 }
 
 /// A batch's slow tasks, by their kind.
@@ -43,9 +41,9 @@ fn slow_tasks(batch: &Batch) -> impl Iterator<Item = (TaskKind, Range<usize>)> {
 impl Schedule {
     /// Queued calls take at most a quarter of `max_streams` for each kind, which leaves room for others.
     pub fn new(threads: usize, max_streams: u32, memory: &Arc<Memory>) -> Self {
-        let lanes = KINDS.map(|_| Lane::new(threads, Arc::clone(memory)));
         let max_queued = (max_streams as usize / 4).max(8);
-        Self { quick: QuickLane::new(threads), lanes, last_lane: 0, max_queued }
+        let lanes = KINDS.map(|_| Lane::new(threads, max_queued, Arc::clone(memory)));
+        Self { quick: QuickLane::new(threads), lanes, last_lane: 0 }
     }
 
     pub fn lane(&mut self, kind: TaskKind) -> &mut Lane {
@@ -53,8 +51,7 @@ impl Schedule {
     }
 
     pub fn has_room_for(&self, call: CallId, batch: &Batch) -> bool {
-        slow_tasks(batch)
-            .all(|(kind, _)| self.lanes[kind as usize].has_room_for(call, self.max_queued))
+        slow_tasks(batch).all(|(kind, _)| self.lanes[kind as usize].has_room_for(call))
     }
 
     pub fn add(&mut self, job: &Arc<Job>) {

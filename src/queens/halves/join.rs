@@ -43,6 +43,8 @@ impl Join {
         // Vectors are read and written past the end of a list.
         firsts.extend([0; MAX_LANES]);
         let used = second_count;
+        grow_slowly(&mut self.scratch, 2 * first_count).await;
+        grow_slowly(seconds, 2 * second_count).await;
         self.pieces.push(Piece {
             firsts: 0..first_count,
             seconds: 0..second_count,
@@ -152,6 +154,15 @@ impl Advance<'_> {
 fn grow(buffer: &mut Vec<u64>, length: usize) {
     if buffer.len() < length {
         buffer.resize(length, 0);
+    }
+}
+
+/// The first split needs this much, and fresh memory takes a millisecond for each MiB.
+async fn grow_slowly(buffer: &mut Vec<u64>, length: usize) {
+    const PIECE: usize = 1 << 17;
+    while buffer.len() + PIECE < length {
+        grow(buffer, buffer.len() + PIECE);
+        pause().await;
     }
 }
 
