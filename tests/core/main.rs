@@ -1,6 +1,7 @@
 //! The solver core, against cozy-chess, naive oracles and published counts.
 
 mod answers;
+mod deep_mates;
 mod guard_pages;
 mod mates;
 mod naive;
@@ -11,6 +12,8 @@ mod position;
 mod public_data;
 mod queens;
 mod random_games;
+mod retrograde;
+mod solutions;
 
 use proptest::test_runner::{Config, RngSeed};
 use queenside::Kernel;

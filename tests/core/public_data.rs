@@ -5,7 +5,7 @@ use queenside::{Effort, Kernel};
 
 use crate::{game, names, options};
 
-fn read(name: &str) -> String {
+pub fn read(name: &str) -> String {
     let folder = std::env::var("QUEENSIDE_TEST_DATA").expect("QUEENSIDE_TEST_DATA names the data");
     std::fs::read_to_string(format!("{folder}/{name}"))
         .unwrap_or_else(|error| panic!("{name}: {error}"))

@@ -69,6 +69,12 @@ pub(super) fn can_mate(position: &Position) -> bool {
         && can_mate_specially(position, rare)
 }
 
+/// The first move that mates at once.
+pub(super) fn mating_move(position: &Position) -> Option<Move> {
+    let moves = can_mate(position).then(|| position.move_list())?;
+    moves.into_iter().find(|&mv| is_mated(&position.after(mv)))
+}
+
 /// For a move that gives check and uncovers none. Most such checks end by a capture of the checker.
 #[inline(never)]
 fn is_mating_directly(position: &Position, mv: Move, king: Square) -> bool {

@@ -1,14 +1,22 @@
 //! Forced mates: the shortest, its keys and its main line, or a proof that there is none.
 //!
 //! Nothing is pruned that could lose a key. The speed comes from trying the right move first, from a
-//! last ply that looks only at moves that could mate, and from a table of proven bounds.
+//! last ply that looks only at moves that could mate, and from a table of proven bounds. Deep mates
+//! are found by proof-number search, and then proven move by move.
 
+mod certifier;
 mod checks;
+mod dfpn;
+mod estimate;
+mod findings;
 mod last_move;
 mod order;
+mod prospects;
 mod prover;
 mod query;
 mod root;
+mod solution;
+mod strategy;
 mod table;
 
 use std::sync::Arc;
@@ -19,6 +27,7 @@ use crate::{Effort, Error};
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus};
 pub(crate) use root::MateSearch;
+pub(crate) use solution::MAX_DEFENCES;
 use table::Table;
 
 /// Finds forced mates. It owns a hash table that all its searches share, and never needs to clear.
@@ -71,7 +80,11 @@ impl MateSolver {
         max_moves: u32,
     ) -> Result<Option<Arc<MateSearch>>, Error> {
         let may_mate = max_moves > 1 || max_moves == 1 && played.verdict() == Verdict::Checkmate;
-        let query = MateQuery { max_moves: max_moves.max(2) - 1, keys: Keys::One, defending: true };
+        let query = MateQuery {
+            keys: Keys::One,
+            defending: true,
+            ..MateQuery::within(max_moves.max(2) - 1)
+        };
         let search =
             |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
         played.after()?.filter(|_| may_mate).map(search).transpose()

@@ -3,10 +3,12 @@
 use arrayvec::ArrayVec;
 
 use super::checks::CheckSquares;
-use crate::chess::movegen::{MAX_MOVES, MoveList};
+use crate::chess::bitboard::Bitboard;
+use crate::chess::movegen::{MAX_MOVES, MoveList, PieceMoves};
 use crate::chess::moves::Move;
 use crate::chess::position::Position;
 use crate::chess::{Role, attacks};
+use crate::simd::with_bit_instructions;
 
 /// The attacker's moves: those that leave the fewest replies first.
 pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
@@ -28,35 +30,96 @@ pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
 #[derive(Default)]
 pub(super) struct Defences(ArrayVec<(i32, Move), MAX_MOVES>);
 
+/// Which defences to list. Most of the time a check holds, and the others are never needed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    All,
+    Checks,
+    Others,
+    /// For a deep search, which is worth playing each move to rate it.
+    OthersWithCare,
+}
+
 impl Defences {
     /// Fills the list in place, since it is too large to return cheaply.
-    pub fn fill(&mut self, position: &Position, killers: [Option<Move>; 2]) -> &mut Self {
+    pub fn fill(
+        &mut self,
+        position: &Position,
+        stage: Stage,
+        killers: [Option<Move>; 2],
+    ) -> &mut Self {
+        with_bit_instructions(
+            #[inline(always)]
+            || self.list(position, stage, killers),
+        );
+        self
+    }
+
+    #[inline(always)]
+    fn list(&mut self, position: &Position, stage: Stage, killers: [Option<Move>; 2]) {
         let occupied = position.board.occupied();
         let their_king = position.board.king(!position.turn);
         let checks = their_king.map_or(CheckSquares::default(), |king| {
             CheckSquares::of(king, position.turn, occupied)
         });
-        let attacked = position.attacked(occupied);
-        let room = |king| (attacks::king(king) & !position.ours() & !attacked).len() as i32;
         position.for_each_piece(
             #[inline(always)]
             |moves| {
-                moves.for_each(
+                let checking = checks.for_role(moves.role);
+                let wanted = match stage {
+                    Stage::All => Bitboard::ALL,
+                    Stage::Checks => checking,
+                    Stage::Others | Stage::OthersWithCare => !checking,
+                };
+                PieceMoves { targets: moves.targets & wanted, ..moves }.for_each(
                     #[inline(always)]
-                    |mv| {
-                        let score = 300 * i32::from(checks.for_role(mv.role).contains(mv.to))
-                            + 40 * i32::from(mv.is(killers[0]))
-                            + 40 * i32::from(mv.is(killers[1]))
-                            + 20 * gain(position, mv)
-                            + if mv.role == Role::King { 4 * room(mv.to) } else { 0 }
-                            - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);
-                        self.0.push((score, mv));
-                    },
+                    |mv| self.0.push((300 * i32::from(checking.contains(mv.to)), mv)),
                 );
             },
         );
-        self
+        if self.0.len() <= 1 {
+            return;
+        }
+        let attacked = position.attacked(occupied);
+        let room = |king| (attacks::king(king) & !position.ours() & !attacked).len() as i32;
+        for (score, mv) in &mut self.0 {
+            let mv = *mv;
+            *score += 33 * i32::from(mv.is(killers[0])) + 25 * i32::from(mv.is(killers[1]))
+                - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);
+            *score += match stage {
+                Stage::Checks | Stage::OthersWithCare => hold(position, mv),
+                _ => {
+                    22 * gain(position, mv)
+                        + if mv.role == Role::King { 2 * room(mv.to) } else { 0 }
+                }
+            };
+        }
     }
+}
+
+/// A refutation is small where the attacker has few moves, and the defender has checks to come.
+#[inline(always)]
+fn hold(position: &Position, defence: Move) -> i32 {
+    let after = position.after(defence);
+    let (attacks, mut checks) = (after.count_moves_inline(), 0);
+    if let Some(king) = after.board.king(after.turn).filter(|_| !after.is_check()) {
+        let squares = CheckSquares::of(king, position.turn, after.board.occupied());
+        after.pass().for_each_piece(
+            #[inline(always)]
+            |moves| checks += (moves.targets & squares.for_role(moves.role)).len() as i32,
+        );
+    }
+    65 * checks.min(3) + 6 * gain(position, defence)
+        - 3 * attacks as i32
+        - 6 * log2(attacks.max(1))
+        - 30 * i32::from(defence.role == Role::King)
+}
+
+/// In sixteenths, and linear between the powers of two.
+#[inline(always)]
+pub(super) fn log2(number: u32) -> i32 {
+    let whole = number.ilog2();
+    (16 * whole + ((16 * number) >> whole) - 16) as i32
 }
 
 /// A selection sort, one step at a time, since the first is usually the last that is needed.
@@ -71,13 +134,13 @@ impl Iterator for Defences {
 
 /// The material that a move wins, in pawns.
 #[inline(always)]
-fn gain(position: &Position, mv: Move) -> i32 {
+pub(super) fn gain(position: &Position, mv: Move) -> i32 {
     let taken = position.board.role_at(mv.to).map_or(0, value)
         * i32::from(position.theirs().contains(mv.to));
     taken + value(mv.becomes) - value(mv.role)
 }
 
 #[inline(always)]
-fn value(role: Role) -> i32 {
+pub(super) fn value(role: Role) -> i32 {
     [1, 3, 3, 5, 9, 0][role as usize]
 }

@@ -6,8 +6,8 @@
 use std::pin::Pin;
 
 use super::last_move::{can_mate, is_mated};
-use super::order::{self, Defences};
-use super::table::{SearchId, Table};
+use super::order::{self, Defences, Stage};
+use super::table::View;
 use crate::chess::moves::Move;
 use crate::chess::position::Position;
 use crate::search::pause;
@@ -24,8 +24,7 @@ impl CounterMoves {
 }
 
 pub(super) struct Prover<'a> {
-    table: &'a Table,
-    search: SearchId,
+    table: View<'a>,
     /// Killer moves, by the number of moves left: the attack and the defence that worked last.
     attack_killers: [Option<Move>; 256],
     defence_killers: [Option<Move>; 256],
@@ -37,10 +36,9 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(table: &'a Table, search: SearchId) -> Self {
+    pub fn new(table: View<'a>) -> Self {
         Self {
             table,
-            search,
             attack_killers: [None; 256],
             defence_killers: [None; 256],
             last_counters: CounterMoves::NONE,
@@ -54,7 +52,7 @@ impl<'a> Prover<'a> {
         if moves <= 1 {
             return moves == 1 && can_mate(position);
         }
-        let mut bounds = self.table.get(self.search, position);
+        let mut bounds = self.table.get(position);
         if let Some(known) = bounds.decide(moves) {
             return known;
         }
@@ -68,7 +66,7 @@ impl<'a> Prover<'a> {
             };
             bounds.learn(depth, mates);
         }
-        self.table.put(self.search, position, bounds);
+        self.table.put(position, bounds);
         if self.work > 1000 {
             self.work = 0;
             pause().await;
@@ -86,13 +84,16 @@ impl<'a> Prover<'a> {
         let position = position.after(attack);
         let killers = [self.defence_killers[usize::from(moves)], *self.early_counters.to(attack)];
         let mut can_move = false;
-        for mv in Defences::default().fill(&position, killers) {
-            can_move = true;
-            self.work += 4;
-            if !self.mates(&position.after(mv), moves - 1).await {
-                self.defence_killers[usize::from(moves)] = Some(mv);
-                *self.early_counters.to(attack) = Some(mv);
-                return false;
+        for stage in [Stage::Checks, if moves == 3 { Stage::Others } else { Stage::OthersWithCare }]
+        {
+            for mv in Defences::default().fill(&position, stage, killers) {
+                can_move = true;
+                self.work += 4;
+                if !self.mates(&position.after(mv), moves - 1).await {
+                    self.defence_killers[usize::from(moves)] = Some(mv);
+                    *self.early_counters.to(attack) = Some(mv);
+                    return false;
+                }
             }
         }
         can_move || position.checkers().is_any()
@@ -139,7 +140,7 @@ impl<'a> Prover<'a> {
             return false;
         }
         let mut can_move = false;
-        for mv in Defences::default().fill(&position, [None; 2]) {
+        for mv in Defences::default().fill(&position, Stage::All, [None; 2]) {
             can_move = true;
             self.work += 1;
             if !can_mate(&position.after(mv)) {

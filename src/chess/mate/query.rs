@@ -39,23 +39,35 @@ pub struct MateQuery {
     pub keys: Keys,
     /// Ask whether the side to move gets mated. The keys are then its longest defences.
     pub defending: bool,
+    /// Stop at the first proof of a mate, which need not be the shortest. `keys` is then ignored.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub any_mate: bool,
+    /// Also give every variation of the mate.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub solution: bool,
 }
 
 impl MateQuery {
     /// Asks whether the side to move mates in at most this many moves.
     pub fn within(max_moves: u32) -> Self {
-        Self { max_moves, keys: Keys::default(), defending: false }
+        Self {
+            max_moves,
+            keys: Keys::default(),
+            defending: false,
+            any_mate: false,
+            solution: false,
+        }
     }
 }
 
 /// How a mate search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MateStatus {
-    /// There is a forced mate.
+    /// There is a forced mate. With `any_mate`, only its `mate_within` is known.
     Found,
     /// It is proven that there is none within the limit.
     None,
-    /// Time ran out first.
+    /// Time ran out first. The other fields hold what is known.
     Unknown,
 }
 
@@ -70,7 +82,8 @@ spell_by_name!(MateStatus, "a mate status", {
     [MateStatus::Found, MateStatus::None, MateStatus::Unknown]
 });
 
-/// The result of a mate search. It depends on neither the threads nor the table.
+/// The result of a mate search. It depends on neither the threads nor the table, unless time ran
+/// out, or any mate was asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -81,8 +94,35 @@ pub struct Mate {
     pub mate_in: Option<u32>,
     /// It is proven that there is no mate in this many moves or fewer.
     pub none_within: u32,
-    /// Sorted by their UCI names.
+    /// Sorted by their UCI names. With no `mate_in`, the first move of any proof.
     pub keys: Vec<NamedMove>,
-    /// A shortest mate against the longest defence.
+    /// A shortest mate against the longest defence. With no `mate_in`, one line of any proof.
     pub line: Vec<NamedMove>,
+    /// It is proven that there is a mate in this many moves or fewer.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub mate_within: Option<u32>,
+    /// PGN movetext in SAN, if it was asked for: one attacking move at each turn, every legal defence
+    /// as a variation, and checkmate at every leaf.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub solution: Option<String>,
+    /// There is no `solution` because it would have over 50,000 defences.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub solution_is_over_limit: bool,
+}
+
+impl Mate {
+    pub(crate) fn unknown(none_within: u32) -> Self {
+        let (mate_in, keys, line, mate_within, solution) = Default::default();
+        let status = MateStatus::Unknown;
+        Self {
+            status,
+            mate_in,
+            none_within,
+            keys,
+            line,
+            mate_within,
+            solution,
+            solution_is_over_limit: false,
+        }
+    }
 }

@@ -1,17 +1,23 @@
-//! Root splitting: the first move of a mate search, shared between threads.
+//! A whole mate search, shared between threads. Each runs the exact search and the best-first one by
+//! turns, and what either proves spares the other its work.
 //!
-//! A unit asks whether one first move leads to mate within one depth. Units go out by rising depth,
-//! and a strand that finds none left at this depth starts on the next rather than wait. A unit is
-//! dropped as soon as another's result makes it needless.
+//! The exact search splits at the root. A unit asks whether one first move leads to mate within one
+//! depth. Units go out by rising depth, and a strand that finds none left at this depth starts on the
+//! next rather than wait. A unit is dropped as soon as another result makes it needless.
 
 use std::pin::pin;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
+use super::certifier::Certifier;
+use super::findings::{Findings, FirstMove};
 use super::order;
 use super::prover::Prover;
-use super::query::{Keys, MAX_MOVES, Mate, MateQuery, MateStatus};
-use super::table::{Bounds, SearchId, Table};
+use super::query::{MAX_MOVES, Mate, MateQuery, MateStatus};
+use super::solution::{self, Budget};
+use super::strategy::{Strategy, main_line};
+use super::table::{SearchId, Table, View};
 use crate::Error;
 use crate::chess::NamedMove;
 use crate::chess::moves::Move;
@@ -23,29 +29,27 @@ use crate::search::{Search, Strand, Units, lock, pause};
 pub(crate) struct MateSearch {
     position: Position,
     style: CastlingStyle,
+    query: MateQuery,
     first_moves: Vec<Move>,
     table: Arc<Table>,
     id: SearchId,
     units: Units,
-    findings: Mutex<Findings>,
+    strands: AtomicU64,
+    state: Mutex<State>,
 }
 
-struct Findings {
-    query: MateQuery,
-    /// For each first move, the length of the whole mate that starts with it.
-    bounds: Vec<Bounds>,
-    /// The least and the greatest of the bounds' `mate_within`, and of their `none_within`.
-    shortest: (u8, usize),
-    longest_unmated: u8,
-    /// Units that are being worked on.
+struct State {
+    findings: Findings,
+    /// Units that are being worked on, and whether any is left to take.
     running: usize,
-    line: MainLine,
-}
-
-enum MainLine {
-    Wanted,
-    Started,
-    Done(Vec<Move>),
+    has_units: bool,
+    /// A strand has taken on the answer's line, and its solution.
+    is_claimed: bool,
+    /// With the length of its mate. The best-first search's may be replaced by the answer's.
+    line: Option<(u8, Vec<Move>)>,
+    has_final_line: bool,
+    /// The inner `None` is for one over the limit.
+    solution: Option<Option<String>>,
 }
 
 impl MateSearch {
@@ -65,56 +69,57 @@ impl MateSearch {
             ));
         }
         let first_moves = order::attacks(&position, None).to_vec();
-        let findings = Findings {
-            query,
-            bounds: vec![Bounds::UNKNOWN; first_moves.len()],
-            shortest: (u8::MAX, 0),
-            longest_unmated: 0,
+        let state = Mutex::new(State {
+            findings: Findings::new(query, first_moves.len()),
             running: 0,
-            line: MainLine::Wanted,
-        };
+            has_units: true,
+            is_claimed: false,
+            line: None,
+            has_final_line: false,
+            solution: None,
+        });
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
-        let id = table.new_search();
-        Ok(Arc::new(Self {
-            position,
-            style,
-            first_moves,
-            table,
-            id,
-            units,
-            findings: Mutex::new(findings),
-        }))
+        let (id, strands) = (table.new_search(query.any_mate), AtomicU64::new(0));
+        Ok(Arc::new(Self { position, style, query, first_moves, table, id, units, strands, state }))
     }
 
     /// What is proven so far.
     pub fn result(&self) -> Mate {
-        let findings = lock(&self.findings);
-        let unsolved = |status, none_within| Mate {
-            status,
-            mate_in: None,
-            none_within,
-            keys: vec![],
-            line: vec![],
-        };
-        let MainLine::Done(line) = &findings.line else {
-            return unsolved(MateStatus::Unknown, findings.none_within());
-        };
-        let Some(mate_in) = self.mate_in(&findings) else {
-            return unsolved(MateStatus::None, findings.query.max_moves);
-        };
-        let mut keys: Vec<_> = findings
-            .keys(mate_in)
-            .map(|index| write::name(&self.position, self.first_moves[index], self.style))
-            .collect();
-        keys.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
-        let none_within = mate_in.saturating_sub(1).into();
-        Mate {
-            status: MateStatus::Found,
-            mate_in: Some(mate_in.into()),
-            none_within,
-            keys,
-            line: self.name(line),
+        let (state, is_any) = (lock(&self.state), self.query.any_mate);
+        let (findings, is_over) = (&state.findings, !state.has_units && state.running == 0);
+        let mut mate = Mate::unknown(findings.none_within().into());
+        let proof = findings.proof();
+        if self.query.defending && self.first_moves.is_empty() && self.position.is_check() {
+            (mate.status, mate.mate_in, mate.mate_within) =
+                (MateStatus::Found, (!is_any).then_some(0), Some(0));
+            mate.solution = self.query.solution.then(String::new);
+            return mate;
+        } else if proof.is_none() && is_over {
+            return Mate { status: MateStatus::None, ..Mate::unknown(self.query.max_moves) };
         }
+        // An answer keeps to the proof that its line and its solution are of.
+        let told =
+            state.line.as_ref().filter(|line| is_any || Some(line.0) == proof.map(|proof| proof.0));
+        let Some(length) = told.map(|line| line.0).or(proof.map(|proof| proof.0)) else {
+            return mate;
+        };
+        mate.mate_within = Some(length.into());
+        mate.line = told.map_or(Vec::new(), |(_, line)| self.name(line));
+        if !is_any && findings.is_shortest(length) {
+            let name =
+                |first: FirstMove| write::name(&self.position, self.first_moves[first], self.style);
+            (mate.mate_in, mate.keys) =
+                (mate.mate_within, findings.keys(length).map(name).collect());
+            mate.none_within = u32::from(length) - 1;
+            mate.keys.sort_unstable_by(|a, b| a.uci.cmp(&b.uci));
+        } else {
+            mate.keys = mate.line.first().cloned().into_iter().collect();
+        }
+        if state.has_final_line && (is_any || is_over) {
+            mate.status = MateStatus::Found;
+        }
+        mate.solution_is_over_limit = state.solution == Some(None);
+        Mate { solution: state.solution.clone().flatten(), ..mate }
     }
 
     fn name(&self, line: &[Move]) -> Vec<NamedMove> {
@@ -125,134 +130,189 @@ impl MateSearch {
         named.collect()
     }
 
-    /// Valid once every unit is settled.
-    fn mate_in(&self, findings: &Findings) -> Option<u8> {
-        let lengths = findings.bounds.iter().map(|bounds| bounds.mate_within);
-        let length = if findings.query.defending {
-            lengths.max().or(self.position.checkers().is_any().then_some(0))
-        } else {
-            lengths.min()
-        };
-        length.filter(|&length| length != u8::MAX)
+    fn view(&self) -> View<'_> {
+        self.table.view(self.id)
     }
 
     /// The next unit that is still needed, as a first move and a depth.
-    fn take_unit(&self) -> Option<(usize, u8)> {
+    fn take_unit(&self) -> Option<(FirstMove, u8)> {
         let count = self.first_moves.len() as u64;
-        let mut findings = lock(&self.findings);
+        let mut state = lock(&self.state);
         let mut units = std::iter::from_fn(|| self.units.take())
             .map(|unit| ((unit % count) as usize, (unit / count + 1) as u8));
-        let unit = units.find(|&(index, depth)| findings.needs(index, depth))?;
-        findings.running += 1;
-        Some(unit)
+        let unit = units.find(|&(first, depth)| state.findings.needs(first, depth));
+        state.running += usize::from(unit.is_some());
+        state.has_units = unit.is_some();
+        unit
     }
 
-    async fn work(&self) {
-        let mut prover = Prover::new(&self.table, self.id);
-        let defending = lock(&self.findings).query.defending;
-        while let Some((index, depth)) = self.take_unit() {
-            let (position, mv) = (&self.position, self.first_moves[index]);
+    /// The proof that the answer is to tell, for the one strand that gets it first.
+    fn claim(&self) -> Option<(u8, FirstMove)> {
+        let mut state = lock(&self.state);
+        let findings = Some(&state.findings).filter(|_| !state.is_claimed)?;
+        let proof = if self.query.any_mate { findings.proof() } else { findings.settled_proof() }?;
+        state.is_claimed = true;
+        Some(proof)
+    }
+
+    async fn search_exactly(&self, thread: u64) {
+        let mut prover = Prover::new(self.view());
+        loop {
+            if let Some(proof) = self.claim() {
+                Box::pin(self.tell(&mut prover, thread, proof)).await;
+            }
+            let Some((first, depth)) = self.take_unit() else { return };
+            let (position, mv) = (&self.position, self.first_moves[first]);
             let mut proof = pin!(async {
-                if defending {
+                if self.query.defending {
                     prover.mates(&position.after(mv), depth).await
                 } else {
                     prover.wins(position, mv, depth).await
                 }
             });
             let mates = std::future::poll_fn(|context| match proof.as_mut().poll(context) {
-                Poll::Pending if !lock(&self.findings).needs(index, depth) => Poll::Ready(None),
+                Poll::Pending if !lock(&self.state).findings.needs(first, depth) => {
+                    Poll::Ready(None)
+                }
                 poll => poll.map(Some),
             })
             .await;
-            lock(&self.findings).settle(index, depth, mates);
+            self.settle(first, depth, mates);
             if depth > 1 {
                 pause().await;
             }
         }
-        // The last strand to run out of units finds the main line.
-        let key = {
-            let mut findings = lock(&self.findings);
-            if findings.running > 0 || !matches!(findings.line, MainLine::Wanted) {
-                return;
-            }
-            findings.line = MainLine::Started;
-            let key =
-                |length| findings.bounds.iter().position(|bounds| bounds.mate_within == length);
-            self.mate_in(&findings)
-                .and_then(|length| Some((self.first_moves[key(length)?], length)))
-        };
-        let line = match key {
-            Some((key, length)) => {
-                main_line(
-                    &mut prover,
-                    self.position,
-                    key,
-                    2 * usize::from(length) - usize::from(!defending),
-                )
-                .await
-            }
-            None => Vec::new(),
-        };
-        lock(&self.findings).line = MainLine::Done(line);
-    }
-}
-
-/// Follows a key to the mate, which is exactly `plies` away.
-async fn main_line(prover: &mut Prover<'_>, start: Position, key: Move, plies: usize) -> Vec<Move> {
-    let (mut line, mut position) = (vec![key], start.after(key));
-    for plies_left in (1..plies).rev() {
-        let moves_left = (plies_left / 2) as u8;
-        for mv in order::attacks(&position, None) {
-            let after = position.after(mv);
-            let is_best = if plies_left % 2 == 1 {
-                prover.wins(&position, mv, moves_left + 1).await
-            } else {
-                !prover.mates(&after, moves_left - 1).await
-            };
-            if is_best {
-                line.push(mv);
-                position = after;
-                break;
-            }
-        }
-    }
-    line
-}
-
-impl Findings {
-    fn needs(&self, index: usize, depth: u8) -> bool {
-        self.bounds[index].decide(depth).is_none()
-            && match self.query.keys {
-                _ if self.query.defending => u32::from(self.longest_unmated) < self.query.max_moves,
-                Keys::Shortest => depth <= self.shortest.0,
-                Keys::One => (depth, index) < self.shortest,
-                Keys::All => true,
-            }
     }
 
-    fn settle(&mut self, index: usize, depth: u8, mates: Option<bool>) {
-        self.running -= 1;
-        let Some(mates) = mates else { return };
-        self.bounds[index].learn(depth, mates);
-        if mates {
-            self.shortest = self.shortest.min((depth, index));
+    fn settle(&self, first: FirstMove, depth: u8, mates: Option<bool>) {
+        let mut state = lock(&self.state);
+        state.running -= 1;
+        mates.into_iter().for_each(|mates| state.findings.learn(first, depth, mates));
+    }
+
+    /// Works out the answer's line, and any solution.
+    async fn tell<'a>(
+        &'a self,
+        prover: &mut Prover<'a>,
+        thread: u64,
+        (length, first): (u8, FirstMove),
+    ) {
+        let (key, defending) = (self.first_moves[first], self.query.defending);
+        let (certifier, mut line) = (&mut Certifier::new(self.view(), thread), Vec::new());
+        let mut strategy = if self.query.any_mate {
+            let is_exact = lock(&self.state).findings.is_shortest(length);
+            Strategy::Any { certifier, prover, is_exact }
         } else {
-            self.longest_unmated = self.longest_unmated.max(depth);
+            line = main_line(
+                prover,
+                self.position,
+                key,
+                2 * usize::from(length) - usize::from(!defending),
+            )
+            .await;
+            Strategy::Shortest(prover)
+        };
+        if self.query.any_mate {
+            line = self.line_of(&mut strategy, key, length).await;
+        }
+        {
+            let mut state = lock(&self.state);
+            (state.line, state.has_final_line) = (Some((length, line)), true);
+        }
+        if self.query.solution {
+            let key = (!defending).then_some(key);
+            let start = key.map_or(self.position, |key| self.position.after(key));
+            let variations =
+                strategy.variations(start, length - u8::from(!defending), &mut Budget::new()).await;
+            let text =
+                variations.map(|variations| solution::movetext(&self.position, key, &variations));
+            lock(&self.state).solution = Some(text);
         }
     }
 
-    fn none_within(&self) -> u32 {
-        let weakest = self.bounds.iter().map(|bounds| bounds.none_within).min().unwrap_or(0);
-        if self.query.defending { self.longest_unmated } else { weakest }.into()
+    async fn line_of(&self, strategy: &mut Strategy<'_, '_>, key: Move, length: u8) -> Vec<Move> {
+        if self.query.defending {
+            return strategy.line(self.position, length).await;
+        }
+        [vec![key], strategy.line(self.position.after(key), length - 1).await].concat()
     }
 
-    fn keys(&self, mate_in: u8) -> impl Iterator<Item = usize> {
-        let every_mate = self.query.keys == Keys::All && !self.query.defending;
-        let is_key = move |bounds: Bounds| {
-            if every_mate { bounds.mate_within != u8::MAX } else { bounds.mate_within == mate_in }
-        };
-        let keys = (0..self.bounds.len()).filter(move |&index| is_key(self.bounds[index]));
-        keys.take(if self.query.keys == Keys::One { 1 } else { usize::MAX })
+    /// Looks for a mate, and then for ever shorter ones. It ends when it finds none.
+    async fn search_best_first(&self, thread: u64) -> Option<()> {
+        let certifier = &mut Certifier::new(self.view(), thread);
+        loop {
+            let proof = lock(&self.state).findings.proof();
+            let moves = match proof {
+                None => self.query.max_moves as u8,
+                Some((length, _))
+                    if self.query.any_mate || lock(&self.state).findings.is_shortest(length) =>
+                {
+                    return None;
+                }
+                Some((length, _)) => length - 1,
+            };
+            if self.query.defending {
+                for (first, &mv) in self.first_moves.iter().enumerate() {
+                    let length = certifier.length(&self.position.after(mv), moves).await?;
+                    lock(&self.state).findings.learn(first, length, true);
+                }
+            } else {
+                let (key, length) = certifier.attack(&self.position, moves).await?;
+                let first = self.first_moves.iter().position(|mv| mv.is(Some(key)))?;
+                lock(&self.state).findings.learn(first, length, true);
+            }
+            // If time runs out, this is the line that is known.
+            let (length, first) =
+                lock(&self.state).findings.proof().filter(|_| !self.query.any_mate)?;
+            let prover = &mut Prover::new(self.view());
+            let strategy = &mut Strategy::Any { certifier, prover, is_exact: false };
+            let line = self.line_of(strategy, self.first_moves[first], length).await;
+            let mut state = lock(&self.state);
+            if !state.has_final_line {
+                state.line = Some((length, line));
+            }
+        }
+    }
+
+    /// Of sixteen steps, how many the best-first search gets.
+    fn best_first_share(&self, steps: u64, thread: u64) -> u64 {
+        let state = lock(&self.state);
+        let (findings, is_any) = (&state.findings, self.query.any_mate);
+        let is_far = self.query.max_moves > u32::from(findings.none_within()) + 2;
+        match findings.proof() {
+            // Most searches are over by then.
+            _ if findings.none_within() < if is_any { 2 } else { 4 } && steps < 256 => 0,
+            Some(_) if is_any => 0,
+            None if is_any => {
+                if is_far {
+                    14
+                } else {
+                    6
+                }
+            }
+            _ if thread > 0 || state.is_claimed => 0,
+            None if is_far => 2,
+            _ => 1,
+        }
+    }
+
+    async fn work(&self) {
+        let thread = self.strands.fetch_add(1, Ordering::Relaxed);
+        let (mut exact, mut steps) = (pin!(self.search_exactly(thread)), 0);
+        // The inner `None` is for one that has ended.
+        let mut best_first = None;
+        std::future::poll_fn(|context| {
+            steps += 1;
+            if steps % 16 < self.best_first_share(steps, thread)
+                && let slot @ Some(_) =
+                    best_first.get_or_insert_with(|| Some(Box::pin(self.search_best_first(thread))))
+            {
+                slot.take_if(|search| search.as_mut().poll(context).is_ready());
+                return Poll::Pending;
+            }
+            exact.as_mut().poll(context)
+        })
+        .await;
     }
 }
 

@@ -1,10 +1,13 @@
-//! The transposition table: proven bounds on the length of a mate, shared between threads.
+//! The transposition table, which threads and searches share.
 //!
-//! An entry holds the whole position, not a hash of it, so a collision can only lose an entry and
-//! never change an answer. It also holds its search's number: a new search needs no clearing.
+//! A proven bound is kept with the whole position, not a hash of it, so a collision can only lose an
+//! entry and never change an answer. It also has its search's number: a new search needs no clearing.
+//! The best-first search's estimates are kept by their hashes, in the buckets that its search does not
+//! use for bounds. Searches divide the table in different ways, so each bucket says what it holds.
 
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
+use super::estimate::Estimate;
 use crate::Error;
 use crate::chess::position::Position;
 use crate::error::error;
@@ -36,17 +39,26 @@ impl Bounds {
 
 /// Tells one search's entries from another's.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SearchId(u64);
+pub(super) struct SearchId {
+    number: u64,
+    /// How many of the buckets are for its bounds.
+    for_bounds: usize,
+}
+
+/// Of a position in one search. Its low byte is that of the search's number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Hash(pub u64);
 
 /// The four planes of the board, and a word with the rest of the position and the search's number.
 type Key = [u64; 5];
 const ID_SHIFT: u32 = 24;
 
-/// Three entries in two cache lines: three keys, then a word with their bounds and the lock.
+/// Two cache lines: three keys, then a word with their bounds and the lock. Or else seven estimates.
 type Bucket = [AtomicU64; 16];
 const WAYS: usize = 3;
 const HEADER: usize = 15;
 const LOCKED: u64 = 1 << 63;
+const HOLDS_ESTIMATES: u64 = 1 << 62;
 
 pub(super) struct Table {
     buckets: Box<[Bucket]>,
@@ -62,7 +74,7 @@ impl std::fmt::Debug for Table {
 impl Table {
     pub fn new(bytes: usize) -> Result<Self, Error> {
         // Zeroed memory is not touched until it is used.
-        let buckets = bytemuck::try_zeroed_slice_box((bytes / size_of::<Bucket>()).max(1))
+        let buckets = bytemuck::try_zeroed_slice_box((bytes / size_of::<Bucket>()).max(2))
             .map_err(|()| {
                 error!(OverLimit, "there is no memory for a hash table of {} MiB", bytes >> 20)
             })?;
@@ -70,15 +82,38 @@ impl Table {
     }
 
     pub fn smallest() -> Self {
-        Self { buckets: Box::new([Bucket::default()]), searches: AtomicU64::new(0) }
+        Self {
+            buckets: Box::new([Bucket::default(), Bucket::default()]),
+            searches: AtomicU64::new(0),
+        }
     }
 
-    pub fn new_search(&self) -> SearchId {
-        SearchId(self.searches.fetch_add(1, Relaxed) + 1)
+    /// A search for any mate needs most of the table for its estimates.
+    pub fn new_search(&self, any_mate: bool) -> SearchId {
+        let (all, number) = (self.buckets.len(), self.searches.fetch_add(1, Relaxed) + 1);
+        SearchId {
+            number,
+            for_bounds: if any_mate { all.div_ceil(4) } else { all - all.div_ceil(8) },
+        }
     }
 
-    pub fn get(&self, search: SearchId, position: &Position) -> Bounds {
-        let key = key(search, position);
+    pub fn view(&self, search: SearchId) -> View<'_> {
+        let (bounds, estimates) = self.buckets.split_at(search.for_bounds);
+        View { bounds, estimates, search: search.number }
+    }
+}
+
+/// The table as one search has it.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    bounds: &'a [Bucket],
+    estimates: &'a [Bucket],
+    search: u64,
+}
+
+impl<'a> View<'a> {
+    pub fn get(&self, position: &Position) -> Bounds {
+        let key = key(self.search, position);
         let mut found = Bounds::UNKNOWN;
         self.with_bucket(&key, |keys, bounds| {
             found = keys.iter().position(|slot| holds(slot, &key)).map_or(found, |way| bounds[way]);
@@ -86,13 +121,18 @@ impl Table {
         found
     }
 
-    pub fn put(&self, search: SearchId, position: &Position, proven: Bounds) {
-        let key = key(search, position);
+    pub fn put(&self, position: &Position, proven: Bounds) {
+        let key = key(self.search, position);
         self.with_bucket(&key, |keys, bounds| {
             // Replace this position, else another search's, else the one that was cheapest to prove.
             let worth = |&way: &usize| {
                 let is_ours = keys[way][4].load(Relaxed) >> ID_SHIFT == key[4] >> ID_SHIFT;
-                (!holds(&keys[way], &key), is_ours, bounds[way].none_within)
+                let Bounds { none_within, mate_within } = bounds[way];
+                (
+                    !holds(&keys[way], &key),
+                    is_ours,
+                    none_within.max(mate_within.wrapping_add(1) / 2),
+                )
             };
             let way = (0..WAYS).min_by_key(worth).unwrap_or(0);
             keys[way].iter().zip(key).for_each(|(slot, word)| slot.store(word, Relaxed));
@@ -102,10 +142,12 @@ impl Table {
 
     /// Does nothing where another thread has the bucket: the table is only a shortcut.
     fn with_bucket(&self, key: &Key, access: impl FnOnce(&[[AtomicU64; 5]], &mut [Bounds; WAYS])) {
-        let bucket =
-            &self.buckets[((u128::from(hash(key)) * self.buckets.len() as u128) >> 64) as usize];
+        let bucket = bucket(self.bounds, hash(key));
         let header = bucket[HEADER].swap(LOCKED, Acquire);
         if header != LOCKED {
+            if header == HOLDS_ESTIMATES {
+                bucket[..HEADER].iter().for_each(|word| word.store(0, Relaxed));
+            }
             let bytes = header.to_le_bytes();
             let mut bounds = std::array::from_fn(|way| Bounds {
                 none_within: bytes[way],
@@ -126,20 +168,79 @@ impl Table {
             bucket[HEADER].store(u64::from_le_bytes(bytes), Release);
         }
     }
+
+    #[inline(always)]
+    pub fn hash(&self, position: &Position) -> Hash {
+        Hash(hash(&key(self.search, position)) & !0xff | self.search & 0xff)
+    }
+
+    /// Those in one cache line of the bucket. Each is a tag and a word, and the tag has the word
+    /// mixed in, so that one that is read while it is written is not found.
+    #[inline(always)]
+    fn slots(&self, Hash(hash): Hash) -> &'a [[AtomicU64; 2]] {
+        let (first, second) = bucket(self.estimates, hash)[..HEADER].as_chunks().0.split_at(4);
+        if hash & 0x100 == 0 { first } else { second }
+    }
+
+    /// Brings several into the cache at once, which is quicker than one after another.
+    #[inline(always)]
+    pub fn fetch(&self, hashes: impl Iterator<Item = Hash>) {
+        std::hint::black_box(
+            hashes.fold(0, |sum, hash| sum ^ self.slots(hash)[0][0].load(Relaxed)),
+        );
+    }
+
+    #[inline(always)]
+    pub fn estimate(&self, hash: Hash) -> Option<Estimate> {
+        let mut entries = self.slots(hash).iter().map(read);
+        let (tag, word) = entries.find(|&(tag, _)| tag >> 16 == hash.0 << 16 >> 16)?;
+        Some(Estimate::unpack((tag as u16).to_le_bytes(), word))
+    }
+
+    pub fn keep(&self, hash: Hash, estimate: Estimate) {
+        let header = &bucket(self.estimates, hash.0)[HEADER];
+        if header.swap(LOCKED, Acquire) != LOCKED {
+            // Replace this position, else another search's, else the one that took the least work.
+            let worth = |slot: &&[AtomicU64; 2]| {
+                let tag = read(slot).0;
+                let [_, work, search, ..] = tag.to_le_bytes();
+                (tag >> 16 != hash.0 << 16 >> 16, search == hash.0 as u8, work)
+            };
+            let (bytes, word) = estimate.pack();
+            if let Some([tag, data]) = self.slots(hash).iter().min_by_key(worth) {
+                tag.store((hash.0 << 16 | u64::from(u16::from_le_bytes(bytes))) ^ word, Relaxed);
+                data.store(word, Relaxed);
+            }
+            header.store(HOLDS_ESTIMATES, Release);
+        }
+    }
 }
 
-fn key(search: SearchId, position: &Position) -> Key {
+#[inline(always)]
+fn read([tag, word]: &[AtomicU64; 2]) -> (u64, u64) {
+    let word = word.load(Relaxed);
+    (tag.load(Relaxed) ^ word, word)
+}
+
+#[inline(always)]
+fn bucket(buckets: &[Bucket], hash: u64) -> &Bucket {
+    &buckets[((u128::from(hash) * buckets.len() as u128) >> 64) as usize]
+}
+
+#[inline(always)]
+fn key(search: u64, position: &Position) -> Key {
     let [a, b, c, d] = position.board.0;
     // The first and last ranks meet in the low 16 bits.
     let castling = position.castling.0.rotate_left(8);
     let en_passant = position.en_passant.map_or(0, |square| square.index() as u64);
-    [a, b, c, d, castling | en_passant << 16 | (position.turn as u64) << 22 | search.0 << ID_SHIFT]
+    [a, b, c, d, castling | en_passant << 16 | (position.turn as u64) << 22 | search << ID_SHIFT]
 }
 
 fn holds(slot: &[AtomicU64; 5], key: &Key) -> bool {
     slot.iter().zip(key).all(|(slot, &word)| slot.load(Relaxed) == word)
 }
 
+#[inline(always)]
 fn hash(key: &Key) -> u64 {
     key.iter().fold(0, |hash, word| {
         let product = u128::from(hash ^ word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
