@@ -67,7 +67,7 @@ impl Answer {
             oddities: detail.oddities().filter_map(convert::oddity).collect(),
             lone_king: detail.lone_king,
         };
-        let mate = || detail.mate.as_ref().and_then(convert::mate);
+        let mate = || convert::mate(detail);
         Self {
             report: Ok(report),
             fen: (!detail.fen.is_empty()).then(|| detail.fen.clone()),

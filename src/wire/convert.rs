@@ -40,7 +40,7 @@ pair!(Column => Column, back by column:
     Played PlayedSan PlayedStatus PlayedVerdict PlayedMateIn);
 pair!(Keys => Keys, back by keys: Shortest All One);
 pair!(Role => Role, back by role: Pawn Knight Bishop Rook Queen King);
-pair!(MateStatus => MateStatus, back by mate_status: Found None Unknown);
+pair!(MateStatus => MateStatus: Found None Unknown);
 pair!(Draw => Draw, back by draw:
     InsufficientMaterial FiftyMoves SeventyFiveMoves ThreefoldRepetition FivefoldRepetition);
 pair!(Oddity => Oddity, back by oddity:
@@ -143,11 +143,17 @@ pub(crate) fn queens_task(problem: &Problem, goal: proto::queens_task::Goal) -> 
 impl From<Mate> for proto::MateResult {
     fn from(mate: Mate) -> Self {
         Self {
-            status: proto::MateStatus::from(mate.status).into(),
+            status: match mate.status {
+                MateStatus::Found if mate.mate_in.is_none() => proto::MateStatus::Proven,
+                status => status.into(),
+            }
+            .into(),
             mate_in: mate.mate_in.unwrap_or(0),
             keys: moves(mate.keys),
             line: moves(mate.line),
             none_within: mate.none_within,
+            mate_within: mate.mate_within,
+            solution: mate.solution,
         }
     }
 }
@@ -156,14 +162,40 @@ fn named_moves(moves: &[proto::Move]) -> Vec<NamedMove> {
     moves.iter().map(|mv| NamedMove { uci: mv.uci.clone(), san: mv.san.clone() }).collect()
 }
 
-pub(crate) fn mate(result: &proto::MateResult) -> Option<Mate> {
-    let status = mate_status(result.status())?;
+impl proto::MateResult {
+    /// As the column `mate_status` has it.
+    pub(crate) fn status_name(&self) -> Option<&'static str> {
+        [None, Some("found"), Some("none"), Some("unknown"), Some("proven")][self.status() as usize]
+    }
+
+    /// The length of the shortest mate, where that is known.
+    pub(crate) fn shortest(&self) -> Option<u32> {
+        (self.status() == proto::MateStatus::Found || self.mate_in > 0).then_some(self.mate_in)
+    }
+
+    /// The length of any mate that is known. A worker of 0.1.0 gives only the shortest.
+    pub(crate) fn proven_length(&self) -> Option<u32> {
+        self.mate_within.or(self.shortest())
+    }
+}
+
+pub(crate) fn mate(detail: &proto::BoardDetail) -> Option<Mate> {
+    let result = detail.mate.as_ref()?;
+    let is_over_limit = |error: &proto::TaskError| error.code() == proto::ErrorCode::OverLimit;
     Some(Mate {
-        status,
-        mate_in: (status == MateStatus::Found).then_some(result.mate_in),
+        status: match result.status() {
+            proto::MateStatus::Unspecified => return None,
+            proto::MateStatus::Found | proto::MateStatus::Proven => MateStatus::Found,
+            proto::MateStatus::None => MateStatus::None,
+            proto::MateStatus::Unknown => MateStatus::Unknown,
+        },
+        mate_in: result.shortest(),
         none_within: result.none_within,
         keys: named_moves(&result.keys),
         line: named_moves(&result.line),
+        mate_within: result.proven_length(),
+        solution: result.solution.clone(),
+        solution_is_over_limit: detail.error.as_ref().is_some_and(is_over_limit),
     })
 }
 

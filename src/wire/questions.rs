@@ -33,6 +33,10 @@ impl Questions {
         self.mate.is_some() || self.perft_depth.is_some()
     }
 
+    pub(crate) fn want_solution(&self) -> bool {
+        self.mate.is_some_and(|query| query.solution)
+    }
+
     /// Whether each board is a task that takes turns with others.
     pub(crate) fn are_slow(&self) -> bool {
         self.need_search() || self.plies
@@ -47,6 +51,7 @@ impl Questions {
     /// Slow boards travel in small batches, to spread well; so do boards with large answers.
     pub(crate) fn boards_per_batch(&self) -> usize {
         match (self.are_slow(), self.explain) {
+            (true, _) if self.want_solution() => 4,
             (true, _) => 64,
             (false, true) => (8192 / self.options.size.squares()).min(128),
             (false, false) if self.have_lists() => (1 << 16) / self.options.size.squares().max(64),
@@ -57,11 +62,14 @@ impl Questions {
     /// A request with everything but its tasks. A resume file holds these very bytes.
     pub(crate) fn to_request(self, time_limit: Option<Duration>) -> proto::EvaluateRequest {
         let Options { side_to_move, chess960, strict, literal_colors, size, .. } = self.options;
-        let search = |MateQuery { max_moves, keys, defending }| proto::MateSearch {
-            max_moves,
-            keys: proto::Keys::from(keys).into(),
-            defending,
-        };
+        let search =
+            |MateQuery { max_moves, keys, defending, any_mate, solution }| proto::MateSearch {
+                max_moves,
+                keys: proto::Keys::from(keys).into(),
+                defending,
+                any_mate,
+                solution,
+            };
         let board_options = proto::BoardOptions {
             side_to_move: side_to_move.map_or(0, |side| proto::Color::from(side).into()),
             chess960,
@@ -92,6 +100,8 @@ impl Questions {
             max_moves: search.max_moves,
             keys: convert::keys(search.keys()).unwrap_or_default(),
             defending: search.defending,
+            any_mate: search.any_mate,
+            solution: search.solution,
         });
         if let Some(MateQuery { max_moves, .. }) = mate {
             let limit = limits.max_mate_moves;

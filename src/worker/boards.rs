@@ -9,13 +9,13 @@ use tracing::field::Empty;
 use super::job::{Job, guarded};
 use super::metrics::TaskKind;
 use super::position::Judged;
-use super::question::{Begun, Question};
+use super::question::{Begun, Footprint, Question};
 use super::searches::{Findings, Searches};
 use super::spans::{micros, rationed_span};
 use crate::Error;
-use crate::chess::{self, Game, MateStatus, Report, Size, Verdict};
+use crate::chess::{self, Game, Report, Size, Verdict};
 use crate::search::{Search, Strand};
-use crate::wire::{Answers, BoardRun, Questions, convert, proto};
+use crate::wire::{Answers, BoardRun, Questions, proto};
 
 /// In a test build, a board that makes the solvers panic.
 #[cfg(test)]
@@ -156,12 +156,16 @@ impl Search for SlowBoard {
 }
 
 impl Question for SlowBoard {
+    fn footprint(&self) -> Footprint {
+        Footprint::of_search(&self.questions)
+    }
+
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         let findings = self.searches.findings(outcome);
-        let status = findings.mate.as_ref().and_then(|mate| convert::mate_status(mate.status()));
+        let status = findings.mate.as_ref().and_then(proto::MateResult::status_name);
         let result = match &findings.error {
             Some(error) => error.kind().name(),
-            None => status.map_or("ok", MateStatus::name),
+            None => status.unwrap_or("ok"),
         };
         let mut run = BoardRun::new(self.index, 1, self.questions.columns);
         self.judged.add_to(&mut run, &self.questions, findings);

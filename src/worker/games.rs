@@ -111,7 +111,8 @@ impl Question for Replay {
     fn footprint(&self) -> Footprint {
         let text = self.job.board(self.index).map_or(0, <[u8]>::len);
         let position = 64 + self.job.batch.questions.options.size.squares();
-        Footprint { strand: 2 * PART_BYTES + text / 4 * position, answer: 0 }
+        let search = Footprint::of_search(&self.job.batch.questions);
+        Footprint { strand: search.strand + 2 * PART_BYTES + text / 4 * position, ..search }
     }
 
     fn can_share(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::memory::SMALL;
 use crate::Error;
 use crate::search::Search;
-use crate::wire::Answers;
+use crate::wire::{Answers, Questions};
 
 /// A search, and how to answer from it.
 pub(super) trait Question: Search {
@@ -39,6 +39,15 @@ pub(super) struct Footprint {
 impl Footprint {
     /// A search of a game tree, whose table is paid for already.
     pub const LIGHT: Self = Self { strand: 128 << 10, answer: 0 };
+
+    /// A solution is held as a tree, as text, and encoded.
+    pub fn of_search(questions: &Questions) -> Self {
+        if questions.want_solution() {
+            Self { strand: 8 << 20, answer: 2 << 20 }
+        } else {
+            Self::LIGHT
+        }
+    }
 
     pub fn has_large_answer(self) -> bool {
         self.answer > SMALL

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::job::Job;
-use crate::chess::mate::MateSearch;
+use crate::chess::mate::{MAX_DEFENCES, MateSearch};
 use crate::chess::perft::Perft;
-use crate::chess::{Column, Game, MateStatus, PlayedMove};
+use crate::chess::{Column, Game, Mate, MateStatus, PlayedMove};
+use crate::error::error;
 use crate::search::{Search, Strand, pause};
 use crate::wire::{Questions, proto};
 use crate::{Error, ErrorKind};
@@ -16,6 +17,7 @@ pub(super) struct Searches {
     after_played: Option<Arc<MateSearch>>,
     perft: Option<Arc<Perft>>,
     defending: bool,
+    wants_solution: bool,
 }
 
 /// What the searches found.
@@ -39,6 +41,7 @@ impl Searches {
             after_played: after.transpose()?.flatten(),
             perft: perft_depth.map(|depth| game.perft_search(depth, options.kernel)).transpose()?,
             defending: mate.is_some_and(|query| query.defending),
+            wants_solution: mate.is_some_and(|query| query.solution),
         })
     }
 
@@ -75,16 +78,27 @@ impl Searches {
         let perft_nodes =
             self.perft.as_ref().filter(|perft| perft.is_complete()).map(|perft| perft.nodes());
         let after = self.after_played().map(|search| search.result());
+        let mate = self.mate.as_ref().map(|mate| mate.result());
+        let lacks_solution = |mate: &Mate| {
+            self.wants_solution && mate.status == MateStatus::Found && mate.solution.is_none()
+        };
+        let too_large = mate.as_ref().filter(|mate| mate.solution_is_over_limit).map(|_| {
+            error!(OverLimit, "the solution is over the limit of {MAX_DEFENCES} defences")
+        });
         // A mate search says by its status that time ran out. The others have only the error.
         let lacks_answer = self.perft.is_some() && perft_nodes.is_none()
-            || after.as_ref().is_some_and(|mate| mate.status == MateStatus::Unknown);
+            || after
+                .as_ref()
+                .is_some_and(|mate| mate.status == MateStatus::Unknown && mate.mate_in.is_none())
+            || mate.as_ref().is_some_and(lacks_solution);
         Findings {
-            mate: self.mate.as_ref().map(|mate| mate.result().into()),
+            mate: mate.map(Into::into),
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
             perft_nodes,
             error: outcome
                 .err()
-                .filter(|error| lacks_answer || error.kind() != ErrorKind::TimedOut),
+                .filter(|error| lacks_answer || error.kind() != ErrorKind::TimedOut)
+                .or(too_large),
         }
     }
 }

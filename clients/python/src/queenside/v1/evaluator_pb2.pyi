@@ -94,6 +94,7 @@ class MateStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MATE_STATUS_FOUND: _ClassVar[MateStatus]
     MATE_STATUS_NONE: _ClassVar[MateStatus]
     MATE_STATUS_UNKNOWN: _ClassVar[MateStatus]
+    MATE_STATUS_PROVEN: _ClassVar[MateStatus]
 ERROR_CODE_UNSPECIFIED: ErrorCode
 ERROR_CODE_MALFORMED: ErrorCode
 ERROR_CODE_ILLEGAL_POSITION: ErrorCode
@@ -155,6 +156,7 @@ MATE_STATUS_UNSPECIFIED: MateStatus
 MATE_STATUS_FOUND: MateStatus
 MATE_STATUS_NONE: MateStatus
 MATE_STATUS_UNKNOWN: MateStatus
+MATE_STATUS_PROVEN: MateStatus
 
 class EvaluateRequest(_message.Message):
     __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played")
@@ -335,28 +337,36 @@ class Explanation(_message.Message):
     def __init__(self, pieces: _Optional[_Iterable[_Union[Piece, _Mapping]]] = ..., checkers: _Optional[_Iterable[str]] = ..., pinned: _Optional[_Iterable[str]] = ..., king_escapes: _Optional[_Iterable[str]] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ...) -> None: ...
 
 class MateSearch(_message.Message):
-    __slots__ = ("max_moves", "keys", "defending")
+    __slots__ = ("max_moves", "keys", "defending", "any_mate", "solution")
     MAX_MOVES_FIELD_NUMBER: _ClassVar[int]
     KEYS_FIELD_NUMBER: _ClassVar[int]
     DEFENDING_FIELD_NUMBER: _ClassVar[int]
+    ANY_MATE_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
     max_moves: int
     keys: Keys
     defending: bool
-    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ...) -> None: ...
+    any_mate: bool
+    solution: bool
+    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ..., any_mate: bool = ..., solution: bool = ...) -> None: ...
 
 class MateResult(_message.Message):
-    __slots__ = ("status", "mate_in", "keys", "line", "none_within")
+    __slots__ = ("status", "mate_in", "keys", "line", "none_within", "mate_within", "solution")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     MATE_IN_FIELD_NUMBER: _ClassVar[int]
     KEYS_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     NONE_WITHIN_FIELD_NUMBER: _ClassVar[int]
+    MATE_WITHIN_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
     status: MateStatus
     mate_in: int
     keys: _containers.RepeatedCompositeFieldContainer[Move]
     line: _containers.RepeatedCompositeFieldContainer[Move]
     none_within: int
-    def __init__(self, status: _Optional[_Union[MateStatus, str]] = ..., mate_in: _Optional[int] = ..., keys: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., line: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., none_within: _Optional[int] = ...) -> None: ...
+    mate_within: int
+    solution: str
+    def __init__(self, status: _Optional[_Union[MateStatus, str]] = ..., mate_in: _Optional[int] = ..., keys: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., line: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., none_within: _Optional[int] = ..., mate_within: _Optional[int] = ..., solution: _Optional[str] = ...) -> None: ...
 
 class QueensTask(_message.Message):
     __slots__ = ("n", "placed", "blocked", "count", "list", "any")
