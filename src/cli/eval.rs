@@ -66,6 +66,9 @@ struct Questions {
     /// Which first moves of a mate to report [default: shortest]
     #[arg(long, requires = "depth")]
     keys: Option<Keys>,
+    /// Stop at the first proof of a mate, which need not be the shortest; this reaches far deeper
+    #[arg(long, requires = "depth", conflicts_with = "keys")]
+    any_mate: bool,
     /// Ask whether the side to move gets mated
     #[arg(long, requires = "depth")]
     defending: bool,
@@ -133,13 +136,14 @@ impl Args {
             Some(Keys::All) => chess::Keys::All,
             Some(Keys::One) => chess::Keys::One,
         };
-        let defending = questions.defending;
+        let Questions { defending, any_mate, .. } = *questions;
         let asked_of_boards = client::Questions {
             options: self.board.options(),
             fen: questions.fen,
             explain: questions.explain,
-            mate: (questions.mate.or(questions.mate_column.as_ref().map(|_| 0)))
-                .map(|max_moves| MateQuery { max_moves, keys, defending }),
+            mate: (questions.mate.or(questions.mate_column.as_ref().map(|_| 0))).map(|max_moves| {
+                MateQuery { keys, defending, any_mate, ..MateQuery::within(max_moves) }
+            }),
             perft_depth: questions.perft,
             plies: questions.plies,
             ..Default::default()

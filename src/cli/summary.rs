@@ -24,6 +24,12 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
         let [agree, disagree, unchecked] =
             [tally.agree, tally.disagree, tally.rows - tally.agree - tally.disagree].map(grouped);
         text += &format!("; {agree} agree, {disagree} disagree, {unchecked} unchecked");
+        if tally.mates_proven > 0 {
+            text += &format!(
+                ", of which {} with the mate proven but not its length",
+                grouped(tally.mates_proven)
+            );
+        }
     }
     if let graded @ 1.. = tally.statuses.iter().sum::<u64>() {
         let names = MoveStatus::ALL.map(MoveStatus::name).into_iter().chain(["mate"]);

@@ -5,9 +5,9 @@ use super::comment;
 use super::plan::{Class, Filter};
 use super::verify::{Tested, Verified};
 use crate::Error;
-use crate::chess::{Column, MateStatus, MoveStatus, Verdict};
+use crate::chess::{Column, MoveStatus, Verdict};
 use crate::client::{BoardAnswer, Reply};
-use crate::wire::{convert, proto};
+use crate::wire::proto;
 
 pub(super) struct Answer<'a> {
     /// From 1, over all the inputs.
@@ -105,10 +105,6 @@ impl<'a> Answer<'a> {
         self.board.text(Column::PlayedStatus)?.parse().ok()
     }
 
-    pub fn mate_status(&self) -> Option<MateStatus> {
-        convert::mate_status(self.mate()?.status())
-    }
-
     /// The mate search that was asked for, or else the one that checked the row.
     pub fn mate(&self) -> Option<&'a proto::MateResult> {
         self.details().find_map(|detail| detail.mate.as_ref())
@@ -141,8 +137,10 @@ impl<'a> Answer<'a> {
             Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
             Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
             Class::Error => self.error.is_some(),
-            Class::Mate => self.mate_status() == Some(MateStatus::Found),
-            Class::UniqueKey => self.mate().is_some_and(|mate| mate.keys.len() == 1),
+            Class::Mate => self.mate().and_then(proto::MateResult::proven_length).is_some(),
+            Class::UniqueKey => self.mate().is_some_and(|mate| {
+                mate.status() == proto::MateStatus::Found && mate.keys.len() == 1
+            }),
             // Where a game ends, or time runs out, no move is known to miss anything.
             Class::MissedMate => {
                 self.is(Class::Mate)

@@ -118,6 +118,7 @@ impl Class {
         let (mate, grades) = (plan.questions.mate, plan.hints.grade_column.is_some());
         Some(match self {
             _ if self.needs_mate() && mate.is_none() => "--mate",
+            Self::UniqueKey if mate?.any_mate => "--mate without --any-mate",
             Self::UniqueKey if mate?.keys == Keys::One => "--keys shortest or --keys all",
             Self::MissedMate if mate?.defending => "--mate without --defending",
             Self::MissedMate if !grades && !plan.questions.plies => "--plies or --grade",

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
+use super::verify::Finding;
 use crate::chess::{Column, Verdict};
 
 /// It is part of the resume file, so a new field needs a default.
@@ -20,6 +21,9 @@ pub(crate) struct Tally {
     /// Rows that state a claim, which could not be checked.
     #[serde(default)]
     pub unchecked: u64,
+    /// Those of them whose mate is proven, though not that it is the shortest.
+    #[serde(default)]
+    pub mates_proven: u64,
     /// With `--plies`, the positions of the rows. The other counts are then of those.
     #[serde(default)]
     pub plies: u64,
@@ -42,6 +46,7 @@ impl Tally {
         self.disagree += more.disagree;
         self.kept += more.kept;
         self.unchecked += more.unchecked;
+        self.mates_proven += more.mates_proven;
         self.plies += more.plies;
         self.statuses.iter_mut().zip(more.statuses).for_each(|(rows, more)| *rows += more);
         self.mating += more.mating;
@@ -68,7 +73,11 @@ impl Tally {
         match answer.verified.as_ref().map(|verified| verified.agrees()) {
             Some(Some(true)) => self.agree += 1,
             Some(Some(false)) => self.disagree += 1,
-            Some(None) => self.unchecked += 1,
+            Some(None) => {
+                self.unchecked += 1;
+                let finding = answer.verified.as_ref().map(|verified| &verified.finding);
+                self.mates_proven += u64::from(finding == Some(&Finding::Mates));
+            }
             None => {}
         }
     }

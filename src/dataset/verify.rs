@@ -1,13 +1,14 @@
 //! Whether our answers bear a row's claims out.
 
 use super::claims::{Claim, Test};
-use crate::chess::MateStatus;
-use crate::wire::{convert, proto};
+use crate::wire::proto;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Finding {
     Agrees,
     Unchecked,
+    /// The mate is proven, but time ran out before its length or its key was.
+    Mates,
     /// With what is true.
     Disagrees(String),
 }
@@ -44,20 +45,22 @@ impl<'a> Verified<'a> {
         .or_else(|| {
             all().find(|&(tested, finding)| *finding == Finding::Unchecked && !is_left_out(tested))
         })
+        .or_else(|| all().find(|&(_, finding)| *finding == Finding::Mates))
         .or_else(|| all().rfind(|&(_, finding)| *finding == Finding::Agrees))
         .or_else(|| all().next())?;
         let own = |tested: &Tested<'a>| tested.detail.filter(|_| tested.is_own);
-        let is_about_keys = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.mate_in == *moves));
+        let is_unexplained = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.shortest().is_none_or(|length| length == *moves) && mate.proven_length().is_some()));
         Some(Self {
             claim: tested.claim,
             finding: finding.clone(),
             detail: own(tested).or_else(|| claims.iter().find_map(own)),
-            needs_reason: own(tested).is_none() || is_about_keys,
+            needs_reason: own(tested).is_none() || is_unexplained,
         })
     }
 
     pub fn agrees(&self) -> Option<bool> {
-        (self.finding != Finding::Unchecked).then(|| self.finding == Finding::Agrees)
+        (!matches!(self.finding, Finding::Unchecked | Finding::Mates))
+            .then(|| self.finding == Finding::Agrees)
     }
 
     /// The claim, and what is true instead.
@@ -73,36 +76,70 @@ impl<'a> Verified<'a> {
 
 impl Tested<'_> {
     fn finding(&self) -> Finding {
-        let truth = match &self.claim.test {
+        let finding = match &self.claim.test {
             Test::Refuted(why) => return Finding::Disagrees(why.clone()),
             Test::Impossible => None,
-            Test::Perft { nodes, .. } => self
-                .detail
-                .and_then(|detail| detail.perft_nodes)
-                .map(|ours| (ours != *nodes).then(|| format!("the count is {ours}"))),
+            Test::Perft { nodes, .. } => {
+                self.detail.and_then(|detail| detail.perft_nodes).map(|ours| {
+                    if ours == *nodes {
+                        Finding::Agrees
+                    } else {
+                        Finding::Disagrees(format!("the count is {ours}"))
+                    }
+                })
+            }
             Test::Mate { moves, keys, .. } => {
-                self.detail.and_then(|detail| true_mate(detail.mate.as_ref()?, *moves, keys))
+                self.detail.and_then(|detail| Some(judge_mate(detail.mate.as_ref()?, *moves, keys)))
             }
         };
-        match truth {
-            None => Finding::Unchecked,
-            Some(None) => Finding::Agrees,
-            Some(Some(truth)) if self.claim.after.is_empty() => Finding::Disagrees(truth),
-            Some(Some(truth)) => Finding::Disagrees(format!("after {} {truth}", self.claim.after)),
+        match finding.unwrap_or(Finding::Unchecked) {
+            Finding::Disagrees(truth) if !self.claim.after.is_empty() => {
+                Finding::Disagrees(format!("after {} {truth}", self.claim.after))
+            }
+            finding => finding,
         }
     }
 }
 
-/// What is true, if the claim is not. The outer `None` is where time ran out.
-fn true_mate(mate: &proto::MateResult, moves: u32, keys: &[String]) -> Option<Option<String>> {
+/// Even a search that ran out of time may have settled the claim.
+fn judge_mate(mate: &proto::MateResult, moves: u32, keys: &[String]) -> Finding {
     let ours: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
-    Some(match convert::mate_status(mate.status())? {
-        MateStatus::Unknown => return None,
-        MateStatus::None => Some(format!("there is no mate in {moves}")),
-        MateStatus::Found if mate.mate_in != moves => {
-            Some(format!("there is a mate in {}", mate.mate_in))
+    let stranger = keys.iter().find(|key| !ours.contains(&key.as_str()));
+    Finding::Disagrees(match (mate.shortest(), mate.proven_length(), stranger) {
+        _ if mate.status() == proto::MateStatus::None => format!("there is no mate in {moves}"),
+        (_, None, _) => return Finding::Unchecked,
+        (Some(shortest), ..) if shortest != moves => format!("there is a mate in {shortest}"),
+        (None, Some(length), _) if length < moves => {
+            format!("there is a mate in {length} or fewer")
         }
-        MateStatus::Found => (keys.iter().find(|key| !ours.contains(&key.as_str())))
-            .map(|key| format!("the mate in {moves} starts with {}, not {key}", ours.join(" or "))),
+        (Some(_), _, None) => return Finding::Agrees,
+        (_, _, Some(key)) if mate.status() == proto::MateStatus::Found => {
+            format!("the mate in {moves} starts with {}, not {key}", ours.join(" or "))
+        }
+        _ => return Finding::Mates,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_out_of_time_settles_what_it_can() {
+        let judge = |mate_in, mate_within, claimed: &str| {
+            let keys = vec![proto::Move { san: "Ra6".into(), ..Default::default() }];
+            let status = proto::MateStatus::Unknown.into();
+            let mate =
+                proto::MateResult { status, mate_in, mate_within, keys, ..Default::default() };
+            judge_mate(&mate, 9, &claimed.split_whitespace().map(String::from).collect::<Vec<_>>())
+        };
+        assert_eq!(judge(0, None, ""), Finding::Unchecked);
+        assert_eq!(judge(0, Some(9), "Ra6"), Finding::Mates);
+        assert_eq!(
+            judge(0, Some(8), ""),
+            Finding::Disagrees("there is a mate in 8 or fewer".into())
+        );
+        assert_eq!(judge(9, Some(9), "Ra6"), Finding::Agrees);
+        assert_eq!(judge(9, Some(9), "Rb1"), Finding::Mates);
+    }
 }

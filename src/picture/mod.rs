@@ -5,6 +5,7 @@ mod chess;
 mod diagram;
 mod drawing;
 mod queens;
+pub(crate) mod solution;
 mod terminal;
 
 pub(crate) use canvas::Svg;

@@ -13,6 +13,7 @@ mod inputs;
 mod library;
 mod limits;
 mod load;
+mod mates;
 mod overload;
 mod plies;
 mod promises;

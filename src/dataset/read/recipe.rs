@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Error;
-use crate::chess::{Keys, MateQuery};
+use crate::chess::MateQuery;
 use crate::dataset::claims::Puzzle;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::Plan;
@@ -80,8 +80,7 @@ impl Recipe {
         match test {
             Test::Perft(depth) => questions.perft_depth = Some(depth),
             Test::Mate { moves, defending } => {
-                questions.mate =
-                    Some(MateQuery { max_moves: moves, keys: Keys::Shortest, defending })
+                questions.mate = Some(MateQuery { defending, ..MateQuery::within(moves) })
             }
         }
         questions.to_request(self.time_limit.or(Some(VERIFY_TIME)))

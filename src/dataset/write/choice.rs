@@ -1,7 +1,7 @@
 //! Which columns an output has, and so what the workers are asked.
 
 use super::columns::{self, ANSWERS, LEADING, Needs, OF_PLIES};
-use crate::chess::Column;
+use crate::chess::{Column, MateQuery};
 use crate::client::Questions;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
@@ -135,13 +135,14 @@ pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
     if plan.hints.grade_column.is_some() {
         columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
-    let wants_mate = needs(Needs::Mate)
-        || needs(Needs::MateAfterMove)
-        || plan.filter.classes().any(Class::needs_mate);
+    let wants_mate =
+        [Needs::Mate, Needs::AnyMate, Needs::Solution, Needs::MateAfterMove].into_iter().any(needs)
+            || plan.filter.classes().any(Class::needs_mate);
     Questions {
         fen: false,
         explain: false,
-        mate: plan.questions.mate.filter(|_| wants_mate),
+        mate: (plan.questions.mate.filter(|_| wants_mate))
+            .map(|query| MateQuery { solution: needs(Needs::Solution), ..query }),
         perft_depth: plan.questions.perft_depth.filter(|_| needs(Needs::Perft)),
         columns: columns.into_iter().collect(),
         ..plan.questions

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::value::Value;
 use crate::chess::Column::*;
-use crate::chess::{Flag, MateStatus};
+use crate::chess::Flag;
 use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
 use crate::dataset::comment;
@@ -46,6 +46,9 @@ pub(super) enum Needs {
     Fen,
     Explanation,
     Mate,
+    /// `--any-mate` brings it, and any search has it.
+    AnyMate,
+    Solution,
     Perft,
     Verify,
     Plies,
@@ -62,7 +65,8 @@ impl Needs {
     pub fn is_usual(self, plan: &Plan, inputs: usize) -> bool {
         let questions = &plan.questions;
         match self {
-            Self::ItsName | Self::Comments => false,
+            Self::ItsName | Self::Comments | Self::Solution => false,
+            Self::AnyMate => questions.mate.is_some_and(|query| query.any_mate),
             Self::SeveralInputs => inputs > 1,
             Self::Fen => questions.fen || questions.plies,
             Self::Explanation => questions.explain,
@@ -75,7 +79,8 @@ impl Needs {
         let (questions, verifies, grades) =
             (&plan.questions, plan.verify.is_some(), plan.hints.grade_column.is_some());
         Some(match self {
-            Self::Mate if questions.mate.is_none() && !verifies => "--mate",
+            Self::Mate | Self::AnyMate if questions.mate.is_none() && !verifies => "--mate",
+            Self::Solution if questions.mate.is_none() => "--mate",
             Self::Perft if questions.perft_depth.is_none() && !verifies => "--perft",
             Self::Verify if !verifies => "--verify",
             Self::Plies | Self::Comments if !questions.plies => "--plies",
@@ -142,12 +147,13 @@ pub(super) static ANSWERS: &[Column] = columns! {
     "move_ids" MoveIds, ItsName, BelowRow, |row, _| row.board.text(MoveIds).map(Value::Numbers);
     "attacks" Attacks, Explanation, BelowRow, |row, _| row.board.text(Attacks).map(Value::Attacks);
 
-    "mate_status" Text, Mate, InNotes, |row, _| Some(Value::Word(row.mate_status()?.name()));
-    "mate_in" Number, Mate, InNotes,
-        |row, _| number(row.mate()?.mate_in).filter(|_| row.mate_status() == Some(MateStatus::Found));
+    "mate_status" Text, Mate, InNotes, |row, _| row.mate()?.status_name().map(Value::Word);
+    "mate_in" Number, Mate, InNotes, |row, _| number(row.mate()?.shortest()?);
+    "mate_within" Number, AnyMate, InNotes, |row, _| number(row.mate()?.proven_length()?);
     "none_within" Number, Mate, InNotes, |row, _| number(row.mate()?.none_within);
     "keys" List, Mate, InNotes, |row, text| uci(&row.mate()?.keys, text);
     "line" List, Mate, BelowRow, |row, text| uci(&row.mate()?.line, text);
+    "solution" Text, Solution, BelowRow, |row, _| row.mate()?.solution.as_deref().map(Value::text);
 
     "ply" Number, Plies, InColumn, |row, _| number(row.ply?);
     "played_status" Text, Grade, InColumn, |row, _| row.board.text(PlayedStatus).map(Value::Word);

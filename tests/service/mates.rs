@@ -1,0 +1,81 @@
+//! Any mate, solutions, and what a search that runs out of time still tells.
+
+use crate::support::{MATE_IN_2, run};
+
+const SOLUTION: &str = "1. Ra6 Bh2 (1... Bg3 2. Rxa7#) (1... Bf4 2. Rxa7#) (1... Be5 2. Rxa7#) \
+    (1... Bd6 2. Rxa7#) (1... Bc7 2. Rxa7#) (1... bxa6 2. b7#) 2. Rxa7#";
+/// Edward Lasker's king hunt, a mate in 7.
+const HUNT: &str = "rn3rk1/pbppq1pp/1p2pb2/4N2Q/3PN3/3B4/PPP2PPP/R3K2R w KQ - 0 1";
+
+#[test]
+fn any_mate_adds_its_column_and_no_other_search_does() {
+    let header =
+        |flags| run(&format!("eval --format csv --mate 30 {flags}"), MATE_IN_2).text().to_owned();
+    assert!(
+        header("--any-mate").contains("mate_in,mate_within,none_within")
+            && !header("").contains("mate_within")
+    );
+    let row = run("eval --mate 30 --any-mate --only mate", HUNT).exits(0).rows().remove(0);
+    assert!(
+        row["mate_status"] == "proven"
+            && row["mate_in"].is_null()
+            && row["keys"][0] == row["line"][0]
+    );
+    assert!((7..=30).contains(&row["mate_within"].as_u64().unwrap()));
+    assert_eq!(run("eval --mate 1 --any-mate", MATE_IN_2).column("mate_status"), "none");
+    assert_eq!(run("eval --mate 3 --columns mate_within", MATE_IN_2).column("mate_within"), "2");
+    run("eval --mate 3 --any-mate --only unique_key", HUNT).fails(2, "--any-mate");
+    run("eval --columns solution", HUNT).fails(2, "--mate");
+}
+
+#[test]
+fn a_solution_has_every_defence_or_is_over_the_limit() {
+    assert_eq!(
+        run("eval --mate 2 --columns solution", MATE_IN_2).exits(0).column("solution"),
+        SOLUTION
+    );
+    let black = run("eval --mate 2 --columns solution", "startpos moves f3 e5 g4");
+    assert_eq!(black.column("solution"), "1... Qh4#");
+    let huge = run(
+        "eval --mate 30 --any-mate --columns mate_status,solution,error_code",
+        "8/8/8/4k3/8/8/8/R3K2R w",
+    );
+    let row = huge.rows().remove(0);
+    assert!(
+        row["mate_status"] == "proven"
+            && row["solution"].is_null() == (row["error_code"] == "over_limit")
+    );
+}
+
+#[test]
+fn show_prints_the_solution_with_like_defences_together() {
+    let text = run("show --mate 2", MATE_IN_2).exits(0).text().to_owned();
+    let solution =
+        "Mate in 2.\n\n1. Ra6!\n  1... Bh2, Bg3, Bf4, Be5, Bd6, Bc7 2. Rxa7#\n  1... bxa6 2. b7#\n";
+    assert!(text.ends_with(solution), "{text}");
+    assert!(
+        run("show --mate 1", MATE_IN_2)
+            .exits(0)
+            .text()
+            .ends_with("There is no mate within 1 move.\n")
+    );
+}
+
+#[test]
+fn what_is_known_outlasts_the_time_limit() {
+    let row = run("eval --mate 20 --keys all --task-timeout 300ms", "startpos moves f3 e5 g4")
+        .rows()
+        .remove(0);
+    assert!(
+        row["mate_status"] == "unknown" && row["mate_in"] == 1 && row["line"][0] == "d8h4",
+        "{row}"
+    );
+    assert!(
+        run(
+            "eval --mate 20 --keys all --task-timeout 300ms --only unique_key",
+            "startpos moves f3 e5 g4"
+        )
+        .rows()
+        .is_empty()
+    );
+}
