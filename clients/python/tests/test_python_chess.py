@@ -1,5 +1,6 @@
 """`queenside eval` on files as people hold them, with no flag, beside python-chess."""
 
+import io
 import json
 import subprocess
 
@@ -49,3 +50,25 @@ def test_games(data, name):
     with (data / "files" / name).open(encoding="utf-8-sig") as file:
         games = list(iter(lambda: chess.pgn.read_game(file), None))
     assert_agree(rows_of(data / "files" / name), [game.end().board() for game in games])
+
+
+def test_python_chess_walks_the_solution_of_a_deep_mate(client):
+    fen = "8/8/8/8/8/1k6/7R/K1Q5 w - - 0 1"
+    columns = ["mate_status", "mate_in", "mate_within", "solution"]
+    (row,) = client.evaluate([fen], mate=30, any_mate=True, columns=columns).to_pylist()
+    assert (row["mate_status"], row["mate_in"]) == ("proven", None)
+    game = chess.pgn.read_game(io.StringIO(f'[FEN "{fen}"]\n\n{row["solution"]}'))
+
+    def longest(node):
+        board, moves = node.board(), [child.move for child in node.variations]
+        if board.turn == chess.BLACK:
+            assert sorted(moves, key=str) == sorted(board.legal_moves, key=str)
+            assert moves or board.is_checkmate()
+        else:
+            assert len(moves) == 1
+        return max(map(longest, node.variations), default=0) + (board.turn == chess.WHITE)
+
+    assert not game.errors
+    assert longest(game) <= row["mate_within"]
+    assert "mate_within" in client.evaluate([fen], mate=30, any_mate=True).column_names
+    assert "mate_within" not in client.evaluate([fen], mate=1).column_names

@@ -177,11 +177,17 @@ def _uci(moves: Iterable[pb.Move]) -> list[str] | None:
 
 
 def _mate_status(detail: pb.BoardDetail) -> str | None:
-    return (None, "found", "none", "unknown")[detail.mate.status]
+    return (None, "found", "none", "unknown", "proven")[detail.mate.status]
 
 
 def _mate_in(detail: pb.BoardDetail) -> int | None:
-    return detail.mate.mate_in if detail.mate.status == pb.MATE_STATUS_FOUND else None
+    is_known = detail.mate.status == pb.MATE_STATUS_FOUND or detail.mate.mate_in > 0
+    return detail.mate.mate_in if is_known else None
+
+
+def _mate_within(detail: pb.BoardDetail) -> int | None:
+    """A worker of 0.1.0 gives only the shortest."""
+    return detail.mate.mate_within if detail.mate.HasField("mate_within") else _mate_in(detail)
 
 
 def _perft(detail: pb.BoardDetail) -> int | None:
@@ -210,12 +216,14 @@ COLUMNS: dict[str, Column] = dict(
         _text("attacks", _ATTACKS, "explain"),
         ("mate_status", _detail(pa.string(), _mate_status, "mate")),
         ("mate_in", _detail(pa.int64(), _mate_in, "mate")),
+        ("mate_within", _detail(pa.int64(), _mate_within, "any_mate")),
         (
             "none_within",
             _detail(pa.int64(), lambda d: d.mate.none_within if d.mate.status else None, "mate"),
         ),
         ("keys", _detail(_WORDS, lambda d: _uci(d.mate.keys), "mate")),
         ("line", _detail(_WORDS, lambda d: _uci(d.mate.line), "mate")),
+        ("solution", _detail(pa.string(), lambda d: d.mate.solution or None, "mate, by name")),
         ("ply", Column(pa.int64(), _ply, "plies")),
         _text("played_status", pa.string(), "grade"),
         *(_text(name, pa.string(), "plies or grade") for name in ("played", "played_san")),

@@ -36,6 +36,8 @@ class Layout:
         needs = " ".join(column.needs for column in self._columns)
         if "mate" not in needs:
             asked.ClearField("mate")
+        elif "solution" in names:
+            asked.mate.solution = True
         if "perft" not in needs:
             asked.ClearField("perft_depth")
         self._wire = [column.wire for column in self._columns if column.wire]
@@ -47,6 +49,7 @@ class Layout:
         # Slow boards travel in small batches, to spread well; so do boards with large answers.
         has_lists = bool(_LISTS.intersection(self._wire))
         self.batch_boards = 256 if not self._may_be_unary else 4096 if has_lists else 32_768
+        self.batch_boards = 4 if asked.mate.solution else self.batch_boards
 
     @staticmethod
     def of(options: BoardOptions, grades: bool) -> "Layout":
@@ -98,6 +101,8 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
         "fen": bool(options.get("fen")),
         "explain": bool(options.get("explain")),
         "mate": mate,
+        "any_mate": bool(options.get("any_mate")),
+        "mate, by name": False,
         "perft": options.get("perft") is not None,
         "plies": plies,
         "grade": grades,
@@ -107,7 +112,8 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
     named = options.get("columns")
     if named is None:
         usual = [name for name, column in COLUMNS.items() if is_given[column.needs]]
-        flagged = [name for name in usual if COLUMNS[name].needs in ("explain", "mate", "perft")]
+        flags = ("explain", "mate", "any_mate", "perft")
+        flagged = [name for name in usual if COLUMNS[name].needs in flags]
         return [*_OF_PLIES, *flagged, "error", "error_code"] if plies else usual
     if isinstance(named, str) or not named or len(set(named)) < len(named):
         raise ValueError(f"columns is {named!r}, expected a list of different names")
@@ -116,6 +122,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
             nearest = get_close_matches(str(name), COLUMNS, n=1, cutoff=0)[0]
             raise ValueError(f"{name!r} is no column; the nearest is {nearest!r}")
         needs = COLUMNS[name].needs
+        needs = "mate" if needs in ("any_mate", "mate, by name") else needs
         if not is_given[needs] and needs not in ("its name", "fen", "explain"):
             raise ValueError(f"the column {name} needs {needs}")
     return list(named)

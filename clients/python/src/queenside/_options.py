@@ -20,6 +20,7 @@ class BoardOptions(TypedDict, total=False):
     mate: int | None
     keys: Literal["shortest", "all", "one"] | None
     defending: bool
+    any_mate: bool
     perft: int | None
     task_timeout: float | timedelta | None
     columns: Sequence[str] | None
@@ -44,14 +45,15 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
         raise ValueError(f"side is {side!r}, expected 'white' or 'black'")
     if keys not in _KEYS:
         raise ValueError(f"keys is {keys!r}, expected 'shortest', 'all' or 'one'")
-    if mate is None and (keys or options.get("defending")):
-        raise ValueError("keys and defending need mate")
+    defending, any_mate = options.get("defending", False), options.get("any_mate", False)
+    if mate is None and (keys or defending or any_mate):
+        raise ValueError("any_mate, keys and defending need mate")
+    if keys and any_mate:
+        raise ValueError("keys and any_mate do not go together")
     if mate is not None and mate < 1:
         raise ValueError(f"mate is {mate}, expected at least 1")
 
-    search = pb.MateSearch(
-        max_moves=mate, keys=_KEYS[keys], defending=options.get("defending", False)
-    )
+    search = pb.MateSearch(max_moves=mate, keys=_KEYS[keys], defending=defending, any_mate=any_mate)
     request = pb.EvaluateRequest(
         board_options=pb.BoardOptions(
             side_to_move=_SIDES[side],
