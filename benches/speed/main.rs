@@ -5,6 +5,7 @@
 mod columns;
 mod cores;
 mod datasets;
+mod deep_mates;
 mod inputs;
 mod library;
 mod measure;
@@ -15,11 +16,12 @@ mod service;
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 17] = [
+const PARTS: [(&str, bool, fn()); 18] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
     ("mate", true, library::mate),
+    ("deep", true, deep_mates::solved_by_length),
     ("queens", true, library::queens),
     ("service", true, service::under_stress),
     ("goodput", true, overload::goodput),

@@ -50,7 +50,8 @@ pub fn memory() {
     let (runtime, folder) = (Runtime::new().unwrap(), Folder::new());
     let explained = |count| boards(&vec![START; count]).asking(|options| options.explain = true);
     let fresh_count = EvaluateRequest { skip_cache: true, ..long_count() };
-    let cases: [(&str, u32, &dyn Fn(u32) -> EvaluateRequest); 6] = [
+    type Request<'a> = &'a dyn Fn(u32) -> EvaluateRequest;
+    let cases: [(&str, u32, Request); 6] = [
         ("64 calls of four shards of N = 24", 64, &|call| shards_of_24(4 * call)),
         ("one call for 250 solutions at N = 1,000,000", 1, &|_| solutions(1_000_000, 250)),
         ("250 calls for one each", 250, &|_| solutions(1_000_000, 1)),
