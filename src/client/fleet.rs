@@ -37,6 +37,8 @@ pub(super) struct Member {
     streams: usize,
     /// It asked for no new work before this time.
     rests_until: Mutex<Instant>,
+    /// When any of its streams last had a response.
+    pub heard: Mutex<Option<Instant>>,
 }
 
 /// What a worker says of itself.
@@ -91,7 +93,7 @@ impl Fleet {
                 }
             };
             let (health, rests_until) = (watch::Sender::new(health), Instant::now().into());
-            members.push(Member { remote, health, streams, rests_until });
+            members.push(Member { remote, health, streams, rests_until, heard: Mutex::default() });
         }
         let limits = limits.ok_or_else(|| ClientError::Unavailable(complaints.join("; ")))?;
         complaints.into_iter().for_each(&*policy.warn);

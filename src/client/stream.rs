@@ -14,6 +14,7 @@ use super::error::ClientError;
 use super::fleet::{Backoff, Fleet, Health, Member, Traits};
 use super::order::Order;
 use super::remote::{Exchange, describe};
+use crate::search::lock;
 use crate::wire::{PUSHBACK, proto};
 
 /// After a silence, this many new streams must prove themselves before one gets a batch anyway.
@@ -88,12 +89,11 @@ impl BatchStream {
             };
             if let Some(Some(pause)) = pushback(&status) {
                 self.member().rest_for(pause.min(LONGEST_PUSHBACK));
-                self.hand_back(&status);
             } else {
                 self.note_loss(&status);
-                self.hand_back(&status);
-                self.backoff.wait().await;
             }
+            self.hand_back(&status);
+            self.backoff.wait().await;
         }
     }
 
@@ -142,23 +142,24 @@ impl BatchStream {
         loop {
             let limit = allowed_silence(&self.sent);
             tokio::select! {
-                biased;
-                response = exchange.response() => {
-                    heard = Instant::now();
-                    if absorb(&mut self.sent, &queue.0, response?)? {
-                        self.backoff = Backoff::new();
-                    }
-                }
-                order = next_order(member, &queue), if self.sent.len() < window => {
-                    heard = if self.sent.is_empty() { Instant::now() } else { heard };
-                    // The queue is as long as the window, so this fails only on a stream that is
-                    // closed, and the responses then say why.
-                    let _ = exchange.requests.try_send(order.attempt());
-                    self.sent.insert(count, order);
-                    count += 1;
-                }
-                () = sleep(limit.saturating_sub(heard.elapsed())) => return Err(Loss::Silence(limit)),
-            }
+                            biased;
+                            response = exchange.response() => {
+                                heard = Instant::now();
+            *lock(&member.heard) = Some(heard.into_std());
+                                if absorb(&mut self.sent, &queue.0, response?)? {
+                                    self.backoff = Backoff::new();
+                                }
+                            }
+                            order = next_order(member, &queue), if self.sent.len() < window => {
+                                heard = if self.sent.is_empty() { Instant::now() } else { heard };
+                                // The queue is as long as the window, so this fails only on a stream that is
+                                // closed, and the responses then say why.
+                                let _ = exchange.requests.try_send(order.attempt());
+                                self.sent.insert(count, order);
+                                count += 1;
+                            }
+                            () = sleep(limit.saturating_sub(heard.elapsed())) => return Err(Loss::Silence(limit)),
+                        }
         }
     }
 
@@ -171,8 +172,12 @@ impl BatchStream {
     }
 
     fn hand_back(&mut self, status: &Status) {
+        let retry_for = self.fleet.policy.retry_for;
+        // A worker that is full of our own work has lost nothing.
+        let is_busy_with_us = pushback(status).is_some()
+            && lock(&self.member().heard).is_some_and(|heard| heard.elapsed() < retry_for);
         for mut order in std::mem::take(&mut self.sent).into_values() {
-            if may_pass(status) && order.may_retry(self.fleet.policy.retry_for) {
+            if may_pass(status) && (is_busy_with_us || order.may_retry(retry_for)) {
                 let _ = self.queue.0.try_send(order);
             } else {
                 order.finish(Err(self.complaint(status)));
