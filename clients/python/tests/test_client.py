@@ -206,3 +206,9 @@ def test_both_wheels_need_the_same_packages():
     )
     for key in ("name", "requires-python", "dependencies", "optional-dependencies"):
         assert alone[key] == whole[key]
+
+
+def test_one_board_at_a_time_gives_the_rows_of_a_batch(client, positions):
+    boards = [*positions[0][:300], "junk", "other junk", "k7/8/8/8/8/8/8/7K w", "", "é"]
+    alone = [client.evaluate([board]).to_pylist()[0] for board in boards]
+    assert alone == [row | {"row": 1} for row in client.evaluate(boards).to_pylist()]

@@ -88,7 +88,7 @@ class Client:
         layout = Layout.of(options, grade is not None)
         short = None if layout.plies else ShortBatch.of(boards, self._most_board_bytes)
         if short and grade is None and len(short.texts) <= self._most_boards:
-            return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer, 1, short))])
+            return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer_short, short))])
         jobs = self._jobs(boards, grade, layout)
         # One batch needs no threads.
         first = list(islice(jobs, 2))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch
+from queenside._boards import Batch, ShortBatch
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
 from queenside._fleet import Send
@@ -21,6 +21,8 @@ _OF_PLIES = (
 _LISTS = {pb.COLUMN_MOVES, pb.COLUMN_MOVES_SAN, pb.COLUMN_MOVE_IDS, pb.COLUMN_ATTACKS}
 # The answers to this many boards are sure to fit the one response of a unary call.
 _UNARY_BOARDS = 64
+# A response this short holds no detail.
+_PLAIN_VERDICT_BYTES = 14
 # Fields that repeat are merged, so this turns any request into one of Chess960.
 _CHESS960 = pb.EvaluateRequest(board_options=pb.BoardOptions(chess960=True)).SerializeToString()
 
@@ -31,6 +33,9 @@ class Layout:
         asked, names = request.board_options, _names(options, grades)
         self._columns = [COLUMNS[name] for name in names]
         self.schema = pa.schema([(name, COLUMNS[name].kind) for name in names])
+
+        self._input_places = [place for place, name in enumerate(names) if name == "input"]
+        self._verdicts: dict[bytes, list[pa.Array]] = {}
 
         # What is not named is not computed.
         needs = " ".join(column.needs for column in self._columns)
@@ -72,6 +77,22 @@ class Layout:
         return pa.RecordBatch.from_arrays(
             [column.build(rows) for column in self._columns], schema=self.schema
         )
+
+    def answer_short(self, batch: ShortBatch, send: Send) -> pa.RecordBatch:
+        """One plain verdict is one of a few hundred answers, so its columns are built only once."""
+        if not self._may_be_unary or self._wire or len(batch.texts) > 1:
+            return self.answer(1, batch, send)
+        responses = send(self._settings + batch.encode(), True)
+        key = responses[-1].SerializeToString()
+        if (known := self._verdicts.get(key)) is None:
+            table = self.answer(1, batch, lambda *_: responses)
+            if len(responses) == 1 and len(key) <= _PLAIN_VERDICT_BYTES:
+                self._verdicts[key] = table.columns
+            return table
+        columns = known.copy()
+        for place in self._input_places:
+            columns[place] = batch.texts
+        return pa.RecordBatch.from_arrays(columns, schema=self.schema)
 
     def _ask(self, batch: Batch, send: Send) -> Results:
         boards, tasks = len(batch.texts), (_CHESS960 if batch.chess960 else b"") + batch.encode()
