@@ -28,7 +28,7 @@ const SEARCH_STEPS: usize = 4;
 /// It then tries the rate this often, each time for three sixteenths.
 const PROOF_STEPS: usize = 3;
 /// A short step hides a queue that grows slowly, so the rate to prove is this share of what held.
-const MARGIN: f64 = 0.85;
+const MARGIN: f64 = 0.8;
 /// A step of a ramp holds only if its p99 is under this, unless the user says otherwise.
 const RAMP_P99: Duration = Duration::from_millis(100);
 
