@@ -36,15 +36,10 @@ fn a_solution_has_every_defence_or_is_over_the_limit() {
     );
     let black = run("eval --mate 2 --columns solution", "startpos moves f3 e5 g4");
     assert_eq!(black.column("solution"), "1... Qh4#");
-    let huge = run(
-        "eval --mate 30 --any-mate --columns mate_status,solution,error_code",
-        "8/8/8/4k3/8/8/8/R3K2R w",
-    );
-    let row = huge.rows().remove(0);
-    assert!(
-        row["mate_status"] == "proven"
-            && row["solution"].is_null() == (row["error_code"] == "over_limit")
-    );
+    let words = "eval --mate 40 --any-mate --threads 1 --columns mate_status,solution,error_code";
+    let huge = run(words, "8/8/8/4k3/8/8/8/R3K3 w").exits(1);
+    let columns = ["mate_status", "solution", "error_code"].map(|name| huge.column(name));
+    assert_eq!(columns, ["proven", "-", "over_limit"]);
 }
 
 #[test]
