@@ -53,7 +53,8 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     let code = detail.error.take().map(|error| error.code());
     let is_unknown =
         detail.mate.as_ref().is_some_and(|mate| mate.status() == proto::MateStatus::Unknown);
-    // An error's words may differ between versions.
+    // An error's words may differ between versions, and 0.1.0 gives no `mate_within`.
+    detail.mate.iter_mut().for_each(|mate| mate.mate_within = mate.proven_length());
     let mut hasher = DefaultHasher::new();
     (plain, code, detail.encode_to_vec()).hash(&mut hasher);
     Column::ALL.iter().for_each(|&column| answer.text(column).hash(&mut hasher));
@@ -89,7 +90,7 @@ impl Heard {
                 (judge.exchange(message, 1).await?, corpus.blank_reply());
             while !reply.absorb(exchange.response().await?)? {}
             let right =
-                Digests::of(corpus, &reply).ok_or_else(|| Status::internal("no time limit"))?;
+                Digests::of(corpus, &reply).ok_or_else(|| Status::internal("its time ran out"))?;
             wrong += variants
                 .iter()
                 .map(|(heard, times)| heard.differences(&right) * times)
