@@ -29,7 +29,7 @@ pub(super) struct Args {
     /// Send at this rate whatever the answers do [default: as fast as it goes]
     #[arg(long, value_name = "BOARDS_A_SECOND", value_parser = parse_rate)]
     rate: Option<f64>,
-    /// Find the highest rate that holds, in up to eight steps that share the duration; --rate caps it
+    /// Find the highest rate that holds, in steps that share the duration and go on if its proof fails; --rate caps it
     #[arg(long)]
     ramp: bool,
     /// How long to measure
@@ -220,6 +220,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         measuring.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     progress.clear();
+    let report = report.map_err(|status| {
+        ClientError::Unavailable(format!("cannot check the answers: {}", describe(&status)))
+    })?;
 
     exit::print(&match args.format {
         Format::Text => report.text(),

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
+use tonic::Status;
 
 use check::Heard;
 pub(crate) use corpus::{Corpus, Mix, random_boards};
@@ -25,19 +26,21 @@ pub(crate) use setup::Setup;
 /// A ramp halves the gap between what holds and what does not this often, each time for a
 /// sixteenth of the duration.
 const SEARCH_STEPS: usize = 4;
-/// It then tries the rate this often, each time for three sixteenths.
+/// It names a rate once that has held this often in a row, each time for three sixteenths.
 const PROOF_STEPS: usize = 3;
+/// Each rate that fails its proof is followed by a lower one, up to this many in all.
+const RATES_TO_PROVE: usize = 3;
 /// A short step hides a queue that grows slowly, so the rate to prove is this share of what held.
 const MARGIN: f64 = 0.8;
 /// A step of a ramp holds only if its p99 is under this, unless the user says otherwise.
 const RAMP_P99: Duration = Duration::from_millis(100);
 
 impl Setup {
-    /// With no `rate`, each stream keeps a few batches in flight.
-    pub fn measure(&self, runtime: &Runtime, rate: Option<f64>) -> Report {
+    /// With no `rate`, each stream keeps a few batches in flight. It fails if the judge does.
+    pub fn measure(&self, runtime: &Runtime, rate: Option<f64>) -> Result<Report, Status> {
         let heard = Arc::default();
         let step = traffic::run(self, runtime, &heard, rate, self.warmup, self.duration);
-        Report::new(self, vec![step], None, self.count_wrong(runtime, &heard))
+        Ok(Report::new(self, vec![step], None, self.count_wrong(runtime, &heard)?))
     }
 
     /// Goes as fast as it can once, searches below that, and proves what it found in longer steps.
@@ -46,34 +49,35 @@ impl Setup {
         runtime: &Runtime,
         ceiling: Option<f64>,
         max_p99: Option<Duration>,
-    ) -> Report {
+    ) -> Result<Report, Status> {
         let (heard, max_p99) = (Arc::default(), max_p99.or(self.deadline).unwrap_or(RAMP_P99));
         let (short, long) = (self.duration / 16, self.duration / 16 * 3);
-        let run =
-            |rate, length| traffic::run(self, runtime, &heard, Some(rate), Duration::ZERO, length);
-        let mut steps = vec![traffic::run(self, runtime, &heard, ceiling, self.warmup, long)];
-        if !steps[0].holds(max_p99) {
-            let fastest = steps[0].boards_per_second().max(1.0);
-            let (mut holds, mut fails) = (0.0, ceiling.unwrap_or(fastest).min(fastest));
+        let first = traffic::run(self, runtime, &heard, ceiling, self.warmup, long);
+        let (held, fastest) =
+            (ceiling.filter(|_| first.holds(max_p99)), first.boards_per_second().max(1.0));
+        let mut steps = vec![first];
+        let mut holds = |rate, length| {
+            steps.push(traffic::run(self, runtime, &heard, Some(rate), Duration::ZERO, length));
+            steps[steps.len() - 1].holds(max_p99)
+        };
+        let mut rate = held.unwrap_or_else(|| {
+            let (mut low, mut high) = (0.0, ceiling.unwrap_or(fastest).min(fastest));
             for _ in 0..SEARCH_STEPS {
-                let rate = f64::midpoint(holds, fails);
-                let step = run(rate, short);
-                *if step.holds(max_p99) { &mut holds } else { &mut fails } = rate;
-                steps.push(step);
+                let rate = f64::midpoint(low, high);
+                *if holds(rate, short) { &mut low } else { &mut high } = rate;
             }
-            let mut rate = MARGIN * holds.max(fails / 2.0);
-            for _ in 0..PROOF_STEPS {
-                let step = run(rate, long);
-                rate *= if step.holds(max_p99) { 1.0 } else { MARGIN * MARGIN };
-                steps.push(step);
+            MARGIN * low.max(high / 2.0)
+        });
+        for _ in 0..RATES_TO_PROVE {
+            if (0..PROOF_STEPS).all(|_| holds(rate, long)) {
+                break;
             }
+            rate *= MARGIN * MARGIN;
         }
-        Report::new(self, steps, Some(max_p99), self.count_wrong(runtime, &heard))
+        Ok(Report::new(self, steps, Some(max_p99), self.count_wrong(runtime, &heard)?))
     }
 
-    fn count_wrong(&self, runtime: &Runtime, heard: &Mutex<Heard>) -> u64 {
-        let heard = crate::search::lock(heard);
-        let wrong = runtime.block_on(heard.count_wrong(&self.corpus, &self.judge));
-        wrong.expect("a worker in this process answers what another did")
+    fn count_wrong(&self, runtime: &Runtime, heard: &Mutex<Heard>) -> Result<u64, Status> {
+        runtime.block_on(crate::search::lock(heard).count_wrong(&self.corpus, &self.judge))
     }
 }
