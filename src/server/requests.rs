@@ -30,7 +30,8 @@ pub(super) struct Requests {
     /// Read from the body, and not used yet.
     chunk: Bytes,
     encoding: Option<http::HeaderValue>,
-    max_bytes: u32,
+    /// `None` where the messages are not batches.
+    max_batch_bytes: Option<u32>,
     count: u64,
     /// Whether the next message is compressed, and its length.
     prefix: ArrayVec<u8, PREFIX_BYTES>,
@@ -41,8 +42,8 @@ pub(super) struct Requests {
 
 impl Requests {
     pub fn of_batches(link: &Arc<Link>, request: http::Request<Incoming>) -> Self {
-        let max_bytes = link.server.worker.settings().limits.max_message_bytes;
-        Self { max_bytes, ..Self::of_small_messages(link, request) }
+        let max_batch_bytes = Some(link.server.worker.settings().limits.max_message_bytes);
+        Self { max_batch_bytes, ..Self::of_small_messages(link, request) }
     }
 
     pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Incoming>) -> Self {
@@ -51,7 +52,7 @@ impl Requests {
             encoding: request.headers().get("grpc-encoding").cloned(),
             body: request.into_body(),
             chunk: Bytes::new(),
-            max_bytes: MAX_SMALL_MESSAGE,
+            max_batch_bytes: None,
             count: 0,
             prefix: ArrayVec::new(),
             message: None,
@@ -86,9 +87,9 @@ impl Requests {
             self.prefix.push(self.chunk.get_u8());
         }
         let (flag, length) = (self.prefix[0], (&self.prefix[1..]).get_u32() as usize);
-        self.check_length(length)?;
         loop {
             let Some((message, _)) = &mut self.message else {
+                self.check_length(length)?;
                 match self.link.server.worker.memory().for_request(length) {
                     Some(memory) => self.message = Some((Vec::with_capacity(length), memory)),
                     None => sleep(RETRY_MEMORY).await,
@@ -137,13 +138,22 @@ impl Requests {
         Ok(true)
     }
 
+    fn max_bytes(&self) -> u32 {
+        self.max_batch_bytes.unwrap_or(MAX_SMALL_MESSAGE)
+    }
+
     fn check_length(&self, length: usize) -> Result<(), Status> {
-        let (worker, index, limit) = (&self.link.server.worker, self.count, self.max_bytes);
-        let fits = match worker.memory().check_request(length) {
-            _ if length > limit as usize => Err(Status::out_of_range(format!(
+        let (worker, index, limit) = (&self.link.server.worker, self.count, self.max_bytes());
+        let fits = match self.max_batch_bytes {
+            _ if length <= limit as usize => {
+                worker.memory().check_request(length).map_err(Status::from)
+            }
+            Some(_) => Err(Status::out_of_range(format!(
                 "batch {index} is over the limit max_message_bytes = {limit}"
             ))),
-            fits => fits.map_err(Status::from),
+            None => Err(Status::out_of_range(format!(
+                "a request of this call is over the limit of {limit} bytes"
+            ))),
         };
         fits.inspect_err(|_| worker.metrics().count_refusal(Refusal::MessageSize))
     }
@@ -152,7 +162,7 @@ impl Requests {
         match (flag, self.encoding.as_ref().map_or(&b"identity"[..], |name| name.as_bytes())) {
             (0, _) => Ok(message),
             (1, b"gzip") => {
-                let (mut inflated, most) = (Vec::new(), u64::from(self.max_bytes) + 1);
+                let (mut inflated, most) = (Vec::new(), u64::from(self.max_bytes()) + 1);
                 let read = flate2::bufread::MultiGzDecoder::new(&message[..])
                     .take(most)
                     .read_to_end(&mut inflated);

@@ -120,6 +120,9 @@ async fn health_lists_its_services_and_watches_unknown_ones() {
     let mut health = HealthClient::new(worker.channel().await);
     let other = HealthCheckRequest { service: "other".into() };
     assert_eq!(health.check(other.clone()).await.unwrap_err().code(), Code::NotFound);
+    let long = HealthCheckRequest { service: "x".repeat(5000) };
+    let refusal = health.check(long).await.unwrap_err();
+    assert_eq!(refusal.message(), "a request of this call is over the limit of 4096 bytes");
     let state = health.watch(other).await.unwrap().into_inner().message().await.unwrap();
     assert_eq!(state.unwrap().status(), ServingStatus::ServiceUnknown);
 }
