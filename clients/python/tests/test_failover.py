@@ -60,13 +60,13 @@ def proxy(serve):
     worker = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
     server = grpc.server(ThreadPoolExecutor(8))
 
-    def start(gate):
+    def start(gate, unary_gate=None):
         class Proxy(rpc.EvaluatorServiceServicer):
             def GetInfo(self, request, context):
                 return worker.GetInfo(request)
 
             def Evaluate(self, request, context):
-                gate(context)
+                (unary_gate or gate)(context)
                 return worker.Evaluate(request)
 
             def EvaluateStream(self, requests, context):
@@ -111,3 +111,21 @@ def test_pushback_is_obeyed(proxy):
             client.evaluate(["startpos"])
     assert len(times) == 3
     assert times[1] - times[0] >= 0.5
+
+
+def test_a_worker_that_answers_our_other_calls_is_waited_for(proxy):
+    is_full = threading.Event()
+    is_full.set()
+
+    def refuse(context):
+        if is_full.is_set():
+            context.set_trailing_metadata([("grpc-retry-pushback-ms", "20")])
+            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "busy")
+
+    address = proxy(refuse, unary_gate=lambda context: None)
+    with queenside.Client(address, retry_for=1) as client, ThreadPoolExecutor() as pool:
+        refused, end = pool.submit(client.evaluate, ["startpos"], perft=1), time.monotonic() + 2
+        while time.monotonic() < end:
+            client.evaluate(["startpos"])
+        is_full.clear()
+        assert refused.result()["perft"].to_pylist() == [20]

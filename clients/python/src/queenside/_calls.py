@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -53,11 +53,12 @@ class Watchdog:
         self._lock = threading.Lock()
         self._is_running = False
 
-    def read(self, call: Any, limit: float | None, probe: float | None) -> list[bytes]:
+    def read(
+        self, call: Any, limit: float | None, probe: float | None, on_message: Callable[[], None]
+    ) -> list[bytes]:
         """All the call's messages. Each may take `limit` seconds, and the first any `probe`."""
-        if limit is None:
-            return list(call)
         messages: list[bytes] = []
+        limit = limit or threading.TIMEOUT_MAX
         with self._lock:
             self._due[call] = time.monotonic() + (probe or limit)
             if not self._is_running:
@@ -67,6 +68,7 @@ class Watchdog:
             for message in call:
                 self._due[call] = time.monotonic() + limit
                 messages.append(message)
+                on_message()
         except grpc.RpcError:
             if self._due[call] != math.inf:
                 raise

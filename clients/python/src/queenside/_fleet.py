@@ -1,5 +1,6 @@
 """Calls to one or more workers. A batch goes to the least busy, and a lost one is sent again."""
 
+import math
 import random
 import threading
 import time
@@ -57,8 +58,13 @@ class _Worker:
     batches: int = 0
     shunned_until: float = 0.0
     doubted_until: float = 0.0
+    # When it last sent us an answer or progress.
+    heard: float = -math.inf
     # It sends progress while work is queued too, which one of 0.1.0 does not.
     is_never_silent: bool = False
+
+    def hear(self) -> None:
+        self.heard = time.monotonic()
 
     @cached_property
     def unary(self) -> Any:
@@ -136,6 +142,7 @@ class Fleet:
                 limit = limit and limit * (1 if worker.is_never_silent else _OLD_WORKERS_SILENCE)
                 if is_unary and worker.doubted_until < time.monotonic():
                     reply = worker.unary(request, limit, self._metadata)
+                    worker.hear()
                     return [pb.EvaluateResponse.FromString(reply)]
                 return self._exchange(worker, request, calls, limit)
             except Silence as silence:
@@ -148,7 +155,9 @@ class Fleet:
                     # A stream names the fault of a batch exactly.
                     is_unary = False
                     continue
-                cause, pause, is_free = str(error.details()), _pushback(error), False
+                cause, pause = str(error.details()), _pushback(error)
+                # A worker that is full of our own work has lost nothing.
+                is_free = pause is not None and time.monotonic() - worker.heard < self._retry_for
                 may_pass = error.code() in _MAY_PASS and (pause is None or pause >= 0)
                 # A stream tells a slow worker from a frozen one.
                 is_unary &= error.code() != grpc.StatusCode.DEADLINE_EXCEEDED
@@ -190,7 +199,7 @@ class Fleet:
             method = worker.channel.unary_stream(path)
             call = method(request, metadata=self._metadata)
         with calls.holding(call):
-            messages = self._watchdog.read(call, limit, probe)
+            messages = self._watchdog.read(call, limit, probe, worker.hear)
         responses = list(map(pb.EvaluateResponse.FromString, messages[1 if probe else 0 :]))
         if not responses or not responses[-1].batch_complete:
             raise Unavailable("the worker broke the contract: it left a batch incomplete")
