@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Routine, Simd, U32s, U64s, operators, shifts};
+use super::{Routine, Simd, U32s, U64s, operators, shift};
 
 pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -28,9 +28,10 @@ impl Simd for Avx2 {
 #[derive(Clone, Copy)]
 struct U64x4(__m256i);
 
-operators!(U64x4: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
+operators!([] U64x4: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
     BitXor bitxor _mm256_xor_si256, Add add _mm256_add_epi64, Sub sub _mm256_sub_epi64);
-shifts!(U64x4: Shl shl _mm256_sll_epi64, Shr shr _mm256_srl_epi64);
+shift!([] U64x4: Shl shl _mm256_sll_epi64);
+shift!([] U64x4: Shr shr _mm256_srl_epi64);
 
 impl U64s for U64x4 {
     const LANES: usize = 4;
@@ -99,9 +100,7 @@ impl U64s for U64x4 {
     /// Counts the bits of each byte, by looking up its two halves.
     #[inline(always)]
     fn tally(self) -> Self {
-        const COUNTS: [u64; 2] = [0x0302_0201_0201_0100, 0x0403_0302_0302_0201];
-        let counts = Self::load(&[COUNTS[0], COUNTS[1], COUNTS[0], COUNTS[1]]).0;
-        let nibble = Self::splat(0x0f0f_0f0f_0f0f_0f0f);
+        let (counts, nibble) = (Self::load(&NIBBLE_COUNTS).0, Self::splat(0x0f0f_0f0f_0f0f_0f0f));
         let (low, high) = (self & nibble, (self >> 4) & nibble);
         // SAFETY: the type exists only where AVX2 does.
         unsafe {
@@ -122,13 +121,19 @@ pub(super) const BYTE_ORDER: [u64; 8] = {
     [low, high, low, high, low, high, low, high]
 };
 
+/// The byte shuffle's table of the bits in each value up to 15.
+pub(super) const NIBBLE_COUNTS: [u64; 8] = {
+    let (low, high) = (0x0302_0201_0201_0100, 0x0403_0302_0302_0201);
+    [low, high, low, high, low, high, low, high]
+};
+
 /// Turns a lane of [`BYTE_ORDER`] around, by exclusive or.
 pub(super) const REVERSE_BYTES: u64 = 0x0707_0707_0707_0707;
 
 #[derive(Clone, Copy)]
 struct U32x8(__m256i);
 
-operators!(U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
+operators!([] U32x8: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
     BitXor bitxor _mm256_xor_si256, Add add _mm256_add_epi32, Sub sub _mm256_sub_epi32);
 
 #[repr(align(32))]

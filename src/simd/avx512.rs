@@ -1,41 +1,51 @@
-//! 512-bit vectors. Requiring VPOPCNTDQ leaves out the first AVX-512 CPUs, which slow their clocks.
+//! 512-bit vectors. The first CPUs that have them, Skylake and Cascade Lake, lack VPOPCNTDQ.
 
 use std::arch::x86_64::*;
 
-use super::avx2::{self, BYTE_ORDER, REVERSE_BYTES};
-use super::{Routine, Simd, U32s, U64s, operators, shifts};
+use super::avx2::{self, BYTE_ORDER, NIBBLE_COUNTS, REVERSE_BYTES};
+use super::{Routine, Simd, U32s, U64s, operators, shift};
 
 pub(super) fn is_available() -> bool {
+    is_available_without_popcount() && is_x86_feature_detected!("avx512vpopcntdq")
+}
+
+pub(super) fn is_available_without_popcount() -> bool {
     avx2::is_available()
         && is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
         && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("avx512vpopcntdq")
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
-    routine.run::<Avx512>()
+    routine.run::<Avx512<true>>()
 }
 
-struct Avx512;
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+pub(super) fn run_without_popcount<R: Routine>(routine: R) -> R::Output {
+    routine.run::<Avx512<false>>()
+}
 
-impl Simd for Avx512 {
+struct Avx512<const POPCOUNT: bool>;
+
+impl<const POPCOUNT: bool> Simd for Avx512<POPCOUNT> {
     const HAS_AVX2: bool = true;
-    type U64s = U64x8;
+    type U64s = U64x8<POPCOUNT>;
     type U32s = U32x16;
 }
 
 #[derive(Clone, Copy)]
-struct U64x8(__m512i);
+struct U64x8<const POPCOUNT: bool>(__m512i);
 
-operators!(U64x8: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
+operators!([const POPCOUNT: bool] U64x8<POPCOUNT>: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
     BitXor bitxor _mm512_xor_si512, Add add _mm512_add_epi64, Sub sub _mm512_sub_epi64);
-shifts!(U64x8: Shl shl _mm512_sll_epi64, Shr shr _mm512_srl_epi64);
+shift!([const POPCOUNT: bool] U64x8<POPCOUNT>: Shl shl _mm512_sll_epi64);
+shift!([const POPCOUNT: bool] U64x8<POPCOUNT>: Shr shr _mm512_srl_epi64);
 
-impl U64x8 {
+impl<const POPCOUNT: bool> U64x8<POPCOUNT> {
     /// Picks lanes from `self` (0 to 7) and `other` (8 to 15).
     #[inline(always)]
     fn pick(self, other: Self, lanes: [u64; 8]) -> Self {
@@ -44,7 +54,7 @@ impl U64x8 {
     }
 }
 
-impl U64s for U64x8 {
+impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
     const LANES: usize = 8;
 
     #[inline(always)]
@@ -111,20 +121,33 @@ impl U64s for U64x8 {
 
     #[inline(always)]
     fn tally(self) -> Self {
+        if POPCOUNT {
+            // SAFETY: this type exists only where VPOPCNTDQ does.
+            return Self(unsafe { _mm512_popcnt_epi64(self.0) });
+        }
+        let (counts, nibble) = (Self::load(&NIBBLE_COUNTS).0, Self::splat(0x0f0f_0f0f_0f0f_0f0f));
+        let (low, high) = (self & nibble, (self >> 4) & nibble);
         // SAFETY: the type exists only where AVX-512 does.
-        Self(unsafe { _mm512_popcnt_epi64(self.0) })
+        unsafe {
+            Self(_mm512_shuffle_epi8(counts, low.0)) + Self(_mm512_shuffle_epi8(counts, high.0))
+        }
     }
 
     #[inline(always)]
     fn total(self) -> Self {
-        self
+        // SAFETY: the type exists only where AVX-512 does.
+        if POPCOUNT {
+            self
+        } else {
+            Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) })
+        }
     }
 }
 
 #[derive(Clone, Copy)]
 struct U32x16(__m512i);
 
-operators!(U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
+operators!([] U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
     BitXor bitxor _mm512_xor_si512, Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32);
 
 impl U32s for U32x16 {

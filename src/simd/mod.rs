@@ -31,6 +31,8 @@ enum Isa {
     #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(target_arch = "x86_64")]
+    Avx512Bw,
+    #[cfg(target_arch = "x86_64")]
     Avx512,
 }
 
@@ -44,6 +46,8 @@ impl Kernel {
             Some(Isa::Portable),
             #[cfg(target_arch = "x86_64")]
             avx2::is_available().then_some(Isa::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::is_available_without_popcount().then_some(Isa::Avx512Bw),
             #[cfg(target_arch = "x86_64")]
             avx512::is_available().then_some(Isa::Avx512),
         ]
@@ -60,12 +64,14 @@ impl Kernel {
         }
     }
 
-    /// `portable`, `avx2` or `avx512`.
+    /// `portable`, `avx2`, `avx512`, or `avx512bw`, which does without VPOPCNTDQ.
     pub fn name(self) -> &'static str {
         match self.0 {
             Isa::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512Bw => "avx512bw",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512 => "avx512",
         }
@@ -84,7 +90,21 @@ impl Kernel {
             Isa::Avx2 => unsafe { avx2::run(routine) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
+            Isa::Avx512Bw => unsafe { avx512::run_without_popcount(routine) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
             Isa::Avx512 => unsafe { avx512::run(routine) },
+        }
+    }
+
+    /// For a routine that gains nothing from AVX-512, and so is not compiled for it.
+    #[inline]
+    pub(crate) fn run_narrow<R: Routine>(self, routine: R) -> R::Output {
+        match self.0 {
+            Isa::Portable => routine.run::<portable::Portable>(),
+            // SAFETY: every other kernel needs AVX2, and comes only from `available`.
+            #[cfg(target_arch = "x86_64")]
+            _ => unsafe { avx2::run(routine) },
         }
     }
 }
@@ -151,7 +171,7 @@ pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
         }
     }
 
-    Kernel::default().run(Scalar(work))
+    Kernel::default().run_narrow(Scalar(work))
 }
 
 /// The vector types of one instruction set.
@@ -230,20 +250,23 @@ pub(crate) trait U32s: Bits + Add<Output = Self> + Sub<Output = Self> {
     fn store_packed(self, keep: u32, to: &mut [u32]);
 }
 
-/// Implements binary operators for a vector type, each as one intrinsic.
+/// Implements binary operators for a vector type, each as one intrinsic. Its generics come first.
 #[cfg(target_arch = "x86_64")]
 macro_rules! operators {
-    ($vector:ident: $($trait:ident $method:ident $intrinsic:ident),*) => {$(
-        impl std::ops::$trait for $vector {
+    ([$($generics:tt)*] $vector:ty: $trait:ident $method:ident $intrinsic:ident $(, $($more:tt)*)?) => {
+        impl<$($generics)*> std::ops::$trait for $vector {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 // SAFETY: the type exists only where its instruction set does.
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
-        })*
+        }
 
-        impl std::ops::Not for $vector {
+        operators!([$($generics)*] $vector: $($($more)*)?);
+    };
+    ([$($generics:tt)*] $vector:ty:) => {
+        impl<$($generics)*> std::ops::Not for $vector {
             type Output = Self;
             #[inline(always)]
             fn not(self) -> Self {
@@ -253,11 +276,11 @@ macro_rules! operators {
     };
 }
 
-/// Implements shifts of every lane by one amount, which is a constant once inlined.
+/// Implements a shift of every lane by one amount, which is a constant once inlined.
 #[cfg(target_arch = "x86_64")]
-macro_rules! shifts {
-    ($vector:ident: $($trait:ident $method:ident $intrinsic:ident),*) => {$(
-        impl std::ops::$trait<usize> for $vector {
+macro_rules! shift {
+    ([$($generics:tt)*] $vector:ty: $trait:ident $method:ident $intrinsic:ident) => {
+        impl<$($generics)*> std::ops::$trait<usize> for $vector {
             type Output = Self;
             #[inline(always)]
             fn $method(self, by: usize) -> Self {
@@ -265,8 +288,8 @@ macro_rules! shifts {
                 Self(unsafe { $intrinsic(self.0, _mm_cvtsi32_si128(by as i32)) })
             }
         }
-    )*};
+    };
 }
 
 #[cfg(target_arch = "x86_64")]
-use {operators, shifts};
+use {operators, shift};

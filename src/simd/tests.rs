@@ -93,7 +93,7 @@ fn every_operation_agrees_with_the_portable_one() {
     let mut value = || [0, 0, !0, 1 << rng.u32(..64), rng.u64(..), rng.u64(..)][rng.usize(..6)];
     let rows: Vec<_> = (0..256 * MAX_LANES).map(|_| [(); 4].map(|()| value())).collect();
     let expected = Kernel::PORTABLE.run(EveryOperation(&rows));
-    for name in ["avx2", "avx512"] {
+    for name in ["avx2", "avx512bw", "avx512"] {
         let Ok(kernel) = name.parse::<Kernel>() else {
             // The test harness does not capture this.
             writeln!(std::io::stderr(), "note: this CPU lacks {name}, so no test runs it").unwrap();

@@ -142,7 +142,7 @@ fn perft_gives_the_published_counts() {
         (kiwipete, 4, 4_085_603),
         (endgame, 6, 11_030_083),
     ] {
-        for (kernel, threads) in Kernel::available().zip([1, 3, 2]) {
+        for (kernel, threads) in Kernel::available().zip([1, 3, 2, 1]) {
             assert_eq!(
                 game(board).perft(depth, Effort::default().kernel(kernel).threads(threads)),
                 Ok(nodes)

@@ -156,7 +156,7 @@ mod tests {
             }
             for kernel in Kernel::available() {
                 let mut text = Vec::new();
-                kernel.run(WriteRanks(&board, &mut text));
+                kernel.run_narrow(WriteRanks(&board, &mut text));
                 assert_eq!(String::from_utf8(text).unwrap(), expected.join("/") + " ", "{kernel}");
             }
         }
