@@ -65,8 +65,6 @@ impl Board {
     /// The rows that have no queen yet, from the top.
     pub fn empty_rows(&self) -> ArrayVec<Row, 32> {
         let empty = (0..self.n).filter(|row| self.filled >> row & 1 == 0);
-        empty
-            .map(|index| Row { index, allowed: self.open[index as usize], ..Row::default() })
-            .collect()
+        empty.map(|index| Row { index, allowed: self.open[index as usize] }).collect()
     }
 }

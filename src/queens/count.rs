@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::board::Board;
 use super::border::Border;
 use super::frontier::Frontier;
-use super::halves::{self, Halves, Split};
+use super::halves::{self, Halves, Quadrants, Split};
 use super::problem::Rest;
 use super::shard::shuffled;
 use super::walk::Walk;
@@ -90,7 +90,7 @@ impl Problem {
 }
 
 enum Method {
-    Halves,
+    Halves(Quadrants),
     Border,
     /// The board, and how many of its empty rows a unit fills.
     Rows(Box<Board>, u32),
@@ -143,7 +143,7 @@ impl Count {
     pub fn new(problem: &Problem, query: CountQuery, kernel: Kernel) -> Result<Arc<Self>, Error> {
         let (n, scheme) = (problem.n(), problem.scheme_for(query)?);
         let method = match scheme {
-            Scheme::Halves => Method::Halves,
+            Scheme::Halves => Method::Halves(Quadrants::new(n)),
             // Such a board has no four edges to speak of, and its one arrangement is a solution.
             Scheme::Border if n < 2 => Method::Plain(1),
             Scheme::Border => Method::Border,
@@ -175,12 +175,10 @@ impl Count {
         while let Some(place) = self.units.take() {
             let unit = shuffled(self.first + place, self.all_units);
             match &self.method {
-                Method::Halves => {
+                Method::Halves(quadrants) => {
                     let Some(split) = Split::numbered(unit, n) else { continue };
-                    self.add(
-                        halves.get_or_insert_with(|| Halves::new(self.kernel)).count(&split).await,
-                        0,
-                    );
+                    let halves = halves.get_or_insert_with(|| Halves::new(self.kernel));
+                    self.add(halves.count(&split, quadrants).await, 0);
                 }
                 Method::Border => {
                     let borders =

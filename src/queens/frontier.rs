@@ -10,46 +10,22 @@ use crate::search::pause;
 use crate::simd::{MAX_LANES, Routine, Simd, U32s};
 
 /// A row that still needs a queen.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Row {
     /// Its place on the board. Rows rise through a search, and may skip places.
     pub index: u32,
     /// The columns that nothing outside the search rules out.
     pub allowed: u32,
-    /// Only a [`Collector`] obeys the rest. A queen in a `counted` column adds `increment` to the free
-    /// columns, whose bits above the board are a counter.
-    pub counted: u32,
-    pub increment: u32,
-    /// Bits that must be clear in the free columns once this row has its queen.
-    pub forbidden: u32,
-}
-
-/// Takes the boards that lack only their last queen.
-pub(super) trait Collector {
-    /// With `false`, the boards are only counted, and never stored.
-    const COLLECTS: bool = true;
-    fn collect(&mut self, boards: Boards<&[u32]>);
-    fn is_full(&self) -> bool;
-}
-
-struct CountOnly;
-
-impl Collector for CountOnly {
-    const COLLECTS: bool = false;
-    fn collect(&mut self, _: Boards<&[u32]>) {}
-    fn is_full(&self) -> bool {
-        false
-    }
 }
 
 /// Partial boards that all need a queen in the same row: one in each lane, or in each item.
 #[derive(Clone, Copy)]
-pub(super) struct Boards<V> {
-    pub free_columns: V,
+struct Boards<V> {
+    free_columns: V,
     /// The squares of this row that are attacked along each kind of diagonal.
-    pub left: V,
-    pub right: V,
-    pub untried: V,
+    left: V,
+    right: V,
+    untried: V,
 }
 
 /// The most boards that one round takes.
@@ -91,14 +67,16 @@ impl Frontier {
         match rows {
             [] => return 1,
             [row] => return row.allowed.count_ones().into(),
-            _ => self.start(rows, !0),
+            _ => self.start(rows),
         }
-        self.fill(&mut CountOnly).await;
+        while !self.kernel.run(Advance(self)) {
+            pause().await;
+        }
         self.solutions
     }
 
-    /// Starts on two rows or more, with as many free columns.
-    pub fn start(&mut self, rows: &[Row], free_columns: u32) {
+    /// Starts on two rows or more.
+    fn start(&mut self, rows: &[Row]) {
         if self.levels.len() < rows.len() {
             let zeros = [0; CAPACITY + MAX_LANES];
             let boards = Boards { free_columns: zeros, left: zeros, right: zeros, untried: zeros };
@@ -108,34 +86,20 @@ impl Frontier {
         (self.depth, self.shallowest, self.solutions) = (0, 0, 0);
         self.levels.iter_mut().for_each(|level| level.len = 0);
         let Level { boards, len } = &mut self.levels[0];
-        (boards.free_columns[0], boards.left[0], boards.right[0]) = (free_columns, 0, 0);
-        (boards.untried[0], *len) = (rows[0].allowed & free_columns, 1);
-    }
-
-    /// Goes on until the collector is full, or the search is over, which returns true.
-    pub async fn fill(&mut self, collector: &mut impl Collector) -> bool {
-        while !collector.is_full() {
-            if self.kernel.run(Advance(self, collector)) {
-                return true;
-            }
-            pause().await;
-        }
-        false
+        (boards.free_columns[0], boards.left[0], boards.right[0]) = (!0, 0, 0);
+        (boards.untried[0], *len) = (rows[0].allowed, 1);
     }
 
     /// Tries one more square on each of the last boards of the current level.
     /// With `LAST`, the children have one row left.
     #[inline(always)]
-    fn round<V: U32s, C: Collector, const LAST: bool>(&mut self) {
+    fn round<V: U32s, const LAST: bool>(&mut self) {
         let depth = self.depth;
         let [parents, children, ..] = &mut self.levels[depth..] else { return };
         let row_at = |ahead: usize| self.rows[(depth + ahead).min(self.rows.len() - 1)];
         let next = Lookahead::<V>::new(row_at(0), row_at(1));
         let second = Lookahead::<V>::new(row_at(1), row_at(2));
         let third = Lookahead::<V>::new(row_at(1), row_at(3));
-        let Row { counted, increment, forbidden, .. } = row_at(0);
-        let (counted, increment, forbidden) =
-            (V::splat(counted), V::splat(increment), V::splat(forbidden));
 
         let end = parents.len % CAPACITY;
         let start = end.saturating_sub(ROUND);
@@ -158,23 +122,12 @@ impl Frontier {
             };
             child.untried = child.free_columns & next.allowed & !(child.left | child.right);
             // The least of several masks is zero if any of them is.
-            let mut alive = queen.min(child.untried);
-            if !LAST {
-                alive = alive.min(second.free(child));
-            }
-            if !LAST && !C::COLLECTS {
-                alive = alive.min(third.free(child));
-            }
-            let mut keep = alive.nonzero();
-            if C::COLLECTS {
-                let counts = V::splat(0) - (queen & counted).min(V::splat(1));
-                child.free_columns = child.free_columns + (increment & counts);
-                keep &= !(child.free_columns & forbidden).nonzero();
-            }
-            if LAST && !C::COLLECTS {
-                self.solutions += u64::from(keep.count_ones());
+            let alive = queen.min(child.untried);
+            if LAST {
+                self.solutions += u64::from(alive.nonzero().count_ones());
             } else {
-                born += children.store(born, child, keep);
+                let alive = alive.min(second.free(child)).min(third.free(child));
+                born += children.store(born, child, alive.nonzero());
             }
             kept += parents.store(kept, Boards { untried, ..parent }, untried.nonzero());
             at += V::LANES;
@@ -186,34 +139,23 @@ impl Frontier {
 static LANE_NUMBERS: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Runs a bounded number of rounds. True once the search is over.
-struct Advance<'a, C>(&'a mut Frontier, &'a mut C);
+struct Advance<'a>(&'a mut Frontier);
 
-impl<C: Collector> Routine for Advance<'_, C> {
+impl Routine for Advance<'_> {
     type Output = bool;
 
     #[inline(always)]
     fn run<S: Simd>(self) -> bool {
-        let Self(search, collector) = self;
+        let Self(search) = self;
         let last = search.rows.len() - 2;
         for _ in 0..64 * S::U32s::LANES {
             let is_shallowest = search.depth == search.shallowest;
             let is_ripe = search.levels[search.depth].len >= if is_shallowest { 1 } else { RIPE };
             if is_ripe && search.depth < last {
-                search.round::<S::U32s, C, false>();
+                search.round::<S::U32s, false>();
                 search.depth += usize::from(search.levels[search.depth + 1].len >= RIPE);
             } else if is_ripe {
-                search.round::<S::U32s, C, true>();
-                let Level { boards, len } = &mut search.levels[last + 1];
-                let len = std::mem::take(len);
-                collector.collect(Boards {
-                    free_columns: &boards.free_columns[..len],
-                    left: &boards.left[..len],
-                    right: &boards.right[..len],
-                    untried: &boards.untried[..len],
-                });
-                if collector.is_full() {
-                    break;
-                }
+                search.round::<S::U32s, true>();
             } else if !is_shallowest {
                 search.depth -= 1;
             } else if search.depth == last {

@@ -8,52 +8,50 @@
 mod join;
 mod leaf;
 mod listing;
+mod quadrant;
 mod split;
 
-use super::frontier::Frontier;
 use crate::Kernel;
 use join::Join;
-use listing::{Half, Lister};
+use listing::{Half, Lister, Part};
+pub(super) use quadrant::Quadrants;
 pub(super) use split::Split;
 
 /// The smallest board with two rows in each half.
 pub(super) const SMALLEST: u32 = 4;
 
-/// The most halves that are held at once, of each kind. Longer lists are taken in parts, and the
+/// About the most halves that are held at once, of each kind. Longer lists are taken in parts, and the
 /// bottom list is then made again for each part of the top one.
 const PART: usize = if cfg!(test) { 40 } else { 1 << 20 };
 
 /// One strand's buffers.
 pub(super) struct Halves {
-    tops: Lister,
-    bottoms: Lister,
+    kernel: Kernel,
+    top: Part,
+    bottom: Part,
     join: Join,
 }
 
 impl Halves {
     /// At least what the buffers grow to. Under an eighth of the orders of a half's columns are
-    /// halves, and the two lists with the join's copies take under eight keys for each.
+    /// halves, and the two lists with all their copies take under ten keys for each.
     pub fn bytes(n: u32) -> usize {
         let orders = (1..=n as usize / 2).fold(1_usize, usize::saturating_mul);
-        2 * Frontier::bytes(n) + size_of::<[u64; 8]>() * (orders / 8).min(PART)
+        Quadrants::bytes(n) + (1 << 17) + size_of::<[u64; 10]>() * (orders / 8).min(PART)
     }
 
     pub fn new(kernel: Kernel) -> Self {
-        Self {
-            tops: Lister::new(kernel, PART),
-            bottoms: Lister::new(kernel, PART),
-            join: Join::new(kernel),
-        }
+        Self { kernel, top: Part::default(), bottom: Part::default(), join: Join::new(kernel) }
     }
 
     /// The solutions that a split stands for, with all their turns and mirror images.
-    pub async fn count(&mut self, split: &Split) -> u64 {
-        let Self { tops, bottoms, join } = self;
+    pub async fn count(&mut self, split: &Split, quadrants: &Quadrants) -> u64 {
+        let Self { kernel, top, bottom, join } = self;
         let (mut pairs, mut tied_pairs) = (0, 0);
-        tops.start(split, Half::Top);
-        while let Some(top) = tops.next_part().await {
-            bottoms.start(split, Half::Bottom);
-            while let Some(bottom) = bottoms.next_part().await {
+        let mut tops = Lister::new(split, Half::Top, quadrants, *kernel);
+        while tops.next_part(top, PART).await {
+            let mut bottoms = Lister::new(split, Half::Bottom, quadrants, *kernel);
+            while bottoms.next_part(bottom, PART).await {
                 pairs += join.count(&mut top.keys, &mut bottom.keys, split.key_bits()).await;
                 for (top_ties, bottom_ties) in top.ties.iter_mut().zip(bottom.ties.iter_mut().rev())
                 {

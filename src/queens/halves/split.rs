@@ -4,7 +4,7 @@
 //! remaining symmetry swaps rows with columns, and is used by counting only the solutions whose rows
 //! compare to their columns in one way: see [`Transposition`].
 
-use crate::queens::board::Board;
+use super::quadrant::{Diagonals, diagonals};
 
 /// How a split leaves out the solutions whose transposes are counted instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub(in crate::queens) struct Split {
     pub(super) n: u32,
     pub(super) top_columns: u32,
     pub(super) bottom_columns: u32,
-    /// With the middle row's queen, on an odd board.
-    pub(super) board: Board,
+    /// None on an even board.
+    pub(super) middle_queen: Diagonals,
     pub(super) transposition: Transposition,
     /// How many splits are mirror images or flips of this one, itself included.
     images: u64,
@@ -66,16 +66,16 @@ impl Split {
         let sets = choose(2 * half, half);
         let set = numbered_set(number % sets, half);
         let mirror = |columns: u32| columns.reverse_bits() >> (32 - n);
-        let (board, top_columns, bottom_columns, transposition);
+        let (middle_queen, top_columns, bottom_columns, transposition);
         if n.is_multiple_of(2) {
             let (left, right) = (pattern(set, n), pattern(mirror(set), n));
-            (board, top_columns, bottom_columns) = (Board::new(n), set, all ^ set);
+            (middle_queen, top_columns, bottom_columns) = (0, set, all ^ set);
             transposition =
                 Transposition::Patterns { greater: left.max(right), lesser: left.min(right) };
         } else {
             let beyond = (number / sets) as u32;
             let middle = half - beyond;
-            board = Board::new(n).with_queen(half, middle)?;
+            middle_queen = diagonals(middle, -1);
             top_columns = set & ((1 << middle) - 1) | set >> middle << (middle + 1);
             bottom_columns = all ^ top_columns ^ 1 << middle;
             transposition = if beyond == 0 {
@@ -96,7 +96,7 @@ impl Split {
             n,
             top_columns,
             bottom_columns,
-            board,
+            middle_queen,
             transposition,
             images,
         })
@@ -118,14 +118,10 @@ impl Split {
     }
 }
 
-/// A pattern has a bit for each line after the first, as far as the frontier's counter has room.
-/// The last line is left out, since the others all but decide it.
-pub(super) fn pattern_bits(n: u32) -> u32 {
-    (n / 2 - 2).min(31 - n)
-}
-
-/// The pattern of the columns from the lowest bit on.
-fn pattern(top_columns: u32, n: u32) -> u32 {
-    (1..=pattern_bits(n))
-        .fold(0, |pattern, column| pattern << 1 | (top_columns >> column ^ top_columns) & 1)
+/// The pattern of a set of lines, from the lowest bit on. It has a bit for each line after the first,
+/// but for the last, since the others all but decide it. The scheme `halves-1` also limits it to
+/// `31 - n` bits.
+pub(super) fn pattern(lines: u32, n: u32) -> u32 {
+    let others = lines ^ (lines & 1).wrapping_neg();
+    (others >> 1).reverse_bits().unbounded_shr(32 - (n / 2 - 2).min(31 - n))
 }
