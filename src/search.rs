@@ -138,17 +138,26 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The default size of a hash table, in MiB for each thread.
+pub(crate) const HASH_MIB: usize = 32;
+
 /// What a long computation may use. By default: every core, the fastest kernel and any time.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
     threads: NonZeroUsize,
     pub(crate) kernel: Kernel,
     time_limit: Option<Duration>,
+    perft_hash_mib: usize,
 }
 
 impl Default for Effort {
     fn default() -> Self {
-        Self { threads: every_core(), kernel: Kernel::default(), time_limit: None }
+        Self {
+            threads: every_core(),
+            kernel: Kernel::default(),
+            time_limit: None,
+            perft_hash_mib: HASH_MIB,
+        }
     }
 }
 
@@ -176,6 +185,17 @@ impl Effort {
     #[must_use]
     pub fn time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Gives perft a hash table of at most this many MiB for each thread, in place of 32. With 0 it
+    /// has none.
+    #[must_use]
+    pub fn perft_hash_mib(self, mib: usize) -> Self {
+        Self { perft_hash_mib: mib, ..self }
+    }
+
+    pub(crate) fn perft_hash_bytes(self) -> usize {
+        self.perft_hash_mib.saturating_mul(1 << 20).saturating_mul(self.threads.get())
     }
 
     /// Runs a search to its end, on the calling thread and on helpers.
@@ -224,7 +244,7 @@ mod tests {
             (Game::read("startpos", &Options::default()).unwrap(), Kernel::default());
         let count = Count::new(&Problem::new(14).unwrap(), CountQuery::default(), kernel);
         let counted = [
-            steps(start.perft_search(5, kernel).unwrap()),
+            steps(start.perft_search(5, kernel, None).unwrap()),
             steps(MateSolver::default().search(&start, MateQuery::within(4)).unwrap()),
             steps(count.unwrap()),
         ];

@@ -10,7 +10,7 @@ use crate::inputs;
 use crate::measure::{peer, race, timed};
 
 fn alone(kernel: Kernel) -> Effort {
-    Effort::default().kernel(kernel).threads(1)
+    Effort::default().kernel(kernel).threads(1).perft_hash_mib(0)
 }
 
 fn games(boards: &[String]) -> impl Iterator<Item = Game> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::buckets::Buckets;
 use super::grid::Grid;
 use super::perft::Perft;
 use super::position::Position;
@@ -105,13 +106,28 @@ impl Game {
 
     /// The number of sequences of `depth` legal moves. Only on an 8 by 8 board.
     pub fn perft(&self, depth: u32, effort: Effort) -> Result<u64, Error> {
-        let perft = self.perft_search(depth, effort.kernel)?;
-        effort.complete(&perft)?;
-        Ok(perft.nodes())
+        self.complete_perft(depth, effort)?.nodes()
     }
 
-    pub(crate) fn perft_search(&self, depth: u32, kernel: Kernel) -> Result<Arc<Perft>, Error> {
-        Perft::new(self.standard("perft")?.0, depth, kernel)
+    /// Each legal move with its part of [`perft`](Self::perft), sorted by its UCI name.
+    pub fn divide(&self, depth: u32, effort: Effort) -> Result<Vec<(NamedMove, u64)>, Error> {
+        let perft = self.complete_perft(depth, effort)?;
+        perft.nodes().map(|_| perft.divide())
+    }
+
+    fn complete_perft(&self, depth: u32, effort: Effort) -> Result<Arc<Perft>, Error> {
+        let memory = Perft::own_memory(depth, effort)?;
+        let perft = self.perft_search(depth, effort.kernel, memory.as_ref())?;
+        effort.complete(&perft).map(|()| perft)
+    }
+
+    pub(crate) fn perft_search(
+        &self,
+        depth: u32,
+        kernel: Kernel,
+        memory: Option<&Arc<Buckets>>,
+    ) -> Result<Arc<Perft>, Error> {
+        Perft::new(self.standard("perft")?, depth, kernel, memory)
     }
 
     /// The position, for a `job` that needs an 8 by 8 board.

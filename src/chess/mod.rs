@@ -15,6 +15,7 @@
 mod attacks;
 mod bitboard;
 mod board;
+pub(crate) mod buckets;
 mod census;
 mod column;
 mod coord;

@@ -118,7 +118,7 @@ impl Position {
 
     /// Leaves out all pawns but these, except where they capture en passant.
     #[inline(always)]
-    fn visit_moves_with(
+    pub(crate) fn visit_moves_with(
         &self,
         pawns: Bitboard,
         masks: &ChecksAndPins,

@@ -9,8 +9,8 @@ use tokio::runtime::{Builder, Runtime};
 use super::exit::Failure;
 use super::progress::Progress;
 use super::secrets;
-use crate::chess::MateSolver;
 use crate::client::{Client, Credentials, Remote, blocking};
+use crate::search::HASH_MIB;
 use crate::server::{Config, Limits, Server};
 use crate::telemetry::{self, Installed, LogFormat};
 use crate::{Kernel, human};
@@ -61,8 +61,8 @@ pub(super) struct WorkerArgs {
     /// CPU threads of the embedded worker, and for files [default: every core]
     #[arg(long, value_name = "T", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
-    /// The embedded worker's hash table for mate search, in MiB a thread
-    #[arg(long, value_name = "MIB", default_value_t = MateSolver::MIB_PER_THREAD)]
+    /// The embedded worker's hash table for mate search and perft, in MiB a thread
+    #[arg(long, value_name = "MIB", default_value_t = HASH_MIB)]
     hash_mib: usize,
     #[command(flatten)]
     access: AccessArgs,

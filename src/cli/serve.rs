@@ -10,7 +10,8 @@ use tokio::net::TcpListener;
 
 use super::exit::{Exit, Failure};
 use super::{connect, secrets};
-use crate::chess::{MateSolver, mate, perft};
+use crate::chess::{mate, perft};
+use crate::search::HASH_MIB;
 use crate::server::{Access, Config, Limits, Memory, OTHER_FILES, Server};
 use crate::telemetry::{self, LogFormat};
 use crate::{human, queens};
@@ -31,8 +32,8 @@ pub(super) struct Args {
     /// The log's format; RUST_LOG filters it
     #[arg(long, env = "QUEENSIDE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
-    /// The hash table for mate search, in MiB a thread
-    #[arg(long, env = "QUEENSIDE_HASH_MIB", value_name = "MIB", default_value_t = MateSolver::MIB_PER_THREAD)]
+    /// The hash table for mate search and perft, in MiB a thread
+    #[arg(long, env = "QUEENSIDE_HASH_MIB", value_name = "MIB", default_value_t = HASH_MIB)]
     hash_mib: usize,
     /// How many N-Queens counts are remembered
     #[arg(long, env = "QUEENSIDE_CACHE_ENTRIES", value_name = "N", default_value_t = Config::default().cache_entries)]

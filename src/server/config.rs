@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::access::Access;
 use crate::Kernel;
-use crate::chess::MateSolver;
+use crate::search::HASH_MIB;
 use crate::search::every_core;
 use crate::wire::Limits;
 use crate::worker::TraceParent;
@@ -40,7 +40,7 @@ impl Default for Config {
             threads: every_core(),
             kernel: Kernel::default(),
             limits: Limits::default(),
-            hash_mib: MateSolver::MIB_PER_THREAD,
+            hash_mib: HASH_MIB,
             cache_entries: 4096,
             grace: Duration::from_secs(10),
             stall_timeout: Duration::from_secs(30),

@@ -10,6 +10,7 @@ use super::memory::Memory;
 use super::metrics::Metrics;
 use super::spans::{Rations, TraceId};
 use crate::chess::MateSolver;
+use crate::search::HASH_MIB;
 use crate::wire::Limits;
 use crate::{Error, Kernel};
 
@@ -22,7 +23,7 @@ pub(crate) struct Settings {
     pub threads: NonZeroUsize,
     pub kernel: Kernel,
     pub limits: Limits,
-    /// The mate search's table, for each thread.
+    /// The table of mate search and perft, for each thread.
     pub hash_mib: usize,
     pub cache_entries: usize,
     pub trace_parent: Option<TraceParent>,
@@ -43,7 +44,7 @@ impl Context {
             settings.hash_mib.saturating_mul(1 << 20).saturating_mul(settings.threads.get());
         let Limits { max_memory_mib, max_streams, .. } = settings.limits;
         // The default budget makes room for a larger table that was asked for.
-        let asked = if settings.hash_mib > MateSolver::MIB_PER_THREAD { hash_bytes } else { 0 };
+        let asked = if settings.hash_mib > HASH_MIB { hash_bytes } else { 0 };
         let mib = max_memory_mib.unwrap_or_else(|| Memory::default_mib(asked));
         let memory = Memory::new(mib, hash_bytes, max_streams)?;
         settings.limits.max_memory_mib = Some(memory.mib);

@@ -39,7 +39,9 @@ impl Searches {
         Ok(Self {
             mate: mate.map(|query| solver.search(game, query)).transpose()?,
             after_played: after.transpose()?.flatten(),
-            perft: perft_depth.map(|depth| game.perft_search(depth, options.kernel)).transpose()?,
+            perft: perft_depth
+                .map(|depth| game.perft_search(depth, options.kernel, Some(&solver.0)))
+                .transpose()?,
             defending: mate.is_some_and(|query| query.defending),
             wants_solution: mate.is_some_and(|query| query.solution),
         })
@@ -75,8 +77,11 @@ impl Searches {
 
     /// `outcome` says why they are incomplete, if they are.
     pub fn findings(&self, outcome: Result<(), Error>) -> Findings {
-        let perft_nodes =
-            self.perft.as_ref().filter(|perft| perft.is_complete()).map(|perft| perft.nodes());
+        let perft_nodes = self
+            .perft
+            .as_ref()
+            .filter(|perft| perft.is_complete())
+            .and_then(|perft| perft.nodes().ok());
         let after = self.after_played().map(|search| search.result());
         let mate = self.mate.as_ref().map(|mate| mate.result());
         let lacks_solution = |mate: &Mate| {

@@ -152,3 +152,34 @@ fn perft_gives_the_published_counts() {
     let hurried = Effort::default().time_limit(std::time::Duration::from_millis(5));
     assert_eq!(game("startpos").perft(12, hurried).unwrap_err().kind(), ErrorKind::TimedOut);
 }
+
+/// Castling rights and en passant squares set apart positions whose pieces are the same.
+#[test]
+fn perft_is_the_same_with_a_table_of_any_size() {
+    for (board, depth, nodes) in [
+        ("startpos", 6, 119_060_324),
+        ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -", 6, 179_862_938),
+        ("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -", 7, 178_633_661),
+    ] {
+        for mib in [0, 1, 32] {
+            let effort = Effort::default().perft_hash_mib(mib);
+            assert_eq!(game(board).perft(depth, effort), Ok(nodes), "{board}, {mib} MiB");
+        }
+    }
+}
+
+#[test]
+fn a_perft_over_64_bits_is_an_error() {
+    let kings = game("k7/8/8/8/8/8/8/K7 w");
+    assert!(kings.perft(20, Effort::default()).unwrap() > 1 << 48);
+    assert_eq!(kings.perft(40, Effort::default()).unwrap_err().kind(), ErrorKind::OverLimit);
+}
+
+#[test]
+fn divide_gives_each_move_the_perft_after_it() {
+    let (board, effort) = ("r3k2r/1P6/8/3pP3/8/8/8/R3K2R w KQkq d6 0 1", Effort::default());
+    let after = |uci: &str| game(&format!("{board} moves {uci}")).perft(2, effort).unwrap();
+    let parts = game(board).legal_moves().into_iter().map(|mv| (mv.clone(), after(&mv.uci)));
+    assert_eq!(game(board).divide(3, effort), Ok(parts.collect()));
+    assert_eq!(game(board).divide(0, effort), Ok(Vec::new()));
+}

@@ -15,6 +15,8 @@ use crate::simd::U64s;
 pub(super) struct Counted<V> {
     pub moves: V,
     pub checkers: V,
+    /// Where a piece that came or went would change the number of the sliders' and pawns' moves.
+    pub ways: V,
 }
 
 /// What the enemy does to the mover's king.
@@ -46,10 +48,11 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
         (threats.check_lines | checkers.is_zero()) & without_first(checkers).is_zero() & !ours;
 
     let (rooks, bishops) = (straight & ours, diagonal & ours);
-    let slides = count_slides(NORTH, rooks & (free | on_file), empty, targets)
-        + count_slides(EAST, rooks & (free | on_rank), empty, targets)
-        + count_slides(NORTH_EAST, bishops & (free | on_rising), empty, targets)
-        + count_slides(NORTH_WEST, bishops & (free | on_falling), empty, targets);
+    let mut slides = Slides { ours, empty, targets, tally: V::splat(0), ways: V::splat(0) };
+    slides.add(NORTH, rooks & (free | on_file));
+    slides.add(EAST, rooks & (free | on_rank));
+    slides.add(NORTH_EAST, bishops & (free | on_rising));
+    slides.add(NORTH_WEST, bishops & (free | on_falling));
 
     let knights = knights & ours & free;
     let jumps = count_jumps(Direction::new(1, 2), knights, targets)
@@ -59,7 +62,8 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
 
     let pawns = pawns & ours;
     let step = NORTH.step(pawns & (free | on_file)) & empty;
-    let steps = (step | NORTH.step(step & V::splat(Bitboard::rank(2).0)) & empty) & targets;
+    let double_step = NORTH.step(step & V::splat(Bitboard::rank(2).0));
+    let steps = (step | double_step & empty) & targets;
     let east = NORTH_EAST.step(pawns & (free | on_rising)) & theirs & targets;
     let west = NORTH_WEST.step(pawns & (free | on_falling)) & theirs & targets;
     // Each promotion is three more moves. The three last ranks fit side by side in one word.
@@ -69,7 +73,11 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
 
     let king_moves =
         king_zone(king) & !(ours | threats.attacked) | castlings(boards, threats.attacked);
-    Counted { moves: (slides + jumps + pawn_moves + king_moves.tally()).total(), checkers }
+    Counted {
+        moves: (slides.tally + jumps + pawn_moves + king_moves.tally()).total(),
+        checkers,
+        ways: slides.ways | NORTH.step(pawns) | double_step | pawn_attacks_up(pawns),
+    }
 }
 
 impl<V: U64s> Threats<V> {
@@ -88,10 +96,24 @@ impl<V: U64s> Threats<V> {
     }
 }
 
-#[inline(always)]
-fn count_slides<V: U64s>(up: Direction, sliders: V, empty: V, targets: V) -> V {
-    (up.slide(sliders, empty) & targets).tally()
-        + (up.reversed().slide(sliders, empty) & targets).tally()
+struct Slides<V> {
+    ours: V,
+    empty: V,
+    targets: V,
+    tally: V,
+    ways: V,
+}
+
+impl<V: U64s> Slides<V> {
+    /// Adds those along one axis. A piece on a ray's last possible square costs it no move.
+    #[inline(always)]
+    fn add(&mut self, up: Direction, sliders: V) {
+        let down = up.reversed();
+        let (upwards, downwards) = (up.slide(sliders, self.empty), down.slide(sliders, self.empty));
+        self.tally =
+            self.tally + (upwards & self.targets).tally() + (downwards & self.targets).tally();
+        self.ways = self.ways | upwards & down.step(!self.ours) | downwards & up.step(!self.ours);
+    }
 }
 
 #[inline(always)]

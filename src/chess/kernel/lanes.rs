@@ -122,6 +122,7 @@ impl Direction {
 
     /// The squares that the set reaches over empty ones, the first piece in the way included.
     /// It is a Kogge-Stone fill: the reach doubles three times, which covers seven squares.
+    /// No square of the set may be among the empty ones.
     #[inline(always)]
     pub fn slide<V: U64s>(self, mut set: V, empty: V) -> V {
         let mut open = empty & V::splat(self.landing);

@@ -1,18 +1,20 @@
-//! The last plies of perft, by bulk counting: positions one move from the end are queued, and their
-//! moves are counted in lanes without being played.
+//! The last two plies of perft. Moves that cannot change the replies share one
+//! [null-move count](super::null_move). The others are played and queued, and the replies to them are
+//! counted in lanes without being played, which is bulk counting.
 
 use super::count::count;
 use super::lanes::Columns;
+use super::null_move::null_move;
 use crate::Kernel;
 use crate::chess::bitboard::Bitboard;
-use crate::chess::movegen::{MAX_MOVES, PieceMoves};
+use crate::chess::movegen::{ChecksAndPins, MAX_MOVES, PieceMoves};
 use crate::chess::moves::Move;
 use crate::chess::position::Position;
+use crate::chess::{Color, Role};
 use crate::simd::{Routine, Simd, U64s};
 
-/// The deepest count that is done in one go.
-pub(crate) const MAX_LEAF_DEPTH: u32 = 3;
-
+/// The most parents that are counted together.
+const BLOCK: usize = 64;
 /// The queue is counted once it is this long, so it always has room for one position's moves.
 const FULL: usize = 256;
 const CAPACITY: usize = 1024;
@@ -20,112 +22,189 @@ const _: () = assert!(FULL + MAX_MOVES + 8 <= CAPACITY);
 
 pub(crate) struct LeafCounter {
     kernel: Kernel,
-    queue: Option<Box<Columns<CAPACITY>>>,
+    buffers: Box<Buffers>,
+}
+
+struct Buffers {
+    /// The parents after a pass, and later their children.
+    queue: Columns<CAPACITY>,
+    /// For each child its number of moves, and then the sum of all before it.
+    moves: [u64; CAPACITY + 1],
+    /// For each parent.
+    replies: [u64; BLOCK],
+    sensitive: [[u64; BLOCK]; 6],
 }
 
 impl LeafCounter {
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, queue: None }
+        let (queue, moves) = (Columns::new(), [0; CAPACITY + 1]);
+        let buffers = Buffers { queue, moves, replies: [0; BLOCK], sensitive: [[0; BLOCK]; 6] };
+        Self { kernel, buffers: buffers.into() }
     }
 
-    pub fn count(&mut self, position: &Position, depth: u32) -> u64 {
-        match depth {
-            0 => 1,
-            1 => position.count_moves().into(),
-            2 => position.move_list().iter().map(|&mv| self.count(&position.after(mv), 1)).sum(),
-            _ => {
-                let queue = self.queue.get_or_insert_with(|| Box::new(Columns::new()));
-                self.kernel.run(ThreePlies { queue, position })
-            }
+    /// The number of sequences of two moves from each parent. All have the same side to move.
+    pub fn count(&mut self, parents: &[Position], counts: &mut [u64]) {
+        for (parents, counts) in parents.chunks(BLOCK).zip(counts.chunks_mut(BLOCK)) {
+            self.kernel.run(TwoPlies { buffers: &mut self.buffers, parents, counts });
         }
     }
 }
 
-struct ThreePlies<'a> {
-    queue: &'a mut Columns<CAPACITY>,
-    position: &'a Position,
+struct TwoPlies<'a> {
+    buffers: &'a mut Buffers,
+    parents: &'a [Position],
+    counts: &'a mut [u64],
 }
 
-impl Routine for ThreePlies<'_> {
-    type Output = u64;
+impl Routine for TwoPlies<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<S: Simd>(self) -> u64 {
-        let Self { queue, position } = self;
-        let mut leaves = Leaves {
-            queue,
-            len: 0,
-            odd_rights: position.unorthodox_rights() & position.ours(),
-            nodes: 0,
-        };
-        for &mv in &position.move_list() {
-            let parent = position.after(mv);
-            parent.for_each_piece(
-                #[inline(always)]
-                |moves| leaves.add(&parent, moves),
-            );
-            if leaves.len >= FULL {
-                leaves.count::<S::U64s>();
+    fn run<S: Simd>(self) {
+        let Self { buffers, parents, counts } = self;
+        buffers.pass::<S::U64s>(parents);
+        // Each parent's children end at its place in `ends`.
+        let (mut ends, mut uncounted, mut len) = ([0; BLOCK], 0, 0);
+        for (index, parent) in parents.iter().enumerate() {
+            let mut children = Children {
+                queue: &mut buffers.queue,
+                len,
+                parent,
+                odd_rights: odd_rights(parent),
+                sensitive: std::array::from_fn(|role| Bitboard(buffers.sensitive[role][index])),
+                idle_moves: 0,
+                rare_replies: 0,
+            };
+            children.add_all();
+            counts[index] =
+                u64::from(children.idle_moves) * buffers.replies[index] + children.rare_replies;
+            (len, ends[index]) = (children.len, children.len);
+            if len >= FULL || index + 1 == parents.len() {
+                buffers.sum_moves::<S::U64s>(std::mem::take(&mut len));
+                let mut before = 0;
+                for (count, &end) in counts[uncounted..=index].iter_mut().zip(&ends[uncounted..]) {
+                    *count +=
+                        buffers.moves[end] - std::mem::replace(&mut before, buffers.moves[end]);
+                }
+                uncounted = index + 1;
             }
         }
-        leaves.count::<S::U64s>();
-        leaves.nodes
     }
 }
 
-struct Leaves<'a> {
+/// The castling rights of the side that replies, where the lanes do not know them.
+#[inline(always)]
+fn odd_rights(parent: &Position) -> Bitboard {
+    let king = parent.board.kings() & parent.theirs() & Bitboard::file(4);
+    parent.castling & parent.theirs() & !Bitboard(king.0 << 3 | king.0 >> 4)
+}
+
+impl Buffers {
+    /// Lanes past the end hold whatever was there before, and nobody reads their answers.
+    #[inline(always)]
+    fn pass<V: U64s>(&mut self, parents: &[Position]) {
+        for (index, parent) in parents.iter().enumerate() {
+            self.queue.view().set(index, &parent.pass());
+        }
+        let is_turned = V::splat(Bitboard::ALL.only_if(parents[0].turn == Color::White).0);
+        for index in (0..parents.len()).step_by(V::LANES) {
+            let found = null_move(&self.queue.view().load::<V>(index));
+            found.replies.store(&mut self.replies[index..]);
+            for (squares, column) in found.sensitive.iter().zip(&mut self.sensitive) {
+                squares.swap_bytes_where(is_turned).store(&mut column[index..]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sum_moves<V: U64s>(&mut self, len: usize) {
+        for index in (0..len).step_by(V::LANES) {
+            count(&self.queue.view().load::<V>(index)).moves.store(&mut self.moves[index..]);
+        }
+        let mut sum = 0;
+        for moves in &mut self.moves[..=len] {
+            sum += std::mem::replace(moves, sum);
+        }
+    }
+}
+
+/// Sorts one parent's moves.
+struct Children<'a> {
     queue: &'a mut Columns<CAPACITY>,
     len: usize,
-    /// The mover's castling rights that the lanes do not know.
+    parent: &'a Position,
     odd_rights: Bitboard,
-    nodes: u64,
+    sensitive: [Bitboard; 6],
+    /// Those that leave the replies as they are after a pass.
+    idle_moves: u32,
+    /// The replies that the lanes will not count.
+    rare_replies: u64,
 }
 
-impl Leaves<'_> {
-    /// Lifts the piece once, and puts it down on each target. Few moves need more than that.
+impl Children<'_> {
     #[inline(always)]
-    fn add(&mut self, parent: &Position, moves: PieceMoves) {
-        let special = moves.targets
-            & (parent.special_targets(moves.role)
-                | Bitboard::ALL.only_if(self.odd_rights.is_any()));
-        let (lifted, piece) = (parent.lift(moves.role, moves.from), parent.our(moves.role));
-        for to in moves.targets ^ special {
-            self.push(&lifted.put_down(piece, to));
-        }
-        if special.is_any() {
-            self.add_special(parent, PieceMoves { targets: special, ..moves });
-        }
-    }
-
-    #[inline(always)]
-    fn add_special(&mut self, parent: &Position, moves: PieceMoves) {
-        moves.for_each(
+    fn add_all(&mut self) {
+        let (parent, masks) = (self.parent, ChecksAndPins::of(self.parent));
+        let pawns = parent.board.pawns() & parent.ours();
+        let busy_pawns = pawns ^ self.take_idle_pawns(pawns & !masks.pinned, masks.check_mask);
+        let _ = parent.visit_moves_with(
+            busy_pawns,
+            &masks,
             #[inline(always)]
-            |mv| {
-                let (leaf, rare) = play_special(parent, mv, self.odd_rights);
-                self.nodes += rare;
-                self.push(&leaf);
+            |moves| {
+                self.add(moves);
+                std::ops::ControlFlow::Continue(())
             },
         );
     }
 
+    /// Counts, as one set, the pawns that have only idle moves, and returns them.
     #[inline(always)]
-    fn push(&mut self, leaf: &Position) {
-        self.queue.view().set(self.len % CAPACITY, leaf);
-        self.len += 1;
+    fn take_idle_pawns(&mut self, pawns: Bitboard, check_mask: Bitboard) -> Bitboard {
+        let (parent, turn) = (self.parent, self.parent.turn);
+        let (empty, third_rank) = (!parent.board.occupied(), Bitboard::relative_rank(turn, 2));
+        let busy = self.sensitive[Role::Pawn as usize] | self.special(Role::Pawn);
+        let prey = parent.theirs().east() | parent.theirs().west();
+        let on_the_way = (busy & empty).forward(!turn) & empty & third_rank;
+        let idle = pawns & !busy & !(busy & empty | on_the_way | prey).forward(!turn);
+        let steps = idle.forward(turn) & empty;
+        self.idle_moves +=
+            ((steps | (steps & third_rank).forward(turn) & empty) & check_mask).len();
+        idle
+    }
+
+    /// Where a move needs more than lifting its piece and putting it down.
+    #[inline(always)]
+    fn special(&self, role: Role) -> Bitboard {
+        self.parent.special_targets(role) | Bitboard::ALL.only_if(self.odd_rights.is_any())
     }
 
     #[inline(always)]
-    fn count<V: U64s>(&mut self) {
-        // An empty board has no moves, so it can fill up the last vector.
-        while !self.len.is_multiple_of(V::LANES) {
-            self.push(&Position::EMPTY);
+    fn add(&mut self, moves: PieceMoves) {
+        let (parent, sensitive) = (self.parent, self.sensitive[moves.role as usize]);
+        let special = moves.targets & self.special(moves.role);
+        let idle = (moves.targets & !special & !sensitive).only_if(!sensitive.contains(moves.from));
+        self.idle_moves += idle.len();
+        let (lifted, piece) = (parent.lift(moves.role, moves.from), parent.our(moves.role));
+        for to in moves.targets ^ special ^ idle {
+            self.push(&lifted.put_down(piece, to));
         }
-        let mut sums = V::splat(0);
-        for index in (0..std::mem::take(&mut self.len)).step_by(V::LANES) {
-            sums = sums + count(&self.queue.view().load::<V>(index)).moves;
+        if special.is_any() {
+            PieceMoves { targets: special, ..moves }.for_each(
+                #[inline(always)]
+                |mv| {
+                    let (child, rare) = play_special(parent, mv, self.odd_rights);
+                    self.rare_replies += rare;
+                    self.push(&child);
+                },
+            );
         }
-        self.nodes += sums.sum_lanes();
+    }
+
+    #[inline(always)]
+    fn push(&mut self, child: &Position) {
+        self.queue.view().set(self.len % CAPACITY, child);
+        self.len += 1;
     }
 }
 

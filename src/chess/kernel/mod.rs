@@ -7,6 +7,7 @@ mod count;
 mod fen;
 mod lanes;
 mod leaves;
+mod null_move;
 #[cfg(target_arch = "x86_64")]
 mod placement_avx2;
 mod ranks;
@@ -18,7 +19,7 @@ use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
 use lanes::{Boards, Columns};
-pub(crate) use leaves::{LeafCounter, MAX_LEAF_DEPTH};
+pub(crate) use leaves::LeafCounter;
 pub(crate) use ranks::WriteRanks;
 pub(crate) use replay::{replay, replay_one};
 
@@ -104,7 +105,7 @@ impl Routine for Judge<'_> {
 
 #[inline(always)]
 fn judge_lanes<V: U64s>(boards: &Boards<V>) -> V {
-    let count::Counted { moves, checkers } = count::count(boards);
+    let count::Counted { moves, checkers, .. } = count::count(boards);
     let ordinary = screen::unusual(boards, checkers).is_zero();
     moves | (V::splat(IN_CHECK) & !checkers.is_zero()) | (V::splat(ANSWERED) & ordinary)
 }

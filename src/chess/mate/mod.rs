@@ -21,14 +21,14 @@ mod table;
 
 use std::sync::Arc;
 
+use super::buckets::Buckets;
 use super::{Game, PlayedMove, Verdict};
-use crate::search::every_core;
+use crate::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus};
 pub(crate) use root::MateSearch;
 pub(crate) use solution::MAX_DEFENCES;
-use table::Table;
 
 /// Finds forced mates. It owns a hash table that all its searches share, and never needs to clear.
 ///
@@ -42,15 +42,12 @@ use table::Table;
 /// # Ok::<(), queenside::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct MateSolver(Arc<Table>);
+pub struct MateSolver(pub(crate) Arc<Buckets>);
 
 impl MateSolver {
-    /// The default size of the table, in MiB for each thread.
-    pub(crate) const MIB_PER_THREAD: usize = 32;
-
     /// A solver whose table takes at most this many bytes, and only as it fills.
     pub fn with_memory(bytes: usize) -> Result<Self, Error> {
-        Table::new(bytes).map(|table| Self(Arc::new(table)))
+        Buckets::new(bytes).map(|table| Self(Arc::new(table)))
     }
 
     /// Searches an 8 by 8 board. When the time is up, the status is [`MateStatus::Unknown`].
@@ -99,7 +96,7 @@ impl MateSolver {
 /// A solver with 32 MiB for each core.
 impl Default for MateSolver {
     fn default() -> Self {
-        let bytes = (Self::MIB_PER_THREAD << 20).saturating_mul(every_core().get());
-        Self::with_memory(bytes).unwrap_or_else(|_| Self(Arc::new(Table::smallest())))
+        let bytes = (HASH_MIB << 20).saturating_mul(every_core().get());
+        Self::with_memory(bytes).unwrap_or_else(|_| Self(Arc::new(Buckets::smallest())))
     }
 }

@@ -17,9 +17,10 @@ use super::prover::Prover;
 use super::query::{MAX_MOVES, Mate, MateQuery, MateStatus};
 use super::solution::{self, Budget};
 use super::strategy::{Strategy, main_line};
-use super::table::{SearchId, Table, View};
+use super::table::{SearchId, View};
 use crate::Error;
 use crate::chess::NamedMove;
+use crate::chess::buckets::Buckets;
 use crate::chess::moves::Move;
 use crate::chess::position::Position;
 use crate::chess::write::{self, CastlingStyle};
@@ -31,7 +32,7 @@ pub(crate) struct MateSearch {
     style: CastlingStyle,
     query: MateQuery,
     first_moves: Vec<Move>,
-    table: Arc<Table>,
+    table: Arc<Buckets>,
     id: SearchId,
     units: Units,
     strands: AtomicU64,
@@ -57,7 +58,7 @@ impl MateSearch {
         position: Position,
         style: CastlingStyle,
         query: MateQuery,
-        table: Arc<Table>,
+        table: Arc<Buckets>,
     ) -> Result<Arc<Self>, Error> {
         let max_moves = query.max_moves;
         if max_moves == 0 {
@@ -79,7 +80,7 @@ impl MateSearch {
             solution: None,
         });
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
-        let (id, strands) = (table.new_search(query.any_mate), AtomicU64::new(0));
+        let (id, strands) = (SearchId::new(&table, query.any_mate), AtomicU64::new(0));
         Ok(Arc::new(Self { position, style, query, first_moves, table, id, units, strands, state }))
     }
 
@@ -131,7 +132,7 @@ impl MateSearch {
     }
 
     fn view(&self) -> View<'_> {
-        self.table.view(self.id)
+        self.id.view(&self.table)
     }
 
     /// The next unit that is still needed, as a first move and a depth.

@@ -3,14 +3,13 @@
 //! A proven bound is kept with the whole position, not a hash of it, so a collision can only lose an
 //! entry and never change an answer. It also has its search's number: a new search needs no clearing.
 //! The best-first search's estimates are kept by their hashes, in the buckets that its search does not
-//! use for bounds. Searches divide the table in different ways, so each bucket says what it holds.
+//! use for bounds.
 
-use std::sync::atomic::{AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::estimate::Estimate;
-use crate::Error;
+use crate::chess::buckets::{self, Bucket, Buckets, Kind, hash, holds};
 use crate::chess::position::Position;
-use crate::error::error;
 
 /// What is proven about the shortest mate: it is over `none_within`, and at most `mate_within`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,53 +52,20 @@ pub(super) struct Hash(pub u64);
 type Key = [u64; 5];
 const ID_SHIFT: u32 = 24;
 
-/// Two cache lines: three keys, then a word with their bounds and the lock. Or else seven estimates.
-type Bucket = [AtomicU64; 16];
+/// A bucket has three keys, whose bounds are in its header. Or else it has seven estimates.
 const WAYS: usize = 3;
-const HEADER: usize = 15;
-const LOCKED: u64 = 1 << 63;
-const HOLDS_ESTIMATES: u64 = 1 << 62;
 
-pub(super) struct Table {
-    buckets: Box<[Bucket]>,
-    searches: AtomicU64,
-}
-
-impl std::fmt::Debug for Table {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Table of {} bytes", size_of_val(&*self.buckets))
-    }
-}
-
-impl Table {
-    pub fn new(bytes: usize) -> Result<Self, Error> {
-        // Zeroed memory is not touched until it is used.
-        let buckets = bytemuck::try_zeroed_slice_box((bytes / size_of::<Bucket>()).max(2))
-            .map_err(|()| {
-                error!(OverLimit, "there is no memory for a hash table of {} MiB", bytes >> 20)
-            })?;
-        Ok(Self { buckets, searches: AtomicU64::new(0) })
-    }
-
-    pub fn smallest() -> Self {
-        Self {
-            buckets: Box::new([Bucket::default(), Bucket::default()]),
-            searches: AtomicU64::new(0),
-        }
-    }
-
+impl SearchId {
     /// A search for any mate needs most of the table for its estimates.
-    pub fn new_search(&self, any_mate: bool) -> SearchId {
-        let (all, number) = (self.buckets.len(), self.searches.fetch_add(1, Relaxed) + 1);
-        SearchId {
-            number,
-            for_bounds: if any_mate { all.div_ceil(4) } else { all - all.div_ceil(8) },
-        }
+    pub fn new(table: &Buckets, any_mate: bool) -> Self {
+        let all = table.all().len();
+        let for_bounds = if any_mate { all.div_ceil(4) } else { all - all.div_ceil(8) };
+        Self { number: table.new_search(), for_bounds }
     }
 
-    pub fn view(&self, search: SearchId) -> View<'_> {
-        let (bounds, estimates) = self.buckets.split_at(search.for_bounds);
-        View { bounds, estimates, search: search.number }
+    pub fn view(self, table: &Buckets) -> View<'_> {
+        let (bounds, estimates) = table.all().split_at(self.for_bounds);
+        View { bounds, estimates, search: self.number }
     }
 }
 
@@ -140,33 +106,18 @@ impl<'a> View<'a> {
         });
     }
 
-    /// Does nothing where another thread has the bucket: the table is only a shortcut.
     fn with_bucket(&self, key: &Key, access: impl FnOnce(&[[AtomicU64; 5]], &mut [Bounds; WAYS])) {
-        let bucket = bucket(self.bounds, hash(key));
-        let header = bucket[HEADER].swap(LOCKED, Acquire);
-        if header != LOCKED {
-            if header == HOLDS_ESTIMATES {
-                bucket[..HEADER].iter().for_each(|word| word.store(0, Relaxed));
-            }
+        buckets::try_with(buckets::pick(self.bounds, hash(key)), Kind::Bounds, |body, header| {
             let bytes = header.to_le_bytes();
             let mut bounds = std::array::from_fn(|way| Bounds {
-                none_within: bytes[way],
-                mate_within: bytes[WAYS + way],
+                none_within: bytes[2 * way],
+                mate_within: bytes[2 * way + 1],
             });
-            access(bucket[..HEADER].as_chunks().0, &mut bounds);
-            let [a, b, c] = bounds;
-            let bytes = [
-                a.none_within,
-                b.none_within,
-                c.none_within,
-                a.mate_within,
-                b.mate_within,
-                c.mate_within,
-                0,
-                0,
-            ];
-            bucket[HEADER].store(u64::from_le_bytes(bytes), Release);
-        }
+            access(body.as_chunks().0, &mut bounds);
+            *header = bounds.iter().rev().fold(0, |header, bounds| {
+                header << 16 | u64::from(bounds.mate_within) << 8 | u64::from(bounds.none_within)
+            });
+        });
     }
 
     #[inline(always)]
@@ -178,7 +129,8 @@ impl<'a> View<'a> {
     /// mixed in, so that one that is read while it is written is not found.
     #[inline(always)]
     fn slots(&self, Hash(hash): Hash) -> &'a [[AtomicU64; 2]] {
-        let (first, second) = bucket(self.estimates, hash)[..HEADER].as_chunks().0.split_at(4);
+        let (first, second) =
+            buckets::body(buckets::pick(self.estimates, hash)).as_chunks().0.split_at(4);
         if hash & 0x100 == 0 { first } else { second }
     }
 
@@ -198,8 +150,7 @@ impl<'a> View<'a> {
     }
 
     pub fn keep(&self, hash: Hash, estimate: Estimate) {
-        let header = &bucket(self.estimates, hash.0)[HEADER];
-        if header.swap(LOCKED, Acquire) != LOCKED {
+        buckets::try_with(buckets::pick(self.estimates, hash.0), Kind::Estimates, |_, _| {
             // Replace this position, else another search's, else the one that took the least work.
             let worth = |slot: &&[AtomicU64; 2]| {
                 let tag = read(slot).0;
@@ -211,8 +162,7 @@ impl<'a> View<'a> {
                 tag.store((hash.0 << 16 | u64::from(u16::from_le_bytes(bytes))) ^ word, Relaxed);
                 data.store(word, Relaxed);
             }
-            header.store(HOLDS_ESTIMATES, Release);
-        }
+        });
     }
 }
 
@@ -223,27 +173,10 @@ fn read([tag, word]: &[AtomicU64; 2]) -> (u64, u64) {
 }
 
 #[inline(always)]
-fn bucket(buckets: &[Bucket], hash: u64) -> &Bucket {
-    &buckets[((u128::from(hash) * buckets.len() as u128) >> 64) as usize]
-}
-
-#[inline(always)]
 fn key(search: u64, position: &Position) -> Key {
     let [a, b, c, d] = position.board.0;
     // The first and last ranks meet in the low 16 bits.
     let castling = position.castling.0.rotate_left(8);
     let en_passant = position.en_passant.map_or(0, |square| square.index() as u64);
     [a, b, c, d, castling | en_passant << 16 | (position.turn as u64) << 22 | search << ID_SHIFT]
-}
-
-fn holds(slot: &[AtomicU64; 5], key: &Key) -> bool {
-    slot.iter().zip(key).all(|(slot, &word)| slot.load(Relaxed) == word)
-}
-
-#[inline(always)]
-fn hash(key: &Key) -> u64 {
-    key.iter().fold(0, |hash, word| {
-        let product = u128::from(hash ^ word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    })
 }
