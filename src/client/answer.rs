@@ -2,7 +2,7 @@
 
 use super::run::BoardAnswer;
 use crate::Error;
-use crate::chess::{Column, Explanation, Mate, Report};
+use crate::chess::{Column, Explanation, Mate, NamedMove, Report};
 use crate::error::error;
 use crate::wire::{Questions, convert, proto};
 
@@ -21,6 +21,8 @@ pub struct Answer {
     pub mate: Option<Result<Mate, Error>>,
     /// The count of perft, unless time ran out.
     pub perft: Option<Result<u64, Error>>,
+    /// Each legal move with its part of that count, sorted by its UCI name.
+    pub divide: Option<Vec<(NamedMove, u64)>>,
     /// With `plies`, the position's place in its game. Each game starts again from 0.
     pub ply: Option<u32>,
     /// What failed though there is a report: a search, or the move that the game ends at.
@@ -42,6 +44,7 @@ impl Answer {
             explanation: None,
             mate: None,
             perft: None,
+            divide: None,
             ply,
             error: None,
             texts,
@@ -74,6 +77,7 @@ impl Answer {
             explanation: detail.explanation.as_ref().and_then(convert::explanation),
             mate: questions.mate.map(|_| mate().ok_or_else(error)),
             perft: questions.perft_depth.map(|_| detail.perft_nodes.ok_or_else(error)),
+            divide: questions.perft_divide.then(|| convert::divide(detail)).flatten(),
             ply,
             error: detail.error.as_ref().map(Error::from),
             texts: questions

@@ -31,7 +31,7 @@ pub(crate) struct Expected {
     pub in_details: bool,
 }
 
-/// The same questions for a worker of 0.1.0, which knows no columns.
+/// The same questions for a worker of 0.1.0, which knows no columns, and has no hash table for perft.
 #[derive(Clone, Debug)]
 pub(crate) struct OlderForm {
     settings: Vec<u8>,
@@ -43,9 +43,12 @@ impl OlderForm {
     fn new(settings: &proto::EvaluateRequest, columns: Flags<Column>) -> Option<Self> {
         use Column::*;
         let mut older = settings.clone();
-        let options =
-            older.board_options.as_mut().filter(|options| !options.plies && !columns.is_empty())?;
-        options.columns.clear();
+        let options = older.board_options.as_mut().filter(|options| {
+            !options.plies
+                && !options.perft_divide
+                && (!columns.is_empty() || options.no_perft_hash)
+        })?;
+        (options.columns, options.no_perft_hash) = (Vec::new(), false);
         for column in columns.iter() {
             match column {
                 Fen => options.include_fen = true,

@@ -96,8 +96,31 @@ fn squares(coords: Vec<Coord>) -> Vec<String> {
     coords.into_iter().map(square).collect()
 }
 
+impl From<NamedMove> for proto::Move {
+    fn from(NamedMove { uci, san }: NamedMove) -> Self {
+        Self { uci, san }
+    }
+}
+
+impl From<&proto::Move> for NamedMove {
+    fn from(mv: &proto::Move) -> Self {
+        Self { uci: mv.uci.clone(), san: mv.san.clone() }
+    }
+}
+
 fn moves(moves: Vec<NamedMove>) -> Vec<proto::Move> {
-    moves.into_iter().map(|NamedMove { uci, san }| proto::Move { uci, san }).collect()
+    moves.into_iter().map(Into::into).collect()
+}
+
+impl From<(NamedMove, u64)> for proto::MoveCount {
+    fn from((mv, nodes): (NamedMove, u64)) -> Self {
+        Self { r#move: Some(mv.into()), nodes }
+    }
+}
+
+pub(crate) fn divide(detail: &proto::BoardDetail) -> Option<Vec<(NamedMove, u64)>> {
+    let part = |part: &proto::MoveCount| Some((part.r#move.as_ref()?.into(), part.nodes));
+    detail.perft_nodes.and_then(|_| detail.divide.iter().map(part).collect())
 }
 
 impl From<Explanation> for proto::Explanation {
@@ -159,7 +182,7 @@ impl From<Mate> for proto::MateResult {
 }
 
 fn named_moves(moves: &[proto::Move]) -> Vec<NamedMove> {
-    moves.iter().map(|mv| NamedMove { uci: mv.uci.clone(), san: mv.san.clone() }).collect()
+    moves.iter().map(Into::into).collect()
 }
 
 impl proto::MateResult {

@@ -26,6 +26,10 @@ pub struct Questions {
     pub columns: Flags<Column>,
     /// An answer about the position before each of a board's moves, and about the last.
     pub plies: bool,
+    /// With `perft_depth`, each legal move's part of the count.
+    pub perft_divide: bool,
+    /// Perft does without the hash table, as a benchmark needs.
+    pub no_perft_hash: bool,
 }
 
 impl Questions {
@@ -83,6 +87,8 @@ impl Questions {
             perft_depth: self.perft_depth,
             columns: self.columns.iter().map(|column| proto::Column::from(column).into()).collect(),
             plies: self.plies,
+            perft_divide: self.perft_divide,
+            no_perft_hash: self.no_perft_hash && self.perft_depth.is_some(),
         };
         proto::EvaluateRequest {
             board_options: Some(board_options),
@@ -122,11 +128,25 @@ impl Questions {
             size: size.unwrap_or(Ok(Size::STANDARD))?,
             kernel,
         };
-        let (fen, explain, perft_depth) = (wanted.include_fen, wanted.explain, wanted.perft_depth);
+        let proto::BoardOptions { include_fen: fen, explain, plies, .. } = wanted;
+        let proto::BoardOptions { perft_depth, perft_divide, no_perft_hash, .. } = wanted;
+        if perft_divide && perft_depth.is_none() {
+            return Err(error!(Malformed, "perft_divide needs perft_depth"));
+        }
         let columns: Flags<_> = wanted.columns().filter_map(convert::column).collect();
         if columns.contains(Column::MoveIds) && options.size != Size::STANDARD {
             return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
         }
-        Ok(Self { options, fen, explain, mate, perft_depth, columns, plies: wanted.plies })
+        Ok(Self {
+            options,
+            fen,
+            explain,
+            mate,
+            perft_depth,
+            columns,
+            plies,
+            perft_divide,
+            no_perft_hash,
+        })
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Judged {
 impl Judged {
     #[inline]
     pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
-        let Findings { mate, played_mate_in, perft_nodes, error } = findings;
+        let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
         run.push_texts(|column, out| match (column, &self.played) {
             (Column::Played, Some(played)) => played.write_uci(out),
             (Column::PlayedSan, Some(played)) => played.write_san(out),
@@ -37,6 +37,7 @@ impl Judged {
             error: error.as_ref().map(Into::into),
             mate,
             perft_nodes,
+            divide,
             ..Default::default()
         };
         run.push_detailed(Ok(self.report), detail);

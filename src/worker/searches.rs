@@ -18,6 +18,7 @@ pub(super) struct Searches {
     perft: Option<Arc<Perft>>,
     defending: bool,
     wants_solution: bool,
+    wants_divide: bool,
 }
 
 /// What the searches found.
@@ -26,24 +27,26 @@ pub(super) struct Findings {
     pub mate: Option<proto::MateResult>,
     pub played_mate_in: Option<u32>,
     pub perft_nodes: Option<u64>,
+    pub divide: Vec<proto::MoveCount>,
     pub error: Option<Error>,
 }
 
 impl Searches {
     pub fn new(job: &Job, game: &Game, played: Option<&PlayedMove>) -> Result<Self, Error> {
-        let Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
+        let questions @ Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
         let solver = &job.context.solver;
+        let perft_table = (!questions.no_perft_hash).then_some(&solver.0);
+        let perft = |depth| game.perft_search(depth, options.kernel, perft_table);
         let played = played.filter(|_| columns.contains(Column::PlayedMateIn));
         let after =
             played.zip(mate).map(|(played, query)| solver.search_after(played, query.max_moves));
         Ok(Self {
             mate: mate.map(|query| solver.search(game, query)).transpose()?,
             after_played: after.transpose()?.flatten(),
-            perft: perft_depth
-                .map(|depth| game.perft_search(depth, options.kernel, Some(&solver.0)))
-                .transpose()?,
+            perft: perft_depth.map(perft).transpose()?,
             defending: mate.is_some_and(|query| query.defending),
-            wants_solution: mate.is_some_and(|query| query.solution),
+            wants_solution: questions.want_solution(),
+            wants_divide: questions.perft_divide,
         })
     }
 
@@ -77,11 +80,12 @@ impl Searches {
 
     /// `outcome` says why they are incomplete, if they are.
     pub fn findings(&self, outcome: Result<(), Error>) -> Findings {
-        let perft_nodes = self
-            .perft
-            .as_ref()
-            .filter(|perft| perft.is_complete())
-            .and_then(|perft| perft.nodes().ok());
+        let perft = self.perft.as_ref().filter(|perft| perft.is_complete());
+        let (perft_nodes, too_many) = match perft.map(|perft| perft.nodes()).transpose() {
+            Ok(nodes) => (nodes, None),
+            Err(error) => (None, Some(error)),
+        };
+        let divided = perft.filter(|_| self.wants_divide && perft_nodes.is_some());
         let after = self.after_played().map(|search| search.result());
         let mate = self.mate.as_ref().map(|mate| mate.result());
         let lacks_solution = |mate: &Mate| {
@@ -100,10 +104,12 @@ impl Searches {
             mate: mate.map(Into::into),
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
             perft_nodes,
+            divide: divided.iter().flat_map(|perft| perft.divide()).map(Into::into).collect(),
             error: outcome
                 .err()
                 .filter(|error| lacks_answer || error.kind() != ErrorKind::TimedOut)
-                .or(too_large),
+                .or(too_large)
+                .or(too_many),
         }
     }
 }

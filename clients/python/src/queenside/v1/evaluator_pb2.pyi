@@ -213,7 +213,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -225,6 +225,8 @@ class BoardOptions(_message.Message):
     LITERAL_COLORS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     PLIES_FIELD_NUMBER: _ClassVar[int]
+    PERFT_DIVIDE_FIELD_NUMBER: _ClassVar[int]
+    NO_PERFT_HASH_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -236,7 +238,9 @@ class BoardOptions(_message.Message):
     literal_colors: bool
     columns: _containers.RepeatedScalarFieldContainer[Column]
     plies: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ...) -> None: ...
+    perft_divide: bool
+    no_perft_hash: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -281,7 +285,7 @@ class TextColumn(_message.Message):
     def __init__(self, column: _Optional[_Union[Column, str]] = ..., lines: _Optional[str] = ...) -> None: ...
 
 class BoardDetail(_message.Message):
-    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king")
+    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DRAWS_FIELD_NUMBER: _ClassVar[int]
@@ -291,6 +295,7 @@ class BoardDetail(_message.Message):
     MATE_FIELD_NUMBER: _ClassVar[int]
     PERFT_NODES_FIELD_NUMBER: _ClassVar[int]
     LONE_KING_FIELD_NUMBER: _ClassVar[int]
+    DIVIDE_FIELD_NUMBER: _ClassVar[int]
     index: int
     error: TaskError
     draws: _containers.RepeatedScalarFieldContainer[Draw]
@@ -300,7 +305,16 @@ class BoardDetail(_message.Message):
     mate: MateResult
     perft_nodes: int
     lone_king: bool
-    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ...) -> None: ...
+    divide: _containers.RepeatedCompositeFieldContainer[MoveCount]
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ...) -> None: ...
+
+class MoveCount(_message.Message):
+    __slots__ = ("move", "nodes")
+    MOVE_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    move: Move
+    nodes: int
+    def __init__(self, move: _Optional[_Union[Move, _Mapping]] = ..., nodes: _Optional[int] = ...) -> None: ...
 
 class Piece(_message.Message):
     __slots__ = ("color", "role", "square", "attacks")
