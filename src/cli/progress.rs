@@ -84,19 +84,18 @@ impl Observer for Progress {
         self.suspend(|| exit::warn(message));
     }
 
-    fn advance(&self, rows: u64, share: Option<f64>) {
+    fn advance(&self, rows: u64, share: Option<f64>, of_batch: Option<f64>) {
         self.show(share, || {
             let seconds = self.elapsed().as_secs_f64();
             let left = share
                 .filter(|&share| share > 0.0)
                 .map(|share| (seconds * (1.0 - share) / share).ceil());
-            let left =
-                left.map_or(String::new(), |left| format!(", {} left", human::time(left.max(1.0))));
-            format!(
-                "{}, {} a second{left}",
-                human::counted(rows, "row"),
-                human::short(rows as f64 / seconds)
-            )
+            let rate =
+                (rows > 0).then(|| format!("{} a second", human::short(rows as f64 / seconds)));
+            let outlook = left.map(|left| format!("{} left", human::time(left.max(1.0))));
+            let of_batch = of_batch.map(|done| format!("{:.0}% of this batch", 100.0 * done));
+            let parts = [Some(human::counted(rows, "row")), rate, outlook.or(of_batch)];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         });
     }
 

@@ -6,8 +6,8 @@ pub(super) const MAX_NOTES: usize = 20;
 /// Shows a run to its user.
 pub(crate) trait Observer {
     fn warn(&self, message: &str);
-    /// `share` is of all the input, where its size is known.
-    fn advance(&self, rows: u64, share: Option<f64>);
+    /// `share` is of all the input, where its size is known. `of_batch` is that of slow rows in hand.
+    fn advance(&self, rows: u64, share: Option<f64>, of_batch: Option<f64>);
     /// Runs something that writes to the terminal.
     fn make_room(&self, write: &mut dyn FnMut());
 }

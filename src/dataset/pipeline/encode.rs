@@ -31,6 +31,8 @@ pub(super) struct Encoded {
 pub(super) struct Event {
     pub rows: Option<Promise<io::Result<Encoded>>>,
     pub bytes_done: u64,
+    /// How much of a slow chunk is done.
+    pub of_chunk: Option<f64>,
 }
 
 pub(super) struct Encoder {
@@ -149,10 +151,10 @@ impl Sequencer {
             let mut unsent = rows_sent..chunk.rows.len();
             let ready =
                 unsent.find(|&row| !chunk.is_answered(row, &so_far)).unwrap_or(chunk.rows.len());
-            self.send(chunk, rows_sent..ready, so_far, bytes_before + bytes as u64)?;
+            self.send(chunk, rows_sent..ready, so_far, (bytes_before + bytes as u64, Some(done)))?;
             rows_sent = ready;
         }
-        self.send(chunk, rows_sent..chunk.rows.len(), replies, chunk.bytes_read)
+        self.send(chunk, rows_sent..chunk.rows.len(), replies, (chunk.bytes_read, None))
     }
 
     fn send(
@@ -160,11 +162,13 @@ impl Sequencer {
         chunk: &Arc<Chunk>,
         rows: Range<usize>,
         replies: Vec<Reply>,
-        bytes_done: u64,
+        (bytes_done, of_chunk): (u64, Option<f64>),
     ) -> Result<(), DatasetError> {
         let (encoder, chunk, before) = (Arc::clone(&self.encoder), Arc::clone(chunk), self.rows);
         let rows = (!rows.is_empty() || chunk.rows.is_empty())
             .then(|| self.pool.spawn(move || encoder.encode(&chunk, rows, &replies, before)));
-        self.events.send(Ok(Event { rows, bytes_done })).map_err(|_| DatasetError::ClosedPipe)
+        self.events
+            .send(Ok(Event { rows, bytes_done, of_chunk }))
+            .map_err(|_| DatasetError::ClosedPipe)
     }
 }

@@ -77,7 +77,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write(&mut self, Event { rows, bytes_done }: Event) -> Result<(), DatasetError> {
+    fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {
         if let Some(rows) = rows {
             let encoded = rows.wait().flatten();
             let Encoded { parts, tally, notes } =
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
             }
         }
         let share = self.total_bytes.map(|total| bytes_done as f64 / total.max(1) as f64);
-        self.observer.advance(self.tally.rows, share);
+        self.observer.advance(self.tally.rows, share, of_chunk);
         Ok(())
     }
 
