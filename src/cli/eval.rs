@@ -75,6 +75,12 @@ struct Questions {
     /// Count the move sequences of this length
     #[arg(long, value_name = "D")]
     perft: Option<u32>,
+    /// Add each legal move with its part of that count
+    #[arg(long, requires = "perft")]
+    divide: bool,
+    /// Count without the hash table, as a benchmark needs
+    #[arg(long)]
+    no_perft_hash: bool,
     /// The longest that one search or count may take
     #[arg(long, value_name = "TIME", value_parser = human::parse_positive_time)]
     task_timeout: Option<Duration>,
@@ -145,6 +151,8 @@ impl Args {
                 MateQuery { keys, defending, any_mate, ..MateQuery::within(max_moves) }
             }),
             perft_depth: questions.perft,
+            perft_divide: questions.divide,
+            no_perft_hash: questions.no_perft_hash,
             plies: questions.plies,
             ..Default::default()
         };

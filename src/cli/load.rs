@@ -88,6 +88,9 @@ struct QuestionArgs {
     /// Count the move sequences of this length
     #[arg(long, value_name = "D")]
     perft: Option<u32>,
+    /// Count without the hash table
+    #[arg(long, requires = "perft")]
+    no_perft_hash: bool,
     /// Ask for the checkers, pins, king's escapes, attacks and legal moves
     #[arg(long)]
     explain: bool,
@@ -116,6 +119,7 @@ impl QuestionArgs {
         let questions = Questions {
             mate: self.mate.map(MateQuery::within),
             perft_depth: self.perft,
+            no_perft_hash: self.no_perft_hash,
             plies: self.plies,
             columns: asked.flat_map(|(_, columns)| columns).copied().collect(),
             ..Questions::default()

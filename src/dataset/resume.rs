@@ -15,6 +15,7 @@ use super::error::{DatasetError, file_error};
 use super::plan::Plan;
 use super::tally::Tally;
 use crate::state_file;
+use crate::wire::Questions;
 
 const FORMAT: state_file::Format = state_file::Format { name: "queenside-resume", version: 1 };
 
@@ -144,8 +145,9 @@ pub(super) fn leftovers(plan: &Plan) -> Vec<PathBuf> {
 /// The options that change the output, in a form that later versions can still compare.
 fn options(plan: &Plan) -> serde_json::Value {
     let (hints, filter) = (&plan.hints, &plan.filter);
+    let questions = Questions { no_perft_hash: false, ..plan.questions };
     serde_json::json!({
-        "questions": plan.questions.to_request(plan.time_limit).encode_to_vec(),
+        "questions": questions.to_request(plan.time_limit).encode_to_vec(),
         "input-format": hints.format.map(|format| format.name()),
         "no-header": hints.no_header,
         "board-column": hints.board_column,

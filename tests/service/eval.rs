@@ -76,6 +76,26 @@ fn every_question_has_its_columns() {
 }
 
 #[test]
+fn divide_lists_each_move_with_its_count() {
+    let kings = "k7/8/8/8/8/8/8/K7 w";
+    let text = |flags| run(&format!("eval --perft 2 {flags}"), kings).exits(0).text().to_owned();
+    assert_eq!(text("--columns divide --format csv"), "divide\na1a2:3 a1b1:3 a1b2:3\n");
+    assert!(
+        text("--divide").ends_with("\"perft\":9,\"divide\":[\"a1a2:3\",\"a1b1:3\",\"a1b2:3\"]}\n")
+    );
+    assert!(!text("--format csv").contains("divide"));
+    let table = text("--divide --format table");
+    let lines: Vec<_> = table.lines().skip(2).map(str::trim).collect();
+    assert_eq!(lines, ["a1a2: 3", "a1b1: 3", "a1b2: 3"]);
+    for flag in ["", "--no-perft-hash"] {
+        let row = run(&format!("eval --perft 5 --divide {flag}"), START).exits(0).rows().remove(0);
+        assert!(row["perft"] == 4_865_609 && row["divide"][11] == "e2e4:405385", "{row}");
+    }
+    run("eval --columns divide", kings).fails(2, "--perft");
+    run("eval --divide", kings).exits(2).says("--perft");
+}
+
+#[test]
 fn a_command_that_cannot_start_says_why_in_one_line() {
     let folder = Folder::new();
     folder.run("eval missing.fen").fails(2, "missing.fen");

@@ -108,7 +108,7 @@ fn the_output_columns_and_keys() {
     let header = run("eval --format csv --fen --explain --mate 1 --perft 1 --verify", CHECK);
     let columns = header.text().lines().next().unwrap().split(',');
     let mut lines: Vec<_> = columns.map(|column| format!("eval {column}")).collect();
-    for flags in ["--plies", "--grade move --mate 1", "--mate 1 --any-mate"] {
+    for flags in ["--plies", "--grade move --mate 1", "--mate 1 --any-mate", "--perft 1 --divide"] {
         let header = run(&format!("eval --format csv {flags}"), format!("fen,move\n{CHECK},Kd7\n"));
         lines.push(format!("eval {flags}: {}", header.text().lines().next().unwrap()));
     }

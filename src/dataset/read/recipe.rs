@@ -76,7 +76,8 @@ impl Recipe {
             questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
             return questions.to_request(self.time_limit);
         };
-        let mut questions = Questions { options: questions.options, ..Questions::default() };
+        let Questions { options, no_perft_hash, .. } = questions;
+        let mut questions = Questions { options, no_perft_hash, ..Questions::default() };
         match test {
             Test::Perft(depth) => questions.perft_depth = Some(depth),
             Test::Mate { moves, defending } => {

@@ -143,7 +143,11 @@ pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
         explain: false,
         mate: (plan.questions.mate.filter(|_| wants_mate))
             .map(|query| MateQuery { solution: needs(Needs::Solution), ..query }),
-        perft_depth: plan.questions.perft_depth.filter(|_| needs(Needs::Perft)),
+        perft_depth: plan
+            .questions
+            .perft_depth
+            .filter(|_| needs(Needs::Perft) || needs(Needs::Divide)),
+        perft_divide: needs(Needs::Divide),
         columns: columns.into_iter().collect(),
         ..plan.questions
     }

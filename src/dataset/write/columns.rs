@@ -50,6 +50,7 @@ pub(super) enum Needs {
     AnyMate,
     Solution,
     Perft,
+    Divide,
     Verify,
     Plies,
     Comments,
@@ -67,6 +68,7 @@ impl Needs {
         match self {
             Self::ItsName | Self::Comments | Self::Solution => false,
             Self::AnyMate => questions.mate.is_some_and(|query| query.any_mate),
+            Self::Divide => questions.perft_divide,
             Self::SeveralInputs => inputs > 1,
             Self::Fen => questions.fen || questions.plies,
             Self::Explanation => questions.explain,
@@ -82,6 +84,7 @@ impl Needs {
             Self::Mate | Self::AnyMate if questions.mate.is_none() && !verifies => "--mate",
             Self::Solution if questions.mate.is_none() => "--mate",
             Self::Perft if questions.perft_depth.is_none() && !verifies => "--perft",
+            Self::Divide if questions.perft_depth.is_none() => "--perft",
             Self::Verify if !verifies => "--verify",
             Self::Plies | Self::Comments if !questions.plies => "--plies",
             Self::Grade if !grades => "--grade",
@@ -101,6 +104,8 @@ pub(super) enum Shown {
     InColumn,
     InNotes,
     BelowRow,
+    /// Each `name:value` of a list has a line below the row.
+    AsLines,
 }
 
 macro_rules! columns {
@@ -173,6 +178,10 @@ pub(super) static ANSWERS: &[Column] = columns! {
     "eval" Text, Comments, InColumn, |row, _| comment::eval(row.comment).map(Value::text);
 
     "perft" Count, Perft, InNotes, |row, _| row.perft().map(Value::Number);
+    "divide" List, Divide, AsLines, |row, text| {
+        let parts = row.board.detail?.divide.iter();
+        words(parts.filter_map(|part| Some(format!("{}:{}", part.r#move.as_ref()?.uci, part.nodes))), text)
+    };
 
     "n" Number, Nothing, InNotes, |row, _| number(row.queens?.n);
     "solutions" Count, Nothing, InNotes, |row, _| row.queens?.solution_count.map(Value::Number);
@@ -214,7 +223,7 @@ fn uci<'a>(moves: &[proto::Move], text: &'a mut String) -> Option<Value<'a>> {
 
 /// The words come from a worker, so only characters that a move or a name can have are passed on.
 fn words(words: impl IntoIterator<Item: AsRef<str>>, text: &mut String) -> Option<Value<'_>> {
-    let is_plain = |c: &char| c.is_ascii_alphanumeric() || "_+#=-".contains(*c);
+    let is_plain = |c: &char| c.is_ascii_alphanumeric() || "_+#=-:".contains(*c);
     for word in words.into_iter().filter(|word| !word.as_ref().is_empty()) {
         text.extend((!text.is_empty()).then_some(' '));
         text.extend(word.as_ref().chars().filter(is_plain));

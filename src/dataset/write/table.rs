@@ -68,6 +68,9 @@ pub(super) fn rows(layout: &Layout, source: &Source, answers: &[Answer]) -> Vec<
                 Some(Shown::InColumn) => row.cells.push(printable(&text, width)),
                 Some(Shown::InNotes) if !text.is_empty() => row.notes.push(named()),
                 Some(Shown::BelowRow) if !text.is_empty() => row.below.push(named()),
+                Some(Shown::AsLines) => {
+                    row.below.extend(text.split_whitespace().map(|word| word.replace(':', ": ")))
+                }
                 _ => {}
             }
         }
