@@ -212,3 +212,19 @@ def test_one_board_at_a_time_gives_the_rows_of_a_batch(client, positions):
     boards = [*positions[0][:300], "junk", "other junk", "k7/8/8/8/8/8/8/7K w", "", "é"]
     alone = [client.evaluate([board]).to_pylist()[0] for board in boards]
     assert alone == [row | {"row": 1} for row in client.evaluate(boards).to_pylist()]
+
+
+def test_divide_is_that_of_the_command_line(client):
+    table = client.evaluate(["startpos", "junk"], perft=3, divide=True, no_perft_hash=True)
+    assert table.column_names[-4:] == ["perft", "divide", "error", "error_code"]
+    moves, none = table["divide"].to_pylist()
+    assert (len(moves), moves[0], none) == (20, "a2a3:380", None) and "e2e4:600" in moves
+    assert client.evaluate(["startpos"], perft=3, columns=["divide"])["divide"][0].as_py() == moves
+    with pytest.raises(ValueError, match="divide needs perft"):
+        client.evaluate(["startpos"], divide=True)
+
+
+def test_a_long_perft_tells_its_progress(client):
+    done = []
+    client.evaluate(["startpos"], perft=9, task_timeout=2.5, progress=done.append)
+    assert 0 < done[0] < 1 and done == sorted(done) and done[-1] == 1

@@ -54,7 +54,11 @@ class Watchdog:
         self._is_running = False
 
     def read(
-        self, call: Any, limit: float | None, probe: float | None, on_message: Callable[[], None]
+        self,
+        call: Any,
+        limit: float | None,
+        probe: float | None,
+        on_message: Callable[[bytes], None],
     ) -> list[bytes]:
         """All the call's messages. Each may take `limit` seconds, and the first any `probe`."""
         messages: list[bytes] = []
@@ -68,7 +72,7 @@ class Watchdog:
             for message in call:
                 self._due[call] = time.monotonic() + limit
                 messages.append(message)
-                on_message()
+                on_message(message)
         except grpc.RpcError:
             if self._due[call] != math.inf:
                 raise

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from queenside._access import Access, FilePath
-from queenside._boards import ShortBatch, of_boards, of_games, within_limits
+from queenside._boards import Batch, ShortBatch, of_boards, of_games, within_limits
 from queenside._fleet import Fleet, Send
 from queenside._layout import Layout
 from queenside._local import LocalWorker
 from queenside._options import BoardOptions
+from queenside._progress import Meter, Progress
 from queenside._queens import Shard, Square, Tally, add_up
 
 if TYPE_CHECKING:
@@ -76,6 +77,7 @@ class Client:
         boards: Iterable[Any],
         *,
         grade: Iterable[Any] | None = None,
+        progress: Progress | None = None,
         **options: "Unpack[BoardOptions]",
     ) -> pa.Table:
         """One row for each board, in order, with the columns of `queenside eval`.
@@ -83,13 +85,14 @@ class Client:
         `boards` holds strings or python-chess boards, or is a pandas Series or an Arrow array.
         A bad or missing board is a row with an `error`. `grade` holds a claimed move for each.
         With `plies` there is a row for each position, and a board may be PGN text or a
-        python-chess game.
+        python-chess game. `progress` is called with the number of boards that are done, in which
+        a long search counts as a fraction, and maybe on another thread.
         """
         layout = Layout.of(options, grade is not None)
         short = None if layout.plies else ShortBatch.of(boards, self._most_board_bytes)
-        if short and grade is None and len(short.texts) <= self._most_boards:
+        if short and grade is None and progress is None and len(short.texts) <= self._most_boards:
             return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer_short, short))])
-        jobs = self._jobs(boards, grade, layout)
+        jobs = self._jobs(boards, grade, layout, progress)
         # One batch needs no threads.
         first = list(islice(jobs, 2))
         if len(first) == 1:
@@ -101,20 +104,34 @@ class Client:
         boards: Iterable[Any],
         *,
         grade: Iterable[Any] | None = None,
+        progress: Progress | None = None,
         **options: "Unpack[BoardOptions]",
     ) -> Iterator[pa.RecordBatch]:
         """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
         layout = Layout.of(options, grade is not None)
-        return self._fleet.in_order(self._jobs(boards, grade, layout))
+        return self._fleet.in_order(self._jobs(boards, grade, layout, progress))
 
     def _jobs(
-        self, boards: Iterable[Any], claims: Iterable[Any] | None, layout: Layout
+        self,
+        boards: Iterable[Any],
+        claims: Iterable[Any] | None,
+        layout: Layout,
+        progress: Progress | None,
     ) -> Iterator[Callable[[Send], pa.RecordBatch]]:
         if isinstance(boards, str | bytes) or any(hasattr(boards, n) for n in _NO_SEQUENCE):
             raise TypeError("boards must be a sequence of boards, such as a list or one column")
         if isinstance(claims, str | bytes):
             raise TypeError("grade must be a sequence of moves, one for each board")
         rows = min(self._most_boards, layout.batch_boards)
+        meter = None if progress is None else Meter(progress)
+
+        def answer(row: int, batch: Batch, send: Send) -> pa.RecordBatch:
+            if meter is None:
+                return layout.answer(row, batch, send)
+            listener = partial(meter.hear, row, len(batch.texts))
+            table = layout.answer(row, batch, partial(send, listener=listener))
+            meter.finish(row, len(batch.texts))
+            return table
 
         def jobs() -> Iterator[Callable[[Send], pa.RecordBatch]]:
             row = 1
@@ -122,7 +139,7 @@ class Client:
                 of_games(boards, rows) if layout.plies else of_boards(boards, claims, rows)
             ):
                 for batch in within_limits(whole, self._most_bytes, self._most_board_bytes):
-                    yield partial(layout.answer, row, batch)
+                    yield partial(answer, row, batch)
                     row += len(batch.texts)
 
         return jobs()

@@ -194,6 +194,10 @@ def _perft(detail: pb.BoardDetail) -> int | None:
     return detail.perft_nodes if detail.HasField("perft_nodes") else None
 
 
+def _divide(detail: pb.BoardDetail) -> list[str] | None:
+    return [f"{part.move.uci}:{part.nodes}" for part in detail.divide] or None
+
+
 def _error_code(detail: pb.BoardDetail) -> str | None:
     return error_name(detail.error.code) if detail.error.code else None
 
@@ -233,6 +237,7 @@ COLUMNS: dict[str, Column] = dict(
         ("clock", Column(pa.float64(), _clock, "plies")),
         ("eval", Column(pa.string(), _eval, "plies")),
         ("perft", _detail(pa.uint64(), _perft, "perft")),
+        ("divide", _detail(_WORDS, _divide, "divide")),
         ("error", _detail(pa.string(), lambda d: d.error.message or None)),
         ("error_code", _detail(pa.string(), _error_code)),
     ]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import grpc
 
@@ -18,9 +18,20 @@ from queenside._calls import Calls, Silence, Watchdog
 from queenside._errors import Unavailable, task_error
 from queenside.v1 import evaluator_pb2 as pb
 
-# Sends one encoded batch, and returns every response to it. The flag picks the unary call, which
-# costs less but must be quick and small.
-Send = Callable[[bytes, bool], list[pb.EvaluateResponse]]
+Listener = Callable[[bytes], None]
+
+
+class Send(Protocol):
+    """Sends one encoded batch, and returns every response to it.
+
+    The unary call costs less, but must be quick and small. `listener` hears a stream's messages.
+    """
+
+    def __call__(
+        self, request: bytes, is_unary: bool, /, *, listener: Listener | None = None
+    ) -> list[pb.EvaluateResponse]: ...
+
+
 _T = TypeVar("_T")
 
 _SERVICE = "/queenside.v1.EvaluatorService/"
@@ -130,7 +141,9 @@ class Fleet:
         """Runs one job on this thread."""
         return job(partial(self._send, calls=Calls()))
 
-    def _send(self, request: bytes, is_unary: bool, calls: Calls) -> list[pb.EvaluateResponse]:
+    def _send(
+        self, request: bytes, is_unary: bool, *, calls: Calls, listener: Listener | None = None
+    ) -> list[pb.EvaluateResponse]:
         losses: list[float] = []
         silences = probes = 0
         while True:
@@ -144,7 +157,7 @@ class Fleet:
                     reply = worker.unary(request, limit, self._metadata)
                     worker.hear()
                     return [pb.EvaluateResponse.FromString(reply)]
-                return self._exchange(worker, request, calls, limit)
+                return self._exchange(worker, request, calls, limit, listener)
             except Silence as silence:
                 cause, pause, may_pass = str(silence), None, True
                 silences, probes = silences + (not silence.in_probe), probes + silence.in_probe
@@ -187,8 +200,18 @@ class Fleet:
         return worker
 
     def _exchange(
-        self, worker: _Worker, request: bytes, calls: Calls, limit: float | None
+        self,
+        worker: _Worker,
+        request: bytes,
+        calls: Calls,
+        limit: float | None,
+        listener: Listener | None,
     ) -> list[pb.EvaluateResponse]:
+        def hear(message: bytes) -> None:
+            worker.hear()
+            if listener:
+                listener(message)
+
         # A stream of one batch: its answer may be of any size, and a proxy can balance each.
         path, probe = _SERVICE + "EvaluateStream", None
         if limit and worker.doubted_until > time.monotonic():
@@ -199,7 +222,7 @@ class Fleet:
             method = worker.channel.unary_stream(path)
             call = method(request, metadata=self._metadata)
         with calls.holding(call):
-            messages = self._watchdog.read(call, limit, probe, worker.hear)
+            messages = self._watchdog.read(call, limit, probe, hear)
         responses = list(map(pb.EvaluateResponse.FromString, messages[1 if probe else 0 :]))
         if not responses or not responses[-1].batch_complete:
             raise Unavailable("the worker broke the contract: it left a batch incomplete")

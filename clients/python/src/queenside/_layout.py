@@ -43,8 +43,10 @@ class Layout:
             asked.ClearField("mate")
         elif "solution" in names:
             asked.mate.solution = True
-        if "perft" not in needs:
+        asked.perft_divide = "divide" in needs
+        if "perft" not in needs and not asked.perft_divide:
             asked.ClearField("perft_depth")
+            asked.ClearField("no_perft_hash")
         self._wire = [column.wire for column in self._columns if column.wire]
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
         self._settings, self.plies = request.SerializeToString(), asked.plies
@@ -85,7 +87,7 @@ class Layout:
         responses = send(self._settings + batch.encode(), True)
         key = responses[-1].SerializeToString()
         if (known := self._verdicts.get(key)) is None:
-            table = self.answer(1, batch, lambda *_: responses)
+            table = self.answer(1, batch, lambda *_, **__: responses)
             if len(responses) == 1 and len(key) <= _PLAIN_VERDICT_BYTES:
                 self._verdicts[key] = table.columns
             return table
@@ -125,6 +127,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
         "any_mate": bool(options.get("any_mate")),
         "mate, by name": False,
         "perft": options.get("perft") is not None,
+        "divide": bool(options.get("divide")),
         "plies": plies,
         "grade": grades,
         "plies or grade": plies or grades,
@@ -133,7 +136,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
     named = options.get("columns")
     if named is None:
         usual = [name for name, column in COLUMNS.items() if is_given[column.needs]]
-        flags = ("explain", "mate", "any_mate", "perft")
+        flags = ("explain", "mate", "any_mate", "perft", "divide")
         flagged = [name for name in usual if COLUMNS[name].needs in flags]
         return [*_OF_PLIES, *flagged, "error", "error_code"] if plies else usual
     if isinstance(named, str) or not named or len(set(named)) < len(named):
@@ -143,7 +146,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
             nearest = get_close_matches(str(name), COLUMNS, n=1, cutoff=0)[0]
             raise ValueError(f"{name!r} is no column; the nearest is {nearest!r}")
         needs = COLUMNS[name].needs
-        needs = "mate" if needs in ("any_mate", "mate, by name") else needs
+        needs = {"any_mate": "mate", "mate, by name": "mate", "divide": "perft"}.get(needs, needs)
         if not is_given[needs] and needs not in ("its name", "fen", "explain"):
             raise ValueError(f"the column {name} needs {needs}")
     return list(named)

@@ -22,6 +22,8 @@ class BoardOptions(TypedDict, total=False):
     defending: bool
     any_mate: bool
     perft: int | None
+    divide: bool
+    no_perft_hash: bool
     task_timeout: float | timedelta | None
     columns: Sequence[str] | None
     plies: bool
@@ -52,6 +54,9 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
         raise ValueError("keys and any_mate do not go together")
     if mate is not None and mate < 1:
         raise ValueError(f"mate is {mate}, expected at least 1")
+    perft = options.get("perft")
+    if perft is None and options.get("divide"):
+        raise ValueError("divide needs perft")
 
     search = pb.MateSearch(max_moves=mate, keys=_KEYS[keys], defending=defending, any_mate=any_mate)
     request = pb.EvaluateRequest(
@@ -63,7 +68,8 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
             size=_size(options.get("size")),
             plies=options.get("plies", False),
             mate=search if mate else None,
-            perft_depth=options.get("perft"),
+            perft_depth=perft,
+            no_perft_hash=options.get("no_perft_hash", False),
         )
     )
     if (time := options.get("task_timeout")) is not None:

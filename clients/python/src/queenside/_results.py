@@ -120,11 +120,12 @@ def older_form(request: pb.EvaluateRequest) -> pb.EvaluateRequest | None:
     older = pb.EvaluateRequest()
     older.CopyFrom(request)
     options, columns = older.board_options, set(request.board_options.columns)
-    if options.plies or not columns or not columns <= IN_DETAILS.keys():
+    if options.plies or options.perft_divide or not columns <= IN_DETAILS.keys():
         return None
     options.ClearField("columns")
-    options.include_fen, options.explain = pb.COLUMN_FEN in columns, columns != {pb.COLUMN_FEN}
-    return older
+    options.ClearField("no_perft_hash")
+    options.include_fen, options.explain = pb.COLUMN_FEN in columns, bool(columns - {pb.COLUMN_FEN})
+    return None if older == request else older
 
 
 def take_from_details(results: Results, columns: Iterable[int]) -> None:
