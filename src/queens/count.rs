@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::board::Board;
+use super::board::{Board, Spares};
 use super::border::Border;
 use super::frontier::Frontier;
 use super::halves::{self, Halves, Quadrants, Split};
+use super::prefixes::Prefixes;
 use super::problem::Rest;
 use super::shard::shuffled;
-use super::walk::Walk;
+use super::tightest::Tightest;
 use super::{MAX_COUNTED, Problem, Scheme, Shard};
 use crate::error::error;
 use crate::search::{Search, Strand, Units, pause};
@@ -82,20 +83,15 @@ impl Problem {
         let (at_18, growth) = if scheme == Scheme::Halves { (3.0, 7.7) } else { (10.0, 8.0) };
         self.is_plain().then(|| at_18 * f64::powi(growth, self.n() as i32 - 18))
     }
-
-    /// How many empty rows a unit of [`Scheme::Rows`] fills.
-    fn rows_in_unit(&self) -> u32 {
-        (self.missing_queens().saturating_sub(9) / 2).min(6)
-    }
 }
 
 enum Method {
     Halves(Quadrants),
     Border,
-    /// The board, and how many of its empty rows a unit fills.
-    Rows(Box<Board>, u32),
+    /// With what it takes to prune, unless the board is an empty one.
+    Rows(Box<Prefixes>, Option<Spares>),
     /// One unit, for a board too wide for the frontier search.
-    Walk(Problem),
+    Wide(Problem),
     /// No search is needed for this many solutions, each unique.
     Plain(u64),
 }
@@ -113,6 +109,7 @@ pub(crate) struct Count {
     /// The number of units in the whole count, and the first place of this shard among them.
     all_units: u64,
     first: u64,
+    is_whole: bool,
     units: Units,
     solutions: AtomicU64,
     unique: Option<AtomicU64>,
@@ -125,7 +122,7 @@ impl Count {
         match scheme {
             Scheme::Halves => Split::total(n),
             Scheme::Border if n >= 2 => (n.pow(4) / borders_in_unit(n)).into(),
-            Scheme::Rows if n <= Board::MAX_SIDE => u64::from(n).pow(problem.rows_in_unit()),
+            Scheme::Rows if n <= Board::MAX_SIDE => u64::from(n).pow(Prefixes::length(problem)),
             Scheme::Border | Scheme::Rows => 1,
         }
     }
@@ -135,29 +132,49 @@ impl Count {
         let (n, squares) = (problem.n(), problem.placed().len() + problem.blocked().len());
         match scheme {
             Scheme::Halves => Halves::bytes(n),
-            Scheme::Rows if n > Board::MAX_SIDE => Walk::BYTES + Rest::bytes(n, squares),
-            Scheme::Border | Scheme::Rows => Frontier::bytes(n),
+            Scheme::Rows if n > Board::MAX_SIDE => Tightest::BYTES + Rest::bytes(n, squares),
+            Scheme::Rows => Tightest::BYTES + Frontier::bytes(n),
+            Scheme::Border => Frontier::bytes(n),
         }
     }
 
     pub fn new(problem: &Problem, query: CountQuery, kernel: Kernel) -> Result<Arc<Self>, Error> {
         let (n, scheme) = (problem.n(), problem.scheme_for(query)?);
+        let all_units = Self::units(problem, scheme);
+        let stretch = query.shard.stretch(all_units);
         let method = match scheme {
             Scheme::Halves => Method::Halves(Quadrants::new(n)),
             // Such a board has no four edges to speak of, and its one arrangement is a solution.
             Scheme::Border if n < 2 => Method::Plain(1),
             Scheme::Border => Method::Border,
-            Scheme::Rows if n > Board::MAX_SIDE => Method::Walk(problem.clone()),
+            Scheme::Rows if n > Board::MAX_SIDE => Method::Wide(problem.clone()),
             Scheme::Rows => Board::of(problem).map_or(Method::Plain(0), |board| {
-                Method::Rows(board.into(), problem.rows_in_unit())
+                let prefixes = Prefixes::new(board, Prefixes::length(problem), stretch.clone());
+                let lines: Vec<_> = (0..n).collect();
+                let spares = (!problem.is_plain()).then(|| Spares::new(&lines, &lines));
+                Method::Rows(prefixes.into(), spares)
             }),
         };
-        let all_units = Self::units(problem, scheme);
-        let stretch = query.shard.stretch(all_units);
-        let length = if let Method::Plain(0) = method { 0 } else { stretch.end - stretch.start };
+        let length = match &method {
+            Method::Plain(0) => 0,
+            Method::Rows(prefixes, _) => prefixes.candidates,
+            _ => stretch.end - stretch.start,
+        };
         let (first, units) = (stretch.start, Units::new(length));
         let (solutions, unique) = (AtomicU64::new(0), query.unique.then(|| AtomicU64::new(0)));
-        Ok(Arc::new(Self { n, kernel, method, scheme, all_units, first, units, solutions, unique }))
+        let is_whole = query.shard == Shard::WHOLE;
+        Ok(Arc::new(Self {
+            n,
+            kernel,
+            method,
+            scheme,
+            all_units,
+            first,
+            is_whole,
+            units,
+            solutions,
+            unique,
+        }))
     }
 
     pub fn result(&self) -> Counts {
@@ -172,6 +189,12 @@ impl Count {
 
     async fn work(&self) {
         let (n, mut frontier, mut halves) = (self.n, Frontier::new(self.kernel), None);
+        // The units fix the first rows, so to prove that there is no solution takes them far longer.
+        if let (Method::Rows(prefixes, Some(spares)), true) = (&self.method, self.is_whole)
+            && Tightest::new(spares).solve(prefixes.board).await.is_none()
+        {
+            return;
+        }
         while let Some(place) = self.units.take() {
             let unit = shuffled(self.first + place, self.all_units);
             match &self.method {
@@ -193,18 +216,21 @@ impl Count {
                         self.add(solutions * (8 / case.symmetries), unique);
                     }
                 }
-                Method::Rows(board, rows) => {
-                    if let Some(board) = board.with_first_rows(*rows, unit) {
-                        self.add(frontier.count(&board.empty_rows()).await, 0);
-                    }
+                Method::Rows(prefixes, spares) => {
+                    let solutions = match (prefixes.candidate(place), spares) {
+                        (None, _) if !place.is_multiple_of(256) => continue,
+                        (None, _) => 0,
+                        (Some(board), None) => frontier.count(&board.empty_rows()).await,
+                        (Some(board), Some(spares)) => {
+                            Tightest::new(spares).count(board, Some(&mut frontier)).await
+                        }
+                    };
+                    self.add(solutions, 0);
                 }
-                Method::Walk(problem) => {
+                Method::Wide(problem) => {
                     let Some(rest) = problem.rest().await else { continue };
-                    let mut walk = Walk::new(rest, None);
-                    while walk.next().await.is_some() {
-                        self.add(1, 0);
-                        pause().await;
-                    }
+                    let spares = Spares::new(&rest.rows, &rest.columns);
+                    self.add(Tightest::new(&spares).count(Board::of_rest(&rest), None).await, 0);
                 }
                 Method::Plain(solutions) => self.add(*solutions, *solutions),
             }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::Problem;
+use super::board::{Board, Spares};
 use super::problem::Rest;
-use super::walk::{MAX_ROWS, Walk};
+use super::tightest::Tightest;
+use super::walk::Walk;
 use crate::Error;
 use crate::error::error;
 use crate::search::{Solo, pause};
@@ -33,7 +35,7 @@ pub(crate) fn page_bytes(n: u32, size: usize) -> usize {
 
 /// At least the memory of a search, with this many placed and blocked squares, beside its page.
 pub(crate) fn bytes(n: u32, squares: usize) -> usize {
-    Walk::BYTES + Rest::bytes(n, squares)
+    Tightest::BYTES + Rest::bytes(n, squares)
 }
 
 pub(crate) fn search(
@@ -49,17 +51,19 @@ pub(crate) fn search(
         .is_some_and(|after| after.len() != n as usize || after.iter().any(|&column| column >= n))
     {
         return Err(error!(Malformed, "start_after must have {n} columns, each under {n}"));
-    } else if missing as usize > MAX_ROWS {
+    } else if missing > Board::MAX_SIDE {
         return Err(error!(
             OverLimit,
-            "listing would place {missing} queens, over the limit of {MAX_ROWS}; one solution has no such limit"
+            "listing would place {missing} queens, over the limit of {}; one solution has no such limit",
+            Board::MAX_SIDE
         ));
     }
     let (problem, size) = (problem.clone(), fitting(n, size));
     Ok(Solo::new(async move {
         let mut page = Page::default();
         let Some(rest) = problem.rest().await else { return page };
-        let mut walk = Walk::new(rest, after.as_deref());
+        let spares = Spares::new(&rest.rows, &rest.columns);
+        let mut walk = Walk::new(rest, &spares, after.as_deref()).await;
         while let Some(solution) = walk.next().await {
             page.has_more = page.solutions.len() == size;
             if page.has_more {

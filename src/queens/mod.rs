@@ -18,10 +18,12 @@ mod count;
 mod frontier;
 mod halves;
 pub(crate) mod list;
+mod prefixes;
 mod problem;
 mod shard;
 mod side;
 pub(crate) mod single;
+mod tightest;
 mod walk;
 
 pub(crate) use count::Count;

@@ -101,6 +101,17 @@ pub(super) fn shuffled(place: u64, units: u64) -> u64 {
     (u128::from(place) * 0x9e37_79b9_7f4a_7c55 % u128::from(units)) as u64
 }
 
+/// The factor that turns a unit into its place, modulo `units`, by Euclid's extended algorithm.
+pub(super) fn unshuffler(units: u64) -> u64 {
+    let (mut remainders, mut factors) = ((units as i64, shuffled(1, units) as i64), (0, 1));
+    while remainders.1 != 0 {
+        let times = remainders.0 / remainders.1;
+        let step = |(older, newer): (i64, i64)| (newer, older - times * newer);
+        (remainders, factors) = (step(remainders), step(factors));
+    }
+    factors.0.rem_euclid(units as i64) as u64
+}
+
 impl Default for Shard {
     fn default() -> Self {
         Self::WHOLE

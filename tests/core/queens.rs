@@ -1,5 +1,6 @@
 //! N-Queens, against published counts and a naive solver.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use proptest::prelude::*;
@@ -129,6 +130,50 @@ proptest! {
         let parts: Vec<_> = (0..parts).map(part).collect();
         prop_assert_eq!(parts.iter().map(|part| part.solutions).sum::<u64>(), TOTALS[n]);
         prop_assert_eq!(parts.iter().map(|part| part.unique).sum::<Option<u64>>(), unique.then_some(UNIQUE[n]));
+    }
+}
+
+fn mostly_blocked(n: u32, open_percent: u32, seed: u64) -> Vec<Cell> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let cells = (0..n).flat_map(|row| (0..n).map(move |column| Cell { row, column }));
+    cells.filter(|_| rng.u32(..100) >= open_percent).collect()
+}
+
+/// Boards this large have units of several rows, which are found among the open squares.
+#[test]
+fn each_solution_of_a_blocked_board_is_in_the_shard_that_its_first_rows_name() {
+    for (n, open_percent, rows) in [(13, 55, 2), (16, 40, 3), (18, 34, 4)] {
+        let blocked = mostly_blocked(n, open_percent, 1);
+        let all = naive::queens(n, &[], &blocked);
+        let problem = Problem::with_squares(n, Vec::new(), blocked).unwrap();
+        assert!(all.len() > 5, "N = {n}");
+        assert_eq!(problem.list(100_000, None, Effort::default()).unwrap().solutions, all);
+        let units = u128::from(n.pow(rows));
+        for (index, parts) in [(0, 1), (0, 3), (2, 3), (5, 40)] {
+            let places = units * index / parts..units * (index + 1) / parts;
+            let own: HashSet<_> =
+                places.map(|place| place * 0x9e37_79b9_7f4a_7c55 % units).collect();
+            let unit =
+                |columns: &[u32]| columns.iter().rev().fold(0, |unit, column| unit * n + column);
+            let inside = all.iter().filter(|one| own.contains(&unit(&one[..rows as usize]).into()));
+            let query = query(None, false, Shard::new(index as u32, parts as u32).unwrap());
+            let counted = problem.count(query, Effort::default()).unwrap().solutions;
+            assert_eq!(counted, inside.count() as u64, "N = {n}, {index}/{parts}");
+        }
+    }
+}
+
+/// In row order, each of these would take years.
+#[test]
+fn a_dead_end_in_the_last_rows_or_in_a_column_is_found_at_once() {
+    let effort = Effort::default().time_limit(Duration::from_secs(60));
+    let last_rows = (25..28).flat_map(|row| (2..28).map(move |column| Cell { row, column }));
+    let column = (0..28).map(|row| Cell { row, column: 20 });
+    for blocked in [last_rows.collect(), column.collect(), mostly_blocked(28, 18, 1)] {
+        let problem = Problem::with_squares(28, Vec::new(), blocked).unwrap();
+        assert_eq!(problem.solve(effort), Ok(None));
+        assert_eq!(problem.count(CountQuery::default(), effort).unwrap().solutions, 0);
+        assert_eq!(problem.list(5, Some(&[3; 28]), effort), Ok(queens::Page::default()));
     }
 }
 

@@ -1,10 +1,13 @@
 //! Finds a solution or proves that there is none, by backtracking in memory that grows only with N.
 //!
 //! Every row and every column needs a queen, so it always branches on the one with the fewest open
-//! squares. That finds a dead end as soon as any line has none.
+//! squares. That finds a dead end as soon as any line has none. [`Tightest`] does the same on
+//! masks, where the queens that are missing are few enough for those.
 
 use crate::queens::Cell;
+use crate::queens::board::{Board, Spares};
 use crate::queens::problem::Rest;
+use crate::queens::tightest::Tightest;
 use crate::search::pause;
 
 #[derive(Clone, Copy)]
@@ -19,7 +22,12 @@ struct Search {
     steps: usize,
 }
 
-pub(super) async fn solve(rest: Rest) -> Option<Vec<u32>> {
+pub(super) async fn solve(mut rest: Rest) -> Option<Vec<u32>> {
+    if rest.rows.len() <= Board::MAX_SIDE as usize {
+        let spares = Spares::new(&rest.rows, &rest.columns);
+        Tightest::new(&spares).solve(Board::of_rest(&rest)).await?.complete(&mut rest);
+        return Some(rest.solution);
+    }
     let mut search = Search { rest, steps: 0 };
     // Each queen so far, with the line that it was chosen on and its place along it.
     let mut path: Vec<(RowOrColumn, usize, Cell)> = Vec::new();

@@ -9,11 +9,12 @@ use std::task::Poll;
 
 use super::Problem;
 use super::problem::Rest;
+use super::tightest::Tightest;
 use crate::search::Solo;
 
 /// At least the memory of a search and its solution, with this many placed and blocked squares.
 pub(crate) fn bytes(n: u32, squares: usize) -> usize {
-    16 * n as usize + if squares == 0 { 0 } else { 2 * Rest::bytes(n, squares) }
+    16 * n as usize + if squares == 0 { 0 } else { 2 * Rest::bytes(n, squares) + Tightest::BYTES }
 }
 
 /// Its result is `None` where it is proven that there is no solution.
