@@ -18,6 +18,12 @@ fn counts_stand_alone_on_their_lines() {
 }
 
 #[test]
+fn a_large_board_with_no_solution_is_not_cut_into_shards() {
+    let blocks: String = (0..28).map(|row| format!(" --block {row},20")).collect();
+    assert_eq!(run(&format!("queens 28{blocks}"), "").exits(0).text(), "0\n");
+}
+
+#[test]
 fn shards_add_up_and_name_their_scheme() {
     let shards = (0..3).map(|index| {
         run(&format!("queens 13 --shard {index}/3 --format jsonl"), "").rows().remove(0)

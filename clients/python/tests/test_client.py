@@ -228,3 +228,7 @@ def test_a_long_perft_tells_its_progress(client):
     done = []
     client.evaluate(["startpos"], perft=9, task_timeout=2.5, progress=done.append)
     assert 0 < done[0] < 1 and done == sorted(done) and done[-1] == 1
+
+
+def test_a_large_board_with_no_solution_is_not_cut_into_shards(client):
+    assert client.count_queens(28, blocked=[(row, 20) for row in range(28)]) == 0

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sizer::QUICK_QUEENS;
 use crate::Error;
 use crate::error::error;
 use crate::queens::{Count, CountQuery, Counts, Problem, Shard};
@@ -51,6 +52,13 @@ impl Ledger {
 
     pub fn share(&self) -> f64 {
         1.0 - f64::from(self.pieces_left()) / f64::from(self.pieces)
+    }
+
+    /// Whether nothing is counted yet, on a board that is too large to be counted at once.
+    pub(super) fn may_have_no_solution(&self) -> bool {
+        !self.problem.is_plain()
+            && self.done.is_empty()
+            && self.problem.missing_queens() > QUICK_QUEENS
     }
 
     pub fn is_complete(&self) -> bool {

@@ -12,18 +12,21 @@ use std::pin::Pin;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use super::dispatch::Connection;
+use super::dispatch::{Connection, Dispatcher};
 use super::error::ClientError;
 use super::order::Ticket;
 use super::reply::Reply;
 use crate::error::error;
 use crate::queens::Counts;
+use crate::wire::proto::queens_task::Goal;
 use crate::wire::{BatchWriter, convert, proto};
 use crate::{Error, ErrorKind};
 pub(crate) use ledger::Ledger;
 use sizer::Sizer;
 
 const TICK: Duration = Duration::from_millis(100);
+/// The longest that one thread looks for any solution, before the whole fleet starts to count.
+const PROOF_TIME: Duration = Duration::from_secs(10);
 
 /// How far a count is.
 pub(crate) struct Outlook {
@@ -49,6 +52,10 @@ pub(super) async fn complete<E: From<ClientError>>(
     let (started, share_before, mut sent) = (Instant::now(), ledger.share(), Vec::<Sent>::new());
     let mut sizer =
         Sizer::new(ledger.problem(), ledger.pieces(), dispatcher.streams, limits.max_task_time);
+    if ledger.may_have_no_solution() && has_no_solution(&dispatcher, ledger, time_limit).await? {
+        ledger.add(0..ledger.pieces(), ledger.counts()).map_err(ClientError::Task)?;
+        return watch(ledger, Outlook { share: 1.0, seconds_left: Some(0.0) });
+    }
     while !ledger.is_complete() {
         let time_left = time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
         if let (Some(limit), Some(Duration::ZERO)) = (time_limit, time_left) {
@@ -85,6 +92,18 @@ pub(super) async fn complete<E: From<ClientError>>(
     Ok(())
 }
 
+/// Shards fix the first rows, so to prove this takes them far longer than a search for one solution.
+async fn has_no_solution(
+    dispatcher: &Dispatcher,
+    ledger: &Ledger,
+    time_limit: Option<Duration>,
+) -> Result<bool, ClientError> {
+    let task = convert::queens_task(ledger.problem(), Goal::Any(proto::QueensAny {}));
+    let time = time_limit.map_or(PROOF_TIME, |limit| limit.min(PROOF_TIME));
+    let reply = dispatcher.submit(BatchWriter::of_queens(&task, Some(time))).await?;
+    Ok(reply.queens(0).error.is_none() && reply.queens(0).solutions.is_empty())
+}
+
 async fn first_reply(sent: &mut [Sent]) -> (usize, Result<Reply, ClientError>) {
     std::future::poll_fn(|context| {
         let mut polls = sent.iter_mut().enumerate().map(|(index, sent)| {
@@ -99,8 +118,7 @@ fn batch(ledger: &Ledger, pieces: &Range<u32>, time: Option<Duration>) -> BatchW
     let (shard, Counts { unique, scheme, .. }) = (ledger.shard_of(pieces), ledger.counts());
     let (index, count, scheme) = (shard.index(), shard.count(), scheme.name().into());
     let shard = Some(proto::Shard { index, count, scheme });
-    let goal =
-        proto::queens_task::Goal::Count(proto::QueensCount { unique: unique.is_some(), shard });
+    let goal = Goal::Count(proto::QueensCount { unique: unique.is_some(), shard });
     BatchWriter::of_queens(&convert::queens_task(ledger.problem(), goal), time)
 }
 

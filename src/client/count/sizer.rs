@@ -7,7 +7,7 @@ use crate::queens::Problem;
 
 const SHARD_TIME: Duration = Duration::from_secs(2);
 /// With no more queens than this to place, a count is sent whole.
-const QUICK_QUEENS: u32 = 16;
+pub(super) const QUICK_QUEENS: u32 = 16;
 
 /// Decides how many pieces go into a shard.
 pub(super) struct Sizer {

@@ -157,7 +157,11 @@ class Client:
         Squares are `(row, column)`, from 0. With `unique`, solutions that are turns or mirror
         images of each other count once.
         """
-        return self._tally(Shard.whole(n, placed, blocked, unique).parts())[0]
+        whole = Shard.whole(n, placed, blocked, unique)
+        return 0 if self._has_no_solution(whole) else self._tally(whole.parts())[0]
+
+    def _has_no_solution(self, whole: Shard) -> bool:
+        return whole.may_have_no_solution() and self._fleet.at_once(whole.has_no_solution)
 
     def _tally(self, shards: Iterable[Shard]) -> Tally:
         return add_up(self._fleet.in_order(shard.tally for shard in shards))

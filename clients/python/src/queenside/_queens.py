@@ -1,8 +1,10 @@
 """An N-Queens count, as shards that add up."""
 
+import math
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from queenside._errors import Error, task_error
 from queenside._fleet import Send
@@ -13,8 +15,11 @@ Square = tuple[int, int]
 Tally = tuple[int, str]
 
 _QUICK_QUEENS = 16
+_MOST_QUEENS = 28
 _MOST_PLANNED = 2**16
 _SPLIT = 8
+# The longest that one thread looks for any solution, before the whole fleet starts to count.
+_PROOF_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -39,31 +44,53 @@ class Shard:
     def parts(self, count: int | None = None) -> list["Shard"]:
         """By default, enough that each takes seconds. Shards nest: 1/4 is 2/8 and 3/8."""
         if count is None:
-            count = min(
-                6 ** min(max(self.n - len(self.placed) - _QUICK_QUEENS, 0), 8), _MOST_PLANNED
-            )
+            count = min(6 ** min(self._queens_past_quick(), 8), _MOST_PLANNED)
         if count < 1:
             raise ValueError(f"shards is {count}, expected at least 1")
         first, total = self.index * count, self.count * count
         return [replace(self, index=first + part, count=total) for part in range(count)]
 
+    def _queens_past_quick(self) -> int:
+        """Each makes a count six times as long. Blocked squares take some of that back."""
+        missing = self.n - len(self.placed)
+        if missing <= _QUICK_QUEENS:
+            return 0
+        open_share = max(1 - len(set(self.blocked)) / self.n**2, 1e-9)
+        return max(missing - _QUICK_QUEENS + round(missing * math.log(open_share, 6)), 1)
+
+    def may_have_no_solution(self) -> bool:
+        """Whether it is worth asking first. Shards take far longer to prove that there is none."""
+        is_large = _QUICK_QUEENS < self.n - len(self.placed) <= _MOST_QUEENS
+        return is_large and bool(self.placed or self.blocked) and not self.unique
+
+    def has_no_solution(self, send: Send) -> bool:
+        """False also where time ran out."""
+        request = pb.EvaluateRequest(queens=[self._task(any=pb.QueensAny())])
+        request.task_timeout.FromSeconds(_PROOF_SECONDS)
+        result = _ask(send, request)
+        return not result.HasField("error") and not result.solutions
+
+    def _task(self, **goal: Any) -> pb.QueensTask:
+        placed = [pb.Cell(row=row, column=column) for row, column in self.placed]
+        blocked = [pb.Cell(row=row, column=column) for row, column in self.blocked]
+        return pb.QueensTask(n=self.n, placed=placed, blocked=blocked, **goal)
+
     def tally(self, send: Send) -> Tally:
         """A shard that outlasts the worker's time limit is counted in smaller ones."""
-        task = pb.QueensTask(
-            n=self.n,
-            placed=[pb.Cell(row=row, column=column) for row, column in self.placed],
-            blocked=[pb.Cell(row=row, column=column) for row, column in self.blocked],
-            count=pb.QueensCount(
-                unique=self.unique, shard=pb.Shard(index=self.index, count=self.count)
-            ),
-        )
-        responses = send(pb.EvaluateRequest(queens=[task]).SerializeToString(), False)
-        (result,) = [result for response in responses for result in response.queens]
+        shard = pb.Shard(index=self.index, count=self.count)
+        task = self._task(count=pb.QueensCount(unique=self.unique, shard=shard))
+        result = _ask(send, pb.EvaluateRequest(queens=[task]))
         if result.error.code == pb.ERROR_CODE_TIMED_OUT and self.count * _SPLIT < 2**32:
             return add_up(part.tally(send) for part in self.parts(_SPLIT))
         if result.HasField("error"):
             raise task_error(result.error)
         return result.unique_count if self.unique else result.solution_count, result.shard_scheme
+
+
+def _ask(send: Send, request: pb.EvaluateRequest) -> pb.QueensResult:
+    responses = send(request.SerializeToString(), False)
+    (result,) = [result for response in responses for result in response.queens]
+    return result
 
 
 def add_up(tallies: Iterable[Tally]) -> Tally:

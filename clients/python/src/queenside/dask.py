@@ -100,7 +100,12 @@ def count_queens(
     access: Mapping[str, Any] | None = None,
 ) -> int:
     """The number of solutions, as `Client.count_queens`, with one Dask task for each shard."""
-    target, parts = _target(servers, access), Shard.whole(n, placed, blocked, unique).parts(shards)
+    target, whole = _target(servers, access), Shard.whole(n, placed, blocked, unique)
+    parts = whole.parts(shards)
+    if whole.may_have_no_solution():
+        proof = partial(_with_client, target, lambda client: client._has_no_solution(whole))
+        if delayed(proof, name=f"queens-{os.urandom(8).hex()}")().compute():
+            return 0
     tasks = [
         delayed(partial(_tally, part, target), name=f"queens-{os.urandom(8).hex()}")()
         for part in parts
