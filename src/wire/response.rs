@@ -186,7 +186,7 @@ impl Answers {
         self.boards.iter().map(BoardRun::len).sum::<usize>() + games + self.queens.len()
     }
 
-    fn append(&mut self, mut more: Self) {
+    pub fn append(&mut self, mut more: Self) {
         self.boards.append(&mut more.boards);
         self.games.append(&mut more.games);
         self.queens.append(&mut more.queens);

@@ -76,29 +76,44 @@ pub(super) fn answer_chunk(job: &Job, boards: Range<usize>) {
 fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
     let mut run = BoardRun::new(boards.start, boards.len(), *columns);
-    let texts: Vec<&[u8]> = boards.clone().map(|index| job.batch.board(index)).collect();
-    let max_bytes = job.context.settings.limits.max_board_bytes as usize;
-    #[cfg(test)]
-    assert!(!texts.contains(&POISON.as_bytes()));
-    let are_within_limit = texts.iter().all(|text| text.len() <= max_bytes);
-    if are_within_limit && !fen && !explain && columns.is_empty() {
+    let texts = texts(job, boards.clone());
+    if !fen && !explain && columns.is_empty() && are_within_limit(job, &texts) {
         chess::evaluate_all(&texts, options).for_each(|outcome| run.push(outcome));
         return run;
     }
-    let mut add = |index, outcome| match outcome {
-        Ok((game, report)) => {
-            with_claim(job, index, game, report).add_to(&mut run, questions, Findings::default())
+    for board in judged(job, boards.start, &texts) {
+        match board {
+            Ok(board) => board.add_to(&mut run, questions, Findings::default()),
+            Err(error) => run.push(Err(error)),
         }
-        Err(error) => run.push(Err(error)),
-    };
-    if are_within_limit {
-        boards
-            .zip(chess::read_all(&texts, options))
-            .for_each(|(index, outcome)| add(index, outcome));
-    } else {
-        boards.for_each(|index| add(index, read(job, index)));
     }
     run
+}
+
+pub(super) fn texts(job: &Job, boards: Range<usize>) -> Vec<&[u8]> {
+    let texts: Vec<_> = boards.map(|index| job.batch.board(index)).collect();
+    #[cfg(test)]
+    assert!(!texts.contains(&POISON.as_bytes()));
+    texts
+}
+
+fn are_within_limit(job: &Job, texts: &[&[u8]]) -> bool {
+    texts.iter().all(|text| text.len() <= job.context.settings.limits.max_board_bytes as usize)
+}
+
+/// The boards of these texts, of which the first has the index `first`.
+#[inline]
+pub(super) fn judged(
+    job: &Job,
+    first: usize,
+    texts: &[&[u8]],
+) -> impl Iterator<Item = Result<Judged, Error>> {
+    let usable = if are_within_limit(job, texts) { texts } else { &[] };
+    let mut read_together = chess::read_all(usable, &job.batch.questions.options);
+    (first..first + texts.len()).map(move |index| {
+        let (game, report) = read_together.next().unwrap_or_else(|| read(job, index))?;
+        Ok(with_claim(job, index, game, report))
+    })
 }
 
 fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
@@ -162,11 +177,7 @@ impl Question for SlowBoard {
 
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         let findings = self.searches.findings(outcome);
-        let status = findings.mate.as_ref().and_then(proto::MateResult::status_name);
-        let result = match &findings.error {
-            Some(error) => error.kind().name(),
-            None => status.unwrap_or("ok"),
-        };
+        let result = findings.result();
         let mut run = BoardRun::new(self.index, 1, self.questions.columns);
         self.judged.add_to(&mut run, &self.questions, findings);
         (run.into(), result)

@@ -1,7 +1,7 @@
 //! Answers about every position of a game. It is replayed once, and its answers leave in parts.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::job::Job;
 use super::position::Judged;
@@ -57,7 +57,8 @@ impl Replay {
                 .map_or_else(|error| (None, Some(error)), |played| (played, None));
             let judged = Judged { report: game.report(), game, played, status: None };
             let mut findings = if questions.need_search() {
-                search(job, &judged).await
+                // Each position may compute for the whole time limit.
+                Searches::complete(job, &judged.game, judged.played.as_ref(), job.batch.time_limit).await
             } else {
                 Findings::default()
             };
@@ -70,25 +71,6 @@ impl Replay {
         }
         Ok((run, result))
     }
-}
-
-/// Each position may compute for the whole time limit.
-async fn search(job: &Job, judged: &Judged) -> Findings {
-    let searches = match Searches::new(job, &judged.game, judged.played.as_ref()) {
-        Ok(searches) => searches,
-        Err(error) => return Findings { error: Some(error), ..Findings::default() },
-    };
-    let (mut strand, mut computing) = (searches.strand(), Duration::ZERO);
-    while let started = Instant::now()
-        && !strand.step()
-    {
-        computing += started.elapsed();
-        if let Some(limit) = job.batch.time_limit.filter(|&limit| computing >= limit) {
-            return searches.findings(Err(Error::timed_out(limit, searches.progress())));
-        }
-        pause().await;
-    }
-    searches.findings(Ok(()))
 }
 
 impl Search for Replay {

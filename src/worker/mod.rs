@@ -24,6 +24,7 @@ mod quick;
 mod round_robin;
 mod schedule;
 mod searches;
+mod shallow;
 mod shared_search;
 mod slow;
 mod slow_call;

@@ -1,6 +1,7 @@
 //! The searches that one position needs: for a mate, for a mate after the played move, and perft.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::job::Job;
 use crate::chess::mate::{MAX_DEFENCES, MateSearch};
@@ -31,7 +32,34 @@ pub(super) struct Findings {
     pub error: Option<Error>,
 }
 
+impl Findings {
+    /// The word for them in the metrics.
+    pub fn result(&self) -> &'static str {
+        let status = self.mate.as_ref().and_then(proto::MateResult::status_name);
+        self.error.as_ref().map(|error| error.kind().name()).or(status).unwrap_or("ok")
+    }
+}
+
 impl Searches {
+    /// Runs them all inside the caller's strand, for at most this much computing.
+    pub async fn complete(job: &Job, game: &Game, played: Option<&PlayedMove>, limit: Option<Duration>) -> Findings {
+        let searches = match Self::new(job, game, played) {
+            Ok(searches) => searches,
+            Err(error) => return Findings { error: Some(error), ..Findings::default() },
+        };
+        let (mut strand, mut computing) = (searches.strand(), Duration::ZERO);
+        while let started = limit.map(|_| Instant::now())
+            && !strand.step()
+        {
+            computing += started.map_or(Duration::ZERO, |started| started.elapsed());
+            if let Some(limit) = limit.filter(|&limit| computing >= limit) {
+                return searches.findings(Err(Error::timed_out(limit, searches.progress())));
+            }
+            pause().await;
+        }
+        searches.findings(Ok(()))
+    }
+
     pub fn new(job: &Job, game: &Game, played: Option<&PlayedMove>) -> Result<Self, Error> {
         let questions @ Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
         let solver = &job.context.solver;

@@ -12,7 +12,7 @@ use super::memory::Reservation;
 use super::metrics::TaskKind;
 use super::question::{Begun, Footprint, Question};
 use super::spans::{micros, rationed_span};
-use super::{boards, games, queens};
+use super::{boards, games, queens, shallow};
 use crate::Error;
 use crate::search::Strand;
 use crate::wire::Answers;
@@ -43,6 +43,11 @@ impl Record {
         self.number.checked_sub(self.job.batch.slow_tasks() - self.job.batch.queens_count())
     }
 
+    /// A run of boards, which counts its results itself and has no time limit.
+    fn is_shallow(&self) -> bool {
+        matches!(self.kind, TaskKind::Mate) && self.job.batch.questions.are_shallow()
+    }
+
     fn failed(&self, error: Error) -> (Answers, &'static str) {
         let result = error.kind().name();
         match self.queens_index() {
@@ -50,13 +55,19 @@ impl Record {
             None if self.job.batch.questions.plies => {
                 (games::failed(&self.job, self.number, 0, error), result)
             }
-            None => (self.job.failed_run(self.number, error).into(), result),
+            None => {
+                let mut answers = Answers::default();
+                for index in self.job.batch.slow_boards(self.number) {
+                    answers.append(self.job.failed_run(index, error.clone()).into());
+                }
+                (answers, result)
+            }
         }
     }
 
     fn deliver(&self, (answers, result): (Answers, &'static str), computing: Duration) {
         self.span.record("compute_us", micros(computing)).record("result", result);
-        self.job.context.metrics.count_tasks(self.kind, result, 1);
+        self.job.context.metrics.count_tasks(self.kind, result, usize::from(!self.is_shallow()));
         self.job.deliver(answers, computing);
     }
 }
@@ -85,6 +96,7 @@ impl SlowTask {
         let begun = guarded(|| match record.queens_index() {
             Some(index) => queens::begin(&record.job, index),
             None if record.job.batch.questions.plies => Ok(games::begin(&record.job, number)),
+            None if record.is_shallow() => Ok(shallow::begin(&record.job, record.job.batch.slow_boards(number))),
             None => boards::begin(&record.job, number),
         });
         let fitting = begun.flatten().and_then(|begun| match &begun {
@@ -160,7 +172,7 @@ impl SlowTask {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
         // A game keeps the time of each of its positions itself.
         let limit =
-            self.job().batch.time_limit.filter(|_| !self.is_game()).unwrap_or(Duration::MAX);
+            self.job().batch.time_limit.filter(|_| !self.is_game() && !self.record.is_shallow()).unwrap_or(Duration::MAX);
         // In the queue, only the time that it computes counts.
         let spent = if is_admitted {
             start.saturating_duration_since(*self.admitted.get_or_init(|| start))

@@ -15,6 +15,7 @@ mod prospects;
 mod prover;
 mod query;
 mod root;
+mod sieve;
 mod solution;
 mod strategy;
 mod table;
@@ -28,7 +29,9 @@ use crate::{Effort, Error};
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus};
 pub(crate) use root::MateSearch;
+pub(crate) use sieve::Sieve;
 pub(crate) use solution::MAX_DEFENCES;
+use table::SearchId;
 
 /// Finds forced mates. It owns a hash table that all its searches share, and never needs to clear.
 ///
@@ -85,6 +88,10 @@ impl MateSolver {
         let search =
             |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
         played.after()?.filter(|_| may_mate).map(search).transpose()
+    }
+
+    pub(crate) fn sieve(&self, query: MateQuery) -> Sieve<'_> {
+        Sieve::new(SearchId::new(&self.0, false).view(&self.0), query)
     }
 
     pub(crate) fn search(&self, game: &Game, query: MateQuery) -> Result<Arc<MateSearch>, Error> {

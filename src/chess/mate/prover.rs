@@ -67,11 +67,22 @@ impl<'a> Prover<'a> {
             bounds.learn(depth, mates);
         }
         self.table.put(position, bounds);
+        self.rest().await;
+        bounds.mate_within <= moves
+    }
+
+    /// The same for one move or two, of a position that will not come again.
+    pub async fn mates_soon(&mut self, position: &Position, moves: u8) -> bool {
+        self.work += 8;
+        self.rest().await;
+        if moves == 1 { can_mate(position) } else { self.mates_in_two(position) }
+    }
+
+    async fn rest(&mut self) {
         if self.work > 1000 {
             self.work = 0;
             pause().await;
         }
-        bounds.mate_within <= moves
     }
 
     /// Whether the attack forces mate in at most `moves`, itself included.

@@ -48,6 +48,7 @@ impl Recipe {
             (true, true) => (64, 2 << 10),
             (true, false) => (1024, if questions.have_lists() { 4 << 10 } else { 16 << 10 }),
             _ if plan.verify.is_some() => (64, usize::MAX),
+            _ if plan.hints.mate_column.is_some() && !questions.want_solution() => (64, usize::MAX),
             _ => (questions.boards_per_batch(), usize::MAX),
         };
         let depths =

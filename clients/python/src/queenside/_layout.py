@@ -56,6 +56,8 @@ class Layout:
         # Slow boards travel in small batches, to spread well; so do boards with large answers.
         has_lists = bool(_LISTS.intersection(self._wire))
         self.batch_boards = 256 if not self._may_be_unary else 4096 if has_lists else 32_768
+        is_shallow = 0 < asked.mate.max_moves <= 2 and not asked.HasField("perft_depth")
+        self.batch_boards = 4096 if is_shallow and not (asked.plies or has_lists) else self.batch_boards
         self.batch_boards = 4 if asked.mate.solution else self.batch_boards
 
     @staticmethod
