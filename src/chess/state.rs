@@ -15,7 +15,7 @@ pub(crate) struct GameState<P> {
     pub clocks: Clocks,
     /// How often the position has stood, this time included.
     repetitions: usize,
-    census: Census,
+    is_insufficient: bool,
     oddities: Flags<Oddity>,
     lone_king: bool,
 }
@@ -25,16 +25,16 @@ impl<P: Rules> GameState<P> {
         let mut state = Self::start(setup, options)?;
         if !setup.moves.is_empty() {
             state.play(setup.moves)?;
-            state.census = state.position.census();
-            state.inspect(None)?;
+            state.inspect(&state.position.census(), None)?;
         }
         state.check_strictly(options.strict).map(|()| state)
     }
 
     /// A position that the kernel found nothing odd in.
+    #[inline]
     pub fn ordinary(position: P, clocks: Clocks) -> Self {
-        let (census, oddities) = (position.census(), Flags::default());
-        Self { position, clocks, repetitions: 1, census, oddities, lone_king: false }
+        let (is_insufficient, oddities, lone_king) = Default::default();
+        Self { position, clocks, repetitions: 1, is_insufficient, oddities, lone_king }
     }
 
     /// The state before any of the moves.
@@ -61,9 +61,9 @@ impl<P: Rules> GameState<P> {
 
         let mut oddities = Flags::default();
         let double_step = position.claim_rights(setup, &mut oddities);
-        let (clocks, lone_king) = (setup.clocks, setup.lone_king);
-        let mut state = Self { position, clocks, repetitions: 1, census, oddities, lone_king };
-        state.inspect(setup.en_passant.filter(|_| double_step))?;
+        let mut state =
+            Self { oddities, lone_king: setup.lone_king, ..Self::ordinary(position, setup.clocks) };
+        state.inspect(&census, setup.en_passant.filter(|_| double_step))?;
         Ok(state)
     }
 
@@ -86,7 +86,7 @@ impl<P: Rules> GameState<P> {
             Verdict::new(!self.position.checkers_of(side_to_move).is_empty(), legal_moves);
         let mut draws = Flags::default();
         if verdict != Verdict::Checkmate {
-            draws.add_if(self.census.is_insufficient(), Draw::InsufficientMaterial);
+            draws.add_if(self.is_insufficient, Draw::InsufficientMaterial);
             draws.add_if(self.clocks.halfmoves >= 100, Draw::FiftyMoves);
             draws.add_if(self.clocks.halfmoves >= 150, Draw::SeventyFiveMoves);
             draws.add_if(self.repetitions >= 3, Draw::ThreefoldRepetition);
@@ -103,8 +103,9 @@ impl<P: Rules> GameState<P> {
     }
 
     /// Notes what is odd about the current position.
-    fn inspect(&mut self, stepped_over: Option<Coord>) -> Result<(), Error> {
-        let (census, turn) = (&self.census, self.position.turn());
+    fn inspect(&mut self, census: &Census, stepped_over: Option<Coord>) -> Result<(), Error> {
+        let turn = self.position.turn();
+        self.is_insufficient = census.is_insufficient();
         if census.army(turn).is_empty() {
             return Err(error!(IllegalPosition, "{} is to move, but has no piece", turn.name()));
         }
@@ -147,6 +148,7 @@ impl<P: Rules> GameState<P> {
 #[derive(Debug)]
 pub(super) struct Stepper<'a, P> {
     pub state: GameState<P>,
+    census: Census,
     text: MoveReader<'a>,
     history: History<P>,
     /// Those of the start, and of a pass. The others last only as long as their position.
@@ -156,11 +158,19 @@ pub(super) struct Stepper<'a, P> {
 
 impl<'a, P: Rules> Stepper<'a, P> {
     pub fn new(setup: &Setup<'a>, options: &Options) -> Result<Self, Error> {
-        let state = GameState::start(setup, options)?;
+        let state = GameState::<P>::start(setup, options)?;
         state.check_strictly(options.strict)?;
         let (text, history) =
             (MoveReader::new(setup.moves), History { recent: Vec::with_capacity(20), plies: 0 });
-        Ok(Self { lasting_oddities: state.oddities, state, text, history, strict: options.strict })
+        let census = state.position.census();
+        Ok(Self {
+            lasting_oddities: state.oddities,
+            state,
+            census,
+            text,
+            history,
+            strict: options.strict,
+        })
     }
 
     /// Returns the move, which is `None` for a pass. After an error the state is of no use.
@@ -181,11 +191,11 @@ impl<'a, P: Rules> Stepper<'a, P> {
             state.repetitions =
                 1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
             if resets_clock {
-                state.census = state.position.census();
+                self.census = state.position.census();
             }
             self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
             state.oddities = self.lasting_oddities;
-            state.inspect(None)?;
+            state.inspect(&self.census, None)?;
             state.check_strictly(self.strict).map(|()| mv)
         }))
     }
