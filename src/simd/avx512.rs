@@ -1,4 +1,5 @@
 //! 512-bit vectors. The first CPUs that have them, Skylake and Cascade Lake, lack VPOPCNTDQ.
+//! Those that have that have VBMI2 and GFNI too.
 
 use std::arch::x86_64::*;
 
@@ -6,7 +7,11 @@ use super::avx2::{self, BYTE_ORDER, NIBBLE_COUNTS, REVERSE_BYTES};
 use super::{Routine, Simd, U32s, U64s, operators, shift};
 
 pub(super) fn is_available() -> bool {
-    is_available_without_popcount() && is_x86_feature_detected!("avx512vpopcntdq")
+    is_available_without_popcount()
+        && is_x86_feature_detected!("avx512vpopcntdq")
+        && is_x86_feature_detected!("avx512vbmi")
+        && is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("gfni")
 }
 
 pub(super) fn is_available_without_popcount() -> bool {
@@ -18,7 +23,8 @@ pub(super) fn is_available_without_popcount() -> bool {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+#[target_feature(enable = "avx512vpopcntdq,avx512vbmi,avx512vbmi2,gfni")]
 pub(super) fn run<R: Routine>(routine: R) -> R::Output {
     routine.run::<Avx512<true>>()
 }
@@ -33,6 +39,7 @@ struct Avx512<const POPCOUNT: bool>;
 
 impl<const POPCOUNT: bool> Simd for Avx512<POPCOUNT> {
     const HAS_AVX2: bool = true;
+    const HAS_VBMI2: bool = POPCOUNT;
     type U64s = U64x8<POPCOUNT>;
     type U32s = U32x16;
 }

@@ -64,7 +64,7 @@ impl Kernel {
         }
     }
 
-    /// `portable`, `avx2`, `avx512`, or `avx512bw`, which does without VPOPCNTDQ.
+    /// `portable`, `avx2`, `avx512`, or `avx512bw`, which does without VPOPCNTDQ and VBMI2.
     pub fn name(self) -> &'static str {
         match self.0 {
             Isa::Portable => "portable",
@@ -179,6 +179,9 @@ pub(crate) trait Simd {
     /// True only if the CPU has AVX2, BMI1, BMI2 and POPCNT. Unsafe code relies on it.
     #[cfg(target_arch = "x86_64")]
     const HAS_AVX2: bool;
+    /// True only if it also has AVX-512 with BW, DQ, VBMI and VBMI2, and GFNI.
+    #[cfg(target_arch = "x86_64")]
+    const HAS_VBMI2: bool = false;
     type U64s: U64s;
     type U32s: U32s;
 }

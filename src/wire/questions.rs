@@ -50,7 +50,8 @@ impl Questions {
     /// Whether the searches are so short that a run of boards is one slow task.
     pub(crate) fn are_shallow(&self) -> bool {
         let is_short = |query: MateQuery| query.max_moves <= Sieve::MAX_MOVES && !query.solution;
-        let has_more = self.perft_depth.is_some() || self.plies || self.explain || self.have_lists();
+        let has_more =
+            self.perft_depth.is_some() || self.plies || self.explain || self.have_lists();
         self.mate.is_some_and(is_short) && !has_more
     }
 

@@ -121,7 +121,8 @@ impl Batch {
 
     /// The slow tasks are numbered from 0: any boards first, then the queens.
     pub fn slow_tasks(&self) -> usize {
-        (self.board_count() - self.quick_boards()).div_ceil(self.boards_per_task()) + self.queens_count()
+        (self.board_count() - self.quick_boards()).div_ceil(self.boards_per_task())
+            + self.queens_count()
     }
 
     fn boards_per_task(&self) -> usize {
@@ -130,7 +131,8 @@ impl Batch {
 
     /// Those of the slow task with this number.
     pub fn slow_boards(&self, number: usize) -> Range<usize> {
-        number * self.boards_per_task()..self.board_count().min((number + 1) * self.boards_per_task())
+        number * self.boards_per_task()
+            ..self.board_count().min((number + 1) * self.boards_per_task())
     }
 
     /// About how much memory the batch holds.

@@ -58,7 +58,8 @@ impl Replay {
             let judged = Judged { report: game.report(), game, played, status: None };
             let mut findings = if questions.need_search() {
                 // Each position may compute for the whole time limit.
-                Searches::complete(job, &judged.game, judged.played.as_ref(), job.batch.time_limit).await
+                Searches::complete(job, &judged.game, judged.played.as_ref(), job.batch.time_limit)
+                    .await
             } else {
                 Findings::default()
             };

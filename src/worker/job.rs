@@ -106,7 +106,8 @@ impl Job {
     pub fn report_progress(&self, running: f64) {
         let mut tally = lock(&self.tally);
         if tally.unanswered > 0 {
-            let total = self.batch.board_count() - self.batch.quick_boards() + self.batch.queens_count();
+            let total =
+                self.batch.board_count() - self.batch.quick_boards() + self.batch.queens_count();
             let done = total.saturating_sub(tally.unanswered) as f64 + running;
             tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
             self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });

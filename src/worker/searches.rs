@@ -42,7 +42,12 @@ impl Findings {
 
 impl Searches {
     /// Runs them all inside the caller's strand, for at most this much computing.
-    pub async fn complete(job: &Job, game: &Game, played: Option<&PlayedMove>, limit: Option<Duration>) -> Findings {
+    pub async fn complete(
+        job: &Job,
+        game: &Game,
+        played: Option<&PlayedMove>,
+        limit: Option<Duration>,
+    ) -> Findings {
         let searches = match Self::new(job, game, played) {
             Ok(searches) => searches,
             Err(error) => return Findings { error: Some(error), ..Findings::default() },

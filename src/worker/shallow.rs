@@ -77,12 +77,16 @@ impl Question for ShallowMates {
     fn answer(&self, _: Result<(), Error>) -> (Answers, &'static str) {
         // After a panic, find the board at fault, so that it alone fails.
         let alone = |index| {
-            guarded(|| without_pausing(answer(&self.job, index..index + 1))).unwrap_or_else(|error| {
-                Answered { results: vec![error.kind().name()], run: self.job.failed_run(index, error) }
-            })
+            guarded(|| without_pausing(answer(&self.job, index..index + 1))).unwrap_or_else(
+                |error| Answered {
+                    results: vec![error.kind().name()],
+                    run: self.job.failed_run(index, error),
+                },
+            )
         };
         let whole = lock(&self.answered).take();
-        let parts = whole.map_or_else(|| self.boards.clone().map(alone).collect(), |whole| vec![whole]);
+        let parts =
+            whole.map_or_else(|| self.boards.clone().map(alone).collect(), |whole| vec![whole]);
         let mut answers = Answers::default();
         for Answered { run, results } in parts {
             for alike in results.chunk_by(|a, b| a == b) {

@@ -96,7 +96,9 @@ impl SlowTask {
         let begun = guarded(|| match record.queens_index() {
             Some(index) => queens::begin(&record.job, index),
             None if record.job.batch.questions.plies => Ok(games::begin(&record.job, number)),
-            None if record.is_shallow() => Ok(shallow::begin(&record.job, record.job.batch.slow_boards(number))),
+            None if record.is_shallow() => {
+                Ok(shallow::begin(&record.job, record.job.batch.slow_boards(number)))
+            }
             None => boards::begin(&record.job, number),
         });
         let fitting = begun.flatten().and_then(|begun| match &begun {
@@ -171,8 +173,12 @@ impl SlowTask {
     ) -> Option<FundedStrand> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
         // A game keeps the time of each of its positions itself.
-        let limit =
-            self.job().batch.time_limit.filter(|_| !self.is_game() && !self.record.is_shallow()).unwrap_or(Duration::MAX);
+        let limit = self
+            .job()
+            .batch
+            .time_limit
+            .filter(|_| !self.is_game() && !self.record.is_shallow())
+            .unwrap_or(Duration::MAX);
         // In the queue, only the time that it computes counts.
         let spent = if is_admitted {
             start.saturating_duration_since(*self.admitted.get_or_init(|| start))

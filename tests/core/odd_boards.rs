@@ -99,6 +99,19 @@ const SAMPLES: [&str; 8] = [
     "10/4k5/10/P9/10/4K5 w moves a3a4",
 ];
 
+/// Each byte of these is changed to every other, has every other put before it, and is left out.
+#[test]
+fn the_kernels_read_a_fen_with_one_slip_as_the_careful_code_does() {
+    for fen in ["r3k2r/8/8/1pP5/8/8/PPPPPPPP/R3K2R w KQkq b6 0 12", "k7/8/8/8/8/8/7R/7K b - -"] {
+        let (fen, mut texts) = (fen.as_bytes(), Vec::new());
+        for (at, cut) in (0..fen.len()).flat_map(|at| [(at, 0), (at, 1)]) {
+            texts.push([&fen[..at], &fen[at + cut..]].concat());
+            texts.extend((0..=255).map(|byte| [&fen[..at], &[byte], &fen[at + cut..]].concat()));
+        }
+        assert_batches_agree(&texts, options(|_| ()));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(20_000))]
 

@@ -103,14 +103,15 @@ fn compare(chess960: bool) {
 }
 
 /// Boards that share a vector must not affect each other.
-pub fn assert_batches_agree(boards: &[String], mut options: Options) {
+pub fn assert_batches_agree(boards: &[impl AsRef<[u8]>], mut options: Options) {
     for kernel in Kernel::available() {
         options.kernel = kernel;
         for (text, outcome) in boards.iter().zip(chess::evaluate_all(boards, &options)) {
             assert_eq!(
                 outcome,
                 Game::read(text, &options).map(|game| game.report()),
-                "{kernel}: {text}"
+                "{kernel}: {}",
+                text.as_ref().escape_ascii()
             );
         }
     }

@@ -7,51 +7,62 @@ use crate::chess::square::Square;
 use crate::chess::{Color, Piece};
 use crate::simd::Simd;
 
-/// The position may be illegal, and its castling rights are only the corners that the text names.
+/// What a FEN says after its pieces.
+#[derive(Clone, Copy)]
+pub(super) struct Fields {
+    pub turn: Color,
+    /// Only the corners that the text names.
+    pub castling: Bitboard,
+    pub stepped_over: Option<Square>,
+}
+
+/// Reads on from the `end` of the pieces.
 #[inline(always)]
-pub(super) fn read<S: Simd>(text: &[u8]) -> Option<Position> {
-    let (board, end) = placement::<S>(text)?;
-    let [b' ', turn, b' ', rest @ ..] = &text[end..] else { return None };
-    let (castling, rest) = match rest {
-        [b'-', rest @ ..] => (Bitboard::EMPTY, rest),
-        _ => castling(rest)?,
-    };
-    let (stepped_over, clocks) = match *rest {
+pub(super) fn fields(text: &[u8], end: usize) -> Option<Fields> {
+    // Nothing branches on the side to move or on the rights, which are too irregular for that.
+    let fields = word_at(text, end)?;
+    let side = fields as u32 & 0xff_ffff;
+    let is_black = side == u32::from_le_bytes(*b" b \0");
+    let (castling, length) = castling(fields >> 24)?;
+    let (stepped_over, clocks) = match *text.get(end + 3 + length..)? {
         [b' ', b'-', ref clocks @ ..] => (None, clocks),
         [b' ', file @ b'a'..=b'h', rank @ b'1'..=b'8', ref clocks @ ..] => {
             (Some(Square::new((file - b'a').into(), (rank - b'1').into())), clocks)
         }
         _ => return None,
     };
-    // Not `||`: the side to move is too irregular for a branch.
-    let is_valid = ((*turn == b'w') | (*turn == b'b')) & are_plain_clocks(text, clocks.len());
-    let turn = if *turn == b'b' { Color::Black } else { Color::White };
-    let mut position = is_valid.then_some(Position { board, castling, turn, ..Position::EMPTY })?;
-    if let Some(square) = stepped_over {
-        position.en_passant = en_passant(position, square)?;
-    }
-    Some(position)
+    let is_valid =
+        (is_black | (side == u32::from_le_bytes(*b" w \0"))) & are_plain_clocks(text, clocks.len());
+    let turn = if is_black { Color::Black } else { Color::White };
+    is_valid.then_some(Fields { turn, castling, stepped_over })
 }
 
 /// `None` where the square may be an oddity, as it may beside any check. A position keeps the square
 /// only if it can be taken on, so the few that can have their capturers found again for a count.
 #[inline(never)]
-fn en_passant(position: Position, square: Square) -> Option<Option<Square>> {
+pub(super) fn after_step_over(position: Position, square: Square) -> Option<Position> {
     (position.may_follow_step_over(square) && position.checkers().is_empty())
-        .then(|| position.capturable(square))
+        .then(|| Position { en_passant: position.capturable(square), ..position })
 }
 
-/// The board, and where its text ends.
+/// The board, which may be illegal, and where its text ends. With no end, the board is of no use.
 #[inline(always)]
 #[allow(clippy::extra_unused_type_parameters, reason = "only x86-64 has a choice")]
-fn placement<S: Simd>(text: &[u8]) -> Option<(Board, usize)> {
+pub(super) fn placement<S: Simd>(text: &[u8]) -> (Board, Option<u8>) {
+    let split = |read: Option<(Board, usize)>| {
+        read.map_or((Board::default(), None), |(board, end)| (board, Some(end as u8)))
+    };
     #[cfg(target_arch = "x86_64")]
-    if S::HAS_AVX2 {
+    if S::HAS_VBMI2 {
+        #[allow(unsafe_code, reason = "calls the AVX-512 kernel")]
+        // SAFETY: `HAS_VBMI2` promises all that it needs.
+        return unsafe { super::placement_avx512::read(text) };
+    } else if S::HAS_AVX2 {
         #[allow(unsafe_code, reason = "calls the AVX2 kernel")]
         // SAFETY: `HAS_AVX2` promises AVX2, BMI1, BMI2 and POPCNT.
-        return unsafe { super::placement_avx2::read(text) };
+        return split(unsafe { super::placement_avx2::read(text) });
     }
-    portable_placement(text)
+    split(portable_placement(text))
 }
 
 #[inline(always)]
@@ -95,15 +106,46 @@ fn portable_placement(text: &[u8]) -> Option<(Board, usize)> {
     Some((Board(planes), at - 1))
 }
 
+/// The eight bytes from `start` on, with zeros past the end.
 #[inline(always)]
-fn castling(text: &[u8]) -> Option<(Bitboard, &[u8])> {
-    let (mut rooks, mut length) = (Bitboard::EMPTY, 0);
-    for (letter, file, rank) in [(b'K', 7, 0), (b'Q', 0, 0), (b'k', 7, 7), (b'q', 0, 7)] {
-        let stated = *text.get(length)? == letter;
-        rooks |= Square::new(file, rank).bit().only_if(stated);
-        length += usize::from(stated);
+fn word_at(text: &[u8], start: usize) -> Option<u64> {
+    let from = start.min(text.len().checked_sub(8).filter(|_| start < text.len())?);
+    let word = u64::from_le_bytes(*text.get(from..)?.first_chunk()?);
+    Some(word.wrapping_shr(8 * (start - from) as u32))
+}
+
+/// The rooks of the castling field that starts the word, and its length, by a perfect hash.
+#[inline(always)]
+fn castling(word: u64) -> Option<(Bitboard, usize)> {
+    const fn slot(field: u64) -> usize {
+        ((field as u32).wrapping_mul(0xafbd_67f9) >> 27) as usize
     }
-    rooks.is_any().then(|| (rooks, &text[length..]))
+    /// Each of the sixteen fields, and its rooks.
+    static FIELDS: [(u64, u64); 32] = {
+        let (mut fields, mut rights) = ([(u64::MAX, 0); 32], 0);
+        while rights < 16 {
+            let (mut field, mut rooks, mut right) = (0, 0, 4);
+            while right > 0 {
+                right -= 1;
+                if rights >> right & 1 == 1 {
+                    field = field << 8 | b"KQkq"[right] as u64;
+                    rooks |= 1 << [7, 0, 63, 56][right];
+                }
+            }
+            field = if field == 0 { b'-' as u64 } else { field };
+            assert!(fields[slot(field)].0 == u64::MAX);
+            fields[slot(field)] = (field, rooks);
+            rights += 1;
+        }
+        fields
+    };
+
+    // Of the characters that may be here, only a space lacks both of these bits.
+    let spaces = !(word | word << 6) & 0x40_4040_4040;
+    let length = (spaces | 1 << 40).trailing_zeros() / 8;
+    let field = word & ((1 << (8 * length)) - 1);
+    let (known, rooks) = FIELDS[slot(field)];
+    (known == field).then_some((Bitboard(rooks), length as usize))
 }
 
 /// Whether the last `length` bytes are nothing, or two numbers with the first under 100.

@@ -32,7 +32,7 @@ impl<const N: usize> Columns<N> {
 
 /// [`Columns`] of any length.
 pub(super) struct View<'a> {
-    boards: &'a mut [[u64; 4]],
+    pub boards: &'a mut [[u64; 4]],
     castling: &'a mut [u64],
     black: &'a mut [u64],
 }
@@ -41,8 +41,13 @@ impl View<'_> {
     #[inline(always)]
     pub fn set(&mut self, index: usize, position: &Position) {
         self.boards[index] = position.board.0;
-        self.castling[index] = position.castling.0;
-        self.black[index] = Bitboard::ALL.only_if(position.turn == Color::Black).0;
+        self.set_rest(index, position.turn, position.castling);
+    }
+
+    #[inline(always)]
+    pub fn set_rest(&mut self, index: usize, turn: Color, castling: Bitboard) {
+        self.castling[index] = castling.0;
+        self.black[index] = Bitboard::ALL.only_if(turn == Color::Black).0;
     }
 
     #[inline(always)]

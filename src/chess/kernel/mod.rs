@@ -10,14 +10,18 @@ mod leaves;
 mod null_move;
 #[cfg(target_arch = "x86_64")]
 mod placement_avx2;
+#[cfg(target_arch = "x86_64")]
+mod placement_avx512;
 mod ranks;
 mod replay;
 mod screen;
 
+use super::board::Board;
 use super::position::Position;
 use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
+use fen::Fields;
 use lanes::{Boards, Columns};
 pub(crate) use leaves::LeafCounter;
 pub(crate) use ranks::WriteRanks;
@@ -87,19 +91,49 @@ impl Routine for Judge<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self) {
+        // Two short loops, so that the CPU has several boards under way at once.
+        for ((text, board), end) in
+            self.texts.iter().zip(&mut *self.columns.boards).zip(&mut *self.outcomes)
+        {
+            let read = fen::placement::<S>(text);
+            (*board, *end) = (read.0.0, read.1.map_or(u64::MAX, u64::from));
+        }
         for (index, text) in self.texts.iter().enumerate() {
-            // An empty board has no kings, so the screen turns it away.
-            let position = fen::read::<S>(text).unwrap_or(Position::EMPTY);
-            self.columns.set(index, &position);
-            if let Some(kept) = self.positions.get_mut(index) {
-                *kept = position;
+            let end = std::mem::take(&mut self.outcomes[index]) as usize;
+            if fen::fields(text, end).and_then(|fields| self.keep(index, fields)).is_none() {
+                // An empty board has no kings, so the screen turns it away.
+                self.columns.boards[index] = [0; 4];
             }
-            self.outcomes[index] = position.en_passant_count().into();
         }
         for index in (0..self.texts.len()).step_by(S::U64s::LANES) {
             let outcomes = &mut self.outcomes[index..];
             (S::U64s::load(outcomes) + judge_lanes(&self.columns.load(index))).store(outcomes);
         }
+    }
+}
+
+impl Judge<'_> {
+    #[inline(always)]
+    fn keep(
+        &mut self,
+        index: usize,
+        Fields { turn, castling, stepped_over }: Fields,
+    ) -> Option<()> {
+        self.columns.set_rest(index, turn, castling);
+        let position = || Position {
+            board: Board(self.columns.boards[index]),
+            castling,
+            turn,
+            ..Position::EMPTY
+        };
+        if let Some(square) = stepped_over {
+            let position = fen::after_step_over(position(), square)?;
+            self.outcomes[index] = position.en_passant_count().into();
+            self.positions.get_mut(index).into_iter().for_each(|kept| *kept = position);
+        } else if let Some(kept) = self.positions.get_mut(index) {
+            *kept = position();
+        }
+        Some(())
     }
 }
 
