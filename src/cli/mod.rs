@@ -6,6 +6,7 @@ mod eval;
 mod exit;
 mod health;
 mod load;
+mod process;
 mod progress;
 mod queens;
 mod secrets;
@@ -53,13 +54,8 @@ pub fn main() -> ExitCode {
             report(panic);
         }
     }));
-    // A write past the limit on a file's size is then an error to report, and no sudden death.
-    #[cfg(unix)]
-    #[expect(unsafe_code)]
-    // SAFETY: no handler is installed, so no code runs in a signal's context.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
+    process::survive_file_size_limit();
+    process::keep_freed_memory();
     let outcome = Command::try_parse().map_err(usage_failure).and_then(|command| match command {
         Command::Serve(args) => serve::run(args),
         Command::Eval(args) => eval::run(*args),
