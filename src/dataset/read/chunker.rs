@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use super::recipe::{Purpose, Recipe, Test};
-use super::rows::{Beside, Consumer, Rows, Subject};
+use super::rows::{Beside, Consumer, Rows, Subject, one_by_one};
 use crate::Error;
 use crate::dataset::cells::{Cell, Cells};
 use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
@@ -246,6 +246,12 @@ impl Chunks {
             + chunk.batches.first().map_or(0, BatchWriter::len)
     }
 
+    fn is_chunk_full(&self) -> bool {
+        self.chunk.rows.len() >= self.recipe.max_rows
+            || self.task_bytes >= self.recipe.max_task_bytes
+            || self.bytes() >= CHUNK_BYTES
+    }
+
     fn cut(&mut self) {
         if self.chunk.rows.is_empty() && self.chunk.notes.is_empty() {
             return;
@@ -323,13 +329,34 @@ impl Rows for Chunks {
             comments_end: chunk.comments.len() as u32,
             record_end,
         });
-        if is_slow
-            || chunk.rows.len() >= self.recipe.max_rows
-            || self.task_bytes >= self.recipe.max_task_bytes
-            || self.bytes() >= CHUNK_BYTES
-        {
+        if is_slow || self.is_chunk_full() {
             self.cut();
         }
+    }
+
+    /// Where they all fit one batch and ask nothing else, each takes only three copies.
+    fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
+        let (recipe, chunk) = (&self.recipe, &mut self.chunk);
+        let bytes: usize = boards.iter().map(|(board, _)| board.len() + 5).sum();
+        let is_simple = self.skip == 0
+            && recipe.sends_only_boards()
+            && self.purposes == [Purpose::default()]
+            && chunk.batches[0].len() + bytes <= recipe.limits.max_message_bytes as usize;
+        if !is_simple {
+            return one_by_one(self, boards, first_line);
+        }
+        let (now, later) = boards.split_at(boards.len().min(recipe.max_rows - chunk.rows.len()));
+        let batch = &mut chunk.batches[0];
+        chunk.rows.extend((first_line..).zip(now).map(|(line, (board, _))| {
+            chunk.cells.push(Cell::Text(board));
+            batch.add_board(board.as_bytes());
+            let task = Task::Board(Place { batch: 0, index: batch.boards as u32 - 1 });
+            Row { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
+        }));
+        if self.is_chunk_full() {
+            self.cut();
+        }
+        one_by_one(self, later, first_line + now.len() as u64);
     }
 
     fn note(&mut self, line: u64, message: String) {

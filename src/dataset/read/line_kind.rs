@@ -54,7 +54,8 @@ pub(super) fn classify(line: &str, size: Size) -> Kind {
 /// Whether a slash comes as early as in a FEN. It has no branch, since ranks vary in length.
 #[inline]
 pub(super) fn starts_with_rank(line: &[u8]) -> bool {
-    line.iter().take(9).fold(false, |found, &byte| found | (byte == b'/'))
+    let has_slash = |head: &[u8]| head.iter().fold(false, |found, &byte| found | (byte == b'/'));
+    line.first_chunk::<9>().map_or_else(|| has_slash(line), |head| has_slash(head))
 }
 
 pub(super) fn bracket_depth(line: &str) -> isize {

@@ -65,6 +65,11 @@ impl Recipe {
         }
     }
 
+    /// Whether a row that has only a board leaves nothing in its chunk but that.
+    pub(super) fn sends_only_boards(&self) -> bool {
+        self.verify.is_none() && !self.grades && !self.keeps_records && !self.questions.plies
+    }
+
     /// A request with everything but its tasks.
     pub(super) fn request_for(&self, purpose: Purpose) -> proto::EvaluateRequest {
         let mut questions = self.questions;

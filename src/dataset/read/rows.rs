@@ -47,11 +47,26 @@ pub(in crate::dataset) trait Rows: Send {
     fn cell(&mut self, _cell: Cell) {}
     /// Any cells that are missing are null. `line` counts from 0 at the start of the piece.
     fn finish(&mut self, subject: Subject, line: u64, record: &[u8]);
+    /// Rows on consecutive lines that each have one cell, which is a board. Each comes with its record.
+    fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
+        one_by_one(self, boards, first_line);
+    }
     /// Tells the user of something that is no row.
     fn note(&mut self, _line: u64, _message: String) {}
     /// Whether they take so much memory that the piece should end here.
     fn is_full(&self) -> bool {
         false
+    }
+}
+
+pub(super) fn one_by_one(
+    rows: &mut (impl Rows + ?Sized),
+    boards: &[(&str, &[u8])],
+    first_line: u64,
+) {
+    for (line, &(board, record)) in (first_line..).zip(boards) {
+        rows.cell(Cell::Text(board));
+        rows.finish(Subject::board(board.as_bytes()), line, record);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Text and EPD files: a board, a game or an N on each line, or a drawn board over several.
 
+use arrayvec::ArrayVec;
+
 use super::limits::MAX_RECORD_BYTES;
 use super::line_kind::{
     Kind, bracket_depth, classify, has_second_cell, lone_side, starts_with_rank,
@@ -121,15 +123,15 @@ fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) 
     let run = &data[..piece_end.min(RUN_BYTES)];
     let run = &run[..memchr::memchr(b'\t', run).unwrap_or(run.len())];
     let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
-    let (mut bytes, mut lines) = (0, 0);
+    let (mut bytes, mut fens) = (0, ArrayVec::<_, { RUN_BYTES / 32 }>::new());
     while let Some((fen, length)) = first_line(&run.as_bytes()[bytes..], false)
         && is_fen(fen)
+        && fens.try_push((&run[bytes..bytes + fen.len()], &data[bytes..bytes + length])).is_ok()
     {
-        rows.cell(Cell::Text(&run[bytes..bytes + fen.len()]));
-        rows.finish(Subject::board(fen), line + lines, &data[bytes..bytes + length]);
-        (bytes, lines) = (bytes + length, lines + 1);
+        bytes += length;
     }
-    (lines > 0).then_some(Step::Took { bytes, lines })
+    rows.boards(&fens, line);
+    (bytes > 0).then_some(Step::Took { bytes, lines: fens.len() as u64 })
 }
 
 impl Splitter for Text {
