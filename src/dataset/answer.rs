@@ -88,9 +88,13 @@ impl<'a> Answer<'a> {
     /// Most rows have only a verdict.
     #[inline]
     pub fn is_plain(&self) -> bool {
+        self.is_ordinary() && !self.board.has_texts() && self.ply.is_none()
+    }
+
+    /// It has a verdict, and beside that at most columns of text.
+    #[inline]
+    pub fn is_ordinary(&self) -> bool {
         self.board.detail.is_none()
-            && !self.board.has_texts()
-            && self.ply.is_none()
             && self.queens.is_none()
             && self.error.is_none()
             && self.verified.is_none()

@@ -133,6 +133,11 @@ impl Cells {
         }
     }
 
+    /// All the cells, with nothing between them.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

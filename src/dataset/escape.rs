@@ -73,6 +73,23 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     bytes.push(b'"');
 }
 
+/// Whether the text has none of the characters that call for quotes wherever they stand.
+pub(super) fn is_bare_csv(text: &str, delimiter: u8) -> bool {
+    let text = text.as_bytes();
+    memchr::memchr3(delimiter, b'"', b'\n', text).or(memchr::memchr(b'\r', text)).is_none()
+}
+
+/// Like [`csv_cell`], for part of a text that [is bare](is_bare_csv).
+#[inline(always)]
+pub(super) fn bare_csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
+    match text.as_bytes() {
+        [first, .., last] if (*first >= b'0') & !matches!(first, b'=' | b'@') & (*last != b' ') => {
+            bytes.extend_from_slice(text.as_bytes())
+        }
+        _ => csv_cell(bytes, text, delimiter),
+    }
+}
+
 /// `-` and `--` count too: PGN writes them for a game with no round and for a pass, and they run nothing.
 fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix(['+', '-']).unwrap_or("x");

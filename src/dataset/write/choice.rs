@@ -124,7 +124,7 @@ pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
     let filters_by = |class| plan.filter.classes().any(|own| own == class);
 
     let mut columns: Vec<Column> =
-        ours().filter(|_| has_columns).filter_map(|column| column.name.parse().ok()).collect();
+        ours().filter(|_| has_columns).filter_map(|column| column.wire()).collect();
     columns
         .extend((is_used(OutputFormat::Fen) || is_used(OutputFormat::Epd)).then_some(Column::Fen));
     if filters_by(Class::MissedMate) {

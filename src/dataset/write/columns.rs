@@ -22,6 +22,21 @@ pub(super) struct Column {
     pub get: Getter,
 }
 
+impl Column {
+    /// The column of the wire whose text it is.
+    pub fn wire(&self) -> Option<crate::chess::Column> {
+        self.name.parse().ok()
+    }
+
+    /// Whether, in an [ordinary](Answer::is_ordinary) row, it follows from the verdict, the side to
+    /// move and the number of moves.
+    pub fn follows_from_verdict(&self) -> bool {
+        LEADING.iter().all(|leading| leading.name != self.name)
+            && self.wire().is_none()
+            && !matches!(self.needs, Needs::Plies | Needs::Comments)
+    }
+}
+
 type Getter = for<'a> fn(&'a Answer<'a>, &'a mut String) -> Option<Value<'a>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,19 @@
 //! CSV and TSV.
+//!
+//! Most of an ordinary row's columns follow from its verdict, side and number of moves. So each run of
+//! such columns is spelled once for each of those, and then copied.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
-use super::layout::{Layout, Values};
+use super::layout::{Layout, Slot, Values};
 use super::value::{QUOTED_JSON, Value};
 use crate::chess::write;
+use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
-use crate::dataset::escape::{csv_cell, put_word};
-use crate::dataset::source::Source;
+use crate::dataset::chunk::Chunk;
+use crate::dataset::escape::{bare_csv_cell, csv_cell, is_bare_csv, put_word};
 
 pub(super) struct Csv {
     pub layout: Arc<Layout>,
@@ -32,42 +37,141 @@ impl TextFormat for Csv {
         bytes
     }
 
-    fn encoder(&self, source: &Source) -> RowEncoder<'_> {
-        let (mut values, mut scratch) = (Values::new(&self.layout, source), Vec::new());
-        let delimiter = self.delimiter;
+    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_> {
+        let (values, delimiter) = (Values::new(&self.layout, &chunk.source), self.delimiter);
+        let mut steps = steps(
+            &values.slots,
+            chunk.arrow.is_none() && is_bare_csv(chunk.cells.text(), delimiter),
+        );
+        let mut cells = CellWriter { values, scratch: Vec::new(), delimiter };
         Box::new(move |answer, bytes| {
-            let (start, filled) = (bytes.len(), values.filled(answer));
-            for column in 0..filled {
-                match values.find(column, answer) {
-                    None | Some(Value::Cell(Cell::Null | Cell::Text(""))) => {}
-                    Some(Value::Cell(Cell::Text(text))) => csv_cell(bytes, text, delimiter),
-                    Some(Value::Word(text) | Value::Words(text) | Value::Numbers(text))
-                        if text
-                            .as_bytes()
-                            .first()
-                            .is_some_and(|&first| first >= b'0' && first != b'=') =>
-                    {
-                        put_word(bytes, text)
-                    }
-                    Some(Value::Attacks(attacks)) if delimiter == b',' => {
-                        bytes.push(b'"');
-                        QUOTED_JSON.write_attacks(attacks, bytes);
-                        bytes.push(b'"');
-                    }
-                    Some(Value::Number(number)) => write::number(number, bytes),
-                    Some(value) => csv_cell(bytes, value.to_text(&mut scratch), delimiter),
+            let start = bytes.len();
+            match verdict_number(answer) {
+                Some(verdict) => {
+                    steps.iter_mut().for_each(|step| step.write(&mut cells, answer, verdict, bytes))
                 }
-                bytes.push(delimiter);
+                None => cells.write(0..cells.values.slots.len(), answer, bytes),
             }
-            // One store of a fixed size does for the usual empty columns.
-            let end = bytes.len() + values.slots.len() - filled;
-            bytes.extend_from_slice(&[delimiter; 16]);
-            bytes.resize(end, delimiter);
             // An empty line would be no row.
             if bytes.len() == start + 1 {
                 bytes.splice(start..start, *b"\"\"");
             }
             end_line(bytes);
         })
+    }
+}
+
+const VERDICT_NUMBERS: usize = 1024;
+
+/// A number for the verdict, the side and the number of moves of an ordinary row.
+#[inline(always)]
+fn verdict_number(answer: &Answer) -> Option<usize> {
+    let board = &answer.board;
+    let number =
+        8 * board.legal_moves as usize + 2 * board.verdict? as usize + board.side_to_move? as usize;
+    (answer.is_ordinary() && number < VERDICT_NUMBERS).then_some(number)
+}
+
+/// Some columns of an ordinary row.
+enum Step {
+    RowNumber,
+    /// An input's own, in a chunk whose cells need no quotes inside.
+    BareCell {
+        cell: usize,
+        column: usize,
+    },
+    Spelled(Range<usize>),
+    /// With their text for each verdict number, once that has come.
+    Copied {
+        columns: Range<usize>,
+        spans: Box<[(u32, u32); VERDICT_NUMBERS]>,
+        texts: Vec<u8>,
+    },
+}
+
+fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
+    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if ours.follows_from_verdict());
+    let mut end = 0;
+    let step = |run: &[Slot]| {
+        let columns = end..end + run.len();
+        end = columns.end;
+        match run[0] {
+            Slot::Ours(ours) if ours.name == "row" => Step::RowNumber,
+            Slot::Cell(cell) if are_bare => Step::BareCell { cell, column: columns.start },
+            _ if is_copied(&run[0]) => {
+                Step::Copied { columns, spans: [(0, 0); VERDICT_NUMBERS].into(), texts: Vec::new() }
+            }
+            _ => Step::Spelled(columns),
+        }
+    };
+    slots.chunk_by(|a, b| is_copied(a) && is_copied(b)).map(step).collect()
+}
+
+impl Step {
+    #[inline(always)]
+    fn write(
+        &mut self,
+        cells: &mut CellWriter,
+        answer: &Answer,
+        verdict: usize,
+        bytes: &mut Vec<u8>,
+    ) {
+        match self {
+            Self::RowNumber => {
+                write::number(answer.number, bytes);
+                bytes.push(cells.delimiter);
+            }
+            &mut Self::BareCell { cell, column } => match answer.chunk.cell(answer.index, cell) {
+                Cell::Text(text) => {
+                    bare_csv_cell(bytes, text, cells.delimiter);
+                    bytes.push(cells.delimiter);
+                }
+                _ => cells.write(column..column + 1, answer, bytes),
+            },
+            Self::Spelled(columns) => cells.write(columns.clone(), answer, bytes),
+            Self::Copied { columns, spans, texts } => {
+                let (start, end) = &mut spans[verdict];
+                if *end == 0 {
+                    *start = texts.len() as u32;
+                    cells.write(columns.clone(), answer, texts);
+                    *end = texts.len() as u32;
+                }
+                bytes.extend_from_slice(&texts[*start as usize..*end as usize]);
+            }
+        }
+    }
+}
+
+struct CellWriter {
+    values: Values,
+    scratch: Vec<u8>,
+    delimiter: u8,
+}
+
+impl CellWriter {
+    fn write(&mut self, columns: Range<usize>, answer: &Answer, bytes: &mut Vec<u8>) {
+        let Self { values, scratch, delimiter } = self;
+        for column in columns {
+            match values.find(column, answer) {
+                None | Some(Value::Cell(Cell::Null | Cell::Text(""))) => {}
+                Some(Value::Cell(Cell::Text(text))) => csv_cell(bytes, text, *delimiter),
+                Some(Value::Word(text) | Value::Words(text) | Value::Numbers(text))
+                    if text
+                        .as_bytes()
+                        .first()
+                        .is_some_and(|&first| first >= b'0' && first != b'=') =>
+                {
+                    put_word(bytes, text)
+                }
+                Some(Value::Attacks(attacks)) if *delimiter == b',' => {
+                    bytes.push(b'"');
+                    QUOTED_JSON.write_attacks(attacks, bytes);
+                    bytes.push(b'"');
+                }
+                Some(Value::Number(number)) => write::number(number, bytes),
+                Some(value) => csv_cell(bytes, value.to_text(scratch), *delimiter),
+            }
+            bytes.push(*delimiter);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What a format of text does. A chunk's rows are encoded with no regard to any other chunk.
 
 use crate::dataset::answer::Answer;
-use crate::dataset::source::Source;
+use crate::dataset::chunk::Chunk;
 
 pub(super) trait TextFormat: Send + Sync {
     /// What comes before the first row.
@@ -19,8 +19,8 @@ pub(super) trait TextFormat: Send + Sync {
         Vec::new()
     }
 
-    fn encoder(&self, source: &Source) -> RowEncoder<'_>;
+    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_>;
 }
 
-/// Appends a row of one source.
+/// Appends a row of one chunk.
 pub(super) type RowEncoder<'a> = Box<dyn FnMut(&Answer, &mut Vec<u8>) + 'a>;

@@ -1,8 +1,8 @@
 //! One position on each line, as FEN or as EPD.
 
 use super::encoder::{RowEncoder, TextFormat};
+use crate::dataset::chunk::Chunk;
 use crate::dataset::escape::printable;
-use crate::dataset::source::Source;
 
 pub(super) struct Fen {
     /// EPD has the clocks as operations.
@@ -12,7 +12,7 @@ pub(super) struct Fen {
 }
 
 impl TextFormat for Fen {
-    fn encoder(&self, _source: &Source) -> RowEncoder<'_> {
+    fn encoder(&self, _chunk: &Chunk) -> RowEncoder<'_> {
         Box::new(|answer, bytes| {
             let fields = answer.fen().filter(|_| self.as_epd).and_then(|fen| {
                 let (rest, move_number) = fen.rsplit_once(' ')?;

@@ -83,7 +83,7 @@ impl Format {
     pub fn start<'a>(&'a self, chunk: &'a Chunk) -> PartBuilder<'a> {
         let (text, capacity) = match &self.kind {
             Kind::Text(text) => {
-                let encoder = (text.encoder(&chunk.source), text.separator());
+                let encoder = (text.encoder(chunk), text.separator());
                 (Some(encoder), self.latest_bytes.load(Ordering::Relaxed) * 9 / 8)
             }
             _ => (None, 0),

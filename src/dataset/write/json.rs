@@ -9,8 +9,9 @@ use super::encoder::{RowEncoder, TextFormat};
 use super::layout::{Layout, Values};
 use super::value::Value;
 use crate::dataset::cells::Cell;
+use crate::dataset::chunk::Chunk;
 use crate::dataset::escape::json_string;
-use crate::dataset::source::{ColumnKind, Source};
+use crate::dataset::source::ColumnKind;
 
 pub(super) struct Json {
     layout: Arc<Layout>,
@@ -55,8 +56,8 @@ impl TextFormat for Json {
         self.in_array(b"\n]\n").into()
     }
 
-    fn encoder(&self, source: &Source) -> RowEncoder<'_> {
-        let mut values = Values::new(&self.layout, source);
+    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_> {
+        let mut values = Values::new(&self.layout, &chunk.source);
         Box::new(move |answer, bytes| {
             bytes.extend(self.is_array.then_some(b'\n'));
             let start = bytes.len();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
+use crate::dataset::chunk::Chunk;
 use crate::dataset::source::{Framing, Source};
 
 pub(super) struct Original {
@@ -54,7 +55,7 @@ impl TextFormat for Original {
         self.in_array("\n]\n")
     }
 
-    fn encoder(&self, _source: &Source) -> RowEncoder<'_> {
+    fn encoder(&self, _chunk: &Chunk) -> RowEncoder<'_> {
         let opening = self.in_array("\n");
         Box::new(move |answer, bytes| {
             bytes.extend_from_slice(&opening);
