@@ -5,8 +5,8 @@ use super::kernel::Verdicts;
 use super::notation::Clocks;
 use super::position::Position;
 use super::state::GameState;
-use super::write::CastlingStyle;
-use super::{Game, Options, Report, Size};
+use super::write::{self, CastlingStyle};
+use super::{Column, Game, Options, Report, Size};
 use crate::Error;
 
 const BLOCK: usize = 64;
@@ -38,26 +38,77 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
     })
 }
 
+/// For each board that the kernel answers, its position and its report.
+#[inline]
+fn ordinary(
+    boards: &[&[u8]],
+    options: &Options,
+) -> impl Iterator<Item = Option<(Position, Report)>> {
+    let (mut verdicts, mut positions) = (Verdicts::<BLOCK>::new(), [Position::EMPTY; BLOCK]);
+    (0..boards.len()).map(
+        #[inline(always)]
+        move |index| {
+            if index % BLOCK == 0 && options.size == Size::STANDARD {
+                let block = &boards[index..boards.len().min(index + BLOCK)];
+                verdicts.judge(block, &mut positions, options.kernel);
+            }
+            verdicts.report(index % BLOCK).map(|report| (positions[index % BLOCK], report))
+        },
+    )
+}
+
 /// Like [`evaluate_all`], for a caller that has more to ask of each game.
 pub(crate) fn read_all(
     boards: &[&[u8]],
     options: &Options,
 ) -> impl Iterator<Item = Result<(Game, Report), Error>> {
-    let (mut verdicts, mut positions) = (Verdicts::<BLOCK>::new(), [Position::EMPTY; BLOCK]);
-    boards.iter().enumerate().map(move |(index, board)| {
-        if index % BLOCK == 0 && options.size == Size::STANDARD {
-            verdicts.judge(
-                &boards[index..boards.len().min(index + BLOCK)],
-                &mut positions,
-                options.kernel,
-            );
-        }
-        let Some(report) = verdicts.report(index % BLOCK) else {
+    ordinary(boards, options).zip(boards).map(|(ordinary, board)| {
+        let Some((position, report)) = ordinary else {
             return Game::read(board, options).map(|game| (game.clone(), game.report()));
         };
-        let state = GameState::ordinary(positions[index % BLOCK], plain_clocks(board));
+        let state = GameState::ordinary(position, plain_clocks(board));
         Ok((Game(Variant::Standard(state, CastlingStyle::of(options, false))), report))
     })
+}
+
+/// Each board's report and its FEN, which is mostly the board's own text.
+pub(crate) fn for_each_fen(
+    boards: &[&[u8]],
+    options: &Options,
+    mut visit: impl FnMut(Result<(Report, &[u8]), Error>),
+) {
+    let mut fen = Vec::new();
+    for (ordinary, &board) in ordinary(boards, options).zip(boards) {
+        fen.clear();
+        visit(match ordinary {
+            Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
+            Some((position, report)) => {
+                write::epd(&position, CastlingStyle::of(options, false), &mut fen);
+                write::clocks(plain_clocks(board), &mut fen);
+                Ok((report, &fen))
+            }
+            None => Game::read(board, options).map(|game| {
+                game.write_column(Column::Fen, &mut fen);
+                (game.report(), &fen[..])
+            }),
+        });
+    }
+}
+
+/// Whether a FEN that the kernel has read is the one that we would write. It is not if it has a gap in
+/// two digits, an idle en passant square, no clocks, or a number that starts with a needless zero.
+#[inline(always)]
+fn is_canonical(fen: &[u8], position: &Position) -> bool {
+    let empty = !position.occupied();
+    let pieces_end = 7 + (position.occupied() | empty & !empty.east()).len() as usize;
+    let rights_end = pieces_end + 3 + position.castling.len().max(1) as usize;
+    let clocks = fen.get(rights_end + 2 + usize::from(position.en_passant.is_some())..);
+    let Some(clocks @ &[space, first, second, ..]) = clocks else { return false };
+    let has_two_digits = second != b' ';
+    (fen[pieces_end] == b' ')
+        & (space == b' ')
+        & !(has_two_digits & (first == b'0'))
+        & clocks.get(3 + usize::from(has_two_digits)).is_some_and(|&digit| digit != b'0')
 }
 
 /// Those of a FEN that the kernel has read, which has two short numbers or none.

@@ -84,11 +84,9 @@ impl BoardRun {
                 self.push_texts(|_, _| ());
             }
         }
-        put_delimited(
-            &mut self.details,
-            5,
-            &proto::BoardDetail { index, ..detail }.encode_to_vec(),
-        );
+        detail.index = index;
+        self.details.push(5 << 3 | 2);
+        detail.encode_length_delimited(&mut self.details).expect("a vector grows");
     }
 
     #[inline(always)]

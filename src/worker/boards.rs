@@ -10,10 +10,10 @@ use super::job::{Job, guarded};
 use super::metrics::TaskKind;
 use super::position::Judged;
 use super::question::{Begun, Footprint, Question};
-use super::searches::{Findings, Searches};
+use super::searches::Searches;
 use super::spans::{micros, rationed_span};
 use crate::Error;
-use crate::chess::{self, Game, Report, Size, Verdict};
+use crate::chess::{self, Column, Game, Report, Size, Verdict};
 use crate::search::{Search, Strand};
 use crate::wire::{Answers, BoardRun, Questions, proto};
 
@@ -77,13 +77,20 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
     let mut run = BoardRun::new(boards.start, boards.len(), *columns);
     let texts = texts(job, boards.clone());
-    if !fen && !explain && columns.is_empty() && are_within_limit(job, &texts) {
+    let is_simple = !fen && !explain && are_within_limit(job, &texts);
+    if is_simple && columns.is_empty() {
         chess::evaluate_all(&texts, options).for_each(|outcome| run.push(outcome));
+        return run;
+    } else if is_simple && columns.iter().eq([Column::Fen]) {
+        chess::for_each_fen(&texts, options, |outcome| {
+            outcome.iter().for_each(|(_, fen)| run.push_texts(|_, out| out.extend_from_slice(fen)));
+            run.push(outcome.map(|(report, _)| report));
+        });
         return run;
     }
     for board in judged(job, boards.start, &texts) {
         match board {
-            Ok(board) => board.add_to(&mut run, questions, Findings::default()),
+            Ok(board) => board.add_unsearched(&mut run, questions),
             Err(error) => run.push(Err(error)),
         }
     }

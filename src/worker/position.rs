@@ -13,9 +13,18 @@ pub(super) struct Judged {
 }
 
 impl Judged {
-    #[inline]
-    pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
-        let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
+    /// For a batch that asks for no search.
+    #[inline(always)]
+    pub fn add_unsearched(&self, run: &mut BoardRun, questions: &Questions) {
+        if questions.fen || questions.explain {
+            return self.add_to(run, questions, Findings::default());
+        }
+        self.add_texts(run, None);
+        run.push(Ok(self.report));
+    }
+
+    #[inline(always)]
+    fn add_texts(&self, run: &mut BoardRun, played_mate_in: Option<u32>) {
         run.push_texts(|column, out| match (column, &self.played) {
             (Column::Played, Some(played)) => played.write_uci(out),
             (Column::PlayedSan, Some(played)) => played.write_san(out),
@@ -28,6 +37,12 @@ impl Judged {
             }
             _ => self.game.write_column(column, out),
         });
+    }
+
+    #[inline]
+    pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
+        let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
+        self.add_texts(run, played_mate_in);
         if !(questions.fen || questions.explain || questions.need_search() || error.is_some()) {
             return run.push(Ok(self.report));
         }

@@ -76,6 +76,27 @@ fn every_question_has_its_columns() {
 }
 
 #[test]
+fn a_fen_is_written_in_one_way_however_it_was_typed() {
+    let pieces = "4k2r/8/8/3pP3/8/8/8/R3K3";
+    for (typed, written) in [
+        ("w Qk d6 0 12", "w Qk d6 0 12"),
+        ("b - - 10 100", "b - - 10 100"),
+        ("w Qk -", "w Qk - 0 1"),
+        ("w Qk d6", "w Qk d6 0 1"),
+        ("w k - 05 9", "w k - 5 9"),
+        ("w k - 5 09", "w k - 5 9"),
+        ("w k - 15 0", "w k - 15 1"),
+    ] {
+        let boards =
+            format!("{pieces} {typed}\n{} {typed}\n", pieces.replace("/8/8/8/", "/8/44/8/"));
+        let fens = run("eval --fen", boards).exits(0).column("fen");
+        assert_eq!(fens, format!("{pieces} {written} {pieces} {written}"));
+    }
+    let idle = "4k3/8/8/3p4/8/8/8/R3K3 w - d6 0 2";
+    assert_eq!(run("eval --fen", idle).column("fen"), idle.replace("d6", "-"));
+}
+
+#[test]
 fn divide_lists_each_move_with_its_count() {
     let kings = "k7/8/8/8/8/8/8/K7 w";
     let text = |flags| run(&format!("eval --perft 2 {flags}"), kings).exits(0).text().to_owned();
