@@ -74,3 +74,23 @@ fn what_is_known_outlasts_the_time_limit() {
         .is_empty()
     );
 }
+
+/// With perft beside it, each search is a task of its own.
+#[test]
+fn shallow_mates_by_the_run_are_those_of_single_searches() {
+    let moves = ["f3", "e5", "g4", "Qh4"];
+    let games = (0..=4).map(|plies| format!("startpos moves {}", moves[..plies].join(" ")));
+    let others = [MATE_IN_2, "kbK5/pp6/RP6/8/8/8/8/8 b", "7k/5Q2/6K1/8/8/8/8/8 b", "8/8 w", HUNT];
+    let boards: Vec<_> = games.chain(others.map(String::from)).cycle().take(600).collect();
+    let columns = "verdict,mate_status,mate_in,mate_within,none_within,keys,line,error";
+    for flags in ["--mate 1", "--mate 2 --keys all", "--mate 1 --defending", "--mate 2 --defending"]
+    {
+        let rows = |more| {
+            run(&format!("eval {flags} --columns {columns}{more}"), boards.join("\n")).rows()
+        };
+        let mut singles = rows(",perft --perft 0");
+        singles.iter_mut().for_each(|row| _ = row.as_object_mut().unwrap().shift_remove("perft"));
+        assert!(singles.iter().any(|row| row["mate_status"] == "found"));
+        assert_eq!(rows(""), singles, "{flags}");
+    }
+}
