@@ -151,7 +151,7 @@ impl Advance<'_> {
 }
 
 #[inline(always)]
-fn grow(buffer: &mut Vec<u64>, length: usize) {
+pub(super) fn grow(buffer: &mut Vec<u64>, length: usize) {
     if buffer.len() < length {
         buffer.resize(length, 0);
     }

@@ -4,6 +4,7 @@
 //! and one on the right that share no diagonal. About a third of the pairs do, so all are tried, a
 //! vector at a time.
 
+use super::join::grow;
 use super::quadrant::{Diagonals, Placements, Quadrants, Source, diagonals, subsets};
 use super::split::{Split, Transposition, pattern};
 use crate::Kernel;
@@ -12,6 +13,8 @@ use crate::simd::{MAX_LANES, Routine, Simd, U64s};
 
 /// About how many pairs are tried between two pauses.
 const STEP: usize = 200_000;
+/// Where a half carries the two bits of its pattern, above all its diagonals.
+const FLAGS: u32 = 62;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Half {
@@ -27,8 +30,10 @@ pub(super) struct Part {
     /// The keys whose pattern is the split's greater one, and those whose pattern is its lesser one.
     /// A pair is tied when it has one of each.
     pub ties: [Vec<u64>; 2],
-    /// The halves of one choice of rows, before they become keys.
+    /// The halves of one step, before they become keys.
     joined: Vec<Diagonals>,
+    /// The left and the right placements of one choice that its other queens leave.
+    sifted: [Vec<Diagonals>; 2],
 }
 
 /// Which rows have their queen on the left and on the right, and what else stands in the way.
@@ -101,30 +106,33 @@ impl<'a> Lister<'a> {
         !part.keys.is_empty()
     }
 
+    /// A half with the greater pattern must meet one with at most the lesser. Two more bits of its key
+    /// say so. Returns those, and the list of ties that the half is in.
+    #[inline(always)]
+    fn compare(&self, pattern: u32) -> (u64, Option<usize>) {
+        let Transposition::Patterns { greater, lesser } = self.split.transposition else {
+            return (0, None);
+        };
+        let is_top = self.half == Half::Top;
+        let (demands, offends) = (u64::from(pattern == greater), u64::from(pattern > lesser));
+        let flags = if is_top { demands | offends << 1 } else { offends | demands << 1 };
+        // Where the two patterns are one, the top's first list meets the bottom's second.
+        let is_second = if greater == lesser { !is_top } else { pattern == lesser };
+        (flags, (pattern == greater || pattern == lesser).then_some(usize::from(is_second)))
+    }
+
     /// The halves' last rows are one apart, or two on an odd board, so that many diagonals of each kind
     /// leave the board between them. What rises from the top falls from the bottom.
     #[inline(always)]
-    fn add_keys(&self, part: &mut Part, halves: usize, pattern: u32) {
-        let (n, is_top, start) = (self.split.n, self.half == Half::Top, part.keys.len());
-        let gap = 1 + n % 2;
-        let width = n - gap;
-        let (rising_at, falling_at) = if is_top { (0, width) } else { (width, 0) };
-        let (mut flags, mut tie) = (0, None);
-        // A half with the greater pattern must meet one with at most the lesser. Two more bits say so.
-        if let Transposition::Patterns { greater, lesser } = self.split.transposition {
-            let (demands, offends) = (u64::from(pattern == greater), u64::from(pattern > lesser));
-            flags = if is_top { demands | offends << 1 } else { offends | demands << 1 };
-            // Where the two patterns are one, the top's first list meets the bottom's second.
-            let is_second = if greater == lesser { !is_top } else { pattern == lesser };
-            tie = (pattern == greater || pattern == lesser).then_some(usize::from(is_second));
-        }
-        let (mask, flags) = ((1 << width) - 1, flags << (2 * width));
-        part.keys.extend(part.joined[..halves].iter().map(
-            #[inline(always)]
-            |half| (half & mask) << rising_at | (half >> (32 + gap) & mask) << falling_at | flags,
-        ));
-        if let Some(tie) = tie {
-            part.ties[tie].extend_from_slice(&part.keys[start..]);
+    fn add_keys(&self, halves: &[Diagonals], keys: &mut Vec<u64>) {
+        let gap = 1 + self.split.n as usize % 2;
+        let width = self.split.n as usize - gap;
+        let (rising_at, falling_at) = if self.half == Half::Top { (0, width) } else { (width, 0) };
+        let (mask, start) = ((1 << width) - 1, keys.len());
+        keys.extend_from_slice(halves);
+        for half in &mut keys[start..] {
+            let (rising, falling) = (*half & mask, *half >> (32 + gap) & mask);
+            *half = rising << rising_at | falling << falling_at | *half >> FLAGS << (2 * width);
         }
     }
 }
@@ -140,45 +148,68 @@ impl Routine for Advance<'_, '_> {
 
     #[inline(always)]
     fn run<S: Simd>(self) {
-        let (Self { lister, part }, mut work) = (self, 0);
+        let (Self { lister, part }, mut work, mut count) = (self, 0, 0);
         while work < STEP
             && let Some(&Choice { rows, centre, pattern }) = lister.choices.last()
             && let [left, right] = &lister.sides
             && left.has(rows[0]) & right.has(rows[1])
         {
             lister.choices.pop();
-            let (left, right) = (left.get(rows[0]), right.get(rows[1]));
-            let room = left.len * right.len + MAX_LANES;
-            if part.joined.len() < room {
-                part.joined.resize(room, 0);
-            }
+            let (taken, [lefts, rights]) = (centre | lister.split.middle_queen, &mut part.sifted);
+            let left = sift::<S::U64s>(left.get(rows[0]), taken, lefts);
+            let right = sift::<S::U64s>(right.get(rows[1]), taken, rights);
             let (few, many) = if left.len < right.len { (left, right) } else { (right, left) };
-            let taken = centre | lister.split.middle_queen;
-            let halves = join::<S::U64s>(few, many, centre, taken, &mut part.joined);
-            lister.add_keys(part, halves, pattern);
-            work += room;
+            grow(&mut part.joined, count + left.len * right.len + MAX_LANES);
+            let (flags, tie) = lister.compare(pattern);
+            let joined = &mut part.joined[count..];
+            let halves = join::<S::U64s>(few, many, centre | flags << FLAGS, joined);
+            if let Some(tie) = tie {
+                lister.add_keys(&joined[..halves], &mut part.ties[tie]);
+            }
+            (work, count) = (work + left.len * right.len + 100, count + halves);
         }
+        lister.add_keys(&part.joined[..count], &mut part.keys);
     }
 }
 
-/// Writes each pair that shares no diagonal and has none that is `taken`, with those of `centre`.
+/// The placements that have no diagonal that is `taken`.
 #[inline(always)]
-fn join<V: U64s>(
-    few: Placements,
-    many: Placements,
-    centre: Diagonals,
+fn sift<'a, V: U64s>(
+    all: Placements<'a>,
     taken: Diagonals,
-    to: &mut [Diagonals],
-) -> usize {
+    to: &'a mut Vec<Diagonals>,
+) -> Placements<'a> {
+    if taken == 0 {
+        return all;
+    }
+    grow(to, all.len + 2 * MAX_LANES);
+    // Most lists fit one block, so the end of this loop is easy to predict.
+    let mut len = 0;
+    for start in (0..all.len).step_by(MAX_LANES) {
+        let (block, present) =
+            (&all.padded[start..][..MAX_LANES], (1_u32 << MAX_LANES.min(all.len - start)) - 1);
+        for lane in (0..MAX_LANES).step_by(V::LANES) {
+            let some = V::load(&block[lane..]);
+            let keep =
+                present >> lane & ((1 << V::LANES) - 1) & !(some & V::splat(taken)).nonzero();
+            some.store_packed(keep, &mut to[len..]);
+            len += keep.count_ones() as usize;
+        }
+    }
+    Placements { padded: to, len }
+}
+
+/// Writes each pair that shares no diagonal, with the bits of `more`.
+#[inline(always)]
+fn join<V: U64s>(few: Placements, many: Placements, more: u64, to: &mut [Diagonals]) -> usize {
     let mut count = 0;
     for start in (0..many.len).step_by(V::LANES) {
         let others = V::load(&many.padded[start..]);
-        let lanes = (1 << V::LANES.min(many.len - start)) - 1;
-        let usable = lanes & !(others & V::splat(taken)).nonzero();
-        let (in_the_way, others) = (others | V::splat(taken), others | V::splat(centre));
+        let (lanes, with_more) =
+            ((1 << V::LANES.min(many.len - start)) - 1, others | V::splat(more));
         for &one in &few.padded[..few.len] {
-            let keep = usable & !(in_the_way & V::splat(one)).nonzero();
-            (others | V::splat(one)).store_packed(keep, &mut to[count..]);
+            let keep = lanes & !(others & V::splat(one)).nonzero();
+            (with_more | V::splat(one)).store_packed(keep, &mut to[count..]);
             count += keep.count_ones() as usize;
         }
     }

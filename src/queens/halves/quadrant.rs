@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
 
-use crate::search::{pause, without_pausing};
+use crate::queens::board::ones;
+use crate::search::pause;
 use crate::simd::MAX_LANES;
 
 /// Up to this N every placement is kept, which takes [`Quadrants::bytes`]. On larger boards the join
@@ -19,6 +20,13 @@ pub(super) type Diagonals = u64;
 pub(super) fn diagonals(column: u32, rows_above: i32) -> Diagonals {
     let crossing = |rows: i32| 1_u32.unbounded_shl(column.wrapping_add_signed(rows));
     u64::from(crossing(rows_above)) | u64::from(crossing(-rows_above)) << 32
+}
+
+/// The same, and a diagonal that leaves the board on the left, in one of the bits that a board of up to
+/// [`KEPT_UP_TO`] has to spare. Only queens of one quadrant can meet on it.
+fn diagonals_in_quadrant(column: u32, rows_above: u32) -> Diagonals {
+    let lost = rows_above.checked_sub(column + 1).map_or(0, |by| 1 << (32 + KEPT_UP_TO + by));
+    diagonals(column, rows_above as i32) | lost
 }
 
 /// The sets of `size` bits under `1 << bits`, in rising order, by Gosper's hack.
@@ -64,27 +72,54 @@ impl Quadrants {
 
     /// The placements in these columns, which are all on one side of the centre.
     pub(super) fn source(&self, columns: u32) -> Source<'_> {
+        let (kept, half) = (self.get(columns), self.n / 2);
+        // One sweep brings them into the cache sooner than the lists' many short reads would.
+        if let Some(Quadrant { placements, .. }) = kept {
+            std::hint::black_box(placements.iter().step_by(8).fold(0, |sum, one| sum ^ one));
+        }
+        Source { kept, columns, half, rows: None, found: Vec::new() }
+    }
+
+    fn get(&self, columns: u32) -> Option<&Quadrant> {
         let half = self.n / 2;
         let place =
             if columns < 1 << half { columns } else { columns >> (self.n - half) | 1 << half };
-        let kept = self.kept.get(place as usize);
-        let kept = kept.map(|kept| kept.get_or_init(|| Quadrant::new(columns, half)));
-        Source { kept, columns, half, rows: None, found: Vec::new() }
+        Some(self.kept.get(place as usize)?.get_or_init(|| self.build(columns)))
     }
-}
 
-impl Quadrant {
-    fn new(columns: u32, half: u32) -> Self {
+    /// Adds a queen in the lowest column to the placements in the others.
+    fn build(&self, columns: u32) -> Quadrant {
+        let (half, column) = (self.n / 2, columns.trailing_zeros());
         let (mut placements, mut lists) = (Vec::new(), vec![(0, 0); 1 << half]);
+        let fewer = (columns != 0).then(|| self.get(columns ^ 1 << column)).flatten();
         for rows in subsets(columns.count_ones(), half) {
             let start = placements.len();
-            without_pausing(search(rows, columns, half, &mut placements));
+            placements.extend(fewer.is_none().then_some(0));
+            for (row, fewer) in ones(rows).filter_map(|row| Some((row, fewer?))) {
+                let (queen, others) =
+                    (diagonals_in_quadrant(column, half - 1 - row), fewer.get(rows ^ 1 << row));
+                let mut end = placements.len();
+                placements.resize(end + others.len, 0);
+                for &other in &others.padded[..others.len] {
+                    placements[end] = other | queen;
+                    end += usize::from(other & queen == 0);
+                }
+                placements.truncate(end);
+            }
             lists[rows as usize] = (start as u16, (placements.len() - start) as u16);
         }
         assert!(placements.len() <= u16::MAX.into());
         placements.extend([0; MAX_LANES]);
         placements.shrink_to_fit();
-        Self { placements, lists }
+        Quadrant { placements, lists }
+    }
+}
+
+impl Quadrant {
+    #[inline(always)]
+    fn get(&self, rows: u32) -> Placements<'_> {
+        let (start, len) = self.lists[rows as usize];
+        Placements { padded: &self.placements[start.into()..], len: len.into() }
     }
 }
 
@@ -118,11 +153,10 @@ impl Source<'_> {
     /// It must [have](Self::has) them.
     #[inline(always)]
     pub fn get(&self, rows: u32) -> Placements<'_> {
-        let Some(Quadrant { placements, lists }) = self.kept else {
-            return Placements { padded: &self.found, len: self.found.len() - MAX_LANES };
-        };
-        let (start, len) = lists[rows as usize];
-        Placements { padded: &placements[start.into()..], len: len.into() }
+        match self.kept {
+            Some(quadrant) => quadrant.get(rows),
+            None => Placements { padded: &self.found, len: self.found.len() - MAX_LANES },
+        }
     }
 }
 
