@@ -73,10 +73,6 @@ impl Quadrants {
     /// The placements in these columns, which are all on one side of the centre.
     pub(super) fn source(&self, columns: u32) -> Source<'_> {
         let (kept, half) = (self.get(columns), self.n / 2);
-        // One sweep brings them into the cache sooner than the lists' many short reads would.
-        if let Some(Quadrant { placements, .. }) = kept {
-            std::hint::black_box(placements.iter().step_by(8).fold(0, |sum, one| sum ^ one));
-        }
         Source { kept, columns, half, rows: None, found: Vec::new() }
     }
 

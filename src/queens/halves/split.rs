@@ -33,22 +33,32 @@ pub(in crate::queens) struct Split {
     images: u64,
 }
 
+/// Pascal's triangle.
+static CHOOSE: [[u32; 32]; 32] = {
+    let (mut ways, mut place) = ([[0; 32]; 32], 0);
+    while place < 32 * 32 {
+        ways[place / 32][place % 32] = match (place / 32, place % 32) {
+            (_, 0) => 1,
+            (0, _) => 0,
+            (items, chosen) => ways[items - 1][chosen - 1] + ways[items - 1][chosen],
+        };
+        place += 1;
+    }
+    ways
+};
+
 fn choose(items: u32, chosen: u32) -> u64 {
-    (0..chosen)
-        .fold(1, |ways, taken| ways * u64::from(items.saturating_sub(taken)) / u64::from(taken + 1))
+    CHOOSE[items as usize][chosen as usize].into()
 }
 
 /// The set of `half` bits out of `2 * half` that has this number, in numerical order.
 fn numbered_set(mut number: u64, half: u32) -> u32 {
-    let (mut set, mut left, mut ways) = (0, half, choose(2 * half, half));
+    let (mut set, mut left) = (0, half);
     for bit in (0..2 * half).rev() {
-        let without = ways * u64::from(bit + 1 - left) / u64::from(bit + 1);
-        if number >= without {
-            (set, number, left, ways) =
-                (set | 1 << bit, number - without, left - 1, ways - without);
-        } else {
-            ways = without;
-        }
+        let without = choose(bit, left);
+        let has_it = u32::from(number >= without);
+        (set, left) = (set | has_it << bit, left - has_it);
+        number -= without * u64::from(has_it);
     }
     set
 }
