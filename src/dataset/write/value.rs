@@ -45,7 +45,7 @@ impl<'a> Value<'a> {
                 put_word(out, word);
                 out.push(b'"');
             }
-            Self::Words(words) => JSON.write(["[\"", words, "\"]"], out),
+            Self::Words(words) => JSON_LIST.write(["[\"", words, "\"]"], out),
             Self::Numbers(numbers) => {
                 out.push(b'[');
                 out.extend(numbers.bytes().map(|byte| if byte == b' ' { b',' } else { byte }));
@@ -84,18 +84,19 @@ pub(super) fn pieces(attacks: &str) -> impl Iterator<Item = (&str, impl Iterator
 /// Words vary too much in length for a branch at each of their ends.
 pub(super) struct Spelling([[u8; 8]; 128]);
 
-static JSON: Spelling = Spelling::new(false);
+static JSON_LIST: Spelling = Spelling::new(false, false);
+static JSON: Spelling = Spelling::new(true, false);
 /// For a cell of CSV, in which each quote is doubled.
-pub(super) static QUOTED_JSON: Spelling = Spelling::new(true);
+pub(super) static QUOTED_JSON: Spelling = Spelling::new(true, true);
 
 impl Spelling {
-    const fn new(doubles_quotes: bool) -> Self {
+    const fn new(is_map: bool, doubles_quotes: bool) -> Self {
         let (mut table, mut byte) = ([[0; 8]; 128], 0);
         while byte < 128 {
             let text: &[u8] = match byte as u8 {
                 b' ' => b"\",\"",
-                b':' => b"\":[\"",
-                b';' => b"\"],\"",
+                b':' if is_map => b"\":[\"",
+                b';' if is_map => b"\"],\"",
                 same => &[same],
             };
             let (mut at, mut length) = (0, 0);
