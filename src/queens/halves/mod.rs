@@ -34,10 +34,10 @@ pub(super) struct Halves {
 
 impl Halves {
     /// At least what the buffers grow to. Under an eighth of the orders of a half's columns are
-    /// halves, and the two lists with all their copies take under ten keys for each.
+    /// halves, and the two lists with all their copies take under nine keys for each.
     pub fn bytes(n: u32) -> usize {
         let orders = (1..=n as usize / 2).fold(1_usize, usize::saturating_mul);
-        Quadrants::bytes(n) + (1 << 17) + size_of::<[u64; 10]>() * (orders / 8).min(PART)
+        Quadrants::bytes(n) + (1 << 17) + size_of::<[u64; 9]>() * (orders / 8).min(PART)
     }
 
     pub fn new(kernel: Kernel) -> Self {
