@@ -142,7 +142,7 @@ fn mostly_blocked(n: u32, open_percent: u32, seed: u64) -> Vec<Cell> {
 /// Boards this large have units of several rows, which are found among the open squares.
 #[test]
 fn each_solution_of_a_blocked_board_is_in_the_shard_that_its_first_rows_name() {
-    for (n, open_percent, rows) in [(13, 55, 2), (16, 40, 3), (18, 34, 4)] {
+    for (n, open_percent, rows) in [(13, 55, 2), (16, 40, 3), (18, 38, 4)] {
         let blocked = mostly_blocked(n, open_percent, 1);
         let all = naive::queens(n, &[], &blocked);
         let problem = Problem::with_squares(n, Vec::new(), blocked).unwrap();
