@@ -1,7 +1,7 @@
 //! Verdicts from text: the kernel for ordinary FENs, and the careful reader for the rest.
 
 use super::game::Variant;
-use super::kernel::Verdicts;
+use super::kernel::{Reports, Verdicts};
 use super::notation::Clocks;
 use super::position::Position;
 use super::state::GameState;
@@ -36,6 +36,27 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
         }
         verdicts.report(index % BLOCK).map_or_else(|| carefully(board.as_ref(), options), Ok)
     })
+}
+
+/// Like [`evaluate_all`], by runs of ordinary boards. A run may end in a board that is not.
+pub(crate) fn for_each_run(
+    boards: &[&[u8]],
+    options: &Options,
+    mut visit: impl FnMut(Reports, Option<Result<Report, Error>>),
+) {
+    let mut verdicts = Verdicts::<BLOCK>::new();
+    for block in boards.chunks(BLOCK) {
+        if options.size == Size::STANDARD {
+            verdicts.judge(block, &mut [], options.kernel);
+        }
+        let mut start = 0;
+        while start < block.len() {
+            let reports = verdicts.reports(start..block.len());
+            let end = start + reports.iter().len();
+            visit(reports, block.get(end).map(|board| carefully(board, options)));
+            start = end + 1;
+        }
+    }
 }
 
 /// For each board that the kernel answers, its position and its report.

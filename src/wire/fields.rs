@@ -1,5 +1,7 @@
 //! The fields of an encoded protobuf message, as slices of it.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 
 use crate::Error;
@@ -38,6 +40,15 @@ impl<'a> Fields<'a> {
     #[inline]
     pub fn offset(&self) -> usize {
         self.at
+    }
+
+    /// Passes over the next field if it has this number and under 128 bytes, and returns their place.
+    #[inline(always)]
+    pub fn next_short(&mut self, number: u8) -> Option<Range<usize>> {
+        let &[key, length] = self.message.get(self.at..)?.first_chunk()?;
+        let place = self.at + 2..self.at + 2 + usize::from(length);
+        let is_short = key == number << 3 | 2 && length < 0x80 && place.end <= self.message.len();
+        is_short.then_some(place).inspect(|place| self.at = place.end)
     }
 
     /// The next field's number and value.

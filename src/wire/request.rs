@@ -73,7 +73,12 @@ impl Batch {
                 (BATCH_ID, Value::Varint(value)) => *id = value,
                 _ => others.extend_from_slice(&message[start..end]),
             }
-            start = end;
+            // Nearly every field is one more short board.
+            let before = boards.len();
+            let short = std::iter::from_fn(|| fields.next_short(BOARDS));
+            let short = short.take(max_tasks.saturating_sub(tasks));
+            boards.extend(short.map(|place| place.start as u32..place.end as u32));
+            (start, tasks) = (fields.offset(), tasks + boards.len() - before);
         }
         Limits::check(
             "the number of tasks in the batch is",

@@ -7,7 +7,7 @@ use prost::Message;
 use super::fields::{put_delimited, put_joined, put_message, put_varint};
 use super::{convert, proto};
 use crate::Error;
-use crate::chess::{Column, Flags, Report};
+use crate::chess::{Column, Flags, Report, Reports};
 
 /// The answers to consecutive boards: a `BoardResults`, column by column.
 #[derive(Debug, Default)]
@@ -61,6 +61,21 @@ impl BoardRun {
                 self.push_columns(&report);
             }
             outcome => self.push_detailed(outcome, proto::BoardDetail::default()),
+        }
+    }
+
+    /// A column at a time, so that each loop is vectorised.
+    #[inline]
+    pub fn extend(&mut self, reports: Reports) {
+        self.verdicts
+            .extend(reports.iter().map(|report| proto::Verdict::from(report.verdict) as u8));
+        self.sides
+            .extend(reports.iter().map(|report| proto::Color::from(report.side_to_move) as u8));
+        let counts = || reports.iter().map(|report| report.legal_moves);
+        if counts().fold(0, |bits, count| bits | count) < 0x80 {
+            self.move_counts.extend(counts().map(|count| count as u8));
+        } else {
+            counts().for_each(|count| put_varint(&mut self.move_counts, count.into()));
         }
     }
 

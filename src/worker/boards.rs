@@ -79,7 +79,10 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let texts = texts(job, boards.clone());
     let is_simple = !fen && !explain && are_within_limit(job, &texts);
     if is_simple && columns.is_empty() {
-        chess::evaluate_all(&texts, options).for_each(|outcome| run.push(outcome));
+        chess::for_each_run(&texts, options, |reports, other| {
+            run.extend(reports);
+            other.into_iter().for_each(|outcome| run.push(outcome));
+        });
         return run;
     } else if is_simple && columns.iter().eq([Column::Fen]) {
         chess::for_each_fen(&texts, options, |outcome| {

@@ -23,11 +23,6 @@ impl<const N: usize> Columns<N> {
     pub(super) fn view(&mut self) -> View<'_> {
         View { boards: &mut self.boards, castling: &mut self.castling, black: &mut self.black }
     }
-
-    #[inline(always)]
-    pub(super) fn is_black(&self, index: usize) -> bool {
-        self.black[index] != 0
-    }
 }
 
 /// [`Columns`] of any length.
@@ -50,9 +45,15 @@ impl View<'_> {
         self.black[index] = Bitboard::ALL.only_if(turn == Color::Black).0;
     }
 
+    /// All ones where Black is to move.
+    #[inline(always)]
+    pub fn black<V: U64s>(&self, index: usize) -> V {
+        V::load(&self.black[index..])
+    }
+
     #[inline(always)]
     pub fn load<V: U64s>(&self, index: usize) -> Boards<V> {
-        let black_to_move = V::load(&self.black[index..]);
+        let black_to_move = self.black::<V>(index);
         let [straight, diagonal, short, black] = V::load_columns(&self.boards[index..]);
         let straight = straight.swap_bytes_where(black_to_move);
         let diagonal = diagonal.swap_bytes_where(black_to_move);

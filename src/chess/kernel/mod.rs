@@ -16,6 +16,8 @@ mod ranks;
 mod replay;
 mod screen;
 
+use std::ops::Range;
+
 use super::board::Board;
 use super::position::Position;
 use super::{Color, Flags, Report, Verdict};
@@ -36,7 +38,8 @@ pub(crate) struct Verdicts<const N: usize> {
 
 const MOVES: u64 = 0xffff;
 const IN_CHECK: u64 = 1 << 16;
-const ANSWERED: u64 = 1 << 17;
+const BLACK: u64 = 1 << 17;
+const ANSWERED: u64 = 1 << 18;
 
 impl<const N: usize> Verdicts<N> {
     pub fn new() -> Self {
@@ -61,16 +64,39 @@ impl<const N: usize> Verdicts<N> {
     /// `None` where the careful code must answer.
     #[inline]
     pub fn report(&self, index: usize) -> Option<Report> {
-        let outcome = self.outcomes[index];
-        let legal_moves = (outcome & MOVES) as u32;
-        (outcome & ANSWERED != 0).then(|| Report {
-            verdict: Verdict::new(outcome & IN_CHECK != 0, legal_moves),
-            side_to_move: if self.columns.is_black(index) { Color::Black } else { Color::White },
-            legal_moves,
-            draws: Flags::default(),
-            oddities: Flags::default(),
-            lone_king: false,
-        })
+        (self.outcomes[index] & ANSWERED != 0).then(|| report(self.outcomes[index]))
+    }
+
+    /// The reports from the start of the range on, up to the first that is missing.
+    #[inline]
+    pub fn reports(&self, range: Range<usize>) -> Reports<'_> {
+        let outcomes = &self.outcomes[range];
+        let answered = outcomes.iter().take_while(|&outcome| outcome & ANSWERED != 0).count();
+        Reports(&outcomes[..answered])
+    }
+}
+
+/// Those of consecutive boards, none of which has a draw or an oddity.
+#[derive(Clone, Copy)]
+pub(crate) struct Reports<'a>(&'a [u64]);
+
+impl Reports<'_> {
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Report> {
+        self.0.iter().map(|&outcome| report(outcome))
+    }
+}
+
+#[inline(always)]
+fn report(outcome: u64) -> Report {
+    let legal_moves = (outcome & MOVES) as u32;
+    Report {
+        verdict: Verdict::new(outcome & IN_CHECK != 0, legal_moves),
+        side_to_move: if outcome & BLACK != 0 { Color::Black } else { Color::White },
+        legal_moves,
+        draws: Flags::default(),
+        oddities: Flags::default(),
+        lone_king: false,
     }
 }
 
@@ -107,7 +133,9 @@ impl Routine for Judge<'_> {
         }
         for index in (0..self.texts.len()).step_by(S::U64s::LANES) {
             let outcomes = &mut self.outcomes[index..];
-            (S::U64s::load(outcomes) + judge_lanes(&self.columns.load(index))).store(outcomes);
+            let black = self.columns.black::<S::U64s>(index) & S::U64s::splat(BLACK);
+            (S::U64s::load(outcomes) + (judge_lanes(&self.columns.load::<S::U64s>(index)) | black))
+                .store(outcomes);
         }
     }
 }
