@@ -142,12 +142,11 @@ impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
 
     #[inline(always)]
     fn total(self) -> Self {
-        // SAFETY: the type exists only where AVX-512 does.
         if POPCOUNT {
-            self
-        } else {
-            Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) })
+            return self;
         }
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) })
     }
 }
 
