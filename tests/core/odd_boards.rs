@@ -99,6 +99,23 @@ const SAMPLES: [&str; 8] = [
     "10/4k5/10/P9/10/4K5 w moves a3a4",
 ];
 
+#[test]
+fn the_kernels_find_the_impossible_double_checks() {
+    let near = (0..25).map(|place| format!("{}{}", char::from(b'b' + place % 5), 2 + place / 5));
+    let near = near.filter(|square| square != "d4");
+    let pieces: Vec<_> = near
+        .flat_map(|square| "PNBRQ".chars().map(move |role| format!("{role}{square}")))
+        .collect();
+    let pairs = pieces
+        .iter()
+        .flat_map(|a| pieces.iter().map(move |b| format!("white Kh1 Ph3 {a} {b} black Kd4")));
+    let options = options(|o| o.side_to_move = Some(queenside::chess::Color::Black));
+    let fens: Vec<_> =
+        pairs.filter_map(|list| Some(Game::read(list, &options).ok()?.fen())).collect();
+    assert!(fens.len() > 10_000);
+    assert_batches_agree(&fens, options);
+}
+
 /// Each byte of these is changed to every other, has every other put before it, and is left out.
 #[test]
 fn the_kernels_read_a_fen_with_one_slip_as_the_careful_code_does() {

@@ -15,6 +15,8 @@ use crate::simd::U64s;
 pub(super) struct Counted<V> {
     pub moves: V,
     pub checkers: V,
+    /// Those on the king's file or rank.
+    pub straight_checkers: V,
     /// Where a piece that came or went would change the number of the sliders' and pawns' moves.
     pub ways: V,
 }
@@ -39,6 +41,7 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
     };
     let on_file = threats.scan(NORTH, king, straight & theirs, empty);
     let on_rank = threats.scan(EAST, king, straight & theirs, empty);
+    let straight_checkers = threats.check_lines & straight & theirs;
     let on_rising = threats.scan(NORTH_EAST, king, diagonal & theirs, empty);
     let on_falling = threats.scan(NORTH_WEST, king, diagonal & theirs, empty);
     let free = !(on_file | on_rank | on_rising | on_falling);
@@ -76,6 +79,7 @@ pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
     Counted {
         moves: (slides.tally + jumps + pawn_moves + king_moves.tally()).total(),
         checkers,
+        straight_checkers,
         ways: slides.ways | NORTH.step(pawns) | double_step | pawn_attacks_up(pawns),
     }
 }

@@ -167,7 +167,7 @@ impl Judge<'_> {
 
 #[inline(always)]
 fn judge_lanes<V: U64s>(boards: &Boards<V>) -> V {
-    let count::Counted { moves, checkers, .. } = count::count(boards);
-    let ordinary = screen::unusual(boards, checkers).is_zero();
+    let counted @ count::Counted { moves, checkers, .. } = count::count(boards);
+    let ordinary = screen::unusual(boards, &counted).is_zero();
     moves | (V::splat(IN_CHECK) & !checkers.is_zero()) | (V::splat(ANSWERED) & ordinary)
 }

@@ -1,5 +1,6 @@
 //! Picks out the boards that might be illegal, odd or drawn, so that the rest need no more checks.
 
+use super::count::Counted;
 use super::lanes::{Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST};
 use super::lanes::{king_zone, knight_attacks, pawn_attacks_down, without_first};
 use crate::chess::bitboard::Bitboard;
@@ -7,7 +8,7 @@ use crate::simd::U64s;
 
 /// Zero in the lanes whose report is certain to hold no error, oddity or draw.
 #[inline(always)]
-pub(super) fn unusual<V: U64s>(boards: &Boards<V>, checkers: V) -> V {
+pub(super) fn unusual<V: U64s>(boards: &Boards<V>, counted: &Counted<V>) -> V {
     let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, castling } =
         boards;
     let their_king = kings & theirs;
@@ -28,9 +29,19 @@ pub(super) fn unusual<V: U64s>(boards: &Boards<V>, checkers: V) -> V {
         | unusual_army(boards, theirs)
         | their_checkers & ours
         | castling & !may_castle
-        | without_first(checkers)
+        | unusual_check(boards, counted)
         | pawns & V::splat(Bitboard::BACK_RANKS.0)
         | only_minor_pieces
+}
+
+/// Zero for one checker, and for two of which one slides and that cannot be on one line with the king.
+#[inline(always)]
+fn unusual_check<V: U64s>(boards: &Boards<V>, counted: &Counted<V>) -> V {
+    let &Counted { checkers, straight_checkers, .. } = counted;
+    without_first(without_first(checkers))
+        | without_first(checkers & (boards.pawns | boards.knights))
+        | without_first(straight_checkers)
+        | without_first(checkers & !straight_checkers & !boards.knights)
 }
 
 #[inline(always)]
