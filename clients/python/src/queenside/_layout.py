@@ -53,12 +53,7 @@ class Layout:
         self._older = None if grades else older_form(request)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         self._may_be_unary = not is_slow and not asked.HasField("size")
-        # Slow boards travel in small batches, to spread well; so do boards with large answers.
-        has_lists = bool(_LISTS.intersection(self._wire))
-        self.batch_boards = 256 if not self._may_be_unary else 4096 if has_lists else 32_768
-        is_shallow = 0 < asked.mate.max_moves <= 2 and not asked.HasField("perft_depth")
-        self.batch_boards = 4096 if is_shallow and not (asked.plies or has_lists) else self.batch_boards
-        self.batch_boards = 4 if asked.mate.solution else self.batch_boards
+        self.batch_boards = _batch_boards(asked, is_slow)
 
     @staticmethod
     def of(options: BoardOptions, grades: bool) -> "Layout":
@@ -109,6 +104,19 @@ class Layout:
         results = gather(send(self._older.SerializeToString() + tasks, False), boards, False)
         take_from_details(results, self._wire)
         return results
+
+
+def _batch_boards(asked: pb.BoardOptions, is_slow: bool) -> int:
+    """Slow boards travel in small batches, to spread well; so do boards with large answers."""
+    has_lists = bool(_LISTS.intersection(asked.columns))
+    has_more = asked.HasField("perft_depth") or asked.plies or has_lists
+    if asked.mate.solution:
+        return 4
+    if 0 < asked.mate.max_moves <= 2 and not has_more:
+        return 4096
+    if is_slow or asked.HasField("size"):
+        return 256
+    return 4096 if has_lists else 32_768
 
 
 @lru_cache(maxsize=64)
