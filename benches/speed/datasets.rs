@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::Command;
 
+use queenside::Kernel;
+
 use crate::inputs;
 use crate::measure::{cost, peer_verdict, race, read_timing};
 use crate::support::Folder;
@@ -16,17 +18,33 @@ pub fn least_cpu(folder: &Folder, words: &str) -> f64 {
     race(5, 1, |_| (0, cost(folder.command(words)).cpu_seconds))[0]
 }
 
+/// `QUEENSIDE_BENCH_OTHER` may name another build of the program, to measure beside this one.
 pub fn files() {
     let (positions, folder) = (inputs::positions(), Folder::new());
-    write_repeated(&folder, "boards.fen", &positions.join("\n"), 20);
-    let ours = least_cpu(&folder, "eval boards.fen -o out.csv") / (20 * positions.len()) as f64;
-    let peer = peer_verdict(&positions);
-    println!(
-        "  FEN file to CSV: peer {:.0} ns, ours {:.0} ns a board ({:.1}x)",
-        1e9 * peer,
-        1e9 * ours,
-        peer / ours
-    );
+    let own =
+        Kernel::available().map(|kernel| (env!("CARGO_BIN_EXE_queenside").into(), kernel.name()));
+    let builds: Vec<(String, _)> =
+        own.chain(std::env::var("QUEENSIDE_BENCH_OTHER").map(|other| (other, ""))).collect();
+    for (flags, copies) in [("", 20), ("--fen", 20), ("--mate 1", 4), ("--mate 2", 2)] {
+        write_repeated(&folder, "boards.fen", &positions.join("\n"), copies);
+        let times = race(7, 1 + builds.len(), |at| {
+            let Some((program, kernel)) = builds.get(at) else {
+                return (0, peer_verdict(&positions));
+            };
+            let mut command = Command::new(program);
+            command
+                .args(format!("eval boards.fen -o out.csv --threads 1 {flags}").split_whitespace());
+            command.current_dir(folder.path("")).env("QUEENSIDE_KERNEL", kernel);
+            (0, cost(command).cpu_seconds / (copies * positions.len()) as f64)
+        });
+        let peer = times[builds.len()];
+        print!("  FENs to CSV {flags:<8}: the peer's verdict {:.0} ns", 1e9 * peer);
+        for ((_, kernel), time) in builds.iter().zip(times) {
+            let name = if kernel.is_empty() { "the other" } else { kernel };
+            print!(", {name} {:.0} ({:.2}x)", 1e9 * time, peer / time);
+        }
+        println!();
+    }
 }
 
 /// The seconds for each row of one job of `python_jobs.py`.

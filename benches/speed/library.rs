@@ -1,13 +1,15 @@
 //! The solver core, on one thread unless a line says otherwise.
 
+use std::process::Command;
 use std::time::Instant;
 
 use queenside::chess::{self, Game, Keys, MateQuery, MateSolver, Options, Position, Verdict};
-use queenside::queens::{self, CountQuery, Problem, Shard};
+use queenside::queens::{self, Cell, CountQuery, Problem, Shard};
 use queenside::{Effort, Kernel};
 
 use crate::inputs;
-use crate::measure::{peer, race, timed};
+use crate::measure::{Timing, peer, race, timed};
+use crate::support::finish;
 
 fn alone(kernel: Kernel) -> Effort {
     Effort::default().kernel(kernel).threads(1).perft_hash_mib(0)
@@ -26,7 +28,7 @@ fn beside_peer(
     ours: impl Fn(Kernel) -> u64,
 ) {
     let kernels: Vec<_> = Kernel::available().collect();
-    let times = race(5, 1 + kernels.len(), |at| {
+    let times = race(if job == "verdicts" { 15 } else { 3 }, 1 + kernels.len(), |at| {
         if at == 0 { peer(job, boards) } else { timed(|| ours(kernels[at - 1])) }
     });
     print!("  {label:<28} peer {:.0} {}", times[0] * unit.0, unit.1);
@@ -63,7 +65,7 @@ pub fn perft() {
         vec!["r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1".into()];
     let many = inputs::positions().into_iter().step_by(400).collect();
     for (label, boards, depth) in
-        [("300 positions", many, 4), ("start", start, 6), ("Kiwipete", kiwipete, 5)]
+        [("300 positions", many, 4), ("start", start, 7), ("Kiwipete", kiwipete, 5)]
     {
         beside_peer(
             &format!("{label}, depth {depth}"),
@@ -72,10 +74,24 @@ pub fn perft() {
             (1e3, "ms"),
             |kernel| games(&boards).map(|game| game.perft(depth, alone(kernel)).unwrap()).sum(),
         );
+        let depth = depth.min(6);
         let ours = || boards.iter().map(|fen| walk(&fen.parse().unwrap(), depth)).sum();
         let job = format!("perft {depth}");
         let times = race(5, 2, |at| if at == 0 { peer(&job, &boards) } else { timed(ours) });
         println!("    written on Position: {:.0} ms ({:.2}x)", 1e3 * times[1], times[0] / times[1]);
+    }
+}
+
+pub fn perft_table() {
+    let start = Game::read("startpos", &Options::default()).unwrap();
+    for kernel in Kernel::available().filter(|&kernel| kernel != Kernel::PORTABLE) {
+        let count = |mib| timed(|| start.perft(8, alone(kernel).perft_hash_mib(mib)).unwrap());
+        let times = race(2, 2, |at| count([0, 32][at]));
+        let ratio = times[0] / times[1];
+        println!(
+            "  {kernel}, start to depth 8: {:.1} s, and {:.2} s with 32 MiB ({ratio:.1}x)",
+            times[0], times[1]
+        );
     }
 }
 
@@ -122,19 +138,33 @@ fn count_shard(n: u32, index: u32, count: u32) -> u64 {
     Problem::new(n).unwrap().count(query, alone(Kernel::default())).unwrap().solutions
 }
 
+/// Kluev's program counts the one N that it was built for, and its argument is the number of threads.
+fn kluevs_count(program: &str) -> Timing {
+    let outcome = finish(Command::new(program).arg("1"), b"").exits(0);
+    let after =
+        |name| outcome.text().split_once(name).unwrap().1.split_whitespace().next().unwrap();
+    (after("Result:").parse().unwrap(), after("time:").parse().unwrap())
+}
+
 pub fn queens() {
     let plain = race(2, 1, |_| peer("queens 16", &[]))[0];
     println!("  B, the plain backtracker at N = 16: {plain:.2} s");
     let count = |n, effort| timed(|| queens::count(n, effort).unwrap());
-    for (n, rounds) in [(16, 5), (17, 3), (18, 3), (19, 2)] {
+    for (n, rounds) in [(16, 15), (17, 5), (18, 3), (19, 2)] {
         let kernels: Vec<_> =
             Kernel::available().filter(|&kernel| n == 16 || kernel != Kernel::PORTABLE).collect();
-        let times = race(rounds, kernels.len(), |at| count(n, alone(kernels[at])));
-        let cells = kernels
-            .iter()
-            .zip(times)
-            .map(|(kernel, time)| format!("{kernel} {time:.3} s = {:.4} B", time / plain));
-        println!("  N = {n}: {}", cells.collect::<Vec<_>>().join(", "));
+        let kluev =
+            std::env::var("QUEENSIDE_BENCH_KLUEV").ok().map(|prefix| format!("{prefix}{n}"));
+        let times = race(rounds, kernels.len() + kluev.iter().len(), |at| match kernels.get(at) {
+            Some(&kernel) => count(n, alone(kernel)),
+            None => kluevs_count(kluev.as_ref().unwrap()),
+        });
+        let (name, peer) = times.get(kernels.len()).map_or(("B", plain), |&time| ("Kluev", time));
+        print!("  N = {n}: {name} {peer:.3} s");
+        for (kernel, time) in kernels.iter().zip(times) {
+            print!(", {kernel} {time:.3} ({:.1}x)", peer / time);
+        }
+        println!();
     }
     for n in [17, 18] {
         let times = race(5, 2, |at| count(n, Effort::default().threads(at + 1)));
@@ -144,6 +174,28 @@ pub fn queens() {
         timed(|| (0..[1, 1000][at]).map(|index| count_shard(18, index, [1, 1000][at])).sum())
     });
     println!("  N = 18 in 1,000 shards: {:+.1}%", 100.0 * (times[1] / times[0] - 1.0));
+}
+
+/// Boards of 28 by 28 with no solution, whose squares are blocked at random.
+pub fn blocked() {
+    let (effort, mut seconds) = (alone(Kernel::default()), [0.0; 3]);
+    let problems = (0..).map(|seed| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let cells = (0..28).flat_map(|row| (0..28).map(move |column| Cell { row, column }));
+        Problem::with_squares(28, Vec::new(), cells.filter(|_| rng.f64() < 0.76).collect()).unwrap()
+    });
+    for problem in problems.filter(|problem| problem.solve(effort) == Ok(None)).take(20) {
+        let times = race(5, 3, |at| {
+            timed(|| match at {
+                0 => problem.solve(effort).unwrap().iter().len() as u64,
+                1 => problem.count(CountQuery::default(), effort).unwrap().solutions,
+                _ => problem.list(10, None, effort).unwrap().solutions.len() as u64,
+            })
+        });
+        seconds.iter_mut().zip(times).for_each(|(sum, time)| *sum += time);
+    }
+    let [one, count, list] = seconds.map(|sum| 1e3 * sum / 20.0);
+    println!("  ms to prove it: one solution {one:.1}, a count {count:.1}, a list {list:.1}");
 }
 
 /// Shards are alike on average, so a few of very many tell the time of all.

@@ -16,13 +16,15 @@ mod service;
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 18] = [
+const PARTS: [(&str, bool, fn()); 20] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
+    ("table", true, library::perft_table),
     ("mate", true, library::mate),
     ("deep", true, deep_mates::solved_by_length),
     ("queens", true, library::queens),
+    ("blocked", true, library::blocked),
     ("service", true, service::under_stress),
     ("goodput", true, overload::goodput),
     ("memory", true, overload::memory),

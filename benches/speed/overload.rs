@@ -24,9 +24,9 @@ pub fn goodput() {
     let (worker, folder) = (Worker::start(""), Folder::new());
     folder.write("start.fen", START);
     for job in [
-        "--input start.fen --perft 6 --deadline 5s",
-        "--input start.fen --perft 6 --deadline 1s",
-        "--input start.fen --perft 5 --deadline 200ms",
+        "--input start.fen --perft 6 --no-perft-hash --deadline 5s",
+        "--input start.fen --perft 6 --no-perft-hash --deadline 1s",
+        "--input start.fen --perft 5 --no-perft-hash --deadline 200ms",
         "--mate 3 --batch 10 --deadline 1s",
     ] {
         let in_time = |flags: &str| {
