@@ -29,10 +29,11 @@ pub(super) struct Table {
     deep: Range<usize>,
 }
 
-/// A position and a depth, and their bucket. In one search the depth settles whose turn it is.
+/// A position and a depth, and their bucket.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     planes: [u64; 4],
+    /// Twice the depth, and one more with Black to move.
     depth: u8,
     search: u64,
     bucket: &'a Bucket,
@@ -63,7 +64,7 @@ impl Table {
         let part = if depth == 2 { &self.shallow } else { &self.deep };
         let hash = buckets::hash(&[planes[0] ^ u64::from(depth), planes[1], planes[2], planes[3]]);
         let bucket = buckets::pick(&self.memory.all()[part.clone()], hash);
-        Entry { planes, depth: depth as u8, search: self.search, bucket }
+        Entry { planes, depth: 2 * depth as u8 + position.turn as u8, search: self.search, bucket }
     }
 }
 
