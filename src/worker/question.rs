@@ -40,10 +40,12 @@ impl Footprint {
     /// A search of a game tree, whose table is paid for already.
     pub const LIGHT: Self = Self { strand: 128 << 10, answer: 0 };
 
-    /// A solution is held as a tree, as text, and encoded.
+    /// A solution is held as a tree, as text, and encoded. Perft holds the subtrees that wait.
     pub fn of_search(questions: &Questions) -> Self {
         if questions.want_solution() {
             Self { strand: 8 << 20, answer: 2 << 20 }
+        } else if questions.perft_depth.is_some() {
+            Self { strand: 512 << 10, answer: 0 }
         } else {
             Self::LIGHT
         }
