@@ -52,7 +52,7 @@ impl Questions {
         let is_short = |query: MateQuery| query.max_moves <= Sieve::MAX_MOVES && !query.solution;
         let has_more =
             self.perft_depth.is_some() || self.plies || self.explain || self.have_lists();
-        self.mate.is_some_and(is_short) && !has_more
+        self.mate.is_some_and(is_short) && !has_more && self.options.size == Size::STANDARD
     }
 
     /// Whether an answer may take kilobytes.

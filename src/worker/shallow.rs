@@ -11,8 +11,11 @@ use super::metrics::TaskKind;
 use super::question::{Begun, Question};
 use super::searches::{Findings, Searches};
 use crate::Error;
-use crate::search::{Search, Strand, lock, without_pausing};
+use crate::search::{Search, Strand, lock, pause, without_pausing};
 use crate::wire::{Answers, BoardRun};
+
+/// The searches pause by their own work. A longer text than this takes a while to read.
+const LONG_TEXT: usize = 256;
 
 struct ShallowMates {
     job: Arc<Job>,
@@ -35,7 +38,11 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let mut sieve = job.context.solver.sieve(questions.mate.expect("it asks for a mate"));
     let mut run = BoardRun::new(boards.start, boards.len(), questions.columns);
     let mut results = Vec::with_capacity(boards.len());
-    for board in judged(job, boards.start, &texts) {
+    for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
+        if job.batch.board(index).len() + job.batch.played(index).map_or(0, <[u8]>::len) > LONG_TEXT
+        {
+            pause().await;
+        }
         let board = match board {
             Ok(board) => board,
             Err(error) => {
