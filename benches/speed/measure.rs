@@ -56,9 +56,10 @@ pub fn read_timing(command: &mut Command, input: &str) -> Timing {
     (checksum.parse().unwrap(), seconds.parse().unwrap())
 }
 
-/// cozy-chess's seconds for a verdict.
+/// cozy-chess's seconds for a verdict. It runs for about as long as a round of ours does, since the
+/// least of short rounds is lower on a shared machine.
 pub fn peer_verdict(boards: &[String]) -> f64 {
-    race(3, 1, |_| peer("verdicts", boards))[0] / boards.len() as f64
+    peer("verdicts", &[boards; 8].concat()).1 / (8 * boards.len()) as f64
 }
 
 pub struct Cost {

@@ -26,7 +26,7 @@ impl Load {
     }
 
     /// The worker's CPU seconds for each board.
-    fn cpu(&self, worker: &Worker, seconds: u32) -> f64 {
+    fn cpu(&self, worker: &Worker, millis: u32) -> f64 {
         let used = || {
             (
                 worker.process.cpu_ticks().unwrap() as f64 / 100.0,
@@ -34,7 +34,7 @@ impl Load {
             )
         };
         let before = used();
-        self.run(worker, &format!("--duration {seconds}s"));
+        self.run(worker, &format!("--duration {millis}ms"));
         let after = used();
         (after.0 - before.0) / (after.1 - before.1)
     }
@@ -52,9 +52,9 @@ pub fn worker_cpu() {
             _ = command.env("QUEENSIDE_KERNEL", kernel.name())
         });
         let least = |(peer, ours): (f64, f64), _| {
-            (peer.min(measure::peer_verdict(&positions)), ours.min(load.cpu(&worker, 2)))
+            (peer.min(measure::peer_verdict(&positions)), ours.min(load.cpu(&worker, 700)))
         };
-        let (peer, ours) = (0..3).fold((f64::MAX, f64::MAX), least);
+        let (peer, ours) = (0..12).fold((f64::MAX, f64::MAX), least);
         println!(
             "  {kernel}: peer {:.0} ns, the worker's CPU {:.0} ns a board ({:.1}x)",
             1e9 * peer,
@@ -87,7 +87,7 @@ pub fn under_stress() {
             _ = command.env("RUST_LOG", format!("{level},queenside::cli=info"))
         })
     });
-    let costs = measure::race(8, 2, |at| (0, load.cpu(&workers[at], 1)));
+    let costs = measure::race(8, 2, |at| (0, load.cpu(&workers[at], 1000)));
     println!(
         "  tracing at its default level: {:+.1}% CPU a board",
         100.0 * (costs[1] / costs[0] - 1.0)
