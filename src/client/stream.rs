@@ -142,24 +142,24 @@ impl BatchStream {
         loop {
             let limit = allowed_silence(&self.sent);
             tokio::select! {
-                            biased;
-                            response = exchange.response() => {
-                                heard = Instant::now();
-            *lock(&member.heard) = Some(heard.into_std());
-                                if absorb(&mut self.sent, &queue.0, response?)? {
-                                    self.backoff = Backoff::new();
-                                }
-                            }
-                            order = next_order(member, &queue), if self.sent.len() < window => {
-                                heard = if self.sent.is_empty() { Instant::now() } else { heard };
-                                // The queue is as long as the window, so this fails only on a stream that is
-                                // closed, and the responses then say why.
-                                let _ = exchange.requests.try_send(order.attempt());
-                                self.sent.insert(count, order);
-                                count += 1;
-                            }
-                            () = sleep(limit.saturating_sub(heard.elapsed())) => return Err(Loss::Silence(limit)),
-                        }
+                biased;
+                response = exchange.response() => {
+                    heard = Instant::now();
+                    *lock(&member.heard) = Some(heard.into_std());
+                    if absorb(&mut self.sent, &queue.0, response?)? {
+                        self.backoff = Backoff::new();
+                    }
+                }
+                order = next_order(member, &queue), if self.sent.len() < window => {
+                    heard = if self.sent.is_empty() { Instant::now() } else { heard };
+                    // The queue is as long as the window, so this fails only on a stream that is
+                    // closed, and the responses then say why.
+                    let _ = exchange.requests.try_send(order.attempt());
+                    self.sent.insert(count, order);
+                    count += 1;
+                }
+                () = sleep(limit.saturating_sub(heard.elapsed())) => return Err(Loss::Silence(limit)),
+            }
         }
     }
 
