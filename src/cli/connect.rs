@@ -105,23 +105,12 @@ pub(super) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
     runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
 }
 
-/// Starts a worker on `runtime`, and makes `copies` connections to it on `carrier`.
-pub(super) fn embed(
-    config: Config,
-    copies: usize,
-    runtime: &Runtime,
-    carrier: &Runtime,
-) -> Result<Vec<Remote>, Failure> {
+/// Starts a worker on `runtime`.
+pub(super) fn embed(config: Config, runtime: &Runtime) -> Result<Remote, Failure> {
     let limits =
         Limits { max_task_time: None, max_queens: crate::queens::MAX_COUNTED, ..config.limits };
     let server = Server::new(Config { limits, ..config }).map_err(Failure::usage)?;
-    let handle = runtime.handle().clone();
-    let connect = move || {
-        let _entered = handle.enter();
-        server.connect_in_process()
-    };
-    let _entered = carrier.enter();
-    Ok((0..copies).map(|_| Remote::in_process(connect.clone())).collect())
+    Ok(Remote::in_process(server.in_process(runtime.handle().clone())))
 }
 
 /// Connections, and what they run on.
@@ -155,7 +144,7 @@ impl WorkerArgs {
         let remotes = if self.is_embedded() {
             let (kernel, hash_mib) = (kernel()?, self.hash_mib);
             let config = Config { threads, kernel, hash_mib, ..Config::default() };
-            embed(config, copies, &runtime, carrier)?
+            vec![embed(config, &runtime)?; copies]
         } else {
             self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
         };

@@ -178,7 +178,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         ..Limits::DEFAULT
     };
     let judge = Config { kernel: Kernel::PORTABLE, limits, ..Config::default() };
-    let judge = connect::embed(judge, 1, &generator, &generator)?.remove(0);
+    let judge = connect::embed(judge, &generator)?;
     let connections = args.workers.connect(args.connections as usize, Some(&generator))?;
     for remote in &connections.remotes {
         let unusable = |status| {

@@ -4,19 +4,18 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::uri::{PathAndQuery, Uri};
-use hyper_util::rt::TokioIo;
 use prost::Message;
-use tokio::io::DuplexStream;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status, Streaming};
+use tower::ServiceExt;
 
 use super::error::ClientError;
 use crate::wire::health::health_check_response::ServingStatus;
-use crate::wire::{self, RawCodec, health, proto};
+use crate::wire::{self, RawCodec, Transport, health, proto};
 
 /// For a connection to be made, a small call to be answered, or a ping to come back.
 const PROMPT_TIME: Duration = Duration::from_secs(5);
@@ -78,7 +77,7 @@ pub(crate) struct Remote {
     pub name: String,
     /// It shares our process, so it is silent only while we are suspended too.
     pub is_embedded: bool,
-    channel: Channel,
+    transport: Transport,
     token: Option<AsciiMetadataValue>,
 }
 
@@ -128,7 +127,10 @@ impl Remote {
             Some("https") => Some(credentials.tls()),
             _ => return Err(format!("the server {address:?} must start with http:// or https://")),
         };
-        let mut endpoint = tuned(Endpoint::from(uri))
+        let mut endpoint = Endpoint::from(uri)
+            .max_frame_size(wire::FRAME_BYTES)
+            .initial_stream_window_size(2 << 20)
+            .initial_connection_window_size(64 << 20)
             .connect_timeout(PROMPT_TIME)
             .http2_keep_alive_interval(PROMPT_TIME)
             .keep_alive_timeout(PROMPT_TIME);
@@ -137,21 +139,17 @@ impl Remote {
                 .tls_config(tls)
                 .map_err(|cause| format!("cannot set up TLS: {}", root_cause(&cause)))?;
         }
+        let channel = endpoint.connect_lazy().map_err(|cause| Status::from_error(cause.into()));
         Ok(Self {
             name: address.to_owned(),
             is_embedded: false,
-            channel: endpoint.connect_lazy(),
+            transport: Transport::new(channel),
             token: credentials.token.clone(),
         })
     }
 
-    pub fn in_process(connect: impl Fn() -> DuplexStream + Send + 'static) -> Self {
-        let connector = tower::service_fn(move |_| {
-            std::future::ready(std::io::Result::Ok(TokioIo::new(connect())))
-        });
-        let channel =
-            tuned(Endpoint::from_static("http://embedded")).connect_with_connector_lazy(connector);
-        Self { name: "the embedded worker".into(), is_embedded: true, channel, token: None }
+    pub fn in_process(transport: Transport) -> Self {
+        Self { name: "the embedded worker".into(), is_embedded: true, transport, token: None }
     }
 
     /// Behind a proxy, another try may reach another worker than one that is frozen.
@@ -215,8 +213,8 @@ impl Remote {
         .await
     }
 
-    async fn ready(&self) -> Result<Grpc<Channel>, Status> {
-        let mut grpc = Grpc::new(self.channel.clone());
+    async fn ready(&self) -> Result<Grpc<Transport>, Status> {
+        let mut grpc = Grpc::new(self.transport.clone());
         grpc.ready().await.map_err(|cause| Status::unavailable(root_cause(&cause)))?;
         Ok(grpc)
     }
@@ -228,13 +226,6 @@ impl Remote {
         }
         request
     }
-}
-
-fn tuned(endpoint: Endpoint) -> Endpoint {
-    endpoint
-        .max_frame_size(wire::FRAME_BYTES)
-        .initial_stream_window_size(2 << 20)
-        .initial_connection_window_size(64 << 20)
 }
 
 async fn promptly<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {

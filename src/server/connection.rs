@@ -15,6 +15,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
 
 use super::link::{Link, Standing};
 use super::routes;
@@ -87,7 +88,7 @@ fn first_call_time(server: &Shared, standing: Standing) -> Duration {
     if standing == Standing::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
 }
 
-pub(super) async fn serve(
+async fn serve(
     server: Arc<Shared>,
     io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     standing: Standing,
@@ -104,14 +105,14 @@ pub(super) async fn serve(
         .initial_stream_window_size(window)
         // With a smaller window, one stream that is not read would starve the others.
         .initial_connection_window_size(window.saturating_mul(streams).min(i32::MAX as u32))
-        .keep_alive_interval((standing != Standing::Trusted).then_some(SILENCE))
+        .keep_alive_interval(SILENCE)
         .keep_alive_timeout(2 * SILENCE)
         .auto_date_header(false);
 
     let link = Arc::new(Link::new(Arc::clone(&server), standing));
-    let service = hyper::service::service_fn(|request| {
+    let service = hyper::service::service_fn(|request: http::Request<_>| {
         link.used.store(true, Ordering::Relaxed);
-        routes::respond(Arc::clone(&link), request)
+        routes::respond(Arc::clone(&link), request.map(Body::new))
     });
     let is_wanted = || standing != Standing::Surplus && link.used.load(Ordering::Relaxed);
     let unwanted = async {

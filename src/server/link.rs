@@ -67,7 +67,7 @@ impl Link {
         let is_neglected = |(since, lease): &(Instant, Weak<Lease>)| {
             lease.strong_count() > 0 && since.elapsed() >= self.server.stall_timeout
         };
-        while self.standing == Standing::Trusted || !lock(&self.ended).iter().any(is_neglected) {
+        while !lock(&self.ended).iter().any(is_neglected) {
             tokio::time::sleep(10 * TICK).await;
         }
     }

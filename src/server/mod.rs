@@ -31,21 +31,24 @@ mod tests;
 
 use std::sync::Arc;
 
-use tokio::io::DuplexStream;
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use tonic::Status;
 
 use crate::Error;
 pub use crate::wire::Limits;
+use crate::wire::Transport;
 pub(crate) use crate::worker::Memory;
 pub use crate::worker::TraceParent;
 use crate::worker::{Settings, Worker};
 pub use access::Access;
 pub use config::Config;
-use link::{Standing, TICK};
+use link::{Link, Standing, TICK};
 use shared::{LINGER, Shared};
 
 /// The files that a worker may have open beside `max_connections`: surplus connections, those for
@@ -121,11 +124,16 @@ impl Server {
         self.0.aborting.cancel();
     }
 
-    /// A connection that needs no port.
-    pub(crate) fn connect_in_process(&self) -> DuplexStream {
-        let (client, server) = tokio::io::duplex(1 << 20);
-        self.0.connections.spawn(connection::serve(Arc::clone(&self.0), server, Standing::Trusted));
-        client
+    /// Takes gRPC calls with no HTTP/2 beneath them, and runs them on `runtime`.
+    pub(crate) fn in_process(&self, runtime: Handle) -> Transport {
+        let link = Arc::new(Link::new(Arc::clone(&self.0), Standing::Trusted));
+        Transport::new(tower::service_fn(move |request| {
+            let call = runtime.spawn(routes::respond(Arc::clone(&link), request));
+            AbortOnDropHandle::new(call).map(|outcome| match outcome {
+                Ok(Ok(response)) => Ok(response),
+                Err(cause) => Err(Status::internal(cause.to_string())),
+            })
+        }))
     }
 
     /// A client closes its connection after GOAWAY. One that does not has a moment for the calls that

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use arrayvec::ArrayVec;
 use bytes::{Buf, Bytes};
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use tokio::time::{sleep, timeout};
 use tonic::Status;
+use tonic::body::Body;
 
 use super::link::{Link, TICK};
 use super::responses::PREFIX_BYTES;
@@ -26,7 +26,7 @@ const RETRY_MEMORY: Duration = Duration::from_millis(10);
 
 pub(super) struct Requests {
     link: Arc<Link>,
-    body: Incoming,
+    body: Body,
     /// Read from the body, and not used yet.
     chunk: Bytes,
     encoding: Option<http::HeaderValue>,
@@ -41,12 +41,12 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    pub fn of_batches(link: &Arc<Link>, request: http::Request<Incoming>) -> Self {
+    pub fn of_batches(link: &Arc<Link>, request: http::Request<Body>) -> Self {
         let max_batch_bytes = Some(link.server.worker.settings().limits.max_message_bytes);
         Self { max_batch_bytes, ..Self::of_small_messages(link, request) }
     }
 
-    pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Incoming>) -> Self {
+    pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Body>) -> Self {
         Self {
             link: Arc::clone(link),
             encoding: request.headers().get("grpc-encoding").cloned(),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{Method, Request, Response, StatusCode, header};
-use hyper::body::Incoming;
 use tonic::Status;
 use tonic::body::Body;
 
@@ -20,7 +19,7 @@ use crate::worker::{PROGRESS_INTERVAL, Refusal, Shape};
 
 pub(super) async fn respond(
     link: Arc<Link>,
-    request: Request<Incoming>,
+    request: Request<Body>,
 ) -> Result<Response<Body>, Infallible> {
     if let Some(status) = why_not_grpc(&request) {
         let mut response = Response::new(Body::empty());
@@ -32,7 +31,7 @@ pub(super) async fn respond(
 }
 
 /// A gRPC error has the status 200, which any other client would take for success.
-fn why_not_grpc(request: &Request<Incoming>) -> Option<StatusCode> {
+fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
     let content_type =
         request.headers().get(header::CONTENT_TYPE).and_then(|text| text.to_str().ok());
     let media_type =
@@ -44,7 +43,7 @@ fn why_not_grpc(request: &Request<Incoming>) -> Option<StatusCode> {
     (request.method() != Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED)
 }
 
-async fn route(link: &Arc<Link>, request: Request<Incoming>) -> Result<Response<Body>, Status> {
+async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body>, Status> {
     let (server, small) = (&link.server, |request| Requests::of_small_messages(link, request));
     match request.uri().path() {
         wire::health::CHECK => health::check(server, small(request)).await.map(once),

@@ -19,6 +19,9 @@ mod response;
 #[cfg(feature = "server")]
 mod schema;
 
+use tonic::body::Body;
+use tower::util::BoxCloneSyncService;
+
 #[cfg(any(feature = "client", test))]
 pub(crate) use batch_writer::{BatchWriter, Expected, OlderForm};
 #[cfg(feature = "client")]
@@ -37,3 +40,7 @@ pub(crate) use response::{Answers, BoardRun, GamePart, Response};
 
 /// HTTP/2 frames this large cost less a byte than the default 16 KiB.
 pub(crate) const FRAME_BYTES: u32 = 256 << 10;
+
+/// What carries gRPC calls to a worker.
+pub(crate) type Transport =
+    BoxCloneSyncService<http::Request<Body>, http::Response<Body>, tonic::Status>;
