@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tonic::Status;
 
-use super::run::{BoardAnswer, Run, broken};
+use super::run::{BoardAnswer, Run, Undetailed, broken};
 use crate::wire::{Expected, proto};
 
 #[derive(Clone, Debug, Default)]
@@ -95,6 +95,12 @@ impl Reply {
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {
         let run = self.boards[index].and_then(|run| self.runs.get(run as usize));
         run.map_or_else(BoardAnswer::default, |run| run.get(index - run.first_index))
+    }
+
+    /// Some of the answers from this board on, if it is answered.
+    pub fn undetailed(&self, index: usize) -> Option<Undetailed<'_>> {
+        let run = self.runs.get(self.boards[index]? as usize)?;
+        Some(Undetailed::new(run, index - run.first_index))
     }
 
     /// The answer about one position of a game, unless it has ended before.

@@ -55,6 +55,30 @@ impl<'a> BoardAnswer<'a> {
     }
 }
 
+/// A run's answers from one row on, until one has a detail.
+#[derive(Clone, Copy)]
+pub(crate) struct Undetailed<'a> {
+    run: &'a Run,
+    first_row: usize,
+}
+
+impl<'a> Undetailed<'a> {
+    pub(super) fn new(run: &'a Run, first_row: usize) -> Self {
+        Self { run, first_row }
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = BoardAnswer<'a>> {
+        let (slots, texts) = (&self.run.slots[self.first_row..], &self.run.texts[..]);
+        slots.iter().zip(self.first_row..).map_while(move |(slot, row)| {
+            let Slot { verdict, side_to_move, legal_moves, detail } = *slot;
+            let answer =
+                BoardAnswer { verdict, side_to_move, legal_moves, detail: None, texts, row };
+            (detail == u32::MAX).then_some(answer)
+        })
+    }
+}
+
 pub(super) fn broken(what: &str) -> Status {
     Status::data_loss(format!("the worker broke the contract: {what}"))
 }

@@ -47,7 +47,13 @@ impl<'a> Answer<'a> {
 
         let checks = chunk.checks(index);
         let verified = if checks.is_empty() { None } else { verify(checks, replies) };
-        Self { number, chunk, index, ply: None, comment: "", board, queens, error, verified }
+        Self { queens, error, verified, ..Self::ordinary(number, chunk, index, board) }
+    }
+
+    #[inline(always)]
+    pub fn ordinary(number: u64, chunk: &'a Chunk, index: usize, board: BoardAnswer<'a>) -> Self {
+        let (ply, queens, error, verified) = (None, None, None, None);
+        Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
     }
 
     /// One for each position of the row's game.
@@ -71,17 +77,7 @@ impl<'a> Answer<'a> {
                 .filter(|_| board.text(Column::Played).is_some())
                 .unwrap_or_default();
             let ply = board.verdict.and(Some(ply));
-            Some(Self {
-                number,
-                chunk,
-                index,
-                ply,
-                comment,
-                board,
-                queens: None,
-                error,
-                verified: None,
-            })
+            Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
         })
     }
 
@@ -104,7 +100,7 @@ impl<'a> Answer<'a> {
         self.board.text(Column::Fen)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn played_status(&self) -> Option<MoveStatus> {
         self.board.text(Column::PlayedStatus)?.parse().ok()
     }

@@ -12,7 +12,7 @@ use crate::client::Reply;
 use crate::wire::BatchWriter;
 
 /// Where a task's answer will be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Place {
     pub batch: u32,
     pub index: u32,

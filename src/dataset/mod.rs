@@ -20,6 +20,7 @@ mod pool;
 mod read;
 mod resume;
 mod source;
+mod stretch;
 mod tally;
 mod verify;
 mod write;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
+use super::stretch::Stretch;
 use super::verify::Finding;
 use crate::chess::{Column, Verdict};
 
@@ -50,6 +51,14 @@ impl Tally {
         self.plies += more.plies;
         self.statuses.iter_mut().zip(more.statuses).for_each(|(rows, more)| *rows += more);
         self.mating += more.mating;
+    }
+
+    /// Takes in rows that are all kept.
+    pub(super) fn add_stretch(&mut self, stretch: &Stretch) {
+        self.rows += stretch.rows.len() as u64;
+        for answer in stretch.answers() {
+            self.add(&answer, true);
+        }
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ use crate::dataset::error::DatasetError;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
+use crate::dataset::stretch::Stretch;
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Part, PartBuilder};
 
@@ -47,7 +48,7 @@ impl Encoder {
     fn encode(
         &self,
         chunk: &Chunk,
-        rows: Range<usize>,
+        mut rows: Range<usize>,
         replies: &[Reply],
         rows_before: u64,
     ) -> io::Result<Encoded> {
@@ -55,8 +56,17 @@ impl Encoder {
         let notes = chunk.notes.iter().filter(|_| rows.start == 0);
         let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
         let (mut tally, mut notes) = (Tally::default(), notes.collect::<Vec<_>>());
-        for index in rows {
+        let keeps_every_row = !self.plies && self.filter.classes().next().is_none();
+        while let Some(index) = rows.next() {
             let number = rows_before + 1 + index as u64;
+            if keeps_every_row
+                && let Some(stretch) = Stretch::starting(number, chunk, index..rows.end, replies)
+            {
+                tally.add_stretch(&stretch);
+                builders[0].add_stretch(&stretch);
+                rows.start = stretch.rows.end;
+                continue;
+            }
             tally.rows += 1;
             if self.plies {
                 self.add_game(

@@ -37,27 +37,38 @@ impl TextFormat for Csv {
         bytes
     }
 
-    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_> {
+    fn encoder(&self, chunk: &Chunk) -> Box<dyn RowEncoder + '_> {
         let (values, delimiter) = (Values::new(&self.layout, &chunk.source), self.delimiter);
-        let mut steps = steps(
+        let steps = steps(
             &values.slots,
             chunk.arrow.is_none() && is_bare_csv(chunk.cells.text(), delimiter),
         );
-        let mut cells = CellWriter { values, scratch: Vec::new(), delimiter };
-        Box::new(move |answer, bytes| {
-            let start = bytes.len();
-            match verdict_number(answer) {
-                Some(verdict) => {
-                    steps.iter_mut().for_each(|step| step.write(&mut cells, answer, verdict, bytes))
+        Box::new(Lines { steps, cells: CellWriter { values, scratch: Vec::new(), delimiter } })
+    }
+}
+
+struct Lines {
+    steps: Vec<Step>,
+    cells: CellWriter,
+}
+
+impl RowEncoder for Lines {
+    #[inline(always)]
+    fn row(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
+        let (Self { steps, cells }, start) = (self, bytes.len());
+        match verdict_number(answer) {
+            Some(verdict) => {
+                for step in steps {
+                    step.write(cells, answer, verdict, bytes);
                 }
-                None => cells.write(0..cells.values.slots.len(), answer, bytes),
             }
-            // An empty line would be no row.
-            if bytes.len() == start + 1 {
-                bytes.splice(start..start, *b"\"\"");
-            }
-            end_line(bytes);
-        })
+            None => cells.write(0..cells.values.slots.len(), answer, bytes),
+        }
+        // An empty line would be no row.
+        if bytes.len() == start + 1 {
+            bytes.splice(start..start, *b"\"\"");
+        }
+        end_line(bytes);
     }
 }
 
@@ -74,7 +85,7 @@ fn verdict_number(answer: &Answer) -> Option<usize> {
 
 /// Some columns of an ordinary row.
 enum Step {
-    RowNumber,
+    RowNumber(Hundreds),
     /// An input's own, in a chunk whose cells need no quotes inside.
     BareCell {
         cell: usize,
@@ -96,7 +107,7 @@ fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
         let columns = end..end + run.len();
         end = columns.end;
         match run[0] {
-            Slot::Ours(ours) if ours.name == "row" => Step::RowNumber,
+            Slot::Ours(ours) if ours.name == "row" => Step::RowNumber(Hundreds::default()),
             Slot::Cell(cell) if are_bare => Step::BareCell { cell, column: columns.start },
             _ if is_copied(&run[0]) => {
                 Step::Copied { columns, spans: [(0, 0); VERDICT_NUMBERS].into(), texts: Vec::new() }
@@ -117,8 +128,8 @@ impl Step {
         bytes: &mut Vec<u8>,
     ) {
         match self {
-            Self::RowNumber => {
-                write::number(answer.number, bytes);
+            Self::RowNumber(hundreds) => {
+                hundreds.write(answer.number, bytes);
                 bytes.push(cells.delimiter);
             }
             &mut Self::BareCell { cell, column } => match answer.chunk.cell(answer.index, cell) {
@@ -135,10 +146,49 @@ impl Step {
                     *start = texts.len() as u32;
                     cells.write(columns.clone(), answer, texts);
                     *end = texts.len() as u32;
+                    texts.extend([0; BLOCK]);
                 }
-                bytes.extend_from_slice(&texts[*start as usize..*end as usize]);
+                put_start(bytes, &texts[*start as usize..], (*end - *start) as usize);
             }
         }
+    }
+}
+
+const BLOCK: usize = 32;
+
+/// Appends the start of a text. A block of a fixed size is copied with no call, and then cut.
+#[inline(always)]
+fn put_start(bytes: &mut Vec<u8>, text: &[u8], length: usize) {
+    let end = bytes.len() + length;
+    match text.first_chunk::<BLOCK>() {
+        Some(block) if length <= BLOCK => bytes.extend_from_slice(block),
+        _ => bytes.extend_from_slice(&text[..length]),
+    }
+    bytes.truncate(end);
+}
+
+/// All but the last two digits of the latest row number, which the next will likely share.
+#[derive(Default)]
+struct Hundreds {
+    value: u64,
+    digits: [u8; BLOCK],
+    length: usize,
+}
+
+impl Hundreds {
+    #[inline(always)]
+    fn write(&mut self, number: u64, bytes: &mut Vec<u8>) {
+        let (value, rest) = (number / 100, (number % 100) as u8);
+        if value == 0 {
+            return write::number(rest, bytes);
+        } else if value != self.value {
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(value).as_bytes();
+            self.digits[..digits.len()].copy_from_slice(digits);
+            (self.value, self.length) = (value, digits.len());
+        }
+        put_start(bytes, &self.digits, self.length);
+        bytes.extend_from_slice(&[b'0' + rest / 10, b'0' + rest % 10]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
+use crate::dataset::stretch::Stretch;
 
 pub(super) trait TextFormat: Send + Sync {
     /// What comes before the first row.
@@ -19,8 +20,24 @@ pub(super) trait TextFormat: Send + Sync {
         Vec::new()
     }
 
-    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_>;
+    fn encoder(&self, chunk: &Chunk) -> Box<dyn RowEncoder + '_>;
 }
 
-/// Appends a row of one chunk.
-pub(super) type RowEncoder<'a> = Box<dyn FnMut(&Answer, &mut Vec<u8>) + 'a>;
+/// Appends the rows of one chunk.
+pub(super) trait RowEncoder {
+    fn row(&mut self, answer: &Answer, bytes: &mut Vec<u8>);
+
+    /// With nothing between the rows. Each format gets its own copy of this loop, in which the
+    /// compiler drops what an ordinary row cannot need.
+    fn stretch(&mut self, stretch: &Stretch, bytes: &mut Vec<u8>) {
+        for answer in stretch.answers() {
+            self.row(&answer, bytes);
+        }
+    }
+}
+
+impl<F: FnMut(&Answer, &mut Vec<u8>)> RowEncoder for F {
+    fn row(&mut self, answer: &Answer, bytes: &mut Vec<u8>) {
+        self(answer, bytes)
+    }
+}

@@ -1,6 +1,7 @@
 //! One position on each line, as FEN or as EPD.
 
 use super::encoder::{RowEncoder, TextFormat};
+use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::escape::printable;
 
@@ -12,8 +13,8 @@ pub(super) struct Fen {
 }
 
 impl TextFormat for Fen {
-    fn encoder(&self, _chunk: &Chunk) -> RowEncoder<'_> {
-        Box::new(|answer, bytes| {
+    fn encoder(&self, _chunk: &Chunk) -> Box<dyn RowEncoder + '_> {
+        Box::new(|answer: &Answer, bytes: &mut Vec<u8>| {
             let fields = answer.fen().filter(|_| self.as_epd).and_then(|fen| {
                 let (rest, move_number) = fen.rsplit_once(' ')?;
                 Some((rest.rsplit_once(' ')?, move_number))

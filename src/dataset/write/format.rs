@@ -20,6 +20,7 @@ use crate::dataset::chunk::Chunk;
 use crate::dataset::destination::{Compression, Destination, OutputFormat};
 use crate::dataset::error::DatasetError;
 use crate::dataset::source::Framing;
+use crate::dataset::stretch::Stretch;
 
 pub(in crate::dataset) struct Format {
     pub is_original: bool,
@@ -98,7 +99,7 @@ pub(in crate::dataset) struct PartBuilder<'a> {
     format: &'a Format,
     chunk: &'a Chunk,
     /// The encoder, and what comes between two rows.
-    text: Option<(RowEncoder<'a>, &'a [u8])>,
+    text: Option<(Box<dyn RowEncoder + 'a>, &'a [u8])>,
     bytes: Vec<u8>,
     rows: u64,
     answers: Vec<Answer<'a>>,
@@ -108,11 +109,19 @@ impl<'a> PartBuilder<'a> {
     #[inline(always)]
     pub fn add(&mut self, answer: Answer<'a>) {
         self.rows += 1;
-        let Some((encode, separator)) = &mut self.text else { return self.answers.push(answer) };
+        let Some((encoder, separator)) = &mut self.text else { return self.answers.push(answer) };
         if !separator.is_empty() && self.rows > 1 {
             self.bytes.extend_from_slice(separator);
         }
-        encode(&answer, &mut self.bytes);
+        encoder.row(&answer, &mut self.bytes);
+    }
+
+    pub fn add_stretch(&mut self, stretch: &Stretch<'a>) {
+        let Some((encoder, [])) = &mut self.text else {
+            return stretch.answers().for_each(|answer| self.add(answer));
+        };
+        self.rows += stretch.rows.len() as u64;
+        encoder.stretch(stretch, &mut self.bytes);
     }
 
     /// `None` if it has no row.

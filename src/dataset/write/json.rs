@@ -8,6 +8,7 @@ use super::choice::Origin;
 use super::encoder::{RowEncoder, TextFormat};
 use super::layout::{Layout, Values};
 use super::value::Value;
+use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::escape::json_string;
@@ -56,9 +57,9 @@ impl TextFormat for Json {
         self.in_array(b"\n]\n").into()
     }
 
-    fn encoder(&self, chunk: &Chunk) -> RowEncoder<'_> {
+    fn encoder(&self, chunk: &Chunk) -> Box<dyn RowEncoder + '_> {
         let mut values = Values::new(&self.layout, &chunk.source);
-        Box::new(move |answer, bytes| {
+        Box::new(move |answer: &Answer, bytes: &mut Vec<u8>| {
             bytes.extend(self.is_array.then_some(b'\n'));
             let start = bytes.len();
             for column in 0..values.filled(answer) {

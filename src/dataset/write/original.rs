@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
+use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::source::{Framing, Source};
 
@@ -55,9 +56,9 @@ impl TextFormat for Original {
         self.in_array("\n]\n")
     }
 
-    fn encoder(&self, _chunk: &Chunk) -> RowEncoder<'_> {
+    fn encoder(&self, _chunk: &Chunk) -> Box<dyn RowEncoder + '_> {
         let opening = self.in_array("\n");
-        Box::new(move |answer, bytes| {
+        Box::new(move |answer: &Answer, bytes: &mut Vec<u8>| {
             bytes.extend_from_slice(&opening);
             self.write(answer.chunk.record(answer.index), bytes);
         })
