@@ -6,7 +6,7 @@ use super::limits::MAX_RECORD_BYTES;
 use super::line_kind::{
     Kind, bracket_depth, classify, has_second_cell, lone_side, starts_with_rank,
 };
-use super::lines::{first_line, trim};
+use super::lines::{first_line, first_plain_line, trim};
 use super::looks::is_game_line;
 use super::pgn::CellReader;
 use super::rows::{Beside, Rows, Subject};
@@ -111,22 +111,22 @@ impl Text {
     }
 }
 
-/// Takes a run of lines that are plainly FENs, checking their encoding and their tabs in one go.
-/// Without it, a file of FENs takes a third to a half longer to become CSV.
+/// Takes a run of lines that are plainly FENs, checking their encoding in one go. Without it, a file
+/// of FENs takes a third to a half longer to become CSV.
 fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
     const RUN_BYTES: usize = 4096;
     let is_fen = |line: &[u8]| {
         matches!(line, [first, .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
             && starts_with_rank(line)
     };
-    first_line(data, false).filter(|(line, _)| is_fen(line))?;
+    first_plain_line(data).filter(|&(end, _)| is_fen(&data[..end]))?;
     let run = &data[..piece_end.min(RUN_BYTES)];
-    let run = &run[..memchr::memchr(b'\t', run).unwrap_or(run.len())];
     let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
     let (mut bytes, mut fens) = (0, ArrayVec::<_, { RUN_BYTES / 32 }>::new());
-    while let Some((fen, length)) = first_line(&run.as_bytes()[bytes..], false)
-        && is_fen(fen)
-        && fens.try_push((&run[bytes..bytes + fen.len()], &data[bytes..bytes + length])).is_ok()
+    while let Some((end, length)) = first_plain_line(&run.as_bytes()[bytes..])
+        && let fen = &run[bytes..bytes + end]
+        && is_fen(fen.as_bytes())
+        && fens.try_push((fen, &data[bytes..bytes + length])).is_ok()
     {
         bytes += length;
     }
