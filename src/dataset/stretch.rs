@@ -23,13 +23,17 @@ impl<'a> Stretch<'a> {
         rows: Range<usize>,
         replies: &'a [Reply],
     ) -> Option<Self> {
-        let Task::Board(first) = chunk.rows[rows.start].task else { return None };
+        let first = match chunk.rows[rows.start].task {
+            Task::Board(place) if chunk.checks.is_empty() => place,
+            _ => return None,
+        };
         let boards = replies[first.batch as usize].undetailed(first.index as usize)?;
-        let follows = |(row, index): &(&Row, u32)| matches!(row.task, Task::Board(place) if place == Place { index: *index, ..first });
-        let places = chunk.rows[rows.clone()].iter().zip(first.index..);
-        let length = places.zip(boards.iter()).take_while(|(place, _)| follows(place)).count();
+        let places = boards.iter().zip(first.index..).map(|(_, index)| Place { index, ..first });
+        let is_at =
+            |(row, place): &(&Row, Place)| matches!(row.task, Task::Board(at) if at == *place);
+        let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
         let rows = rows.start..rows.start + length;
-        (length > 0 && chunk.checks.is_empty()).then_some(Self { number, chunk, rows, boards })
+        (length > 0).then_some(Self { number, chunk, rows, boards })
     }
 
     #[inline(always)]
