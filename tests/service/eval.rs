@@ -39,6 +39,23 @@ fn a_text_file_holds_boards_matrices_and_numbers() {
     assert!(outcome.rows()[3]["error"].as_str().unwrap().contains("line 13"));
 }
 
+/// A filter, even one that drops nothing, has each row encoded by itself.
+#[test]
+fn stretches_of_ordinary_rows_are_written_as_single_rows_are() {
+    let (mut rng, rare) = (fastrand::Rng::with_seed(1), ["8", "nonsense", "white Ka1 black Kc3"]);
+    let lines = (0..12_000).map(|_| match rng.usize(..300) {
+        pick @ ..3 => rare[pick],
+        pick => [START, CHECK, MATE_IN_2][pick % 3],
+    });
+    let text = lines.collect::<Vec<_>>().join("\n");
+    for flags in ["csv", "tsv --fen", "jsonl", "json", "fen", "csv --columns verdict,input,row"] {
+        let write = |filter| run(&format!("eval --format {flags} {filter}"), &text).exits(1);
+        assert!(write("").text() == write("--drop stalemate").text(), "{flags}");
+    }
+    let numbers = run("eval --format csv --columns row", &text);
+    assert!(numbers.text().lines().skip(1).eq((1..=12_000).map(|row| row.to_string())));
+}
+
 #[test]
 fn every_question_has_its_columns() {
     let row = |flags: &str, board| run(&format!("eval {flags}"), board).rows().remove(0);
