@@ -19,9 +19,12 @@ struct Slot {
     verdict: Option<Verdict>,
     side_to_move: Option<Color>,
     legal_moves: u32,
-    /// An index into `details`, or past its end.
+    /// An index into `details`, or [`NO_DETAIL`].
     detail: u32,
 }
+
+/// It is past the end of any run's details.
+const NO_DETAIL: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
 struct Lines {
@@ -74,7 +77,7 @@ impl<'a> Undetailed<'a> {
             let Slot { verdict, side_to_move, legal_moves, detail } = *slot;
             let answer =
                 BoardAnswer { verdict, side_to_move, legal_moves, detail: None, texts, row };
-            (detail == u32::MAX).then_some(answer)
+            (detail == NO_DETAIL).then_some(answer)
         })
     }
 }
@@ -101,7 +104,7 @@ impl Run {
             verdict: verdicts[index].try_into().ok().and_then(convert::verdict),
             side_to_move: sides_to_move[index].try_into().ok().and_then(convert::color),
             legal_moves: legal_move_counts[index],
-            detail: u32::MAX,
+            detail: NO_DETAIL,
         });
         let mut slots: Vec<_> = slots.collect();
         let mut errors = slots.iter().filter(|slot| slot.verdict.is_none()).count();
@@ -109,7 +112,7 @@ impl Run {
             let slot =
                 (detail.index as usize).checked_sub(first_index).and_then(|at| slots.get_mut(at));
             let slot = slot
-                .filter(|slot| slot.detail == u32::MAX)
+                .filter(|slot| slot.detail == NO_DETAIL)
                 .ok_or_else(|| broken("a detail for no board"))?;
             errors -= usize::from(slot.verdict.is_none() && detail.error.is_some());
             slot.detail = place;
