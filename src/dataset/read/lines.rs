@@ -13,19 +13,18 @@ pub(super) fn first_line(data: &[u8], at_end: bool) -> Option<(&[u8], usize)> {
     }
 }
 
-/// The length of the first line without its end and with it, if it is whole, ends in LF or CRLF, and
-/// has no tab or other control character.
+/// Like [`first_line`], for a line that ends in LF or CRLF and has no tab or other control character.
 #[inline(always)]
-pub(super) fn first_plain_line(data: &[u8]) -> Option<(usize, usize)> {
+pub(super) fn first_plain_line(data: &[u8]) -> Option<(&[u8], usize)> {
     let end = first_control(data)?;
     match data[end..] {
-        [b'\n', ..] => Some((end, end + 1)),
-        [b'\r', b'\n', ..] => Some((end, end + 2)),
+        [b'\n', ..] => Some((&data[..end], end + 1)),
+        [b'\r', b'\n', ..] => Some((&data[..end], end + 2)),
         _ => None,
     }
 }
 
-/// A block holds any FEN. Its least place is a vector minimum, with no branch on the line's length.
+/// The first in a block is a vector minimum, so a FEN that fits one takes no branch on its length.
 #[inline(always)]
 fn first_control(data: &[u8]) -> Option<usize> {
     const BLOCK: usize = 96;

@@ -119,14 +119,13 @@ fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) 
         matches!(line, [first, .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
             && starts_with_rank(line)
     };
-    first_plain_line(data).filter(|&(end, _)| is_fen(&data[..end]))?;
+    first_plain_line(data).filter(|(line, _)| is_fen(line))?;
     let run = &data[..piece_end.min(RUN_BYTES)];
     let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
     let (mut bytes, mut fens) = (0, ArrayVec::<_, { RUN_BYTES / 32 }>::new());
-    while let Some((end, length)) = first_plain_line(&run.as_bytes()[bytes..])
-        && let fen = &run[bytes..bytes + end]
-        && is_fen(fen.as_bytes())
-        && fens.try_push((fen, &data[bytes..bytes + length])).is_ok()
+    while let Some((fen, length)) = first_plain_line(&run.as_bytes()[bytes..])
+        && is_fen(fen)
+        && fens.try_push((&run[bytes..bytes + fen.len()], &data[bytes..bytes + length])).is_ok()
     {
         bytes += length;
     }
