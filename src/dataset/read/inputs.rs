@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::detect::format;
+use super::input::folders;
+use super::input::stream::{self, Content, Progress};
+use super::input::zip::{self, Member};
+use super::parquet;
 use super::records::Records;
 use super::rows::Consumer;
 use super::splitter::Recognised;
-use super::stream::{self, Content, Progress};
-use super::zip::{self, Member};
-use super::{folders, format, parquet};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Hints;
 use crate::dataset::pool::Pool;

@@ -2,32 +2,22 @@
 
 mod chunker;
 mod csv;
-mod delimited;
-mod folders;
-mod format;
+mod detect;
+mod input;
 mod inputs;
 mod json;
-mod json_value;
 mod limits;
-mod line_kind;
 mod lines;
 mod looks;
-mod names;
-mod nested;
 mod parquet;
 mod pgn;
-mod read_ahead;
 mod recipe;
 mod records;
-mod roles;
 mod rows;
 mod splitter;
-mod stream;
 mod table;
 mod tasks;
 mod text;
-mod variant;
-mod zip;
 
 pub(super) use chunker::Chunker;
 pub(super) use inputs::Inputs;

@@ -7,13 +7,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use arrow_array::RecordBatch;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 
+use super::detect::roles::Roles;
 use super::limits::check_width;
-use super::names::unique_names;
-use super::nested::{Candidate, Pick, add_candidates, text_at};
-use super::roles::Roles;
 use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
-use super::table::{Record, Table};
+use super::table::names::unique_names;
+use super::table::nested::{Candidate, Pick, add_candidates, text_at};
+use super::table::row::{Record, Table};
 use crate::dataset::cells::Cell;
 use crate::dataset::plan::Hints;
 use crate::dataset::source::{Column, ColumnKind, Framing, Source};

@@ -6,11 +6,11 @@
 
 use std::io::{ErrorKind, Read};
 
+use super::input::stream::Stream;
 use super::limits::MAX_RECORD_BYTES;
 use super::lines;
 use super::rows::{Consumer, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Splitter, Step, Window};
-use super::stream::Stream;
 use crate::dataset::pool::Pool;
 use crate::error::error;
 

@@ -87,7 +87,7 @@ pub(crate) fn read_numbers(
 /// Each row of a text in any format, read in pieces of about this size, and how the reading ended.
 #[cfg(feature = "_fuzzing")]
 pub(crate) fn describe_rows(
-    text: super::stream::Stream,
+    text: super::input::stream::Stream,
     piece_bytes: usize,
 ) -> (Vec<String>, Result<bool, String>) {
     static POOL: std::sync::LazyLock<Pool> = std::sync::LazyLock::new(|| {
@@ -100,7 +100,7 @@ pub(crate) fn describe_rows(
     });
     let hints = Hints::default();
     let found = super::records::Records::recognise(text, |sample| {
-        super::format::recognise(sample, "", &hints)
+        super::detect::format::recognise(sample, "", &hints)
     });
     let outcome = found.and_then(|mut found| {
         found.reader.piece_bytes = piece_bytes;

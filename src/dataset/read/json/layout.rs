@@ -7,7 +7,7 @@ use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, trim};
 
 /// The data after its space, and after any lines of comment.
-pub(super) fn after_comments(mut data: &[u8]) -> &[u8] {
+pub(crate) fn after_comments(mut data: &[u8]) -> &[u8] {
     loop {
         data = data.trim_ascii_start();
         match first_line(data, false) {
@@ -24,7 +24,7 @@ fn is_comment(line: &[u8]) -> bool {
 
 /// How values follow each other.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(crate) enum Layout {
     /// One on each line, so a bad line costs only itself.
     Lines,
     /// Over any lines, with no array around them.
@@ -40,7 +40,7 @@ pub(super) enum Layout {
     },
 }
 
-pub(super) enum Next<'a> {
+pub(crate) enum Next<'a> {
     Value(&'a [u8]),
     /// This many bytes of punctuation or space.
     Gap(usize),

@@ -11,21 +11,21 @@ use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
 use crate::dataset::escape::json_string;
 use crate::dataset::plan::Hints;
-use crate::dataset::read::json_value::{Members, OwnedCell, value_cell};
+use crate::dataset::read::detect::roles::Roles;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
-use crate::dataset::read::nested::{Pick, text_at};
-use crate::dataset::read::roles::Roles;
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{Splitter, Step, Window};
-use crate::dataset::read::table::{Record, Table};
-use crate::dataset::read::text::finish_board_or_game;
+use crate::dataset::read::table::json_value::{Members, OwnedCell, value_cell};
+use crate::dataset::read::table::nested::{Pick, text_at};
+use crate::dataset::read::table::row::{Record, Table};
+use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::source::Column;
 use crate::error::{Quoted, error};
 use crate::{Error, ErrorKind};
 
 #[derive(Clone)]
-pub(super) struct Json {
+pub(crate) struct Json {
     layout: Layout,
     /// The last is for the extra keys, unless the rows are bare values.
     columns: Vec<Column>,

@@ -10,7 +10,7 @@ use crate::dataset::source::ColumnKind;
 use crate::error::error;
 
 /// Each byte outside the strings, with its place and the depth of brackets after it.
-pub(super) fn unquoted(json: &[u8]) -> impl Iterator<Item = (usize, u8, isize)> {
+pub(crate) fn unquoted(json: &[u8]) -> impl Iterator<Item = (usize, u8, isize)> {
     let (mut at, mut depth) = (0, 0);
     std::iter::from_fn(move || {
         while *json.get(at)? == b'"' {
@@ -37,7 +37,7 @@ fn string_length(json: &[u8]) -> Option<usize> {
 }
 
 /// The length of the value that starts the data, by its punctuation alone. `None` if it may go on.
-pub(super) fn extent(data: &[u8]) -> Option<usize> {
+pub(crate) fn extent(data: &[u8]) -> Option<usize> {
     match data {
         [b'"', ..] => string_length(data),
         [b'[' | b'{', ..] => unquoted(data).find(|&(.., depth)| depth <= 0).map(|(at, ..)| at + 1),
@@ -48,7 +48,7 @@ pub(super) fn extent(data: &[u8]) -> Option<usize> {
     }
 }
 
-pub(super) fn check_nesting(json: &str) -> Result<(), Error> {
+pub(crate) fn check_nesting(json: &str) -> Result<(), Error> {
     let json = json.as_bytes();
     if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_NESTING).is_some()
         && unquoted(json).any(|(.., depth)| depth > MAX_NESTING as isize)
@@ -59,7 +59,7 @@ pub(super) fn check_nesting(json: &str) -> Result<(), Error> {
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not have. They become `null`.
-pub(super) fn nulling_non_finite(json: &str) -> Cow<'_, str> {
+pub(crate) fn nulling_non_finite(json: &str) -> Cow<'_, str> {
     const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
     if WORDS[..2].iter().all(|word| memmem::find(json.as_bytes(), word.as_bytes()).is_none()) {
         return json.into();
@@ -76,7 +76,7 @@ pub(super) fn nulling_non_finite(json: &str) -> Cow<'_, str> {
 }
 
 /// The parser counts lines from the start of the value, so its own words would mislead.
-pub(super) fn describe(cause: &serde_json::Error) -> String {
+pub(crate) fn describe(cause: &serde_json::Error) -> String {
     let (text, column) = (cause.to_string(), cause.column());
     let what = text.rsplit_once(" at line ").map_or(&*text, |(what, _)| what);
     match cause.line() {
@@ -86,7 +86,7 @@ pub(super) fn describe(cause: &serde_json::Error) -> String {
 }
 
 /// Whether a column of this type can hold the value.
-pub(super) fn fits(kind: &ColumnKind, json: &str) -> bool {
+pub(crate) fn fits(kind: &ColumnKind, json: &str) -> bool {
     match kind {
         _ if json == "null" => true,
         ColumnKind::Integer => json.parse::<i64>().is_ok(),

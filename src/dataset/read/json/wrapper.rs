@@ -3,7 +3,7 @@
 use super::text::extent;
 
 /// A piece of the text around the rows.
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// A key with its quotes, and the place of the bracket that opens its list.
     List(&'a [u8], usize),
     /// This many bytes, which open or close this many objects.
@@ -12,7 +12,7 @@ pub(super) enum Token<'a> {
     Damaged,
 }
 
-pub(super) fn next(data: &[u8]) -> Token<'_> {
+pub(crate) fn next(data: &[u8]) -> Token<'_> {
     let is_gap = |byte: &&u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b':');
     let gap = |from: usize| data[from..].iter().take_while(is_gap).count();
     match data.first() {
@@ -36,7 +36,7 @@ pub(super) fn next(data: &[u8]) -> Token<'_> {
 }
 
 /// Whether the list starts with an object or with what may be a board.
-pub(super) fn may_hold_rows(list: &[u8]) -> bool {
+pub(crate) fn may_hold_rows(list: &[u8]) -> bool {
     match list[1..].trim_ascii_start() {
         [b'{', ..] => true,
         first @ [b'"', ..] => extent(first).is_some_and(|length| first[..length].contains(&b'/')),

@@ -4,6 +4,7 @@ mod cell;
 mod comment;
 mod scan;
 mod tag;
+pub(super) mod variant;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -11,7 +12,6 @@ use std::ops::Range;
 
 use super::rows::{Beside, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Splitter, Step, Window};
-use super::variant::is_chess960;
 use crate::chess::notation::moves::is_gap;
 use crate::dataset::cells::{Cell, Tags};
 use crate::dataset::decode::decode;
@@ -22,6 +22,7 @@ pub(super) use cell::{CellGame, CellReader};
 use comment::find_event_tag;
 use scan::Scanner;
 use tag::Tag;
+use variant::is_chess960;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 

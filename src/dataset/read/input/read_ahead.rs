@@ -8,7 +8,7 @@ use bytes::{Buf, Bytes};
 const BLOCK_BYTES: usize = 128 << 10;
 const BLOCKS: usize = 16;
 
-pub(super) struct ReadAhead {
+pub(crate) struct ReadAhead {
     /// An empty block ends the stream.
     blocks: Receiver<io::Result<Bytes>>,
     current: Option<io::Result<Bytes>>,

@@ -11,10 +11,10 @@ use super::folders::is_hidden;
 use super::read_ahead::ReadAhead;
 
 /// The path of a file, which may be a temporary one that goes when this does.
-pub(super) type SharedPath = Arc<dyn AsRef<Path> + Send + Sync>;
+pub(crate) type SharedPath = Arc<dyn AsRef<Path> + Send + Sync>;
 
 #[derive(Clone)]
-pub(super) struct Member {
+pub(crate) struct Member {
     archive: ZipArchive<LazyFile>,
     index: usize,
     pub name: String,
@@ -22,7 +22,7 @@ pub(super) struct Member {
     pub bytes: u64,
 }
 
-pub(super) fn members(path: SharedPath) -> io::Result<Vec<Member>> {
+pub(crate) fn members(path: SharedPath) -> io::Result<Vec<Member>> {
     let mut archive = ZipArchive::new(LazyFile { path, file: None })?;
     if archive.file_names().any(|name| matches!(name, "[Content_Types].xml" | "mimetype")) {
         return Err(io::Error::other("it is a workbook or a document; save it as CSV"));

@@ -1,27 +1,29 @@
 //! Decides the format of an input: by `--input-format`, then by its extension, then by its content.
 
-use super::line_kind::{Kind, classify, has_second_cell};
-use super::lines::{lines, trim};
-use super::looks::{is_board, is_game, is_game_line, looks_like_board};
-use super::names::is_known_name;
-use super::splitter::{Found, SAMPLE_RECORDS, Sample};
-use super::{delimited, json, pgn, text};
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
 use crate::chess::notation::{epd_operations, moves};
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::read::csv;
+use crate::dataset::read::lines::{lines, trim};
+use crate::dataset::read::looks::{is_board, is_game, is_game_line, looks_like_board};
+use crate::dataset::read::pgn;
+use crate::dataset::read::splitter::{Found, SAMPLE_RECORDS, Sample};
+use crate::dataset::read::table::names::is_known_name;
+use crate::dataset::read::text;
+use crate::dataset::read::text::line_kind::{Kind, classify, has_second_cell};
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
 /// Parquet is known by its first bytes, whatever its name.
-pub(super) fn allow_parquet(hints: &Hints) -> Result<(), String> {
+pub(crate) fn allow_parquet(hints: &Hints) -> Result<(), String> {
     match hints.format {
         None | Some(InputFormat::Parquet) => Ok(()),
         Some(_) => Err("it is Parquet, not text".into()),
     }
 }
 
-pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
+pub(crate) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
     if sample.data.get(257..263).is_some_and(|magic| matches!(magic, b"ustar\0" | b"ustar "))
         && sample.data[..257].contains(&0)
     {
@@ -43,13 +45,13 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
             ))
         }
         InputFormat::Text | InputFormat::Epd => {
-            let mut found = text::recognise(hints);
+            let mut found = text::rows::recognise(hints);
             found.source.lists_boards =
                 !filled_lines(sample, hints).iter().any(|line| is_game_line(line));
             Ok(Some(found))
         }
-        InputFormat::Csv | InputFormat::Tsv => delimited::recognise(sample, hints),
-        InputFormat::Json | InputFormat::Jsonl => json::recognise(sample, hints),
+        InputFormat::Csv | InputFormat::Tsv => csv::rows::recognise(sample, hints),
+        InputFormat::Json | InputFormat::Jsonl => super::json::recognise(sample, hints),
         InputFormat::Pgn => pgn::recognise(sample, hints),
         InputFormat::Parquet => Err("it is not Parquet, which starts with PAR1".into()),
     }
@@ -78,7 +80,7 @@ fn sniff(sample: Sample, named: Option<InputFormat>, hints: &Hints) -> Sniffed {
     use InputFormat::{Csv, Json, Pgn, Text};
     if hints.format.is_some() {
         return Sniffed::Unclear;
-    } else if json::is_json(sample.data, hints.size) {
+    } else if super::json::is_json(sample.data, hints.size) {
         return Sniffed::Plainly(Json);
     }
     let filled = filled_lines(sample, hints);

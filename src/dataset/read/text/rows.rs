@@ -2,37 +2,37 @@
 
 use arrayvec::ArrayVec;
 
-use super::limits::MAX_RECORD_BYTES;
 use super::line_kind::{
     Kind, bracket_depth, classify, has_second_cell, lone_side, starts_with_rank,
 };
-use super::lines::{first_line, first_plain_line, trim};
-use super::looks::is_game_line;
-use super::pgn::CellReader;
-use super::rows::{Beside, Rows, Subject};
-use super::splitter::{Recognised, Splitter, Step, Window};
 use crate::chess::Size;
 use crate::chess::notation::frame;
 use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::Hints;
+use crate::dataset::read::limits::MAX_RECORD_BYTES;
+use crate::dataset::read::lines::{first_line, first_plain_line, trim};
+use crate::dataset::read::looks::is_game_line;
+use crate::dataset::read::pgn::CellReader;
+use crate::dataset::read::rows::{Beside, Rows, Subject};
+use crate::dataset::read::splitter::{Recognised, Splitter, Step, Window};
 use crate::dataset::source::{Column, Source};
 use crate::error::error;
 
 #[derive(Clone)]
-pub(super) struct Text {
+pub(crate) struct Text {
     size: Size,
     /// The user says that it is text, so a tab is only space.
     is_asked: bool,
 }
 
-pub(super) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
+pub(crate) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
     let source = Source { columns: vec![Column::text("input")], ..Source::default() };
     let reader = Box::new(Text { size: hints.size, is_asked: hints.format.is_some() });
     Recognised { source, reader, warnings: Vec::new() }
 }
 
-pub(super) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &mut dyn Rows) {
+pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &mut dyn Rows) {
     let mut reader = CellReader::new(true);
     match is_game_line(text).then(|| reader.read(text)) {
         None => rows.finish(Subject::board(text.as_bytes()), line, record),
@@ -157,8 +157,8 @@ impl Splitter for Text {
         let Some((bytes, lines)) = block else { return Step::NeedsMore };
         let (record, line) = (&window.data[..bytes], window.line);
         if lines > 1 {
-            let block =
-                super::lines::lines(record, true).map(|line| trim(&decode(line)).to_owned());
+            let block = crate::dataset::read::lines::lines(record, true)
+                .map(|line| trim(&decode(line)).to_owned());
             text = block.collect::<Vec<_>>().join("\n").into();
         }
         let input = trim(&text);

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use super::names::{Name, Role};
 use super::nested::{Pick, for_each_member, text_at};
-use super::pgn::{CellGame, CellReader};
-use super::roles::{Roles, is_missing};
-use super::rows::{Beside, Rows, Subject};
-use super::variant::is_chess960;
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::dataset::cells::Cell;
 use crate::dataset::claims::{Puzzle, Stated};
 use crate::dataset::plan::Play;
+use crate::dataset::read::detect::roles::{Roles, is_missing};
+use crate::dataset::read::pgn::variant::is_chess960;
+use crate::dataset::read::pgn::{CellGame, CellReader};
+use crate::dataset::read::rows::{Beside, Rows, Subject};
 use crate::error::error;
 
 /// One row of a table, in whatever format.
-pub(super) trait Record {
+pub(crate) trait Record {
     /// With `as_words`, a list of strings becomes those words.
     fn text(&self, pick: &Pick, as_words: bool) -> Cow<'_, str>;
     fn for_each_cell(&self, visit: impl FnMut(Cell));
@@ -45,7 +45,7 @@ impl<'a> Texts<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Table {
+pub(crate) struct Table {
     roles: Roles,
     reader: CellReader,
 }

@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::NamedTempFile;
 
-use super::limits::MAX_ZSTD_WINDOW_LOG;
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
 use crate::dataset::decode::ByteOrderMark;
+use crate::dataset::read::limits::MAX_ZSTD_WINDOW_LOG;
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(crate) type Stream = Box<dyn Read + Send>;
 
-pub(super) enum Content {
+pub(crate) enum Content {
     /// UTF-8 or Latin-1, and the mark that was taken off its start.
     Text(Stream, Option<ByteOrderMark>),
     Parquet(File),
@@ -24,7 +24,7 @@ pub(super) enum Content {
 
 /// How many bytes of the file itself were read.
 #[derive(Clone, Default)]
-pub(super) struct Progress(Arc<AtomicU64>);
+pub(crate) struct Progress(Arc<AtomicU64>);
 
 impl Progress {
     pub fn get(&self) -> u64 {
@@ -43,7 +43,7 @@ impl Read for Counted {
 }
 
 /// `None` for a pipe.
-pub(super) fn size(path: Option<&Path>) -> Option<u64> {
+pub(crate) fn size(path: Option<&Path>) -> Option<u64> {
     let metadata = match path {
         Some(path) => std::fs::metadata(path),
         None => same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata()),
@@ -51,7 +51,7 @@ pub(super) fn size(path: Option<&Path>) -> Option<u64> {
     metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
 }
 
-pub(super) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
+pub(crate) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
     let raw: Stream = match path {
         Some(path) => Box::new(File::open(path)?),
         None => Box::new(io::stdin()),
@@ -61,7 +61,7 @@ pub(super) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Conte
 }
 
 /// `file` is where the stream is from, if that can be read again.
-pub(super) fn unpack(
+pub(crate) fn unpack(
     raw: Stream,
     file: Option<&Path>,
     is_quick: bool,

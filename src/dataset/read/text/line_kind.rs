@@ -1,12 +1,12 @@
 //! What a line of a text file is.
 
-use super::looks::is_board;
 use crate::chess::notation::epd::is_opcode;
 use crate::chess::notation::{frame, matrix};
 use crate::chess::{Piece, Size};
+use crate::dataset::read::looks::is_board;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// Blank, a comment or a heading.
     Nothing,
     /// Any number, so that `-1` and `8.5` get an N's error and not a board's.
@@ -21,7 +21,7 @@ pub(super) enum Kind {
     Board,
 }
 
-pub(super) fn classify(line: &str, size: Size) -> Kind {
+pub(crate) fn classify(line: &str, size: Size) -> Kind {
     let digits = line.trim_start_matches(['-', '+']);
     if line.is_empty() || line.starts_with('#') {
         Kind::Nothing
@@ -53,12 +53,12 @@ pub(super) fn classify(line: &str, size: Size) -> Kind {
 
 /// Whether a slash comes as early as in a FEN. It has no branch, since ranks vary in length.
 #[inline]
-pub(super) fn starts_with_rank(line: &[u8]) -> bool {
+pub(crate) fn starts_with_rank(line: &[u8]) -> bool {
     let has_slash = |head: &[u8]| head.iter().fold(false, |found, &byte| found | (byte == b'/'));
     line.first_chunk::<9>().map_or_else(|| has_slash(line), |head| has_slash(head))
 }
 
-pub(super) fn bracket_depth(line: &str) -> isize {
+pub(crate) fn bracket_depth(line: &str) -> isize {
     line.matches('[').count() as isize - line.matches(']').count() as isize
 }
 
@@ -113,7 +113,7 @@ fn is_bits(line: &str) -> bool {
 }
 
 /// Whether a tab follows a FEN that is written with spaces. The number after it may be anything.
-pub(super) fn has_second_cell(line: &str) -> bool {
+pub(crate) fn has_second_cell(line: &str) -> bool {
     let Some((fen, rest)) = line.split_once('\t') else { return false };
     let mut words = rest.trim().split(' ');
     let first = words.next().unwrap_or_default();
@@ -128,7 +128,7 @@ pub(super) fn has_second_cell(line: &str) -> bool {
 }
 
 /// The one side whose pieces the line lists: true for White.
-pub(super) fn lone_side(line: &str) -> Option<bool> {
+pub(crate) fn lone_side(line: &str) -> Option<bool> {
     let line = line.to_ascii_lowercase();
     let is_only = |side, other| line.starts_with(side) && !line.contains(other);
     is_only("white", "black").then_some(true).or(is_only("black", "white").then_some(false))

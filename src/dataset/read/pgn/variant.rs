@@ -9,7 +9,7 @@ const STANDARD: &str = "standard std normal regular classic classical orthodox t
     correspondence";
 
 /// An error for any variant but standard chess and Chess960.
-pub(super) fn is_chess960(variant: &str) -> Result<bool, Error> {
+pub(crate) fn is_chess960(variant: &str) -> Result<bool, Error> {
     if variant.is_empty() {
         return Ok(false);
     }

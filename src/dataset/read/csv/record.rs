@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
 
-use super::limits::MAX_COLUMNS;
-use super::lines::{first_line, trim};
 use crate::dataset::decode::decode;
+use crate::dataset::read::limits::MAX_COLUMNS;
+use crate::dataset::read::lines::{first_line, trim};
 
 #[derive(Clone)]
-pub(super) struct Parser {
+pub(crate) struct Parser {
     pub delimiter: u8,
     /// TSV has quotes as text, unless a cell needs them or the file quotes everything.
     quotes_freely: bool,
@@ -27,7 +27,7 @@ struct Span {
     is_quoted: bool,
 }
 
-pub(super) enum Parsed {
+pub(crate) enum Parsed {
     /// The record is this long, with its line end.
     Record(usize),
     /// The first line is this long, and opens a quote that is never properly closed.
@@ -144,7 +144,7 @@ fn spaces(text: &[u8]) -> usize {
     text.iter().take_while(|&&byte| byte == b' ').count()
 }
 
-pub(super) struct Cells<'a> {
+pub(crate) struct Cells<'a> {
     spans: &'a [Span],
     record: &'a [u8],
     /// The record, if all of it is UTF-8.

@@ -8,7 +8,7 @@ use crate::dataset::destination::resolve;
 use crate::dataset::error::{DatasetError, file_error};
 
 /// Standard input is `None`.
-pub(super) fn expand(
+pub(crate) fn expand(
     paths: &[PathBuf],
     left_out: &[PathBuf],
 ) -> Result<Vec<Option<PathBuf>>, DatasetError> {
@@ -35,7 +35,7 @@ pub(super) fn expand(
 }
 
 /// Hidden files and the `_SUCCESS` kind are no inputs.
-pub(super) fn is_hidden(name: &str) -> bool {
+pub(crate) fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '_'])
 }
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use crate::dataset::cells::Cell;
 
 /// An object's members, in order, with their values still as text.
-pub(super) struct Members<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
+pub(crate) struct Members<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Members<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
@@ -45,7 +45,7 @@ impl<'a> Members<'a> {
 }
 
 /// A [`Cell`] that may own its text.
-pub(super) enum OwnedCell<'a> {
+pub(crate) enum OwnedCell<'a> {
     Null,
     Text(Cow<'a, str>),
     Json(Cow<'a, str>),
@@ -62,7 +62,7 @@ impl OwnedCell<'_> {
 }
 
 /// The cell for a valid JSON value.
-pub(super) fn value_cell(json: &str) -> OwnedCell<'_> {
+pub(crate) fn value_cell(json: &str) -> OwnedCell<'_> {
     match json.as_bytes().first() {
         None | Some(b'n') => OwnedCell::Null,
         Some(b'"') if !json.contains('\\') => OwnedCell::Text(json[1..json.len() - 1].into()),

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::json_value::{Members, value_cell};
-use super::limits::{MAX_COLUMNS, MAX_NESTING};
-use super::lines::trim;
 use crate::dataset::cells::Cell;
+use crate::dataset::read::limits::{MAX_COLUMNS, MAX_NESTING};
+use crate::dataset::read::lines::trim;
 
 /// A column, or a path inside one, with its values in the first few rows.
 #[derive(Debug)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     /// The column's number, from 0.
     pub column: usize,
     /// The column's name, and then any keys inside its values.
@@ -20,13 +20,13 @@ pub(super) struct Candidate {
 
 /// A column's number, and the keys to follow inside its value.
 #[derive(Clone, Debug)]
-pub(super) struct Pick {
+pub(crate) struct Pick {
     pub column: usize,
     pub keys: Vec<String>,
 }
 
 /// Visits each member of an object, a struct or a map. False for any other cell.
-pub(super) fn for_each_member(cell: Cell, mut visit: impl FnMut(&str, Cell)) -> bool {
+pub(crate) fn for_each_member(cell: Cell, mut visit: impl FnMut(&str, Cell)) -> bool {
     match cell {
         Cell::Json(json) if json.starts_with('{') => {
             let members = serde_json::from_str(json).map_or(Vec::new(), |Members(members)| members);
@@ -41,7 +41,7 @@ pub(super) fn for_each_member(cell: Cell, mut visit: impl FnMut(&str, Cell)) -> 
 }
 
 /// The text under the keys of a cell. With `as_words`, a list of strings becomes those words.
-pub(super) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Cow<'a, str> {
+pub(crate) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Cow<'a, str> {
     match (cell, keys) {
         (_, [key, rest @ ..]) => {
             let mut found = None;
@@ -64,7 +64,7 @@ pub(super) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Co
 }
 
 /// Adds the cell as a sample of its path, or else the values inside it.
-pub(super) fn add_candidates(
+pub(crate) fn add_candidates(
     candidates: &mut Vec<Candidate>,
     (row, column): (usize, usize),
     path: Vec<String>,
@@ -77,7 +77,7 @@ pub(super) fn add_candidates(
         return;
     }
     // A matrix is a list too, and its brackets are part of its notation.
-    let is_matrix = |text: &str| super::looks::is_board(text, Default::default());
+    let is_matrix = |text: &str| crate::dataset::read::looks::is_board(text, Default::default());
     let sample = Some(text_at(cell, &[], false)).filter(|text| is_matrix(text));
     let sample = sample.unwrap_or_else(|| text_at(cell, &[], true)).into_owned();
     let has_room = candidates.len() <= MAX_COLUMNS;

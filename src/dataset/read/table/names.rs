@@ -4,7 +4,7 @@ use crate::dataset::plan::Hints;
 
 /// What a column is to a row's task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Board,
     N,
     Moves,
@@ -21,12 +21,12 @@ impl Role {
     pub const COUNT: usize = 9;
 }
 
-pub(super) const BOARD: [&str; 4] = ["fen", "board", "position", "epd"];
-pub(super) const N: [&str; 2] = ["n", "queens"];
-pub(super) const GAME: [&str; 2] = ["pgn", "movetext"];
+pub(crate) const BOARD: [&str; 4] = ["fen", "board", "position", "epd"];
+pub(crate) const N: [&str; 2] = ["n", "queens"];
+pub(crate) const GAME: [&str; 2] = ["pgn", "movetext"];
 
 /// A name in lower case and without punctuation, so that `initial_fen` is `initialFen`.
-pub(super) struct Name(String);
+pub(crate) struct Name(String);
 
 impl Name {
     pub fn new(text: &str) -> Self {
@@ -70,7 +70,7 @@ impl Name {
 }
 
 /// Gives a name to each column that has none, and a number to each repeat of a name.
-pub(super) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
+pub(crate) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
     let mut taken = std::collections::HashSet::new();
     let unique = names.enumerate().map(|(index, name)| {
         let mut name = if name.is_empty() { format!("column_{}", index + 1) } else { name };
@@ -83,7 +83,7 @@ pub(super) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// Whether a header with this cell says where the tasks are.
-pub(super) fn is_known_name(cell: &str, hints: &Hints) -> bool {
+pub(crate) fn is_known_name(cell: &str, hints: &Hints) -> bool {
     let asked = [&hints.board_column, &hints.n_column, &hints.moves_column, &hints.grade_column]
         .into_iter()
         .flatten();

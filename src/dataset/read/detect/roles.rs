@@ -1,11 +1,11 @@
 //! Which columns of a table hold a row's task, judged by their names and their first values.
 
-use super::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
-use super::names::{self, Name, Role};
-use super::nested::{Candidate, Pick};
-use super::variant::is_chess960;
 use crate::chess::Size;
 use crate::dataset::plan::{Hints, Play};
+use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
+use crate::dataset::read::pgn::variant::is_chess960;
+use crate::dataset::read::table::names::{self, Name, Role};
+use crate::dataset::read::table::nested::{Candidate, Pick};
 use crate::error::Quoted;
 
 impl Candidate {
@@ -65,12 +65,12 @@ impl Candidate {
 }
 
 /// How programs write that a cell has no value.
-pub(super) fn is_missing(text: &str) -> bool {
+pub(crate) fn is_missing(text: &str) -> bool {
     matches!(text, "" | "-" | "?" | "NA" | "N/A" | "NaN" | "nan" | "None" | "null" | "NULL" | "\\N")
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Roles {
+pub(crate) struct Roles {
     /// Where a role has several columns, the first that is filled counts.
     pub picks: Vec<(Role, Pick)>,
     /// `--play`, or what a table of games implies.

@@ -1,23 +1,23 @@
 //! How a JSON file lays out its rows, and which columns they have.
 
-use super::layout::{Layout, Next, after_comments};
-use super::rows::Json;
-use super::text::{extent, fits, nulling_non_finite};
-use super::wrapper::{self, Token};
+use super::roles::Roles;
 use crate::chess::Size;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
-use crate::dataset::read::json_value::{Members, value_cell};
+use crate::dataset::read::json::layout::{Layout, Next, after_comments};
+use crate::dataset::read::json::rows::Json;
+use crate::dataset::read::json::text::{extent, fits, nulling_non_finite};
+use crate::dataset::read::json::wrapper::{self, Token};
 use crate::dataset::read::limits::{MAX_COLUMNS, check_width};
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
-use crate::dataset::read::nested::{Candidate, add_candidates};
-use crate::dataset::read::roles::Roles;
 use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
+use crate::dataset::read::table::json_value::{Members, value_cell};
+use crate::dataset::read::table::nested::{Candidate, add_candidates};
 use crate::dataset::source::{Column, ColumnKind, Framing, Source};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
-pub(in crate::dataset::read) fn is_json(data: &[u8], size: Size) -> bool {
+pub(crate) fn is_json(data: &[u8], size: Size) -> bool {
     let data = after_comments(data);
     let inside = data.get(1..).unwrap_or_default().trim_ascii_start();
     match (data.first(), inside.first()) {
@@ -36,7 +36,7 @@ fn starts_with_task(json: &[u8], size: Size) -> bool {
     matches!(first, Some(Ok(text)) if looks_like_board(&text, size) || is_game(&text))
 }
 
-pub(in crate::dataset::read) fn recognise(sample: Sample, hints: &Hints) -> Found {
+pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
     let start = sample.data.len() - after_comments(sample.data).len();
     let first = first_line(&sample.data[start..], sample.is_all)
         .map(|(line, _)| trim(&decode(line)).to_owned());

@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::csv::{Cells, Parsed, Parser};
-use super::limits::check_width;
-use super::lines::{first_line, trim};
-use super::looks::{is_board, is_game, looks_like_board};
-use super::names::{is_known_name, unique_names};
-use super::nested::{Candidate, Pick};
-use super::roles::Roles;
-use super::rows::{Rows, Subject};
-use super::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample, Splitter, Step, Window};
-use super::table::{Record, Table};
+use super::record::{Cells, Parsed, Parser};
 use crate::dataset::cells::Cell;
 use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::read::detect::roles::Roles;
+use crate::dataset::read::limits::check_width;
+use crate::dataset::read::lines::{first_line, trim};
+use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
+use crate::dataset::read::rows::{Rows, Subject};
+use crate::dataset::read::splitter::{
+    Found, Recognised, SAMPLE_RECORDS, Sample, Splitter, Step, Window,
+};
+use crate::dataset::read::table::names::{is_known_name, unique_names};
+use crate::dataset::read::table::nested::{Candidate, Pick};
+use crate::dataset::read::table::row::{Record, Table};
 use crate::dataset::source::{Column, Source};
 use crate::error::error;
 
@@ -92,12 +94,12 @@ fn find_header(head: &Head, hints: &Hints) -> (Option<usize>, usize) {
     }
 }
 
-pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
+pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
     let (delimiter, head) = choose_delimiter(sample, hints);
     if head.len() < SAMPLE_RECORDS && !sample.is_all {
         return Ok(None);
     } else if head.is_empty() {
-        return Ok(Some(super::text::recognise(hints)));
+        return Ok(Some(crate::dataset::read::text::rows::recognise(hints)));
     }
     let (header, first_row) = find_header(&head, hints);
     let rows = &head[first_row..];

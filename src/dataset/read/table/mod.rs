@@ -1,0 +1,6 @@
+//! What every format with columns shares: from a row's cells to what the row asks.
+
+pub(super) mod json_value;
+pub(super) mod names;
+pub(super) mod nested;
+pub(super) mod row;
