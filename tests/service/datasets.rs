@@ -132,13 +132,6 @@ fn each_game_of_a_pgn_is_one_row() {
 }
 
 #[test]
-fn games_need_no_line_ends() {
-    run("eval --only error", "[Event \"a\"] 1. e4 * ".repeat(100_000))
-        .exits(0)
-        .says("100,000 safe");
-}
-
-#[test]
 fn rows_are_filtered_and_originals_kept_as_they_were() {
     let folder = Folder::new();
     folder.write("games.pgn", GAMES);

@@ -10,6 +10,7 @@ mod eval;
 mod fleet;
 mod games;
 mod inputs;
+mod large_records;
 mod library;
 mod limits;
 mod load;

@@ -2,50 +2,27 @@
 //!
 //! What is in the buffer is cut into pieces where records most likely start, and the pieces are split
 //! at once. A piece counts only if the one before it ended exactly at its start, so the rows are always
-//! those that one splitter would find.
+//! those that one splitter would find. A splitter sees a window of a fixed size, so whether a record is
+//! too long depends neither on the threads nor on how much a read brings.
 
-use std::io::{ErrorKind, Read};
+use std::io::Write;
 
+use super::input::buffer::Buffer;
 use super::input::stream::Stream;
-use super::limits::MAX_RECORD_BYTES;
+use super::limits::{MAX_RECORD_BYTES, WINDOW_BYTES};
 use super::lines;
 use super::rows::{Consumer, Rows, Subject};
-use super::splitter::{Found, Recognised, Sample, Splitter, Step, Window};
+use super::splitter::{
+    Found, LineSkipper, Recognised, Sample, Skipped, Skipper, Splitter, Step, Window,
+};
+use crate::Error;
 use crate::dataset::pool::Pool;
 use crate::error::error;
 
 const PIECE_BYTES: usize = 256 << 10;
 /// After a wrong guess at a record's start, this many rounds are read in one piece.
 const PENALTY_ROUNDS: u32 = 8;
-
-struct Buffer {
-    stream: Stream,
-    bytes: Vec<u8>,
-    /// The part that was read and is not used yet.
-    start: usize,
-    end: usize,
-    at_end: bool,
-    /// A failure to read, which is reported after the data before it is used.
-    failure: Option<String>,
-}
-
-impl Buffer {
-    fn data(&self) -> &[u8] {
-        &self.bytes[self.start..self.end]
-    }
-
-    /// Reads once, so that rows from a slow pipe are answered as they come.
-    fn fill(&mut self, most: usize) {
-        self.bytes.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
-        self.bytes.resize(self.bytes.len().max(self.end + most), 0);
-        match self.stream.read(&mut self.bytes[self.end..self.end + most]) {
-            Ok(count) => (self.end, self.at_end) = (self.end + count, count == 0),
-            Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
-            Err(cause) => self.failure = Some(cause.to_string()),
-        }
-    }
-}
+const CUT_SHORT: &str = "the file ends inside a record";
 
 /// Why a piece is split no further.
 #[derive(PartialEq)]
@@ -53,6 +30,7 @@ enum Stop {
     /// It reached its end, or has rows enough.
     Done,
     NeedsMore,
+    TooLong,
     Damaged(String),
 }
 
@@ -64,38 +42,23 @@ struct Piece<R> {
     /// How far it is split, in the data and in its own lines.
     at: usize,
     lines: u64,
-    /// It is inside a record that is too long.
-    skipping: bool,
+
     stop: Stop,
 }
 
 impl<R: Rows> Piece<R> {
     fn split(&mut self, all_data: &[u8], at_end: bool) {
         while self.at < self.end && self.stop == Stop::Done && !self.rows.is_full() {
-            let (data, line, piece_end) = (&all_data[self.at..], self.lines, self.end - self.at);
-            let step = if self.skipping {
-                let found = self.splitter.find_next_record(data);
-                self.skipping = found.is_err();
-                match found {
-                    Err(_) if at_end => Step::took(data),
-                    Err(0) => Step::NeedsMore,
-                    Ok(length) | Err(length) => Step::took(&data[..length]),
-                }
-            } else {
-                self.splitter.split(Window { data, at_end, line, piece_end }, &mut self.rows)
-            };
-            match step {
+            let (data, is_full) = window(&all_data[self.at..]);
+            let (at_end, line, piece_end) =
+                (at_end && !is_full, self.lines, data.len().min(self.end - self.at));
+            match self.splitter.split(Window { data, at_end, line, piece_end }, &mut self.rows) {
                 Step::Took { bytes, lines } => {
                     (self.at, self.lines) = (self.at + bytes, line + lines)
                 }
-                Step::NeedsMore if data.len() > MAX_RECORD_BYTES && !self.skipping => {
-                    let limit = format!("the limit of {MAX_RECORD_BYTES} bytes (4 MiB)");
-                    let error = error!(OverLimit, "the record is over {limit}");
-                    self.rows.finish(Subject::Failed(error), line, b"");
-                    self.skipping = true;
-                }
+                Step::NeedsMore if is_full => self.stop = Stop::TooLong,
                 Step::NeedsMore if at_end => {
-                    self.stop = Stop::Damaged("the file ends inside a record".into());
+                    self.stop = Stop::Damaged(CUT_SHORT.into());
                 }
                 Step::NeedsMore => self.stop = Stop::NeedsMore,
                 Step::Damaged(why) => self.stop = Stop::Damaged(why),
@@ -104,11 +67,16 @@ impl<R: Rows> Piece<R> {
     }
 }
 
+/// As much of the data as a format may see, and whether it could see no more.
+#[inline]
+fn window(data: &[u8]) -> (&[u8], bool) {
+    data.get(..WINDOW_BYTES).map_or((data, false), |window| (window, true))
+}
+
 pub(super) struct Records {
     buffer: Buffer,
     splitter: Box<dyn Splitter>,
     line: u64,
-    skipping: bool,
     penalty: u32,
     pub(super) piece_bytes: usize,
 }
@@ -118,22 +86,22 @@ impl Records {
         stream: Stream,
         recognise: impl Fn(Sample) -> Found,
     ) -> Result<Recognised<Self>, String> {
-        let mut buffer =
-            Buffer { stream, bytes: Vec::new(), start: 0, end: 0, at_end: false, failure: None };
+        let mut buffer = Buffer::new(stream);
         loop {
             buffer.fill(PIECE_BYTES);
-            let is_all = buffer.at_end || buffer.failure.is_some() || buffer.end > MAX_RECORD_BYTES;
-            let sample = Sample { data: buffer.data(), at_end: buffer.at_end, is_all };
+            let (data, is_full) = window(buffer.data());
+            let at_end = buffer.at_end && !is_full;
+            let sample =
+                Sample { data, at_end, is_all: at_end || is_full || buffer.failure.is_some() };
             let found = recognise(sample).map_err(|why| buffer.failure.clone().unwrap_or(why))?;
             if let Some(found) = found {
-                buffer.start = found.source.preamble.len();
+                buffer.consume(found.source.preamble.len());
                 let line = 1 + lines::count_line_ends(&found.source.preamble);
-                let (skipping, penalty, piece_bytes) = (false, 0, PIECE_BYTES);
+                let (penalty, piece_bytes) = (0, PIECE_BYTES);
                 return Ok(found.map(|splitter| Self {
                     buffer,
                     splitter,
                     line,
-                    skipping,
                     penalty,
                     piece_bytes,
                 }));
@@ -151,20 +119,77 @@ impl Records {
         loop {
             let mut stop = Stop::Done;
             while stop == Stop::Done && !self.buffer.data().is_empty() {
-                let rows;
+                let mut rows;
                 (rows, stop) = self.split_round(consumer, pool);
+                if stop == Stop::TooLong {
+                    let (mut own, line) = (consumer.new_rows(), self.line);
+                    stop = match self.skip_record() {
+                        Ok(error) => {
+                            own.finish(Subject::Failed(error), 0, b"");
+                            rows.push((own, line));
+                            Stop::Done
+                        }
+                        Err(why) => Stop::Damaged(why),
+                    };
+                }
                 if !consumer.accept(rows, bytes_read()) {
                     return Ok(false);
                 }
             }
             if let Stop::Damaged(why) = stop {
                 return Err(format!("line {}: {why}", self.line));
-            } else if let Some(why) = self.buffer.failure {
+            } else if let Some(why) = &self.buffer.failure {
                 return Err(format!("{why}, near line {}", self.line));
             } else if self.buffer.at_end {
                 return self.splitter.check_end().map(|()| true);
             }
             self.buffer.fill(PIECE_BYTES * pool.threads());
+        }
+    }
+
+    /// Passes over a record that fills the window, and returns the error that is its row.
+    fn skip_record(&mut self) -> Result<Error, String> {
+        let over_limit =
+            error!(OverLimit, "the record is over the limit of {MAX_RECORD_BYTES} bytes (4 MiB)");
+        let data = window(self.buffer.data()).0;
+        let has_short_line = lines::first_line(data, false).is_some();
+        if self.pass_over(&mut *self.splitter.skipper(data))? {
+            return Ok(over_limit);
+        }
+        self.pass_over(&mut LineSkipper)?;
+        Ok(if has_short_line { error!(Malformed, "a quote is never closed") } else { over_limit })
+    }
+
+    /// False if the skipper met a stray quote, and nothing was passed over.
+    fn pass_over(&mut self, skipper: &mut dyn Skipper) -> Result<bool, String> {
+        let no_room = |cause| format!("cannot keep a long record in a temporary file: {cause}");
+        let mut kept =
+            skipper.may_go_back().then(tempfile::tempfile).transpose().map_err(no_room)?;
+        let mut lines = 0;
+        loop {
+            let (data, at_end) = (self.buffer.data(), self.buffer.at_end);
+            let (length, has_ended) = match skipper.skip(data, at_end) {
+                Skipped::Ended(length) => (length, true),
+                Skipped::GoesOn(_) if at_end => return Err(CUT_SHORT.into()),
+                Skipped::GoesOn(length) => (length, false),
+                Skipped::StrayQuote => {
+                    let kept = kept.expect("it said that it may go back");
+                    return self.buffer.put_back(kept).map(|()| false).map_err(no_room);
+                }
+            };
+
+            lines += lines::count_line_ends(&data[..length]);
+            kept.iter_mut()
+                .try_for_each(|file| file.write_all(&data[..length]))
+                .map_err(no_room)?;
+            self.buffer.consume(length);
+            if has_ended {
+                self.line += lines;
+                return Ok(true);
+            } else if let Some(why) = &self.buffer.failure {
+                return Err(why.clone());
+            }
+            self.buffer.fill(PIECE_BYTES);
         }
     }
 
@@ -175,7 +200,7 @@ impl Records {
         pool: &Pool,
     ) -> (Vec<(C::Rows, u64)>, Stop) {
         let (data, at_end) = (self.buffer.data(), self.buffer.at_end);
-        let may_fork = self.penalty == 0 && !self.skipping && consumer.may_fork();
+        let may_fork = self.penalty == 0 && consumer.may_fork();
         let count =
             if may_fork { data.len().div_ceil(self.piece_bytes).min(pool.threads()) } else { 1 };
         self.penalty = self.penalty.saturating_sub(1);
@@ -185,8 +210,7 @@ impl Records {
             let rest = &data[start..];
             let guess = (left > 1).then(|| self.splitter.guess_record(rest, rest.len() / left));
             let end = start + guess.flatten().unwrap_or(rest.len());
-            let (splitter, rows, skipping) =
-                (self.splitter.fork(), consumer.new_rows(), self.skipping);
+            let (splitter, rows) = (self.splitter.fork(), consumer.new_rows());
             pieces.push(Piece {
                 splitter,
                 rows,
@@ -194,7 +218,6 @@ impl Records {
                 end,
                 at: start,
                 lines: 0,
-                skipping,
                 stop: Stop::Done,
             });
             start = end;
@@ -206,15 +229,15 @@ impl Records {
 
         let (mut rows, mut at, mut stop) = (Vec::new(), 0, Stop::Done);
         for piece in pieces {
-            if piece.start != at || self.skipping && at > 0 || stop != Stop::Done {
+            if piece.start != at || stop != Stop::Done {
                 self.penalty = PENALTY_ROUNDS;
                 break;
             }
             rows.push((piece.rows, self.line));
-            (self.splitter, self.skipping) = (piece.splitter, piece.skipping);
+            self.splitter = piece.splitter;
             (at, stop, self.line) = (piece.at, piece.stop, self.line + piece.lines);
         }
-        self.buffer.start += at;
+        self.buffer.consume(at);
         (rows, stop)
     }
 }

@@ -63,6 +63,7 @@ pub(super) struct Window<'a> {
     pub piece_end: usize,
 }
 
+/// What a splitter makes of a window must not change when the window is longer.
 pub(super) trait Splitter: Send {
     /// Adds the rows that it takes, each on the line that it starts on.
     fn split(&mut self, window: Window, rows: &mut dyn Rows) -> Step;
@@ -76,14 +77,45 @@ pub(super) trait Splitter: Send {
         lines::first_line(&data[from..], false).map(|(_, length)| from + length)
     }
 
-    /// Inside a record that is too long: `Ok` with where the next starts, or `Err` with how much to
-    /// drop before looking again.
-    fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {
-        lines::first_line(data, false).map(|(_, length)| length).ok_or(data.len().saturating_sub(1))
+    /// What finds the end of the record that starts the data, and is too long to be split.
+    fn skipper(&self, _data: &[u8]) -> Box<dyn Skipper> {
+        Box::new(LineSkipper)
     }
 
     /// Called when all the data is used.
     fn check_end(&self) -> Result<(), String> {
         Ok(())
+    }
+}
+
+/// Passes over one record in bounded memory. Where it ends must not depend on how the data is cut.
+pub(super) trait Skipper {
+    fn skip(&mut self, data: &[u8], at_end: bool) -> Skipped;
+
+    /// Whether it may come to [`Skipped::StrayQuote`], so that all it passes over must be kept.
+    fn may_go_back(&self) -> bool {
+        false
+    }
+}
+
+pub(super) enum Skipped {
+    /// The record ends this far into the data.
+    Ended(usize),
+    /// This much is passed over, and the record goes on.
+    GoesOn(usize),
+    /// The quote that made it long is never closed, so the record is only its first line.
+    StrayQuote,
+}
+
+/// For a record that is one line.
+pub(super) struct LineSkipper;
+
+impl Skipper for LineSkipper {
+    fn skip(&mut self, data: &[u8], at_end: bool) -> Skipped {
+        match lines::first_line(data, at_end) {
+            Some((_, length)) => Skipped::Ended(length),
+            None if at_end => Skipped::Ended(0),
+            None => Skipped::GoesOn(data.len().saturating_sub(1)),
+        }
     }
 }

@@ -2,3 +2,4 @@
 
 pub(super) mod record;
 pub(super) mod rows;
+mod skipper;

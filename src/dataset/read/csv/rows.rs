@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::skipper::CsvSkipper;
+
 use super::record::{Cells, Parsed, Parser};
 use crate::dataset::cells::Cell;
 use crate::dataset::plan::{Hints, InputFormat};
@@ -11,7 +13,7 @@ use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{
-    Found, Recognised, SAMPLE_RECORDS, Sample, Splitter, Step, Window,
+    Found, Recognised, SAMPLE_RECORDS, Sample, Skipper, Splitter, Step, Window,
 };
 use crate::dataset::read::table::names::{is_known_name, unique_names};
 use crate::dataset::read::table::nested::{Candidate, Pick};
@@ -179,6 +181,10 @@ impl Record for Cells<'_> {
 impl Splitter for Delimited {
     fn fork(&self) -> Box<dyn Splitter> {
         Box::new(self.clone())
+    }
+
+    fn skipper(&self, _data: &[u8]) -> Box<dyn Skipper> {
+        Box::new(CsvSkipper::new(self.parser.delimiter))
     }
 
     /// The next line that has an even number of quotes before it.

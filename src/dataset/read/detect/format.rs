@@ -127,7 +127,8 @@ fn sniff(sample: Sample, named: Option<InputFormat>, hints: &Hints) -> Sniffed {
 
 /// The first lines that are not blank, a comment or a heading.
 fn filled_lines(sample: Sample, hints: &Hints) -> Vec<String> {
-    let all = lines(sample.data, sample.at_end).map(|line| trim(&decode(line)).to_owned());
+    // A line that fills the window is judged by its start.
+    let all = lines(sample.data, sample.is_all).map(|line| trim(&decode(line)).to_owned());
     all.filter(|line| classify(line, hints.size) != Kind::Nothing).take(SAMPLE_RECORDS).collect()
 }
 

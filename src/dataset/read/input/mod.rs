@@ -1,5 +1,6 @@
 //! From a path to bytes: folders, archives and compression.
 
+pub(super) mod buffer;
 pub(super) mod folders;
 pub(super) mod read_ahead;
 pub(super) mod stream;

@@ -3,7 +3,7 @@
 use super::text::extent;
 use super::wrapper::{self, Token};
 use crate::dataset::decode::decode;
-use crate::dataset::read::limits::MAX_RECORD_BYTES;
+use crate::dataset::read::limits::WINDOW_BYTES;
 use crate::dataset::read::lines::{first_line, trim};
 
 /// The data after its space, and after any lines of comment.
@@ -18,7 +18,7 @@ pub(crate) fn after_comments(mut data: &[u8]) -> &[u8] {
 }
 
 /// JSON has no comments, but files of it do, and the fences of Markdown.
-fn is_comment(line: &[u8]) -> bool {
+pub(super) fn is_comment(line: &[u8]) -> bool {
     matches!(line, [b'#', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..])
 }
 
@@ -104,7 +104,7 @@ impl Layout {
                             return Next::OtherList(found, open + length);
                         }
                         Some(length) => return Next::Gap(open + length),
-                        None if data.len() > MAX_RECORD_BYTES => {
+                        None if data.len() >= WINDOW_BYTES => {
                             return Next::Damaged(format!(
                                 "there is a second long list, {}; give each a file",
                                 decode(found)
@@ -116,7 +116,7 @@ impl Layout {
                         *depth += deeper;
                         return Next::Gap(length);
                     }
-                    Token::NeedsMore if data.len() <= MAX_RECORD_BYTES => return Next::NeedsMore,
+                    Token::NeedsMore if data.len() < WINDOW_BYTES => return Next::NeedsMore,
                     _ => return Next::Damaged("the object around the rows is not JSON".into()),
                 }
             }
@@ -124,9 +124,7 @@ impl Layout {
         }
         match extent(data) {
             Some(length) => Next::Value(&data[..length]),
-            None if data.len() > MAX_RECORD_BYTES => Next::Damaged(format!(
-                "the value is over the limit of {MAX_RECORD_BYTES} bytes (4 MiB)"
-            )),
+
             None if at_end && !data.is_empty() => Next::Value(data),
             None => Next::NeedsMore,
         }

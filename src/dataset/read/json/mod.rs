@@ -2,5 +2,6 @@
 
 pub(super) mod layout;
 pub(super) mod rows;
+mod skipper;
 pub(super) mod text;
 pub(super) mod wrapper;

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::layout::{Layout, Next};
+use super::layout::{Layout, Next, is_comment};
+use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
 use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
@@ -15,7 +16,7 @@ use crate::dataset::read::detect::roles::Roles;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
-use crate::dataset::read::splitter::{Splitter, Step, Window};
+use crate::dataset::read::splitter::{LineSkipper, Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::json_value::{Members, OwnedCell, value_cell};
 use crate::dataset::read::table::nested::{Pick, text_at};
 use crate::dataset::read::table::row::{Record, Table};
@@ -147,6 +148,14 @@ impl Splitter for Json {
     fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
         let line = first_line(&data[from..], false).filter(|_| self.layout == Layout::Lines);
         line.map(|(_, length)| from + length)
+    }
+
+    fn skipper(&self, data: &[u8]) -> Box<dyn Skipper> {
+        if self.layout == Layout::Lines || is_comment(data) {
+            Box::new(LineSkipper)
+        } else {
+            Box::<JsonSkipper>::default()
+        }
     }
 
     fn check_end(&self) -> Result<(), String> {

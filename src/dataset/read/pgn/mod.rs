@@ -3,6 +3,7 @@
 mod cell;
 mod comment;
 mod scan;
+mod skipper;
 mod tag;
 pub(super) mod variant;
 
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::rows::{Beside, Rows, Subject};
-use super::splitter::{Found, Recognised, Sample, Splitter, Step, Window};
+use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::chess::notation::moves::is_gap;
 use crate::dataset::cells::{Cell, Tags};
 use crate::dataset::decode::decode;
@@ -21,6 +22,7 @@ use crate::error::Quoted;
 pub(super) use cell::{CellGame, CellReader};
 use comment::find_event_tag;
 use scan::Scanner;
+use skipper::PgnSkipper;
 use tag::Tag;
 use variant::is_chess960;
 
@@ -157,7 +159,7 @@ impl Pgn {
 impl Splitter for Pgn {
     fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
         let space = data.len() - data.trim_ascii_start().len();
-        if space > 0 && (at_end || space < data.len()) {
+        if space > 0 {
             return Step::took(&data[..space]);
         }
         let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
@@ -182,7 +184,7 @@ impl Splitter for Pgn {
         find_event_tag(&data[from..]).map(|at| from + at)
     }
 
-    fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {
-        find_event_tag(data).ok_or(data.len().saturating_sub("\n[Event \"".len()))
+    fn skipper(&self, _data: &[u8]) -> Box<dyn Skipper> {
+        Box::<PgnSkipper>::default()
     }
 }

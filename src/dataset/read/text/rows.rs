@@ -15,7 +15,9 @@ use crate::dataset::read::lines::{first_line, first_plain_line, trim};
 use crate::dataset::read::looks::is_game_line;
 use crate::dataset::read::pgn::CellReader;
 use crate::dataset::read::rows::{Beside, Rows, Subject};
-use crate::dataset::read::splitter::{Recognised, Splitter, Step, Window};
+use crate::dataset::read::splitter::{
+    LineSkipper, Recognised, Skipped, Skipper, Splitter, Step, Window,
+};
 use crate::dataset::source::{Column, Source};
 use crate::error::error;
 
@@ -54,34 +56,33 @@ impl Text {
     /// The length of the block of lines that starts the data, and their number.
     fn block(&self, Window { data, at_end, .. }: Window, kind: Kind) -> Option<(usize, u64)> {
         let (mut length, mut lines, mut depth) = (0, 0, 0);
-        while let Some((line, line_length)) = first_line(&data[length..], at_end) {
+        while let Some((line, line_length)) = next_line(&data[length..], at_end)? {
             let line = decode(line);
             let line = trim(&line);
-            let ends_matrix = matches!(line, "w" | "W")
-                || line.starts_with("moves ")
-                || line.starts_with("w moves ");
-            let goes_on = match kind {
-                Kind::OpenArray => {
-                    lines == 0
-                        || line.starts_with(['[', ']', '"', '\'', 'n']) && !line.contains('/')
-                }
-                _ => ends_matrix || classify(line, self.size) == Kind::MatrixRow,
-            };
-            if !goes_on {
-                return Some((length, lines));
+            if lines > 0 && !self.goes_on(kind, line) {
+                break;
             }
             (length, lines, depth) = (length + line_length, lines + 1, depth + bracket_depth(line));
-            if if kind == Kind::OpenArray { depth <= 0 } else { ends_matrix } {
-                return Some((length, lines));
+            if if kind == Kind::OpenArray { depth <= 0 } else { ends_matrix(line) } {
+                break;
             }
         }
-        at_end.then_some((length, lines))
+        Some((length, lines))
+    }
+
+    /// Whether the line belongs to a block of this kind that is above it.
+    fn goes_on(&self, kind: Kind, line: &str) -> bool {
+        match kind {
+            Kind::OpenArray => line.starts_with(['[', ']', '"', '\'', 'n']) && !line.contains('/'),
+            Kind::MatrixRow => ends_matrix(line) || classify(line, self.size) == Kind::MatrixRow,
+            _ => false,
+        }
     }
 
     /// Like [`Self::block`], for a frame and what Stockfish prints below it.
     fn frame(&self, Window { data, at_end, .. }: Window) -> Option<(usize, u64)> {
         let (mut block, mut seen, mut ranks) = ((0, 0), (0, 0), 0);
-        while let Some((line, length)) = first_line(&data[seen.0..], at_end) {
+        while let Some((line, length)) = next_line(&data[seen.0..], at_end)? {
             seen = (seen.0 + length, seen.1 + 1);
             let line = decode(line);
             let line = trim(&line);
@@ -94,7 +95,7 @@ impl Text {
                 return Some(block);
             }
         }
-        at_end.then_some(block)
+        Some(block)
     }
 
     /// The length of this line and the next, if each lists the pieces of one side.
@@ -104,11 +105,24 @@ impl Text {
         length: usize,
     ) -> Option<Option<usize>> {
         let Some(side) = lone_side(line) else { return Some(None) };
-        let Some((next, next_length)) = first_line(&data[length..], at_end) else {
-            return at_end.then_some(None);
+        let Some((next, next_length)) = next_line(&data[length..], at_end)? else {
+            return Some(None);
         };
         Some((lone_side(trim(&decode(next))) == Some(!side)).then_some(length + next_length))
     }
+}
+
+/// The line that may go on with a block, unless there is none or it is over the limit by itself.
+/// The outer `None` asks for more data.
+fn next_line(data: &[u8], at_end: bool) -> Option<Option<(&[u8], usize)>> {
+    match data.get(..MAX_RECORD_BYTES + "\r\n".len()) {
+        Some(longest) => Some(first_line(longest, false)),
+        None => first_line(data, at_end).map(Some).or(at_end.then_some(None)),
+    }
+}
+
+fn ends_matrix(line: &str) -> bool {
+    matches!(line, "w" | "W") || line.starts_with("moves ") || line.starts_with("w moves ")
 }
 
 /// Takes a run of lines that are plainly FENs, checking their encoding in one go. Without it, a file
@@ -148,6 +162,7 @@ impl Splitter for Text {
         let mut text = decode(raw);
         let kind = classify(trim(&text), self.size);
         let block = match kind {
+            _ if bytes > MAX_RECORD_BYTES => Some((bytes, 1)),
             Kind::MatrixRow | Kind::OpenArray => self.block(window, kind),
             Kind::FrameRow => self.frame(window),
             Kind::Board => Self::split_list(window, trim(&text), bytes)
@@ -188,19 +203,37 @@ impl Splitter for Text {
         Step::Took { bytes, lines }
     }
 
-    /// The rest of an endless matrix belongs to the same error.
-    fn find_next_record(&mut self, data: &[u8]) -> Result<usize, usize> {
-        let mut at = 0;
-        while let Some((line, length)) = first_line(&data[at..], false) {
-            if classify(trim(&decode(line)), self.size) != Kind::MatrixRow {
-                return Ok(if at == 0 { length } else { at });
+    fn skipper(&self, data: &[u8]) -> Box<dyn Skipper> {
+        match next_line(data, false).flatten() {
+            Some((line, _)) => {
+                let kind = classify(trim(&decode(line)), self.size);
+                Box::new(BlockSkipper { text: self.clone(), kind, is_first: true })
             }
-            at += length;
-            if first_line(&data[at..], false).is_none() {
-                // Keep this row, so that the next look starts inside the matrix too.
-                return Err(if data.len() - at > MAX_RECORD_BYTES { at } else { at - length });
+            None => Box::new(LineSkipper),
+        }
+    }
+}
+
+/// All the lines of an endless matrix belong to the same error.
+struct BlockSkipper {
+    text: Text,
+    kind: Kind,
+    is_first: bool,
+}
+
+impl Skipper for BlockSkipper {
+    fn skip(&mut self, data: &[u8], at_end: bool) -> Skipped {
+        let mut at = 0;
+        while let Some(line) = next_line(&data[at..], at_end) {
+            match line {
+                Some((line, length))
+                    if self.is_first || self.text.goes_on(self.kind, trim(&decode(line))) =>
+                {
+                    (at, self.is_first) = (at + length, false);
+                }
+                _ => return Skipped::Ended(at),
             }
         }
-        Err(data.len().saturating_sub(1))
+        Skipped::GoesOn(at)
     }
 }
