@@ -157,3 +157,55 @@ fn a_file_named_for_positions_gets_positions() {
     folder.run("eval suite.epd -o same.epd").exits(0);
     assert_eq!(folder.read("same.epd"), folder.read("suite.epd"));
 }
+
+#[test]
+fn what_the_standard_or_common_tools_write_is_one_game() {
+    let from_zero = format!("[FEN \"{}0\"]\n", &START[..START.len() - 1]);
+    let (head, tail) = START.split_once(" KQ").unwrap();
+    for game in [
+        format!("{from_zero}0. f3 {{a}} e5 1. g4 Qh4#"),
+        "0. f3 e5\n1. g4 Qh4#".into(),
+        format!("[Site \"a\"]\n[FEN\n\"{START}\"]\n[\nWhite\r\n\"b\"\n]\n{FOOL}"),
+        format!("[Site \"a\"]\n[FEN \"{head}\r\nKQ{tail}\"]\n{FOOL}"),
+        "1. f3 <> 2. g4 e5 3. --! Qh4#".into(),
+        "1. f3 ! D 1... e5 2. g4 Qh4# D".into(),
+        "1. f3 {better is 1. d4 {says the book} e5 2. g4 Qh4#".into(),
+        "1. f3 {expecting 1... d5 {says the book} e5 2. g4 Qh4#".into(),
+        "1. f3 e5 2. g4 {better is 2. d4 {says the book} Qh4#".into(),
+    ] {
+        let pgn = format!("[Event \"a\"]\n{game} *\n\n1. e4 e5\n1. d4 *\n");
+        assert_eq!(verdicts("eval", &pgn), "checkmate safe safe", "{pgn}");
+    }
+    let wrapped = run("eval", "[Event \"a\"]\n[Site \"long\nname\"]\n1. e4 *");
+    assert_eq!(wrapped.column("Site"), "long name");
+    run("eval", "1. e4 e5 2. D f3 *").exits(1);
+}
+
+#[test]
+fn a_stray_brace_costs_a_warning_unless_the_numbers_show_a_lost_one() {
+    for (text, line) in [
+        (format!("}}\n[Event \"a\"]\n{FOOL}"), 1),
+        (format!("}} {FOOL}"), 1),
+        ("[Event \"a\"]\n1. f3 } e5 2. g4} Qh4#".into(), 2),
+        ("moves\n1. f3 e5 } 2. g4 Qh4#".into(), 2),
+    ] {
+        let outcome = run("eval", &text).exits(0).says(&format!("line {line}: a '}}' closes"));
+        assert_eq!(outcome.column("verdict"), "checkmate", "{text}");
+    }
+    for lost in [
+        "1. e4 {good 1... e5 2. Nf3 {fine} Nc6 3. Bc4 *",
+        "1. e4 {good 1... e5 2. Nf3 {fine} Nc6 *",
+        "1. e4 e5 Nf3 Nc6} 2. Bc4 *",
+    ] {
+        assert_eq!(run("eval", lost).column("error_code"), "malformed", "{lost}");
+    }
+}
+
+#[test]
+fn text_around_the_moves_of_a_cell_is_named() {
+    for (cell, named) in
+        [("Game:\n1. e4 e5", "\"Game:\" stands"), ("1. e4 * 1. d4", "\"1. d4\" follows")]
+    {
+        run("eval --moves-column game", json!({"game": cell}).to_string()).exits(1).says(named);
+    }
+}

@@ -164,7 +164,7 @@ pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
 
 fn read_bare(word: &str) -> Option<Token> {
     Some(match word {
-        "--" | "Z0" | "0000" => Token::Null,
+        "--" | "<>" | "Z0" | "0000" | "@@@@" => Token::Null,
         "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => {
             Token::Move(MoveText::Castle(Wing::King))
         }

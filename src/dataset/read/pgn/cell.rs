@@ -6,7 +6,7 @@ use super::scan::Scanner;
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::dataset::decode::decode;
-use crate::error::error;
+use crate::error::{Quoted, error};
 
 #[derive(Default)]
 pub(in crate::dataset::read) struct CellReader(Scanner);
@@ -27,6 +27,7 @@ pub(in crate::dataset::read) struct CellGame<'a> {
     pub fen: String,
     pub variant: String,
     pub comments: String,
+    pub has_stray_brace: bool,
 }
 
 impl CellReader {
@@ -44,7 +45,12 @@ impl CellReader {
             return Err(fault);
         }
         if data[length..].windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8'])) {
-            return Err(error!(Malformed, "the moves go on after their game has ended"));
+            let (before, after) = (decode(&data[..length]), decode(&data[length..]));
+            return Err(if scanner.is_game() {
+                error!(Malformed, "the game has ended, but {} follows", Quoted(after.trim()))
+            } else {
+                error!(Malformed, "{} stands before the moves, and is none", Quoted(before.trim()))
+            });
         }
         let tag = |name| {
             let tag = scanner.tags.iter().rfind(|tag| tag.is_named(data, name));
@@ -65,6 +71,7 @@ impl CellReader {
             fen: tag("FEN"),
             variant: tag("Variant"),
             comments: scanner.comments(data),
+            has_stray_brace: scanner.stray_brace.is_some(),
         })
     }
 }

@@ -1,16 +1,22 @@
 //! Where a comment ends. The standard ends it at the first `}`, but people put braces inside.
 
-use memchr::{memchr, memchr_iter, memchr2, memmem};
+use memchr::{memchr_iter, memchr2, memchr3_iter};
 
+use super::numbering::NumberedPly;
 use crate::chess::notation::moves::is_move;
 use crate::dataset::decode::decode;
 
-/// How far a `}` is looked for to balance an inner `{`. It keeps the scan linear.
+/// How far a `}` is looked for to balance an inner `{`, in bytes and in braces. They keep the scan
+/// linear.
 const LONGEST_NEST: usize = 4096;
+const MOST_BRACES: usize = 32;
 
 pub(super) enum End {
     /// It is this long, with its `}`.
     Closed(usize),
+    /// By the standard it is this long. But moves stand just before an inner `{`, and may be the
+    /// game's own after a lost `}`. The ply is the last of them, where they have a number.
+    Doubtful(usize, Option<NumberedPly>),
     /// Its `}` is lost. Scanning goes on this far in, so that it swallows no other game.
     Lost(usize),
 }
@@ -26,52 +32,69 @@ pub(super) fn end(text: &[u8], at_end: bool) -> Option<End> {
     if let Some(length) = plain_length(text) {
         return Some(End::Closed(length));
     }
-    let close = memchr(b'}', text);
-    let inner = &text[..close.unwrap_or(text.len())];
-    let is_certain = at_end || memchr(b'{', inner).is_some();
-    if let Some(next_game) = find_event_tag(inner).filter(|_| is_certain) {
-        return Some(End::Lost(next_game));
+    let (mut first_inner, mut open, mut next_game) = (None, 0, None);
+    for at in memchr3_iter(b'}', b'{', b'[', text) {
+        match text[at] {
+            b'}' => return end_of_nest(text, at_end, first_inner?, open, at),
+            b'{' => (first_inner, open) = (first_inner.or(Some(at)), open + 1),
+            _ => next_game = next_game.or(is_event_tag(text, at).then_some(at)),
+        }
+        if let Some(next_game) = next_game.filter(|_| open > 0) {
+            return Some(End::Lost(next_game));
+        }
     }
-    let Some(close) = close else { return at_end.then_some(End::Lost(text.len())) };
+    at_end.then_some(End::Lost(next_game.unwrap_or(text.len())))
+}
 
-    // Each inner `{` owns a `}`, so long as there are enough of those before the next comment.
-    let (near, is_all) = (
-        &text[..text.len().min(close + LONGEST_NEST)],
-        at_end || text.len() >= close + LONGEST_NEST,
-    );
-    let (mut at, mut open, mut balanced) = (close + 1, memchr_iter(b'{', inner).count(), None);
-    while open > 0 && balanced.is_none() {
+/// Each of the `open` inner braces owns a `}`, so long as there are enough before the next comment.
+fn end_of_nest(
+    text: &[u8],
+    at_end: bool,
+    first_inner: usize,
+    mut open: usize,
+    first_close: usize,
+) -> Option<End> {
+    let near = &text[..text.len().min(first_close + LONGEST_NEST)];
+    let is_all = at_end || near.len() == first_close + LONGEST_NEST;
+    let mut at = first_close + 1;
+    for _ in 0..MOST_BRACES {
         let brace = memchr2(b'}', b'{', &near[at..]).map(|length| at + length);
         let gap = &near[at..brace.unwrap_or(near.len())];
-        let opens_after_move = brace.is_some_and(|at| text[at] == b'{') && ends_in_move(gap);
+        let opens_after_move = brace.is_some_and(|at| text[at] == b'{') && last_move(gap).is_some();
         if opens_after_move || find_event_tag(gap).is_some() || brace.is_none() && is_all {
             break;
         }
         at = brace? + 1;
         open = if text[at - 1] == b'{' { open + 1 } else { open - 1 };
-        balanced = (open == 0).then_some(at);
+        if open == 0 {
+            return Some(End::Closed(at));
+        }
     }
-    let end = balanced.unwrap_or(close + 1);
-    // Moves just before an inner `{` are most likely the game's own, after a lost `}`.
-    let before_inner = &inner[..memchr(b'{', inner).unwrap_or(0)];
-    Some(if balanced.is_none() && ends_in_move(before_inner) {
-        End::Lost(end)
-    } else {
-        End::Closed(end)
-    })
+    let length = first_close + 1;
+    Some(
+        last_move(&text[..first_inner])
+            .map_or(End::Closed(length), |ply| End::Doubtful(length, ply)),
+    )
 }
 
-/// Whether the last word is a move, and a move number stands among the last three.
-fn ends_in_move(text: &[u8]) -> bool {
-    let text = decode(&text[text.len().saturating_sub(40)..]);
-    let last_words = || text.split_whitespace().rev().take(3);
-    let is_numbered =
-        |word: &str| word.split_once('.').is_some_and(|(number, _)| number.parse::<u16>().is_ok());
-    let is_one_move = text.split_whitespace().count() == 1;
-    last_words().next().is_some_and(is_move) && (is_one_move || last_words().any(is_numbered))
+/// Where the last word is a move that stands alone, or has a move number among the last three words.
+/// In that case it comes with its ply.
+fn last_move(text: &[u8]) -> Option<Option<NumberedPly>> {
+    let text = text.trim_ascii_end();
+    let text = decode(Some(&text[text.len().saturating_sub(40)..]).filter(|end| end.len() > 1)?);
+    let words = || text.split_whitespace().rev();
+    words().next().filter(|word| is_move(word))?;
+    let numbered = words().take(3).enumerate().find_map(|(later, word)| {
+        let plies = later + usize::from(is_move(word));
+        Some(NumberedPly::read(word.as_bytes())?.after(plies - 1))
+    });
+    (numbered.is_some() || words().count() == 1).then_some(numbered)
+}
+
+fn is_event_tag(text: &[u8], at: usize) -> bool {
+    matches!(text[..at], [.., b'\n' | b'\r']) && text[at..].starts_with(b"[Event \"")
 }
 
 pub(super) fn find_event_tag(text: &[u8]) -> Option<usize> {
-    memmem::find_iter(text, b"[Event \"")
-        .find(|&at| at > 0 && matches!(text[at - 1], b'\n' | b'\r'))
+    memchr_iter(b'[', text).find(|&at| is_event_tag(text, at))
 }

@@ -2,6 +2,7 @@
 
 mod cell;
 mod comment;
+mod numbering;
 mod scan;
 mod skipper;
 mod tag;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::lines::count_line_ends;
 use super::rows::{Beside, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::chess::notation::moves::is_gap;
@@ -21,6 +23,7 @@ use crate::dataset::source::{Column, ColumnKind, Source};
 use crate::error::Quoted;
 pub(super) use cell::{CellGame, CellReader};
 use comment::find_event_tag;
+pub(super) use scan::STRAY_BRACE;
 use scan::Scanner;
 use skipper::PgnSkipper;
 use tag::Tag;
@@ -66,8 +69,9 @@ fn tag_names(mut data: &[u8]) -> Vec<String> {
 
 /// Whether a line is a tag, or the first moves of a game with none.
 pub(super) fn starts_game(line: &str) -> bool {
+    let line = line.trim_start_matches(['}', ' ']);
     let first_move = line.strip_prefix("1.").map(|rest| rest.trim_start_matches(is_gap));
-    Tag::read(line.as_bytes(), 0).is_some()
+    Tag::read(line.as_bytes(), 0).is_ok()
         || line.starts_with("[Event") && Tag::read_damaged(line.as_bytes(), 0, line.len()).is_some()
         || first_move.is_some_and(|text| {
             matches!(
@@ -163,6 +167,9 @@ impl Splitter for Pgn {
             return Step::took(&data[..space]);
         }
         let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
+        if let Some(at) = self.scanned.stray_brace {
+            rows.note(line + count_line_ends(&data[..at]), STRAY_BRACE.into());
+        }
         if self.scanned.is_game() {
             self.add_row(&data[..length], line, rows);
         } else if self.scanned.moves.iter().any(u8::is_ascii_alphabetic)

@@ -5,7 +5,8 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter, memchr2};
 
 use super::comment::{self, End};
-use super::tag::Tag;
+use super::numbering::{NumberedPly, Numbering};
+use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::signs::result_length;
@@ -17,6 +18,10 @@ use crate::error::{Quoted, error};
 
 /// Each tag may be compared with all before it.
 const MAX_TAGS: usize = 256;
+/// How much of a line is searched for a damaged tag. It keeps the scan of an endless line linear.
+const LONGEST_DAMAGED_TAG: usize = 1024;
+const UNCLOSED_COMMENT: &str = "a comment is never closed";
+pub(crate) const STRAY_BRACE: &str = "a '}' closes nothing, and is left out";
 
 /// The game that was scanned last. Its buffers serve for the next.
 #[derive(Default)]
@@ -28,6 +33,8 @@ pub(super) struct Scanner {
     pub has_number: bool,
     pub has_result: bool,
     pub fault: Option<Error>,
+    /// Where the first `}` is that closes nothing.
+    pub stray_brace: Option<usize>,
     /// The text is a cell of a table, where semicolons may split the moves.
     pub is_cell: bool,
     pub keeps_comments: bool,
@@ -36,6 +43,17 @@ pub(super) struct Scanner {
     last_tag_end: usize,
     /// Where in `moves` the latest `0-0` with no move number is.
     zeros_at: Option<usize>,
+    numbering: Numbering,
+    doubt: Option<Doubt>,
+}
+
+/// A brace may be lost, so that moves were taken for a comment, or the reverse. The next move number
+/// will show.
+#[derive(Clone, Copy)]
+struct Doubt {
+    fault: &'static str,
+    /// What is assumed if no number follows.
+    is_likely: bool,
 }
 
 /// Bytes that end a word of movetext.
@@ -61,7 +79,8 @@ impl Scanner {
         self.comments.clear();
         (self.has_movetext, self.has_number, self.has_result, self.fault) =
             (false, false, false, None);
-        (self.last_tag_end, self.zeros_at) = (0, None);
+        (self.last_tag_end, self.zeros_at, self.stray_brace, self.numbering, self.doubt) =
+            Default::default();
         let line_end = |from: usize| {
             memchr2(b'\n', b'\r', &data[from..])
                 .map(|length| from + length)
@@ -76,8 +95,19 @@ impl Scanner {
                         self.keep_comment(at + 1..at + length, depth);
                         at += 1 + length;
                     }
+                    End::Doubtful(length, last_ply) => {
+                        let is_past = last_ply
+                            .zip(self.numbering.next(&self.moves))
+                            .is_some_and(|(last, next)| last < next);
+                        if depth == 0 {
+                            self.doubt =
+                                Some(Doubt { fault: UNCLOSED_COMMENT, is_likely: !is_past });
+                        }
+                        self.keep_comment(at + 1..at + length, depth);
+                        at += 1 + length;
+                    }
                     End::Lost(length) => {
-                        self.fail(|| error!(Malformed, "a comment is never closed"));
+                        self.fail(|| error!(Malformed, "{UNCLOSED_COMMENT}"));
                         at += 1 + length;
                     }
                 },
@@ -90,16 +120,26 @@ impl Scanner {
                 b'%' if starts_line(data, at) => at = line_end(at)?,
                 0xc2 | 0xe2 | 0xef if gap_length(&data[at..]) > 0 => at += gap_length(&data[at..]),
                 b')' if depth > 0 => (at, depth) = (at + 1, depth - 1),
-                b')' | b'}' => {
+                b')' => {
                     // Only one that doubles another is sure to have lost no opening.
                     if !self.has_result && !matches!(data[..at].trim_ascii_end(), [.., b')' | b'}'])
                     {
-                        self.fail(|| error!(Malformed, "a {:?} closes nothing", char::from(byte)));
+                        self.fail(|| error!(Malformed, "a ')' closes nothing"));
+                    }
+                    at += 1;
+                }
+                b'}' => {
+                    self.stray_brace.get_or_insert(at);
+                    if !self.moves.is_empty() {
+                        self.doubt.get_or_insert(Doubt {
+                            fault: "a '}' closes nothing",
+                            is_likely: false,
+                        });
                     }
                     at += 1;
                 }
                 _ if self.has_result => break,
-                b'[' => match self.take_bracket(data, at, at_end, line_end)? {
+                b'[' => match self.take_bracket(data, at, at_end)? {
                     Some(end) => at = end,
                     None => break,
                 },
@@ -121,14 +161,18 @@ impl Scanner {
                 _ if !self.has_movetext
                     && byte.is_ascii_alphabetic()
                     && starts_line(data, at)
-                    && data[at..line_end(at)?].trim_ascii_end().ends_with(b"\"]") =>
+                    && start_of_line(&data[at..], at_end)?.trim_ascii_end().ends_with(b"\"]") =>
                 {
-                    match self.take_bracket(data, at, at_end, line_end)? {
+                    match self.take_bracket(data, at, at_end)? {
                         Some(end) => at = end,
                         None => break,
                     }
                 }
                 b'1' if self.starts_over(data, at) => break,
+                _ if self.moves.is_empty() || self.doubt.is_some() => {
+                    self.follow_number(&data[at..]);
+                    at = self.take_word(data, at);
+                }
                 _ => {
                     at = self.take_plain_plies(data, at).unwrap_or_else(|| self.take_word(data, at))
                 }
@@ -137,8 +181,28 @@ impl Scanner {
         if depth > 0 {
             self.fail(|| error!(Malformed, "a variation is never closed"));
         }
+        if let Some(Doubt { fault, is_likely: true }) = self.doubt {
+            self.fail(|| error!(Malformed, "{fault}"));
+        }
         self.drop_double_forfeit(data);
         (at < data.len() || at_end).then_some(at)
+    }
+
+    /// Notes the number that the text starts with, if it is the game's first or settles a doubt.
+    fn follow_number(&mut self, text: &[u8]) {
+        let Some(stated) = NumberedPly::read(text) else { return };
+        let expected = self.numbering.next(&self.moves);
+        match self.doubt.take() {
+            // Some write Black's number with one dot.
+            Some(doubt)
+                if expected
+                    .map_or(doubt.is_likely, |ply| ply != stated && ply != stated.after(1)) =>
+            {
+                self.fail(|| error!(Malformed, "{}", doubt.fault));
+            }
+            _ if self.moves.is_empty() => self.numbering.first = Some(stated),
+            _ => {}
+        }
     }
 
     #[inline]
@@ -177,24 +241,17 @@ impl Scanner {
     /// Takes a tag, a command such as `[%clk 0:01]` or a heading, and returns where it ends, unless
     /// it starts the next game. The outer `None` asks for more data.
     #[inline(always)]
-    fn take_bracket(
-        &mut self,
-        data: &[u8],
-        at: usize,
-        at_end: bool,
-        line_end: impl Fn(usize) -> Option<usize>,
-    ) -> Option<Option<usize>> {
-        let tag = match (data[at] == b'[')
-            .then(|| Tag::read_plain(data, at).or_else(|| Tag::read(data, at)))
-            .flatten()
-        {
+    fn take_bracket(&mut self, data: &[u8], at: usize, at_end: bool) -> Option<Option<usize>> {
+        let plain = (data[at] == b'[').then(|| Tag::read_plain(data, at)).flatten();
+        let tag = match plain.map_or_else(|| Tag::read(data, at), Ok) {
             // Only what follows shows whether a tag ends in `\"]`.
-            Some((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
-            Some(tag) => Some(tag),
-            None => Tag::read_damaged(data, at, line_end(at)?),
+            Ok((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
+            Ok(tag) => Some(tag),
+            Err(NoTag::CutOff) if !at_end => return None,
+            Err(_) => Tag::read_damaged(data, at, at + start_of_line(&data[at..], at_end)?.len()),
         };
         let Some((tag, end)) = tag else {
-            let line = &data[at..line_end(at)?];
+            let line = start_of_line(&data[at..], at_end)?;
             let closed = memchr(b']', line).map(|length| length + 1);
             if !line.starts_with(b"[%")
                 && (self.has_movetext || !self.tags.is_empty() && line.contains(&b'/'))
@@ -266,6 +323,9 @@ impl Scanner {
         // Before a move number, `N` marks a novelty and is no knight.
         if word == b"N" && matches!(data[at + 1..].trim_ascii_start(), [b'0'..=b'9', ..]) {
             return at + 1;
+        } else if word == b"D" && !follows_number(data, at) {
+            // A diagram. After a number it would be a foreign piece.
+            return at + 1;
         } else if !word[0].is_ascii_alphabetic() {
             if let Some(length) = result_length(&data[at..]).or((word == b"0-0-1").then_some(5)) {
                 self.has_result = true;
@@ -278,10 +338,10 @@ impl Scanner {
                 word = &word[digits + dots..];
             }
             // A judgement such as `+-` or `!?`, set off by a space. A figurine is none.
-            let is_sign = |byte: &u8| byte.is_ascii_punctuation();
-            if matches!(word, [] | [b'$', ..]) || word != b"--" && word.iter().all(is_sign) {
+            let is_sign = word.iter().all(u8::is_ascii_punctuation);
+            if matches!(word, [] | [b'$', ..]) || is_sign && !moves::is_move(&decode(word)) {
                 return at + whole.len();
-            } else if whole == b"0-0" && !data[..at].trim_ascii_end().ends_with(b".") {
+            } else if whole == b"0-0" && !follows_number(data, at) {
                 self.zeros_at = Some(self.moves.len());
             }
         }
@@ -303,13 +363,14 @@ impl Scanner {
     }
 
     /// Whether this is move 1 of another game. After one ply it may still be Black's, as in `1. ... e5`.
-    fn starts_over(&self, data: &[u8], at: usize) -> bool {
-        let Some(rest) = data[at..].strip_prefix(b"1.") else { return false };
-        let is_blacks = matches!(rest.trim_ascii_start(), [b'.', ..] | [0xe2, 0x80, 0xa6, ..]);
-        let plies = || memchr_iter(b' ', &self.moves).take(2).count();
+    fn starts_over(&mut self, data: &[u8], at: usize) -> bool {
+        let move_one = Some(NumberedPly::white(1));
+        let plies = memchr_iter(b' ', &self.moves).take(2).count();
         self.has_movetext
-            && !is_blacks
-            && (plies() == 2 || self.tags.is_empty() && starts_line(data, at))
+            && NumberedPly::read(&data[at..]) == move_one
+            && (plies == 2 || self.tags.is_empty() && starts_line(data, at))
+            // A game that starts at move 0 has a move 1 of its own.
+            && (plies == 0 || self.numbering.next(&self.moves) != move_one)
     }
 
     /// Whether a tag starts a new game, though the one before has no movetext.
@@ -340,6 +401,17 @@ impl Scanner {
     fn fail(&mut self, error: impl FnOnce() -> Error) {
         self.fault.get_or_insert_with(error);
     }
+}
+
+/// The rest of the line, as far as a damaged tag may reach. `None` if more data is needed.
+fn start_of_line(text: &[u8], at_end: bool) -> Option<&[u8]> {
+    let near = &text[..text.len().min(LONGEST_DAMAGED_TAG)];
+    let is_all = at_end || near.len() == LONGEST_DAMAGED_TAG;
+    memchr2(b'\n', b'\r', near).map(|end| &near[..end]).or(is_all.then_some(near))
+}
+
+fn follows_number(data: &[u8], at: usize) -> bool {
+    data[..at].trim_ascii_end().ends_with(b".")
 }
 
 fn starts_line(data: &[u8], at: usize) -> bool {

@@ -4,6 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::dataset::decode::decode;
+use crate::dataset::read::lines::count_line_ends;
+
+/// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
+const MOST_FLAWS: usize = 32;
+
+pub(super) enum NoTag {
+    /// The data ends before it shows.
+    CutOff,
+    Other,
+}
 
 /// Where a tag's parts are in the text of its game.
 pub(super) struct Tag {
@@ -29,39 +39,49 @@ impl Tag {
             .then_some((Self { name, value, is_plain: true }, end))
     }
 
-    /// The tag that starts at `start`, and where it ends. Its value may hold quotes that are not escaped.
-    pub fn read(data: &[u8], start: usize) -> Option<(Self, usize)> {
+    /// The tag that starts at `start`, and where it ends. It may run over several lines, and its value
+    /// may hold quotes that are not escaped.
+    pub fn read(data: &[u8], start: usize) -> Result<(Self, usize), NoTag> {
         let skip = |from: usize, test: fn(&u8) -> bool| {
-            from + data[from..].iter().take_while(|byte| test(byte)).count()
+            let length = data[from..].iter().position(|byte| !test(byte));
+            length.map(|length| from + length).ok_or(NoTag::CutOff)
         };
-        let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');
-        let name_start =
-            skip(data.get(start).filter(|&&byte| byte == b'[').map(|_| start + 1)?, is_blank);
-        let name = name_start..skip(name_start, |&byte| CLASSES[usize::from(byte)] & IN_NAME != 0);
-        let open = skip(name.end, is_blank);
-        if name.is_empty() || data.get(open) != Some(&b'"') {
-            return None;
+        if data.get(start) != Some(&b'[') {
+            return Err(NoTag::Other);
         }
-        let mut at = open + 1;
-        loop {
-            at += data[at..]
-                .iter()
-                .position(|byte| matches!(byte, b'"' | b'\n' | b'\r'))
-                .filter(|&gap| data[at + gap] == b'"')?
-                + 1;
-            let close = skip(at, is_blank);
+        let name_start = skip(start + 1, u8::is_ascii_whitespace)?;
+        let name = name_start..skip(name_start, |&byte| CLASSES[usize::from(byte)] & IN_NAME != 0)?;
+        let open = skip(name.end, u8::is_ascii_whitespace)?;
+        if name.is_empty() || data[open] != b'"' {
+            return Err(NoTag::Other);
+        }
+        let (mut at, mut flaws, mut is_wrapped) = (open + 1, 0, false);
+        while flaws < MOST_FLAWS {
+            let stop = skip(at, |byte| !matches!(byte, b'"' | b'\n' | b'\r'))?;
+            let next = skip(stop + 1, u8::is_ascii_whitespace)?;
+            let is_escaped = data[stop - 1] == b'\\';
             // In `\"]` the quote ends the value only if the line ends too, as after a Windows path.
-            let ends = || {
-                data[at - 2] != b'\\'
-                    || matches!(
-                        data.get(skip(close + 1, is_blank)),
-                        None | Some(b'\n' | b'\r' | b'[')
-                    )
+            let ends_line = || {
+                let after = data[next + 1..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+                matches!(after, None | Some(b'\n' | b'\r' | b'['))
             };
-            if data.get(close) == Some(&b']') && ends() {
-                return Some((Self { name, value: open + 1..at - 1, is_plain: false }, close + 1));
+            if data[stop] != b'"' {
+                // A value goes on below only where its line has nothing that could have closed it.
+                let may_close =
+                    data[at..stop].trim_ascii_end().ends_with(b"]") || flaws > 0 && !is_wrapped;
+                if may_close || data[next] == b'[' || count_line_ends(&data[stop..next]) > 1 {
+                    break;
+                }
+                (at, flaws, is_wrapped) = (next, flaws + 1, true);
+            } else if data[next] == b']' && (!is_escaped || ends_line()) {
+                return Ok((Self { name, value: open + 1..stop, is_plain: false }, next + 1));
+            } else if is_wrapped && !is_escaped {
+                break;
+            } else {
+                (at, flaws) = (stop + 1, flaws + usize::from(!is_escaped));
             }
         }
+        Err(NoTag::Other)
     }
 
     /// What a line that starts at `start` and ends at `end` says, though it has lost a quote or a
@@ -141,7 +161,11 @@ impl Tag {
 
     #[inline]
     pub fn unescaped<'a>(&self, value: Cow<'a, str>) -> Cow<'a, str> {
-        if self.is_plain { value } else { value.replace("\\\"", "\"").replace("\\\\", "\\").into() }
+        if self.is_plain {
+            return value;
+        }
+        let lines = value.split(['\n', '\r']).filter(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" ").replace("\\\"", "\"").replace("\\\\", "\\").into()
     }
 }
 

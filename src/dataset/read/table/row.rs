@@ -11,7 +11,7 @@ use crate::dataset::claims::{Puzzle, Stated};
 use crate::dataset::plan::Play;
 use crate::dataset::read::detect::roles::{Roles, is_missing};
 use crate::dataset::read::pgn::variant::is_chess960;
-use crate::dataset::read::pgn::{CellGame, CellReader};
+use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{Beside, Rows, Subject};
 use crate::error::error;
 
@@ -91,6 +91,9 @@ impl Table {
             Ok(CellGame::default())
         };
         let outcome = game.and_then(|game| {
+            if game.has_stray_brace {
+                rows.note(line, STRAY_BRACE.into());
+            }
             let puzzle = theme.map(|length| Puzzle { length, line: &game.moves });
             let (mate_in, best_move) = (texts.get(Role::MateIn), texts.get(Role::BestMove));
             let stated = Stated { puzzle, mate_in, best_move };

@@ -13,7 +13,7 @@ use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, first_plain_line, trim};
 use crate::dataset::read::looks::is_game_line;
-use crate::dataset::read::pgn::CellReader;
+use crate::dataset::read::pgn::{CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{Beside, Rows, Subject};
 use crate::dataset::read::splitter::{
     LineSkipper, Recognised, Skipped, Skipper, Splitter, Step, Window,
@@ -40,6 +40,9 @@ pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &
         None => rows.finish(Subject::board(text.as_bytes()), line, record),
         Some(Err(error)) => rows.finish(Subject::Failed(error), line, record),
         Some(Ok(game)) => {
+            if game.has_stray_brace {
+                rows.note(line, STRAY_BRACE.into());
+            }
             let beside = Beside { comments: &game.comments, ..Beside::default() };
             let subject = Subject::Board {
                 text: b"startpos",
