@@ -78,6 +78,16 @@ impl Chunk {
         }
     }
 
+    /// A game's tag, be it among its tags or a column of its own.
+    pub fn tag(&self, row: usize, name: &str) -> Option<&str> {
+        let mut columns = self.source.columns.iter().enumerate();
+        columns.find_map(|(index, column)| match self.cell(row, index) {
+            Cell::Tags(tags) => tags.iter().find(|&(own, _)| own == name).map(|(_, value)| value),
+            Cell::Text(text) if column.name == name => Some(text),
+            _ => None,
+        })
+    }
+
     /// The file and the line of a row, for a message.
     pub fn place_of(&self, row: usize) -> String {
         self.place_of_line(self.rows[row].line)

@@ -33,6 +33,20 @@ fn a_game_gives_a_row_for_each_position() {
 }
 
 #[test]
+fn a_clock_of_two_parts_is_hours_and_minutes_where_the_time_control_allows() {
+    for (time_control, clocks, seconds) in [
+        ("60", ["0:00:59,5", "0:58.25"], "59.5 58.25 -"),
+        ("?", ["1:30", "0:59"], "5400 3540 -"),
+        ("40/5400+30:1800", ["1:30", "0:59"], "5400 3540 -"),
+        ("180+2", ["2:59", "0:09"], "179 9 -"),
+    ] {
+        let [first, second] = clocks.map(|clock| format!("{{[%clk {clock}]}}"));
+        let game = format!("[TimeControl \"{time_control}\"]\n1. e4 {first} e5 {second} *");
+        assert_eq!(run("eval --plies --columns ply,clock", game).column("clock"), seconds);
+    }
+}
+
+#[test]
 fn moves_in_a_text_or_a_column_are_games_too() {
     let inputs =
         ["startpos moves e4 e5".into(), "e4 e5".into(), format!("fen,moves\n{START},e2e4 e7e5\n")];

@@ -186,8 +186,9 @@ pub(super) static ANSWERS: &[Column] = columns! {
     "comment" Text, Comments, BelowRow,
         |row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment));
     "clock" Seconds, Comments, InColumn, |row, text| {
-        let (seconds, fraction) = comment::clock(row.comment)?;
-        write!(text, "{seconds}.{fraction}").ok()?;
+        let clock = comment::Clock::read(row.comment)?;
+        let seconds = clock.whole_seconds(row.chunk.comments(row.index), || row.chunk.tag(row.index, "TimeControl"));
+        write!(text, "{seconds}.{}", clock.fraction).ok()?;
         Some(Value::Cell(Cell::Json(text.trim_end_matches('.'))))
     };
     "eval" Text, Comments, InColumn, |row, _| comment::eval(row.comment).map(Value::text);
