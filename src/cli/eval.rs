@@ -1,6 +1,7 @@
 //! `queenside eval`
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,6 +87,21 @@ struct Questions {
     task_timeout: Option<Duration>,
 }
 
+impl Questions {
+    /// The flags that were given, and that an N has no use for.
+    fn about_boards(&self) -> impl Iterator<Item = &str> {
+        let flags = [
+            ("--fen", self.fen),
+            ("--explain", self.explain),
+            ("--grade", self.grade.is_some()),
+            ("--mate", self.mate.is_some()),
+            ("--mate-column", self.mate_column.is_some()),
+            ("--perft", self.perft.is_some()),
+        ];
+        flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Keys {
     Shortest,
@@ -102,6 +118,12 @@ struct Dataset {
     /// A table's first line is a row
     #[arg(long)]
     no_header: bool,
+    /// A table's header is on this line, and the lines above it are left out
+    #[arg(long, value_name = "N", conflicts_with = "no_header")]
+    header_line: Option<NonZeroUsize>,
+    /// What splits a table's cells: one character, or `tab`
+    #[arg(long, value_name = "CHAR", value_parser = parse_delimiter)]
+    delimiter: Option<u8>,
     /// The column of boards: a name, a number from 1, or a path such as puzzle.FEN
     #[arg(long, value_name = "COLUMN")]
     board_column: Option<String>,
@@ -111,7 +133,10 @@ struct Dataset {
     /// The column of moves
     #[arg(long, value_name = "COLUMN")]
     moves_column: Option<String>,
-    /// Play moves from the moves column before judging
+    /// Copy this column or tag, but take no board, N, moves, variant or claim from it (a comma list)
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    ignore_column: Vec<String>,
+    /// Play moves from the moves column, or of a PGN game, before judging
     #[arg(long, value_name = "WHICH")]
     play: Option<Play>,
     /// Check each row against the perft count or the mate that it states
@@ -132,6 +157,14 @@ struct Dataset {
     /// Go on where an interrupted run with the same -o stopped
     #[arg(long)]
     resume: bool,
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if byte == b'\t' || byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
+        _ => Err("expected `tab`, or one punctuation mark other than a quote"),
+    }
 }
 
 impl Args {
@@ -187,6 +220,9 @@ impl Args {
                 || questions.mate_column.is_some(),
             format: dataset.input_format,
             no_header: dataset.no_header,
+            header_line: dataset.header_line,
+            delimiter: dataset.delimiter,
+            ignored_columns: dataset.ignore_column.iter().map(|name| name.trim().into()).collect(),
             board_column: dataset.board_column.clone(),
             n_column: dataset.n_column.clone(),
             moves_column: dataset.moves_column.clone(),
@@ -269,6 +305,11 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         }
     }
     outcome?;
+    if tally.counts > 0 && tally.verdicts == [0; 4] {
+        for flag in args.questions.about_boards() {
+            exit::warn(&format!("{flag} did nothing, since no row has a board"));
+        }
+    }
     if args.dataset.verify && tally.agree + tally.disagree + tally.unchecked == 0 {
         return Err(Failure::usage(
             "no row states a claim; --verify looks for EPD operations such as `D1 20`, `dm 2` or \

@@ -166,10 +166,7 @@ fn placed(error: &Error, chunk: &Chunk, row: usize) -> Error {
 #[inline(never)]
 fn verify<'a>(checks: &'a [Check], replies: &'a [Reply]) -> Option<Box<Verified<'a>>> {
     let detail = |place: Place| replies[place.batch as usize].board(place.index as usize).detail;
-    let tested = |check: &'a Check| Tested {
-        claim: &check.claim,
-        is_own: check.is_own,
-        detail: check.place.and_then(detail),
-    };
+    let tested =
+        |check: &'a Check| Tested { claim: &check.claim, detail: check.place.and_then(detail) };
     Verified::new(&checks.iter().map(tested).collect::<Vec<_>>()).map(Box::new)
 }

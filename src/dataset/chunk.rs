@@ -42,8 +42,6 @@ pub(super) struct Row {
 pub(super) struct Check {
     pub claim: Claim,
     pub place: Option<Place>,
-    /// The claim is about the position that the row is judged in.
-    pub is_own: bool,
 }
 
 /// Consecutive rows of one source.

@@ -1,23 +1,31 @@
 //! The answers that a row states, as claims that can each be put to one test.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::ErrorKind;
+use crate::chess::mate::MAX_MOVES;
 use crate::chess::notation::{epd_operations, moves};
-use crate::chess::{Game, Options, Position, Verdict};
+use crate::chess::{Color, Game, Options, Position, Verdict};
 use crate::error::Quoted;
 use crate::human::counted;
 
 /// What a row's columns state, beside any EPD operations in its board.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stated<'a> {
     pub puzzle: Option<Puzzle<'a>>,
     pub mate_in: &'a str,
     pub best_move: &'a str,
+    /// The moves of that mate.
+    pub line: &'a str,
 }
 
 /// A row with a theme such as `mateIn2`, and the line that solves it.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Puzzle<'a> {
     pub length: u32,
     pub line: &'a str,
+    /// It starts where the row's game ends, and not at the row's board.
+    pub follows_game: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -25,8 +33,12 @@ pub(super) struct Claim {
     /// Such as `D3 8902` or `#2`.
     pub text: String,
     pub test: Test,
-    /// What is played from the row's board before the test.
+    /// The position to test, as a FEN with any moves.
+    pub board: String,
+    /// Those moves.
     pub after: String,
+    /// That is the position that the row's other columns describe.
+    pub is_own: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +54,8 @@ pub(super) enum Test {
         defending: bool,
         keys: Vec<String>,
     },
+    /// It holds with no search.
+    Proven,
     /// It fails with no search, for this reason.
     Refuted(String),
     /// It cannot be read, or does not say enough.
@@ -49,23 +63,120 @@ pub(super) enum Test {
 }
 
 /// The claims of a row. `played` is what is played from its board before the row is judged.
-pub(super) fn of_row(
-    board: &str,
-    played: &str,
-    stated: Option<&Stated>,
-    options: Options,
-) -> Vec<Claim> {
-    let mut reader = Reader { board, options, claims: Vec::new() };
-    let best_move = stated.map_or("", |stated| stated.best_move);
-    reader.read_epd(best_move);
-    if let Some(stated) = stated {
-        stated.puzzle.iter().for_each(|puzzle| reader.read_puzzle(puzzle));
-        if !stated.mate_in.is_empty() {
-            let after = stated.puzzle.as_ref().map_or(played, Puzzle::setting_move);
-            reader.read_mate(stated.mate_in, best_move, after);
+pub(super) fn of_row(board: &str, played: &str, stated: Stated, options: Options) -> Vec<Claim> {
+    let (epd, mut claims) = (Epd::read(board), Vec::new());
+    // A mate problem that does not name its side is White's.
+    let for_mates = Options { usual_side: Some(Color::White), ..options };
+    let at_board = |options| Start::read(board, "", played, options);
+    let at_row = || Start::read(board, played, "", for_mates);
+
+    if !epd.counts.is_empty() {
+        let start = at_board(options);
+        for (depth, counts) in &epd.counts {
+            // Of two different counts, one is false already.
+            for nodes in counts.iter().take(2) {
+                let test = nodes
+                    .parse()
+                    .map_or(Test::Impossible, |nodes| Test::Perft { depth: *depth, nodes });
+                claims.push(start.claim(&format!("D{depth} {nodes}"), test, &[]));
+            }
         }
     }
-    reader.claims
+    if !epd.mates.is_empty() {
+        let (start, keys) = (at_board(for_mates), format!("{} {}", stated.best_move, epd.keys));
+        let line = epd.line.unwrap_or(if played.is_empty() { stated.line } else { "" });
+        // Where the lengths differ, one is false whatever the moves are.
+        let mut moves = Some((keys.as_str(), line));
+        for (length, text) in &epd.mates {
+            let (keys, line) = moves.take_if(|_| length.is_some()).unwrap_or_default();
+            claims.extend(start.mate(text, *length, keys, line));
+        }
+    }
+    if let Some(puzzle) = &stated.puzzle {
+        claims.extend(
+            if puzzle.follows_game { at_row() } else { at_board(for_mates) }.puzzle(puzzle),
+        );
+    }
+    if !stated.mate_in.is_empty() {
+        let start = match stated
+            .puzzle
+            .filter(|puzzle| !puzzle.follows_game)
+            .map(|puzzle| puzzle.setting_move())
+        {
+            Some(setting) if setting != played => {
+                Start { own_after: None, ..Start::read(board, setting, "", for_mates) }
+            }
+            _ => at_row(),
+        };
+        let length = mate_length(stated.mate_in).filter(|&length| length != 0);
+        claims.extend(start.mate(stated.mate_in, length, stated.best_move, stated.line));
+    }
+    claims
+}
+
+/// From a text such as `2`, `#-2`, `+M2` or `2.0`. It is negative where the side to move is mated.
+pub(super) fn mate_length(text: &str) -> Option<i32> {
+    let digits = text.replace(['#', 'M'], "");
+    digits.strip_suffix(".0").unwrap_or(&digits).parse().ok()
+}
+
+/// The EPD standard's score of a mate is this, less its plies.
+const MATE_SCORE: u32 = 32_767;
+const LONGEST_SCORED_MATE: u32 = 766;
+
+/// What the operations of an EPD line state. A claim that is repeated counts once.
+#[derive(Default)]
+struct Epd<'a> {
+    /// By their depth.
+    counts: BTreeMap<u32, BTreeSet<&'a str>>,
+    /// Each length with its text. 0 is a mate on the board, and `None` cannot be read.
+    mates: BTreeMap<Option<i32>, &'a str>,
+    keys: String,
+    line: Option<&'a str>,
+}
+
+impl<'a> Epd<'a> {
+    fn read(text: &'a str) -> Self {
+        let mut epd = Self::default();
+        for (opcode, operands) in epd_operations(text) {
+            let mut words = operands.split_whitespace().map(|word| word.trim_matches('"'));
+            let first = words.clone().next().unwrap_or_default();
+            match opcode {
+                "bm" => words.by_ref().for_each(|word| {
+                    if word.starts_with('#') {
+                        epd.add_mate(word)
+                    } else {
+                        epd.keys.extend([" ", word])
+                    }
+                }),
+                "dm" => epd.add_mate(first),
+                "ce" if first.contains(['M', '#']) => epd.add_mate(first),
+                "ce" => epd.add_score(first),
+                "pv" | "pv:" | "PV" | "PV:" => epd.line = Some(operands.trim_matches('"')),
+                _ => {
+                    if let Some(depth) =
+                        opcode.strip_prefix('D').and_then(|depth| depth.parse().ok())
+                    {
+                        epd.counts.entry(depth).or_default().insert(first);
+                    }
+                }
+            }
+        }
+        epd
+    }
+
+    fn add_mate(&mut self, text: &'a str) {
+        self.mates.insert(mate_length(text).filter(|&length| length != 0), text);
+    }
+
+    /// The side that mates makes the last ply, so its plies are odd, and those of the other side even.
+    fn add_score(&mut self, text: &'a str) {
+        let Ok(score) = text.parse::<i32>() else { return };
+        if let Some(plies @ ..=LONGEST_SCORED_MATE) = MATE_SCORE.checked_sub(score.unsigned_abs()) {
+            let moves = score.signum() * plies.div_ceil(2) as i32;
+            self.mates.insert((plies % 2 == u32::from(score > 0)).then_some(moves), text);
+        }
+    }
 }
 
 impl<'a> Puzzle<'a> {
@@ -87,115 +198,147 @@ impl<'a> Puzzle<'a> {
     }
 }
 
-struct Reader<'a> {
-    board: &'a str,
-    options: Options,
-    claims: Vec<Claim>,
+/// The position that some claims start from.
+struct Start<'a> {
+    /// Only this travels with each test, and not the row's text, which may be long. It is empty if the
+    /// board cannot be read.
+    fen: String,
+    position: Option<Position>,
+    /// The moves from here to the position that the row describes.
+    own_after: Option<&'a str>,
 }
 
-impl Reader<'_> {
-    fn add(&mut self, text: &str, test: Test, after: &str) {
-        self.claims.push(Claim { text: text.into(), test, after: after.into() });
+impl<'a> Start<'a> {
+    fn read(board: &str, moves: &str, own_after: &'a str, options: Options) -> Self {
+        let game = Game::read(with_moves(board, moves), &options).ok();
+        let position = game.as_ref().and_then(|game| game.position().ok());
+        Self {
+            fen: game.map_or(String::new(), |game| game.fen()),
+            position,
+            own_after: Some(own_after),
+        }
     }
 
-    fn position(&self, after: &str) -> Option<Position> {
-        let text = if after.is_empty() {
-            self.board.into()
+    fn claim(&self, text: &str, test: Test, after: &[&str]) -> Claim {
+        let (after, test) =
+            (after.join(" "), if self.fen.is_empty() { Test::Impossible } else { test });
+        let is_own = self.own_after == Some(&after);
+        Claim { text: text.into(), test, board: with_moves(&self.fen, &after), after, is_own }
+    }
+
+    /// A mate of this length, which each of the `keys` starts and the `line` plays.
+    fn mate(&self, text: &str, length: Option<i32>, keys: &str, line: &str) -> Vec<Claim> {
+        let (Some(signed), Some(position)) = (length, self.position) else {
+            return vec![self.claim(text, Test::Impossible, &[])];
+        };
+        let (text, moves, defending) = (&format!("#{signed}"), signed.unsigned_abs(), signed < 0);
+        if moves == 0 {
+            let is_mate = position.verdict() == Verdict::Checkmate;
+            let test =
+                if is_mate { Test::Proven } else { Test::Refuted("it is not checkmate".into()) };
+            return vec![self.claim(text, test, &[])];
+        }
+        let (keys, fault) = read_keys(&position, keys);
+        let mut claims = if defending {
+            // The best defence puts the mate off as long as any.
+            let after = |key: &String| self.claim(text, mate_in(moves, None), &[key]);
+            let own = self.claim(text, Test::Mate { moves, defending, keys: Vec::new() }, &[]);
+            std::iter::once(own).chain(keys.iter().map(after)).collect()
         } else {
-            format!("{} moves {after}", self.board)
+            vec![self.claim(text, Test::Mate { moves, defending, keys }, &[])]
         };
-        Game::read(text, &self.options).and_then(|game| game.position()).ok()
+        claims.extend(fault.map(|test| self.claim(text, test, &[])));
+        let line: Vec<_> = moves::words(line).collect();
+        if !line.iter().all(|word| moves::is_move(word)) {
+            claims.push(self.claim(text, Test::Impossible, &[]));
+        } else if !line.is_empty() {
+            // A line may stop before the mate.
+            let is_whole = line.len() + usize::from(!defending) >= 2 * moves as usize;
+            claims.extend(self.line(text, moves, &line, usize::from(defending), is_whole));
+        }
+        claims
     }
 
-    fn read_epd(&mut self, best_move: &str) {
-        let (mut mates, mut keys, mut depths) = (Vec::new(), best_move.to_owned(), Vec::new());
-        for (opcode, operands) in epd_operations(self.board) {
-            let first = operands.split_whitespace().next().unwrap_or_default().trim_matches('"');
-            match opcode {
-                "bm" => {
-                    for word in operands.split_whitespace().map(|word| word.trim_matches('"')) {
-                        if word.starts_with('#') {
-                            mates.push(word)
-                        } else {
-                            keys.extend([" ", word])
-                        }
-                    }
-                }
-                "dm" => mates.push(first),
-                "ce" if first.contains(['M', '#']) => mates.push(first),
-                _ => depths.extend(
-                    opcode
-                        .strip_prefix('D')
-                        .and_then(|depth| Some((depth.parse::<u32>().ok()?, first))),
-                ),
-            }
-        }
-        depths.sort_unstable();
-        for (depth, nodes) in depths {
-            let test = nodes.parse().map_or(Test::Impossible, |nodes| Test::Perft { depth, nodes });
-            self.add(&format!("D{depth} {nodes}"), test, "");
-        }
-        mates.into_iter().for_each(|length| self.read_mate(length, &keys, ""));
-    }
-
-    /// `length` is such as `2`, `#-2`, `+M2` or `2.0`.
-    fn read_mate(&mut self, length: &str, best_moves: &str, after: &str) {
-        let digits = length.replace(['#', 'M'], "");
-        let signed = digits.strip_suffix(".0").unwrap_or(&digits).parse::<i32>().ok();
-        let Some(signed) = signed.filter(|&moves| moves != 0) else {
-            return self.add(length, Test::Impossible, after);
-        };
-        let (text, moves, defending) = (format!("#{signed}"), signed.unsigned_abs(), signed < 0);
-        let (mut keys, mut others) = (Vec::new(), Vec::new());
-        for word in moves::words(best_moves) {
-            let read = self
-                .position(after)
-                .map(|position| position.parse_move(word).map(|mv| position.san(mv)));
-            match read {
-                None => others.push((Test::Impossible, after.into())),
-                Some(Err(error)) => others.push((Test::Refuted(error.to_string()), after.into())),
-                // The best defence puts the mate off as long as any.
-                Some(Ok(san)) if defending => {
-                    let test = Test::Mate { moves, defending: false, keys: Vec::new() };
-                    others.push((test, format!("{after} {san}").trim().to_owned()));
-                }
-                Some(Ok(san)) => keys.push(san),
-            }
-        }
-        self.add(&text, Test::Mate { moves, defending, keys }, after);
-        others.into_iter().for_each(|(test, after)| self.add(&text, test, &after));
-    }
-
-    fn read_puzzle(&mut self, puzzle: &Puzzle) {
+    fn puzzle(&self, puzzle: &Puzzle) -> Vec<Claim> {
         let line: Vec<_> = moves::words(puzzle.line).collect();
         let solver_moves = (line.len() as u32).div_ceil(2);
         let is_longer = puzzle.length == Puzzle::LONGEST_THEME && solver_moves > puzzle.length;
         let length = if is_longer { solver_moves } else { puzzle.length };
-        let text = format!("#{length}");
-        let Some(position) = self.position("").filter(|_| !line.is_empty()) else {
-            return self.add(&text, Test::Impossible, "");
+        self.line(
+            &format!("#{length}"),
+            length,
+            &line,
+            usize::from(line.len().is_multiple_of(2)),
+            true,
+        )
+    }
+
+    /// Each move of the side that mates, from the ply `first` on, starts a mate that is one shorter.
+    fn line(
+        &self,
+        text: &str,
+        length: u32,
+        line: &[&str],
+        first: usize,
+        is_whole: bool,
+    ) -> Vec<Claim> {
+        let Some(position) = self.position.filter(|_| !line.is_empty() && length <= MAX_MOVES)
+        else {
+            return vec![self.claim(text, Test::Impossible, &[])];
         };
-        let (sans, mut fault) = walk(position, &line);
-        if solver_moves != length {
-            fault.get_or_insert(format!(
-                "the line gives the solver {}",
-                counted(solver_moves.into(), "move")
-            ));
-        }
-        let first = usize::from(line.len().is_multiple_of(2));
+        let (sans, end) = walk(position, line);
+        let attacks = (line.len() - first).div_ceil(2) as u32;
+        let fault = match end {
+            Err(why) => Some(why),
+            Ok(Verdict::Checkmate) if attacks == length && (line.len() - first) % 2 == 1 => None,
+            Ok(Verdict::Checkmate) => {
+                Some(format!("the line gives the solver {}", counted(attacks.into(), "move")))
+            }
+            Ok(_) if is_whole => {
+                Some(format!("the last move, {}, does not mate", Quoted(line[line.len() - 1])))
+            }
+            Ok(_) => None,
+        };
         // The walk has shown whether the last move mates, and a faulty line needs no more searches.
-        let steps = if fault.is_some() { 1 } else { length.saturating_sub(1).max(1) };
-        for (step, ply) in (0..steps).zip((first..=sans.len()).step_by(2)) {
-            let keys = sans.get(ply).cloned().into_iter().collect();
-            let test = Test::Mate { moves: (length - step).max(1), defending: false, keys };
-            self.add(&text, test, &line[..ply].join(" "));
-        }
-        fault.into_iter().for_each(|why| self.add(&text, Test::Refuted(why), ""));
+        let steps = if fault.is_some() {
+            1
+        } else {
+            length.saturating_sub(1).max(1) + u32::from(!is_whole)
+        };
+        let steps = (0..steps.min(length.max(1))).zip((first..=sans.len()).step_by(2));
+        let step = |(step, ply): (u32, usize)| {
+            self.claim(text, mate_in((length - step).max(1), sans.get(ply)), &line[..ply])
+        };
+        steps.map(step).chain(fault.map(|why| self.claim(text, Test::Refuted(why), &[]))).collect()
     }
 }
 
-/// The line in SAN as far as it is legal, and why it is no line to a mate.
-fn walk(mut position: Position, line: &[&str]) -> (Vec<String>, Option<String>) {
+fn with_moves(board: &str, moves: &str) -> String {
+    if moves.is_empty() { board.into() } else { format!("{board} moves {moves}") }
+}
+
+fn mate_in(moves: u32, key: Option<&String>) -> Test {
+    Test::Mate { moves, defending: false, keys: key.into_iter().cloned().collect() }
+}
+
+/// The keys in SAN, and what is wrong with any. One word that is no move puts them all in doubt.
+fn read_keys(position: &Position, text: &str) -> (Vec<String>, Option<Test>) {
+    let (mut keys, mut fault) = (Vec::new(), None);
+    for word in moves::words(text) {
+        match position.parse_move(word).map(|mv| position.san(mv)) {
+            Ok(san) if keys.contains(&san) => {}
+            Ok(san) => keys.push(san),
+            Err(error) if error.kind() == ErrorKind::IllegalMove => {
+                fault.get_or_insert(Test::Refuted(error.to_string()));
+            }
+            Err(_) => return (Vec::new(), Some(Test::Impossible)),
+        }
+    }
+    (keys, fault)
+}
+
+/// The line in SAN as far as it is legal, and the verdict at its end or else its fault.
+fn walk(mut position: Position, line: &[&str]) -> (Vec<String>, Result<Verdict, String>) {
     let mut sans = Vec::new();
     for (ply, word) in (1..).zip(line) {
         match position.parse_move(word) {
@@ -203,13 +346,8 @@ fn walk(mut position: Position, line: &[&str]) -> (Vec<String>, Option<String>) 
                 sans.push(position.san(mv));
                 position.play_unchecked(mv);
             }
-            Err(error) => return (sans, Some(format!("ply {ply}: {error}"))),
+            Err(error) => return (sans, Err(format!("ply {ply}: {error}"))),
         }
     }
-    let last = Quoted(line.last().unwrap_or(&""));
-    (
-        sans,
-        (position.verdict() != Verdict::Checkmate)
-            .then(|| format!("the last move, {last}, does not mate")),
-    )
+    (sans, Ok(position.verdict()))
 }

@@ -42,8 +42,8 @@ pub(crate) struct Destination {
     pub(super) compression: Compression,
     /// What a name such as `out.fen` asks for, unless the inputs list boards already.
     positions: Option<OutputFormat>,
-    /// Its name ends in `.json`, yet it gets JSON Lines.
-    pub(super) is_lines_as_json: bool,
+    /// What its name ends in, unless `--format` decides.
+    extension: Option<String>,
 }
 
 impl Destination {
@@ -72,14 +72,7 @@ impl Destination {
             Some("epd") => Some(OutputFormat::Epd),
             _ => None,
         };
-        let named = match extension {
-            Some("csv") => Some(OutputFormat::Csv),
-            Some("tsv") => Some(OutputFormat::Tsv),
-            Some("jsonl" | "ndjson" | "json") => Some(OutputFormat::Jsonl),
-            Some("parquet" | "pq") => Some(OutputFormat::Parquet),
-            Some("pgn" | "epd" | "fen") => Some(OutputFormat::Original),
-            _ => None,
-        };
+        let named = extension.and_then(format_of);
         let on_terminal = path.is_none() && io::stdout().is_terminal();
         let format = asked.or(named).or(fallback).unwrap_or(if on_terminal {
             OutputFormat::Table
@@ -89,13 +82,32 @@ impl Destination {
         if format == OutputFormat::Parquet && on_terminal {
             return Err(file_error!("Parquet is not for a terminal; name a file with -o"));
         }
-        let is_lines_as_json = asked.is_none() && extension == Some("json");
-        Ok(Self { path, format, compression, positions, is_lines_as_json })
+        let extension =
+            extension.filter(|end| asked.is_none() && !end.contains(['/', '\\'])).map(Into::into);
+        Ok(Self { path, format, compression, positions, extension })
     }
 
     /// Settles the format, now that the inputs are known.
     pub(super) fn fit(&mut self, inputs_list_boards: bool) {
         self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);
+    }
+
+    /// A warning, where the file will not hold what its name promises.
+    pub(super) fn misnomer(&self, inputs_are_pgn: bool) -> Option<String> {
+        let (name, format) = (self.name(), self.format);
+        Some(match self.extension.as_deref()? {
+            "json" => format!("{name} gets JSON Lines; --format json writes one array"),
+            "pgn" if !inputs_are_pgn => {
+                format!("{name} gets the original records, which are not PGN")
+            }
+            extension if format_of(extension).is_some() => return None,
+            extension => {
+                let used = if format == OutputFormat::Jsonl { "JSON Lines" } else { format.name() };
+                format!(
+                    "{name} gets {used}, since we write no .{extension} files; --format chooses"
+                )
+            }
+        })
     }
 
     pub(super) fn name(&self) -> String {
@@ -114,6 +126,17 @@ impl Destination {
                 && std::fs::metadata(path).map_or(true, |metadata| metadata.is_file())
         })
     }
+}
+
+fn format_of(extension: &str) -> Option<OutputFormat> {
+    Some(match extension {
+        "csv" => OutputFormat::Csv,
+        "tsv" => OutputFormat::Tsv,
+        "jsonl" | "ndjson" | "json" => OutputFormat::Jsonl,
+        "parquet" | "pq" => OutputFormat::Parquet,
+        "pgn" | "epd" | "fen" => OutputFormat::Original,
+        _ => return None,
+    })
 }
 
 /// Follows links, so that renaming replaces the file and not a link to it.

@@ -39,6 +39,11 @@ impl Plan {
 pub(crate) struct Hints {
     pub format: Option<InputFormat>,
     pub no_header: bool,
+    /// Counted from 1.
+    pub header_line: Option<NonZeroUsize>,
+    pub delimiter: Option<u8>,
+    /// They are copied, and have no role.
+    pub ignored_columns: Vec<String>,
     pub board_column: Option<String>,
     pub n_column: Option<String>,
     pub moves_column: Option<String>,
@@ -62,6 +67,10 @@ pub(crate) struct Hints {
 impl Hints {
     pub fn names_columns(&self) -> bool {
         self.board_column.is_some() || self.n_column.is_some() || self.moves_column.is_some()
+    }
+
+    pub fn describes_csv(&self) -> bool {
+        self.header_line.is_some() || self.delimiter.is_some()
     }
 
     pub fn wants_table(&self) -> bool {

@@ -3,10 +3,12 @@
 use arrow_schema::FieldRef;
 
 use super::decode::ByteOrderMark;
+use super::plan::InputFormat;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Source {
     pub name: String,
+    pub format: Option<InputFormat>,
     pub columns: Vec<Column>,
     /// The tags or keys that are known to be inside its last column.
     pub inner_names: Vec<String>,

@@ -16,8 +16,7 @@ pub(super) enum Finding {
 /// A claim with the answer to its test, if it had one.
 pub(super) struct Tested<'a> {
     pub claim: &'a Claim,
-    /// The test is of the position that the row's other columns describe.
-    pub is_own: bool,
+
     pub detail: Option<&'a proto::BoardDetail>,
 }
 
@@ -48,7 +47,7 @@ impl<'a> Verified<'a> {
         .or_else(|| all().find(|&(_, finding)| *finding == Finding::Mates))
         .or_else(|| all().rfind(|&(_, finding)| *finding == Finding::Agrees))
         .or_else(|| all().next())?;
-        let own = |tested: &Tested<'a>| tested.detail.filter(|_| tested.is_own);
+        let own = |tested: &Tested<'a>| tested.detail.filter(|_| tested.claim.is_own);
         let is_unexplained = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.shortest().is_none_or(|length| length == *moves) && mate.proven_length().is_some()));
         Some(Self {
             claim: tested.claim,
@@ -79,6 +78,7 @@ impl Tested<'_> {
         let finding = match &self.claim.test {
             Test::Refuted(why) => return Finding::Disagrees(why.clone()),
             Test::Impossible => None,
+            Test::Proven => Some(Finding::Agrees),
             Test::Perft { nodes, .. } => {
                 self.detail.and_then(|detail| detail.perft_nodes).map(|ours| {
                     if ours == *nodes {

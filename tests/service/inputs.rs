@@ -13,7 +13,12 @@ use crate::support::{CHECK, Folder, START, finish, program, public_data, run};
 #[test]
 #[ignore = "needs public data"]
 fn every_shared_case_holds() {
-    let folder = format!("{}/inputs", public_data());
+    assert_cases_hold("inputs");
+    assert_cases_hold("reported");
+}
+
+fn assert_cases_hold(name: &str) {
+    let folder = format!("{}/{name}", public_data());
     let cases = std::fs::read_to_string(format!("{folder}/cases.jsonl")).unwrap();
     assert!(!cases.is_empty());
     for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
@@ -22,11 +27,9 @@ fn every_shared_case_holds() {
         command.current_dir(&folder).arg(file).args(args.iter().filter_map(Value::as_str));
         let outcome = finish(&mut command, b"");
         if let Some(pattern) = case["expect_message"].as_str() {
-            let said = outcome.stderr.replace(file, "").to_lowercase();
-            assert!(
-                outcome.code != 0 && regex_lite::Regex::new(pattern).unwrap().is_match(&said),
-                "{file}: {said}"
-            );
+            let said = outcome.stderr.replace(file, "");
+            let pattern = regex_lite::Regex::new(&format!("(?i){pattern}")).unwrap();
+            assert!(outcome.code != 0 && pattern.is_match(&said), "{file}: {said}");
             continue;
         }
         let (rows, expected) = (outcome.rows(), case["expect"].as_array().unwrap());

@@ -5,6 +5,7 @@
 mod access;
 mod datasets;
 mod deploy;
+mod detection;
 mod durability;
 mod eval;
 mod fleet;

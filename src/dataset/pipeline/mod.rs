@@ -15,7 +15,7 @@ use std::sync::{Arc, mpsc};
 use super::chunk::Chunk;
 use super::error::{DatasetError, file_error};
 use super::observer::Observer;
-use super::plan::Plan;
+use super::plan::{InputFormat, Plan};
 use super::pool::Pool;
 use super::read::{Chunker, Inputs, Recipe};
 use super::resume::{self, Journal, Mark};
@@ -47,11 +47,10 @@ impl<'a> Run<'a> {
             (resume::leftovers(plan), |warning: String| observer.warn(&warning));
         let inputs = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut warn)?;
         let list_boards = inputs.sources().iter().all(|source| source.lists_boards);
+        let are_pgn = inputs.sources().iter().all(|source| source.format == Some(InputFormat::Pgn));
         for destination in std::iter::once(&mut plan.output).chain(&mut plan.rejects) {
             destination.fit(list_boards);
-        }
-        if plan.output.is_lines_as_json {
-            warn(format!("{} gets JSON Lines; --format json writes one array", plan.output.name()));
+            destination.misnomer(are_pgn).into_iter().for_each(&mut warn);
         }
         check_destinations(plan, &inputs.paths())?;
         let journal = Journal::for_plan(plan, &inputs.paths(), resume)?;

@@ -192,7 +192,12 @@ impl Chunks {
         beside: Option<&Beside>,
     ) -> Result<Place, Error> {
         if self.recipe.verify.is_some() {
-            self.add_checks(text, moves, chess960, beside.map(|beside| &beside.stated));
+            self.add_checks(
+                text,
+                moves,
+                chess960,
+                beside.map(|beside| beside.stated).unwrap_or_default(),
+            );
         }
         let (mut claim, mut mate_depth) = (self.recipe.grades.then_some(""), None);
         if let Some(beside) = beside {
@@ -213,10 +218,14 @@ impl Chunks {
 
     /// Adds a task for each answer that the row states.
     #[inline(never)]
-    fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Option<&Stated>) {
+    fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Stated) {
         let Some((max_mate, max_perft)) = self.recipe.verify else { return };
         let mut options = self.recipe.questions.options;
         options.chess960 |= chess960;
+        // The row of a longer board is an error.
+        if text.len() + played.len() > self.recipe.limits.max_board_bytes as usize {
+            return;
+        }
         for claim in claims::of_row(&decode(text), played, stated, options) {
             let test = match claim.test {
                 claims::Test::Perft { depth, .. } if depth <= max_perft => Some(Test::Perft(depth)),
@@ -227,14 +236,14 @@ impl Chunks {
             };
             let place = test.and_then(|_| {
                 self.add_board(
-                    text,
-                    &claim.after,
+                    claim.board.as_bytes(),
+                    "",
                     None,
                     Purpose { chess960, test, mate_depth: None },
                 )
                 .ok()
             });
-            self.chunk.checks.push(Check { is_own: claim.after == played, claim, place });
+            self.chunk.checks.push(Check { claim, place });
         }
     }
 
@@ -243,7 +252,7 @@ impl Chunks {
         chunk.cells.bytes()
             + chunk.records.len()
             + chunk.comments.len()
-            + chunk.batches.first().map_or(0, BatchWriter::len)
+            + chunk.batches.iter().map(BatchWriter::len).sum::<usize>()
     }
 
     fn is_chunk_full(&self) -> bool {

@@ -1,9 +1,10 @@
 //! Every input of a run, recognised before any is read.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::detect::format;
+use super::detect;
 use super::input::folders;
 use super::input::stream::{self, Content, Progress};
 use super::input::zip::{self, Member};
@@ -12,7 +13,8 @@ use super::records::Records;
 use super::rows::Consumer;
 use super::splitter::Recognised;
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::plan::Hints;
+use crate::dataset::observer::MAX_NOTES;
+use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::pool::Pool;
 use crate::dataset::source::Source;
 
@@ -50,7 +52,7 @@ impl Inputs {
         hints: &Hints,
         warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
-        let (mut inputs, mut warned) = (Vec::new(), 0);
+        let (mut inputs, mut warned) = (Vec::new(), HashSet::new());
         let files = folders::expand(paths, left_out)?.into_iter().rev();
         let mut waiting: Vec<_> = files.map(|path| Origin { path, member: None }).collect();
         while let Some(origin) = waiting.pop() {
@@ -63,9 +65,10 @@ impl Inputs {
                 }
             };
             // A folder of like files would say the same for each.
-            for warning in warnings.into_iter().take(3_usize.saturating_sub(warned)) {
-                warn(format!("{}: {warning}", source.name));
-                warned += 1;
+            for warning in warnings {
+                if warned.len() < MAX_NOTES && warned.insert(warning.clone()) {
+                    warn(format!("{}: {warning}", source.name));
+                }
             }
             let (bytes, is_pipe) = match (&origin.member, stream::size(origin.path.as_deref())) {
                 (Some(member), _) => (Some(member.bytes), false),
@@ -159,17 +162,20 @@ impl Origin {
                 return zip::members(path).map(Opened::Archive).map_err(|cause| cause.to_string());
             }
             Content::Parquet(file) => {
-                format::allow_parquet(hints)?;
+                if hints.format.is_some_and(|format| format != InputFormat::Parquet) {
+                    return Err("it is Parquet, not text".into());
+                }
                 parquet::recognise(file, hints)?.map(|reader| Reader::Parquet(reader.into()))
             }
             Content::Text(stream, mark) => {
                 let mut found =
-                    Records::recognise(stream, |sample| format::recognise(sample, name, hints))?;
+                    Records::recognise(stream, |sample| detect::recognise(sample, name, hints))?;
                 found.source.mark = mark;
                 found.map(|records| Reader::Records(records.into()))
             }
         };
         found.source.name = name.into();
+        found.warnings.extend(detect::idle_flags(&found.source, hints));
         Ok(Opened::Rows(found, progress))
     }
 }

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use arrow_array::RecordBatch;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 
-use super::detect::roles::Roles;
+use super::detect::roles::find_roles;
 use super::limits::check_width;
 use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
@@ -15,7 +15,7 @@ use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
 use super::table::row::{Record, Table};
 use crate::dataset::cells::Cell;
-use crate::dataset::plan::Hints;
+use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::source::{Column, ColumnKind, Framing, Source};
 
 /// About how much of a file is decoded at a time.
@@ -83,13 +83,17 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         candidates.append(&mut own);
     }
     let mut warnings = Vec::new();
-    let table = Table::new(Roles::find(&candidates, hints, &mut warnings)?);
+    let table = Table::new(find_roles(&candidates, hints, &mut warnings)?);
     let columns = names
         .into_iter()
         .zip(&fields)
         .map(|(name, field)| Column { name, kind: ColumnKind::Arrow(field.clone()) });
-    let source =
-        Source { columns: columns.collect(), framing: Framing::Parquet, ..Source::default() };
+    let source = Source {
+        columns: columns.collect(),
+        framing: Framing::Parquet,
+        format: Some(InputFormat::Parquet),
+        ..Source::default()
+    };
     Ok(Recognised { source, reader: Reader { batches, first, total_rows, table }, warnings })
 }
 
@@ -129,7 +133,9 @@ impl Record for BatchRow<'_> {
         text_at(Cell::of_arrow(self.0.column(pick.column), self.1), &pick.keys, as_words)
     }
 
-    fn for_each_cell(&self, visit: impl FnMut(Cell)) {
-        self.0.columns().iter().map(|column| Cell::of_arrow(column, self.1)).for_each(visit);
+    fn for_each_cell(&self, names: &[String], mut visit: impl FnMut(&str, Cell)) {
+        for (name, column) in names.iter().zip(self.0.columns()) {
+            visit(name, Cell::of_arrow(column, self.1));
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Error;
-use crate::chess::MateQuery;
+use crate::chess::{MateQuery, Options};
 use crate::dataset::claims::Puzzle;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::Plan;
@@ -82,7 +82,9 @@ impl Recipe {
             questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
             return questions.to_request(self.time_limit);
         };
-        let Questions { options, no_perft_hash, .. } = questions;
+        // A test's board is a FEN of our own, made from one that was read as strictly as was asked.
+        let options = Options { strict: false, ..questions.options };
+        let no_perft_hash = questions.no_perft_hash;
         let mut questions = Questions { options, no_perft_hash, ..Questions::default() };
         match test {
             Test::Perft(depth) => questions.perft_depth = Some(depth),

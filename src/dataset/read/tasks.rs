@@ -100,7 +100,7 @@ pub(crate) fn describe_rows(
     });
     let hints = Hints::default();
     let found = super::records::Records::recognise(text, |sample| {
-        super::detect::format::recognise(sample, "", &hints)
+        super::detect::recognise(sample, "", &hints)
     });
     let outcome = found.and_then(|mut found| {
         found.reader.piece_bytes = piece_bytes;

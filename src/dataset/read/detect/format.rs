@@ -1,60 +1,55 @@
-//! Decides the format of an input: by `--input-format`, then by its extension, then by its content.
+//! Decides the format of a text.
 
+use super::header::{Head, Start};
+use super::json::is_json;
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
 use crate::chess::notation::{epd_operations, moves};
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
-use crate::dataset::read::csv;
 use crate::dataset::read::lines::{lines, trim};
 use crate::dataset::read::looks::{is_board, is_game, is_game_line, looks_like_board};
 use crate::dataset::read::pgn;
-use crate::dataset::read::splitter::{Found, SAMPLE_RECORDS, Sample};
-use crate::dataset::read::table::names::is_known_name;
-use crate::dataset::read::text;
+use crate::dataset::read::splitter::{SAMPLE_RECORDS, Sample};
 use crate::dataset::read::text::line_kind::{Kind, classify, has_second_cell};
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
-/// Parquet is known by its first bytes, whatever its name.
-pub(crate) fn allow_parquet(hints: &Hints) -> Result<(), String> {
-    match hints.format {
-        None | Some(InputFormat::Parquet) => Ok(()),
-        Some(_) => Err("it is Parquet, not text".into()),
+/// `None` asks for a longer sample.
+pub(super) fn decide(sample: Sample, name: &str, hints: &Hints) -> Option<InputFormat> {
+    use InputFormat::{Csv, Json, Pgn, Text};
+    if hints.format.is_some() {
+        return hints.format;
+    } else if is_json(sample.data, hints.size) {
+        return Some(Json);
+    }
+    let (filled, named) = (filled_lines(sample, hints), by_extension(name));
+    let is_table = hints.wants_table() || hints.describes_csv();
+    let Some(first) = filled.first() else {
+        return sample.is_all.then_some(if is_table { Csv } else { Text });
+    };
+    let may_open_tag =
+        first.strip_prefix('[').is_some_and(|name| name.chars().all(char::is_alphanumeric));
+    if pgn::starts_game(first) && !is_game_row(first)
+        || pgn::starts_tag(sample.data.trim_ascii_start())
+    {
+        Some(Pgn)
+    } else if !is_table && named != Some(Csv) && !may_open_tag && is_task(first, hints) {
+        // A person may be typing, so this one line decides at once.
+        Some(Text)
+    } else if filled.len() < SAMPLE_RECORDS && !sample.is_all {
+        None
+    } else if hints.describes_csv() || has_named_header(sample, hints)? {
+        Some(Csv)
+    } else {
+        Some(by_lines(&filled, named, hints))
     }
 }
 
-pub(crate) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
-    if sample.data.get(257..263).is_some_and(|magic| matches!(magic, b"ustar\0" | b"ustar "))
-        && sample.data[..257].contains(&0)
-    {
-        return Err("it is a tar archive; unpack it, and name the folder".into());
-    }
-    let named = by_extension(name);
-    let format = match (hints.format, sniff(sample, named, hints)) {
-        (Some(asked), _) => asked,
-        (None, Sniffed::TooLittle) => return Ok(None),
-        // Files are misnamed all the time, so an extension holds unless the content belies it.
-        (None, Sniffed::Plainly(seen)) => seen,
-        (None, Sniffed::Unclear) => named.unwrap_or(InputFormat::Text),
-    };
-    match format {
-        InputFormat::Text | InputFormat::Epd if hints.wants_table() => {
-            let advice = "--input-format csv reads it as a table";
-            Err(format!(
-                "it is text with no columns, so --play, --grade and the column flags do not apply; {advice}"
-            ))
-        }
-        InputFormat::Text | InputFormat::Epd => {
-            let mut found = text::rows::recognise(hints);
-            found.source.lists_boards =
-                !filled_lines(sample, hints).iter().any(|line| is_game_line(line));
-            Ok(Some(found))
-        }
-        InputFormat::Csv | InputFormat::Tsv => csv::rows::recognise(sample, hints),
-        InputFormat::Json | InputFormat::Jsonl => super::json::recognise(sample, hints),
-        InputFormat::Pgn => pgn::recognise(sample, hints),
-        InputFormat::Parquet => Err("it is not Parquet, which starts with PAR1".into()),
-    }
+/// Whether the lines can stand in a file of FENs as they are.
+pub(super) fn lists_boards(sample: Sample, hints: &Hints) -> bool {
+    let is_other =
+        |line: &String| is_game_line(line) || classify(line, hints.size) == Kind::PerftRecord;
+    !filled_lines(sample, hints).iter().any(is_other)
 }
 
 fn by_extension(name: &str) -> Option<InputFormat> {
@@ -70,59 +65,46 @@ fn by_extension(name: &str) -> Option<InputFormat> {
     }
 }
 
-enum Sniffed {
-    TooLittle,
-    Plainly(InputFormat),
-    Unclear,
+/// `None` asks for a longer sample.
+fn has_named_header(sample: Sample, hints: &Hints) -> Option<bool> {
+    let head = Head::read(sample, hints);
+    let Start::NamedHeader(index) = head.start() else {
+        return (head.is_complete() || sample.is_all).then_some(false);
+    };
+    // A row of a matrix may have a knight among its cells.
+    let line = decode(&sample.data[head.records[index].bytes.clone()]);
+    (head.is_complete() || sample.is_all).then(|| !is_task(trim(&line), hints))
 }
 
-fn sniff(sample: Sample, named: Option<InputFormat>, hints: &Hints) -> Sniffed {
-    use InputFormat::{Csv, Json, Pgn, Text};
-    if hints.format.is_some() {
-        return Sniffed::Unclear;
-    } else if super::json::is_json(sample.data, hints.size) {
-        return Sniffed::Plainly(Json);
-    }
-    let filled = filled_lines(sample, hints);
-    match filled.first() {
-        None if sample.is_all => {
-            return Sniffed::Plainly(if hints.wants_table() { Csv } else { Text });
-        }
-        None => return Sniffed::TooLittle,
-        Some(first) if pgn::starts_game(first) => return Sniffed::Plainly(Pgn),
-        // A person may be typing, so a first line that is a task decides at once.
-        Some(first) if !hints.wants_table() && first != "[" && is_task(first, hints) => {
-            return Sniffed::Plainly(Text);
-        }
-        Some(_) if filled.len() < SAMPLE_RECORDS && !sample.is_all => return Sniffed::TooLittle,
-        Some(_) => {}
-    }
+/// Files are misnamed all the time, so an extension holds only where the lines do not belie it.
+fn by_lines(filled: &[String], named: Option<InputFormat>, hints: &Hints) -> InputFormat {
+    use InputFormat::{Csv, Pgn, Text};
+    let any = |test: &dyn Fn(&str) -> bool| filled.iter().any(|line| test(line));
     let tasks = filled.iter().filter(|line| is_task(line, hints)).count();
-    let has_header = filled.iter().any(|line| {
-        line.split(DELIMITERS).any(|cell| {
-            is_known_name(cell.trim().trim_matches('"'), hints)
-                && (cell.len() > 1 || !is_task(line, hints))
-        })
-    });
     let table_rows =
         filled.iter().filter(|line| !is_task(line, hints) && has_task_cell(line, hints));
-    let has_game = filled.iter().any(|line| pgn::starts_game(line));
+    let has_game = any(&pgn::starts_game);
     // Under a header, a column of games has lines that could start a PGN.
     let is_table = if has_game { named == Some(Csv) } else { hints.wants_table() };
-    if has_header || table_rows.count() > tasks || is_table {
-        Sniffed::Plainly(Csv)
-    } else if tasks > 0 || filled.iter().any(|line| looks_like_board(line, hints.size)) && !has_game
-    {
-        Sniffed::Plainly(Text)
+    if table_rows.count() > tasks || is_table {
+        Csv
+    } else if tasks > 0 || !has_game && any(&|line| looks_like_board(line, hints.size)) {
+        Text
     } else if has_game {
-        Sniffed::Plainly(Pgn)
-    } else if named == Some(Pgn)
-        && !filled.iter().any(|line| line.starts_with('[') || line.starts_with("1."))
-    {
-        Sniffed::Plainly(Text)
+        Pgn
+    } else if named == Some(Pgn) && !any(&|line| line.starts_with('[') || line.starts_with("1.")) {
+        Text
     } else {
-        Sniffed::Unclear
+        named.unwrap_or(Text)
     }
+}
+
+/// Whether a game is only the first cell of a line, as in `1. e4 e5,Alder,Birch`.
+fn is_game_row(line: &str) -> bool {
+    let is_other = |cell: &str| moves::words(cell).next().is_some_and(|word| !moves::is_move(word));
+    line.starts_with("1.")
+        && !line.contains(['{', ';'])
+        && line.split(DELIMITERS).skip(1).any(is_other)
 }
 
 /// The first lines that are not blank, a comment or a heading.
@@ -170,7 +152,7 @@ fn has_task_cell(line: &str, hints: &Hints) -> bool {
             && !is_epd
             && cells.any(|cell| {
                 looks_like_board(cell, hints.size) && is_board(cell, hints.size)
-                    || is_game(cell) && !pgn::starts_game(line)
+                    || is_game(cell) && (!pgn::starts_game(line) || is_game_row(line))
             })
     })
 }

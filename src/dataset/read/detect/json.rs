@@ -1,6 +1,6 @@
 //! How a JSON file lays out its rows, and which columns they have.
 
-use super::roles::Roles;
+use super::roles::find_roles;
 use crate::chess::Size;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
@@ -44,8 +44,17 @@ pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
         (Some(b'['), _) if hints.format != Some(InputFormat::Jsonl) => {
             (Layout::Array { closed: false }, start + 1)
         }
-        (Some(_), None) => return Ok(None),
-        (_, Some(first)) if first.ends_with([',', '{', '[']) => (Layout::Loose, 0),
+        (Some(_), None) if !sample.is_all => return Ok(None),
+        (_, Some(first)) if first.ends_with([',', ':', '{', '[']) => (Layout::Loose, 0),
+        (_, Some(first)) if first.starts_with('{') && extent(first.as_bytes()).is_none() => {
+            // A line that was cut short is followed by the next row.
+            let after_line = sample.data[start..].splitn(2, |byte| b"\r\n".contains(byte)).nth(1);
+            match after_line.unwrap_or_default().trim_ascii_start() {
+                [] if !sample.is_all => return Ok(None),
+                [b',' | b':' | b'"' | b'[' | b']' | b'}', ..] => (Layout::Loose, 0),
+                _ => (Layout::Lines, 0),
+            }
+        }
         _ => (Layout::Lines, 0),
     };
     let Some(head) = Head::read(sample, layout, preamble) else { return Ok(None) };
@@ -150,7 +159,7 @@ impl Head {
                 let is_taken = columns.iter().any(|column| column.name == "extra");
                 let name = if is_taken { "queenside_extra" } else { "extra" }.into();
                 columns.push(Column { name, kind: ColumnKind::Extra });
-                (columns, Some(Roles::find(&self.candidates, hints, &mut warnings)?))
+                (columns, Some(find_roles(&self.candidates, hints, &mut warnings)?))
             }
         };
         let source = Source {

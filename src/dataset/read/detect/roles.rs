@@ -3,9 +3,10 @@
 use crate::chess::Size;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
-use crate::dataset::read::pgn::variant::is_chess960;
-use crate::dataset::read::table::names::{self, Name, Role};
+use crate::dataset::read::table::fit::{is_missing, is_number};
+use crate::dataset::read::table::names::{self, Name};
 use crate::dataset::read::table::nested::{Candidate, Pick};
+use crate::dataset::read::table::roles::{Ignored, Role, Roles};
 use crate::error::Quoted;
 
 impl Candidate {
@@ -46,157 +47,232 @@ impl Candidate {
         Pick { column: self.column, keys: self.path[1..].to_vec() }
     }
 
-    /// The role that its name gives it, where that qualifies a task.
-    fn role(&self) -> Option<Role> {
-        let is_top = self.path.len() == 1;
-        let names_chess = || self.filled().any(|(_, name)| is_chess960(name).is_ok());
-        match self.key().role() {
+    /// One cell is enough, since the others may have faults. So is none, where all are blank.
+    fn fits(&self, role: Role, size: Size) -> bool {
+        self.is_blank() || self.filled().any(|(_, text)| role.fits(text, size))
+    }
+
+    /// The role that qualifies a task, where its name and its cells agree on one.
+    fn qualifier(&self, size: Size) -> Option<Role> {
+        let (is_top, outer) = (self.path.len() == 1, Name::new(&self.path[0]));
+        let names_variant = !self.is_blank() && self.fits(Role::Variant, size);
+        let role = match (self.key().role(), outer.role()) {
             // Deep in a row, the word may mean a line of an opening.
-            Some(Role::Variant) => (is_top || names_chess()).then_some(Role::Variant),
-            Some(role) => is_top.then_some(role),
-            None if self.is_named(&["rules"]) => names_chess().then_some(Role::Variant),
-            None if is_top => None,
-            None => match Name::new(&self.path[0]).role()? {
-                Role::Variant => self.is_named(&["key", "name"]).then_some(Role::Variant),
-                role => (role == Role::Squares).then_some(role),
+            (Some(Role::Variant), _) if !is_top => names_variant.then_some(Role::Variant)?,
+            (Some(role), _) if is_top => role,
+            _ if self.is_named(&["rules"]) => names_variant.then_some(Role::Variant)?,
+            (_, Some(Role::Variant)) => self.is_named(&["key", "name"]).then_some(Role::Variant)?,
+            (_, Some(Role::Squares)) => Role::Squares,
+            _ => return None,
+        };
+        match role {
+            Role::Variant if !self.fits(role, size) => Some(Role::DoubtfulVariant),
+            // Under a name such as `fixed_cost`, one number is no square.
+            Role::Squares if !outer.is_squares() && self.mostly(is_number) => None,
+            // Each row's own cell is tested, since a column may be empty lists for long.
+            Role::Squares => Some(role),
+            _ => self.fits(role, size).then_some(role),
+        }
+    }
+}
+
+/// The columns that hold the task itself.
+struct Tasks<'a> {
+    board: Option<&'a Candidate>,
+    n: Option<&'a Candidate>,
+    moves: Option<&'a Candidate>,
+    is_games: bool,
+}
+
+pub(crate) fn find_roles(
+    all: &[Candidate],
+    hints: &Hints,
+    warnings: &mut Vec<String>,
+) -> Result<Roles, String> {
+    let asked = |name: &Option<String>, flag| {
+        name.as_deref().map(|name| select(all, name, flag)).transpose()
+    };
+    let by_flags = Tasks {
+        n: asked(&hints.n_column, "--n-column")?,
+        board: asked(&hints.board_column, "--board-column")?,
+        moves: asked(&hints.moves_column, "--moves-column")?,
+        is_games: false,
+    };
+    let claim = asked(&hints.grade_column, "--grade")?;
+    let mate_depth = asked(&hints.mate_column, "--mate-column")?;
+    let ignored = ignored(all, hints, warnings);
+    let is_free = |column: &&Candidate| !ignored.covers(&column.path);
+    let free: Vec<_> = all.iter().filter(is_free).collect();
+    let unclaimed: Vec<_> = free.iter().copied().filter(|column| !is_same(claim, column)).collect();
+
+    let may_guess = by_flags.n.is_none() && by_flags.board.is_none();
+    let Tasks { board, n, moves, is_games } = if may_guess {
+        guess(&free, &unclaimed, by_flags.moves, hints)?
+    } else {
+        let has_board = by_flags.board.is_some();
+        Tasks {
+            moves: by_flags.moves.or_else(|| find_moves(&unclaimed, has_board, hints)),
+            ..by_flags
+        }
+    };
+    let play = hints.play.or((is_games || hints.plies && moves.is_some()).then_some(Play::All));
+    match (moves, play) {
+        (None, Some(_)) => {
+            let (columns, advice) = (list(all), "name it with --moves-column");
+            return Err(format!("--play finds no column of moves among {columns}; {advice}"));
+        }
+        (Some(moves), None) if board.is_some() && !hints.verifies => {
+            warnings.extend(advice_on_play(moves, hints));
+        }
+        _ => {}
+    }
+    if board.is_none() && n.is_none() && !is_games {
+        let advice = "name one with --board-column, --moves-column or --n-column";
+        return Err(format!("no board or N is among its columns {}; {advice}", list(all)));
+    }
+
+    let line = named(&unclaimed, &names::LINE, Role::Line, hints.size).filter(|_| hints.verifies);
+    let moves_are_line = moves.is_some_and(|moves| {
+        is_same(line, moves) || is_named_moves(moves, hints) && !leads_to(moves, board)
+    });
+    let line = line.filter(|line| !is_same(moves, line));
+    let tasks = [
+        (Role::Board, board),
+        (Role::N, n),
+        (Role::Moves, moves),
+        (Role::Line, line),
+        (Role::Claim, claim),
+        (Role::MateDepth, mate_depth),
+    ];
+    let mut picks: Vec<_> =
+        tasks.into_iter().filter_map(|(role, column)| Some((role, column?.pick()))).collect();
+    for column in free {
+        let is_placed =
+            column.is_named(&["queens"]) && !is_same(n, column) && !column.mostly(is_number);
+        let role = if is_placed { Some(Role::Squares) } else { column.qualifier(hints.size) };
+        let matters = |role: &Role| match role {
+            Role::Squares => n.is_some(),
+            Role::MateIn | Role::BestMove => hints.verifies,
+            _ => board.is_some() || is_games,
+        };
+        let Some(role) = role.filter(matters) else { continue };
+        if let (Role::DoubtfulVariant, Some((_, example))) = (role, column.filled().next()) {
+            let (name, example) = (Quoted(&column.name()).to_string(), Quoted(example));
+            warnings.push(format!(
+                "the column {name} holds no variant that we know, such as {example}, so its rows are \
+                 judged as standard chess; --ignore-column says that this is meant"
+            ));
+        }
+        picks.push((role, column.pick()));
+    }
+    let mut names =
+        vec![String::new(); all.iter().map(|column| column.column + 1).max().unwrap_or(0)];
+    all.iter().for_each(|column| names[column.column].clone_from(&column.path[0]));
+    Ok(Roles {
+        picks,
+        names,
+        ignored,
+        play,
+        is_play_implied: play != hints.play,
+        keeps_comments: hints.keeps_comments,
+        is_games,
+        board_is_start: is_games || !may_guess || board.is_some_and(|board| board.key().is_start()),
+        moves_are_line,
+        verifies: hints.verifies,
+    })
+}
+
+/// Where no flag names the board or the N. Only the `unclaimed` columns may hold the moves.
+fn guess<'a>(
+    columns: &[&'a Candidate],
+    unclaimed: &[&'a Candidate],
+    asked_moves: Option<&'a Candidate>,
+    hints: &Hints,
+) -> Result<Tasks<'a>, String> {
+    let mut board = find_board(columns, hints.size)?;
+    let moves = asked_moves.or_else(|| find_moves(unclaimed, board.is_some(), hints));
+    let named_board = named(columns, &names::BOARD, Role::Board, hints.size);
+    let named_n = named(columns, &names::N, Role::N, hints.size);
+    let (plays, mut is_games) = (hints.play.is_some() || hints.plies, false);
+    if let Some(moves) = moves {
+        let start = columns.iter().copied().find(|column| is_start(column, hints.size));
+        if plays {
+            let is_wrong = |board: &&Candidate| board.key().is_end() || start.is_some();
+            board = board.filter(|board| !is_wrong(board) || follows(moves, board));
+        }
+        is_games = match board {
+            Some(board) => starts_only_some(board, moves),
+            None if moves.mostly(is_game) || asked_moves.is_some() => true,
+            None => named_n.is_none() && (plays || first_named(columns, &names::BOARD).is_none()),
+        };
+        board = board.or(start);
+    }
+    if is_games {
+        return Ok(Tasks { board, n: None, moves, is_games });
+    }
+    let board = board.or(named_board);
+    // Beside a board, `n` numbers the rows.
+    let is_beside = |n: &&Candidate| {
+        board.is_some_and(|board| n.filled().any(|(row, _)| !board.sample(row).is_empty()))
+    };
+    let tasks = Tasks { board, n: named_n.filter(|n| !is_beside(n)), moves, is_games };
+    if tasks.board.is_some() || tasks.n.is_some() {
+        return Ok(tasks);
+    }
+    // Nothing fits, so the names alone decide.
+    Ok(match (first_named(columns, &names::BOARD), first_named(columns, &names::N)) {
+        (None, None) => {
+            let moves = first_named(unclaimed, &["moves", "pgn", "movetext"])
+                .filter(|moves| !moves.mostly(is_number));
+            Tasks { moves, is_games: moves.is_some(), ..tasks }
+        }
+        (None, n) => Tasks { n, ..tasks },
+        (board, _) => Tasks { board, ..tasks },
+    })
+}
+
+fn ignored(all: &[Candidate], hints: &Hints, warnings: &mut Vec<String>) -> Ignored {
+    let resolve = |name: &String| {
+        let by_name = Ignored(vec![name.clone()]);
+        if all.iter().any(|column| by_name.covers(&column.path)) {
+            return name.clone();
+        }
+        // A key may still come in a later row.
+        select(all, name, "--ignore-column").map_or_else(
+            |unknown| {
+                warnings.push(unknown);
+                name.clone()
             },
-        }
-    }
+            |column| column.path[0].clone(),
+        )
+    };
+    Ignored(hints.ignored_columns.iter().map(resolve).collect())
 }
 
-/// How programs write that a cell has no value.
-pub(crate) fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "-" | "?" | "NA" | "N/A" | "NaN" | "nan" | "None" | "null" | "NULL" | "\\N")
+fn is_same(one: Option<&Candidate>, other: &Candidate) -> bool {
+    one.is_some_and(|one| one.path == other.path)
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Roles {
-    /// Where a role has several columns, the first that is filled counts.
-    pub picks: Vec<(Role, Pick)>,
-    /// `--play`, or what a table of games implies.
-    pub play: Option<Play>,
-    pub is_play_implied: bool,
-    pub keeps_comments: bool,
-    /// The number of columns.
-    pub width: usize,
-    /// Each row is a game, and one that has no board starts as usual.
-    pub is_games: bool,
-    /// The board is where the moves start, whatever tags they come with.
-    pub board_is_start: bool,
-    pub verifies: bool,
+/// The first that has one of the names, and whose cells fit the role.
+fn named<'a>(
+    columns: &[&'a Candidate],
+    names: &[&str],
+    role: Role,
+    size: Size,
+) -> Option<&'a Candidate> {
+    let fitting =
+        columns.iter().copied().filter(|column| column.is_named(names) && column.fits(role, size));
+    first_named(&fitting.collect::<Vec<_>>(), names)
 }
 
-impl Roles {
-    pub fn find(
-        candidates: &[Candidate],
-        hints: &Hints,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, String> {
-        let asked = |name: &Option<String>, flag| {
-            name.as_deref().map(|name| select(candidates, name, flag)).transpose()
-        };
-        let asked_n = asked(&hints.n_column, "--n-column")?;
-        let asked_board = asked(&hints.board_column, "--board-column")?;
-        let may_guess = asked_n.is_none() && asked_board.is_none();
-        let mut board = if may_guess { find_board(candidates, hints.size)? } else { asked_board };
-        let asked_moves = asked(&hints.moves_column, "--moves-column")?;
-        let claim = asked(&hints.grade_column, "--grade")?;
-        let mate_depth = asked(&hints.mate_column, "--mate-column")?;
-        let is_free = |column: &&Candidate| claim.is_none_or(|claim| claim.path != column.path);
-        let free: Vec<_> = candidates.iter().filter(is_free).collect();
-        let moves = asked_moves.or_else(|| find_moves(&free, board.is_some()));
-        let plays = hints.play.or((hints.plies && moves.is_some()).then_some(Play::All));
-        let named_n = named(candidates, &names::N).filter(|_| may_guess);
-
-        let mut is_games = false;
-        if let Some(moves) = moves.filter(|_| may_guess) {
-            let start = candidates.iter().find(|column| is_start(column, hints.size));
-            if plays.is_some() {
-                let is_wrong = |board: &&Candidate| board.key().is_end() || start.is_some();
-                board = board.filter(|board| !is_wrong(board) || follows(moves, board));
-            }
-            is_games = match board {
-                Some(board) => starts_only_some(board, moves),
-                None if moves.mostly(is_game) || asked_moves.is_some() => true,
-                None => {
-                    named_n.is_none()
-                        && (plays.is_some() || named(candidates, &names::BOARD).is_none())
-                }
-            };
-            board = board.or(start);
-        }
-        if may_guess && !is_games {
-            board = board.or(named(candidates, &names::BOARD));
-        }
-        // Beside a board, `n` numbers the rows.
-        let is_beside = |n: &Candidate| {
-            board.is_some_and(|board| n.filled().any(|(row, _)| !board.sample(row).is_empty()))
-        };
-        let n = asked_n.or(named_n.filter(|n| !is_games && !is_beside(n)));
-
-        let play = plays.or(is_games.then_some(Play::All));
-        match (moves, play) {
-            (None, Some(_)) => {
-                let (columns, advice) = (list(candidates), "name it with --moves-column");
-                return Err(format!("--play finds no column of moves among {columns}; {advice}"));
-            }
-            (Some(moves), None) if board.is_some() && !hints.verifies => {
-                warnings.extend(advice_on_play(moves));
-            }
-            _ => {}
-        }
-        if board.is_none() && n.is_none() && !is_games {
-            let advice = "name one with --board-column, --moves-column or --n-column";
-            let columns = list(candidates);
-            return Err(format!("no board or N is among its columns {columns}; {advice}"));
-        }
-
-        let tasks = [
-            (Role::Board, board),
-            (Role::N, n),
-            (Role::Moves, moves),
-            (Role::Claim, claim),
-            (Role::MateDepth, mate_depth),
-        ];
-        let tasks = tasks.into_iter().filter_map(|(role, column)| Some((role, column?.pick())));
-        let qualifiers = candidates.iter().filter_map(|column| {
-            let is_placed = column.is_named(&["queens"])
-                && n.is_some_and(|n| n.path != column.path)
-                && column.mostly(|text| text.parse::<f64>().is_err());
-            let role = if is_placed { Role::Squares } else { column.role()? };
-            let matters = match role {
-                Role::Squares => n.is_some(),
-                Role::MateIn | Role::BestMove => hints.verifies,
-                _ => true,
-            };
-            matters.then(|| (role, column.pick()))
-        });
-        Ok(Self {
-            picks: tasks.chain(qualifiers).collect(),
-            play,
-            is_play_implied: play != hints.play,
-            keeps_comments: hints.keeps_comments,
-            width: candidates.iter().map(|column| column.column + 1).max().unwrap_or(0),
-            is_games,
-            board_is_start: is_games
-                || !may_guess
-                || board.is_some_and(|board| board.key().is_start()),
-            verifies: hints.verifies,
-        })
-    }
-
-    pub fn has(&self, role: Role) -> bool {
-        self.picks.iter().any(|&(own, _)| own == role)
-    }
+fn first_named<'a>(columns: &[&'a Candidate], names: &[&str]) -> Option<&'a Candidate> {
+    names.iter().find_map(|name| columns.iter().copied().find(|column| column.is_named(&[name])))
 }
 
-fn named<'a>(candidates: &'a [Candidate], names: &[&str]) -> Option<&'a Candidate> {
-    names.iter().find_map(|name| candidates.iter().find(|column| column.is_named(&[name])))
-}
-
-fn find_board(candidates: &[Candidate], size: Size) -> Result<Option<&Candidate>, String> {
-    let mut found: Vec<_> = candidates
+fn find_board<'a>(columns: &[&'a Candidate], size: Size) -> Result<Option<&'a Candidate>, String> {
+    let mut found: Vec<_> = columns
         .iter()
+        .copied()
         .filter(|column| column.mostly(|sample| looks_like_board(sample, size)))
         .collect();
     // A game is judged where it ends.
@@ -217,10 +293,13 @@ fn find_board(candidates: &[Candidate], size: Size) -> Result<Option<&Candidate>
     }
 }
 
-fn find_moves<'a>(candidates: &[&'a Candidate], has_board: bool) -> Option<&'a Candidate> {
-    let all = || candidates.iter().copied();
-    let named = |names: &[&str]| all().find(|column| column.is_named(names));
-    let is_count = |column: &Candidate| column.mostly(|sample| sample.parse::<f64>().is_ok());
+fn find_moves<'a>(
+    columns: &[&'a Candidate],
+    has_board: bool,
+    hints: &Hints,
+) -> Option<&'a Candidate> {
+    let all = || columns.iter().copied();
+    let named = |names: &[&str]| named(columns, names, Role::Moves, hints.size);
     let uci = || all().find(|column| column.mostly(is_uci_line));
     // A shorter one is the game's opening.
     let longest_game = || {
@@ -229,7 +308,7 @@ fn find_moves<'a>(candidates: &[&'a Candidate], has_board: bool) -> Option<&'a C
         games.max_by_key(|column| (column.is_named(&names::GAME), length(column)))
     };
     let by_content = || if has_board { uci().or_else(longest_game) } else { longest_game() };
-    (named(&["moves"]).filter(|column| !is_count(column)))
+    named(&["moves"])
         .or_else(by_content)
         .or_else(|| named(&names::GAME))
         .or_else(|| uci().filter(|column| column.mostly(|mv| is_legal_line("startpos", mv))))
@@ -255,15 +334,23 @@ fn starts_only_some(board: &Candidate, moves: &Candidate) -> bool {
             || board.key().may_be_start() && others.all(|(_, game)| is_game(game)))
 }
 
+/// Whether the moves are the game that the board came from, and do not start from it.
+fn leads_to(moves: &Candidate, board: Option<&Candidate>) -> bool {
+    moves.mostly(is_game) && board.is_none_or(|board| !follows(moves, board))
+}
+
 /// A column that was found by its content alone may hold something else, such as a mate's keys.
-fn advice_on_play(moves: &Candidate) -> Option<String> {
-    let name = moves.name().to_lowercase();
+fn is_named_moves(column: &Candidate, hints: &Hints) -> bool {
+    hints.moves_column.is_some() || column.name().to_lowercase().contains("moves")
+}
+
+fn advice_on_play(moves: &Candidate, hints: &Hints) -> Option<String> {
     let advice = if moves.mostly(is_uci_line) {
         "a Lichess puzzle starts after its first move, so add --play first, or --play all"
     } else {
         "add --play first, or --play all"
     };
-    (name.contains("moves") || name.starts_with("column_"))
+    (is_named_moves(moves, hints) || moves.name().starts_with("column_"))
         .then(|| format!("the column {} is not played; {advice}", Quoted(&moves.name())))
 }
 

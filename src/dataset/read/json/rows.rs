@@ -12,13 +12,13 @@ use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
 use crate::dataset::escape::json_string;
 use crate::dataset::plan::Hints;
-use crate::dataset::read::detect::roles::Roles;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{LineSkipper, Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::json_value::{Members, OwnedCell, value_cell};
 use crate::dataset::read::table::nested::{Pick, text_at};
+use crate::dataset::read::table::roles::Roles;
 use crate::dataset::read::table::row::{Record, Table};
 use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::source::Column;
@@ -178,8 +178,11 @@ impl Record for Object<'_> {
         }
     }
 
-    fn for_each_cell(&self, mut visit: impl FnMut(Cell)) {
-        self.members.0.iter().for_each(|(_, value)| visit(value_cell(value.get()).as_cell()));
+    fn for_each_cell(&self, _names: &[String], mut visit: impl FnMut(&str, Cell)) {
+        self.members
+            .0
+            .iter()
+            .for_each(|(key, value)| visit(key, value_cell(value.get()).as_cell()));
     }
 
     fn for_each_extra(&self, mut visit: impl FnMut(&str, Cell)) {

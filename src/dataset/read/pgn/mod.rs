@@ -11,14 +11,15 @@ pub(super) mod variant;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::lines::count_line_ends;
 use super::rows::{Beside, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
-use crate::chess::notation::moves::is_gap;
+use crate::chess::notation::moves::{self, is_gap};
 use crate::dataset::cells::{Cell, Tags};
 use crate::dataset::decode::decode;
-use crate::dataset::plan::Hints;
+use crate::dataset::plan::{Hints, Play};
 use crate::dataset::source::{Column, ColumnKind, Source};
 use crate::error::Quoted;
 pub(super) use cell::{CellGame, CellReader};
@@ -27,6 +28,7 @@ pub(super) use scan::STRAY_BRACE;
 use scan::Scanner;
 use skipper::PgnSkipper;
 use tag::Tag;
+pub(super) use tag::starts_tag;
 use variant::is_chess960;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
@@ -47,13 +49,13 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     } else if hints.names_tags {
         source.inner_names = tag_names(&sample.data[..sample.data.len().min(SAMPLE_BYTES)]);
     }
-    let asked = [hints.grade_column.clone(), hints.mate_column.clone()];
+    let asked = [&hints.grade_column, &hints.mate_column];
     let is_tag =
         |name: &&String| ROSTER.contains(&name.as_str()) || source.inner_names.contains(name);
-    if let Some(name) = asked.iter().flatten().find(|name| !is_tag(name)) {
+    if let Some(name) = asked.into_iter().flatten().find(|name| !is_tag(name)) {
         return Err(format!("none of its first games has a tag {}", Quoted(name)));
     }
-    let reader = Box::new(Pgn::new(hints.keeps_comments, asked));
+    let reader = Box::new(Pgn::new(hints.clone().into()));
     Ok(Some(Recognised { source, reader, warnings: Vec::new() }))
 }
 
@@ -82,18 +84,17 @@ pub(super) fn starts_game(line: &str) -> bool {
 }
 
 struct Pgn {
-    /// The tags that hold a move to grade, and the depth of a mate search.
-    asked: [Option<String>; 2],
+    hints: Arc<Hints>,
     scanned: Scanner,
     other_tags: String,
     board: Vec<u8>,
 }
 
 impl Pgn {
-    fn new(keeps_comments: bool, asked: [Option<String>; 2]) -> Self {
+    fn new(hints: Arc<Hints>) -> Self {
         Self {
-            asked,
-            scanned: Scanner::new(keeps_comments),
+            scanned: Scanner::new(hints.keeps_comments),
+            hints,
             other_tags: String::new(),
             board: Vec::new(),
         }
@@ -101,7 +102,7 @@ impl Pgn {
 
     fn add_row(&mut self, game: &[u8], line: u64, rows: &mut dyn Rows) {
         let comments = self.scanned.comments(game);
-        let [claim, mate_depth] = self.asked.each_ref().map(|name| {
+        let [claim, mate_depth] = [&self.hints.grade_column, &self.hints.mate_column].map(|name| {
             let tag = name
                 .as_ref()
                 .and_then(|name| self.scanned.tags.iter().rfind(|tag| tag.is_named(game, name)));
@@ -132,7 +133,9 @@ impl Pgn {
                 continue;
             }
             Tags::append(others, &text(&tag.name), &value);
-            if tag.is_named(game, "FEN") {
+            if self.hints.ignored_columns.iter().any(|ignored| tag.is_named(game, ignored)) {
+                continue;
+            } else if tag.is_named(game, "FEN") {
                 fen = Some(value).filter(|fen| !fen.trim().is_empty());
             } else if tag.is_named(game, "Variant") {
                 variant = Some(value);
@@ -148,7 +151,13 @@ impl Pgn {
         board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
         if !moves.is_empty() {
             board.extend_from_slice(b" moves");
-            board.extend_from_slice(decode(moves).as_bytes());
+            let all = decode(moves);
+            if self.hints.play == Some(Play::First) {
+                board.push(b' ');
+                board.extend(moves::words(&all).take(1).flat_map(str::bytes));
+            } else {
+                board.extend_from_slice(all.as_bytes());
+            }
         }
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
@@ -184,7 +193,7 @@ impl Splitter for Pgn {
     }
 
     fn fork(&self) -> Box<dyn Splitter> {
-        Box::new(Self::new(self.scanned.keeps_comments, self.asked.clone()))
+        Box::new(Self::new(Arc::clone(&self.hints)))
     }
 
     fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {

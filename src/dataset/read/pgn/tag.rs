@@ -170,7 +170,7 @@ impl Tag {
 }
 
 /// Whether the text starts as a tag does, up to its first quote.
-pub(super) fn starts_tag(text: &[u8]) -> bool {
+pub(crate) fn starts_tag(text: &[u8]) -> bool {
     let name = text.strip_prefix(b"[").unwrap_or_default().trim_ascii_start();
     let length = name.iter().take_while(|&&byte| CLASSES[usize::from(byte)] & IN_NAME != 0).count();
     length > 0 && name[length..].trim_ascii_start().starts_with(b"\"")

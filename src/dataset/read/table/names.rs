@@ -1,29 +1,16 @@
 //! What the name of a column says that it holds.
 
+use super::roles::Role;
 use crate::dataset::plan::Hints;
-
-/// What a column is to a row's task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Board,
-    N,
-    Moves,
-    Variant,
-    /// Squares of an N-Queens board that are blocked, or have a queen.
-    Squares,
-    MateIn,
-    BestMove,
-    Claim,
-    MateDepth,
-}
-
-impl Role {
-    pub const COUNT: usize = 9;
-}
 
 pub(crate) const BOARD: [&str; 4] = ["fen", "board", "position", "epd"];
 pub(crate) const N: [&str; 2] = ["n", "queens"];
+const SQUARES: [&str; 8] =
+    ["blocked", "blocks", "barred", "forbidden", "obstacles", "placed", "fixed", "given"];
 pub(crate) const GAME: [&str; 2] = ["pgn", "movetext"];
+
+/// The first of these that a table has is its line.
+pub(crate) const LINE: [&str; 4] = ["pv", "line", "solution", "continuation"];
 
 /// A name in lower case and without punctuation, so that `initial_fen` is `initialFen`.
 pub(crate) struct Name(String);
@@ -44,6 +31,10 @@ impl Name {
             && self.has(&["fen", "position", "pos", "board", "initialsetup"])
     }
 
+    pub fn is_fen(&self) -> bool {
+        self.0.ends_with("fen")
+    }
+
     /// The position that a game ends in.
     pub fn is_end(&self) -> bool {
         self.has(&["last", "final", "end", "after"])
@@ -54,18 +45,35 @@ impl Name {
         self.is_start() || self.has(&["fen"]) && !self.is_end()
     }
 
-    /// The roles that qualify a task, and are told by name alone.
+    /// The roles that qualify a task. Only a column with such a name can have one.
     pub fn role(&self) -> Option<Role> {
         Some(match self.0.as_str() {
             "variant" => Role::Variant,
             "matein" | "dm" => Role::MateIn,
             "bm" | "bestmove" => Role::BestMove,
-            _ if self.has(&["blocked", "blocks", "barred", "forbidden", "obstacles"]) => {
-                Role::Squares
-            }
-            _ if self.has(&["placed", "fixed", "given"]) => Role::Squares,
+            _ if self.is_squares() || self.has(&SQUARES) => Role::Squares,
             _ => return None,
         })
+    }
+
+    /// Whether the whole name says so, and not only a part such as the `given` of `given_name`.
+    pub fn is_squares(&self) -> bool {
+        const OTHERS: [&str; 9] = [
+            "init",
+            "initial",
+            "preset",
+            "prefilled",
+            "partial",
+            "occupied",
+            "excluded",
+            "holes",
+            "clues",
+        ];
+        let name = ["queens", "queen", "squares", "cells", "placement"]
+            .iter()
+            .find_map(|noun| self.0.strip_suffix(noun))
+            .unwrap_or(&self.0);
+        SQUARES.contains(&name) || OTHERS.contains(&name)
     }
 }
 
@@ -82,12 +90,20 @@ pub(crate) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
     unique.collect()
 }
 
-/// Whether a header with this cell says where the tasks are.
-pub(crate) fn is_known_name(cell: &str, hints: &Hints) -> bool {
-    let asked = [&hints.board_column, &hints.n_column, &hints.moves_column, &hints.grade_column]
-        .into_iter()
-        .flatten();
-    let asked = asked.map(String::as_str).filter(|name| name.parse::<usize>().is_err());
-    let known = BOARD.into_iter().chain(N).chain(GAME).chain(["moves"]);
-    known.chain(asked).any(|name| cell.trim().eq_ignore_ascii_case(name.trim()))
+/// The role that a header with this cell would give its column, by a flag or by a usual name.
+pub(crate) fn task_role(cell: &str, hints: &Hints) -> Option<Role> {
+    let asked = [
+        (&hints.board_column, Role::Board),
+        (&hints.n_column, Role::N),
+        (&hints.moves_column, Role::Moves),
+        (&hints.grade_column, Role::Claim),
+        (&hints.mate_column, Role::MateDepth),
+    ];
+    let asked = asked.into_iter().filter_map(|(name, role)| Some((name.as_deref()?, role)));
+    let usual =
+        [(&BOARD[..], Role::Board), (&N, Role::N), (&GAME, Role::Moves), (&["moves"], Role::Moves)];
+    let usual =
+        usual.into_iter().flat_map(|(names, role)| names.iter().map(move |&name| (name, role)));
+    let mut names = asked.filter(|(name, _)| name.parse::<usize>().is_err()).chain(usual);
+    names.find(|(name, _)| cell.trim().eq_ignore_ascii_case(name.trim())).map(|(_, role)| role)
 }

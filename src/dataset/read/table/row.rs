@@ -2,24 +2,27 @@
 
 use std::borrow::Cow;
 
-use super::names::{Name, Role};
+use super::fit::{is_missing, is_number};
+use super::names::Name;
 use super::nested::{Pick, for_each_member, text_at};
+use super::roles::{Role, Roles};
 use crate::Error;
+use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::dataset::cells::Cell;
-use crate::dataset::claims::{Puzzle, Stated};
+use crate::dataset::claims::{Puzzle, Stated, mate_length};
 use crate::dataset::plan::Play;
-use crate::dataset::read::detect::roles::{Roles, is_missing};
-use crate::dataset::read::pgn::variant::is_chess960;
+use crate::dataset::read::pgn::variant::{is_chess960, is_known_variant};
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{Beside, Rows, Subject};
-use crate::error::error;
+use crate::error::{Quoted, error};
 
 /// One row of a table, in whatever format.
 pub(crate) trait Record {
     /// With `as_words`, a list of strings becomes those words.
     fn text(&self, pick: &Pick, as_words: bool) -> Cow<'_, str>;
-    fn for_each_cell(&self, visit: impl FnMut(Cell));
+    /// Each cell comes with its name. `names` are those of the columns, for a record that has none.
+    fn for_each_cell(&self, names: &[String], visit: impl FnMut(&str, Cell));
     /// Visits the values that have no column, since the first rows did not have their keys.
     fn for_each_extra(&self, _visit: impl FnMut(&str, Cell)) {}
 }
@@ -48,11 +51,16 @@ impl<'a> Texts<'a> {
 pub(crate) struct Table {
     roles: Roles,
     reader: CellReader,
+    line_reader: CellReader,
 }
 
 impl Table {
     pub fn new(roles: Roles) -> Self {
-        Self { reader: CellReader::new(roles.keeps_comments), roles }
+        Self {
+            reader: CellReader::new(roles.keeps_comments),
+            line_reader: CellReader::default(),
+            roles,
+        }
     }
 
     /// Ends the row, whose cells `rows` has already.
@@ -78,12 +86,7 @@ impl Table {
                 raw,
             );
         }
-        let mut theme = None;
-        if roles.verifies {
-            record.for_each_cell(|cell| {
-                theme = theme.or_else(|| Puzzle::theme(cell.text(&mut Vec::new())))
-            });
-        }
+        let theme = roles.verifies.then(|| theme(roles, record)).flatten();
         let is_read = roles.play.is_some() || theme.is_some();
         let game = if is_read {
             self.reader.read(texts.get(Role::Moves))
@@ -94,9 +97,14 @@ impl Table {
             if game.has_stray_brace {
                 rows.note(line, STRAY_BRACE.into());
             }
-            let puzzle = theme.map(|length| Puzzle { length, line: &game.moves });
-            let (mate_in, best_move) = (texts.get(Role::MateIn), texts.get(Role::BestMove));
-            let stated = Stated { puzzle, mate_in, best_move };
+            let line_cell = if roles.has(Role::Line) { Role::Line } else { Role::Moves };
+            let line_cell = texts.get(line_cell);
+            let stated_line = (roles.verifies && (roles.has(Role::Line) || roles.moves_are_line))
+                .then(|| {
+                    self.line_reader.read(line_cell).map_or(line_cell.into(), |line| line.moves)
+                });
+            let stated =
+                stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
             let beside = Beside { stated, claim, mate_depth, comments: &game.comments };
             rows.finish(board(roles, &texts, &game, &beside)?, line, raw);
@@ -113,22 +121,35 @@ fn texts<'a>(roles: &Roles, record: &'a impl Record) -> Texts<'a> {
     let mut texts = Texts::default();
     for (role, pick) in &roles.picks {
         texts.offer(*role, || {
-            record.text(pick, matches!(role, Role::Moves | Role::BestMove | Role::Claim))
+            record
+                .text(pick, matches!(role, Role::Moves | Role::Line | Role::BestMove | Role::Claim))
         });
     }
-    let mut offer =
-        |role, cell: Cell| texts.offer(role, || text_at(cell, &[], false).into_owned().into());
+    let mut offer = |path: &[&str], role: Role, cell: Cell| {
+        let (text, name) = (text_at(cell, &[], false), Name::new(path[path.len() - 1]));
+        // Where the name leaves no doubt, a faulty cell must give its error.
+        let is_meant = match role {
+            Role::Board => name.is_fen() || role.fits(&text, Size::STANDARD),
+            Role::Squares => name.is_squares() || !is_number(&text),
+            _ => true,
+        };
+        if is_meant && !roles.ignored.covers(path) {
+            texts.offer(role, || text.into_owned().into());
+        }
+    };
     record.for_each_extra(|key, cell| {
         let name = Name::new(key);
         let start = (roles.is_games && name.may_be_start()).then_some(Role::Board);
-        name.role().or(start).into_iter().for_each(|role| offer(role, cell));
+        name.role().or(start).into_iter().for_each(|role| offer(&[key], role, cell));
     });
     // A game's tags may be kept together in one cell, and differ from row to row.
     if roles.is_games {
-        record.for_each_cell(|cell| {
+        record.for_each_cell(&roles.names, |name, cell| {
             for_each_member(cell, |key, member| match key {
-                "Variant" => offer(Role::Variant, member),
-                _ if key == "FEN" || Name::new(key).is_start() => offer(Role::Board, member),
+                "Variant" => offer(&[name, key], Role::Variant, member),
+                _ if key == "FEN" || Name::new(key).is_start() => {
+                    offer(&[name, key], Role::Board, member)
+                }
                 _ => {}
             });
         });
@@ -136,21 +157,73 @@ fn texts<'a>(roles: &Roles, record: &'a impl Record) -> Texts<'a> {
     texts
 }
 
+/// The N of a theme `mateInN`, in any cell.
+fn theme(roles: &Roles, record: &impl Record) -> Option<u32> {
+    let mut found = None;
+    let mut look = |path: &[&str], cell: Cell| {
+        if found.is_none() && !roles.ignored.covers(path) {
+            found = Puzzle::theme(cell.text(&mut Vec::new()));
+        }
+    };
+    record.for_each_cell(&roles.names, |name, cell| {
+        if !for_each_member(cell, |key, member| look(&[name, key], member)) {
+            look(&[name], cell);
+        }
+    });
+    found
+}
+
+/// `line` is what is said to mate, be it in a column of its own or among the row's moves.
+fn stated<'a>(
+    roles: &Roles,
+    texts: &'a Texts,
+    theme: Option<u32>,
+    game: &'a CellGame,
+    line: &'a str,
+) -> Stated<'a> {
+    let (mate_in, best_move) = (texts.get(Role::MateIn), texts.get(Role::BestMove));
+    let (has_own_line, follows_game) =
+        (roles.has(Role::Line), roles.is_games && roles.has(Role::Line));
+    // A line of twice the stated length starts with the opponent's move, as a puzzle's does.
+    let is_set = |&length: &u32| {
+        !has_own_line && roles.play.is_none() && moves::words(line).count() == 2 * length as usize
+    };
+    let length = mate_length(mate_in).and_then(|length| u32::try_from(length).ok());
+    let puzzle = match (theme, length.filter(|&length| length > 0).filter(is_set)) {
+        (Some(length), _) if !follows_game => {
+            Some(Puzzle { length, line: &game.moves, follows_game })
+        }
+        (Some(length), _) | (_, Some(length)) => Some(Puzzle { length, line, follows_game }),
+        (None, None) => None,
+    };
+    let line = match roles.play {
+        _ if puzzle.is_some() => "",
+        Some(Play::First) if !has_own_line => moves::split_word(line).1,
+        Some(Play::All) if !has_own_line => "",
+        _ => line,
+    };
+    Stated { puzzle, mate_in, best_move, line }
+}
+
 /// A game with no moves has its players and its date. A row of totals or a footnote does not.
 fn is_mostly_filled(roles: &Roles, record: &impl Record) -> bool {
     let mut filled = 0;
-    record.for_each_cell(|cell| filled += usize::from(!cell.text(&mut Vec::new()).is_empty()));
-    2 * filled >= roles.width
+    record.for_each_cell(&roles.names, |_, cell| {
+        filled += usize::from(!cell.text(&mut Vec::new()).is_empty())
+    });
+    2 * filled >= roles.names.len()
 }
 
 fn count<'a>(texts: &'a Texts) -> Subject<'a> {
-    if texts.get(Role::Squares).is_empty() {
+    let squares = texts.get(Role::Squares);
+    if !Role::Squares.fits(squares, Size::STANDARD) {
         return Subject::N(texts.get(Role::N));
     }
     Subject::Failed(error!(
         Unsupported,
-        "the row has blocked or placed squares, which eval does not count with; \
-         give them to `queenside queens` with --block and --place"
+        "the row has blocked or placed squares, {}, which eval does not count with; \
+         give them to `queenside queens` with --block and --place, or say --ignore-column",
+        Quoted(squares)
     ))
 }
 
@@ -161,7 +234,10 @@ fn board<'a>(
     game: &'a CellGame,
     beside: &'a Beside,
 ) -> Result<Subject<'a>, Error> {
-    let chess960 = is_chess960(texts.get(Role::Variant))? | is_chess960(&game.variant)?;
+    let doubtful = Some(texts.get(Role::DoubtfulVariant))
+        .filter(|name| !name.is_empty() && is_known_variant(name));
+    let chess960 =
+        is_chess960(doubtful.unwrap_or(texts.get(Role::Variant)))? | is_chess960(&game.variant)?;
     let board = texts.get(Role::Board);
     let is_game = roles.is_games || roles.play == Some(Play::All) && !game.moves.is_empty();
     let text = match board {

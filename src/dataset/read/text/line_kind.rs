@@ -1,7 +1,7 @@
 //! What a line of a text file is.
 
 use crate::chess::notation::epd::is_opcode;
-use crate::chess::notation::{frame, matrix};
+use crate::chess::notation::{epd_operations, frame, matrix};
 use crate::chess::{Piece, Size};
 use crate::dataset::read::looks::is_board;
 
@@ -17,6 +17,8 @@ pub(crate) enum Kind {
     FrameRow,
     /// The start of a JSON matrix that goes on below.
     OpenArray,
+    /// The `id` or `epd` line of a record of a perft suite.
+    PerftRecord,
     /// Or a game.
     Board,
 }
@@ -25,6 +27,8 @@ pub(crate) fn classify(line: &str, size: Size) -> Kind {
     let digits = line.trim_start_matches(['-', '+']);
     if line.is_empty() || line.starts_with('#') {
         Kind::Nothing
+    } else if matches!(perft_field(line), Some(("id" | "epd", _))) {
+        Kind::PerftRecord
     } else if starts_with_rank(line.as_bytes())
         && line.starts_with(|c: char| c.is_ascii_alphanumeric())
     {
@@ -49,6 +53,17 @@ pub(crate) fn classify(line: &str, size: Size) -> Kind {
     } else {
         Kind::Board
     }
+}
+
+/// The name and the value of a line such as `perft 2 400`.
+pub(crate) fn perft_field(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once(' ')?;
+    // A table's header may start with the same words.
+    let is_field = match name {
+        "id" | "perft" => !value.contains([',', ';', '|', '\t']),
+        _ => name == "epd" && value.contains('/'),
+    };
+    is_field.then(|| (name, value.trim()))
 }
 
 /// Whether a slash comes as early as in a FEN. It has no branch, since ranks vary in length.
@@ -119,7 +134,11 @@ pub(crate) fn has_second_cell(line: &str) -> bool {
     let first = words.next().unwrap_or_default();
     let are_clocks = first.parse::<u32>().is_ok()
         && words.next().is_some_and(|word| word.parse::<u32>().is_ok());
+    // Among EPD's operations, a tab is space.
+    let has_operations = epd_operations(fen).any(|(opcode, _)| is_opcode(opcode));
+    let is_epd = has_operations && (!fen.trim_end().ends_with(';') || line.ends_with(';'));
     starts_with_rank(fen.as_bytes())
+        && !is_epd
         && fen.trim().contains(' ')
         && !are_clocks
         && !is_opcode(first)

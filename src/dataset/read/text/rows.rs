@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::line_kind::{
-    Kind, bracket_depth, classify, has_second_cell, lone_side, starts_with_rank,
+    Kind, bracket_depth, classify, has_second_cell, lone_side, perft_field, starts_with_rank,
 };
 use crate::chess::Size;
 use crate::chess::notation::frame;
@@ -124,6 +124,36 @@ fn next_line(data: &[u8], at_end: bool) -> Option<Option<(&[u8], usize)>> {
     }
 }
 
+/// Like [`Text::block`], for an `id` line, an `epd` line and the `perft` lines below them.
+fn perft_record(Window { data, at_end, .. }: Window) -> Option<(usize, u64)> {
+    let (mut block, mut seen, mut has_position) = ((0, 0), (0, 0), false);
+    while let Some((line, length)) = next_line(&data[seen.0..], at_end)? {
+        seen = (seen.0 + length, seen.1 + 1);
+        let line = decode(line);
+        match (perft_field(trim(&line)), has_position) {
+            (Some(("id", _)), _) if seen.1 == 1 => block = seen,
+            (Some(("epd", _)), false) | (Some(("perft", _)), true) => {
+                (block, has_position) = (seen, true)
+            }
+            _ if trim(&line).is_empty() || line.starts_with('#') => {}
+            _ => break,
+        }
+    }
+    Some(block)
+}
+
+/// A record of a perft suite as one line of EPD. One with no position stays as it is.
+fn as_epd(record: &str) -> String {
+    let part = |line| match perft_field(line)? {
+        ("epd", position) => Some(position.trim_end_matches(';').to_owned()),
+        ("perft", count) => Some(format!(" ;D{count}")),
+        _ => None,
+    };
+    Some(record.lines().filter_map(part).collect::<String>())
+        .filter(|epd| !epd.is_empty())
+        .unwrap_or(record.into())
+}
+
 fn ends_matrix(line: &str) -> bool {
     matches!(line, "w" | "W") || line.starts_with("moves ") || line.starts_with("w moves ")
 }
@@ -168,6 +198,7 @@ impl Splitter for Text {
             _ if bytes > MAX_RECORD_BYTES => Some((bytes, 1)),
             Kind::MatrixRow | Kind::OpenArray => self.block(window, kind),
             Kind::FrameRow => self.frame(window),
+            Kind::PerftRecord => perft_record(window),
             Kind::Board => Self::split_list(window, trim(&text), bytes)
                 .map(|both| both.map_or((bytes, 1), |both| (both, 2))),
             _ => Some((bytes, 1)),
@@ -198,6 +229,9 @@ impl Splitter for Text {
         match (fault, kind) {
             (Some(fault), _) => {
                 rows.finish(Subject::Failed(error!(Malformed, "{fault}")), line, record)
+            }
+            (None, Kind::PerftRecord) => {
+                rows.finish(Subject::board(as_epd(input).as_bytes()), line, record)
             }
             (None, Kind::Number) => rows.finish(Subject::N(input), line, record),
             (None, Kind::Board) => finish_board_or_game(input, line, record, rows),
