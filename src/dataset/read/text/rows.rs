@@ -163,7 +163,8 @@ fn ends_matrix(line: &str) -> bool {
 fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
     const RUN_BYTES: usize = 4096;
     let is_fen = |line: &[u8]| {
-        matches!(line, [first, .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
+        // The lines of a perft suite start with `id ` or `epd `.
+        matches!(line, [first, _, b'!'..=b'~', b'!'..=b'~', .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
             && starts_with_rank(line)
     };
     first_plain_line(data).filter(|(line, _)| is_fen(line))?;
