@@ -76,7 +76,7 @@ pub fn memory() {
         }
         let report =
             load(&worker, &folder, "--unary --batch 4000 --rate 20k --warmup 0s --duration 20s");
-        let (slowest, peak) = (&report["latency_ms"]["max"], worker.process.peak_mib().unwrap());
+        let (slowest, peak) = (&report["latency_ms"]["max"], worker.process.peak_mib());
         println!(
             "  {label}, never read: {peak} MiB; others wait {slowest} ms at most, with {} errors",
             report["errors"]
@@ -142,7 +142,7 @@ pub fn unary_cost() {
     for at_once in [1, 16] {
         let micros = crate::measure::race(5, 2, |at| {
             let (process, address) = &services[at];
-            let before = process.cpu_ticks().unwrap();
+            let before = process.cpu_ticks();
             runtime.block_on(async {
                 let endpoint = tonic::transport::Channel::from_shared(format!("http://{address}"));
                 let client = Client::new(endpoint.unwrap().connect().await.unwrap());
@@ -153,7 +153,7 @@ pub fn unary_cost() {
                 };
                 JoinSet::from_iter(vec![client; at_once].into_iter().map(call)).join_all().await
             });
-            (0, 1e4 * (process.cpu_ticks().unwrap() - before) as f64 / CALLS as f64)
+            (0, 1e4 * (process.cpu_ticks() - before) as f64 / CALLS as f64)
         });
         let (idle, ours) = (micros[0], micros[1]);
         println!(

@@ -27,12 +27,8 @@ impl Load {
 
     /// The worker's CPU seconds for each board.
     fn cpu(&self, worker: &Worker, millis: u32) -> f64 {
-        let used = || {
-            (
-                worker.process.cpu_ticks().unwrap() as f64 / 100.0,
-                worker.metric("tasks_total") as f64,
-            )
-        };
+        let used =
+            || (worker.process.cpu_ticks() as f64 / 100.0, worker.metric("tasks_total") as f64);
         let before = used();
         self.run(worker, &format!("--duration {millis}ms"));
         let after = used();
@@ -117,8 +113,7 @@ pub fn twenty_queens() {
         "",
     )
     .exits(0);
-    let shares =
-        workers.map(|worker| (worker.metric("tasks_total"), worker.process.peak_mib().unwrap()));
+    let shares = workers.map(|worker| (worker.metric("tasks_total"), worker.process.peak_mib()));
     println!(
         "  {} in {:.1?}; each worker's shards and peak MiB: {shares:?}",
         count.text().trim(),

@@ -90,7 +90,7 @@ async fn a_batch_at_each_limit_passes_and_one_over_it_is_refused() {
     repeated.queens[0].placed = vec![Cell { row: 0, column: 1 }; 2];
     let error = ask(&mut client, repeated).await.queens.remove(0).error.unwrap();
     assert!(error.message.contains("is 10, over the limit max_queens = 9"), "{error:?}");
-    assert!(worker.process.peak_mib() < Some(50));
+    assert!(worker.process.peak_mib() < 50);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -15,7 +15,7 @@ const BUDGET: &str = "--max-memory-mib 256";
 async fn assert_holds(worker: &Worker) {
     let verdicts = ask(&mut worker.client().await, boards(&[CHECK; 8000])).await.verdicts();
     assert_eq!(verdicts, [Verdict::Check; 8000]);
-    assert!(worker.process.peak_mib() < Some(320), "{:?} MiB", worker.process.peak_mib());
+    assert!(worker.process.peak_mib() < 320, "{} MiB", worker.process.peak_mib());
 }
 
 #[tokio::test(flavor = "multi_thread")]

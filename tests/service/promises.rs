@@ -123,7 +123,7 @@ async fn p3_clients_that_never_read_are_not_read_and_hold_nobody_up() {
     }
     let _stalled = floods.join_all().await;
     assert_eq!(ask(&mut client, boards(&[CHECK])).await.verdicts(), [Verdict::Check]);
-    assert!(worker.process.peak_mib() < Some(512));
+    assert!(worker.process.peak_mib() < 512);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -136,7 +136,7 @@ async fn p3_a_flood_of_tiny_tasks_takes_little_memory() {
     let (responses, status) = exchange(&mut client, [flood.clone(), flood].concat()).await;
     let answers: usize =
         responses.iter().map(|response| response.queens.len() + response.verdicts().len()).sum();
-    assert!(status.is_none() && answers == 600_000 && worker.process.peak_mib() < Some(150));
+    assert!(status.is_none() && answers == 600_000 && worker.process.peak_mib() < 150);
 }
 
 #[tokio::test(flavor = "multi_thread")]

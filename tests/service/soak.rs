@@ -50,7 +50,7 @@ fn a_fleet_under_abuse_gives_every_answer_in_flat_memory() {
             Worker::start(&format!("{FLAGS} --listen {}", victim.address))
         });
         steady.await_metric("queue_depth", |depth| depth == 0);
-        memory.extend(steady.process.resident_mib());
+        memory.push(steady.process.resident_mib());
     }
     let peaks: Vec<_> = memory
         .chunks(memory.len().div_ceil(5).max(1))
@@ -58,7 +58,7 @@ fn a_fleet_under_abuse_gives_every_answer_in_flat_memory() {
         .collect();
     println!("{} rounds; MiB in each fifth of them: {peaks:?}", memory.len());
     assert!(
-        steady.process.peak_mib() < Some(320)
+        steady.process.peak_mib() < 320
             && steady.metric("refusals_total{reason=\"overloaded\"}") > 0
     );
     assert!(peaks.iter().all(|&peak| peak <= peaks[0] + 64), "{peaks:?}");

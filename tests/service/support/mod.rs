@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use certificates::certify;
 use serde_json::Value;
-pub use worker::{Process, Worker};
+pub use worker::{Process, Worker, memory_mib};
 
 pub const CHECK: &str = "3k4/8/1B6/8/8/8/8/4K3 b - - 0 1";
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";

@@ -44,18 +44,10 @@ impl Process {
         std::io::read_to_string(self.child.stdout.take().unwrap()).unwrap()
     }
 
-    fn proc_file(&self, name: &str) -> Option<String> {
-        std::fs::read_to_string(format!("/proc/{}/{name}", self.child.id())).ok()
-    }
-
-    /// In hundredths of a second. `None` without `/proc`.
-    pub fn cpu_ticks(&self) -> Option<u64> {
-        self.proc_file("stat")?
-            .split(' ')
-            .skip(13)
-            .take(2)
-            .map(|ticks| ticks.parse::<u64>().ok())
-            .sum()
+    /// In hundredths of a second.
+    pub fn cpu_ticks(&self) -> u64 {
+        let stat = proc_file(self.child.id(), "stat");
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
     /// Whether any of its threads wants a core at this moment.
@@ -69,24 +61,25 @@ impl Process {
             .any(|stat| stat.contains(") R "))
     }
 
-    pub fn peak_mib(&self) -> Option<u64> {
-        self.mib("VmHWM:")
+    pub fn peak_mib(&self) -> u64 {
+        memory_mib(self.child.id(), "VmHWM:")
     }
 
-    pub fn resident_mib(&self) -> Option<u64> {
-        self.mib("VmRSS:")
+    pub fn resident_mib(&self) -> u64 {
+        memory_mib(self.child.id(), "VmRSS:")
     }
+}
 
-    fn mib(&self, label: &str) -> Option<u64> {
-        let kib = self
-            .proc_file("status")?
-            .split_once(label)?
-            .1
-            .split_whitespace()
-            .next()?
-            .parse::<u64>();
-        kib.ok().map(|kib| kib / 1024)
-    }
+pub fn memory_mib(process: u32, label: &str) -> u64 {
+    let status = proc_file(process, "status");
+    let line = status.split_once(label).expect("the process is alive").1;
+    line.split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1024
+}
+
+/// A test that measures a process fails where it cannot.
+fn proc_file(process: u32, name: &str) -> String {
+    std::fs::read_to_string(format!("/proc/{process}/{name}"))
+        .expect("this test needs Linux's /proc")
 }
 
 impl Drop for Process {
@@ -169,7 +162,7 @@ impl Worker {
         let before = self.process.cpu_ticks();
         std::thread::sleep(std::time::Duration::from_millis(300));
         eventually(|| !self.process.is_running());
-        assert!(self.process.cpu_ticks() <= before.map(|ticks| ticks + 20), "work went on");
+        assert!(self.process.cpu_ticks() <= before + 20, "work went on");
         assert_eq!(self.metric("queue_depth"), 0);
     }
 }
