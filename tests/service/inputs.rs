@@ -154,6 +154,18 @@ fn each_member_of_a_zip_is_an_input() {
     run("eval", zip(&[("[Content_Types].xml", "")])).fails(2, "save it as CSV");
 }
 
+/// So short a text is the same in Deflate64, so only the method's number need change.
+#[test]
+fn a_member_in_deflate64_is_read() {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("a.fen", zip::write::SimpleFileOptions::default()).unwrap();
+    archive.write_all(CHECK.as_bytes()).unwrap();
+    let mut archive = archive.finish().unwrap().into_inner();
+    let directory = archive.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    (archive[8], archive[directory + 10]) = (9, 9);
+    assert_eq!(run("eval", archive).exits(0).column("verdict"), "check");
+}
+
 #[test]
 fn zstd_with_a_long_window_is_read() {
     let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();

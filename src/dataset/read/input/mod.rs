@@ -2,6 +2,7 @@
 
 pub(super) mod buffer;
 pub(super) mod folders;
-pub(super) mod read_ahead;
+mod gzip;
+mod read_ahead;
 pub(super) mod stream;
 pub(super) mod zip;

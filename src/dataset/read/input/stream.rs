@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::NamedTempFile;
 
+use super::gzip;
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
 use crate::dataset::decode::ByteOrderMark;
@@ -74,7 +75,7 @@ pub(crate) fn unpack(
         let unreadable = |kind: &str| Err(io::Error::other(format!("it is {kind}")));
         let seekable = file.filter(|_| layer == 0);
         stream = match head[..] {
-            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(rest)),
+            [0x1f, 0x8b, ..] => Box::new(gzip::Members::new(rest)),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 let mut decoder = zstd::Decoder::new(rest)?;
                 decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
