@@ -72,7 +72,8 @@ impl Format {
             let mut file = temporary_beside(path)?;
             file.write_all(&text)?;
             file.as_file().sync_all()?;
-            Ok(file.persist(path).map(drop)?)
+            // Windows renames no file that is open.
+            Ok(file.into_temp_path().persist(path)?)
         };
         write().map_err(|cause| format!("cannot write {}: {cause}", path.display()))
     }

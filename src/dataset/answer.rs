@@ -56,16 +56,17 @@ impl<'a> Answer<'a> {
         Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
     }
 
-    /// One for each position of the row's game.
+    /// One for each position of the row's game, from `first_ply` on.
     #[inline]
     pub fn plies(
         number: u64,
         chunk: &'a Chunk,
         index: usize,
         replies: &'a [Reply],
+        first_ply: u32,
     ) -> impl Iterator<Item = Self> {
-        let mut comments = chunk.comments(index).split(comment::END);
-        (0..).map_while(move |ply: u32| {
+        let mut comments = chunk.comments(index).split(comment::END).skip(first_ply as usize);
+        (first_ply..).map_while(move |ply: u32| {
             let Task::Board(place) = chunk.rows[index].task else {
                 return (ply == 0).then(|| Self::new(number, chunk, index, replies));
             };

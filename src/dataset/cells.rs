@@ -1,6 +1,6 @@
 //! The values of an input's own columns. Each keeps the type that it was read with.
 
-use arrow_array::Array;
+use arrow_array::RecordBatch;
 
 use super::arrow::ArrowValue;
 use super::escape::json_string;
@@ -38,8 +38,9 @@ impl<'a> Tags<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub fn of_arrow(array: &'a dyn Array, row: usize) -> Self {
-        ArrowValue::at(array, row).map_or(Self::Null, Self::from)
+    pub fn of_arrow(batch: &'a RecordBatch, column: usize, row: usize) -> Self {
+        ArrowValue::at(batch.column(column), batch.schema_ref().field(column), row)
+            .map_or(Self::Null, Self::from)
     }
 
     pub fn write_json(self, out: &mut Vec<u8>) {

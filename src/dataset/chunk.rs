@@ -71,7 +71,7 @@ impl Chunk {
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
         match &self.arrow {
-            Some(batch) => Cell::of_arrow(batch.column(column), row),
+            Some(batch) => Cell::of_arrow(batch, column, row),
             None => self.cells.get(row * self.source.columns.len() + column),
         }
     }

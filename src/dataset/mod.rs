@@ -14,6 +14,7 @@ mod destination;
 mod error;
 mod escape;
 mod observer;
+mod parquet_type;
 mod pipeline;
 mod plan;
 mod pool;

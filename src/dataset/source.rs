@@ -1,8 +1,9 @@
 //! What is known of an input before its first row.
 
-use arrow_schema::FieldRef;
+use std::collections::BTreeMap;
 
 use super::decode::ByteOrderMark;
+use super::parquet_type::ParquetType;
 use super::plan::InputFormat;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,8 @@ pub(super) struct Source {
     pub mark: Option<ByteOrderMark>,
     /// Its records are boards and nothing else, so they can stand in a file of FENs as they are.
     pub lists_boards: bool,
+    /// The keys and values of a Parquet file's footer.
+    pub metadata: BTreeMap<String, String>,
 }
 
 /// How the records of an input are held together.
@@ -48,7 +51,7 @@ pub(super) enum ColumnKind {
     /// A JSON object of the keys that have no column.
     Extra,
     /// A column of a Parquet file.
-    Arrow(FieldRef),
+    Arrow(ParquetType),
 }
 
 impl Column {

@@ -1,8 +1,11 @@
 //! Records at and over the limit: each is one row, whatever the threads and wherever a run resumes.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::support::{CHECK, Folder, START, run, sample};
+use crate::support::{CHECK, Folder, START, memory_mib, run, sample};
 
 const OVER_LIMIT: usize = 4_700_000;
 
@@ -146,4 +149,52 @@ fn rows_depend_neither_on_the_threads_nor_on_where_a_run_resumes() {
             );
         }
     }
+}
+
+/// The peak memory of a command that prints this many lines.
+fn peak_mib(command: &str, input: &str, lines: usize) -> u64 {
+    let folder = Folder::new();
+    folder.write("in", input);
+    // The second input keeps it alive until its peak is read.
+    let mut command = folder.command(&format!("eval in - --threads 2 {command}"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_ref().unwrap().write_all(b"8\n").unwrap();
+    let printed = BufReader::new(child.stdout.take().unwrap()).split(b'\n');
+    assert_eq!(printed.take(lines).count(), lines);
+    let peak = memory_mib(child.id(), "VmHWM:");
+    child.kill().and_then(|()| child.wait()).unwrap();
+    peak
+}
+
+#[test]
+fn what_is_repeated_for_each_claim_or_row_takes_little_memory() {
+    let long = "e".repeat(40_000);
+    let (claims, moves) = ("D1 20; ".repeat(8000), "Nf3 Nf6 Ng1 Ng8 ".repeat(2000));
+    for (command, input, lines) in [
+        ("--verify", format!("{START} {claims}\n"), 1),
+        ("--plies --columns ply,Event", format!("[Event \"{long}\"]\n\n{moves}*\n"), 8001),
+        ("", format!("fen,{long}\n{}", format!("{CHECK},1\n").repeat(8000)), 8000),
+    ] {
+        let peak = peak_mib(command, &input, lines);
+        assert!(peak < 150, "{command}: {peak} MiB");
+    }
+}
+
+#[test]
+fn a_game_that_fills_several_parts_is_written_whole_and_once() {
+    let game =
+        format!("[Event \"{}\"]\n\n{}*\n", "e".repeat(40_000), "Nf3 {a} Nf6 Ng1 Ng8 ".repeat(150));
+    let folder = Folder::new();
+    folder.write("in.pgn", game.repeat(2));
+    let flags = "--plies --columns ply,comment,Event --only check";
+    let outcome = folder
+        .run(&format!("eval in.pgn {flags} -o none.pgn --rejects all.jsonl"))
+        .says("1,202 positions of 2 games");
+    assert!(outcome.code == 0 && folder.read("none.pgn").is_empty());
+    let rows = String::from_utf8(folder.read("all.jsonl")).unwrap();
+    for (ply, row) in (0..=600).cycle().zip(rows.lines()) {
+        let comment = if ply % 4 == 0 && ply < 600 { r#""comment":"a","# } else { "" };
+        assert!(row.starts_with(&format!(r#"{{"ply":{ply},{comment}"Event""#)), "{ply}");
+    }
+    assert_eq!(rows.lines().count(), 1202);
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::Duration;
 
 use crate::client::blocking::Client;
-use crate::client::{Reply, Ticket};
+use crate::client::{BoardAnswer, Reply, Ticket};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::error::DatasetError;
@@ -16,16 +16,22 @@ use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::stretch::Stretch;
 use crate::dataset::tally::Tally;
-use crate::dataset::write::{Format, Part, PartBuilder};
+use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
 
 /// How often a slow chunk gives up the rows that are answered so far.
 const TICK: Duration = Duration::from_millis(200);
+
+/// An output may repeat a text for every row, such as a column's name or a game's tag. So that its
+/// size cannot multiply a chunk's, a part ends at this much of those.
+const REPEATED_BYTES: usize = 8 << 20;
 
 /// Consecutive rows, encoded for each output.
 pub(super) struct Encoded {
     pub parts: Vec<Option<Part>>,
     pub tally: Tally,
     pub notes: Vec<String>,
+    /// What did not fit. A run must not be resumed from here, which may be inside a game.
+    pub rest: Option<Rest>,
 }
 
 /// Any rows that are ready, and how far into the inputs the run is.
@@ -39,26 +45,90 @@ pub(super) struct Event {
 pub(super) struct Encoder {
     /// For the kept rows, and then any for the rejects.
     pub formats: Vec<Arc<Format>>,
+    pub layout: Arc<Layout>,
     pub filter: Filter,
     pub plies: bool,
 }
 
-impl Encoder {
-    /// `rows_before` is the number of rows in all earlier chunks.
-    fn encode(
-        &self,
-        chunk: &Chunk,
-        mut rows: Range<usize>,
-        replies: &[Reply],
-        rows_before: u64,
-    ) -> io::Result<Encoded> {
-        let mut builders: Vec<_> = self.formats.iter().map(|format| format.start(chunk)).collect();
-        let notes = chunk.notes.iter().filter(|_| rows.start == 0);
-        let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
-        let (mut tally, mut notes) = (Tally::default(), notes.collect::<Vec<_>>());
-        let keeps_every_row = !self.plies && self.filter.classes().next().is_none();
+/// Answered rows of one chunk that are not encoded yet.
+pub(super) struct Rest {
+    encoder: Arc<Encoder>,
+    pool: Pool,
+    chunk: Arc<Chunk>,
+    replies: Vec<Reply>,
+    /// The number of rows in all earlier chunks.
+    rows_before: u64,
+    rows: Range<usize>,
+    /// How far the game of the first row is done.
+    game: GameSoFar,
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct GameSoFar {
+    plies: u32,
+    has_kept: bool,
+}
+
+impl Rest {
+    pub fn encode(self) -> Promise<io::Result<Encoded>> {
+        self.pool.clone().spawn(move || self.encode_part())
+    }
+
+    fn encode_part(mut self) -> io::Result<Encoded> {
+        let Self { encoder, chunk, replies, rows_before, rows, game, notes, .. } = &mut self;
+        let builders = encoder.formats.iter().map(|format| format.start(chunk)).collect();
+        let (tally, notes) = (Tally::default(), std::mem::take(notes));
+        let mut part = PartEncoder {
+            encoder,
+            chunk,
+            replies,
+            rows_before: *rows_before,
+            builders,
+            tally,
+            notes,
+        };
+        if encoder.plies {
+            part.add_games(rows, game);
+        } else {
+            let end =
+                rows.end.min(rows.start + 1 + REPEATED_BYTES / encoder.layout.name_bytes().max(1));
+            part.add_rows(std::mem::replace(&mut rows.start, end)..end);
+        }
+        let encoded = part.finish()?;
+        Ok(Encoded { rest: Some(self).filter(|rest| !rest.rows.is_empty()), ..encoded })
+    }
+}
+
+struct PartEncoder<'a> {
+    encoder: &'a Encoder,
+    chunk: &'a Chunk,
+    replies: &'a [Reply],
+    rows_before: u64,
+    builders: Vec<PartBuilder<'a>>,
+    tally: Tally,
+    notes: Vec<String>,
+}
+
+impl PartEncoder<'_> {
+    fn finish(self) -> io::Result<Encoded> {
+        let parts = self.builders.into_iter().map(PartBuilder::finish).collect::<Result<_, _>>()?;
+        Ok(Encoded { parts, tally: self.tally, notes: self.notes, rest: None })
+    }
+
+    fn add_rows(&mut self, mut rows: Range<usize>) {
+        let Self {
+            encoder: Encoder { filter, .. },
+            chunk,
+            replies,
+            rows_before,
+            builders,
+            tally,
+            notes,
+        } = self;
+        let keeps_every_row = filter.classes().next().is_none();
         while let Some(index) = rows.next() {
-            let number = rows_before + 1 + index as u64;
+            let number = *rows_before + 1 + index as u64;
             if keeps_every_row
                 && let Some(stretch) = Stretch::starting(number, chunk, index..rows.end, replies)
             {
@@ -68,16 +138,8 @@ impl Encoder {
                 continue;
             }
             tally.rows += 1;
-            if self.plies {
-                self.add_game(
-                    Answer::plies(number, chunk, index, replies),
-                    &mut builders,
-                    &mut tally,
-                );
-                continue;
-            }
             let answer = Answer::new(number, chunk, index, replies);
-            let kept = answer.passes(&self.filter);
+            let kept = answer.passes(filter);
             tally.add(&answer, kept);
             if let Some(objection) =
                 answer.verified.as_ref().and_then(|verified| verified.objection())
@@ -89,32 +151,38 @@ impl Encoder {
                 builder.add(answer);
             }
         }
-        let parts =
-            builders.into_iter().map(|builder| builder.finish()).collect::<Result<_, _>>()?;
-        Ok(Encoded { parts, tally, notes })
     }
 
-    /// An output of original records takes a game once: if any ply is kept, or among the rejects if none is.
-    fn add_game<'a>(
-        &self,
-        plies: impl Iterator<Item = Answer<'a>>,
-        builders: &mut [PartBuilder<'a>],
-        tally: &mut Tally,
-    ) {
-        let (mut samples, kept_before) = ([None, None], tally.kept);
-        for answer in plies {
-            let kept = answer.passes(&self.filter);
-            tally.plies += 1;
-            tally.add(&answer, kept);
-            let output = usize::from(!kept);
-            match builders.get_mut(output) {
-                Some(_) if self.formats[output].is_original => samples[output] = Some(answer),
-                Some(builder) => builder.add(answer),
-                None => {}
+    /// Adds plies until the part is full. An output of original records takes a game once: if any ply
+    /// is kept, or among the rejects if none is.
+    fn add_games(&mut self, rows: &mut Range<usize>, game: &mut GameSoFar) {
+        let Self { encoder, chunk, replies, rows_before, builders, tally, .. } = self;
+        let (mut values, mut repeated) = (Values::new(&encoder.layout, &chunk.source), 0);
+        let name_bytes = encoder.layout.name_bytes();
+        for index in rows.clone() {
+            let number = *rows_before + 1 + index as u64;
+            let record = || Answer::ordinary(number, chunk, index, BoardAnswer::default());
+            let ply_bytes = name_bytes + values.copied_bytes(&record());
+            for answer in Answer::plies(number, chunk, index, replies, game.plies) {
+                if repeated > REPEATED_BYTES {
+                    return;
+                }
+                let kept = answer.passes(&encoder.filter);
+                *game = GameSoFar { plies: game.plies + 1, has_kept: game.has_kept | kept };
+                tally.plies += 1;
+                tally.add(&answer, kept);
+                let output = usize::from(!kept);
+                if encoder.formats.get(output).is_some_and(|format| !format.is_original) {
+                    builders[output].add(answer);
+                    repeated += ply_bytes;
+                }
             }
+            let output = usize::from(!std::mem::take(game).has_kept);
+            if encoder.formats.get(output).is_some_and(|format| format.is_original) {
+                builders[output].add(record());
+            }
+            (tally.rows, rows.start) = (tally.rows + 1, index + 1);
         }
-        let output = usize::from(tally.kept == kept_before);
-        samples[output].take().into_iter().for_each(|answer| builders[output].add(answer));
     }
 }
 
@@ -174,9 +242,14 @@ impl Sequencer {
         replies: Vec<Reply>,
         (bytes_done, of_chunk): (u64, Option<f64>),
     ) -> Result<(), DatasetError> {
-        let (encoder, chunk, before) = (Arc::clone(&self.encoder), Arc::clone(chunk), self.rows);
-        let rows = (!rows.is_empty() || chunk.rows.is_empty())
-            .then(|| self.pool.spawn(move || encoder.encode(&chunk, rows, &replies, before)));
+        let notes = if rows.start == 0 { &chunk.notes[..] } else { &[] }.iter();
+        let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
+        let rows = (!rows.is_empty() || chunk.rows.is_empty()).then(|| {
+            let (encoder, pool, chunk) =
+                (Arc::clone(&self.encoder), self.pool.clone(), Arc::clone(chunk));
+            let (rows_before, game, notes) = (self.rows, GameSoFar::default(), notes.collect());
+            Rest { encoder, pool, chunk, replies, rows_before, rows, game, notes }.encode()
+        });
         self.events
             .send(Ok(Event { rows, bytes_done, of_chunk }))
             .map_err(|_| DatasetError::ClosedPipe)

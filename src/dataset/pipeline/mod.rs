@@ -81,12 +81,13 @@ impl<'a> Run<'a> {
         tally: &mut Tally,
     ) -> Result<(), DatasetError> {
         let Self { plan, inputs, journal, mark } = self;
-        let layout = Layout::new(plan, &inputs.sources(), &mut |warning| observer.warn(&warning))?;
+        let mut warn = |warning: String| observer.warn(&warning);
+        let layout = Layout::new(plan, &inputs.sources(), &mut warn)?;
         let (layout, pool) = (Arc::new(layout), Pool::start(plan.threads)?);
         let formats = plan
             .destinations()
             .enumerate()
-            .map(|(index, to)| Format::new(to, &layout, index > 0).map(Arc::new));
+            .map(|(index, to)| Format::new(to, &layout, index > 0, &mut warn).map(Arc::new));
         let formats: Vec<_> = formats.collect::<Result<_, _>>()?;
         let rows_before = if mark.rows.len() < mark.lengths.len() {
             vec![tally.kept, tally.rows.saturating_sub(tally.kept)]
@@ -111,6 +112,7 @@ impl<'a> Run<'a> {
         let sequencer = Sequencer {
             encoder: Arc::new(Encoder {
                 formats,
+                layout: Arc::clone(&layout),
                 filter: plan.filter.clone(),
                 plies: plan.questions.plies,
             }),

@@ -4,13 +4,12 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::encode::{Encoded, Event};
+use super::encode::{Encoded, Event, Rest};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{MAX_NOTES, Observer};
 use crate::dataset::resume::{Journal, Mark};
 use crate::dataset::tally::Tally;
 use crate::dataset::write::Output;
-use crate::human::counted;
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 
@@ -78,10 +77,12 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {
-        if let Some(rows) = rows {
+        let mut next = rows;
+        while let Some(rows) = next {
             let encoded = rows.wait().flatten();
-            let Encoded { parts, tally, notes } =
+            let Encoded { parts, tally, notes, rest } =
                 encoded.map_err(|cause| file_error!("cannot write the output: {cause}"))?;
+            next = rest.map(Rest::encode);
             for (output, part) in self.outputs.iter_mut().zip(parts) {
                 part.map_or(Ok(()), |part| output.write(part, self.observer))?;
             }
@@ -129,10 +130,13 @@ impl<'a> Writer<'a> {
         self.outputs.iter_mut().try_for_each(Output::seal)?;
         self.outputs.iter_mut().try_for_each(Output::publish)?;
         self.journal.iter().for_each(Journal::remove);
+        self.outputs.iter().for_each(Output::tidy);
         Ok(())
     }
 
     fn abandon(mut self, error: &DatasetError) {
+        // A save that is under way holds the files open.
+        let _ = self.await_save();
         // Only a lost fleet is worth resuming from here; the last saved mark serves for the rest.
         let resumable = matches!(error, DatasetError::Client(_))
             && self.journal.is_some()
@@ -140,10 +144,8 @@ impl<'a> Writer<'a> {
         let as_it_is = resumable || self.outputs.iter().any(Output::is_damaged);
         let has_rows = self.tally.rows > 0;
         for output in self.outputs {
-            if let Some((path, rows)) = output.abandon(has_rows, as_it_is) {
-                let (path, rows) = (path.display(), counted(rows, "row"));
-                self.observer
-                    .warn(&format!("the output is not complete; {path} holds its first {rows}"));
+            if let Some(warning) = output.abandon(has_rows, as_it_is) {
+                self.observer.warn(&warning);
             }
         }
         if !has_rows {

@@ -1,11 +1,18 @@
 //! Parquet. Its batches travel on as they are, and only the cells that hold a task are looked at.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::RecordBatch;
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use arrow_schema::{DataType, Schema};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parquet::arrow::ARROW_SCHEMA_META_KEY;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
+};
 
 use super::detect::roles::find_roles;
 use super::limits::check_width;
@@ -15,6 +22,7 @@ use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
 use super::table::row::{Record, Table};
 use crate::dataset::cells::Cell;
+use crate::dataset::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::source::{Column, ColumnKind, Framing, Source};
 
@@ -48,7 +56,9 @@ fn carefully<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T,
 }
 
 pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>, String> {
-    let builder = carefully(|| ParquetRecordBatchReaderBuilder::try_new(file))?;
+    let usual = carefully(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
+    let lossless = carefully(|| without_loss(&file, &usual))?;
+    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, lossless);
     let (fields, metadata) = (builder.schema().fields().clone(), builder.metadata());
     check_width(fields.len())?;
     let total_rows = metadata.file_metadata().num_rows();
@@ -73,7 +83,7 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
                     &mut own,
                     (row, column),
                     vec![name.clone()],
-                    Cell::of_arrow(batch.column(column), row),
+                    Cell::of_arrow(batch, column, row),
                 );
             }
         }
@@ -84,17 +94,61 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
     }
     let mut warnings = Vec::new();
     let table = Table::new(find_roles(&candidates, hints, &mut warnings)?);
-    let columns = names
-        .into_iter()
-        .zip(&fields)
-        .map(|(name, field)| Column { name, kind: ColumnKind::Arrow(field.clone()) });
+    let pairs = usual.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let metadata: BTreeMap<_, _> =
+        pairs.filter_map(|pair| Some((pair.key.clone(), pair.value.clone()?))).collect();
+    let declared =
+        declared_schema(&metadata).filter(|schema| schema.fields().len() == fields.len());
+    let stored = usual.parquet_schema().root_schema().get_fields();
+    if stored.len() != fields.len() {
+        return Err("it has a column that is an empty group".into());
+    }
+    let columns = names.into_iter().enumerate().map(|(index, name)| {
+        let declared = declared.as_ref().map(|schema| schema.fields()[index].clone());
+        let own =
+            ParquetType { field: fields[index].clone(), declared, stored: stored[index].clone() };
+        Column { name, kind: ColumnKind::Arrow(own) }
+    });
     let source = Source {
         columns: columns.collect(),
         framing: Framing::Parquet,
+        metadata,
         format: Some(InputFormat::Parquet),
         ..Source::default()
     };
     Ok(Recognised { source, reader: Reader { batches, first, total_rows, table }, warnings })
+}
+
+/// Has each [`Opaque`] value read as its bytes.
+fn without_loss(
+    file: &File,
+    usual: &ArrowReaderMetadata,
+) -> parquet::errors::Result<ArrowReaderMetadata> {
+    let (schema, mut notes) = (usual.parquet_schema(), Vec::new());
+    for (index, leaf) in schema.columns().iter().enumerate() {
+        let column = usual.schema().fields().get(schema.get_column_root_idx(index));
+        let has_zone = column
+            .is_some_and(|column| matches!(column.data_type(), DataType::Timestamp(_, Some(_))));
+        notes.push(
+            Opaque::of_leaf(leaf.self_type())
+                .map(|note| if has_zone { Opaque::Int96InUtc } else { note }),
+        );
+    }
+    if notes.iter().all(Option::is_none) {
+        return Ok(usual.clone());
+    }
+    let options = ArrowReaderOptions::new().with_parquet_schema(schema_as_bytes(schema)?.into());
+    let (bytes, mut notes) = (ArrowReaderMetadata::load(file, options)?, notes.into_iter());
+    let fields: Vec<_> =
+        bytes.schema().fields().iter().map(|field| noted(field, &mut notes)).collect();
+    let options = ArrowReaderOptions::new().with_schema(Schema::new(fields).into());
+    ArrowReaderMetadata::try_new(bytes.metadata().clone(), options)
+}
+
+/// The reader heeds only some of this schema, and other programs heed more.
+fn declared_schema(metadata: &BTreeMap<String, String>) -> Option<Schema> {
+    let bytes = BASE64_STANDARD.decode(metadata.get(ARROW_SCHEMA_META_KEY)?).ok()?;
+    carefully(|| arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes)).ok()
 }
 
 impl Reader {
@@ -130,12 +184,12 @@ struct BatchRow<'a>(&'a RecordBatch, usize);
 impl Record for BatchRow<'_> {
     #[inline]
     fn text(&self, pick: &Pick, as_words: bool) -> Cow<'_, str> {
-        text_at(Cell::of_arrow(self.0.column(pick.column), self.1), &pick.keys, as_words)
+        text_at(Cell::of_arrow(self.0, pick.column, self.1), &pick.keys, as_words)
     }
 
     fn for_each_cell(&self, names: &[String], mut visit: impl FnMut(&str, Cell)) {
-        for (name, column) in names.iter().zip(self.0.columns()) {
-            visit(name, Cell::of_arrow(column, self.1));
+        for (column, name) in names.iter().enumerate() {
+            visit(name, Cell::of_arrow(self.0, column, self.1));
         }
     }
 }

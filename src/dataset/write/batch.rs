@@ -26,8 +26,8 @@ pub(super) struct Batches {
 impl Batches {
     pub fn new(layout: Arc<Layout>) -> Self {
         let field = |(name, origin): &(String, Origin)| match origin {
-            Origin::Theirs(Column { kind: ColumnKind::Arrow(field), .. }) => {
-                Field::clone(field).with_name(name).with_nullable(true)
+            Origin::Theirs(Column { kind: ColumnKind::Arrow(own), .. }) => {
+                Field::clone(&own.field).with_name(name).with_nullable(true)
             }
             _ => Field::new(name, Builder::new(origin).finish(0).data_type().clone(), true),
         };
@@ -109,7 +109,7 @@ impl Builder {
                 ColumnKind::Flag => Self::Flag(BooleanBuilder::new()),
                 ColumnKind::Tags => Self::Tags(MapBuilder::new(None, text(), text()).into()),
                 ColumnKind::Text | ColumnKind::Extra => Self::Text(text()),
-                ColumnKind::Arrow(field) => Self::Copied(field.data_type().clone()),
+                ColumnKind::Arrow(own) => Self::Copied(own.field.data_type().clone()),
             },
         }
     }

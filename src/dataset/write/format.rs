@@ -11,6 +11,7 @@ use super::compress::compress;
 use super::csv::Csv;
 use super::encoder::{RowEncoder, TextFormat};
 use super::fen::Fen;
+use super::footer::Footer;
 use super::json::Json;
 use super::layout::Layout;
 use super::original::Original;
@@ -18,7 +19,7 @@ use super::table::{self, TableRow};
 use crate::dataset::answer::Answer;
 use crate::dataset::chunk::Chunk;
 use crate::dataset::destination::{Compression, Destination, OutputFormat};
-use crate::dataset::error::DatasetError;
+use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::source::Framing;
 use crate::dataset::stretch::Stretch;
 
@@ -33,7 +34,7 @@ pub(in crate::dataset) struct Format {
 pub(super) enum Kind {
     Text(Box<dyn TextFormat>),
     Table(Arc<Layout>),
-    Parquet(Batches),
+    Parquet(Batches, Arc<Footer>),
 }
 
 /// Consecutive rows of an output, as far as they can be encoded without the rows before them.
@@ -54,8 +55,16 @@ impl Format {
         destination: &Destination,
         layout: &Arc<Layout>,
         is_rejects: bool,
+        warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
         let layout = Arc::clone(layout);
+        let mut parquet = |layout: Arc<Layout>| {
+            let batches = Batches::new(Arc::clone(&layout));
+            let footer = Footer::new(&layout, &batches.schema, warn);
+            let footer = footer
+                .map_err(|cause| file_error!("cannot write {}: {cause}", destination.name()))?;
+            Ok::<_, DatasetError>(Kind::Parquet(batches, footer.into()))
+        };
         let kind = match destination.format {
             OutputFormat::Table => Kind::Table(layout),
             OutputFormat::Jsonl => Kind::Text(Box::new(Json::new(layout, false))),
@@ -64,10 +73,10 @@ impl Format {
             OutputFormat::Epd => Kind::Text(Box::new(Fen { as_epd: true, is_rejects })),
             OutputFormat::Csv => Kind::Text(Box::new(Csv { layout, delimiter: b',' })),
             OutputFormat::Tsv => Kind::Text(Box::new(Csv { layout, delimiter: b'\t' })),
-            OutputFormat::Parquet => Kind::Parquet(Batches::new(layout)),
+            OutputFormat::Parquet => parquet(layout)?,
             OutputFormat::Original => match layout.common_source()? {
                 source if source.framing == Framing::Parquet => {
-                    Kind::Parquet(Batches::new(layout.original(&source).into()))
+                    parquet(layout.original(&source).into())?
                 }
                 source => Kind::Text(Box::new(Original::new(source))),
             },
@@ -134,7 +143,7 @@ impl<'a> PartBuilder<'a> {
                 Content::Bytes(compress(bytes, format.compression)?)
             }
             Kind::Table(layout) => Content::Table(table::rows(layout, &chunk.source, &answers)),
-            Kind::Parquet(batches) => {
+            Kind::Parquet(batches, _) => {
                 Content::Batch(batches.build(chunk, &answers).map_err(io::Error::other)?)
             }
         };

@@ -1,6 +1,6 @@
 //! The output's columns, fixed before the first row, and each one's value in a row.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::choice::{self, Chosen, Origin};
@@ -11,14 +11,15 @@ use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Plan;
-use crate::dataset::source::{ColumnKind, Source};
+use crate::dataset::source::{self, ColumnKind, Source};
+use crate::error::Quoted;
 
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,
     pub(super) columns: Chosen,
     /// The user named the columns.
     pub(super) is_named: bool,
-    sources: Vec<Arc<Source>>,
+    pub(super) sources: Vec<Arc<Source>>,
 }
 
 impl Layout {
@@ -27,7 +28,7 @@ impl Layout {
         sources: &[Arc<Source>],
         warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
-        let (mut theirs, mut places) = (Vec::new(), HashMap::new());
+        let (mut theirs, mut places, mut mixed) = (Vec::new(), HashMap::new(), HashSet::new());
         for column in sources.iter().flat_map(|source| &source.columns) {
             let place = *places.entry(column.name.as_str()).or_insert_with(|| {
                 theirs.push(column.clone());
@@ -35,6 +36,7 @@ impl Layout {
             });
             if !is_same_type(&theirs[place].kind, &column.kind) {
                 theirs[place].kind = ColumnKind::Text;
+                mixed.insert(&column.name);
             }
         }
         let columns = match &plan.columns {
@@ -44,6 +46,14 @@ impl Layout {
             }
             None => choice::usual(plan, &theirs, sources.len()),
         };
+        for (name, origin) in columns.iter().filter(|_| plan.hints.needs_types) {
+            if matches!(origin, Origin::Theirs(column) if mixed.contains(&column.name)) {
+                warn(format!(
+                    "the column {} has another type in each input, and is written as text",
+                    Quoted(name)
+                ));
+            }
+        }
         let (questions, is_named) = (choice::questions(plan, &columns), plan.columns.is_some());
         Ok(Self { questions, columns, is_named, sources: sources.to_vec() })
     }
@@ -54,7 +64,13 @@ impl Layout {
             .columns
             .iter()
             .map(|column| (column.name.clone(), Origin::Theirs(column.clone())));
-        Self { columns: columns.collect(), sources: Vec::new(), ..*self }
+        Self { columns: columns.collect(), sources: self.sources.clone(), ..*self }
+    }
+
+    /// The most that the names of the columns and of a file add to a row.
+    pub fn name_bytes(&self) -> usize {
+        let longest_file = self.sources.iter().map(|source| source.name.len()).max();
+        self.columns.iter().map(|(name, _)| name.len()).sum::<usize>() + longest_file.unwrap_or(0)
     }
 
     /// Where the table for people shows a column, if at all.
@@ -84,8 +100,12 @@ impl Layout {
     /// The first source, if the records of all the others can follow its own.
     pub(super) fn common_source(&self) -> Result<Arc<Source>, DatasetError> {
         let first = self.sources.first().cloned().unwrap_or_default();
-        let names = |source: &Source| {
-            source.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>()
+        let are_alike = |(a, b): (&source::Column, &source::Column)| {
+            a.name == b.name && is_same_type(&a.kind, &b.kind)
+        };
+        let has_same_columns = |other: &Source| {
+            other.columns.len() == first.columns.len()
+                && other.columns.iter().zip(&first.columns).all(are_alike)
         };
         let last_line = |source: &Source| {
             source.preamble.trim_ascii().rsplit(|&byte| byte == b'\n').next().map(<[u8]>::to_vec)
@@ -95,7 +115,7 @@ impl Layout {
         let matches = |other: &Source| {
             other.framing == first.framing
                 && (is_json(other) && is_json(&first)
-                    || names(other) == names(&first) && last_line(other) == last_line(&first))
+                    || has_same_columns(other) && last_line(other) == last_line(&first))
         };
         match self.sources.iter().find(|other| !matches(other)) {
             Some(other) => Err(file_error!(
@@ -110,7 +130,7 @@ impl Layout {
 
 fn is_same_type(a: &ColumnKind, b: &ColumnKind) -> bool {
     match (a, b) {
-        (ColumnKind::Arrow(a), ColumnKind::Arrow(b)) => a.data_type() == b.data_type(),
+        (ColumnKind::Arrow(a), ColumnKind::Arrow(b)) => a.is_like(b),
         _ => a == b,
     }
 }
@@ -126,8 +146,8 @@ pub(super) enum Slot {
 }
 
 /// Looks up the values of one source's rows.
-pub(super) struct Values {
-    pub slots: Vec<Slot>,
+pub(in crate::dataset) struct Values {
+    pub(super) slots: Vec<Slot>,
     /// The slots after these are all empty in a row that has only a verdict.
     plain_slots: usize,
     scratch: String,
@@ -159,14 +179,14 @@ impl Values {
     }
 
     #[inline(always)]
-    pub fn get<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Value<'a> {
+    pub(super) fn get<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Value<'a> {
         self.find(column, answer).unwrap_or(Value::NULL)
     }
 
     /// A hot loop should match on this: to unwrap it copies a value that was just stored in pieces,
     /// which stalls the CPU.
     #[inline(always)]
-    pub fn find<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Option<Value<'a>> {
+    pub(super) fn find<'a>(&'a mut self, column: usize, answer: &'a Answer) -> Option<Value<'a>> {
         match &self.slots[column] {
             Slot::Cell(cell) => Some(Value::Cell(answer.chunk.cell(answer.index, *cell))),
             Slot::Inside(cell, name) => {
@@ -178,6 +198,17 @@ impl Values {
             }
             Slot::Missing => None,
         }
+    }
+
+    /// The length of the input's own cells in a row.
+    pub fn copied_bytes(&mut self, answer: &Answer) -> usize {
+        let mut bytes = 0;
+        for column in 0..self.slots.len() {
+            if !matches!(self.slots[column], Slot::Ours(_)) {
+                bytes += self.get(column, answer).to_text(&mut Vec::new()).len();
+            }
+        }
+        bytes
     }
 
     /// The number of columns after which all of a row's are sure to be empty.

@@ -9,6 +9,7 @@ mod compress;
 mod csv;
 mod encoder;
 mod fen;
+mod footer;
 mod format;
 mod guard;
 mod json;
@@ -22,5 +23,5 @@ mod value;
 
 pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;
-pub(super) use layout::Layout;
+pub(super) use layout::{Layout, Values};
 pub(super) use output::{Held, Output};

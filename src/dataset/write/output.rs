@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
 use super::compress::compress;
@@ -15,6 +15,7 @@ use crate::dataset::destination::Destination;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::Observer;
 use crate::dataset::pool::{Pool, Promise};
+use crate::human::counted;
 
 /// What an output holds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,16 +47,16 @@ impl Output {
         pool: Pool,
     ) -> Result<Self, DatasetError> {
         let name = destination.name();
-        let (mut table, mut schema, mut header) = (None, None, None);
+        let (mut table, mut footer, mut header) = (None, None, None);
         match &format.kind {
             Kind::Text(text) => header = resumed.is_none().then(|| text.header()),
             Kind::Table(layout) => {
                 table = Some(Table::new(layout.clone(), destination.path.is_none()))
             }
-            Kind::Parquet(batches) => schema = Some(batches.schema.clone()),
+            Kind::Parquet(_, own) => footer = Some(Arc::clone(own)),
         }
         let held = resumed.unwrap_or_default();
-        let sink = Sink::open(destination, schema, held.bytes)
+        let sink = Sink::open(destination, footer, held.bytes)
             .map_err(|cause| file_error!("cannot write {name}: {cause}"))?;
         let (segment, encoding) = Default::default();
         let mut output = Self {
@@ -125,8 +126,10 @@ impl Output {
     /// Hands the segment to the pool, and writes the oldest ones until at most `keep` are there.
     fn end_segment(&mut self, keep: usize) -> io::Result<()> {
         let segment = std::mem::take(&mut self.segment);
-        if segment.rows > 0 {
-            self.encoding.push_back((segment.rows, self.pool.spawn(|| segment.encode())));
+        if let (1.., Kind::Parquet(_, footer)) = (segment.rows, &self.format.kind) {
+            let footer = Arc::clone(footer);
+            self.encoding
+                .push_back((segment.rows, self.pool.spawn(move || segment.encode(&footer))));
         }
         while self.encoding.len() > keep
             && let Some((rows, encoded)) = self.encoding.pop_front()
@@ -148,7 +151,8 @@ impl Output {
             if let Kind::Text(text) = &self.format.kind { text.footer() } else { Vec::new() };
         let outcome = self.end_segment(0).and_then(|()| {
             // Even an empty compressed file has a frame.
-            let needs_frame = self.held.bytes == 0 && !matches!(self.format.kind, Kind::Parquet(_));
+            let needs_frame =
+                self.held.bytes == 0 && !matches!(self.format.kind, Kind::Parquet(..));
             if needs_frame || !footer.is_empty() {
                 self.write_text(footer, 0)?;
             }
@@ -179,13 +183,21 @@ impl Output {
         self.damaged
     }
 
-    /// Leaves the output unfinished. If it is kept, returns its file and the rows that are in it.
+    /// Frees what only a resumed run would need, once the journal is gone.
+    pub fn tidy(&self) {
+        self.sink.tidy();
+    }
+
+    /// Leaves the output unfinished. If it is kept, returns what the user should know of its file.
     /// Unless it is `for_resuming`, that file is made readable.
-    pub fn abandon(mut self, keep: bool, for_resuming: bool) -> Option<(PathBuf, u64)> {
+    pub fn abandon(mut self, keep: bool, for_resuming: bool) -> Option<String> {
         if keep && !for_resuming {
             let _ = self.seal();
         }
-        self.sink.abandon(keep).map(|path| (path, self.held.rows))
+        let (path, is_readable) = self.sink.abandon(keep)?;
+        let (path, rows) = (path.display(), counted(self.held.rows, "row"));
+        let form = if is_readable { "" } else { ", in a form that only --resume can read" };
+        Some(format!("the output is not complete; {path} holds its first {rows}{form}"))
     }
 
     fn checked(&mut self, outcome: io::Result<()>) -> Result<(), DatasetError> {

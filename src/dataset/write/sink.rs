@@ -8,9 +8,10 @@ use std::io::{self, BufReader, BufWriter, IsTerminal, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow_schema::SchemaRef;
+use tempfile::TempPath;
 
-use super::parquet::Joiner;
+use super::footer::Footer;
+use super::parquet::{Joiner, can_continue};
 use crate::dataset::destination::{Compression, Destination, journal_path, partial_path, resolve};
 use crate::dataset::resume::remove_journal;
 use crate::state_file::temporary_beside;
@@ -28,22 +29,25 @@ pub(super) enum Sink {
 }
 
 pub(super) struct PartialFile {
-    file: Arc<File>,
+    /// `None` once it is sealed: Windows replaces no file that is open.
+    file: Option<Arc<File>>,
     partial: PathBuf,
     complete: PathBuf,
     journal: PathBuf,
-    /// Set while the file holds Parquet segments.
-    schema: Option<SchemaRef>,
+    /// Where the file holds Parquet segments.
+    footer: Option<Arc<Footer>>,
+    /// Those as one file, once they are sealed.
+    joined: Option<TempPath>,
 }
 
 impl Sink {
-    /// With a `schema`, what is written is Parquet segments. `length` is where to go on from.
+    /// With a `footer`, what is written is Parquet segments. `length` is where to go on from.
     pub fn open(
         destination: &Destination,
-        schema: Option<SchemaRef>,
+        footer: Option<Arc<Footer>>,
         length: u64,
     ) -> io::Result<Self> {
-        if schema.is_some() && destination.compression != Compression::None {
+        if footer.is_some() && destination.compression != Compression::None {
             let advice = "Parquet is compressed inside; leave .gz or .zst off its name";
             return Err(io::Error::other(advice));
         }
@@ -53,8 +57,8 @@ impl Sink {
                 Some(path) => Box::new(OpenOptions::new().append(true).open(path)?),
                 None => Box::new(io::stdout()),
             };
-            return Ok(match schema {
-                Some(schema) => Self::Joined(Joiner::new(pipe, schema)?.into()),
+            return Ok(match footer {
+                Some(footer) => Self::Joined(Joiner::new(pipe, &footer)?.into()),
                 None => Self::Pipe { pipe, is_terminal },
             });
         };
@@ -64,16 +68,31 @@ impl Sink {
             options.read(true).write(true).create(true).truncate(false).open(&partial)?;
         if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
             return Err(io::Error::other("another run is writing it"));
-        } else if length > file.metadata()?.len() {
-            return Err(io::Error::other(format!(
-                "{} lost rows; run without --resume to start again",
+        }
+        let start_again = |fault| {
+            io::Error::other(format!(
+                "{} {fault}; run without --resume to start again",
                 partial.display()
-            )));
+            ))
+        };
+        if length > file.metadata()?.len() {
+            return Err(start_again("lost rows"));
+        } else if let Some(footer) = footer.as_ref().filter(|_| length > 0)
+            && !can_continue(&file, footer)?
+        {
+            return Err(start_again("is joined already, or has other types of columns"));
         }
         file.set_len(length)?;
         file.seek(SeekFrom::End(0))?;
         let (complete, journal) = (resolve(path), journal_path(path));
-        Ok(Self::File(PartialFile { file: file.into(), partial, complete, journal, schema }))
+        Ok(Self::File(PartialFile {
+            file: Some(file.into()),
+            partial,
+            complete,
+            journal,
+            footer,
+            joined: None,
+        }))
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -81,14 +100,16 @@ impl Sink {
     }
 
     pub fn file(&self) -> Option<Arc<File>> {
-        if let Self::File(partial) = self { Some(Arc::clone(&partial.file)) } else { None }
+        if let Self::File(partial) = self { partial.file.clone() } else { None }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         match self {
             Self::Pipe { pipe, .. } => pipe.write_all(bytes).and_then(|()| pipe.flush()),
             Self::Joined(joiner) => joiner.append_all(bytes),
-            Self::File(partial) => partial.file.write_all(bytes),
+            Self::File(partial) => {
+                partial.file.as_mut().ok_or(io::ErrorKind::NotConnected)?.write_all(bytes)
+            }
         }
     }
 
@@ -100,39 +121,56 @@ impl Sink {
         match self {
             Self::Pipe { .. } => Ok(()),
             Self::Joined(joiner) => joiner.finish(),
-            Self::File(partial) => match partial.schema.take() {
-                Some(schema) => partial.join(schema),
-                None => partial.file.sync_all(),
-            },
+            Self::File(partial) => partial.seal(),
         }
     }
 
-    pub fn publish(&self) -> io::Result<()> {
+    pub fn publish(&mut self) -> io::Result<()> {
         let Self::File(file) = self else { return Ok(()) };
-        std::fs::rename(&file.partial, &file.complete)
+        match file.joined.take() {
+            Some(joined) => Ok(joined.persist(&file.complete)?),
+            None => std::fs::rename(&file.partial, &file.complete),
+        }
     }
 
-    /// Returns the partial file, if it is kept.
-    pub fn abandon(self, keep: bool) -> Option<PathBuf> {
-        let Self::File(PartialFile { partial, .. }) = self else { return None };
+    /// Removes the segments of a published file.
+    pub fn tidy(&self) {
+        if let Self::File(PartialFile { partial, footer: Some(_), .. }) = self {
+            let _ = std::fs::remove_file(partial);
+        }
+    }
+
+    /// Returns the partial file if it is kept, and whether any reader of its format can read it.
+    pub fn abandon(self, keep: bool) -> Option<(PathBuf, bool)> {
+        let Self::File(PartialFile { file, partial, journal, footer, joined, .. }) = self else {
+            return None;
+        };
+        drop(file);
         if !keep {
             let _ = std::fs::remove_file(&partial);
+            return None;
         }
-        keep.then_some(partial)
+        let is_joined = joined.is_some_and(|joined| joined.persist(&partial).is_ok());
+        if is_joined {
+            // The segments are gone, so nothing may resume from them.
+            remove_journal(&journal);
+        }
+        Some((partial, is_joined || footer.is_none()))
     }
 }
 
 impl PartialFile {
-    fn join(&mut self, schema: SchemaRef) -> io::Result<()> {
+    fn seal(&mut self) -> io::Result<()> {
+        let Some(mut file) = self.file.take() else { return Ok(()) };
+        let Some(footer) = &self.footer else { return file.sync_all() };
         let joined = temporary_beside(&self.partial)?;
-        let mut joiner = Joiner::new(BufWriter::new(joined.as_file()), schema)?;
-        self.file.rewind()?;
-        joiner.append_all(BufReader::new(&*self.file))?;
+        let mut joiner = Joiner::new(BufWriter::new(joined.as_file()), footer)?;
+        file.rewind()?;
+        joiner.append_all(BufReader::new(file))?;
         joiner.finish()?;
         drop(joiner);
         joined.as_file().sync_all()?;
-        // The segments are gone after this, so nothing may resume from them.
-        remove_journal(&self.journal);
-        Ok(joined.persist(&self.partial).map(drop)?)
+        self.joined = Some(joined.into_temp_path());
+        Ok(())
     }
 }
