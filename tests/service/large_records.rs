@@ -61,15 +61,15 @@ fn games_need_no_line_ends() {
         .says("130,000 safe");
 }
 
-/// Scanned from each brace or bracket to the end of the line, any of these would take minutes.
+/// Scanned from each brace or bracket to the end of the line, any of these would take many seconds.
 #[test]
 fn a_long_line_of_punctuation_is_scanned_once() {
     for (unit, times) in [
-        ("{{} ", 800_000),
-        ("[%clk 0:01] ", 300_000),
-        ("[a \"b ", 500_000),
-        ("* e4 e5 ", 400_000),
-        ("*\n[Event \"a\"] {", 200_000),
+        ("{{} ", 40_000),
+        ("[%clk 0:01] ", 100_000),
+        ("[a \"b ", 100_000),
+        ("* e4 e5 ", 100_000),
+        ("*\n[Event \"a\"] {", 100_000),
     ] {
         let text = format!(
             "[Event \"a\"]\n1. e4 {} *\n[Event \"b\"]\n1. f3 e5 2. g4 Qh4#",

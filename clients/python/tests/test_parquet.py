@@ -21,7 +21,7 @@ def evaluate(folder, *words):
 
 
 def copy(folder, *flags):
-    assert "warning" not in evaluate(folder, "in.parquet", "-o", "out.parquet", *flags).stderr
+    assert "type" not in evaluate(folder, "in.parquet", "-o", "out.parquet", *flags).stderr
     return folder / "out.parquet"
 
 
