@@ -103,6 +103,7 @@ async fn serve(
         .max_pending_accept_reset_streams(streams as usize)
         .max_frame_size(FRAME_BYTES.min(window / 4))
         .initial_stream_window_size(window)
+        .max_send_buf_size(window as usize / 2)
         // With a smaller window, one stream that is not read would starve the others.
         .initial_connection_window_size(window.saturating_mul(streams).min(i32::MAX as u32))
         .keep_alive_interval(SILENCE)

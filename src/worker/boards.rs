@@ -26,13 +26,13 @@ pub(crate) const POISON: &str = "poison";
 pub(super) fn chunk_end(job: &Job, start: usize) -> usize {
     const MAX_BYTES: usize = 128 << 10;
     let Questions { options, explain, .. } = job.batch.questions;
-    let mut boards = match (options.size == Size::STANDARD, explain) {
+    let usual = match (options.size == Size::STANDARD, explain) {
         (true, false) if job.batch.questions.have_lists() => 256,
         (true, false) => 2048,
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
-    }
-    .min(job.batch.quick_boards() - start);
+    };
+    let mut boards = job.context.memory.portion(usual).min(job.batch.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }

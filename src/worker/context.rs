@@ -46,8 +46,12 @@ impl Context {
         // The default budget makes room for a larger table that was asked for.
         let asked = if settings.hash_mib > HASH_MIB { hash_bytes } else { 0 };
         let mib = max_memory_mib.unwrap_or_else(|| Memory::default_mib(asked));
-        let memory = Memory::new(mib, hash_bytes, max_streams)?;
-        settings.limits.max_memory_mib = Some(memory.mib);
+        let streams = Memory::fit_streams(mib, max_streams);
+        let memory = Memory::new(mib, hash_bytes, streams)?;
+        (settings.limits.max_memory_mib, settings.limits.max_streams) = (Some(memory.mib), streams);
+        if streams < max_streams {
+            tracing::warn!("max_streams is cut to {streams}, one for each MiB of max_memory_mib");
+        }
         if memory.table < hash_bytes {
             let mib = memory.table >> 20;
             tracing::warn!("the hash table is cut to {mib} MiB, a quarter of max_memory_mib");

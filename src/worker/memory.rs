@@ -1,12 +1,14 @@
 //! The worker's one budget of memory, and who may draw on it.
 //!
 //! It is cut into accounts, so that no kind of work can starve another. What is small never waits:
-//! the limits on calls bound its sum, and another client's few boards must always get through.
+//! another client's few boards must always get through. So that the sum of the small is bounded,
+//! there is at most one call for each MiB, and once memory is tight each gets its answers in small parts.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::machine;
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
@@ -40,10 +42,21 @@ pub(crate) struct Memory {
 impl Memory {
     pub const MIN_MIB: u32 = 16;
 
+    /// A call that is never read holds about three eighths of a MiB that no account can refuse it.
+    pub fn fit_streams(mib: u32, max_streams: u32) -> u32 {
+        max_streams.min(mib)
+    }
+
+    /// How much of a call's work is answered at a time, where that is usually `most`.
+    pub fn portion(&self, most: usize) -> usize {
+        if self.traffic.is_tight() { most.div_ceil(16) } else { most }
+    }
+
     /// Half of the machine or the container, or what a hash table of this size needs.
     pub fn default_mib(table: usize) -> u32 {
         let for_table = (4 * table.div_ceil(MIB)).try_into().unwrap_or(u32::MAX);
-        (machine_mib() / 2).max(for_table).max(Self::MIN_MIB)
+        let half = (machine::memory_bytes() / 2 / MIB as u64).try_into().unwrap_or(u32::MAX);
+        half.max(for_table).max(Self::MIN_MIB)
     }
 
     pub fn new(mib: u32, table: usize, max_streams: u32) -> Result<Self, Error> {
@@ -64,9 +77,14 @@ impl Memory {
         self.fixed + self.traffic.used() + self.backlog.used() + self.solvers.used()
     }
 
+    /// The largest request or batch that can find room.
+    pub fn largest_request(&self) -> usize {
+        self.traffic.capacity() / 2
+    }
+
     /// Refuses a request or a batch that would never find room.
     pub fn check_request(&self, bytes: usize) -> Result<(), Error> {
-        self.check("the batch", bytes, self.traffic.capacity() / 2)
+        self.check("the batch", bytes, self.largest_request())
     }
 
     /// Refuses a search that would never find room.
@@ -102,17 +120,6 @@ impl Memory {
     pub fn is_short(&self) -> bool {
         lock(&self.last_shortage).is_some_and(|time| time.elapsed() < SHORTAGE)
     }
-}
-
-fn machine_mib() -> u32 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let bytes = match system.total_memory() {
-        // This system does not say.
-        0 => 4 << 30,
-        total => system.cgroup_limits().map_or(total, |limits| limits.total_memory),
-    };
-    (bytes >> 20).try_into().unwrap_or(u32::MAX)
 }
 
 #[derive(Clone)]

@@ -13,6 +13,7 @@ mod games;
 mod gate;
 mod job;
 mod lane;
+mod machine;
 mod memory;
 mod metrics;
 mod outbox;
@@ -65,7 +66,8 @@ pub(crate) struct Worker {
 impl Worker {
     pub fn start(settings: Settings) -> Result<Self, Error> {
         let (context, threads) = (Arc::new(Context::new(settings)?), settings.threads);
-        let schedule = Schedule::new(threads.get(), settings.limits.max_streams, &context.memory);
+        let schedule =
+            Schedule::new(threads.get(), context.settings.limits.max_streams, &context.memory);
         Ok(Self { context, pool: Pool::start(threads, schedule)?, calls: AtomicU64::new(0) })
     }
 

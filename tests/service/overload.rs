@@ -71,6 +71,30 @@ async fn p10_streams_that_never_read_give_way() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn p10_small_requests_with_large_answers_stay_within_the_budget() {
+    use Column::*;
+    let crowded = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1";
+    let columns = [Fen, Epd, Moves, MovesSan, MoveIds, Attacks].map(i32::from);
+    let lists = boards(&[crowded; 280]).asking(|options| options.columns = columns.into());
+    let game = format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(1000));
+    let plies = EvaluateRequest { boards: vec![game], ..lists.clone() }
+        .asking(|options| options.plies = true);
+    let worker = Worker::start("--max-memory-mib 96");
+    assert!(worker.process.log().contains("max_streams is cut to 96"));
+    let mut streams = Vec::new();
+    for call in 0..256 {
+        let endpoint = tonic::transport::Channel::from_shared(format!("http://{}", worker.address));
+        let channel = endpoint.unwrap().initial_stream_window_size(1000).connect().await.unwrap();
+        let requests = std::iter::repeat_n(if call % 6 == 0 { &plies } else { &lists }.clone(), 40);
+        streams.extend(Client::new(channel).evaluate_stream(tokio_stream::iter(requests)).await);
+    }
+    worker.await_metric("tasks_total", |tasks| tasks > 2000);
+    eventually(|| !worker.process.is_running());
+    let peak = worker.process.peak_mib();
+    assert!(streams.len() >= 96 && peak <= 120, "{} streams, {peak} MiB", streams.len());
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn p10_what_could_never_fit_is_over_the_limit() {
     let worker = Worker::start("--max-memory-mib 32");
     let mut client = worker.client().await;
