@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::Bytes;
 use http::HeaderMap;
@@ -11,6 +11,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep_until};
 use tokio_stream::Stream;
 use tonic::{Code, Status};
 
+use super::deadline::Deadline;
 use super::lease::Lease;
 use super::link::{Link, TICK};
 use super::requests::{Requests, went_away};
@@ -24,19 +25,23 @@ pub(super) struct Driver {
     link: Arc<Link>,
     lease: Arc<Lease>,
     opened: Instant,
-    deadline: Option<Instant>,
+    deadline: Deadline,
     /// How the call ended, for its span. One that is dropped was cancelled.
     code: Code,
 }
 
 impl Driver {
-    pub fn open(link: &Arc<Link>, shape: Shape, headers: &HeaderMap) -> Result<Self, Status> {
+    pub fn open(
+        link: &Arc<Link>,
+        shape: Shape,
+        deadline: Deadline,
+        headers: &HeaderMap,
+    ) -> Result<Self, Status> {
         let (lease, opened) = (Lease::take(&link.server)?, Instant::now());
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let time = header("grpc-timeout").and_then(read_timeout);
-        let deadline = time.and_then(|time| opened.checked_add(time));
+
         let trace = (header("traceparent").unwrap_or_default(), header("tracestate"));
-        let call = link.server.worker.open(shape, deadline, trace);
+        let call = link.server.worker.open(shape, deadline.0, trace);
         Ok(Self { call, link: Arc::clone(link), lease, opened, deadline, code: Code::Cancelled })
     }
 
@@ -141,9 +146,7 @@ impl Driver {
     }
 
     fn submit(&mut self, request: Request) -> Result<(), Status> {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(too_late());
-        }
+        self.deadline.check()?;
         self.call.submit(request).map_err(|why| self.overloaded(why))
     }
 
@@ -171,9 +174,9 @@ fn encode(lease: &Arc<Lease>, response: Response) -> Bytes {
 }
 
 /// Ends at the call's deadline, or with the worker's grace time.
-async fn cut_short(server: &Shared, deadline: Option<Instant>) -> Status {
+async fn cut_short(server: &Shared, deadline: Deadline) -> Status {
     tokio::select! {
-        () = sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => too_late(),
+        status = deadline.passed() => status,
         () = server.aborting.cancelled() => shutting_down(),
     }
 }
@@ -184,22 +187,4 @@ fn code_of<T>(outcome: &Result<T, Status>) -> Code {
 
 fn shutting_down() -> Status {
     Status::unavailable("the worker is shutting down; send unanswered batches again")
-}
-
-fn too_late() -> Status {
-    Status::deadline_exceeded("the call's deadline passed")
-}
-
-fn read_timeout(text: &str) -> Option<Duration> {
-    let (amount, unit) = text.split_at(text.len().checked_sub(1)?);
-    let unit = match unit {
-        "H" => Duration::from_secs(3600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    unit.checked_mul(amount.parse().ok()?)
 }

@@ -17,7 +17,9 @@ mod access;
 mod call;
 mod config;
 mod connection;
+mod deadline;
 mod health;
+mod inflate;
 mod lease;
 mod link;
 mod metrics_page;
@@ -65,13 +67,14 @@ impl Server {
     pub fn new(config: Config) -> Result<Self, Error> {
         let Config { threads, kernel, limits, hash_mib, cache_entries, trace_parent, .. } = config;
         let settings = Settings { threads, kernel, limits, hash_mib, cache_entries, trace_parent };
-        let stopped = CancellationToken::new();
+        let (worker, stopped) = (Worker::start(settings)?, CancellationToken::new());
         Ok(Self(Arc::new(Shared {
-            worker: Worker::start(settings)?,
             access: config.access,
             grace: config.grace,
             stall_timeout: config.stall_timeout,
-            streams: Arc::new(Semaphore::new(limits.max_streams as usize)),
+            streams: Arc::new(Semaphore::new(worker.settings().limits.max_streams as usize)),
+            inflaters: inflate::places(&worker).into(),
+            worker,
             connections: TaskTracker::new(),
             draining: stopped.child_token(),
             aborting: stopped.child_token(),

@@ -3,17 +3,18 @@
 //! tonic would take memory for a message as soon as its length is known. Here a message is read only
 //! once the budget has room for it.
 
-use std::io::Read;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use arrayvec::ArrayVec;
 use bytes::{Buf, Bytes};
+use futures_util::future::BoxFuture;
 use http_body_util::BodyExt;
 use tokio::time::{sleep, timeout};
 use tonic::Status;
 use tonic::body::Body;
 
+use super::inflate::{RETRY_MEMORY, inflate};
 use super::link::{Link, TICK};
 use super::responses::PREFIX_BYTES;
 use crate::worker::{Refusal, Request, Reservation};
@@ -22,7 +23,6 @@ use crate::worker::{Refusal, Request, Reservation};
 const MAX_SMALL_MESSAGE: u32 = 4096;
 /// A client owes this much of a message within the stall timeout.
 const PACE: usize = 64 << 10;
-const RETRY_MEMORY: Duration = Duration::from_millis(10);
 
 pub(super) struct Requests {
     link: Arc<Link>,
@@ -36,6 +36,7 @@ pub(super) struct Requests {
     /// Whether the next message is compressed, and its length.
     prefix: ArrayVec<u8, PREFIX_BYTES>,
     message: Option<(Vec<u8>, Reservation)>,
+    inflating: Option<BoxFuture<'static, Result<Request, Status>>>,
     /// Since when the client owes more.
     owed: Option<Instant>,
 }
@@ -56,13 +57,14 @@ impl Requests {
             count: 0,
             prefix: ArrayVec::new(),
             message: None,
+            inflating: None,
             owed: None,
         }
     }
 
-    /// Whether a message has its memory, and is not whole yet.
+    /// Whether a message has begun, and is not handed over yet.
     pub fn is_amid_message(&self) -> bool {
-        self.message.is_some()
+        !self.prefix.is_empty() || self.inflating.is_some()
     }
 
     /// The one message of a call that must have exactly one.
@@ -79,17 +81,38 @@ impl Requests {
 
     /// `None` once the client has sent all. The future may be dropped and made again.
     pub async fn next(&mut self) -> Result<Option<Request>, Status> {
+        let inflating = match &mut self.inflating {
+            Some(inflating) => inflating,
+            None => match self.next_as_sent().await? {
+                Some((flag, request)) if self.is_gzip(flag)? => {
+                    let (server, limit) =
+                        (Arc::clone(&self.link.server), self.limit(self.count - 1));
+                    let most =
+                        (self.max_bytes() as usize).min(server.worker.memory().largest_request());
+                    self.inflating.insert(Box::pin(inflate(server, request, most, limit)))
+                }
+                other => return Ok(other.map(|(_, request)| request)),
+            },
+        };
+        let inflated = inflating.await;
+        self.inflating = None;
+        inflated.map(Some)
+    }
+
+    /// With the flag that says whether it is compressed.
+    async fn next_as_sent(&mut self) -> Result<Option<(u8, Request)>, Status> {
         let cut_short = || Status::internal("the request ends within a message");
         while !self.prefix.is_full() {
             if !self.fill(0).await? {
                 return if self.prefix.is_empty() { Ok(None) } else { Err(cut_short()) };
             }
             self.prefix.push(self.chunk.get_u8());
+            self.owed.get_or_insert_with(Instant::now);
         }
         let (flag, length) = (self.prefix[0], (&self.prefix[1..]).get_u32() as usize);
         loop {
             let Some((message, _)) = &mut self.message else {
-                self.check_length(length)?;
+                self.limit(self.count)(length)?;
                 match self.link.server.worker.memory().for_request(length) {
                     Some(memory) => self.message = Some((Vec::with_capacity(length), memory)),
                     None => sleep(RETRY_MEMORY).await,
@@ -109,9 +132,9 @@ impl Requests {
             }
         }
         let (message, memory) = self.message.take().expect("it was just filled");
-        let message = self.inflate(flag, message)?.into();
+
         (self.prefix, self.owed, self.count) = (ArrayVec::new(), None, self.count + 1);
-        Ok(Some(Request { message, memory }))
+        Ok(Some((flag, Request { message: message.into(), memory })))
     }
 
     /// Waits until there is something in the chunk. False at the end of the body.
@@ -142,36 +165,30 @@ impl Requests {
         self.max_batch_bytes.unwrap_or(MAX_SMALL_MESSAGE)
     }
 
-    fn check_length(&self, length: usize) -> Result<(), Status> {
-        let (worker, index, limit) = (&self.link.server.worker, self.count, self.max_bytes());
-        let fits = match self.max_batch_bytes {
-            _ if length <= limit as usize => {
-                worker.memory().check_request(length).map_err(Status::from)
-            }
-            Some(_) => Err(Status::out_of_range(format!(
-                "batch {index} is over the limit max_message_bytes = {limit}"
-            ))),
-            None => Err(Status::out_of_range(format!(
-                "a request of this call is over the limit of {limit} bytes"
-            ))),
-        };
-        fits.inspect_err(|_| worker.metrics().count_refusal(Refusal::MessageSize))
+    /// What refuses a length that is too much for the message with this index.
+    fn limit(&self, index: u64) -> impl Fn(usize) -> Result<(), Status> + Send + use<> {
+        let (server, limit) = (Arc::clone(&self.link.server), self.max_bytes());
+        let is_batch = self.max_batch_bytes.is_some();
+        move |length| {
+            let fits = if length <= limit as usize {
+                server.worker.memory().check_request(length).map_err(Status::from)
+            } else if is_batch {
+                Err(Status::out_of_range(format!(
+                    "batch {index} is over the limit max_message_bytes = {limit}"
+                )))
+            } else {
+                Err(Status::out_of_range(format!(
+                    "a request of this call is over the limit of {limit} bytes"
+                )))
+            };
+            fits.inspect_err(|_| server.worker.metrics().count_refusal(Refusal::MessageSize))
+        }
     }
 
-    fn inflate(&self, flag: u8, message: Vec<u8>) -> Result<Vec<u8>, Status> {
+    fn is_gzip(&self, flag: u8) -> Result<bool, Status> {
         match (flag, self.encoding.as_ref().map_or(&b"identity"[..], |name| name.as_bytes())) {
-            (0, _) => Ok(message),
-            (1, b"gzip") => {
-                let (mut inflated, most) = (Vec::new(), u64::from(self.max_bytes()) + 1);
-                let read = flate2::bufread::MultiGzDecoder::new(&message[..])
-                    .take(most)
-                    .read_to_end(&mut inflated);
-                read.map_err(|cause| {
-                    Status::internal(format!("the request is not gzip: {cause}"))
-                })?;
-                inflated.shrink_to_fit();
-                self.check_length(inflated.len()).map(|()| inflated)
-            }
+            (0, _) => Ok(false),
+            (1, b"gzip") => Ok(true),
             (1, b"identity") => Err(Status::internal("a compressed message has no grpc-encoding")),
             (1, _) => Err(Status::unimplemented("this worker knows no grpc-encoding but gzip")),
             _ => Err(Status::internal(format!("a message's compressed flag is {flag}"))),

@@ -9,6 +9,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::call::Driver;
+use super::deadline::Deadline;
 use super::link::{Link, Standing};
 use super::requests::Requests;
 use super::responses::{self, once, stream};
@@ -45,10 +46,16 @@ fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
 
 async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body>, Status> {
     let (server, small) = (&link.server, |request| Requests::of_small_messages(link, request));
+    let deadline = Deadline::of(request.headers());
     match request.uri().path() {
-        wire::health::CHECK => health::check(server, small(request)).await.map(once),
-        wire::health::LIST => health::list(server, small(request)).await.map(once),
-        wire::health::WATCH => health::watch(Arc::clone(server), small(request)).await.map(stream),
+        wire::health::CHECK => {
+            deadline.limit(health::check(server, small(request))).await.map(once)
+        }
+        wire::health::LIST => deadline.limit(health::list(server, small(request))).await.map(once),
+        wire::health::WATCH => {
+            let states = deadline.limit(health::watch(Arc::clone(server), small(request))).await?;
+            Ok(stream(deadline.limit_stream(states)))
+        }
         _ if link.standing == Standing::Surplus => {
             let limit = server.worker.settings().limits.max_connections;
             Err(responses::exhausted(format!(
@@ -60,17 +67,17 @@ async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body
             Err(Status::unauthenticated("the bearer token is missing or wrong"))
         }
         wire::EVALUATE => {
-            let driver = Driver::open(link, Shape::Unary, request.headers())?;
+            let driver = Driver::open(link, Shape::Unary, deadline, request.headers())?;
             driver.unary(Requests::of_batches(link, request)).await.map(once)
         }
         wire::EVALUATE_STREAM => {
-            let driver = Driver::open(link, Shape::Stream, request.headers())?;
+            let driver = Driver::open(link, Shape::Stream, deadline, request.headers())?;
             Ok(stream(driver.stream(Requests::of_batches(link, request))))
         }
-        wire::GET_INFO => get_info(server, small(request)).await.map(once),
-        path if reflection::PATHS.contains(&path) => {
-            reflection::serve(Arc::clone(server), small(request)).map(stream)
-        }
+        wire::GET_INFO => deadline.limit(get_info(server, small(request))).await.map(once),
+        path if reflection::PATHS.contains(&path) => Ok(stream(
+            deadline.limit_stream(reflection::serve(Arc::clone(server), small(request))?),
+        )),
         _ => Err(Status::unimplemented("this worker has no such method")),
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Shared {
     pub grace: Duration,
     pub stall_timeout: Duration,
     pub streams: Arc<Semaphore>,
+    /// For the requests that are being inflated.
+    pub inflaters: Arc<Semaphore>,
     pub connections: TaskTracker,
     /// Each is cancelled in its turn as the server stops, or else along with the last.
     pub draining: CancellationToken,

@@ -147,3 +147,73 @@ async fn reflection_goes_on_after_an_unknown_symbol() {
     );
     assert_eq!(next().await, None);
 }
+
+/// The status of a call that sends these bytes, and then nothing more.
+async fn stall(worker: &Worker, path: &str, timeout: &str, bytes: Vec<u8>) -> Code {
+    use tokio_stream::StreamExt;
+    let frames =
+        tokio_stream::once(Ok::<_, tonic::Status>(hyper::body::Frame::data(Bytes::from(bytes))));
+    let body = http_body_util::StreamBody::new(frames.chain(tokio_stream::pending()));
+    let request = http::Request::post(path).header(GRPC.0, GRPC.1).header("grpc-timeout", timeout);
+    // A tonic channel would enforce the deadline itself.
+    let socket = tokio::net::TcpStream::connect(&worker.address).await.unwrap();
+    let (executor, socket) =
+        (hyper_util::rt::TokioExecutor::new(), hyper_util::rt::TokioIo::new(socket));
+    let (mut sender, connection) =
+        hyper::client::conn::http2::handshake(executor, socket).await.unwrap();
+    tokio::spawn(connection);
+    let request = request.uri(format!("http://{}{path}", worker.address)).body(body).unwrap();
+    let (head, body) = sender.send_request(request).await.unwrap().into_parts();
+    let body = body.collect().await.unwrap_or_default();
+    tonic::Status::from_header_map(body.trailers().unwrap_or(&head.headers)).unwrap().code()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stream_that_stalls_anywhere_in_a_message_is_aborted() {
+    let (worker, message) = (Worker::start("--stall-timeout 300ms"), framed(0, b"\x12\x018"));
+    for sent in [1, 4, 6, message.len() + 2] {
+        let bytes = message.repeat(2)[..sent].to_vec();
+        assert_eq!(
+            stall(&worker, &format!("{EVALUATE}Stream"), "30S", bytes).await,
+            Code::Aborted,
+            "{sent}"
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_call_keeps_its_deadline() {
+    let worker = Worker::start("");
+    for path in [
+        "/grpc.health.v1.Health/Check",
+        "/queenside.v1.EvaluatorService/GetInfo",
+        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+    ] {
+        assert_eq!(
+            stall(&worker, path, "100m", Vec::new()).await,
+            Code::DeadlineExceeded,
+            "{path}"
+        );
+    }
+    let (watch, timeout) = ("/grpc.health.v1.Health/Watch", ("grpc-timeout", "300m"));
+    let (_, status, states) = post(&worker, watch, &[GRPC, timeout], &framed(0, b"")).await;
+    assert!(status == Some(Code::DeadlineExceeded) && !states.is_empty());
+}
+
+/// By each thread's CPU time, which a busy machine does not change.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_request_is_not_inflated_on_the_network_thread() {
+    let worker = Worker::start("");
+    // One long board, which is refused at once, leaves little to do but inflate.
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, &boards(&[&CHECK.repeat(200_000)]).encode_to_vec())
+        .unwrap();
+    let (body, gzip) =
+        (framed(1, &encoder.finish().unwrap()).repeat(20), ("grpc-encoding", "gzip"));
+    assert_eq!(
+        post(&worker, &format!("{EVALUATE}Stream"), &[GRPC, gzip], &body).await.1,
+        Some(Code::Ok)
+    );
+    let (network, all) = (worker.process.first_thread_ticks("network"), worker.process.cpu_ticks());
+    assert!(2 * network < all, "{network} of {all}");
+}

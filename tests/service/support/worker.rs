@@ -46,8 +46,16 @@ impl Process {
 
     /// In hundredths of a second.
     pub fn cpu_ticks(&self) -> u64 {
-        let stat = proc_file(self.child.id(), "stat");
-        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+        ticks(&proc_file(self.child.id(), "stat"))
+    }
+
+    /// Those of its oldest thread of this name.
+    pub fn first_thread_ticks(&self, name: &str) -> u64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap();
+        let mut stats = threads
+            .flatten()
+            .flat_map(|thread| std::fs::read_to_string(thread.path().join("stat")));
+        ticks(&stats.find(|stat| stat.contains(&format!("({name})"))).unwrap())
     }
 
     /// Whether any of its threads wants a core at this moment.
@@ -68,6 +76,10 @@ impl Process {
     pub fn resident_mib(&self) -> u64 {
         memory_mib(self.child.id(), "VmRSS:")
     }
+}
+
+fn ticks(stat: &str) -> u64 {
+    stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
 }
 
 pub fn memory_mib(process: u32, label: &str) -> u64 {
