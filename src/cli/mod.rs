@@ -56,6 +56,7 @@ pub fn main() -> ExitCode {
     }));
     process::survive_file_size_limit();
     process::keep_freed_memory();
+    process::tidy_otel_variables();
     let outcome = Command::try_parse().map_err(usage_failure).and_then(|command| match command {
         Command::Serve(args) => serve::run(args),
         Command::Eval(args) => eval::run(*args),

@@ -21,3 +21,20 @@ pub(super) fn keep_freed_memory() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
     }
 }
+
+/// OpenTelemetry's specification has an empty variable count as unset, and names of samplers ignore
+/// case. Its SDK reads the environment itself, and does neither. Call this before any thread starts.
+pub(super) fn tidy_otel_variables() {
+    for (name, value) in
+        std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"OTEL_"))
+    {
+        // SAFETY: no other thread can be reading the environment.
+        unsafe {
+            if value.as_encoded_bytes().trim_ascii().is_empty() {
+                std::env::remove_var(name);
+            } else if name == "OTEL_TRACES_SAMPLER" {
+                std::env::set_var(name, value.to_ascii_lowercase());
+            }
+        }
+    }
+}

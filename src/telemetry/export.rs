@@ -1,13 +1,10 @@
 //! The OTLP export, where the standard variables ask for one. No setting stops a worker.
 
-use std::time::Duration;
-
 use hyper_rustls::ConfigBuilderExt;
-use opentelemetry::Key;
-use opentelemetry_otlp::{OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, Protocol, SpanExporter};
+
+use opentelemetry_otlp::{Protocol, SpanExporter};
 use opentelemetry_otlp::{WithExportConfig, WithHttpConfig, WithTonicConfig};
-use opentelemetry_sdk::Resource;
-use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
+
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -15,24 +12,13 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 use super::http::OnRuntime;
+use super::settings::{self, is_true, setting, variable};
 
 type Fault = Box<dyn std::error::Error>;
 
-pub(super) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn setting(name: &str) -> Option<String> {
-    variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"))
-        .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
-}
-
-fn is_true(value: Option<String>) -> bool {
-    value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
-}
-
 /// What is not supported goes into `warnings`, since there is no log yet.
 pub(super) fn provider(warnings: &mut Vec<String>) -> Option<SdkTracerProvider> {
+    warnings.extend(settings::not_honoured());
     let names = variable("OTEL_TRACES_EXPORTER").map(|names| names.to_ascii_lowercase());
     let names = names.or(setting("ENDPOINT").and(Some("otlp".into())));
     let names = names.filter(|_| !is_true(variable("OTEL_SDK_DISABLED")))?;
@@ -43,11 +29,7 @@ pub(super) fn provider(warnings: &mut Vec<String>) -> Option<SdkTracerProvider> 
     let exporter =
         exporter.map_err(|cause| warnings.push(format!("no spans are exported: {cause}")));
 
-    let is_named = variable("OTEL_SERVICE_NAME").is_some()
-        || EnvResourceDetector::new().detect().get(&Key::new("service.name")).is_some();
-    let resource = Resource::builder();
-    let resource = if is_named { resource } else { resource.with_service_name("queenside") };
-    let provider = SdkTracerProvider::builder().with_resource(resource.build());
+    let provider = SdkTracerProvider::builder().with_resource(settings::resource(warnings));
     Some(provider.with_batch_exporter(exporter.ok()?).build())
 }
 
@@ -80,8 +62,10 @@ fn exporter(warnings: &mut Vec<String>) -> Result<SpanExporter, Fault> {
     let is_tls = endpoint.as_ref().is_some_and(|url| url.starts_with("https://"));
     let tls = is_tls.then(Tls::read).transpose()?;
     if !is_http {
-        let builder =
-            SpanExporter::builder().with_tonic().with_endpoint(endpoint.unwrap_or_default());
+        let builder = SpanExporter::builder()
+            .with_tonic()
+            .with_timeout(settings::timeout())
+            .with_endpoint(endpoint.unwrap_or_default());
         return Ok(tls
             .map(Tls::for_grpc)
             .into_iter()
@@ -93,10 +77,12 @@ fn exporter(warnings: &mut Vec<String>) -> Result<SpanExporter, Fault> {
         Some(_) => url,
         None => format!("{}/v1/traces", url.trim_end_matches('/').trim_end_matches("/v1/traces")),
     });
-    let millis = setting("TIMEOUT").and_then(|millis| millis.parse().ok());
-    let timeout = millis.map_or(OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, Duration::from_millis);
+    let timeout = settings::timeout();
     let tls = tls.unwrap_or(Tls { authority: Some(Vec::new()), identity: None }).for_http()?;
-    let builder = SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary);
+    let builder = SpanExporter::builder()
+        .with_http()
+        .with_protocol(Protocol::HttpBinary)
+        .with_timeout(timeout);
     let builder = builder.with_http_client(OnRuntime::current(tls, timeout));
     Ok(builder.with_endpoint(url.unwrap_or_default()).build()?)
 }

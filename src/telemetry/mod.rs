@@ -3,6 +3,7 @@
 mod export;
 mod http;
 mod parent;
+mod settings;
 mod setup;
 
 pub(crate) use parent::adopt_parent;

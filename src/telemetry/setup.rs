@@ -14,7 +14,8 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::{EnvFilter, fmt};
 
-use super::export::{self, variable};
+use super::export;
+use super::settings::variable;
 use crate::spelling::named_enum;
 
 named_enum! {

@@ -107,12 +107,50 @@ fn spans_go_over_tls_and_a_failed_call_has_an_error_status() {
     eventually(|| worker.process.log().contains(&format!(r#"{{"trace_id":"{trace}""#)));
 }
 
+/// The spans of one call, their resource, and the worker's log.
+fn export_with(variables: &[(&str, &str)]) -> (usize, String, String) {
+    let collector = Collector::default();
+    let (address, runtime) =
+        mock::serve(Server::builder().add_service(TraceServiceServer::new(collector.clone())));
+    let mut worker = Worker::start_with("", |command| {
+        command
+            .env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("http://{address}"))
+            .envs(variables.to_vec());
+    });
+    runtime.block_on(async { ask(&mut worker.client().await, boards(&[CHECK])).await });
+    worker.process.signal(Signal::TERM);
+    assert_eq!(worker.process.exit_code(), Some(0));
+    let (spans, resource) =
+        (collector.0.lock().unwrap().len(), collector.1.lock().unwrap().clone());
+    (spans, resource, worker.process.log())
+}
+
+#[test]
+fn variables_are_read_as_the_specification_says() {
+    let (spans, resource, log) = export_with(&[
+        ("OTEL_EXPORTER_OTLP_TIMEOUT", "0"),
+        ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", ""),
+        ("OTEL_SERVICE_NAME", ""),
+        ("OTEL_TRACES_SAMPLER", ""),
+        ("OTEL_PROPAGATORS", "tracecontext"),
+        ("OTEL_RESOURCE_ATTRIBUTES", "team=a%20b%2Cc"),
+    ]);
+    assert!(spans == 3 && !log.contains("WARN"), "{log}");
+    assert!(resource.contains(r#""a b,c""#) && resource.contains(r#""queenside""#), "{resource}");
+    let (spans, _, log) = export_with(&[("OTEL_TRACES_SAMPLER", "ParentBased_Always_Off")]);
+    assert!(spans == 0 && !log.contains("WARN"), "{log}");
+}
+
 #[test]
 fn a_setting_that_is_not_supported_gets_a_warning() {
     for (name, value) in [
         ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json"),
         ("OTEL_EXPORTER_OTLP_ENDPOINT", "http://no such"),
         ("OTEL_TRACES_EXPORTER", "zipkin"),
+        ("OTEL_PROPAGATORS", "b3"),
+        ("OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT", "10"),
+        ("OTEL_EXPORTER_OTLP_TIMEOUT", "10s"),
+        ("OTEL_RESOURCE_ATTRIBUTES", "no pair"),
     ] {
         let collector = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", collector.local_addr().unwrap());
