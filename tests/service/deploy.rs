@@ -5,6 +5,7 @@ use std::process::Command;
 
 use rustix::process::Signal;
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 use tonic::Code;
 
 use crate::support::grpc::*;
@@ -48,7 +49,7 @@ impl Drop for Nginx {
 }
 
 fn nginx(folder: &Folder, [first, second]: &[Worker; 2]) -> (Nginx, String) {
-    let (address, upstream) = (free_address(), "worker:50051 resolve max_fails=1 fail_timeout=2s;");
+    let (address, upstream) = (free_address(), "worker:50051 resolve max_fails=0;");
     let both = [first, second]
         .map(|worker| upstream.replace("worker:50051", &worker.address))
         .join(" server ");
@@ -134,6 +135,34 @@ async fn behind_nginx_a_worker_that_stops_under_load_loses_nothing() {
         report["errors_by_code"].as_object().unwrap().keys().all(|code| code == "unavailable"),
         "{report}"
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs nginx"]
+async fn behind_nginx_the_whole_fleet_restarts_and_no_call_fails() {
+    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
+    let (_nginx, address) = nginx(&folder, &workers);
+    let endpoint = tonic::transport::Channel::from_shared(format!("http://{address}")).unwrap();
+    let client = Client::new(endpoint.connect().await.unwrap());
+    let (stop, mut callers) = (CancellationToken::new(), tokio::task::JoinSet::new());
+    for _ in 0..4 {
+        let (mut client, stop) = (client.clone(), stop.clone());
+        callers.spawn(async move {
+            while !stop.is_cancelled() {
+                assert_eq!(ask(&mut client, boards(&[CHECK])).await.verdicts(), [Verdict::Check]);
+            }
+        });
+    }
+    for worker in [0, 1, 0, 1] {
+        let worker = &mut workers[worker];
+        worker.process.signal(Signal::TERM);
+        assert_eq!(worker.process.exit_code(), Some(0));
+        *worker = Worker::start(&format!("--listen {}", worker.address));
+        run(&format!("health --server {} --wait 30s", worker.address), "").exits(0);
+    }
+    workers[1].await_metric("tasks_total", |tasks| tasks > 0);
+    stop.cancel();
+    callers.join_all().await;
 }
 
 #[test]
