@@ -9,18 +9,18 @@ use super::position::Position;
 use super::rules::Rules;
 use super::write::{self, CastlingStyle};
 use super::{Bitboard, Coord, Role};
-use crate::Error;
 use crate::simd::with_bit_instructions;
+use crate::{Error, Kernel};
 
 impl Game {
     /// The position as FEN. It names an en passant square only where the capture is legal.
     pub fn fen(&self) -> String {
-        write::to_string(|out| self.write_column(Column::Fen, out))
+        write::to_string(|out| self.write_column(Column::Fen, Kernel::default(), out))
     }
 
     /// The first four fields of the FEN, which are equal where positions repeat each other.
     pub fn epd(&self) -> String {
-        write::to_string(|out| self.write_column(Column::Epd, out))
+        write::to_string(|out| self.write_column(Column::Epd, Kernel::default(), out))
     }
 
     /// The legal moves as numbers, ascending: from + 64 × to + 4096 × promotion. The squares are those
@@ -33,10 +33,10 @@ impl Game {
     }
 
     /// Appends nothing for a column about a move.
-    pub(crate) fn write_column(&self, column: Column, out: &mut Vec<u8>) {
+    pub(crate) fn write_column(&self, column: Column, kernel: Kernel, out: &mut Vec<u8>) {
         let clocks = match &self.0 {
             Variant::Standard(state, style) => {
-                of_position(&state.position, *style, column, out);
+                of_position(&state.position, *style, column, kernel, out);
                 state.clocks
             }
             Variant::Sized(state) => {
@@ -50,9 +50,15 @@ impl Game {
     }
 }
 
-fn of_position(position: &Position, style: CastlingStyle, column: Column, out: &mut Vec<u8>) {
+fn of_position(
+    position: &Position,
+    style: CastlingStyle,
+    column: Column,
+    kernel: Kernel,
+    out: &mut Vec<u8>,
+) {
     match column {
-        Column::Fen | Column::Epd => write::epd(position, style, out),
+        Column::Fen | Column::Epd => write::epd(position, style, kernel, out),
         Column::Moves | Column::MovesSan | Column::MoveIds => with_bit_instructions(
             #[inline(always)]
             || {

@@ -104,12 +104,12 @@ pub(crate) fn for_each_fen(
         visit(match ordinary {
             Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
             Some((position, report)) => {
-                write::epd(&position, CastlingStyle::of(options, false), &mut fen);
+                write::epd(&position, CastlingStyle::of(options, false), options.kernel, &mut fen);
                 write::clocks(plain_clocks(board), &mut fen);
                 Ok((report, &fen))
             }
             None => Game::read(board, options).map(|game| {
-                game.write_column(Column::Fen, &mut fen);
+                game.write_column(Column::Fen, options.kernel, &mut fen);
                 (game.report(), &fen[..])
             }),
         });

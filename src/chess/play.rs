@@ -118,7 +118,7 @@ impl fmt::Display for Position {
         let style = if is_orthodox { CastlingStyle::Orthodox } else { CastlingStyle::Shredder };
         let clocks = Clocks { halfmoves: self.halfmove_clock(), move_number: self.move_number() };
         f.pad(&write::to_string(|out| {
-            write::epd(self, style, out);
+            write::epd(self, style, crate::Kernel::default(), out);
             write::clocks(clocks, out);
         }))
     }

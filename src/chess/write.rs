@@ -67,8 +67,8 @@ pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
 }
 
 /// The first four fields of a FEN.
-pub(crate) fn epd(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
-    Kernel::default().run_narrow(WriteRanks(&position.board, out));
+pub(crate) fn epd(position: &Position, style: CastlingStyle, kernel: Kernel, out: &mut Vec<u8>) {
+    kernel.run_narrow(WriteRanks(&position.board, out));
     out.extend_from_slice(position.turn.pick(b"w ", b"b "));
     castling(position, style, out);
     match position.en_passant.map(square) {

@@ -167,7 +167,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if boards.is_empty() {
         return Err(Failure::usage("--input holds no board"));
     }
-    let corpus = Corpus::new(&boards, args.batch as usize, mix);
+    let mut corpus = Corpus::new(&boards, args.batch as usize, mix);
     let generator = connect::runtime(crate::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,
@@ -189,6 +189,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
             ))
         };
         let info = generator.block_on(remote.info()).map_err(unusable)?;
+        generator.block_on(corpus.suit(remote)).map_err(unusable)?;
         corpus.check_fits(info.limits.unwrap_or_default().into()).map_err(Failure::usage)?;
     }
 

@@ -33,5 +33,5 @@ pub(crate) use pipeline::Run;
 pub(crate) use plan::{Class, Filter, Hints, InputFormat, Plan, Play};
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
-pub(crate) use read::{is_decoding, read_boards, read_numbers};
+pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;

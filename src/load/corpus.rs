@@ -3,17 +3,23 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use tonic::Status;
 
 use crate::Error;
 use crate::chess::{Options, Position};
-use crate::client::Reply;
-use crate::wire::{BatchWriter, Expected, Limits, Questions, proto};
+use crate::client::{Remote, Reply};
+use crate::dataset::BoardText;
+use crate::wire::{BatchWriter, Expected, Limits, OlderForm, Questions, proto};
 
 const LONGEST_GAME: usize = 120;
 
 pub(crate) struct Corpus {
     batches: Vec<Bytes>,
     expected: Expected,
+    /// The questions with no board.
+    probe: Bytes,
+    /// One for each batch.
+    older_forms: Option<Vec<OlderForm>>,
     pub(super) batch_boards: usize,
 }
 
@@ -27,27 +33,49 @@ pub(crate) struct Mix {
 }
 
 impl Corpus {
-    /// The boards go round until every batch is full.
-    pub fn new(boards: &[Vec<u8>], batch_boards: usize, mix: Mix) -> Self {
-        let request = mix.questions.to_request(mix.task_timeout);
-        let empty = BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut batch = |first: usize| {
-            let mut batch = empty.clone();
-            for board in boards.iter().cycle().skip(first).take(batch_boards) {
-                batch.add_board(board);
-                if mix.grades {
-                    batch.add_played(claim(board, &mut random).as_bytes());
+    /// The boards go round until every batch is full. Those of Chess960 have batches of their own.
+    pub fn new(boards: &[BoardText], batch_boards: usize, mix: Mix) -> Self {
+        let (mut random, mut batches) = (fastrand::Rng::with_seed(1), Vec::new());
+        for chess960 in [false, true] {
+            let boards: Vec<_> = boards.iter().filter(|board| board.chess960 == chess960).collect();
+            let options = Options { chess960, ..mix.questions.options };
+            let request = Questions { options, ..mix.questions }.to_request(mix.task_timeout);
+            let empty =
+                BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
+            for first in (0..boards.len()).step_by(batch_boards) {
+                let mut batch = empty.clone();
+                for board in boards.iter().cycle().skip(first).take(batch_boards) {
+                    batch.add_board(&board.text);
+                    if mix.grades {
+                        batch.add_played(claim(&board.text, &options, &mut random).as_bytes());
+                    }
                 }
+                batches.push(batch);
             }
-            batch.into_message()
-        };
-        let batches = (0..boards.len()).step_by(batch_boards).map(&mut batch).collect();
+        }
+        let probe = BatchWriter::new(&mix.questions.to_request(None), 0);
         Self {
-            batches,
-            expected: Expected { boards: batch_boards, ..empty.expected() },
+            expected: Expected { boards: batch_boards, ..probe.expected() },
+            older_forms: batches.iter_mut().map(BatchWriter::take_older_form).collect(),
+            batches: batches.into_iter().map(BatchWriter::into_message).collect(),
+            probe: probe.into_message(),
             batch_boards,
         }
+    }
+
+    /// If this worker does not know the questions, every worker is asked in older words from now on.
+    pub async fn suit(&mut self, remote: &Remote) -> Result<(), Status> {
+        if self.older_forms.is_none() {
+            return Ok(());
+        }
+        let refusal = remote.exchange(self.probe.clone(), 1).await?.response().await?.error;
+        let is_unknown = refusal.is_some_and(|error| error.code() == proto::ErrorCode::Unsupported);
+        if let Some(forms) = self.older_forms.take_if(|_| is_unknown) {
+            self.batches =
+                forms.into_iter().zip(&self.batches).map(|(form, newer)| form.of(newer)).collect();
+            self.expected.in_details = true;
+        }
+        Ok(())
     }
 
     pub fn check_fits(&self, limits: Limits) -> Result<(), Error> {
@@ -82,9 +110,8 @@ impl Corpus {
 }
 
 /// Mostly a legal move, as a good model would answer.
-fn claim(board: &[u8], random: &mut fastrand::Rng) -> String {
-    let position =
-        crate::chess::Game::read(board, &Options::default()).and_then(|game| game.position());
+fn claim(board: &[u8], options: &Options, random: &mut fastrand::Rng) -> String {
+    let position = crate::chess::Game::read(board, options).and_then(|game| game.position());
     let legal = position
         .ok()
         .and_then(|position| Some(position.san(random.choice(position.legal_moves())?)));
@@ -92,7 +119,7 @@ fn claim(board: &[u8], random: &mut fastrand::Rng) -> String {
 }
 
 /// Positions from random games, or with `as_games` whole games. They are the same in every run.
-pub(crate) fn random_boards(count: usize, as_games: bool) -> Vec<Vec<u8>> {
+pub(crate) fn random_boards(count: usize, as_games: bool) -> Vec<BoardText> {
     let (mut random, mut boards) = (fastrand::Rng::with_seed(1), Vec::new());
     while boards.len() < count {
         let (mut position, mut game) = (Position::START, String::from("startpos moves"));
@@ -105,5 +132,5 @@ pub(crate) fn random_boards(count: usize, as_games: bool) -> Vec<Vec<u8>> {
         boards.extend(as_games.then(|| game.into_bytes()));
     }
     random.shuffle(&mut boards);
-    boards
+    boards.into_iter().map(|text| BoardText { text, chess960: false }).collect()
 }

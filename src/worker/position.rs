@@ -19,12 +19,12 @@ impl Judged {
         if questions.fen || questions.explain {
             return self.add_to(run, questions, Findings::default());
         }
-        self.add_texts(run, None);
+        self.add_texts(run, questions, None);
         run.push(Ok(self.report));
     }
 
     #[inline(always)]
-    fn add_texts(&self, run: &mut BoardRun, played_mate_in: Option<u32>) {
+    fn add_texts(&self, run: &mut BoardRun, questions: &Questions, played_mate_in: Option<u32>) {
         run.push_texts(|column, out| match (column, &self.played) {
             (Column::Played, Some(played)) => played.write_uci(out),
             (Column::PlayedSan, Some(played)) => played.write_san(out),
@@ -35,19 +35,21 @@ impl Judged {
             (Column::PlayedMateIn, _) => {
                 played_mate_in.into_iter().for_each(|moves| write::number(moves, out))
             }
-            _ => self.game.write_column(column, out),
+            _ => self.game.write_column(column, questions.options.kernel, out),
         });
     }
 
     #[inline]
     pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
         let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
-        self.add_texts(run, played_mate_in);
+        self.add_texts(run, questions, played_mate_in);
         if !(questions.fen || questions.explain || questions.need_search() || error.is_some()) {
             return run.push(Ok(self.report));
         }
+        let fen =
+            |out: &mut Vec<u8>| self.game.write_column(Column::Fen, questions.options.kernel, out);
         let detail = proto::BoardDetail {
-            fen: if questions.fen { self.game.fen() } else { String::new() },
+            fen: if questions.fen { write::to_string(fen) } else { String::new() },
             explanation: questions.explain.then(|| self.game.explain().into()),
             error: error.as_ref().map(Into::into),
             mate,

@@ -15,7 +15,7 @@ from queenside.v1 import evaluator_pb2_grpc as rpc
 LONG_COUNT = pb.EvaluateRequest(queens=[pb.QueensTask(n=22)], task_timeout={"seconds": 2})
 
 
-def test_restarting_one_of_two_workers_fails_no_call_of_a_stock_client(serve):
+def test_restarting_every_worker_by_the_recipe_fails_no_call_of_a_stock_client(serve):
     first, second = serve(), serve()
     options = [("grpc.lb_policy_name", "round_robin"), ("grpc.default_authority", "queenside")]
     stub = rpc.EvaluatorServiceStub(
@@ -38,10 +38,14 @@ def test_restarting_one_of_two_workers_fails_no_call_of_a_stock_client(serve):
         try:
             long = rpc.EvaluatorServiceStub(own).EvaluateStream(iter([LONG_COUNT]))
             next(long)
-            first.process.send_signal(signal.SIGTERM)
-            assert [*long][-1].batch_complete
-            assert first.process.wait() == 0
-            serve("--listen", first.address)
+            for worker in (first, second):
+                stopped = time.monotonic()
+                worker.process.send_signal(signal.SIGTERM)
+                assert worker is second or [*long][-1].batch_complete
+                assert worker.process.wait() == 0
+                serve("--listen", worker.address)
+                if worker is first:
+                    time.sleep(time.monotonic() - stopped + 2)
         finally:
             done.set()
         assert all(set(caller.result()) == {20} for caller in callers)
@@ -129,3 +133,45 @@ def test_a_worker_that_answers_our_other_calls_is_waited_for(proxy):
             client.evaluate(["startpos"])
         is_full.clear()
         assert refused.result()["perft"].to_pylist() == [20]
+
+
+@pytest.fixture
+def oldest_worker(serve):
+    """The address of a server that knows no columns, as the oldest released worker does."""
+    worker = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
+
+    def is_new(request):
+        return request.board_options.columns or request.board_options.no_perft_hash
+
+    class Oldest(rpc.EvaluatorServiceServicer):
+        def GetInfo(self, request, context):
+            return worker.GetInfo(request)
+
+        def Evaluate(self, request, context):
+            if is_new(request):
+                context.abort(grpc.StatusCode.UNIMPLEMENTED, "no such field")
+            return worker.Evaluate(request)
+
+        def EvaluateStream(self, requests, context):
+            refusal = pb.TaskError(code=pb.ERROR_CODE_UNSUPPORTED, message="no such field")
+            for index, request in enumerate(requests):
+                refused = pb.EvaluateResponse(batch_complete=True, error=refusal)
+                response = refused if is_new(request) else worker.Evaluate(request)
+                response.batch_id, response.batch_index = request.batch_id, index
+                yield response
+
+    server = grpc.server(ThreadPoolExecutor(8))
+    rpc.add_EvaluatorServiceServicer_to_server(Oldest(), server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    yield f"127.0.0.1:{port}"
+    server.stop(0)
+
+
+def test_the_oldest_worker_is_asked_in_the_words_that_it_knows(oldest_worker, client):
+    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w - - 0 1", "junk", "startpos"]
+    names = ["fen", "moves", "moves_san", "checkers", "pinned", "king_escapes", "attacks"]
+    questions = [{"columns": [name]} for name in names] + [{"perft": 2, "no_perft_hash": True}]
+    with queenside.Client(oldest_worker) as older:
+        for options in questions:
+            assert older.evaluate(boards, **options).equals(client.evaluate(boards, **options))

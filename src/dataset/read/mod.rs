@@ -25,4 +25,4 @@ pub(crate) use parquet::is_decoding;
 pub(super) use recipe::Recipe;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use tasks::describe_rows;
-pub(crate) use tasks::{read_boards, read_numbers};
+pub(crate) use tasks::{BoardText, read_boards, read_numbers};

@@ -11,9 +11,16 @@ use crate::dataset::plan::Hints;
 use crate::dataset::pool::Pool;
 use crate::queens::read_n;
 
+/// A board with its moves, and the rules that its row names.
+#[derive(Clone, Debug)]
+pub(crate) struct BoardText {
+    pub text: Vec<u8>,
+    pub chess960: bool,
+}
+
 #[derive(Debug)]
 enum Task {
-    Board(Vec<u8>),
+    Board(BoardText),
     N(String),
     Failed(Error),
 }
@@ -21,10 +28,13 @@ enum Task {
 impl Rows for Vec<(Task, u64)> {
     fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
         let task = match subject {
-            Subject::Board { text, moves: "", .. } => Task::Board(text.to_vec()),
-            Subject::Board { text, moves, .. } => {
-                Task::Board([text, b" moves ", moves.as_bytes()].concat())
+            Subject::Board { text, moves: "", chess960, .. } => {
+                Task::Board(BoardText { text: text.to_vec(), chess960 })
             }
+            Subject::Board { text, moves, chess960, .. } => Task::Board(BoardText {
+                text: [text, b" moves ", moves.as_bytes()].concat(),
+                chess960,
+            }),
             Subject::N(text) => Task::N(text.into()),
             Subject::Failed(error) => Task::Failed(error),
         };
@@ -55,7 +65,7 @@ fn visit(path: &Path, visit: impl FnMut(Task, u64) -> bool) -> Result<(), Datase
 }
 
 /// The first `limit` boards of a file in any format, as text.
-pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<Vec<u8>>, DatasetError> {
+pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<BoardText>, DatasetError> {
     let mut boards = Vec::new();
     visit(path, |task, _| {
         if let Task::Board(text) = task {
@@ -73,7 +83,7 @@ pub(crate) fn read_numbers(
     visit(Path::new("-"), |task, line| match task {
         Task::N(text) => each(read_n(&text), line),
         Task::Failed(error) => each(Err(error), line),
-        Task::Board(text) => {
+        Task::Board(BoardText { text, .. }) => {
             let text = crate::dataset::decode::decode(&text);
             // Several on a line are several tasks; any other text is one error.
             match text.split_whitespace().map(read_n).collect::<Result<Vec<_>, _>>() {

@@ -1,4 +1,4 @@
-//! A worker with a fault, which like one of 0.1.0 knows no columns.
+//! A worker with a fault, which like the oldest that was released knows no columns.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -47,17 +47,56 @@ type Fault = dyn Fn(&mut EvaluateResponse) -> Result<(), Status> + Send + Sync;
 
 struct Mock(Arc<Fault>);
 
+fn explanation(own: chess::Explanation) -> Explanation {
+    let names = |squares: Vec<chess::Coord>| squares.iter().map(ToString::to_string).collect();
+    let piece = |placed: chess::PlacedPiece| Piece {
+        color: placed.piece.color as i32 + 1,
+        role: placed.piece.role as i32 + 1,
+        square: placed.square.to_string(),
+        attacks: names(placed.attacks),
+    };
+    Explanation {
+        pieces: own.pieces.into_iter().map(piece).collect(),
+        checkers: names(own.checkers),
+        pinned: names(own.pinned),
+        king_escapes: names(own.king_escapes),
+        legal_moves: own
+            .legal_moves
+            .into_iter()
+            .map(|mv| Move { uci: mv.uci, san: mv.san })
+            .collect(),
+    }
+}
+
 fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
     let (mut run, options) = (BoardResults::default(), request.board_options.unwrap_or_default());
-    if !options.columns.is_empty() {
+    if !options.columns.is_empty() || options.no_perft_hash {
         let error = Some(TaskError {
             code: ErrorCode::Unsupported.into(),
             message: "no such field".into(),
         });
         return EvaluateResponse { batch_index, batch_complete: true, error, ..Default::default() };
     }
-    for (index, board) in (0..).zip(&request.boards).filter(|_| options.include_fen) {
-        run.details.push(BoardDetail { index, fen: board.clone(), ..Default::default() });
+    for (index, board) in (0..)
+        .zip(&request.boards)
+        .filter(|_| options.include_fen || options.explain || options.perft_depth.is_some())
+    {
+        let game = chess::Game::read(board, &Default::default()).unwrap();
+        let fen = if options.include_fen { game.fen() } else { String::new() };
+        let explanation = options.explain.then(|| explanation(game.explain()));
+        let (report, perft_nodes) = (
+            game.report(),
+            options.perft_depth.map(|depth| game.perft(depth, Default::default()).unwrap()),
+        );
+        let draws = report.draws.iter().map(|draw| draw as i32 + 1).collect();
+        run.details.push(BoardDetail {
+            index,
+            fen,
+            explanation,
+            draws,
+            perft_nodes,
+            ..Default::default()
+        });
     }
     for report in chess::evaluate_all(&request.boards, &Default::default()).flatten() {
         run.verdicts.push(report.verdict as i32 + 1);
