@@ -32,7 +32,7 @@ pub(super) fn chunk_end(job: &Job, start: usize) -> usize {
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
     };
-    let mut boards = job.context.memory.portion(usual).min(job.batch.quick_boards() - start);
+    let mut boards = job.outbox.portion(usual).min(job.batch.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }

@@ -44,7 +44,7 @@ impl Replay {
         let (mut run, mut result) = (new_run(0), "ok");
         let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
         for Ply { number, game, played } in Game::plies(text, &questions.options)? {
-            if run.size() >= job.context.memory.portion(PART_BYTES) {
+            if run.size() >= job.outbox.portion(PART_BYTES) {
                 let plies = std::mem::replace(&mut run, new_run(number as usize));
                 *lock(&self.end) = Err(number as usize);
                 job.deliver(

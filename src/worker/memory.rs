@@ -47,11 +47,6 @@ impl Memory {
         max_streams.min(mib)
     }
 
-    /// How much of a call's work is answered at a time, where that is usually `most`.
-    pub fn portion(&self, most: usize) -> usize {
-        if self.traffic.is_tight() { most.div_ceil(16) } else { most }
-    }
-
     /// Half of the machine or the container, or what a hash table of this size needs.
     pub fn default_mib(table: usize) -> u32 {
         let for_table = (4 * table.div_ceil(MIB)).try_into().unwrap_or(u32::MAX);

@@ -78,6 +78,12 @@ impl Outbox {
         self.caller.shape == Shape::Unary
     }
 
+    /// How much of the call's work is answered at a time, where that is usually `most`. A unary call
+    /// holds all its answers in any case.
+    pub fn portion(&self, most: usize) -> usize {
+        if self.memory.traffic.is_tight() && !self.is_unary() { most.div_ceil(16) } else { most }
+    }
+
     pub fn open_batch(&self, weight: usize) {
         lock(&self.state).input_weight += weight;
     }
