@@ -176,7 +176,7 @@ impl Args {
         let (kernel, threads, version) = (config.kernel, config.threads, env!("CARGO_PKG_VERSION"));
         config.limits.max_connections = fit_open_files(config.limits.max_connections);
         let server = Server::new(config).map_err(Failure::usage)?;
-        // Programs wait for these words. Python clients of 0.1.0 enable them by this module's path.
+        // Programs wait for these words. Released Python clients enable them by this module's path.
         tracing::info!(%kernel, threads, version, "listening on {address}");
         if let Some((listener, address)) = metrics {
             tracing::info!("metrics at http://{address}/metrics");

@@ -55,7 +55,7 @@ impl Builder {
     }
 
     /// A stream with work outstanding and no message for this long is lost; 10 seconds by default. A
-    /// worker of 0.1.0, which may be silent while work is queued, gets six times as long.
+    /// worker that sends no progress while work is queued gets six times as long.
     pub fn silence_timeout(mut self, time: Duration) -> Self {
         self.policy.silence = time;
         self

@@ -45,7 +45,7 @@ pub(super) struct Member {
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
     pub threads: usize,
-    /// It sends progress while work is queued too, which one of 0.1.0 does not.
+    /// It sends progress while work is queued too, which the oldest workers do not.
     pub is_never_silent: bool,
 }
 

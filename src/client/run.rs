@@ -147,7 +147,7 @@ impl Run {
         BoardAnswer { verdict, side_to_move, legal_moves, detail, texts: &self.texts, row }
     }
 
-    /// A column out of the details that a worker of 0.1.0 gives instead.
+    /// A column out of the details that a worker with no columns gives instead.
     fn gather(&self, column: Column) -> String {
         let value = |detail: &proto::BoardDetail| {
             let blank = proto::Explanation::default();

@@ -31,7 +31,7 @@ pub(crate) struct Expected {
     pub in_details: bool,
 }
 
-/// The same questions for a worker of 0.1.0, which knows no columns, and has no hash table for perft.
+/// The same questions for a worker that knows no columns, and has no hash table for perft.
 #[derive(Clone, Debug)]
 pub(crate) struct OlderForm {
     settings: Vec<u8>,

@@ -196,7 +196,7 @@ impl proto::MateResult {
         (self.status() == proto::MateStatus::Found || self.mate_in > 0).then_some(self.mate_in)
     }
 
-    /// The length of any mate that is known. A worker of 0.1.0 gives only the shortest.
+    /// The length of any mate that is known. A worker that lacks `mate_within` gives only the shortest.
     pub(crate) fn proven_length(&self) -> Option<u32> {
         self.mate_within.or(self.shortest())
     }

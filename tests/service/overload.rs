@@ -171,7 +171,7 @@ fn p11_our_client_obeys_pushback() {
     }
 }
 
-/// The mock, like a worker of 0.1.0, sends no progress.
+/// The mock, like the oldest workers, sends no progress.
 #[test]
 fn p12_a_worker_that_is_slow_and_silent_is_still_usable() {
     let (address, _runtime) = mock::worker(|response| {

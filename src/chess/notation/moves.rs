@@ -171,7 +171,7 @@ fn read_bare(word: &str) -> Option<Token> {
         "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => {
             Token::Move(MoveText::Castle(Wing::Queen))
         }
-        // Clients of 0.1.0 write `moves` a second time where they add a column of them.
+        // The oldest clients write `moves` a second time where they add a column of them.
         "" | "moves" => return None,
         _ => read_normal(word)
             .map_or(Token::Unreadable, |normal| Token::Move(MoveText::Normal(normal))),

@@ -163,7 +163,7 @@ def _comments(rows: Rows) -> pa.Array:
 
 def _clock(rows: Rows) -> pa.Array:
     pattern = r"\[%clk\s+(?P<h>\d+):(?P<m>\d+):(?P<s>\d+(?:\.\d+)?)\s*\]"
-    found = pc.extract_regex(_comments(rows), pattern)
+    found = pc.extract_regex(pc.replace_substring(_comments(rows), ",", "."), pattern)
     hours, minutes, seconds = (pc.struct_field(found, part).cast(pa.float64()) for part in "hms")
     return pc.add(pc.multiply(pc.add(pc.multiply(hours, 60), minutes), 60), seconds)
 
@@ -186,7 +186,7 @@ def _mate_in(detail: pb.BoardDetail) -> int | None:
 
 
 def _mate_within(detail: pb.BoardDetail) -> int | None:
-    """A worker of 0.1.0 gives only the shortest."""
+    """A worker that lacks `mate_within` gives only the shortest."""
     return detail.mate.mate_within if detail.mate.HasField("mate_within") else _mate_in(detail)
 
 

@@ -71,7 +71,7 @@ class _Worker:
     doubted_until: float = 0.0
     # When it last sent us an answer or progress.
     heard: float = -math.inf
-    # It sends progress while work is queued too, which one of 0.1.0 does not.
+    # It sends progress while work is queued too, which the oldest workers do not.
     is_never_silent: bool = False
 
     def hear(self) -> None:

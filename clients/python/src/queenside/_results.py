@@ -101,7 +101,7 @@ def _words(words: Iterable[str]) -> str:
     return " ".join(words).strip()
 
 
-# A worker of 0.1.0 knows no columns, and gives these in each board's detail.
+# A worker that knows no columns gives these in each board's detail.
 IN_DETAILS: dict[int, Callable[[pb.BoardDetail], str]] = {
     pb.COLUMN_FEN: lambda d: d.fen,
     pb.COLUMN_MOVES: lambda d: _words(move.uci for move in d.explanation.legal_moves),
