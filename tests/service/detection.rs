@@ -89,6 +89,7 @@ fn the_header() {
         ["a.csv", "--n-column 2", "queens,4\nqueens,6\n", "2 4", ""],
         ["a.csv", "", "a,1. e5 e4\nmoves,FOOL\n", "illegal_move checkmate", ""],
         ["a.csv", "", "a,8/8/8/8 w\nb,CHECK\n", "malformed check", ""],
+        ["a.csv", "", "a,1. E4 E5\nb,FOOL\n", "malformed checkmate", ""],
         ["a.csv", "", "17,\n18,CHECK\n", "malformed check", ""],
     ]);
 }

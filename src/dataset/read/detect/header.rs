@@ -183,8 +183,8 @@ impl<'a> Head<'a> {
         };
         let is_full = record.filled().count() + 1 == record.cells.len() && record.cells.len() > 2;
         let has_faulty_task = record.cells.iter().enumerate().any(|(column, cell)| {
-            let is_move =
-                moves::words(cell).next().is_some_and(moves::is_move) && cell.contains(' ');
+            let is_move = cell.starts_with("1.")
+                || cell.contains(' ') && moves::words(cell).next().is_some_and(moves::is_move);
             (is_move || is_full && is_missing(cell))
                 && self.below(index, column).any(|other| self.is_task(other))
         });

@@ -6,10 +6,11 @@ use super::numbering::NumberedPly;
 use crate::chess::notation::moves::is_move;
 use crate::dataset::decode::decode;
 
-/// How far a `}` is looked for to balance an inner `{`, in bytes and in braces. They keep the scan
+/// How far a `}` is looked for to balance an inner `{`, in bytes, braces and depth. They keep the scan
 /// linear.
 const LONGEST_NEST: usize = 4096;
 const MOST_BRACES: usize = 32;
+const DEEPEST_NEST: usize = 4;
 
 pub(super) enum End {
     /// It is this long, with its `}`.
@@ -68,6 +69,8 @@ fn end_of_nest(
         open = if text[at - 1] == b'{' { open + 1 } else { open - 1 };
         if open == 0 {
             return Some(End::Closed(at));
+        } else if open > DEEPEST_NEST {
+            break;
         }
     }
     let length = first_close + 1;
