@@ -1,7 +1,8 @@
 //! One position's answer, as the batch asks for it.
 
 use super::searches::Findings;
-use crate::chess::{Column, Game, MoveStatus, PlayedMove, Report, write};
+use crate::chess::notation::write;
+use crate::chess::{Column, Game, MoveStatus, PlayedMove, Report};
 use crate::wire::{BoardRun, Questions, proto};
 
 pub(super) struct Judged {

@@ -7,9 +7,11 @@
 //!
 //! En passant and castling from Chess960 squares are left to the caller.
 
-use super::lanes::{Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST};
-use super::lanes::{king_zone, knight_attacks, pawn_attacks_down, pawn_attacks_up, without_first};
-use crate::chess::bitboard::Bitboard;
+use super::lanes::{
+    Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
+    pawn_attacks_down, pawn_attacks_up, without_first,
+};
+use crate::chess::Bitboard;
 use crate::simd::U64s;
 
 pub(super) struct Counted<V> {

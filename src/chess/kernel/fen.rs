@@ -1,10 +1,7 @@
 //! Reads an ordinary FEN: six fields or four, single spaces, and a clock under 100.
 
-use crate::chess::bitboard::Bitboard;
-use crate::chess::board::{Board, planes_of};
-use crate::chess::position::Position;
-use crate::chess::square::Square;
-use crate::chess::{Color, Piece};
+use crate::chess::position::board::{Board, planes_of};
+use crate::chess::{Bitboard, Color, Piece, Position, Square};
 use crate::simd::Simd;
 
 /// What a FEN says after its pieces.

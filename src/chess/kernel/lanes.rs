@@ -1,8 +1,6 @@
 //! Several boards at once, one in each lane of a vector.
 
-use crate::chess::Color;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::position::Position;
+use crate::chess::{Bitboard, Color, Position};
 use crate::simd::U64s;
 
 /// Positions that wait to be loaded into lanes. `N` is a multiple of eight.

@@ -6,11 +6,8 @@ use super::count::count;
 use super::lanes::Columns;
 use super::null_move::null_move;
 use crate::Kernel;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::movegen::{ChecksAndPins, MAX_MOVES, PieceMoves};
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::{Color, Role};
+use crate::chess::position::movegen::{ChecksAndPins, MAX_MOVES, PieceMoves};
+use crate::chess::{Bitboard, Color, Move, Position, Role};
 use crate::simd::{Routine, Simd, U64s};
 
 /// The most parents that are counted together.

@@ -18,8 +18,8 @@ mod screen;
 
 use std::ops::Range;
 
-use super::board::Board;
 use super::position::Position;
+use super::position::board::Board;
 use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};

@@ -8,8 +8,10 @@
 //! The boards are those after the pass, so `ours` is the side that replies.
 
 use super::count::count;
-use super::lanes::{Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST};
-use super::lanes::{king_zone, knight_attacks, pawn_attacks_up};
+use super::lanes::{
+    Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
+    pawn_attacks_up,
+};
 use crate::simd::U64s;
 
 pub(super) struct NullMove<V> {

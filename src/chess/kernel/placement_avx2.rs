@@ -11,7 +11,7 @@
 
 use std::arch::x86_64::*;
 
-use crate::chess::board::{Board, planes_of};
+use crate::chess::position::board::{Board, planes_of};
 use crate::chess::{Color, Piece, Role};
 
 /// The board, and where its text ends. `None` unless a space ends it within 64 bytes.

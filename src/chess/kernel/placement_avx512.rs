@@ -10,7 +10,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::chess::Piece;
-use crate::chess::board::{Board, planes_of};
+use crate::chess::position::board::{Board, planes_of};
 
 const ONES: i64 = 0x0101_0101_0101_0101;
 

@@ -4,7 +4,7 @@
 //! and where each letter goes. So a table gives the digits, and a byte shuffle that puts the letters
 //! between them. AVX2 spells four ranks at once.
 
-use crate::chess::board::{Board, planes_of};
+use crate::chess::position::board::{Board, planes_of};
 use crate::chess::{Color, Piece, Role};
 use crate::simd::{Routine, Simd};
 

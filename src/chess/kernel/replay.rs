@@ -8,11 +8,9 @@
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-use crate::chess::bitboard::Bitboard;
-use crate::chess::position::Position;
-use crate::chess::rules::{CoordMove, History, Played};
-use crate::chess::square::Square;
-use crate::chess::{Color, Piece, Role, attacks};
+use crate::chess::game::rules::{CoordMove, History, Played};
+use crate::chess::position::attacks;
+use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
 /// Plays the plain moves that start the text, each with a space after it, and returns their length.
 #[inline(always)]

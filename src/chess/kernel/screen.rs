@@ -1,9 +1,11 @@
 //! Picks out the boards that might be illegal, odd or drawn, so that the rest need no more checks.
 
 use super::count::Counted;
-use super::lanes::{Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST};
-use super::lanes::{king_zone, knight_attacks, pawn_attacks_down, without_first};
-use crate::chess::bitboard::Bitboard;
+use super::lanes::{
+    Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
+    pawn_attacks_down, without_first,
+};
+use crate::chess::Bitboard;
 use crate::simd::U64s;
 
 /// Zero in the lanes whose report is certain to hold no error, oddity or draw.

@@ -8,8 +8,7 @@ use std::pin::Pin;
 use super::dfpn::Dfpn;
 use super::last_move::{can_mate, mating_move};
 use super::table::View;
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
+use crate::chess::{Move, Position};
 use crate::search::pause;
 
 pub(super) struct Certifier<'a> {

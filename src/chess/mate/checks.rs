@@ -1,9 +1,7 @@
 //! The squares that a king can be checked from.
 
-use crate::chess::attacks;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::square::Square;
-use crate::chess::{Color, Role};
+use crate::chess::position::attacks;
+use crate::chess::{Bitboard, Color, Role, Square};
 
 /// For each kind of piece, the squares from which it attacks a given square.
 #[derive(Clone, Copy, Default)]

@@ -11,8 +11,7 @@
 use super::estimate::{Estimate, Numbers};
 use super::prospects::Prospects;
 use super::table::{Hash, View};
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
+use crate::chess::{Move, Position};
 use crate::search::pause;
 use crate::simd::with_bit_instructions;
 

@@ -6,13 +6,9 @@
 use std::ops::ControlFlow;
 
 use super::checks::CheckSquares;
-use crate::chess::Role;
-use crate::chess::attacks;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::movegen::ChecksAndPins;
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::square::Square;
+use crate::chess::position::attacks;
+use crate::chess::position::movegen::ChecksAndPins;
+use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// Whether the side to move can mate at once.
 pub(super) fn can_mate(position: &Position) -> bool {

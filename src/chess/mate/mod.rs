@@ -22,7 +22,7 @@ mod table;
 
 use std::sync::Arc;
 
-use super::buckets::Buckets;
+use super::hash_table::Buckets;
 use super::{Game, PlayedMove, Verdict};
 use crate::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};

@@ -3,11 +3,9 @@
 use arrayvec::ArrayVec;
 
 use super::checks::CheckSquares;
-use crate::chess::bitboard::Bitboard;
-use crate::chess::movegen::{MAX_MOVES, MoveList, PieceMoves};
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::{Role, attacks};
+use crate::chess::position::attacks;
+use crate::chess::position::movegen::{MAX_MOVES, MoveList, PieceMoves};
+use crate::chess::{Bitboard, Move, Position, Role};
 use crate::simd::with_bit_instructions;
 
 /// The attacker's moves: those that leave the fewest replies first.

@@ -6,11 +6,8 @@
 use super::estimate::Numbers;
 use super::last_move::can_mate;
 use super::order::{gain, log2, value};
-use crate::chess::bitboard::Bitboard;
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::square::Square;
-use crate::chess::{Role, attacks};
+use crate::chess::position::attacks;
+use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// What all the moves of one position share.
 pub(super) struct Prospects<'a> {

@@ -8,8 +8,7 @@ use std::pin::Pin;
 use super::last_move::{can_mate, is_mated};
 use super::order::{self, Defences, Stage};
 use super::table::View;
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
+use crate::chess::{Move, Position};
 use crate::search::pause;
 
 /// The countermove heuristic: a defence for each attacking move, by its role and target.

@@ -19,11 +19,9 @@ use super::solution::{self, Budget};
 use super::strategy::{Strategy, main_line};
 use super::table::{SearchId, View};
 use crate::Error;
-use crate::chess::NamedMove;
-use crate::chess::buckets::Buckets;
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::write::{self, CastlingStyle};
+use crate::chess::hash_table::Buckets;
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Move, NamedMove, Position};
 use crate::error::error;
 use crate::search::{Search, Strand, Units, lock, pause};
 

@@ -1,8 +1,7 @@
 //! The tree of a mate's variations, and its PGN movetext.
 
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
-use crate::chess::{Color, write};
+use crate::chess::notation::write;
+use crate::chess::{Color, Move, Position};
 use crate::search::pause;
 
 /// The most defences in a solution. Its text is then about a megabyte.

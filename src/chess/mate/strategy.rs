@@ -7,8 +7,7 @@ use super::last_move::mating_move;
 use super::order;
 use super::prover::Prover;
 use super::solution::{Budget, Variation};
-use crate::chess::moves::Move;
-use crate::chess::position::Position;
+use crate::chess::{Move, Position};
 
 /// How the attacker's moves are picked.
 pub(super) enum Strategy<'a, 'b> {

@@ -8,8 +8,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::estimate::Estimate;
-use crate::chess::buckets::{self, Bucket, Buckets, Kind, hash, holds};
-use crate::chess::position::Position;
+use crate::chess::Position;
+use crate::chess::hash_table::{self, Bucket, Buckets, Kind, hash, holds};
 
 /// What is proven about the shortest mate: it is over `none_within`, and at most `mate_within`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,17 +107,23 @@ impl<'a> View<'a> {
     }
 
     fn with_bucket(&self, key: &Key, access: impl FnOnce(&[[AtomicU64; 5]], &mut [Bounds; WAYS])) {
-        buckets::try_with(buckets::pick(self.bounds, hash(key)), Kind::Bounds, |body, header| {
-            let bytes = header.to_le_bytes();
-            let mut bounds = std::array::from_fn(|way| Bounds {
-                none_within: bytes[2 * way],
-                mate_within: bytes[2 * way + 1],
-            });
-            access(body.as_chunks().0, &mut bounds);
-            *header = bounds.iter().rev().fold(0, |header, bounds| {
-                header << 16 | u64::from(bounds.mate_within) << 8 | u64::from(bounds.none_within)
-            });
-        });
+        hash_table::try_with(
+            hash_table::pick(self.bounds, hash(key)),
+            Kind::Bounds,
+            |body, header| {
+                let bytes = header.to_le_bytes();
+                let mut bounds = std::array::from_fn(|way| Bounds {
+                    none_within: bytes[2 * way],
+                    mate_within: bytes[2 * way + 1],
+                });
+                access(body.as_chunks().0, &mut bounds);
+                *header = bounds.iter().rev().fold(0, |header, bounds| {
+                    header << 16
+                        | u64::from(bounds.mate_within) << 8
+                        | u64::from(bounds.none_within)
+                });
+            },
+        );
     }
 
     #[inline(always)]
@@ -130,7 +136,7 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn slots(&self, Hash(hash): Hash) -> &'a [[AtomicU64; 2]] {
         let (first, second) =
-            buckets::body(buckets::pick(self.estimates, hash)).as_chunks().0.split_at(4);
+            hash_table::body(hash_table::pick(self.estimates, hash)).as_chunks().0.split_at(4);
         if hash & 0x100 == 0 { first } else { second }
     }
 
@@ -150,7 +156,7 @@ impl<'a> View<'a> {
     }
 
     pub fn keep(&self, hash: Hash, estimate: Estimate) {
-        buckets::try_with(buckets::pick(self.estimates, hash.0), Kind::Estimates, |_, _| {
+        hash_table::try_with(hash_table::pick(self.estimates, hash.0), Kind::Estimates, |_, _| {
             // Replace this position, else another search's, else the one that took the least work.
             let worth = |slot: &&[AtomicU64; 2]| {
                 let tag = read(slot).0;

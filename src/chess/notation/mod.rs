@@ -11,6 +11,7 @@ mod piece_list;
 mod setup;
 pub(crate) mod signs;
 mod words;
+pub(crate) mod write;
 
 use super::{Color, Options, Size};
 use crate::Error;

@@ -4,8 +4,8 @@ use std::pin::Pin;
 
 use super::table::{Entry, Table};
 use crate::Kernel;
+use crate::chess::Position;
 use crate::chess::kernel::LeafCounter;
-use crate::chess::position::Position;
 use crate::search::pause;
 
 /// A count that has reached this stays at it, and stands for any that is too large.

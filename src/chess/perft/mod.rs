@@ -6,10 +6,10 @@ mod table;
 use std::sync::{Arc, Mutex};
 
 use super::NamedMove;
-use super::buckets::Buckets;
-use super::moves::Move;
+use super::hash_table::Buckets;
+use super::notation::write::{self, CastlingStyle};
 use super::position::Position;
-use super::write::{self, CastlingStyle};
+use super::types::moves::Move;
 use crate::error::error;
 use crate::search::{Search, Strand, lock, pause};
 use crate::{Effort, Error, Kernel};

@@ -7,10 +7,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::chess::bitboard::Bitboard;
-use crate::chess::buckets::{self, Bucket, Buckets, Kind};
-use crate::chess::position::Position;
-use crate::chess::square::Square;
+use crate::chess::hash_table::{self, Bucket, Buckets, Kind};
+use crate::chess::{Bitboard, Position, Square};
 
 /// A bucket has three entries, each four planes and a count. Its header has their depths, a byte
 /// each, and above those the search's number.
@@ -62,8 +60,9 @@ impl Table {
         let en_passant = position.en_passant.map_or(Bitboard::EMPTY, Square::bit);
         let planes = [a | rights, b | rights, c | rights, d | en_passant.0];
         let part = if depth == 2 { &self.shallow } else { &self.deep };
-        let hash = buckets::hash(&[planes[0] ^ u64::from(depth), planes[1], planes[2], planes[3]]);
-        let bucket = buckets::pick(&self.memory.all()[part.clone()], hash);
+        let hash =
+            hash_table::hash(&[planes[0] ^ u64::from(depth), planes[1], planes[2], planes[3]]);
+        let bucket = hash_table::pick(&self.memory.all()[part.clone()], hash);
         Entry { planes, depth: 2 * depth as u8 + position.turn as u8, search: self.search, bucket }
     }
 }
@@ -81,7 +80,7 @@ impl Entry<'_> {
         let mut count = None;
         self.with_bucket(|slots, depths| {
             let is_it = |&way: &usize| {
-                depths[way] == self.depth && buckets::holds(&slots[way], &self.planes)
+                depths[way] == self.depth && hash_table::holds(&slots[way], &self.planes)
             };
             count = (0..WAYS).find(is_it).map(|way| slots[way][4].load(Relaxed));
         });
@@ -106,7 +105,7 @@ impl Entry<'_> {
 
     #[inline(always)]
     fn with_bucket(&self, access: impl FnOnce(&[[AtomicU64; 5]], &mut [u8; WAYS])) {
-        buckets::try_with(self.bucket, Kind::Counts, |body, header| {
+        hash_table::try_with(self.bucket, Kind::Counts, |body, header| {
             let is_ours = *header >> SEARCH_SHIFT == self.search;
             let [a, b, c, ..] = if is_ours { header.to_le_bytes() } else { [0; 8] };
             let mut depths = [a, b, c];

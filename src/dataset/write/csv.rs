@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::encoder::{RowEncoder, TextFormat};
 use super::layout::{Layout, Slot, Values};
 use super::value::{QUOTED_JSON, Value};
-use crate::chess::write;
+use crate::chess::notation::write;
 use crate::dataset::answer::Answer;
 use crate::dataset::cells::Cell;
 use crate::dataset::chunk::Chunk;

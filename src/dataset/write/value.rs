@@ -1,6 +1,6 @@
 //! One value of an output, before any format has spelled it.
 
-use crate::chess::write;
+use crate::chess::notation::write;
 use crate::dataset::cells::Cell;
 use crate::dataset::escape::put_word;
 

@@ -1,10 +1,9 @@
 //! Why a verdict is what it is.
 
-use super::grid::Grid;
-use super::movegen::ChecksAndPins;
-use super::position::Position;
-use super::rules::Rules;
-use super::{Coord, NamedMove, Piece, Role};
+use crate::chess::game::rules::Rules;
+use crate::chess::game::rules::grid::Grid;
+use crate::chess::position::movegen::ChecksAndPins;
+use crate::chess::{Coord, NamedMove, Piece, Position, Role};
 
 /// Why a verdict is what it is. Squares are in order, from a1 up each file.
 #[derive(Clone, Debug, PartialEq, Eq)]

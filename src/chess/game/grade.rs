@@ -1,22 +1,19 @@
 //! A move that was made in a game, or that someone claims: its names, and what it leads to.
 
-use super::game::{Game, Variant};
-use super::moves::Move;
-use super::notation::moves::{self, Refusal, Token};
-use super::position::Position;
 use super::rules::{CoordMove, Rules};
-use super::square::Square;
-use super::write::{self, CastlingStyle};
-use super::{Role, Size, Verdict};
+use super::{Game, Variant};
+use crate::chess::notation::moves::{self, Refusal, Token};
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Move, Position, Role, Size, Square, Verdict};
 use crate::error::{Error, error};
 use crate::spelling::spell_by_name;
 
 /// A legal move with the position that it is made in. It may be a pass in a game that has them.
 #[derive(Clone, Debug)]
 pub struct PlayedMove {
-    pub(super) before: Game,
+    pub(crate) before: Game,
     /// `None` for a pass.
-    pub(super) mv: Option<CoordMove>,
+    pub(crate) mv: Option<CoordMove>,
 }
 
 /// What a claimed move turns out to be.
@@ -149,7 +146,7 @@ impl PlayedMove {
     }
 
     /// The position after the move, for a mate search. `None` after a pass, which starts no mate.
-    pub(super) fn after(&self) -> Result<Option<(Position, CastlingStyle)>, Error> {
+    pub(crate) fn after(&self) -> Result<Option<(Position, CastlingStyle)>, Error> {
         let Variant::Standard(state, style) = &self.before.0 else {
             return Err(error!(Unsupported, "a mate search needs an {} board", Size::STANDARD));
         };

@@ -2,10 +2,9 @@
 
 use arrayvec::ArrayVec;
 
-use super::Role;
+use super::Position;
 use super::movegen::PieceMoves;
-use super::moves::Move;
-use super::position::Position;
+use crate::chess::{Move, Role};
 use crate::simd::with_bit_instructions;
 
 /// A side has at most 63 pieces, and two of them may capture en passant.
@@ -116,7 +115,7 @@ impl std::fmt::Debug for LegalMoves {
 }
 
 #[inline]
-pub(super) fn count(position: &Position) -> usize {
+pub(crate) fn count(position: &Position) -> usize {
     with_bit_instructions(
         #[inline(always)]
         || position.count_moves_inline(),

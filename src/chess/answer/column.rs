@@ -1,6 +1,7 @@
 //! The facts about a position, or about a move from it, that can be had as a column of text.
 
-use super::report::{Flag, flag, sealed};
+use crate::chess::Flag;
+use crate::chess::types::report::{flag, sealed};
 use crate::spelling::spell_by_name;
 
 flag! {
@@ -14,7 +15,7 @@ flag! {
         Moves = "moves",
         /// The same moves in SAN.
         MovesSan = "moves_san",
-        /// See [`Game::move_ids`](super::Game::move_ids).
+        /// See [`Game::move_ids`](crate::chess::Game::move_ids).
         MoveIds = "move_ids",
         /// The squares of the pieces that give check.
         Checkers = "checkers",
@@ -28,7 +29,7 @@ flag! {
         Played = "played",
         /// That move in SAN. A pass is `--`.
         PlayedSan = "played_san",
-        /// The [`MoveStatus`](super::MoveStatus) of a graded move.
+        /// The [`MoveStatus`](crate::chess::MoveStatus) of a graded move.
         PlayedStatus = "played_status",
         /// The verdict after the move.
         PlayedVerdict = "played_verdict",

@@ -5,15 +5,15 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use super::square::Square;
-use super::{Piece, Role};
 use crate::Error;
+use crate::chess::{Piece, Role};
 use crate::error::{Quoted, error};
 use crate::spelling::serde_as_text;
 
 /// A move on the 8 by 8 board. Written as UCI, and equal to any move that is written the same.
 ///
 /// Castling is `e1g1` where king and rook start on their usual squares, and in the other cases of
-/// Chess960 the king taking its rook. A [`Position`](super::Position) takes either form.
+/// Chess960 the king taking its rook. A [`Position`](crate::chess::Position) takes either form.
 #[derive(Clone, Copy)]
 #[repr(align(4))]
 pub struct Move {
@@ -104,7 +104,7 @@ impl fmt::Debug for Move {
     }
 }
 
-/// Reads UCI. SAN needs a position: see [`Position::parse_move`](super::Position::parse_move).
+/// Reads UCI. SAN needs a position: see [`Position::parse_move`](crate::chess::Position::parse_move).
 impl FromStr for Move {
     type Err = Error;
 

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
-use super::Color;
 use super::square::Square;
+use crate::chess::Color;
 
 /// A set of squares, as a bit for each [index](Square::index). It iterates from a1 to h8.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

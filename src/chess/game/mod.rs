@@ -1,16 +1,22 @@
 //! A board that was read, and the questions that it answers.
 
+pub(crate) mod grade;
+pub(crate) mod history;
+pub(crate) mod move_reader;
+pub(crate) mod plies;
+pub(crate) mod rules;
+
 use std::sync::Arc;
 
-use super::buckets::Buckets;
-use super::grid::Grid;
+use super::hash_table::Buckets;
+use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
-use super::state::GameState;
-use super::write::{self, CastlingStyle};
 use super::{Explanation, NamedMove, Options, Report, Size, notation};
 use crate::error::error;
 use crate::{Effort, Error, Kernel};
+use history::GameState;
+use rules::grid::Grid;
 
 /// A board that was read, after the moves that its text ends in.
 ///

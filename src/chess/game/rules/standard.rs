@@ -1,18 +1,16 @@
 //! The laws on the 8 by 8 board, as a game needs them.
 
-use super::attacks;
-use super::bitboard::Bitboard;
-use super::board::Board;
 use super::census::{Army, Census};
-use super::kernel::{replay, replay_one};
-use super::legal_moves;
-use super::moves::{Move, castled_squares};
-use super::notation::moves::{MoveText, Refusal, Wing};
-use super::notation::{CastlingClaim, Pieces, RookClaim, Setup};
-use super::position::Position;
-use super::rules::{Checkers, CoordMove, History, Played, Rules};
-use super::square::Square;
-use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use super::{Checkers, CoordMove, History, Played, Rules};
+use crate::chess::kernel::{replay, replay_one};
+use crate::chess::notation::moves::{MoveText, Refusal, Wing};
+use crate::chess::notation::{CastlingClaim, Pieces, RookClaim, Setup};
+use crate::chess::position::board::Board;
+use crate::chess::position::{attacks, legal_moves};
+use crate::chess::types::moves::castled_squares;
+use crate::chess::{
+    Bitboard, Color, Coord, Flags, Move, Oddity, Piece, Position, Role, Size, Square,
+};
 use crate::simd::with_bit_instructions;
 
 impl Rules for Position {

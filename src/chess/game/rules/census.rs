@@ -1,6 +1,6 @@
 //! The rules that depend only on how many pieces of each kind there are.
 
-use super::{Color, Role};
+use crate::chess::{Color, Role};
 
 /// The pieces of one side, counted.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,12 +2,14 @@
 //!
 //! It walks an array of squares, so the 8 by 8 code pays nothing for it.
 
-use super::attacks::{DIAGONAL_STEPS, KING_STEPS, KNIGHT_STEPS, STRAIGHT_STEPS, Step};
 use super::census::Census;
-use super::notation::Setup;
-use super::notation::moves::{MoveText, Refusal};
-use super::rules::{Checkers, CoordMove, Played, Rules};
-use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use super::{Checkers, CoordMove, Played, Rules};
+use crate::chess::notation::Setup;
+use crate::chess::notation::moves::{MoveText, Refusal};
+use crate::chess::position::attacks::{
+    DIAGONAL_STEPS, KING_STEPS, KNIGHT_STEPS, STRAIGHT_STEPS, Step,
+};
+use crate::chess::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Grid {

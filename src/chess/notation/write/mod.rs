@@ -1,16 +1,12 @@
 //! Writes positions as FEN, and moves as UCI and SAN. Each function appends ASCII to a buffer.
 
-use super::attacks;
-use super::bitboard::Bitboard;
-use super::grid::Grid;
-use super::kernel::WriteRanks;
-use super::moves::Move;
-use super::notation::Clocks;
-use super::position::Position;
-use super::rules::{CoordMove, Rules};
-use super::square::Square;
-use super::{Color, Coord, NamedMove, Options, Piece, Role};
+use super::Clocks;
 use crate::Kernel;
+use crate::chess::game::rules::grid::Grid;
+use crate::chess::game::rules::{CoordMove, Rules};
+use crate::chess::kernel::WriteRanks;
+use crate::chess::position::{Position, attacks};
+use crate::chess::{Bitboard, Color, Coord, Move, NamedMove, Options, Piece, Role, Square};
 
 /// How castling is written. Each style reads back the same under the options that led to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +37,11 @@ pub(crate) fn to_string(write: impl FnOnce(&mut Vec<u8>)) -> String {
 }
 
 #[inline(always)]
-pub(super) fn square(square: Square) -> [u8; 2] {
+pub(crate) fn square(square: Square) -> [u8; 2] {
     [b'a' + square.file() as u8, b'1' + square.rank() as u8]
 }
 
-pub(super) fn coord(coord: Coord, out: &mut Vec<u8>) {
+pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
     out.push(coord.file_letter() as u8);
     number(coord.rank() as u32 + 1, out);
 }
@@ -77,7 +73,7 @@ pub(crate) fn epd(position: &Position, style: CastlingStyle, kernel: Kernel, out
     }
 }
 
-pub(super) fn grid_epd(grid: &Grid, out: &mut Vec<u8>) {
+pub(crate) fn grid_epd(grid: &Grid, out: &mut Vec<u8>) {
     let size = grid.size();
     for rank in (0..size.ranks()).rev() {
         let pieces: Vec<_> =
@@ -134,13 +130,13 @@ fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
     out.extend((out.len() == start).then_some(b'-'));
 }
 
-pub(super) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
+pub(crate) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
     coord(mv.from, out);
     coord(mv.to, out);
     out.extend(mv.promotion.map(|role| role.letter().to_ascii_lowercase() as u8));
 }
 
-pub(super) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
+pub(crate) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
     let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
     out.extend_from_slice([square(mv.from), square(to)].as_flattened());
     out.extend(mv.promotion().map(|role| role.letter().to_ascii_lowercase() as u8));

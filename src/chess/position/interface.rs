@@ -3,17 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::bitboard::Bitboard;
-use super::game::Game;
+use super::Position;
 use super::movegen::ChecksAndPins;
-use super::moves::Move;
-use super::notation::Clocks;
-use super::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
-use super::position::Position;
-use super::rules::Rules;
-use super::write::{self, CastlingStyle};
-use super::{Options, Role, Verdict};
 use crate::Error;
+use crate::chess::game::rules::Rules;
+use crate::chess::notation::Clocks;
+use crate::chess::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Bitboard, Game, Move, Options, Role, Verdict};
 use crate::spelling::serde_as_text;
 
 /// Moves and verdicts.

@@ -1,11 +1,15 @@
 //! What a game needs from a position, so that one game serves boards of every size.
 
+pub(crate) mod census;
+pub(crate) mod grid;
+pub(crate) mod standard;
+
 use arrayvec::ArrayVec;
 
-use super::census::Census;
-use super::notation::Setup;
-use super::notation::moves::{MoveText, Refusal};
-use super::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use crate::chess::notation::Setup;
+use crate::chess::notation::moves::{MoveText, Refusal};
+use crate::chess::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use census::Census;
 
 /// A legal move, in both notations.
 #[derive(Clone, Debug, PartialEq, Eq)]

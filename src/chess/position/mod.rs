@@ -1,13 +1,18 @@
 //! A position on the 8 by 8 board, and how a move changes it.
 
+pub(super) mod attacks;
+pub(super) mod board;
+pub(super) mod interface;
+pub(super) mod legal_moves;
+pub(super) mod movegen;
+
 use std::hash::{Hash, Hasher};
 
-use super::attacks;
-use super::bitboard::Bitboard;
-use super::board::Board;
-use super::moves::{Move, castled_squares};
-use super::square::Square;
+use super::types::bitboard::Bitboard;
+use super::types::moves::{Move, castled_squares};
+use super::types::square::Square;
 use super::{Color, Piece, Role};
+use board::Board;
 
 /// A position on the 8 by 8 board. Written as FEN, and read from any notation.
 ///

@@ -1,13 +1,12 @@
 //! Every position of a game, from one replay.
 
-use super::game::{Game, Variant};
-use super::grid::Grid;
-use super::played::PlayedMove;
-use super::position::Position;
-use super::state::Stepper;
-use super::write::CastlingStyle;
-use super::{Options, Size, notation};
+use super::grade::PlayedMove;
+use super::history::Stepper;
+use super::rules::grid::Grid;
+use super::{Game, Variant};
 use crate::Error;
+use crate::chess::notation::write::CastlingStyle;
+use crate::chess::{Options, Position, Size, notation};
 
 /// One position of a game.
 #[derive(Clone, Debug)]

@@ -2,16 +2,16 @@
 
 use std::cell::OnceCell;
 
-use super::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
 use super::rules::{CoordMove, Played, Rules};
-use super::{Coord, Role};
 use crate::Error;
+use crate::chess::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use crate::chess::{Coord, Role};
 
 /// A pass has no move.
 type Ply<P> = Played<P, Option<CoordMove>>;
 
 #[derive(Debug)]
-pub(super) struct MoveReader<'a> {
+pub(crate) struct MoveReader<'a> {
     all: &'a str,
     rest: &'a str,
     has_bare_pawn_move: OnceCell<bool>,

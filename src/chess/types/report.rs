@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::Color;
+use crate::chess::Color;
 use crate::spelling::spell_by_name;
 
 /// The state of the side to move.
@@ -65,7 +65,7 @@ pub trait Flag: Copy + 'static + sealed::Sealed {
     fn name(self) -> &'static str;
 }
 
-pub(super) mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {
         fn bit(self) -> u16;
     }
@@ -97,7 +97,7 @@ macro_rules! flag {
     };
 }
 
-pub(super) use flag;
+pub(crate) use flag;
 
 flag! {
     /// A draw rule that holds.

@@ -3,12 +3,9 @@
 //! Nothing is sorted. Names sort file by file, which is the order of a bitboard that is flipped about
 //! its diagonal. SAN looks for a check or a rival piece only where a mask says that there may be one.
 
-use super::bitboard::Bitboard;
-use super::moves::Move;
-use super::position::Position;
-use super::square::Square;
-use super::write::{self, CastlingStyle};
-use super::{Piece, Role, attacks};
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::position::attacks;
+use crate::chess::{Bitboard, Move, Piece, Position, Role, Square};
 
 /// By a square's place in a flipped bitboard. The last is for a bitboard that has run out.
 static FLIPPED_NAMES: [[u8; 2]; 65] = {
@@ -43,7 +40,7 @@ fn end_list(out: &mut Vec<u8>, start: usize) {
     out.truncate(start.max(out.len().saturating_sub(1)));
 }
 
-pub(super) fn squares(squares: Bitboard, out: &mut Vec<u8>) {
+pub(crate) fn squares(squares: Bitboard, out: &mut Vec<u8>) {
     let start = out.len();
     for square in by_name(squares) {
         let [file, rank] = write::square(square);
@@ -52,7 +49,7 @@ pub(super) fn squares(squares: Bitboard, out: &mut Vec<u8>) {
     end_list(out, start);
 }
 
-pub(super) fn attacks(position: &Position, out: &mut Vec<u8>) {
+pub(crate) fn attacks(position: &Position, out: &mut Vec<u8>) {
     for from in position.occupied() {
         let [file, rank] = write::square(from);
         out.extend_from_slice(&[file, rank, b':']);
@@ -62,7 +59,7 @@ pub(super) fn attacks(position: &Position, out: &mut Vec<u8>) {
 }
 
 /// The legal moves, by the squares of their UCI names.
-pub(super) struct MoveTable<'a> {
+pub(crate) struct MoveTable<'a> {
     position: &'a Position,
     origins: Bitboard,
     targets: [Bitboard; 64],

@@ -1,7 +1,7 @@
 //! How boards are read.
 
-use super::{Color, Size};
 use crate::Kernel;
+use crate::chess::{Color, Size};
 
 /// How boards are read. Start from `Options::default()` and set the fields that you need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

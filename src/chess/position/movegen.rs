@@ -5,12 +5,9 @@ use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
 
-use super::Role;
-use super::attacks;
-use super::bitboard::Bitboard;
-use super::moves::{Move, castled_squares};
-use super::position::Position;
-use super::square::Square;
+use super::{Position, attacks};
+use crate::chess::types::moves::castled_squares;
+use crate::chess::{Bitboard, Move, Role, Square};
 
 /// Room for any board. A piece has at most 27 moves and a square is reached in at most 16 ways,
 /// which allows 643 moves; promotions add at most 72.

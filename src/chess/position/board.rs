@@ -1,9 +1,7 @@
 //! Where the pieces stand on the 8 by 8 board.
 
 use super::attacks;
-use super::bitboard::Bitboard;
-use super::square::Square;
-use super::{Color, Piece, Role};
+use crate::chess::{Bitboard, Color, Piece, Role, Square};
 
 /// A quad-bitboard: four bits a square, in four planes. That is 32 bytes, or one AVX2 vector.
 ///

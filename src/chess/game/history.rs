@@ -1,11 +1,11 @@
 //! A position with its history: from what a text states, through its moves, to the report.
 
-use super::census::Census;
 use super::move_reader::MoveReader;
-use super::notation::{Clocks, Setup};
+use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
-use super::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::Error;
+use crate::chess::notation::{Clocks, Setup};
+use crate::chess::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::error::error;
 
 /// A valid position, and what the moves that led to it left behind.
@@ -69,7 +69,7 @@ impl<P: Rules> GameState<P> {
 
     fn check_strictly(&self, strict: bool) -> Result<(), Error> {
         if strict && !self.oddities.is_empty() {
-            let names: Vec<_> = self.oddities.iter().map(super::Flag::name).collect();
+            let names: Vec<_> = self.oddities.iter().map(crate::chess::Flag::name).collect();
             return Err(error!(
                 IllegalPosition,
                 "no game reaches this position: {}",
@@ -146,7 +146,7 @@ impl<P: Rules> GameState<P> {
 
 /// Plays a game one move at a time. Each state is the one that the moves so far would give.
 #[derive(Debug)]
-pub(super) struct Stepper<'a, P> {
+pub(crate) struct Stepper<'a, P> {
     pub state: GameState<P>,
     census: Census,
     text: MoveReader<'a>,

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Color, Coord, Size};
 use crate::Error;
+use crate::chess::{Color, Coord, Size};
 use crate::error::error;
 use crate::spelling::serde_as_text;
 
 /// A square of the 8 by 8 board. Written as `e4`, and ordered from a1 along each rank.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Square(pub(super) u8);
+pub struct Square(pub(crate) u8);
 
 macro_rules! named_squares {
     ($($name:ident)*) => {

@@ -1,13 +1,12 @@
 //! Verdicts from text: the kernel for ordinary FENs, and the careful reader for the rest.
 
-use super::game::Variant;
-use super::kernel::{Reports, Verdicts};
-use super::notation::Clocks;
-use super::position::Position;
-use super::state::GameState;
-use super::write::{self, CastlingStyle};
-use super::{Column, Game, Options, Report, Size};
 use crate::Error;
+use crate::chess::game::Variant;
+use crate::chess::game::history::GameState;
+use crate::chess::kernel::{Reports, Verdicts};
+use crate::chess::notation::Clocks;
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Column, Game, Options, Position, Report, Size};
 
 const BLOCK: usize = 64;
 

@@ -4,9 +4,7 @@
 //! squares of the line into an index, and the table holds the answer for all parallel lines at once.
 //! So the tables take 8 KiB and stay in the first-level cache.
 
-use super::bitboard::Bitboard;
-use super::square::Square;
-use super::{Color, Piece, Role};
+use crate::chess::{Bitboard, Color, Piece, Role, Square};
 
 /// A move of some files and ranks.
 pub(crate) type Step = (i8, i8);

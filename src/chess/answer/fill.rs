@@ -1,14 +1,13 @@
 //! A game's position as the text of a column.
 
 use super::column::Column;
-use super::game::{Game, Variant};
-use super::grid::Grid;
 use super::lists::{self, MoveTable};
-use super::movegen::ChecksAndPins;
-use super::position::Position;
-use super::rules::Rules;
-use super::write::{self, CastlingStyle};
-use super::{Bitboard, Coord, Role};
+use crate::chess::game::Variant;
+use crate::chess::game::rules::Rules;
+use crate::chess::game::rules::grid::Grid;
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::position::movegen::ChecksAndPins;
+use crate::chess::{Bitboard, Coord, Game, Position, Role};
 use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
