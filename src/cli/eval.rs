@@ -5,19 +5,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::board_args::BoardArgs;
-use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
+use super::flags::board_args::BoardArgs;
+use super::flags::connect::FleetArgs;
 use super::progress::Progress;
 use super::summary::summary;
-use crate::ErrorKind;
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
 use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
 };
-use crate::human;
+use crate::{ErrorKind, human};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

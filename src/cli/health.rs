@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use super::connect::{self, AccessArgs};
 use super::exit::{self, Exit, Failure};
+use super::flags::connect::{self, AccessArgs};
 use crate::client::describe;
 use crate::human;
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use clap::builder::ArgPredicate::IsPresent;
 use clap::value_parser;
 
-use super::connect::{self, WorkerArgs};
 use super::exit::{self, Exit, Failure};
+use super::flags::connect::{self, WorkerArgs};
 use super::progress::Progress;
 use crate::chess::{Column, MateQuery};
 use crate::client::{ClientError, Questions, describe};

@@ -1,19 +1,16 @@
 //! The command line, with one module for each command. It is not part of the library's interface.
 
-mod board_args;
-mod connect;
 mod eval;
 mod exit;
+mod flags;
 mod health;
 mod load;
 mod process;
 mod progress;
 mod queens;
-mod secrets;
 mod serve;
 mod show;
 mod summary;
-mod values;
 
 use std::process::ExitCode;
 

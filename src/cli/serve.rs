@@ -9,7 +9,7 @@ use clap::value_parser;
 use tokio::net::TcpListener;
 
 use super::exit::{Exit, Failure};
-use super::{connect, secrets};
+use super::flags::{connect, secrets};
 use crate::chess::{mate, perft};
 use crate::search::HASH_MIB;
 use crate::server::{Access, Config, Limits, Memory, OTHER_FILES, Server};

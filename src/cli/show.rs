@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::board_args::BoardArgs;
-use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
+use super::flags::board_args::BoardArgs;
+use super::flags::connect::FleetArgs;
 use super::progress::Progress;
 use crate::chess::MateQuery;
 use crate::client::Questions;

@@ -3,25 +3,17 @@
 //! `read` cuts the inputs into chunks of rows, each with the batches that will answer it. `write`
 //! encodes answered chunks, driven by one table of columns. `pipeline` joins the two.
 
-mod answer;
-mod arrow;
-mod cells;
-mod chunk;
-mod claims;
-mod comment;
 mod decode;
 mod destination;
 mod error;
 mod escape;
 mod observer;
-mod parquet_type;
 mod pipeline;
 mod plan;
 mod pool;
 mod read;
 mod resume;
-mod source;
-mod stretch;
+mod rows;
 mod tally;
 mod verify;
 mod write;

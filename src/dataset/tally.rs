@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::Answer;
-use super::stretch::Stretch;
+use super::rows::answer::Answer;
+use super::rows::ordinary::Stretch;
 use super::verify::Finding;
 use crate::chess::{Column, Verdict};
 

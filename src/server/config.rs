@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use super::access::Access;
 use crate::Kernel;
-use crate::search::HASH_MIB;
-use crate::search::every_core;
+use crate::search::{HASH_MIB, every_core};
 use crate::wire::Limits;
 use crate::worker::TraceParent;
 

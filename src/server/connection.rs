@@ -17,8 +17,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
+use super::grpc::routes;
 use super::link::{Link, Standing};
-use super::routes;
 use super::shared::{LINGER, Shared};
 use crate::wire::FRAME_BYTES;
 use crate::worker::Refusal;

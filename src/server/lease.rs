@@ -6,7 +6,7 @@ use bytes::Bytes;
 use tokio::sync::OwnedSemaphorePermit;
 use tonic::Status;
 
-use super::responses;
+use super::grpc::responses;
 use super::shared::Shared;
 use crate::worker::{Refusal, Reservation};
 

@@ -14,19 +14,12 @@
 //! It emits `tracing` spans, and installs no subscriber, signal handler or panic hook.
 
 mod access;
-mod call;
 mod config;
 mod connection;
-mod deadline;
-mod health;
-mod inflate;
+mod grpc;
 mod lease;
 mod link;
 mod metrics_page;
-mod reflection;
-mod requests;
-mod responses;
-mod routes;
 mod shared;
 #[cfg(all(test, feature = "client"))]
 mod tests;
@@ -50,6 +43,7 @@ pub use crate::worker::TraceParent;
 use crate::worker::{Settings, Worker};
 pub use access::Access;
 pub use config::Config;
+use grpc::{inflate, routes};
 use link::{Link, Standing, TICK};
 use shared::{LINGER, Shared};
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use tracing::Span;
 
-use super::cache::Cache;
 use super::memory::Memory;
 use super::metrics::Metrics;
 use super::spans::{Rations, TraceId};
+use super::tasks::cache::Cache;
 use crate::chess::MateSolver;
 use crate::search::HASH_MIB;
 use crate::wire::Limits;

@@ -4,32 +4,14 @@
 //! takes responses from the call's outbox. Dropping the call cancels all its work. No CPU thread ever
 //! waits for a client: a call whose outbox is full is passed over until it is read.
 
-mod boards;
-mod cache;
 mod call;
-mod caller;
 mod context;
-mod games;
-mod gate;
-mod job;
-mod lane;
 mod machine;
 mod memory;
 mod metrics;
-mod outbox;
-mod pool;
-mod position;
-mod queens;
-mod question;
-mod quick;
-mod round_robin;
 mod schedule;
-mod searches;
-mod shallow;
-mod shared_search;
-mod slow;
-mod slow_call;
 mod spans;
+mod tasks;
 #[cfg(test)]
 mod tests;
 
@@ -40,22 +22,22 @@ use std::time::Instant;
 use tracing::field::Empty;
 
 use crate::Error;
-#[cfg(test)]
-pub(crate) use boards::POISON;
+pub(crate) use call::caller::Shape;
+use call::caller::{CallId, Caller};
+use call::outbox::Outbox;
+pub(crate) use call::outbox::Overflow;
 pub(crate) use call::{Call, Overloaded, PROGRESS_INTERVAL, Request, Responses};
-pub(crate) use caller::Shape;
-use caller::{CallId, Caller};
 use context::Context;
 pub(crate) use context::Settings;
 pub use context::TraceParent;
 pub(crate) use memory::{Memory, Reservation, SMALL};
 use metrics::Metrics;
 pub(crate) use metrics::Refusal;
-use outbox::Outbox;
-pub(crate) use outbox::Overflow;
-use pool::Pool;
 use schedule::Schedule;
+use schedule::pool::Pool;
 use spans::{Traced, rationed_span};
+#[cfg(test)]
+pub(crate) use tasks::boards::POISON;
 
 pub(crate) struct Worker {
     context: Arc<Context>,

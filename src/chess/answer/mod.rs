@@ -1,7 +1,7 @@
 //! What is asked about a board, and the forms that the answers take.
 
-pub(crate) mod column;
-pub(crate) mod evaluate;
-pub(crate) mod explain;
-pub(crate) mod fill;
-pub(crate) mod lists;
+pub(super) mod column;
+pub(super) mod evaluate;
+pub(super) mod explain;
+pub(super) mod fill;
+pub(super) mod lists;

@@ -1,10 +1,10 @@
 //! A board that was read, and the questions that it answers.
 
-pub(crate) mod grade;
-pub(crate) mod history;
-pub(crate) mod move_reader;
-pub(crate) mod plies;
-pub(crate) mod rules;
+pub(super) mod grade;
+pub(super) mod history;
+pub(super) mod move_reader;
+pub(super) mod plies;
+pub(super) mod rules;
 
 use std::sync::Arc;
 

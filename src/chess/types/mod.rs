@@ -1,9 +1,9 @@
 //! The small values that everything else is made of.
 
-pub(crate) mod bitboard;
-pub(crate) mod coord;
-pub(crate) mod moves;
-pub(crate) mod options;
-pub(crate) mod piece;
-pub(crate) mod report;
-pub(crate) mod square;
+pub(super) mod bitboard;
+pub(super) mod coord;
+pub(super) mod moves;
+pub(super) mod options;
+pub(super) mod piece;
+pub(super) mod report;
+pub(super) mod square;

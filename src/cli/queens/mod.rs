@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use super::connect::FleetArgs;
 use super::exit::{self, Exit, Failure};
+use super::flags::connect::FleetArgs;
 use super::progress::Progress;
 use crate::client::{ClientError, Ledger, Outlook, blocking};
 use crate::dataset::read_numbers;

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use crate::client::blocking::Client;
 use crate::client::{BoardAnswer, Reply, Ticket};
-use crate::dataset::answer::Answer;
-use crate::dataset::chunk::Chunk;
 use crate::dataset::error::DatasetError;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
-use crate::dataset::stretch::Stretch;
+use crate::dataset::rows::answer::Answer;
+use crate::dataset::rows::chunk::Chunk;
+use crate::dataset::rows::ordinary::Stretch;
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
 

@@ -12,13 +12,13 @@ mod writer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 
-use super::chunk::Chunk;
 use super::error::{DatasetError, file_error};
 use super::observer::Observer;
 use super::plan::{InputFormat, Plan};
 use super::pool::Pool;
 use super::read::{Chunker, Inputs, Recipe};
 use super::resume::{self, Journal, Mark};
+use super::rows::chunk::Chunk;
 use super::tally::Tally;
 use super::write::{Format, Held, Layout, Output, check_destinations};
 use crate::client::blocking::Client;

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
-use super::recipe::{Purpose, Recipe, Test};
+use super::batching::{Purpose, Recipe, Test};
 use super::rows::{Beside, Consumer, Rows, Subject, one_by_one};
 use crate::Error;
-use crate::dataset::cells::{Cell, Cells};
-use crate::dataset::chunk::{Check, Chunk, Place, Row, Task};
-use crate::dataset::claims::{self, Stated};
 use crate::dataset::decode::decode;
 use crate::dataset::observer::MAX_NOTES;
-use crate::dataset::source::{Framing, Source};
+use crate::dataset::rows::cells::{Cell, Cells};
+use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, Task};
+use crate::dataset::rows::source::{Framing, Source};
+use crate::dataset::verify::claims::{self, Stated};
 use crate::error::error;
 use crate::queens::read_n;
 use crate::wire::{BatchWriter, Limits, proto};

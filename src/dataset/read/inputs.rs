@@ -4,19 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::detect;
 use super::input::folders;
 use super::input::stream::{self, Content, Progress};
 use super::input::zip::{self, Member};
-use super::parquet;
 use super::records::Records;
 use super::rows::Consumer;
 use super::splitter::Recognised;
+use super::{detect, parquet};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::pool::Pool;
-use crate::dataset::source::Source;
+use crate::dataset::rows::source::Source;
 
 enum Reader {
     Records(Box<Records>),

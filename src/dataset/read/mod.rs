@@ -1,5 +1,6 @@
 //! Inputs to rows, with one module for each format.
 
+mod batching;
 mod chunker;
 mod csv;
 mod detect;
@@ -11,7 +12,6 @@ mod lines;
 mod looks;
 mod parquet;
 mod pgn;
-mod recipe;
 mod records;
 mod rows;
 mod splitter;
@@ -19,10 +19,10 @@ mod table;
 mod tasks;
 mod text;
 
+pub(super) use batching::Recipe;
 pub(super) use chunker::Chunker;
 pub(super) use inputs::Inputs;
 pub(crate) use parquet::is_decoding;
-pub(super) use recipe::Recipe;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use tasks::describe_rows;
 pub(crate) use tasks::{BoardText, read_boards, read_numbers};

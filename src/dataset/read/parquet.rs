@@ -21,10 +21,10 @@ use super::splitter::{Recognised, SAMPLE_RECORDS};
 use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
 use super::table::row::{Record, Table};
-use crate::dataset::cells::Cell;
-use crate::dataset::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};
 use crate::dataset::plan::{Hints, InputFormat};
-use crate::dataset::source::{Column, ColumnKind, Framing, Source};
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};
+use crate::dataset::rows::source::{Column, ColumnKind, Framing, Source};
 
 /// About how much of a file is decoded at a time.
 const BATCH_BYTES: i64 = 1 << 20;

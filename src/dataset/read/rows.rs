@@ -5,9 +5,9 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use crate::Error;
-use crate::dataset::cells::Cell;
-use crate::dataset::claims::Stated;
-use crate::dataset::source::Source;
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::source::Source;
+use crate::dataset::verify::claims::Stated;
 
 /// What a row asks.
 #[derive(Debug)]

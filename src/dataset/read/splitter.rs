@@ -2,7 +2,7 @@
 
 use super::lines;
 use super::rows::Rows;
-use crate::dataset::source::Source;
+use crate::dataset::rows::source::Source;
 
 /// How many records a format looks at. The number is fixed, so that the result does not depend on
 /// how much a read happens to bring.

@@ -6,7 +6,7 @@ use crate::client::Questions;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
-use crate::dataset::source::{self, ColumnKind};
+use crate::dataset::rows::source::{self, ColumnKind};
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {

@@ -6,10 +6,10 @@ use std::fmt::Write;
 use super::value::Value;
 use crate::chess::Column::*;
 use crate::chess::Flag;
-use crate::dataset::answer::Answer;
-use crate::dataset::cells::Cell;
-use crate::dataset::comment;
 use crate::dataset::plan::Plan;
+use crate::dataset::rows::answer::Answer;
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::comment;
 use crate::wire::{convert, proto};
 
 #[derive(Debug)]

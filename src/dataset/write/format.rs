@@ -6,22 +6,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow_array::RecordBatch;
 
-use super::batch::Batches;
-use super::compress::compress;
-use super::csv::Csv;
-use super::encoder::{RowEncoder, TextFormat};
-use super::fen::Fen;
-use super::footer::Footer;
-use super::json::Json;
 use super::layout::Layout;
-use super::original::Original;
-use super::table::{self, TableRow};
-use crate::dataset::answer::Answer;
-use crate::dataset::chunk::Chunk;
+use super::parquet::batch::Batches;
+use super::parquet::footer::Footer;
+use super::text::compress::compress;
+use super::text::csv::Csv;
+use super::text::encoder::{RowEncoder, TextFormat};
+use super::text::fen::Fen;
+use super::text::json::Json;
+use super::text::original::Original;
+use super::text::table::{self, TableRow};
 use crate::dataset::destination::{Compression, Destination, OutputFormat};
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::source::Framing;
-use crate::dataset::stretch::Stretch;
+use crate::dataset::rows::answer::Answer;
+use crate::dataset::rows::chunk::Chunk;
+use crate::dataset::rows::ordinary::Stretch;
+use crate::dataset::rows::source::Framing;
 
 pub(in crate::dataset) struct Format {
     pub is_original: bool,

@@ -7,11 +7,11 @@ use super::choice::{self, Chosen, Origin};
 use super::columns::{self, Shown, Type};
 use super::value::Value;
 use crate::client::Questions;
-use crate::dataset::answer::Answer;
-use crate::dataset::cells::Cell;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Plan;
-use crate::dataset::source::{self, ColumnKind, Source};
+use crate::dataset::rows::answer::Answer;
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::source::{self, ColumnKind, Source};
 use crate::error::Quoted;
 
 pub(in crate::dataset) struct Layout {

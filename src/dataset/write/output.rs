@@ -6,11 +6,11 @@ use std::io;
 
 use std::sync::Arc;
 
-use super::compress::compress;
 use super::format::{Content, Format, Kind, Part};
 use super::parquet::Segment;
 use super::sink::Sink;
-use super::table::Table;
+use super::text::compress::compress;
+use super::text::table::Table;
 use crate::dataset::destination::Destination;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::Observer;

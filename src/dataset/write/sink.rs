@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use tempfile::TempPath;
 
-use super::footer::Footer;
+use super::parquet::footer::Footer;
 use super::parquet::{Joiner, can_continue};
 use crate::dataset::destination::{Compression, Destination, journal_path, partial_path, resolve};
 use crate::dataset::resume::remove_journal;

@@ -1,8 +1,8 @@
 //! One value of an output, before any format has spelled it.
 
 use crate::chess::notation::write;
-use crate::dataset::cells::Cell;
 use crate::dataset::escape::put_word;
+use crate::dataset::rows::cells::Cell;
 
 /// Text of ours holds no character that any format would escape.
 #[derive(Clone, Copy, Debug)]

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::record::{Cells, Parsed, Parser};
 use super::skipper::CsvSkipper;
-use crate::dataset::cells::Cell;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::nested::Pick;
 use crate::dataset::read::table::row::{Record, Table};
+use crate::dataset::rows::cells::Cell;
 use crate::error::error;
 
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use crate::dataset::read::table::names::unique_names;
 use crate::dataset::read::table::nested::Candidate;
 use crate::dataset::read::table::row::Table;
 use crate::dataset::read::text;
-use crate::dataset::source::{Column, Source};
+use crate::dataset::rows::source::{Column, Source};
 use crate::human::counted;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {

@@ -1,7 +1,7 @@
 //! The flags about inputs that one input has no use for.
 
 use crate::dataset::plan::{Hints, InputFormat};
-use crate::dataset::source::Source;
+use crate::dataset::rows::source::Source;
 
 /// A warning for each.
 pub(crate) fn idle_flags(source: &Source, hints: &Hints) -> Vec<String> {

@@ -14,7 +14,7 @@ use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
 use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
 use crate::dataset::read::table::json_value::{Members, value_cell};
 use crate::dataset::read::table::nested::{Candidate, add_candidates};
-use crate::dataset::source::{Column, ColumnKind, Framing, Source};
+use crate::dataset::rows::source::{Column, ColumnKind, Framing, Source};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(crate) fn is_json(data: &[u8], size: Size) -> bool {

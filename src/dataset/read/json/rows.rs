@@ -8,7 +8,6 @@ use serde_json::value::RawValue;
 use super::layout::{Layout, Next, is_comment};
 use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
-use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
 use crate::dataset::escape::json_string;
 use crate::dataset::plan::Hints;
@@ -21,7 +20,8 @@ use crate::dataset::read::table::nested::{Pick, text_at};
 use crate::dataset::read::table::roles::Roles;
 use crate::dataset::read::table::row::{Record, Table};
 use crate::dataset::read::text::rows::finish_board_or_game;
-use crate::dataset::source::Column;
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::source::Column;
 use crate::error::{Quoted, error};
 use crate::{Error, ErrorKind};
 

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use crate::Error;
 use crate::dataset::read::limits::MAX_NESTING;
-use crate::dataset::source::ColumnKind;
+use crate::dataset::rows::source::ColumnKind;
 use crate::error::error;
 
 /// Each byte outside the strings, with its place and the depth of brackets after it.

@@ -10,10 +10,10 @@ use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::signs::result_length;
-use crate::dataset::comment::END;
 use crate::dataset::decode::decode;
 use crate::dataset::read::limits::MAX_NESTING;
 use crate::dataset::read::lines::count_line_ends;
+use crate::dataset::rows::comment::END;
 use crate::error::{Quoted, error};
 
 /// Each tag may be compared with all before it.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::json_value::{Members, value_cell};
-use crate::dataset::cells::Cell;
 use crate::dataset::read::limits::{MAX_COLUMNS, MAX_NESTING};
 use crate::dataset::read::lines::trim;
+use crate::dataset::rows::cells::Cell;
 
 /// A column, or a path inside one, with its values in the first few rows.
 #[derive(Debug)]

@@ -9,12 +9,12 @@ use super::roles::{Role, Roles};
 use crate::Error;
 use crate::chess::Size;
 use crate::chess::notation::moves;
-use crate::dataset::cells::Cell;
-use crate::dataset::claims::{Puzzle, Stated, mate_length};
 use crate::dataset::plan::Play;
 use crate::dataset::read::pgn::variant::{is_chess960, is_known_variant};
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{Beside, Rows, Subject};
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
 
 /// One row of a table, in whatever format.

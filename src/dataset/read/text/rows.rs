@@ -7,7 +7,6 @@ use super::line_kind::{
 };
 use crate::chess::Size;
 use crate::chess::notation::frame;
-use crate::dataset::cells::Cell;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
@@ -18,7 +17,8 @@ use crate::dataset::read::rows::{Beside, Rows, Subject};
 use crate::dataset::read::splitter::{
     LineSkipper, Recognised, Skipped, Skipper, Splitter, Step, Window,
 };
-use crate::dataset::source::{Column, Source};
+use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::source::{Column, Source};
 use crate::error::error;
 
 #[derive(Clone)]

@@ -1,0 +1,174 @@
+//! The flags that every client has, and the worker that it embeds where it is given no server.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+
+use super::secrets;
+use crate::cli::exit::Failure;
+use crate::cli::progress::Progress;
+use crate::client::{Client, Credentials, Remote, blocking};
+use crate::search::HASH_MIB;
+use crate::server::{Config, Limits, Server};
+use crate::telemetry::{self, Installed, LogFormat};
+use crate::{Kernel, human};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+pub(crate) struct AccessArgs {
+    /// Send the bearer token that this file holds
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Use TLS, and trust the authority in this PEM file
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+    /// Show this client certificate (PEM)
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The private key of --tls-cert (PEM)
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+}
+
+impl AccessArgs {
+    pub fn remotes(&self, addresses: &[String], runtime: &Runtime) -> Result<Vec<Remote>, Failure> {
+        let mut credentials = Credentials::default();
+        if let Some(path) = &self.token_file {
+            credentials = credentials.token(&secrets::token(path)?)?;
+        }
+        if let Some(path) = &self.tls_ca {
+            credentials = credentials.authority(&secrets::pem(path)?);
+        }
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            credentials = credentials.identity(&secrets::pem(certificate)?, &secrets::pem(key)?);
+        }
+        let _entered = runtime.enter();
+        addresses
+            .iter()
+            .map(|address| Remote::new(address, &credentials).map_err(Failure::usage))
+            .collect()
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Workers")]
+pub(crate) struct WorkerArgs {
+    /// A worker, as host:port or a URL; repeat it for several [default: an embedded worker]
+    #[arg(long = "server", value_name = "URL")]
+    servers: Vec<String>,
+    /// CPU threads of the embedded worker, and for files [default: every core]
+    #[arg(long, value_name = "T", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// The embedded worker's hash table for mate search and perft, in MiB a thread
+    #[arg(long, value_name = "MIB", default_value_t = HASH_MIB)]
+    hash_mib: usize,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+/// For the commands that send a lost batch again.
+#[derive(clap::Args)]
+pub(crate) struct FleetArgs {
+    /// Streams to each server; open several to spread over the workers behind a proxy
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Workers")]
+    streams: u16,
+    /// Give up once every worker has been gone for this long
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = human::parse_time, help_heading = "Workers")]
+    retry_for: Duration,
+    /// Send a stream's batches again once it has said nothing for this long
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = human::parse_positive_time, help_heading = "Workers")]
+    silence_timeout: Duration,
+    #[command(flatten)]
+    workers: WorkerArgs,
+}
+
+pub(crate) fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse()
+        .ok()
+        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
+        .ok_or("expected 1 to 4096".into())
+}
+
+pub(crate) fn kernel() -> Result<Kernel, Failure> {
+    Kernel::from_env().map_err(|cause| Failure::usage(format!("QUEENSIDE_KERNEL: {cause}")))
+}
+
+/// One network thread keeps up with several CPU threads, and more would only pass work around.
+pub(crate) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(cpu_threads.get().div_ceil(4))
+        .thread_name("network")
+        .enable_all()
+        .build();
+    runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
+}
+
+/// Starts a worker on `runtime`.
+pub(crate) fn embed(config: Config, runtime: &Runtime) -> Result<Remote, Failure> {
+    let limits =
+        Limits { max_task_time: None, max_queens: crate::queens::MAX_COUNTED, ..config.limits };
+    let server = Server::new(Config { limits, ..config }).map_err(Failure::usage)?;
+    Ok(Remote::in_process(server.in_process(runtime.handle().clone())))
+}
+
+/// Connections, and what they run on.
+pub(crate) struct Connections {
+    pub remotes: Vec<Remote>,
+    telemetry: Option<Installed>,
+    pub runtime: Runtime,
+}
+
+impl WorkerArgs {
+    fn threads(&self) -> NonZeroUsize {
+        self.threads.unwrap_or_else(crate::search::every_core)
+    }
+
+    fn is_embedded(&self) -> bool {
+        self.servers.is_empty()
+    }
+
+    /// Makes `copies` connections to each worker, on `carrier` if there is one.
+    pub fn connect(
+        &self,
+        copies: usize,
+        carrier: Option<&Runtime>,
+    ) -> Result<Connections, Failure> {
+        let threads = self.threads();
+        let runtime = runtime(threads)?;
+        let carrier = carrier.unwrap_or(&runtime);
+        let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
+        let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
+        let telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
+        let remotes = if self.is_embedded() {
+            let (kernel, hash_mib) = (kernel()?, self.hash_mib);
+            let config = Config { threads, kernel, hash_mib, ..Config::default() };
+            vec![embed(config, &runtime)?; copies]
+        } else {
+            self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
+        };
+        Ok(Connections { remotes, telemetry, runtime })
+    }
+}
+
+impl FleetArgs {
+    pub fn threads(&self) -> NonZeroUsize {
+        self.workers.threads()
+    }
+
+    /// The log is kept for as long as the second value lives.
+    pub fn connect(
+        &self,
+        progress: &Progress,
+    ) -> Result<(blocking::Client, Option<Installed>), Failure> {
+        let Connections { remotes, telemetry, runtime } = self.workers.connect(1, None)?;
+        let builder = Client::builder()
+            .streams(self.streams.into())
+            .retry_for(self.retry_for)
+            .silence_timeout(self.silence_timeout)
+            .on_warning(progress.warner());
+        let inner = runtime.block_on(builder.connect_to(remotes))?;
+        Ok((blocking::Client { inner, runtime: runtime.into() }, telemetry))
+    }
+}

@@ -1,0 +1,112 @@
+//! How rows become tasks: what each batch asks, and how large a chunk may grow.
+
+use std::time::Duration;
+
+use crate::Error;
+use crate::chess::{MateQuery, Options};
+use crate::dataset::destination::OutputFormat;
+use crate::dataset::plan::Plan;
+use crate::dataset::verify::claims::Puzzle;
+use crate::error::{Quoted, error};
+use crate::wire::{Limits, Questions, proto};
+
+/// How long one check of `--verify` may take, unless the user says.
+const VERIFY_TIME: Duration = Duration::from_secs(10);
+
+pub(in crate::dataset) struct Recipe {
+    pub questions: Questions,
+    time_limit: Option<Duration>,
+    pub limits: Limits,
+    /// The deepest mate and the deepest perft that are checked.
+    pub verify: Option<(u32, u32)>,
+    pub grades: bool,
+    pub keeps_records: bool,
+    pub max_rows: usize,
+    /// A game's answers are far larger than its text, so a chunk of games ends at this much of that.
+    pub max_task_bytes: usize,
+}
+
+/// What sets one of a chunk's batches apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Purpose {
+    pub chess960: bool,
+    /// A row's own depth for the mate search.
+    pub mate_depth: Option<u32>,
+    pub test: Option<Test>,
+}
+
+/// What checks a claim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Test {
+    Perft(u32),
+    Mate { moves: u32, defending: bool },
+}
+
+impl Recipe {
+    pub fn new(plan: &Plan, questions: Questions, limits: Limits) -> Self {
+        let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
+            (true, true) => (64, 2 << 10),
+            (true, false) => (1024, if questions.have_lists() { 4 << 10 } else { 16 << 10 }),
+            _ if plan.verify.is_some() => (64, usize::MAX),
+            _ if plan.hints.mate_column.is_some() && !questions.want_solution() => (64, usize::MAX),
+            _ => (questions.boards_per_batch(), usize::MAX),
+        };
+        let depths =
+            |depth: u32| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth));
+        Self {
+            questions,
+            time_limit: plan.time_limit,
+            limits,
+            verify: plan.verify.map(depths),
+            grades: plan.hints.grade_column.is_some(),
+            keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
+            max_rows: max_rows.min(limits.max_batch_tasks as usize),
+            max_task_bytes,
+        }
+    }
+
+    /// Whether a row that has only a board leaves nothing in its chunk but that.
+    pub(super) fn sends_only_boards(&self) -> bool {
+        self.verify.is_none() && !self.grades && !self.keeps_records && !self.questions.plies
+    }
+
+    /// A request with everything but its tasks.
+    pub(super) fn request_for(&self, purpose: Purpose) -> proto::EvaluateRequest {
+        let mut questions = self.questions;
+        questions.options.chess960 |= purpose.chess960;
+        let Some(test) = purpose.test else {
+            let own_depth = |query: MateQuery| MateQuery {
+                max_moves: purpose.mate_depth.unwrap_or(query.max_moves),
+                ..query
+            };
+            questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
+            return questions.to_request(self.time_limit);
+        };
+        // A test's board is a FEN of our own, made from one that was read as strictly as was asked.
+        let options = Options { strict: false, ..questions.options };
+        let no_perft_hash = questions.no_perft_hash;
+        let mut questions = Questions { options, no_perft_hash, ..Questions::default() };
+        match test {
+            Test::Perft(depth) => questions.perft_depth = Some(depth),
+            Test::Mate { moves, defending } => {
+                questions.mate = Some(MateQuery { defending, ..MateQuery::within(moves) })
+            }
+        }
+        questions.to_request(self.time_limit.or(Some(VERIFY_TIME)))
+    }
+
+    /// Reads a cell of `--mate-column`, such as `2`, `2.0`, `#2` or `mateIn2`.
+    #[inline]
+    pub(super) fn mate_depth(&self, cell: &str) -> Result<Option<u32>, Error> {
+        if cell.is_empty() {
+            return Ok(None);
+        }
+        let number = cell.strip_suffix(".0").unwrap_or(cell).trim_start_matches(['#', 'M']);
+        let depth = (number.parse().ok().or_else(|| Puzzle::theme(cell))).ok_or_else(|| {
+            error!(Malformed, "the mate depth is {}, expected a whole number", Quoted(cell))
+        })?;
+        let limit = self.limits.max_mate_moves;
+        Limits::check("the mate depth is", depth as usize, "max_mate_moves", limit)
+            .map(|()| Some(depth))
+    }
+}

@@ -1,0 +1,173 @@
+//! A row with its answer, and the filters on it.
+
+use super::chunk::{Check, Chunk, Place, Task};
+use super::comment;
+use crate::Error;
+use crate::chess::{Column, MoveStatus, Verdict};
+use crate::client::{BoardAnswer, Reply};
+use crate::dataset::plan::{Class, Filter};
+use crate::dataset::verify::{Tested, Verified};
+use crate::wire::proto;
+
+pub(crate) struct Answer<'a> {
+    /// From 1, over all the inputs.
+    pub number: u64,
+    pub chunk: &'a Chunk,
+    /// Within the chunk.
+    pub index: usize,
+    /// Where the answer is about one position of a game: its place, and the comment after its move.
+    pub ply: Option<u32>,
+    pub comment: &'a str,
+    pub board: BoardAnswer<'a>,
+    pub queens: Option<&'a proto::QueensResult>,
+    /// It starts with the file and the line.
+    pub error: Option<Error>,
+    pub verified: Option<Box<Verified<'a>>>,
+}
+
+impl<'a> Answer<'a> {
+    #[inline(always)]
+    pub fn new(number: u64, chunk: &'a Chunk, index: usize, replies: &'a [Reply]) -> Self {
+        let board_at = |place: Place| replies[place.batch as usize].board(place.index as usize);
+        let row = &chunk.rows[index];
+        let (mut board, mut queens) = (BoardAnswer::default(), None);
+        let error = match &row.task {
+            Task::Board(place) => {
+                board = board_at(*place);
+                board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from)
+            }
+            Task::Queens(place) => {
+                let result = replies[place.batch as usize].queens(place.index as usize);
+                queens = Some(result);
+                result.error.as_ref().map(Error::from)
+            }
+            Task::Failed(error) => Some(error.clone()),
+        };
+        let error = error.map(|error| placed(&error, chunk, index));
+
+        let checks = chunk.checks(index);
+        let verified = if checks.is_empty() { None } else { verify(checks, replies) };
+        Self { queens, error, verified, ..Self::ordinary(number, chunk, index, board) }
+    }
+
+    #[inline(always)]
+    pub fn ordinary(number: u64, chunk: &'a Chunk, index: usize, board: BoardAnswer<'a>) -> Self {
+        let (ply, queens, error, verified) = (None, None, None, None);
+        Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
+    }
+
+    /// One for each position of the row's game, from `first_ply` on.
+    #[inline]
+    pub fn plies(
+        number: u64,
+        chunk: &'a Chunk,
+        index: usize,
+        replies: &'a [Reply],
+        first_ply: u32,
+    ) -> impl Iterator<Item = Self> {
+        let mut comments = chunk.comments(index).split(comment::END).skip(first_ply as usize);
+        (first_ply..).map_while(move |ply: u32| {
+            let Task::Board(place) = chunk.rows[index].task else {
+                return (ply == 0).then(|| Self::new(number, chunk, index, replies));
+            };
+            let board = replies[place.batch as usize].ply(place.index as usize, ply as usize)?;
+            let error = board.detail.and_then(|detail| detail.error.as_ref());
+            let error = error.map(|error| placed(&error.into(), chunk, index));
+            let comment = comments
+                .next()
+                .filter(|_| board.text(Column::Played).is_some())
+                .unwrap_or_default();
+            let ply = board.verdict.and(Some(ply));
+            Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
+        })
+    }
+
+    /// Most rows have only a verdict.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.is_ordinary() && !self.board.has_texts() && self.ply.is_none()
+    }
+
+    /// It has a verdict, and beside that at most columns of text.
+    #[inline]
+    pub fn is_ordinary(&self) -> bool {
+        self.board.detail.is_none()
+            && self.queens.is_none()
+            && self.error.is_none()
+            && self.verified.is_none()
+    }
+
+    pub fn fen(&self) -> Option<&'a str> {
+        self.board.text(Column::Fen)
+    }
+
+    #[inline(always)]
+    pub fn played_status(&self) -> Option<MoveStatus> {
+        self.board.text(Column::PlayedStatus)?.parse().ok()
+    }
+
+    /// The mate search that was asked for, or else the one that checked the row.
+    pub fn mate(&self) -> Option<&'a proto::MateResult> {
+        self.details().find_map(|detail| detail.mate.as_ref())
+    }
+
+    pub fn perft(&self) -> Option<u64> {
+        self.details().find_map(|detail| detail.perft_nodes)
+    }
+
+    fn details(&self) -> impl Iterator<Item = &'a proto::BoardDetail> {
+        self.board
+            .detail
+            .into_iter()
+            .chain(self.verified.as_ref().and_then(|verified| verified.detail))
+    }
+
+    #[inline]
+    pub fn passes(&self, filter: &Filter) -> bool {
+        let is_any = |classes: &[Class]| classes.iter().any(|&class| self.is(class));
+        (filter.only.is_empty() || is_any(&filter.only)) && !is_any(&filter.drop)
+    }
+
+    fn is(&self, class: Class) -> bool {
+        let detail = self.board.detail;
+        match class {
+            Class::Safe => self.board.verdict == Some(Verdict::Safe),
+            Class::Check => self.board.verdict == Some(Verdict::Check),
+            Class::Checkmate => self.board.verdict == Some(Verdict::Checkmate),
+            Class::Stalemate => self.board.verdict == Some(Verdict::Stalemate),
+            Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
+            Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
+            Class::Error => self.error.is_some(),
+            Class::Mate => self.mate().and_then(proto::MateResult::proven_length).is_some(),
+            Class::UniqueKey => self.mate().is_some_and(|mate| {
+                mate.status() == proto::MateStatus::Found && mate.keys.len() == 1
+            }),
+            // Where a game ends, or time runs out, no move is known to miss anything.
+            Class::MissedMate => {
+                self.is(Class::Mate)
+                    && (self.board.text(Column::Played).is_some() || self.played_status().is_some())
+                    && self.board.text(Column::PlayedMateIn).is_none()
+                    && self.error.is_none()
+            }
+            Class::BadMove => {
+                self.played_status().is_some_and(|status| status != MoveStatus::Legal)
+            }
+            Class::Disagrees => {
+                self.verified.as_ref().is_some_and(|verified| verified.agrees() == Some(false))
+            }
+        }
+    }
+}
+
+#[cold]
+fn placed(error: &Error, chunk: &Chunk, row: usize) -> Error {
+    Error::new(error.kind(), format!("{}: {error}", chunk.place_of(row)))
+}
+
+#[inline(never)]
+fn verify<'a>(checks: &'a [Check], replies: &'a [Reply]) -> Option<Box<Verified<'a>>> {
+    let detail = |place: Place| replies[place.batch as usize].board(place.index as usize).detail;
+    let tested =
+        |check: &'a Check| Tested { claim: &check.claim, detail: check.place.and_then(detail) };
+    Verified::new(&checks.iter().map(tested).collect::<Vec<_>>()).map(Box::new)
+}

@@ -1,0 +1,154 @@
+//! The values of an input's own columns. Each keeps the type that it was read with.
+
+use arrow_array::RecordBatch;
+
+use super::arrow::ArrowValue;
+use crate::dataset::escape::json_string;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Cell<'a> {
+    Null,
+    Text(&'a str),
+    /// A value of a JSON input that is neither a string nor null, on one line.
+    Json(&'a str),
+    Tags(Tags<'a>),
+    /// A value of a Parquet input that is neither text nor null.
+    Arrow(ArrowValue<'a>),
+}
+
+/// Names and values, each followed by a line end, which neither can hold.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tags<'a>(pub &'a str);
+
+impl<'a> Tags<'a> {
+    #[inline]
+    pub fn append(packed: &mut String, name: &str, value: &str) {
+        packed.extend([name, "\n", value, "\n"]);
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
+        let (mut ends, mut start) = (memchr::memchr_iter(b'\n', self.0.as_bytes()), 0);
+        std::iter::from_fn(move || {
+            let (name_end, value_end) = (ends.next()?, ends.next()?);
+            let name = &self.0[std::mem::replace(&mut start, value_end + 1)..name_end];
+            Some((name, &self.0[name_end + 1..value_end]))
+        })
+    }
+}
+
+impl<'a> Cell<'a> {
+    pub fn of_arrow(batch: &'a RecordBatch, column: usize, row: usize) -> Self {
+        ArrowValue::at(batch.column(column), batch.schema_ref().field(column), row)
+            .map_or(Self::Null, Self::from)
+    }
+
+    pub fn write_json(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Null => out.extend_from_slice(b"null"),
+            Self::Text(text) => json_string(out, text),
+            Self::Json(json) => out.extend_from_slice(json.as_bytes()),
+            Self::Arrow(value) => value.write_json(out),
+            Self::Tags(tags) => {
+                out.push(b'{');
+                for (index, (name, value)) in tags.iter().enumerate() {
+                    out.extend((index > 0).then_some(b','));
+                    json_string(out, name);
+                    out.push(b':');
+                    json_string(out, value);
+                }
+                out.push(b'}');
+            }
+        }
+    }
+
+    /// As a format with no types shows it. Where that is not at hand, `scratch` holds it.
+    #[inline]
+    pub fn text<'b>(self, scratch: &'b mut Vec<u8>) -> &'b str
+    where
+        'a: 'b,
+    {
+        scratch.clear();
+        match self {
+            Self::Null => return "",
+            Self::Text(text) | Self::Json(text) => return text,
+            Self::Arrow(value) if value.is_non_finite() => return "",
+            Self::Arrow(value) => value.write_text(scratch),
+            Self::Tags(_) => self.write_json(scratch),
+        }
+        str::from_utf8(scratch).unwrap_or_default()
+    }
+}
+
+impl<'a> From<ArrowValue<'a>> for Cell<'a> {
+    fn from(value: ArrowValue<'a>) -> Self {
+        value.as_str().map_or(Self::Arrow(value), Self::Text)
+    }
+}
+
+/// The cells of a text, in one buffer, row after row.
+#[derive(Debug, Default)]
+pub(crate) struct Cells {
+    text: String,
+    ends: Vec<(u32, Form)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Form {
+    Null,
+    Text,
+    Json,
+    Tags,
+}
+
+impl Cells {
+    pub fn with_capacity(bytes: usize, cells: usize) -> Self {
+        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(cells) }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, cell: Cell) {
+        let (text, form) = match cell {
+            Cell::Null => ("", Form::Null),
+            Cell::Text(text) => (text, Form::Text),
+            Cell::Json(json) => (json, Form::Json),
+            Cell::Tags(tags) => (tags.0, Form::Tags),
+            Cell::Arrow(_) => unreachable!("Arrow values stay in their batch"),
+        };
+        if !text.is_empty() {
+            self.text.push_str(text);
+        }
+        self.ends.push((self.text.len() as u32, form));
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Cell<'_> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
+        let (end, form) = self.ends[index];
+        let text = &self.text[start as usize..end as usize];
+        match form {
+            Form::Null => Cell::Null,
+            Form::Text => Cell::Text(text),
+            Form::Json => Cell::Json(text),
+            Form::Tags => Cell::Tags(Tags(text)),
+        }
+    }
+
+    /// All the cells, with nothing between them.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..])
+    }
+
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.text.clear();
+    }
+}

@@ -1,0 +1,131 @@
+//! Rows that were read, with the batches that will answer them.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+
+use super::cells::{Cell, Cells};
+use super::source::{Framing, Source};
+use crate::Error;
+use crate::client::Reply;
+use crate::dataset::verify::claims::Claim;
+use crate::wire::BatchWriter;
+
+/// Where a task's answer will be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub batch: u32,
+    pub index: u32,
+}
+
+#[derive(Debug)]
+pub(crate) enum Task {
+    Board(Place),
+    Queens(Place),
+    /// The row could not be sent.
+    Failed(Error),
+}
+
+#[derive(Debug)]
+pub(crate) struct Row {
+    /// Where the record starts: its line, or in Parquet its row, after the chunk's `first_line`.
+    pub line: u64,
+    pub task: Task,
+    /// Where its entries end in the chunk's `checks`, `comments` and `records`.
+    pub checks_end: u32,
+    pub comments_end: u32,
+    pub record_end: u32,
+}
+
+/// An answer that a row states, and the task that tests it, unless it is too deep or needs none.
+#[derive(Debug)]
+pub(crate) struct Check {
+    pub claim: Claim,
+    pub place: Option<Place>,
+}
+
+/// Consecutive rows of one source.
+#[derive(Debug, Default)]
+pub(crate) struct Chunk {
+    pub source: Arc<Source>,
+    pub first_line: u64,
+    pub rows: Vec<Row>,
+    /// One for each of the source's columns, for each row, unless `arrow` holds them.
+    pub cells: Cells,
+    pub checks: Vec<Check>,
+    /// For each ply of each game its comment, where the output wants them.
+    pub comments: String,
+    /// What the user should know, each with its line.
+    pub notes: Vec<(u64, String)>,
+    /// The records as they were read, where the output wants them.
+    pub records: Vec<u8>,
+    /// The rows, where they came from Parquet.
+    pub arrow: Option<RecordBatch>,
+    /// Rows with other options, such as Chess960 games among standard ones, are in other batches.
+    pub batches: Vec<BatchWriter>,
+    /// How many bytes of all the inputs were read with this chunk.
+    pub bytes_read: u64,
+}
+
+impl Chunk {
+    #[inline(always)]
+    pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        match &self.arrow {
+            Some(batch) => Cell::of_arrow(batch, column, row),
+            None => self.cells.get(row * self.source.columns.len() + column),
+        }
+    }
+
+    /// A game's tag, be it among its tags or a column of its own.
+    pub fn tag(&self, row: usize, name: &str) -> Option<&str> {
+        let mut columns = self.source.columns.iter().enumerate();
+        columns.find_map(|(index, column)| match self.cell(row, index) {
+            Cell::Tags(tags) => tags.iter().find(|&(own, _)| own == name).map(|(_, value)| value),
+            Cell::Text(text) if column.name == name => Some(text),
+            _ => None,
+        })
+    }
+
+    /// The file and the line of a row, for a message.
+    pub fn place_of(&self, row: usize) -> String {
+        self.place_of_line(self.rows[row].line)
+    }
+
+    pub fn place_of_line(&self, line: u64) -> String {
+        let unit = if self.source.framing == Framing::Parquet { "row" } else { "line" };
+        format!("{}, {unit} {}", self.source.name, self.first_line + line)
+    }
+
+    /// Whether the replies, which may be incomplete, hold all that the row waits for.
+    pub fn is_answered(&self, row: usize, replies: &[Reply]) -> bool {
+        let has_board =
+            |place: Place| replies[place.batch as usize].has_board(place.index as usize);
+        self.checks(row).iter().filter_map(|check| check.place).all(has_board)
+            && match self.rows[row].task {
+                Task::Board(place) => has_board(place),
+                Task::Queens(place) => {
+                    replies[place.batch as usize].has_queens(place.index as usize)
+                }
+                Task::Failed(_) => true,
+            }
+    }
+
+    pub fn comments(&self, row: usize) -> &str {
+        &self.comments[self.range(row, |row| row.comments_end)]
+    }
+
+    pub fn record(&self, row: usize) -> &[u8] {
+        &self.records[self.range(row, |row| row.record_end)]
+    }
+
+    #[inline]
+    pub fn checks(&self, row: usize) -> &[Check] {
+        &self.checks[self.range(row, |row| row.checks_end)]
+    }
+
+    #[inline]
+    fn range(&self, row: usize, end: impl Fn(&Row) -> u32) -> std::ops::Range<usize> {
+        row.checked_sub(1).map_or(0, |before| end(&self.rows[before])) as usize
+            ..end(&self.rows[row]) as usize
+    }
+}

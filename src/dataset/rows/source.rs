@@ -1,0 +1,61 @@
+//! What is known of an input before its first row.
+
+use std::collections::BTreeMap;
+
+use super::parquet_type::ParquetType;
+use crate::dataset::decode::ByteOrderMark;
+use crate::dataset::plan::InputFormat;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Source {
+    pub name: String,
+    pub format: Option<InputFormat>,
+    pub columns: Vec<Column>,
+    /// The tags or keys that are known to be inside its last column.
+    pub inner_names: Vec<String>,
+    pub framing: Framing,
+    /// What stands before the first record, such as a header.
+    pub preamble: Vec<u8>,
+    pub mark: Option<ByteOrderMark>,
+    /// Its records are boards and nothing else, so they can stand in a file of FENs as they are.
+    pub lists_boards: bool,
+    /// The keys and values of a Parquet file's footer.
+    pub metadata: BTreeMap<String, String>,
+}
+
+/// How the records of an input are held together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Framing {
+    #[default]
+    Lines,
+    JsonArray,
+    Parquet,
+}
+
+/// One of an input's own columns.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Column {
+    pub name: String,
+    pub kind: ColumnKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ColumnKind {
+    Text,
+    /// JSON values that all fit a 64-bit integer, a 64-bit float or a boolean.
+    Integer,
+    Float,
+    Flag,
+    /// The tags of a game.
+    Tags,
+    /// A JSON object of the keys that have no column.
+    Extra,
+    /// A column of a Parquet file.
+    Arrow(ParquetType),
+}
+
+impl Column {
+    pub fn text(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: ColumnKind::Text }
+    }
+}

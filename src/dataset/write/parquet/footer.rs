@@ -1,0 +1,138 @@
+//! What a Parquet output says of its columns. One that is copied keeps the type that it had.
+
+use std::sync::Arc;
+
+use arrow_schema::{Field, Schema};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, encode_arrow_schema};
+use parquet::basic::{ConvertedType, LogicalType};
+use parquet::errors::Result;
+use parquet::file::metadata::KeyValue;
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
+use serde_json::Value;
+
+use crate::dataset::rows::parquet_type::{
+    ParquetType, as_bytes, have_same_layout, leaves, map_leaves, retyped,
+};
+use crate::dataset::rows::source::{Column, ColumnKind};
+use crate::dataset::write::choice::Origin;
+use crate::dataset::write::layout::Layout;
+use crate::error::Quoted;
+
+pub(crate) struct Footer {
+    pub schema: SchemaDescPtr,
+    pub metadata: Vec<KeyValue>,
+}
+
+impl Footer {
+    /// `batches` is the schema of the rows in memory.
+    pub fn new(layout: &Layout, batches: &Schema, warn: &mut dyn FnMut(String)) -> Result<Self> {
+        let usual = ArrowSchemaConverter::new().convert(batches)?;
+        let mut fields = usual.root_schema().get_fields().to_vec();
+        for (field, (name, origin)) in fields.iter_mut().zip(&layout.columns) {
+            let Some(copied) = copied_type(origin) else { continue };
+            *field = keep_type(field, &copied.stored)?.into();
+            if labels(field) != labels(&copied.stored) {
+                warn(format!(
+                    "the column {} keeps its values, but not its Parquet type",
+                    Quoted(name)
+                ));
+            }
+        }
+        let root = Type::group_type_builder(usual.name()).with_fields(fields).build()?;
+        let mut metadata = inherited_metadata(layout);
+        if let Some(fields) = declared_fields(layout, batches) {
+            let pairs = metadata.iter().cloned().collect::<std::collections::HashMap<_, _>>();
+            let declared = encode_arrow_schema(&Schema::new_with_metadata(fields, pairs));
+            metadata.push((ARROW_SCHEMA_META_KEY.into(), declared));
+        }
+        let metadata = metadata.into_iter().map(|(key, value)| KeyValue::new(key, value)).collect();
+        Ok(Self { schema: Arc::new(SchemaDescriptor::new(root.into())), metadata })
+    }
+}
+
+fn copied_type(origin: &Origin) -> Option<&ParquetType> {
+    match origin {
+        Origin::Theirs(Column { kind: ColumnKind::Arrow(copied), .. }) => Some(copied),
+        _ => None,
+    }
+}
+
+/// The `usual` type of a column, with each leaf as it was `stored`, wherever the writer allows that.
+fn keep_type(usual: &Type, stored: &Type) -> Result<Type> {
+    let mut stored = leaves(stored).into_iter();
+    map_leaves(usual, &mut |leaf| match stored.next() {
+        // Arrow's `date64` is in milliseconds, and the writer turns it back into days.
+        Some(own) if own.get_basic_info().converted_type() == ConvertedType::DATE => {
+            retyped(leaf, own)
+        }
+        Some(own) if have_same_layout(&as_bytes(own)?, leaf) => retyped(leaf, own),
+        _ => Ok(leaf.clone()),
+    })
+}
+
+/// What a column's parts are said to be. Lists and maps may be spelled in several ways.
+fn labels(node: &Type) -> Vec<(ConvertedType, Option<&LogicalType>)> {
+    let info = node.get_basic_info();
+    let own = (info.converted_type(), info.logical_type_ref());
+    match (node, own) {
+        (Type::PrimitiveType { .. }, (ConvertedType::DECIMAL, _)) => vec![(own.0, None)],
+        (Type::PrimitiveType { .. }, _) => vec![own],
+        (
+            Type::GroupType { fields, .. },
+            (_, None | Some(LogicalType::List | LogicalType::Map)),
+        ) => fields.iter().flat_map(|field| labels(field)).collect(),
+        _ => vec![own],
+    }
+}
+
+/// `None` where an input declares none: a schema of ours would then overrule what Parquet says.
+fn declared_fields(layout: &Layout, batches: &Schema) -> Option<Vec<Field>> {
+    let field = |((name, origin), own): (&(String, Origin), &Arc<Field>)| match copied_type(origin)
+    {
+        Some(copied) => {
+            Some(Field::clone(copied.declared.as_ref()?).with_name(name).with_nullable(true))
+        }
+        None => Some(Field::clone(own)),
+    };
+    layout.columns.iter().zip(batches.fields()).map(field).collect()
+}
+
+/// What tells pandas and Spark how to read the copied columns. Other keys may describe whole rows, and
+/// would hide our columns.
+fn inherited_metadata(layout: &Layout) -> Vec<(String, String)> {
+    const SPARK: [&str; 4] = ["version", "timeZone", "legacyDateTime", "legacyINT96"];
+    let Some(first) = layout.sources.first() else { return Vec::new() };
+    let inherit = |(key, value): (&String, &String)| {
+        let is_spark =
+            key.strip_prefix("org.apache.spark.").is_some_and(|name| SPARK.contains(&name));
+        let is_shared =
+            || layout.sources.iter().all(|source| source.metadata.get(key) == Some(value));
+        let value = match key.as_str() {
+            "pandas" => for_pandas(value, layout)?,
+            _ => ((is_spark || key == "PANDAS_ATTRS") && is_shared()).then(|| value.clone())?,
+        };
+        Some((key.clone(), value))
+    };
+    first.metadata.iter().filter_map(inherit).collect()
+}
+
+/// Leaves in pandas' notes only the columns that are copied under their own names.
+fn for_pandas(notes: &str, layout: &Layout) -> Option<String> {
+    let mut notes: Value = serde_json::from_str(notes).ok()?;
+    let is_copied = |name: &Value| {
+        layout.columns.iter().any(|(own, origin)| {
+            name == own && copied_type(origin).is_some_and(|copied| copied.field.name() == own)
+        })
+    };
+    notes.get_mut("columns")?.as_array_mut()?.retain(|column| is_copied(&column["field_name"]));
+    // An index that is a range is stored in no column.
+    notes
+        .get_mut("index_columns")?
+        .as_array_mut()?
+        .retain(|index| index.is_object() || is_copied(index));
+    // This gives the type of the columns' names, which may not suit ours.
+    if layout.columns.iter().any(|(_, origin)| copied_type(origin).is_none()) {
+        notes["column_indexes"] = Value::Array(Vec::new());
+    }
+    Some(notes.to_string())
+}

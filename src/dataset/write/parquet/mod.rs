@@ -1,0 +1,151 @@
+//! Parquet, in two steps. Rows are encoded into segments, each a whole small Parquet file after its
+//! length. A [`Joiner`] then copies the segments' row groups into one file, without encoding again.
+
+pub(super) mod batch;
+pub(super) mod footer;
+
+use std::io::{self, Read, Seek, Write};
+
+use arrow_array::RecordBatch;
+use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions};
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::file::metadata::{ParquetMetaDataOptions, ParquetMetaDataReader};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::SchemaDescPtr;
+
+use crate::dataset::rows::parquet_type::{Opaque, have_same_layout, schema_as_bytes};
+use footer::Footer;
+
+/// The batches of one segment, before they are encoded.
+#[derive(Default)]
+pub(super) struct Segment {
+    batches: Vec<RecordBatch>,
+    pub rows: u64,
+    bytes: usize,
+}
+
+impl Segment {
+    /// True once it is full. Each column costs a row group some metadata, so wide ones are larger.
+    pub fn add(&mut self, batch: RecordBatch) -> bool {
+        let most_bytes = (16 << 20).max(batch.num_columns() << 15).min(64 << 20);
+        // A slice counts only its own part of a buffer.
+        let own_bytes = |array: &arrow_array::ArrayRef| array.to_data().get_slice_memory_size();
+        self.bytes += batch.columns().iter().flat_map(own_bytes).sum::<usize>();
+        self.rows += batch.num_rows() as u64;
+        self.batches.push(batch);
+        self.bytes >= most_bytes
+    }
+
+    pub fn encode(self, footer: &Footer) -> io::Result<Vec<u8>> {
+        let Some(first) = self.batches.first() else { return Ok(Vec::new()) };
+        let mut properties = WriterProperties::builder()
+            .set_compression(Compression::ZSTD(ZstdLevel::default()))
+            .set_statistics_enabled(EnabledStatistics::Chunk);
+        // Their bytes do not sort as their values do.
+        for leaf in footer
+            .schema
+            .columns()
+            .iter()
+            .filter(|leaf| Opaque::of_leaf(leaf.self_type()).is_some())
+        {
+            properties = properties
+                .set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::None);
+        }
+        let options = ArrowWriterOptions::new()
+            .with_properties(properties.build())
+            .with_parquet_schema(schema_as_bytes(&footer.schema)?)
+            .with_skip_arrow_metadata(true);
+        let mut writer = ArrowWriter::try_new_with_options(Vec::new(), first.schema(), options)?;
+        self.batches.into_iter().try_for_each(|batch| writer.write(&batch))?;
+        let file = writer.into_inner()?;
+        Ok([&(file.len() as u64).to_le_bytes()[..], &file].concat())
+    }
+}
+
+/// The next segment, unless they have ended.
+fn read_segment(segments: &mut impl Read) -> io::Result<Option<bytes::Bytes>> {
+    let (mut length, mut segment) = ([0; 8], Vec::new());
+    if segments.read(&mut length[..1])? == 0 {
+        return Ok(None);
+    }
+    segments.read_exact(&mut length[1..])?;
+    segments.take(u64::from_le_bytes(length)).read_to_end(&mut segment)?;
+    Ok(Some(segment.into()))
+}
+
+/// Whether more segments can follow these. They cannot once they are joined, nor where they hold a
+/// copied column in a type that lost part of its values.
+pub(super) fn can_continue(mut segments: impl Read + Seek, footer: &Footer) -> io::Result<bool> {
+    let mut magic = [0; 12];
+    if segments.read_exact(&mut magic).is_err() || !magic.ends_with(b"PAR1") {
+        return Ok(false);
+    }
+    segments.rewind()?;
+    let first = read_segment(&mut segments)?.unwrap_or_default();
+    let (theirs, ours) =
+        (ParquetMetaDataReader::new().parse_and_finish(&first)?, schema_as_bytes(&footer.schema)?);
+    let theirs = theirs.file_metadata().schema_descr().columns();
+    let mut pairs = theirs.iter().zip(ours.columns()).map(|(a, b)| (a.self_type(), b.self_type()));
+    Ok(theirs.len() == ours.num_columns()
+        && pairs.all(|(a, b)| have_same_layout(a, b) && Opaque::of_leaf(a).is_none()))
+}
+
+pub(super) struct Joiner<W: Write + Send> {
+    writer: SerializedFileWriter<W>,
+    schema: SchemaDescPtr,
+}
+
+impl<W: Write + Send> Joiner<W> {
+    pub fn new(output: W, footer: &Footer) -> io::Result<Self> {
+        let metadata = Some(footer.metadata.clone()).filter(|pairs| !pairs.is_empty());
+        let properties = WriterProperties::builder().set_key_value_metadata(metadata).build();
+        let writer =
+            SerializedFileWriter::new(output, footer.schema.root_schema_ptr(), properties.into())?;
+        Ok(Self { writer, schema: footer.schema.clone() })
+    }
+
+    pub fn append_all(&mut self, mut segments: impl Read) -> io::Result<()> {
+        while let Some(segment) = read_segment(&mut segments)? {
+            self.append(&segment).map_err(unwrap_io)?;
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, segment: &bytes::Bytes) -> parquet::errors::Result<()> {
+        let relabelled = ParquetMetaDataOptions::new().with_schema(self.schema.clone());
+        let reader = ParquetMetaDataReader::new().with_metadata_options(Some(relabelled));
+        for group in reader.parse_and_finish(segment)?.row_groups() {
+            let mut copy = self.writer.next_row_group()?;
+            for column in group.columns() {
+                let closed = ColumnCloseResult {
+                    bytes_written: column.compressed_size() as u64,
+                    rows_written: group.num_rows() as u64,
+                    metadata: column.clone(),
+                    bloom_filter: None,
+                    column_index: None,
+                    offset_index: None,
+                };
+                copy.append_column(segment, closed)?;
+            }
+            copy.close()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.writer.finish().map_err(unwrap_io)?;
+        self.writer.inner_mut().flush()
+    }
+}
+
+/// Gives back the error of the output itself, so that a closed pipe is still known as one.
+fn unwrap_io(error: parquet::errors::ParquetError) -> io::Error {
+    match error {
+        parquet::errors::ParquetError::External(cause) => {
+            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
+        other => other.into(),
+    }
+}

@@ -1,0 +1,9 @@
+//! The formats of text.
+
+pub(super) mod compress;
+pub(super) mod csv;
+pub(super) mod encoder;
+pub(super) mod fen;
+pub(super) mod json;
+pub(super) mod original;
+pub(super) mod table;

@@ -1,0 +1,97 @@
+//! Admits a request, before any of its body is read, and hands it to its method.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{Method, Request, Response, StatusCode, header};
+use tonic::Status;
+use tonic::body::Body;
+
+use super::call::Driver;
+use super::deadline::Deadline;
+use super::requests::Requests;
+use super::responses::{self, once, stream};
+use super::{health, reflection};
+use crate::server::link::{Link, Standing};
+use crate::server::shared::Shared;
+use crate::wire::{self, proto};
+use crate::worker::{PROGRESS_INTERVAL, Refusal, Shape};
+
+pub(crate) async fn respond(
+    link: Arc<Link>,
+    request: Request<Body>,
+) -> Result<Response<Body>, Infallible> {
+    if let Some(status) = why_not_grpc(&request) {
+        let mut response = Response::new(Body::empty());
+        *response.status_mut() = status;
+        response.headers_mut().insert(header::ALLOW, header::HeaderValue::from_static("POST"));
+        return Ok(response);
+    }
+    Ok(route(&link, request).await.unwrap_or_else(responses::refusal))
+}
+
+/// A gRPC error has the status 200, which any other client would take for success.
+fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
+    let content_type =
+        request.headers().get(header::CONTENT_TYPE).and_then(|text| text.to_str().ok());
+    let media_type =
+        content_type.and_then(|text| text.split(';').next()).unwrap_or_default().trim();
+    let is_known = |known: &str| media_type.eq_ignore_ascii_case(known);
+    if !is_known("application/grpc") && !is_known("application/grpc+proto") {
+        return Some(StatusCode::UNSUPPORTED_MEDIA_TYPE);
+    }
+    (request.method() != Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED)
+}
+
+async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body>, Status> {
+    let (server, small) = (&link.server, |request| Requests::of_small_messages(link, request));
+    let deadline = Deadline::of(request.headers());
+    match request.uri().path() {
+        wire::health::CHECK => {
+            deadline.limit(health::check(server, small(request))).await.map(once)
+        }
+        wire::health::LIST => deadline.limit(health::list(server, small(request))).await.map(once),
+        wire::health::WATCH => {
+            let states = deadline.limit(health::watch(Arc::clone(server), small(request))).await?;
+            Ok(stream(deadline.limit_stream(states)))
+        }
+        _ if link.standing == Standing::Surplus => {
+            let limit = server.worker.settings().limits.max_connections;
+            Err(responses::exhausted(format!(
+                "this connection is over the limit max_connections = {limit}"
+            )))
+        }
+        _ if !server.access.admits(request.headers()) => {
+            server.worker.metrics().count_refusal(Refusal::Unauthenticated);
+            Err(Status::unauthenticated("the bearer token is missing or wrong"))
+        }
+        wire::EVALUATE => {
+            let driver = Driver::open(link, Shape::Unary, deadline, request.headers())?;
+            driver.unary(Requests::of_batches(link, request)).await.map(once)
+        }
+        wire::EVALUATE_STREAM => {
+            let driver = Driver::open(link, Shape::Stream, deadline, request.headers())?;
+            Ok(stream(driver.stream(Requests::of_batches(link, request))))
+        }
+        wire::GET_INFO => deadline.limit(get_info(server, small(request))).await.map(once),
+        path if reflection::PATHS.contains(&path) => Ok(stream(
+            deadline.limit_stream(reflection::serve(Arc::clone(server), small(request))?),
+        )),
+        _ => Err(Status::unimplemented("this worker has no such method")),
+    }
+}
+
+async fn get_info(server: &Shared, requests: Requests) -> Result<Bytes, Status> {
+    if !requests.only().await?.message.is_empty() {
+        return Err(Status::unimplemented("this worker knows no field of GetInfoRequest"));
+    }
+    let settings = server.worker.settings();
+    Ok(responses::encode(&proto::GetInfoResponse {
+        version: env!("CARGO_PKG_VERSION").into(),
+        kernel: settings.kernel.name().into(),
+        threads: settings.threads.get() as u32,
+        limits: Some(settings.limits.into()),
+        progress_interval: PROGRESS_INTERVAL.try_into().ok(),
+    }))
+}

@@ -1,0 +1,138 @@
+//! An accepted batch, until its last task is answered.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tracing::field::Empty;
+
+use super::outbox::Outbox;
+use crate::Error;
+use crate::error::error;
+use crate::search::lock;
+use crate::wire::{Answers, Batch, BoardRun, Limits, Response};
+use crate::worker::context::Context;
+use crate::worker::memory::Reservation;
+use crate::worker::spans::{Traced, micros, rationed_span};
+
+/// A batch's position in its call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct JobId(u64);
+
+pub(crate) struct Job {
+    pub batch: Batch,
+    pub context: Arc<Context>,
+    pub outbox: Arc<Outbox>,
+    pub traced: Traced,
+    pub arrived: Instant,
+    pub id: JobId,
+    /// Held while posting, so that the response that completes the batch is the last.
+    tally: Mutex<Tally>,
+    _memory: Reservation,
+}
+
+struct Tally {
+    unanswered: usize,
+    computing: Duration,
+    /// The highest that was reported.
+    progress: f64,
+}
+
+impl Job {
+    /// `None` for an empty batch, which is answered at once.
+    pub fn open(
+        (batch, _memory): (Batch, Reservation),
+        index: u64,
+        context: Arc<Context>,
+        outbox: Arc<Outbox>,
+        parent: &Traced,
+    ) -> Option<Arc<Self>> {
+        let (boards, queens) = (batch.board_count(), batch.queens_count());
+        let span = rationed_span!(context.rations.batch, parent: &parent.span, "batch",
+            batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
+        let trace = context.join_trace(&span, &batch.traceparent, None).or(parent.trace);
+        outbox.open_batch(batch.weight());
+        context.metrics.queue_depth.inc_by((boards + queens) as i64);
+        let tally = Mutex::new(Tally {
+            unanswered: boards + queens,
+            computing: Duration::ZERO,
+            progress: 0.0,
+        });
+        let job = Self {
+            batch,
+            context,
+            outbox,
+            traced: Traced::new(span, trace),
+            arrived: Instant::now(),
+            id: JobId(index),
+            tally,
+            _memory,
+        };
+        if boards + queens == 0 {
+            job.deliver(Answers::default(), Duration::ZERO);
+            return None;
+        }
+        Some(Arc::new(job))
+    }
+
+    pub fn board(&self, index: usize) -> Result<&[u8], Error> {
+        let (text, limit) = (self.batch.board(index), self.context.settings.limits.max_board_bytes);
+        Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)
+            .map(|()| text)
+    }
+
+    /// A run of one board that has no answer.
+    pub fn failed_run(&self, index: usize, error: Error) -> BoardRun {
+        let mut run = BoardRun::new(index, 1, self.batch.questions.columns);
+        run.push(Err(error));
+        run
+    }
+
+    pub fn deliver(&self, answers: Answers, computing: Duration) {
+        let (metrics, tasks) = (&self.context.metrics, answers.tasks());
+        metrics.queue_depth.dec_by(tasks as i64);
+        let mut tally = lock(&self.tally);
+        tally.unanswered -= tasks;
+        tally.computing += computing;
+        let complete = tally.unanswered == 0;
+        if complete {
+            metrics.time_batch(self.arrived.elapsed());
+            self.traced.span.record("compute_us", micros(tally.computing));
+        }
+        let released = if complete { self.batch.weight() } else { 0 };
+        self.outbox.post_and_release(Response { answers, complete, ..self.response() }, released);
+    }
+
+    /// `running` is how many tasks' worth of work the running slow tasks have done.
+    pub fn report_progress(&self, running: f64) {
+        let mut tally = lock(&self.tally);
+        if tally.unanswered > 0 {
+            let total =
+                self.batch.board_count() - self.batch.quick_boards() + self.batch.queens_count();
+            let done = total.saturating_sub(tally.unanswered) as f64 + running;
+            tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
+            self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });
+        }
+    }
+
+    fn response(&self) -> Response {
+        Response { batch_id: self.batch.id, batch_index: self.id.0, ..Default::default() }
+    }
+}
+
+/// A cancelled batch leaves the queue with its tasks unanswered.
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.context.metrics.queue_depth.dec_by(lock(&self.tally).unanswered as i64);
+    }
+}
+
+/// Turns a panic in a solver into an error of its task.
+pub(crate) fn guarded<T>(solve: impl FnOnce() -> T) -> Result<T, Error> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(solve)).map_err(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        error!(Internal, "the solver failed: {}", cause.unwrap_or("no reason given"))
+    })
+}

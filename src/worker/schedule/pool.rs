@@ -1,0 +1,180 @@
+//! The CPU threads.
+//!
+//! Plain boards come first, and cut a slow task's turn short. So that a flood of them cannot starve
+//! the slow tasks, a thread that has done only boards for a while gives those one whole turn.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::slow_call::Work;
+use super::{Schedule, Turn};
+use crate::Error;
+use crate::error::error;
+use crate::search::lock;
+use crate::worker::call::caller::CallId;
+use crate::worker::call::job::Job;
+use crate::worker::tasks::boards::answer_chunk;
+use crate::worker::tasks::slow::SlowTask;
+
+const TURN: Duration = Duration::from_millis(2);
+const LONGEST_STARVATION: Duration = Duration::from_millis(8);
+/// How often an idle thread looks at tasks that wait for memory or for a place.
+const RECHECK: Duration = Duration::from_millis(20);
+
+pub(crate) struct Pool {
+    state: Mutex<State>,
+    work_arrived: Condvar,
+    /// Plain boards are waiting, and no thread is free for them.
+    boards_waiting: AtomicBool,
+}
+
+struct State {
+    schedule: Schedule,
+    /// What cancelled calls left. Freeing it takes too long for a network thread.
+    litter: Vec<Box<dyn Send>>,
+    sleeping: usize,
+    stopped: bool,
+}
+
+impl Pool {
+    pub fn start(threads: NonZeroUsize, schedule: Schedule) -> Result<Arc<Self>, Error> {
+        let state = Mutex::new(State { schedule, litter: Vec::new(), sleeping: 0, stopped: false });
+        let pool = Arc::new(Self {
+            state,
+            work_arrived: Condvar::new(),
+            boards_waiting: AtomicBool::new(false),
+        });
+        for number in 0..threads.get() {
+            let own = Arc::clone(&pool);
+            if let Err(cause) = std::thread::Builder::new()
+                .name(format!("solver-{number}"))
+                .spawn(move || own.work())
+            {
+                pool.stop();
+                return Err(error!(Internal, "cannot start {threads} threads: {cause}"));
+            }
+        }
+        Ok(pool)
+    }
+
+    /// Each thread ends after the turn that it is in.
+    pub fn stop(&self) {
+        lock(&self.state).stopped = true;
+        self.work_arrived.notify_all();
+    }
+
+    pub fn submit(&self, job: Arc<Job>) {
+        let mut state = lock(&self.state);
+        state.schedule.add(&job);
+        // The batch's span ends with its last task, on the thread that ran it.
+        drop(job);
+        self.announce(state);
+    }
+
+    /// Looks again at work that was passed over.
+    pub fn wake(&self) {
+        self.announce(lock(&self.state));
+    }
+
+    pub fn cancel(&self, call: CallId) {
+        let mut state = lock(&self.state);
+        if let Some(removed) = state.schedule.remove(call) {
+            state.litter.push(Box::new(removed));
+            self.announce(state);
+        }
+    }
+
+    pub fn is_idle(&self, threads: NonZeroUsize) -> bool {
+        let state = lock(&self.state);
+        state.sleeping == threads.get() && state.litter.is_empty()
+    }
+
+    pub fn inspect<T>(&self, look: impl FnOnce(&Schedule) -> T) -> T {
+        look(&lock(&self.state).schedule)
+    }
+
+    /// Wakes one thread if there is work. That thread wakes the next, if there is more.
+    fn announce(&self, state: MutexGuard<'_, State>) {
+        let has_chunk = state.schedule.quick.has_chunk();
+        self.boards_waiting.store(has_chunk && state.sleeping == 0, Ordering::Relaxed);
+        if state.sleeping > 0
+            && (has_chunk || !state.litter.is_empty() || state.schedule.has_turn())
+        {
+            drop(state);
+            self.work_arrived.notify_one();
+        }
+    }
+
+    fn work(&self) {
+        let mut last_turn = Instant::now();
+        let mut state = lock(&self.state);
+        while !state.stopped {
+            let starved = last_turn.elapsed() > LONGEST_STARVATION && state.schedule.has_turn();
+            if let Some(litter) = state.litter.pop() {
+                self.announce(state);
+                drop(litter);
+            } else if !starved && let Some((job, boards)) = state.schedule.quick.next_chunk() {
+                self.announce(state);
+                answer_chunk(&job, boards);
+            } else if let Some(turn) = state.schedule.next_turn() {
+                self.announce(state);
+                self.take_turn(turn, starved);
+                last_turn = Instant::now();
+            } else {
+                state.sleeping += 1;
+                let longest = if state.schedule.has_slow_tasks() { RECHECK } else { Duration::MAX };
+                let woken = self.work_arrived.wait_timeout(state, longest);
+                state = woken.unwrap_or_else(PoisonError::into_inner).0;
+                state.sleeping -= 1;
+                last_turn = Instant::now();
+                continue;
+            }
+            state = lock(&self.state);
+        }
+    }
+
+    /// Works on one call's slow tasks until the turn is over. Tiny tasks share a turn.
+    fn take_turn(&self, turn: Turn, starved: bool) {
+        let Turn { kind, call, is_admitted, mut work } = turn;
+        let end = Instant::now() + TURN;
+        let is_over =
+            |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
+        loop {
+            let running = match work {
+                Work::Run(task, strand) => Some((task, strand)),
+                Work::Begin(job, number) => match SlowTask::begin(job, number) {
+                    Some(task) if task.footprint.is_heavy() => {
+                        if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
+                            call.hold(task);
+                        }
+                        return;
+                    }
+                    task => task.map(|task| (Arc::clone(&task), task.fund_strand())),
+                },
+            };
+            let mut ended = None;
+            if let Some((task, strand)) = running {
+                if let Some(strand) = task.run(strand, is_admitted, is_over) {
+                    // Where the call was cancelled, the strand is dropped after the lock.
+                    if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
+                        call.park(task, strand);
+                    }
+                    return;
+                }
+                ended = Some(task);
+            }
+            let mut state = lock(&self.state);
+            let lane = state.schedule.lane(kind);
+            let was_last = lane.strand_ended(call, ended.as_ref().map(|task| task.id()));
+            let next = if is_over(Instant::now()) { None } else { lane.next_task_of(call) };
+            drop(state);
+            if let Some(task) = ended.filter(|_| was_last) {
+                task.finish(Ok(()));
+            }
+            let Some(next) = next else { return };
+            work = next;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Answers boards: plain ones by the chunk, and those that need a search one by one.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tracing::field::Empty;
+
+use super::position::Judged;
+use super::question::{Begun, Footprint, Question};
+use super::searches::Searches;
+use crate::Error;
+use crate::chess::{self, Column, Game, Report, Size, Verdict};
+use crate::search::{Search, Strand};
+use crate::wire::{Answers, BoardRun, Questions, proto};
+use crate::worker::call::job::{Job, guarded};
+use crate::worker::metrics::TaskKind;
+use crate::worker::spans::{micros, rationed_span};
+
+/// In a test build, a board that makes the solvers panic.
+#[cfg(test)]
+pub(crate) const POISON: &str = "poison";
+
+/// Where a chunk that starts at `start` ends. A chunk is at most a few milliseconds of work, and its
+/// answers fit well within a response.
+pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
+    const MAX_BYTES: usize = 128 << 10;
+    let Questions { options, explain, .. } = job.batch.questions;
+    let usual = match (options.size == Size::STANDARD, explain) {
+        (true, false) if job.batch.questions.have_lists() => 256,
+        (true, false) => 2048,
+        (true, true) => 64,
+        (false, _) => (4096 / options.size.squares()).min(64),
+    };
+    let mut boards = job.outbox.portion(usual).min(job.batch.quick_boards() - start);
+    while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
+        boards /= 2;
+    }
+    start + boards
+}
+
+/// Whether the batch costs less than handing it to another thread would.
+pub(crate) fn is_tiny(job: &Job) -> bool {
+    let (batch, boards) = (&job.batch, job.batch.quick_boards());
+    let is_plain = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
+    is_plain && batch.slow_tasks() == 0 && boards <= 16 && batch.extent(0..boards) <= 2048
+}
+
+pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
+    let start = Instant::now();
+    let span = rationed_span!(job.context.rations.chunk, parent: &job.traced.span, "chunk",
+        first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
+        trace_id = job.traced.trace.map(display));
+    let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
+        Ok(run) => vec![run],
+        // Find the board at fault, so that it alone fails.
+        Err(_) => (boards.map(|index| {
+            guarded(|| judge(job, index..index + 1))
+                .unwrap_or_else(|error| job.failed_run(index, error))
+        }))
+        .collect(),
+    });
+    let computing = start.elapsed();
+    span.record("compute_us", micros(computing));
+    for run in &runs {
+        let metrics = &job.context.metrics;
+        for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
+            metrics.count_tasks(TaskKind::Board, verdict.name(), run.count(verdict.into()));
+        }
+        metrics.count_tasks(TaskKind::Board, "error", run.count(proto::Verdict::Error));
+    }
+    let share = computing / runs.len() as u32;
+    runs.into_iter().for_each(|run| job.deliver(run.into(), share));
+}
+
+fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
+    let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
+    let mut run = BoardRun::new(boards.start, boards.len(), *columns);
+    let texts = texts(job, boards.clone());
+    let is_simple = !fen && !explain && are_within_limit(job, &texts);
+    if is_simple && columns.is_empty() {
+        chess::for_each_run(&texts, options, |reports, other| {
+            run.extend(reports);
+            other.into_iter().for_each(|outcome| run.push(outcome));
+        });
+        return run;
+    } else if is_simple && columns.iter().eq([Column::Fen]) {
+        chess::for_each_fen(&texts, options, |outcome| {
+            outcome.iter().for_each(|(_, fen)| run.push_texts(|_, out| out.extend_from_slice(fen)));
+            run.push(outcome.map(|(report, _)| report));
+        });
+        return run;
+    }
+    for board in judged(job, boards.start, &texts) {
+        match board {
+            Ok(board) => board.add_unsearched(&mut run, questions),
+            Err(error) => run.push(Err(error)),
+        }
+    }
+    run
+}
+
+pub(crate) fn texts(job: &Job, boards: Range<usize>) -> Vec<&[u8]> {
+    let texts: Vec<_> = boards.map(|index| job.batch.board(index)).collect();
+    #[cfg(test)]
+    assert!(!texts.contains(&POISON.as_bytes()));
+    texts
+}
+
+fn are_within_limit(job: &Job, texts: &[&[u8]]) -> bool {
+    texts.iter().all(|text| text.len() <= job.context.settings.limits.max_board_bytes as usize)
+}
+
+/// The boards of these texts, of which the first has the index `first`.
+#[inline]
+pub(crate) fn judged(
+    job: &Job,
+    first: usize,
+    texts: &[&[u8]],
+) -> impl Iterator<Item = Result<Judged, Error>> {
+    let usable = if are_within_limit(job, texts) { texts } else { &[] };
+    let mut read_together = chess::read_all(usable, &job.batch.questions.options);
+    (first..first + texts.len()).map(move |index| {
+        let (game, report) = read_together.next().unwrap_or_else(|| read(job, index))?;
+        Ok(with_claim(job, index, game, report))
+    })
+}
+
+fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
+    let text = job.board(index)?;
+    #[cfg(test)]
+    assert!(text != POISON.as_bytes());
+    let game = Game::read(text, &job.batch.questions.options)?;
+    let report = game.report();
+    Ok((game, report))
+}
+
+#[inline]
+fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
+    let max_bytes = job.context.settings.limits.max_board_bytes as usize;
+    let grade = job.batch.played(index).map(|claim| {
+        game.grade(
+            str::from_utf8(claim).ok().filter(|_| claim.len() <= max_bytes).unwrap_or_default(),
+        )
+    });
+    let status = grade.as_ref().map(|grade| grade.status);
+    Judged { game, report, status, played: grade.and_then(|grade| grade.played) }
+}
+
+/// Starts on a board that needs a mate search, a perft or both.
+pub(crate) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
+    let (game, report) = read(job, index)?;
+    let judged = with_claim(job, index, game, report);
+    let searches = Searches::new(job, &judged.game, judged.played.as_ref());
+    let mut board =
+        SlowBoard { index, questions: job.batch.questions, judged, searches: Searches::default() };
+    Ok(match searches {
+        Ok(searches) => {
+            board.searches = searches;
+            Begun::Searching(Arc::new(board))
+        }
+        Err(error) => Begun::Answered(board.answer(Err(error))),
+    })
+}
+
+struct SlowBoard {
+    index: usize,
+    questions: Questions,
+    judged: Judged,
+    searches: Searches,
+}
+
+impl Search for SlowBoard {
+    fn strand(self: Arc<Self>) -> Strand {
+        self.searches.strand()
+    }
+
+    fn progress(&self) -> f64 {
+        self.searches.progress()
+    }
+}
+
+impl Question for SlowBoard {
+    fn footprint(&self) -> Footprint {
+        Footprint::of_search(&self.questions)
+    }
+
+    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
+        let findings = self.searches.findings(outcome);
+        let result = findings.result();
+        let mut run = BoardRun::new(self.index, 1, self.questions.columns);
+        self.judged.add_to(&mut run, &self.questions, findings);
+        (run.into(), result)
+    }
+}

@@ -1,0 +1,117 @@
+//! Answers about every position of a game. It is replayed once, and its answers leave in parts.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::position::Judged;
+use super::question::{Begun, Footprint, Question};
+use super::searches::{Findings, Searches};
+use crate::Error;
+use crate::chess::{Game, Ply, Size};
+use crate::search::{Search, Strand, lock, pause};
+use crate::wire::{Answers, BoardRun, GamePart};
+use crate::worker::call::job::Job;
+
+/// A part leaves once it is this large.
+const PART_BYTES: usize = 256 << 10;
+/// A fraction of a millisecond of work on an 8 by 8 board.
+const PLIES_PER_STEP: u32 = 64;
+
+struct Replay {
+    job: Arc<Job>,
+    index: usize,
+    /// The last part once that is ready, and else the number of plies that have left.
+    end: Mutex<Result<(BoardRun, &'static str), usize>>,
+}
+
+pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Begun {
+    let (job, end) = (Arc::clone(job), Mutex::new(Err(0)));
+    Begun::Searching(Arc::new(Replay { job, index, end }))
+}
+
+/// The end of a game whose first `ply` positions have left.
+pub(crate) fn failed(job: &Job, index: usize, ply: usize, error: Error) -> Answers {
+    GamePart { index, plies: job.failed_run(ply, error), is_last: true }.into()
+}
+
+impl Replay {
+    /// Returns the last part, and the word for the game in the metrics.
+    async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
+        let (job, questions) = (&*self.job, &self.job.batch.questions);
+        let text = job.board(self.index)?;
+        let new_run =
+            |first| BoardRun::new(first, (2 + text.len() / 4).min(256), questions.columns);
+        let (mut run, mut result) = (new_run(0), "ok");
+        let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
+        for Ply { number, game, played } in Game::plies(text, &questions.options)? {
+            if run.size() >= job.outbox.portion(PART_BYTES) {
+                let plies = std::mem::replace(&mut run, new_run(number as usize));
+                *lock(&self.end) = Err(number as usize);
+                job.deliver(
+                    GamePart { index: self.index, plies, is_last: false }.into(),
+                    Duration::ZERO,
+                );
+            }
+            let (played, fault) = played
+                .transpose()
+                .map_or_else(|error| (None, Some(error)), |played| (played, None));
+            let judged = Judged { report: game.report(), game, played, status: None };
+            let mut findings = if questions.need_search() {
+                // Each position may compute for the whole time limit.
+                Searches::complete(job, &judged.game, judged.played.as_ref(), job.batch.time_limit)
+                    .await
+            } else {
+                Findings::default()
+            };
+            findings.error = fault.or(findings.error);
+            result = findings.error.as_ref().map_or(result, |error| error.kind().name());
+            judged.add_to(&mut run, questions, findings);
+            if !is_quick || (number + 1).is_multiple_of(PLIES_PER_STEP) {
+                pause().await;
+            }
+        }
+        Ok((run, result))
+    }
+}
+
+impl Search for Replay {
+    fn strand(self: Arc<Self>) -> Strand {
+        Strand::new(async move {
+            let failed =
+                |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
+            let last = self.play().await.unwrap_or_else(failed);
+            *lock(&self.end) = Ok(last);
+        })
+    }
+
+    fn progress(&self) -> f64 {
+        0.0
+    }
+}
+
+impl Question for Replay {
+    /// A part, and a position for each ply that could be repeated.
+    fn footprint(&self) -> Footprint {
+        let text = self.job.board(self.index).map_or(0, <[u8]>::len);
+        let position = 64 + self.job.batch.questions.options.size.squares();
+        let search = Footprint::of_search(&self.job.batch.questions);
+        Footprint { strand: search.strand + 2 * PART_BYTES + text / 4 * position, ..search }
+    }
+
+    fn can_share(&self) -> bool {
+        false
+    }
+
+    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
+        match std::mem::replace(&mut *lock(&self.end), Err(0)) {
+            Ok((plies, result)) => {
+                (GamePart { index: self.index, plies, is_last: true }.into(), result)
+            }
+            Err(ply) => {
+                let error = outcome.expect_err("only an error ends a replay early");
+                let result = error.kind().name();
+                (failed(&self.job, self.index, ply, error), result)
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The kinds of task, and what each gives to the threads that run it.
+
+pub(super) mod boards;
+pub(super) mod cache;
+pub(super) mod games;
+pub(super) mod position;
+pub(super) mod queens;
+pub(super) mod question;
+pub(super) mod searches;
+pub(super) mod shallow;
+pub(super) mod shared_search;
+pub(super) mod slow;
