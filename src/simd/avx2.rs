@@ -19,7 +19,8 @@ pub(super) fn run<R: Routine>(routine: R) -> R::Output {
 
 struct Avx2;
 
-impl Simd for Avx2 {
+// SAFETY: `Kernel` chooses this type only on a CPU that has what it promises.
+unsafe impl Simd for Avx2 {
     const HAS_AVX2: bool = true;
     type U64s = U64x4;
     type U32s = U32x8;

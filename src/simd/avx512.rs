@@ -37,7 +37,8 @@ pub(super) fn run_without_popcount<R: Routine>(routine: R) -> R::Output {
 
 struct Avx512<const POPCOUNT: bool>;
 
-impl<const POPCOUNT: bool> Simd for Avx512<POPCOUNT> {
+// SAFETY: `Kernel` chooses this type only on a CPU that has what it promises.
+unsafe impl<const POPCOUNT: bool> Simd for Avx512<POPCOUNT> {
     const HAS_AVX2: bool = true;
     const HAS_VBMI2: bool = POPCOUNT;
     type U64s = U64x8<POPCOUNT>;

@@ -175,8 +175,13 @@ pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// The vector types of one instruction set.
-pub(crate) trait Simd {
-    /// True only if the CPU has AVX2, BMI1, BMI2 and POPCNT. Unsafe code relies on it.
+///
+/// # Safety
+///
+/// Unsafe code relies on the constants. So a routine may be run with an implementation only on a CPU
+/// that has every instruction that they promise.
+pub(crate) unsafe trait Simd {
+    /// True only if the CPU has AVX2, BMI1, BMI2 and POPCNT.
     #[cfg(target_arch = "x86_64")]
     const HAS_AVX2: bool;
     /// True only if it also has AVX-512 with BW, DQ, VBMI and VBMI2, and GFNI.

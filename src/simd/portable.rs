@@ -6,7 +6,9 @@ use super::{Simd, U32s, U64s};
 
 pub(super) struct Portable;
 
-impl Simd for Portable {
+// SAFETY: it promises no instruction.
+#[allow(unsafe_code, reason = "implements an unsafe trait")]
+unsafe impl Simd for Portable {
     #[cfg(target_arch = "x86_64")]
     const HAS_AVX2: bool = false;
     type U64s = Wrapping<u64>;
