@@ -1,7 +1,7 @@
 //! Long computations that share threads and stop on demand.
 //!
-//! A [`Search`] is a pile of units of work. Each thread that helps runs a [`Strand`], which takes
-//! units until none is left. A strand is a future that waits for nothing: it only [`pause`]s,
+//! A [`Search`] is a pile of units of work. Each thread that helps runs a [`Fiber`], which takes
+//! units until none is left. A fiber is a future that waits for nothing: it only [`pause`]s,
 //! every fraction of a millisecond. So whoever polls it can turn to other work, move it to another
 //! thread, or cancel it by dropping it, and no solver ever looks at a clock or a flag.
 
@@ -15,21 +15,21 @@ use std::time::{Duration, Instant};
 use crate::Kernel;
 
 /// One thread's share of a search.
-pub(crate) struct Strand(Pin<Box<dyn Future<Output = ()> + Send>>);
+pub(crate) struct Fiber(Pin<Box<dyn Future<Output = ()> + Send>>);
 
-impl Strand {
+impl Fiber {
     pub(crate) fn new(work: impl Future<Output = ()> + Send + 'static) -> Self {
         Self(Box::pin(work))
     }
 
-    /// Works until the next pause. True once the strand has ended.
+    /// Works until the next pause. True once the fiber has ended.
     pub(crate) fn step(&mut self) -> bool {
         self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready()
     }
 }
 
-/// One strand may run another inside itself.
-impl IntoFuture for Strand {
+/// One fiber may run another inside itself.
+impl IntoFuture for Fiber {
     type Output = ();
     type IntoFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
 
@@ -62,7 +62,7 @@ pub(crate) async fn try_each<T>(
     Some(())
 }
 
-/// Hands the thread back to whoever runs the strand.
+/// Hands the thread back to whoever runs the fiber.
 pub(crate) async fn pause() {
     let mut paused = false;
     std::future::poll_fn(|_| {
@@ -71,14 +71,14 @@ pub(crate) async fn pause() {
     .await;
 }
 
-/// Work that any number of strands can share. It is complete once every strand has ended.
+/// Work that any number of fibers can share. It is complete once every fiber has ended.
 pub(crate) trait Search: Send + Sync + 'static {
-    fn strand(self: Arc<Self>) -> Strand;
+    fn fiber(self: Arc<Self>) -> Fiber;
     /// The share that is done, from 0 to 1.
     fn progress(&self) -> f64;
 }
 
-/// A search that one strand does alone.
+/// A search that one fiber does alone.
 pub(crate) struct Solo<T> {
     work: Mutex<Option<Pin<Box<dyn Future<Output = T> + Send>>>>,
     result: Mutex<Option<T>>,
@@ -96,9 +96,9 @@ impl<T> Solo<T> {
 }
 
 impl<T: Send + 'static> Search for Solo<T> {
-    fn strand(self: Arc<Self>) -> Strand {
+    fn fiber(self: Arc<Self>) -> Fiber {
         let work = lock(&self.work).take();
-        Strand::new(async move {
+        Fiber::new(async move {
             if let Some(work) = work {
                 let result = work.await;
                 *lock(&self.result) = Some(result);
@@ -205,18 +205,18 @@ impl Effort {
 
         let start = Instant::now();
         let limit = self.time_limit.unwrap_or(Duration::MAX);
-        let ends_within = |strand: &mut Strand, time: Duration| loop {
-            if strand.step() {
+        let ends_within = |fiber: &mut Fiber, time: Duration| loop {
+            if fiber.step() {
                 break true;
             } else if start.elapsed() >= time {
                 break false;
             }
         };
-        let mut own = Arc::clone(search).strand();
+        let mut own = Arc::clone(search).fiber();
         let complete = ends_within(&mut own, ALONE.min(limit))
             || std::thread::scope(|scope| {
                 let helpers: Vec<_> = (1..self.threads.get())
-                    .map(|_| scope.spawn(|| ends_within(&mut Arc::clone(search).strand(), limit)))
+                    .map(|_| scope.spawn(|| ends_within(&mut Arc::clone(search).fiber(), limit)))
                     .collect();
                 helpers.into_iter().fold(ends_within(&mut own, limit), |all, helper| {
                     all & helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -233,8 +233,8 @@ mod tests {
     use crate::queens::{Count, CountQuery, Problem};
 
     fn steps(search: Arc<impl Search>) -> usize {
-        let mut strand = search.strand();
-        std::iter::repeat_with(|| strand.step()).take_while(|&ended| !ended).count()
+        let mut fiber = search.fiber();
+        std::iter::repeat_with(|| fiber.step()).take_while(|&ended| !ended).count()
     }
 
     /// Each of these takes some hundredths of a second, so a step takes under a millisecond.

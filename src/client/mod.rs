@@ -42,4 +42,4 @@ pub use remote::Credentials;
 pub(crate) use remote::{Remote, describe};
 pub(crate) use reply::Reply;
 pub use requests::Client;
-pub(crate) use run::{BoardAnswer, Undetailed};
+pub(crate) use run::{BoardAnswer, OrdinaryAnswers};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tonic::Status;
 
-use super::run::{BoardAnswer, Run, Undetailed, broken};
+use super::run::{BoardAnswer, OrdinaryAnswers, Run, broken};
 use crate::wire::{Expected, proto};
 
 #[derive(Clone, Debug, Default)]
@@ -98,9 +98,9 @@ impl Reply {
     }
 
     /// Some of the answers from this board on, if it is answered.
-    pub fn undetailed(&self, index: usize) -> Option<Undetailed<'_>> {
+    pub fn ordinary_answers(&self, index: usize) -> Option<OrdinaryAnswers<'_>> {
         let run = self.runs.get(self.boards[index]? as usize)?;
-        Some(Undetailed::new(run, index - run.first_index))
+        Some(OrdinaryAnswers::new(run, index - run.first_index))
     }
 
     /// The answer about one position of a game, unless it has ended before.

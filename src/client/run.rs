@@ -60,12 +60,12 @@ impl<'a> BoardAnswer<'a> {
 
 /// A run's answers from one row on, until one has a detail.
 #[derive(Clone, Copy)]
-pub(crate) struct Undetailed<'a> {
+pub(crate) struct OrdinaryAnswers<'a> {
     run: &'a Run,
     first_row: usize,
 }
 
-impl<'a> Undetailed<'a> {
+impl<'a> OrdinaryAnswers<'a> {
     pub(super) fn new(run: &'a Run, first_row: usize) -> Self {
         Self { run, first_row }
     }

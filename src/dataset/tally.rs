@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::rows::answer::Answer;
-use super::rows::ordinary::Stretch;
+use super::rows::ordinary::OrdinaryRows;
 use super::verify::Finding;
 use crate::chess::{Column, Verdict};
 
@@ -54,9 +54,9 @@ impl Tally {
     }
 
     /// Takes in rows that are all kept.
-    pub(super) fn add_stretch(&mut self, stretch: &Stretch) {
-        self.rows += stretch.rows.len() as u64;
-        for answer in stretch.answers() {
+    pub(super) fn add_ordinary(&mut self, ordinary: &OrdinaryRows) {
+        self.rows += ordinary.rows.len() as u64;
+        for answer in ordinary.answers() {
             self.add(&answer, true);
         }
     }

@@ -45,9 +45,9 @@ impl Digests {
 fn digest(answer: BoardAnswer) -> Option<u64> {
     let verdict = answer.verdict.map_or(0, |verdict| verdict as u64 + 1);
     let side = answer.side_to_move.map_or(0, |side| side as u64 + 1);
-    let plain = u64::from(answer.legal_moves) << 8 | verdict << 2 | side;
+    let report = u64::from(answer.legal_moves) << 8 | verdict << 2 | side;
     if answer.detail.is_none() && !answer.has_texts() {
-        return Some(plain);
+        return Some(report);
     }
     let mut detail = answer.detail.cloned().unwrap_or_default();
     let code = detail.error.take().map(|error| error.code());
@@ -56,7 +56,7 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     // An error's words may differ between versions, and the oldest worker gives no `mate_within`.
     detail.mate.iter_mut().for_each(|mate| mate.mate_within = mate.proven_length());
     let mut hasher = DefaultHasher::new();
-    (plain, code, detail.encode_to_vec()).hash(&mut hasher);
+    (report, code, detail.encode_to_vec()).hash(&mut hasher);
     Column::ALL.iter().for_each(|&column| answer.text(column).hash(&mut hasher));
     (!is_unknown && code != Some(proto::ErrorCode::TimedOut)).then(|| hasher.finish())
 }

@@ -13,7 +13,7 @@ use super::shard::shuffled;
 use super::tightest::Tightest;
 use super::{MAX_COUNTED, Problem, Scheme, Shard};
 use crate::error::error;
-use crate::search::{Search, Strand, Units, pause};
+use crate::search::{Fiber, Search, Units, pause};
 use crate::{Error, Kernel};
 
 /// Each method is the fastest on an empty board from its N on.
@@ -93,7 +93,7 @@ enum Method {
     /// One unit, for a board too wide for the frontier search.
     Wide(Problem),
     /// No search is needed for this many solutions, each unique.
-    Plain(u64),
+    Trivial(u64),
 }
 
 /// Small boards share a unit among the borders that differ only in their right queen.
@@ -127,8 +127,8 @@ impl Count {
         }
     }
 
-    /// At least the memory of one strand.
-    pub fn strand_bytes(problem: &Problem, scheme: Scheme) -> usize {
+    /// At least the memory of one fiber.
+    pub fn fiber_bytes(problem: &Problem, scheme: Scheme) -> usize {
         let (n, squares) = (problem.n(), problem.placed().len() + problem.blocked().len());
         match scheme {
             Scheme::Halves => Halves::bytes(n),
@@ -145,10 +145,10 @@ impl Count {
         let method = match scheme {
             Scheme::Halves => Method::Halves(Quadrants::new(n)),
             // Such a board has no four edges to speak of, and its one arrangement is a solution.
-            Scheme::Border if n < 2 => Method::Plain(1),
+            Scheme::Border if n < 2 => Method::Trivial(1),
             Scheme::Border => Method::Border,
             Scheme::Rows if n > Board::MAX_SIDE => Method::Wide(problem.clone()),
-            Scheme::Rows => Board::of(problem).map_or(Method::Plain(0), |board| {
+            Scheme::Rows => Board::of(problem).map_or(Method::Trivial(0), |board| {
                 let prefixes = Prefixes::new(board, Prefixes::length(problem), stretch.clone());
                 let lines: Vec<_> = (0..n).collect();
                 let spares = (!problem.is_plain()).then(|| Spares::new(&lines, &lines));
@@ -156,7 +156,7 @@ impl Count {
             }),
         };
         let length = match &method {
-            Method::Plain(0) => 0,
+            Method::Trivial(0) => 0,
             Method::Rows(prefixes, _) => prefixes.candidates,
             _ => stretch.end - stretch.start,
         };
@@ -232,7 +232,7 @@ impl Count {
                     let spares = Spares::new(&rest.rows, &rest.columns);
                     self.add(Tightest::new(&spares).count(Board::of_rest(&rest), None).await, 0);
                 }
-                Method::Plain(solutions) => self.add(*solutions, *solutions),
+                Method::Trivial(solutions) => self.add(*solutions, *solutions),
             }
             pause().await;
         }
@@ -240,8 +240,8 @@ impl Count {
 }
 
 impl Search for Count {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move { self.work().await })
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move { self.work().await })
     }
 
     fn progress(&self) -> f64 {

@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
 use super::grpc::routes;
-use super::link::{Link, Standing};
+use super::link::{Admission, Link};
 use super::shared::{LINGER, Shared};
 use crate::wire::FRAME_BYTES;
 use crate::worker::Refusal;
@@ -36,18 +36,18 @@ pub(super) async fn accept_all(server: &Arc<Shared>, listener: TcpListener) {
     loop {
         let socket = accept(&listener).await;
         let (own, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
-        let standing = if permit.is_some() { Standing::Admitted } else { Standing::Surplus };
+        let admission = if permit.is_some() { Admission::Admitted } else { Admission::Surplus };
         let give_way = CancellationToken::new();
         let given_way = give_way.clone();
         server.connections.spawn(async move {
             own.worker.metrics().connections.inc();
             given_way
-                .run_until_cancelled(secure_and_serve(Arc::clone(&own), socket, standing))
+                .run_until_cancelled(secure_and_serve(Arc::clone(&own), socket, admission))
                 .await;
             own.worker.metrics().connections.dec();
             drop((permit, given_way.drop_guard()));
         });
-        if standing == Standing::Surplus {
+        if admission == Admission::Surplus {
             server.worker.metrics().count_refusal(Refusal::Connections);
             surplus.retain(|other| !other.is_cancelled());
             surplus.push_back(give_way);
@@ -73,25 +73,27 @@ pub(super) async fn accept(listener: &TcpListener) -> TcpStream {
     }
 }
 
-async fn secure_and_serve(server: Arc<Shared>, socket: TcpStream, standing: Standing) {
+async fn secure_and_serve(server: Arc<Shared>, socket: TcpStream, admission: Admission) {
     let _ = socket.set_nodelay(true);
-    let Some(tls) = server.access.tls.clone() else { return serve(server, socket, standing).await };
-    let handshake = timeout(first_call_time(&server, standing), tls.accept(socket));
+    let Some(tls) = server.access.tls.clone() else {
+        return serve(server, socket, admission).await;
+    };
+    let handshake = timeout(first_call_time(&server, admission), tls.accept(socket));
     match server.draining.run_until_cancelled(handshake).await {
-        Some(Ok(Ok(secured))) => serve(server, secured, standing).await,
+        Some(Ok(Ok(secured))) => serve(server, secured, admission).await,
         Some(Ok(Err(cause))) => tracing::debug!(%cause, "a TLS handshake failed"),
         _ => {}
     }
 }
 
-fn first_call_time(server: &Shared, standing: Standing) -> Duration {
-    if standing == Standing::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
+fn first_call_time(server: &Shared, admission: Admission) -> Duration {
+    if admission == Admission::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
 }
 
 async fn serve(
     server: Arc<Shared>,
     io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    standing: Standing,
+    admission: Admission,
 ) {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
     let streams = server.worker.settings().limits.max_streams.saturating_add(100);
@@ -110,14 +112,14 @@ async fn serve(
         .keep_alive_timeout(2 * SILENCE)
         .auto_date_header(false);
 
-    let link = Arc::new(Link::new(Arc::clone(&server), standing));
+    let link = Arc::new(Link::new(Arc::clone(&server), admission));
     let service = hyper::service::service_fn(|request: http::Request<_>| {
         link.used.store(true, Ordering::Relaxed);
         routes::respond(Arc::clone(&link), request.map(Body::new))
     });
-    let is_wanted = || standing != Standing::Surplus && link.used.load(Ordering::Relaxed);
+    let is_wanted = || admission != Admission::Surplus && link.used.load(Ordering::Relaxed);
     let unwanted = async {
-        sleep(first_call_time(&server, standing)).await;
+        sleep(first_call_time(&server, admission)).await;
         if is_wanted() {
             std::future::pending::<()>().await;
         }

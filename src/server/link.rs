@@ -18,7 +18,7 @@ pub(super) const TICK: Duration = Duration::from_millis(100);
 const STALL_IN_SHORTAGE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Admission {
     Admitted,
     /// Over the limit: every call but a health check is refused.
     Surplus,
@@ -28,21 +28,21 @@ pub(super) enum Standing {
 
 pub(super) struct Link {
     pub server: Arc<Shared>,
-    pub standing: Standing,
+    pub admission: Admission,
     pub used: AtomicBool,
     /// Calls that are over, oldest first. A lease lives until the client has read its call.
     ended: Mutex<VecDeque<(Instant, Weak<Lease>)>>,
 }
 
 impl Link {
-    pub fn new(server: Arc<Shared>, standing: Standing) -> Self {
-        Self { server, standing, used: AtomicBool::new(false), ended: Mutex::default() }
+    pub fn new(server: Arc<Shared>, admission: Admission) -> Self {
+        Self { server, admission, used: AtomicBool::new(false), ended: Mutex::default() }
     }
 
     /// Ends a call that holds `bytes`, if its client has `failed` to do something for too long.
     pub fn check_stall(&self, since: Instant, bytes: usize, failed: &str) -> Result<(), Status> {
         let (waited, Shared { worker, stall_timeout, .. }) = (since.elapsed(), &*self.server);
-        let when = if self.standing == Standing::Trusted {
+        let when = if self.admission == Admission::Trusted {
             return Ok(());
         } else if waited >= *stall_timeout {
             format!("within the limit stall_timeout = {stall_timeout:?}")

@@ -44,7 +44,7 @@ use crate::worker::{Settings, Worker};
 pub use access::Access;
 pub use config::Config;
 use grpc::{inflate, routes};
-use link::{Link, Standing, TICK};
+use link::{Admission, Link, TICK};
 use shared::{LINGER, Shared};
 
 /// The files that a worker may have open beside `max_connections`: surplus connections, those for
@@ -123,7 +123,7 @@ impl Server {
 
     /// Takes gRPC calls with no HTTP/2 beneath them, and runs them on `runtime`.
     pub(crate) fn in_process(&self, runtime: Handle) -> Transport {
-        let link = Arc::new(Link::new(Arc::clone(&self.0), Standing::Trusted));
+        let link = Arc::new(Link::new(Arc::clone(&self.0), Admission::Trusted));
         Transport::new(tower::service_fn(move |request| {
             let call = runtime.spawn(routes::respond(Arc::clone(&link), request));
             AbortOnDropHandle::new(call).map(|outcome| match outcome {

@@ -7,7 +7,7 @@ use tracing::Span;
 
 use super::memory::Memory;
 use super::metrics::Metrics;
-use super::spans::{Rations, TraceId};
+use super::spans::{SpanLimits, TraceId};
 use super::tasks::cache::Cache;
 use crate::chess::MateSolver;
 use crate::search::HASH_MIB;
@@ -35,7 +35,7 @@ pub(super) struct Context {
     pub solver: MateSolver,
     pub cache: Cache,
     pub metrics: Metrics,
-    pub rations: Rations,
+    pub span_limits: SpanLimits,
 }
 
 impl Context {
@@ -62,7 +62,7 @@ impl Context {
             cache: Cache::new(settings.cache_entries),
             metrics: Metrics::new(&memory),
             memory: memory.into(),
-            rations: Rations::default(),
+            span_limits: SpanLimits::default(),
         })
     }
 

@@ -31,7 +31,7 @@ pub(crate) struct Memory {
     pub stream_window: u32,
     /// The table and the windows.
     fixed: usize,
-    /// Requests that are being read, batches of plain boards, and answers that are not read yet.
+    /// Requests that are being read, batches of quick boards, and answers that are not read yet.
     pub traffic: Account,
     /// Batches with slow tasks.
     pub backlog: Account,

@@ -35,7 +35,7 @@ use metrics::Metrics;
 pub(crate) use metrics::Refusal;
 use schedule::Schedule;
 use schedule::pool::Pool;
-use spans::{Traced, rationed_span};
+use spans::{Traced, rate_limited_span};
 #[cfg(test)]
 pub(crate) use tasks::boards::POISON;
 
@@ -82,7 +82,7 @@ impl Worker {
         (traceparent, tracestate): (&str, Option<&str>),
     ) -> Call {
         let (context, pool) = (Arc::clone(&self.context), Arc::clone(&self.pool));
-        let span = rationed_span!(context.rations.stream, parent: None, "stream",
+        let span = rate_limited_span!(context.span_limits.stream, parent: None, "stream",
             method = shape.method(), batches = Empty, status = Empty, trace_id = Empty,
             otel.kind = "server", otel.status_code = Empty);
         let trace = context.join_trace(&span, traceparent, tracestate);

@@ -8,18 +8,18 @@ use tracing::field::display;
 
 /// Lets the first few spans of each second be logged at info level. The rest are at debug level:
 /// a log line costs more than a small batch does.
-pub(crate) struct Ration {
+pub(crate) struct RateLimit {
     start: Instant,
     tickets: AtomicU64,
 }
 
-impl Default for Ration {
+impl Default for RateLimit {
     fn default() -> Self {
         Self { start: Instant::now(), tickets: AtomicU64::new(0) }
     }
 }
 
-impl Ration {
+impl RateLimit {
     const PER_SECOND: u64 = 20;
 
     pub fn take(&self) -> bool {
@@ -33,24 +33,24 @@ impl Ration {
 
 /// One for each kind of span.
 #[derive(Default)]
-pub(crate) struct Rations {
-    pub stream: Ration,
-    pub batch: Ration,
-    pub chunk: Ration,
-    pub task: Ration,
+pub(crate) struct SpanLimits {
+    pub stream: RateLimit,
+    pub batch: RateLimit,
+    pub chunk: RateLimit,
+    pub task: RateLimit,
 }
 
-/// A span at info level while the [`Ration`] lasts, and at debug level after that.
-macro_rules! rationed_span {
-    ($ration:expr, parent: $parent:expr, $($span:tt)*) => {
-        if $ration.take() {
+/// A span at info level while the [`RateLimit`] lasts, and at debug level after that.
+macro_rules! rate_limited_span {
+    ($limit:expr, parent: $parent:expr, $($span:tt)*) => {
+        if $limit.take() {
             tracing::info_span!(parent: $parent, $($span)*)
         } else {
             tracing::debug_span!(parent: $parent, $($span)*)
         }
     };
 }
-pub(crate) use rationed_span;
+pub(crate) use rate_limited_span;
 
 /// For a span's field. OTLP has no unsigned integers.
 pub(super) fn micros(time: Duration) -> i64 {

@@ -87,10 +87,10 @@ impl Bench {
     /// Takes a turn that outlasts its time. Returns whether it began a task, and the task.
     fn take_turn(&mut self) -> (bool, Arc<SlowTask>) {
         let Turn { kind, call, work, .. } = self.schedule.next_turn().unwrap();
-        let call = self.schedule.lane(kind).call_mut(call).unwrap();
+        let call = self.schedule.scheduler(kind).call_mut(call).unwrap();
         match work {
-            Work::Run(task, strand) => {
-                call.park(Arc::clone(&task), strand);
+            Work::Run(task, fiber) => {
+                call.park(Arc::clone(&task), fiber);
                 (false, task)
             }
             Work::Begin(job, number) => {
@@ -98,7 +98,7 @@ impl Bench {
                 if task.footprint.is_heavy() {
                     call.hold(Arc::clone(&task));
                 } else {
-                    call.park(Arc::clone(&task), task.fund_strand());
+                    call.park(Arc::clone(&task), task.fund_fiber());
                 }
                 (true, task)
             }
@@ -211,9 +211,9 @@ fn setting_up_a_huge_task_pauses() {
     let goal = Some(Goal::Any(proto::QueensAny {}));
     bench.add(0, queens(proto::QueensTask { n: Some(n), placed, goal, ..Default::default() }));
     let task = bench.take_turn().1;
-    let (mut strand, mut steps) = (Some(task.fund_strand()), 0);
-    while let Some(next) = strand.and_then(|strand| task.run(strand, true, |_| true)) {
-        (strand, steps) = (Some(next), steps + 1);
+    let (mut fiber, mut steps) = (Some(task.fund_fiber()), 0);
+    while let Some(next) = fiber.and_then(|fiber| task.run(fiber, true, |_| true)) {
+        (fiber, steps) = (Some(next), steps + 1);
     }
     assert!(steps > 400, "{steps}");
 }
@@ -235,10 +235,10 @@ fn idle_threads_join_a_task_and_the_last_one_out_finishes_it() {
     let task = bench.take_turn().1;
     let running = [(); THREADS].map(|()| bench.schedule.next_turn().unwrap().work);
     assert!(running.iter().all(|work| matches!(work, Work::Run(..))));
-    assert!(!bench.schedule.has_turn(), "more strands than threads");
-    let lane = bench.schedule.lane(TaskKind::Perft);
+    assert!(!bench.schedule.has_turn(), "more fibers than threads");
+    let scheduler = bench.schedule.scheduler(TaskKind::Perft);
     assert_eq!(
-        [(); THREADS].map(|()| lane.strand_ended(CallId(0), Some(task.id()))),
+        [(); THREADS].map(|()| scheduler.fiber_ended(CallId(0), Some(task.id()))),
         [false, true]
     );
     assert!(!bench.schedule.has_slow_tasks());
@@ -286,9 +286,9 @@ fn a_game_waits_while_its_client_does_not_read() {
     batch.add_board(format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000)).as_bytes());
     bench.add(0, batch.into_message());
     bench.take_turn();
-    let Work::Run(task, strand) = bench.schedule.next_turn().unwrap().work else { panic!() };
-    let strand = task.run(strand, true, |_| false).expect("it stops before its end");
-    bench.schedule.lane(TaskKind::Game).call_mut(CallId(0)).unwrap().park(task, strand);
+    let Work::Run(task, fiber) = bench.schedule.next_turn().unwrap().work else { panic!() };
+    let fiber = task.run(fiber, true, |_| false).expect("it stops before its end");
+    bench.schedule.scheduler(TaskKind::Game).call_mut(CallId(0)).unwrap().park(task, fiber);
     assert!(!bench.schedule.has_turn());
     while bench.calls[0].take().is_some() {}
     assert!(bench.schedule.has_turn());

@@ -86,7 +86,7 @@ pub(crate) fn read_all(
         let Some((position, report)) = ordinary else {
             return Game::read(board, options).map(|game| (game.clone(), game.report()));
         };
-        let state = GameState::ordinary(position, plain_clocks(board));
+        let state = GameState::ordinary(position, ordinary_clocks(board));
         Ok((Game(Variant::Standard(state, CastlingStyle::of(options, false))), report))
     })
 }
@@ -104,7 +104,7 @@ pub(crate) fn for_each_fen(
             Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
             Some((position, report)) => {
                 write::epd(&position, CastlingStyle::of(options, false), options.kernel, &mut fen);
-                write::clocks(plain_clocks(board), &mut fen);
+                write::clocks(ordinary_clocks(board), &mut fen);
                 Ok((report, &fen))
             }
             None => Game::read(board, options).map(|game| {
@@ -132,7 +132,7 @@ fn is_canonical(fen: &[u8], position: &Position) -> bool {
 }
 
 /// Those of a FEN that the kernel has read, which has two short numbers or none.
-fn plain_clocks(fen: &[u8]) -> Clocks {
+fn ordinary_clocks(fen: &[u8]) -> Clocks {
     let mut numbers = fen.rsplit(|&byte| byte == b' ').map_while(|word| {
         word.iter().try_fold(0, |number, &byte| Some(10 * number + char::from(byte).to_digit(10)?))
     });

@@ -125,7 +125,7 @@ impl<P: Rules> GameState<P> {
         let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
         loop {
-            text.skip(self.position.play_plain(text.rest(), &mut history));
+            text.skip(self.position.play_ordinary(text.rest(), &mut history));
             let Some(played) = text.play_next(&self.position, history.plies) else { break };
             let Played { mv, after, resets_clock } = played?;
             self.oddities.add_if(mv.is_none(), Oddity::NullMove);
@@ -175,8 +175,8 @@ impl<'a, P: Rules> Stepper<'a, P> {
 
     /// Returns the move, which is `None` for a pass. After an error the state is of no use.
     pub fn step(&mut self) -> Option<Result<Option<CoordMove>, Error>> {
-        let played = match self.text.play_plain(&self.state.position) {
-            Some(plain) => Ok(plain),
+        let played = match self.text.play_ordinary(&self.state.position) {
+            Some(ordinary) => Ok(ordinary),
             None => self.text.play_next(&self.state.position, self.history.plies)?,
         };
         Some(played.and_then(|Played { mv, after, resets_clock }| {

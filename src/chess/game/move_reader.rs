@@ -32,8 +32,9 @@ impl<'a> MoveReader<'a> {
 
     /// Plays the next move, if it is one that the kernel knows.
     #[inline]
-    pub fn play_plain<P: Rules>(&mut self, position: &P) -> Option<Ply<P>> {
-        let (Played { mv, after, resets_clock }, length) = position.play_one_plain(self.rest())?;
+    pub fn play_ordinary<P: Rules>(&mut self, position: &P) -> Option<Ply<P>> {
+        let (Played { mv, after, resets_clock }, length) =
+            position.play_one_ordinary(self.rest())?;
         self.skip(length);
         Some(Played { mv: Some(mv), after, resets_clock })
     }

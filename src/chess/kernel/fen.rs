@@ -28,8 +28,8 @@ pub(super) fn fields(text: &[u8], end: usize) -> Option<Fields> {
         }
         _ => return None,
     };
-    let is_valid =
-        (is_black | (side == u32::from_le_bytes(*b" w \0"))) & are_plain_clocks(text, clocks.len());
+    let is_valid = (is_black | (side == u32::from_le_bytes(*b" w \0")))
+        & are_ordinary_clocks(text, clocks.len());
     let turn = if is_black { Color::Black } else { Color::White };
     is_valid.then_some(Fields { turn, castling, stepped_over })
 }
@@ -148,7 +148,7 @@ fn castling(word: u64) -> Option<(Bitboard, usize)> {
 /// Whether the last `length` bytes are nothing, or two numbers with the first under 100.
 /// It tests eight bytes at once, in one word.
 #[inline(always)]
-fn are_plain_clocks(text: &[u8], length: usize) -> bool {
+fn are_ordinary_clocks(text: &[u8], length: usize) -> bool {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let (Some(&last), 4..=8) = (text.last_chunk(), length) else { return length == 0 };
     let unused = 8 * (8 - length);

@@ -12,7 +12,7 @@ use crate::chess::game::rules::{CoordMove, History, Played};
 use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
-/// Plays the plain moves that start the text, each with a space after it, and returns their length.
+/// Plays the ordinary moves that start the text, each with a space after it, and returns their length.
 #[inline(always)]
 pub(crate) fn replay(
     position: &mut Position,
@@ -28,7 +28,7 @@ pub(crate) fn replay(
     text.len() - game.text.len()
 }
 
-/// Plays the first move of the text if it is a plain one, and returns its length too.
+/// Plays the first move of the text if it is an ordinary one, and returns its length too.
 #[inline(always)]
 pub(crate) fn replay_one(position: &Position, text: &[u8]) -> Option<(Played<Position>, usize)> {
     TABLES.play(position, text)

@@ -2,7 +2,7 @@
 //! turns, and what either proves spares the other its work.
 //!
 //! The exact search splits at the root. A unit asks whether one first move leads to mate within one
-//! depth. Units go out by rising depth, and a strand that finds none left at this depth starts on the
+//! depth. Units go out by rising depth, and a fiber that finds none left at this depth starts on the
 //! next rather than wait. A unit is dropped as soon as another result makes it needless.
 
 use std::pin::pin;
@@ -23,7 +23,7 @@ use crate::chess::hash_table::Buckets;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Move, NamedMove, Position};
 use crate::error::error;
-use crate::search::{Search, Strand, Units, lock, pause};
+use crate::search::{Fiber, Search, Units, lock, pause};
 
 pub(crate) struct MateSearch {
     position: Position,
@@ -33,7 +33,7 @@ pub(crate) struct MateSearch {
     table: Arc<Buckets>,
     id: SearchId,
     units: Units,
-    strands: AtomicU64,
+    fibers: AtomicU64,
     state: Mutex<State>,
 }
 
@@ -42,7 +42,7 @@ struct State {
     /// Units that are being worked on, and whether any is left to take.
     running: usize,
     has_units: bool,
-    /// A strand has taken on the answer's line, and its solution.
+    /// A fiber has taken on the answer's line, and its solution.
     is_claimed: bool,
     /// With the length of its mate. The best-first search's may be replaced by the answer's.
     line: Option<(u8, Vec<Move>)>,
@@ -78,8 +78,8 @@ impl MateSearch {
             solution: None,
         });
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
-        let (id, strands) = (SearchId::new(&table, query.any_mate), AtomicU64::new(0));
-        Ok(Arc::new(Self { position, style, query, first_moves, table, id, units, strands, state }))
+        let (id, fibers) = (SearchId::new(&table, query.any_mate), AtomicU64::new(0));
+        Ok(Arc::new(Self { position, style, query, first_moves, table, id, units, fibers, state }))
     }
 
     /// What is proven so far.
@@ -145,7 +145,7 @@ impl MateSearch {
         unit
     }
 
-    /// The proof that the answer is to tell, for the one strand that gets it first.
+    /// The proof that the answer is to tell, for the one fiber that gets it first.
     fn claim(&self) -> Option<(u8, FirstMove)> {
         let mut state = lock(&self.state);
         let findings = Some(&state.findings).filter(|_| !state.is_claimed)?;
@@ -296,7 +296,7 @@ impl MateSearch {
     }
 
     async fn work(&self) {
-        let thread = self.strands.fetch_add(1, Ordering::Relaxed);
+        let thread = self.fibers.fetch_add(1, Ordering::Relaxed);
         let (mut exact, mut steps) = (pin!(self.search_exactly(thread)), 0);
         // The inner `None` is for one that has ended.
         let mut best_first = None;
@@ -316,8 +316,8 @@ impl MateSearch {
 }
 
 impl Search for MateSearch {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move { self.work().await })
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move { self.work().await })
     }
 
     fn progress(&self) -> f64 {

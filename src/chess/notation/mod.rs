@@ -47,12 +47,12 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
         start_position(rest, options)
     } else if piece_list::is_piece_list(board) {
         piece_list::read(board, options)
-    } else if let Some(plain) = frame::unframe(board) {
-        let plain = plain?;
-        if fen::is_fen(plain.trim(), options.size) {
-            fen::read(plain.trim(), options).map(Setup::without_moves)
+    } else if let Some(unframed) = frame::unframe(board) {
+        let unframed = unframed?;
+        if fen::is_fen(unframed.trim(), options.size) {
+            fen::read(unframed.trim(), options).map(Setup::without_moves)
         } else {
-            matrix::read(plain.trim(), options)
+            matrix::read(unframed.trim(), options)
         }
     } else {
         matrix::read(board, options)

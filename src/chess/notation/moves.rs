@@ -102,9 +102,9 @@ pub(crate) fn is_gap(c: char) -> bool {
 
 /// The first word, and the text after it.
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
-    let plain = text.bytes().take_while(|&byte| byte.is_ascii_graphic() && byte != b',').count();
-    let (word, rest) = match text.as_bytes().get(plain) {
-        Some(b' ') => (&text[..plain], &text[plain + 1..]),
+    let ascii = text.bytes().take_while(|&byte| byte.is_ascii_graphic() && byte != b',').count();
+    let (word, rest) = match text.as_bytes().get(ascii) {
+        Some(b' ') => (&text[..ascii], &text[ascii + 1..]),
         _ => text.split_once(is_gap).unwrap_or((text, "")),
     };
     if word.ends_with('N')
@@ -137,7 +137,7 @@ pub(crate) fn is_move(word: &str) -> bool {
 
 /// A move without its number, and its meaning. `None` for a word such as a remark or a result.
 pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
-    // Most words are a plain move, with nothing to take off.
+    // Most words are an ordinary move, with nothing to take off.
     if let [b'A'..=b'Z' | b'a'..=b'z', .., b'1'..=b'8'] = word.as_bytes()
         && let Some(normal) = read_normal(word)
     {

@@ -2,7 +2,7 @@
 
 use std::pin::Pin;
 
-use super::table::{Entry, Table};
+use super::table::{Entry, PerftTable};
 use crate::Kernel;
 use crate::chess::Position;
 use crate::chess::kernel::LeafCounter;
@@ -12,7 +12,7 @@ use crate::search::pause;
 pub(super) const TOO_MANY: u64 = u64::MAX;
 
 pub(super) struct Counter<'a> {
-    table: Option<&'a Table>,
+    table: Option<&'a PerftTable>,
     kernel: Kernel,
     /// A shallow count is over before this would be ready.
     leaves: Option<LeafCounter>,
@@ -23,7 +23,7 @@ pub(super) struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(table: Option<&'a Table>, kernel: Kernel) -> Self {
+    pub fn new(table: Option<&'a PerftTable>, kernel: Kernel) -> Self {
         let (leaves, children, entries, counts) = Default::default();
         Self { table, kernel, leaves, children, entries, counts }
     }
@@ -85,7 +85,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Takes out the children that the table has, and adds up their counts. The rest keep an entry.
-    fn take_known(&mut self, table: &'a Table) -> u64 {
+    fn take_known(&mut self, table: &'a PerftTable) -> u64 {
         self.entries.extend(self.children.iter().map(|child| table.entry(child, 2)));
         Entry::fetch(&self.entries);
         let (mut known, mut kept) = (0, 0);

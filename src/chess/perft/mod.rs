@@ -11,10 +11,10 @@ use super::notation::write::{self, CastlingStyle};
 use super::position::Position;
 use super::types::moves::Move;
 use crate::error::error;
-use crate::search::{Search, Strand, lock, pause};
+use crate::search::{Fiber, Search, lock, pause};
 use crate::{Effort, Error, Kernel};
 use counter::{Counter, TOO_MANY};
-use table::Table;
+use table::PerftTable;
 
 /// Bounds the memory of the walk.
 pub(crate) const MAX_DEPTH: u32 = 64;
@@ -28,7 +28,7 @@ pub(crate) struct Perft {
     position: Position,
     style: CastlingStyle,
     kernel: Kernel,
-    table: Option<Table>,
+    table: Option<PerftTable>,
     /// None at depth 0.
     first_moves: Vec<Move>,
     state: Mutex<State>,
@@ -90,7 +90,7 @@ impl Perft {
     /// The memory for a count that shares none.
     pub fn own_memory(depth: u32, effort: Effort) -> Result<Option<Arc<Buckets>>, Error> {
         let bytes = effort.perft_hash_bytes();
-        let new = || Buckets::new(bytes.min(Table::useful_bytes(depth))).map(Arc::new);
+        let new = || Buckets::new(bytes.min(PerftTable::useful_bytes(depth))).map(Arc::new);
         (bytes > 0 && depth >= table::LEAST_DEPTH).then(new).transpose()
     }
 
@@ -113,7 +113,7 @@ impl Perft {
         let counts = if depth == 0 { vec![1] } else { vec![0; first_moves.len()] };
         let state = Mutex::new(State { waiting, running: 0, counts, share_done: 0.0 });
         let table = memory.filter(|_| depth >= table::LEAST_DEPTH);
-        let table = table.map(|memory| Table::new(Arc::clone(memory), depth));
+        let table = table.map(|memory| PerftTable::new(Arc::clone(memory), depth));
         Ok(Arc::new(Self { position, style, kernel, table, first_moves, state }))
     }
 
@@ -137,7 +137,7 @@ impl Perft {
         moves
     }
 
-    /// Splits under the lock, so that no strand finds the pile empty while more is to come.
+    /// Splits under the lock, so that no fiber finds the pile empty while more is to come.
     fn take(&self) -> Option<Subtree> {
         let mut state = lock(&self.state);
         loop {
@@ -172,8 +172,8 @@ impl Perft {
 }
 
 impl Search for Perft {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move {
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move {
             let mut counter = Counter::new(self.table.as_ref(), self.kernel);
             while let Some(subtree) = self.take() {
                 self.settle(subtree, counter.count(&subtree.position, subtree.depth).await);

@@ -18,7 +18,7 @@ const SEARCH_SHIFT: u32 = 24;
 /// Positions first transpose after three plies, and the last two plies are counted in one go.
 pub(super) const LEAST_DEPTH: u32 = 5;
 
-pub(super) struct Table {
+pub(super) struct PerftTable {
     memory: Arc<Buckets>,
     search: u64,
     /// The buckets for counts of two plies, and those for deeper ones. The first are by far the most,
@@ -37,7 +37,7 @@ pub(super) struct Entry<'a> {
     bucket: &'a Bucket,
 }
 
-impl Table {
+impl PerftTable {
     /// The most that a count of this depth has use for. More would only be slow to touch.
     pub fn useful_bytes(depth: u32) -> usize {
         size_of::<Bucket>().saturating_mul(16_usize.saturating_pow(depth - 2))

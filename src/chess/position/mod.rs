@@ -2,7 +2,8 @@
 
 pub(super) mod attacks;
 pub(super) mod board;
-pub(super) mod interface;
+pub(super) mod find_move;
+mod interface;
 pub(super) mod legal_moves;
 pub(super) mod movegen;
 

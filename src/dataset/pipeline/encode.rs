@@ -14,7 +14,7 @@ use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::Stretch;
+use crate::dataset::rows::ordinary::OrdinaryRows;
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
 
@@ -130,11 +130,12 @@ impl PartEncoder<'_> {
         while let Some(index) = rows.next() {
             let number = *rows_before + 1 + index as u64;
             if keeps_every_row
-                && let Some(stretch) = Stretch::starting(number, chunk, index..rows.end, replies)
+                && let Some(ordinary) =
+                    OrdinaryRows::starting(number, chunk, index..rows.end, replies)
             {
-                tally.add_stretch(&stretch);
-                builders[0].add_stretch(&stretch);
-                rows.start = stretch.rows.end;
+                tally.add_ordinary(&ordinary);
+                builders[0].add_ordinary(&ordinary);
+                rows.start = ordinary.rows.end;
                 continue;
             }
             tally.rows += 1;

@@ -16,7 +16,7 @@ use super::error::{DatasetError, file_error};
 use super::observer::Observer;
 use super::plan::{InputFormat, Plan};
 use super::pool::Pool;
-use super::read::{Chunker, Inputs, Recipe};
+use super::read::{Batching, Chunker, Inputs};
 use super::resume::{self, Journal, Mark};
 use super::rows::chunk::Chunk;
 use super::tally::Tally;
@@ -123,15 +123,15 @@ impl<'a> Run<'a> {
         };
         spawn_stage(event_sender, move || sequencer.run(chunks));
 
-        let (recipe, submitter) =
-            (Recipe::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
+        let (batching, submitter) =
+            (Batching::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
         spawn_stage(chunk_sender.clone(), move || {
             let submit = |mut chunk: Chunk| {
                 let tickets =
                     chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
                 chunk_sender.send(Ok((chunk, tickets))).is_ok()
             };
-            inputs.read(&mut Chunker::new(recipe, rows_done, submit), &pool)
+            inputs.read(&mut Chunker::new(batching, rows_done, submit), &pool)
         });
         Writer::new(outputs, journal, tally, observer, total_bytes).run(events)
     }

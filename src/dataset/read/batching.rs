@@ -13,7 +13,7 @@ use crate::wire::{Limits, Questions, proto};
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
 
-pub(in crate::dataset) struct Recipe {
+pub(in crate::dataset) struct Batching {
     pub questions: Questions,
     time_limit: Option<Duration>,
     pub limits: Limits,
@@ -42,7 +42,7 @@ pub(super) enum Test {
     Mate { moves: u32, defending: bool },
 }
 
-impl Recipe {
+impl Batching {
     pub fn new(plan: &Plan, questions: Questions, limits: Limits) -> Self {
         let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
             (true, true) => (64, 2 << 10),

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
-use super::batching::{Purpose, Recipe, Test};
-use super::rows::{Beside, Consumer, Rows, Subject, one_by_one};
+use super::batching::{Batching, Purpose, Test};
+use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::Error;
 use crate::dataset::decode::decode;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::rows::cells::{Cell, Cells};
-use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, Task};
+use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
 use crate::error::error;
@@ -27,7 +27,7 @@ const MAX_CLAIM_BYTES: usize = 4096;
 
 /// Hands each chunk to `submit`, until that returns false.
 pub(in crate::dataset) struct Chunker<F> {
-    recipe: Arc<Recipe>,
+    batching: Arc<Batching>,
     submit: F,
     source: Arc<Source>,
     is_last_source: bool,
@@ -40,10 +40,10 @@ pub(in crate::dataset) struct Chunker<F> {
 }
 
 impl<F> Chunker<F> {
-    pub fn new(recipe: Recipe, skip: u64, submit: F) -> Self {
-        let (recipe, source) = (Arc::new(recipe), Arc::default());
+    pub fn new(batching: Batching, skip: u64, submit: F) -> Self {
+        let (batching, source) = (Arc::new(batching), Arc::default());
         Self {
-            recipe,
+            batching,
             submit,
             source,
             is_last_source: true,
@@ -68,7 +68,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
 
     fn new_rows(&self) -> Chunks {
         Chunks {
-            recipe: Arc::clone(&self.recipe),
+            batching: Arc::clone(&self.batching),
             done: Vec::new(),
             done_bytes: 0,
             task_bytes: 0,
@@ -111,7 +111,7 @@ fn new_chunk(source: &Arc<Source>, like: [usize; 3]) -> Chunk {
 
 /// The chunks of one piece.
 pub(in crate::dataset) struct Chunks {
-    recipe: Arc<Recipe>,
+    batching: Arc<Batching>,
     done: Vec<Chunk>,
     done_bytes: usize,
     /// Of the chunk's boards and moves.
@@ -136,7 +136,7 @@ impl Chunks {
         bytes: usize,
     ) -> Result<(u32, &mut BatchWriter), Error> {
         // A task's tag and length take up to five bytes.
-        let (limit, bytes) = (self.recipe.limits.max_message_bytes as usize, bytes + 5);
+        let (limit, bytes) = (self.batching.limits.max_message_bytes as usize, bytes + 5);
         let latest = self.purposes.iter().rposition(|&other| other == purpose);
         let index = match latest.filter(|&index| self.chunk.batches[index].len() + bytes <= limit) {
             Some(index) => index,
@@ -148,8 +148,8 @@ impl Chunks {
     #[cold]
     fn start_batch(&mut self, purpose: Purpose, bytes: usize) -> Result<usize, Error> {
         let capacity = if self.purposes.is_empty() { self.latest_batch_bytes * 9 / 8 } else { 0 };
-        let batch = BatchWriter::new(&self.recipe.request_for(purpose), capacity.max(4096));
-        let limit = self.recipe.limits.max_message_bytes;
+        let batch = BatchWriter::new(&self.batching.request_for(purpose), capacity.max(4096));
+        let limit = self.batching.limits.max_message_bytes;
         Limits::check(
             "the row's length in bytes is",
             batch.len() + bytes,
@@ -189,22 +189,22 @@ impl Chunks {
         text: &[u8],
         moves: &str,
         chess960: bool,
-        beside: Option<&Beside>,
+        extras: Option<&RowExtras>,
     ) -> Result<Place, Error> {
-        if self.recipe.verify.is_some() {
+        if self.batching.verify.is_some() {
             self.add_checks(
                 text,
                 moves,
                 chess960,
-                beside.map(|beside| beside.stated).unwrap_or_default(),
+                extras.map(|extras| extras.stated).unwrap_or_default(),
             );
         }
-        let (mut claim, mut mate_depth) = (self.recipe.grades.then_some(""), None);
-        if let Some(beside) = beside {
-            mate_depth = self.recipe.mate_depth(beside.mate_depth)?;
+        let (mut claim, mut mate_depth) = (self.batching.grades.then_some(""), None);
+        if let Some(extras) = extras {
+            mate_depth = self.batching.mate_depth(extras.mate_depth)?;
             claim =
-                claim.map(|_| if beside.claim.len() > MAX_CLAIM_BYTES { "" } else { beside.claim });
-            self.chunk.comments += beside.comments;
+                claim.map(|_| if extras.claim.len() > MAX_CLAIM_BYTES { "" } else { extras.claim });
+            self.chunk.comments += extras.comments;
         }
         self.task_bytes += text.len() + moves.len();
         self.add_board(text, moves, claim, Purpose { chess960, mate_depth, test: None })
@@ -219,11 +219,11 @@ impl Chunks {
     /// Adds a task for each answer that the row states.
     #[inline(never)]
     fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Stated) {
-        let Some((max_mate, max_perft)) = self.recipe.verify else { return };
-        let mut options = self.recipe.questions.options;
+        let Some((max_mate, max_perft)) = self.batching.verify else { return };
+        let mut options = self.batching.questions.options;
         options.chess960 |= chess960;
         // The row of a longer board is an error.
-        if text.len() + played.len() > self.recipe.limits.max_board_bytes as usize {
+        if text.len() + played.len() > self.batching.limits.max_board_bytes as usize {
             return;
         }
         for claim in claims::of_row(&decode(text), played, stated, options) {
@@ -256,8 +256,8 @@ impl Chunks {
     }
 
     fn is_chunk_full(&self) -> bool {
-        self.chunk.rows.len() >= self.recipe.max_rows
-            || self.task_bytes >= self.recipe.max_task_bytes
+        self.chunk.rows.len() >= self.batching.max_rows
+            || self.task_bytes >= self.batching.max_task_bytes
             || self.bytes() >= CHUNK_BYTES
     }
 
@@ -306,21 +306,21 @@ impl Rows for Chunks {
         let mut is_slow = false;
         let task = match subject {
             Subject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
-            Subject::Board { text, moves, chess960, beside } => {
-                self.add_row(text, moves, chess960, beside).map(Task::Board)
+            Subject::Board { text, moves, chess960, extras } => {
+                self.add_row(text, moves, chess960, extras).map(RowTask::Board)
             }
-            Subject::N(_) if self.recipe.questions.plies => {
+            Subject::N(_) if self.batching.questions.plies => {
                 Err(error!(Unsupported, "an N has no plies"))
             }
             Subject::N(text) => read_n(text).and_then(|n| {
                 is_slow = n >= SLOW_N;
-                self.add_queens(n).map(Task::Queens)
+                self.add_queens(n).map(RowTask::Queens)
             }),
             Subject::Failed(error) => Err(error),
         };
 
         let chunk = &mut self.chunk;
-        if self.recipe.keeps_records {
+        if self.batching.keeps_records {
             chunk.records.extend_from_slice(record);
             // The next file's first record must not join this one's last.
             if !self.is_last_source
@@ -333,7 +333,7 @@ impl Rows for Chunks {
         let (checks_end, record_end) = (chunk.checks.len() as u32, chunk.records.len() as u32);
         chunk.rows.push(Row {
             line,
-            task: task.unwrap_or_else(Task::Failed),
+            task: task.unwrap_or_else(RowTask::Failed),
             checks_end,
             comments_end: chunk.comments.len() as u32,
             record_end,
@@ -345,21 +345,21 @@ impl Rows for Chunks {
 
     /// Where they all fit one batch and ask nothing else, each takes only three copies.
     fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
-        let (recipe, chunk) = (&self.recipe, &mut self.chunk);
+        let (batching, chunk) = (&self.batching, &mut self.chunk);
         let bytes: usize = boards.iter().map(|(board, _)| board.len() + 5).sum();
         let is_simple = self.skip == 0
-            && recipe.sends_only_boards()
+            && batching.sends_only_boards()
             && self.purposes == [Purpose::default()]
-            && chunk.batches[0].len() + bytes <= recipe.limits.max_message_bytes as usize;
+            && chunk.batches[0].len() + bytes <= batching.limits.max_message_bytes as usize;
         if !is_simple {
             return one_by_one(self, boards, first_line);
         }
-        let (now, later) = boards.split_at(boards.len().min(recipe.max_rows - chunk.rows.len()));
+        let (now, later) = boards.split_at(boards.len().min(batching.max_rows - chunk.rows.len()));
         let batch = &mut chunk.batches[0];
         chunk.rows.extend((first_line..).zip(now).map(|(line, (board, _))| {
             chunk.cells.push(Cell::Text(board));
             batch.add_board(board.as_bytes());
-            let task = Task::Board(Place { batch: 0, index: batch.boards as u32 - 1 });
+            let task = RowTask::Board(Place { batch: 0, index: batch.boards as u32 - 1 });
             Row { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
         }));
         if self.is_chunk_full() {

@@ -15,7 +15,7 @@ pub(super) fn first_line(data: &[u8], at_end: bool) -> Option<(&[u8], usize)> {
 
 /// Like [`first_line`], for a line that ends in LF or CRLF and has no tab or other control character.
 #[inline(always)]
-pub(super) fn first_plain_line(data: &[u8]) -> Option<(&[u8], usize)> {
+pub(super) fn first_ordinary_line(data: &[u8]) -> Option<(&[u8], usize)> {
     let end = first_control(data)?;
     match data[end..] {
         [b'\n', ..] => Some((&data[..end], end + 1)),

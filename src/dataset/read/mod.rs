@@ -19,7 +19,7 @@ mod table;
 mod tasks;
 mod text;
 
-pub(super) use batching::Recipe;
+pub(super) use batching::Batching;
 pub(super) use chunker::Chunker;
 pub(super) use inputs::Inputs;
 pub(crate) use parquet::is_decoding;

@@ -20,11 +20,11 @@ use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
 use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
-use super::table::row::{Record, Table};
+use super::table::row::{Record, RowReader};
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};
-use crate::dataset::rows::source::{Column, ColumnKind, Framing, Source};
+use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
 
 /// About how much of a file is decoded at a time.
 const BATCH_BYTES: i64 = 1 << 20;
@@ -35,7 +35,7 @@ pub(super) struct Reader {
     batches: ParquetRecordBatchReader,
     first: Option<RecordBatch>,
     total_rows: i64,
-    table: Table,
+    table: RowReader,
 }
 
 thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
@@ -93,7 +93,7 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         candidates.append(&mut own);
     }
     let mut warnings = Vec::new();
-    let table = Table::new(find_roles(&candidates, hints, &mut warnings)?);
+    let table = RowReader::new(find_roles(&candidates, hints, &mut warnings)?);
     let pairs = usual.metadata().file_metadata().key_value_metadata().into_iter().flatten();
     let metadata: BTreeMap<_, _> =
         pairs.filter_map(|pair| Some((pair.key.clone(), pair.value.clone()?))).collect();
@@ -107,7 +107,7 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         let declared = declared.as_ref().map(|schema| schema.fields()[index].clone());
         let own =
             ParquetType { field: fields[index].clone(), declared, stored: stored[index].clone() };
-        Column { name, kind: ColumnKind::Arrow(own) }
+        InputColumn { name, kind: ColumnKind::Arrow(own) }
     });
     let source = Source {
         columns: columns.collect(),

@@ -17,7 +17,7 @@ pub(in crate::dataset) enum Subject<'a> {
         /// What is played before the board is judged.
         moves: &'a str,
         chess960: bool,
-        beside: Option<&'a Beside<'a>>,
+        extras: Option<&'a RowExtras<'a>>,
     },
     N(&'a str),
     Failed(Error),
@@ -25,7 +25,7 @@ pub(in crate::dataset) enum Subject<'a> {
 
 /// What a row holds beside its board.
 #[derive(Debug, Default)]
-pub(in crate::dataset) struct Beside<'a> {
+pub(in crate::dataset) struct RowExtras<'a> {
     pub stated: Stated<'a>,
     /// The move to grade.
     pub claim: &'a str,
@@ -36,7 +36,7 @@ pub(in crate::dataset) struct Beside<'a> {
 
 impl<'a> Subject<'a> {
     pub fn board(text: &'a [u8]) -> Self {
-        Self::Board { text, moves: "", chess960: false, beside: None }
+        Self::Board { text, moves: "", chess960: false, extras: None }
     }
 }
 

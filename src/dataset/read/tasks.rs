@@ -19,24 +19,24 @@ pub(crate) struct BoardText {
 }
 
 #[derive(Debug)]
-enum Task {
+enum Entry {
     Board(BoardText),
     N(String),
     Failed(Error),
 }
 
-impl Rows for Vec<(Task, u64)> {
+impl Rows for Vec<(Entry, u64)> {
     fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
         let task = match subject {
             Subject::Board { text, moves: "", chess960, .. } => {
-                Task::Board(BoardText { text: text.to_vec(), chess960 })
+                Entry::Board(BoardText { text: text.to_vec(), chess960 })
             }
-            Subject::Board { text, moves, chess960, .. } => Task::Board(BoardText {
+            Subject::Board { text, moves, chess960, .. } => Entry::Board(BoardText {
                 text: [text, b" moves ", moves.as_bytes()].concat(),
                 chess960,
             }),
-            Subject::N(text) => Task::N(text.into()),
-            Subject::Failed(error) => Task::Failed(error),
+            Subject::N(text) => Entry::N(text.into()),
+            Subject::Failed(error) => Entry::Failed(error),
         };
         self.push((task, line));
     }
@@ -45,8 +45,8 @@ impl Rows for Vec<(Task, u64)> {
 /// Hands each task and its line to a function, until that returns false.
 struct Visitor<F>(F);
 
-impl<F: FnMut(Task, u64) -> bool> Consumer for Visitor<F> {
-    type Rows = Vec<(Task, u64)>;
+impl<F: FnMut(Entry, u64) -> bool> Consumer for Visitor<F> {
+    type Rows = Vec<(Entry, u64)>;
 
     fn new_rows(&self) -> Self::Rows {
         Vec::new()
@@ -59,7 +59,7 @@ impl<F: FnMut(Task, u64) -> bool> Consumer for Visitor<F> {
     }
 }
 
-fn visit(path: &Path, visit: impl FnMut(Task, u64) -> bool) -> Result<(), DatasetError> {
+fn visit(path: &Path, visit: impl FnMut(Entry, u64) -> bool) -> Result<(), DatasetError> {
     let inputs = Inputs::open(&[path.to_owned()], &[], &Hints::default(), &mut drop)?;
     inputs.read(&mut Visitor(visit), &Pool::start(NonZeroUsize::MIN)?)
 }
@@ -68,7 +68,7 @@ fn visit(path: &Path, visit: impl FnMut(Task, u64) -> bool) -> Result<(), Datase
 pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<BoardText>, DatasetError> {
     let mut boards = Vec::new();
     visit(path, |task, _| {
-        if let Task::Board(text) = task {
+        if let Entry::Board(text) = task {
             boards.push(text);
         }
         boards.len() < limit
@@ -81,9 +81,9 @@ pub(crate) fn read_numbers(
     each: &mut dyn FnMut(Result<u32, Error>, u64) -> bool,
 ) -> Result<(), DatasetError> {
     visit(Path::new("-"), |task, line| match task {
-        Task::N(text) => each(read_n(&text), line),
-        Task::Failed(error) => each(Err(error), line),
-        Task::Board(BoardText { text, .. }) => {
+        Entry::N(text) => each(read_n(&text), line),
+        Entry::Failed(error) => each(Err(error), line),
+        Entry::Board(BoardText { text, .. }) => {
             let text = crate::dataset::decode::decode(&text);
             // Several on a line are several tasks; any other text is one error.
             match text.split_whitespace().map(read_n).collect::<Result<Vec<_>, _>>() {
@@ -104,7 +104,7 @@ pub(crate) fn describe_rows(
         Pool::start(NonZeroUsize::MIN.saturating_add(2)).expect("three threads")
     });
     let mut rows = Vec::new();
-    let mut visitor = Visitor(|task: Task, line: u64| {
+    let mut visitor = Visitor(|task: Entry, line: u64| {
         rows.push(format!("{line}: {task:?}"));
         true
     });

@@ -1,6 +1,6 @@
 //! A row with its answer, and the filters on it.
 
-use super::chunk::{Check, Chunk, Place, Task};
+use super::chunk::{Check, Chunk, Place, RowTask};
 use super::comment;
 use crate::Error;
 use crate::chess::{Column, MoveStatus, Verdict};
@@ -32,16 +32,16 @@ impl<'a> Answer<'a> {
         let row = &chunk.rows[index];
         let (mut board, mut queens) = (BoardAnswer::default(), None);
         let error = match &row.task {
-            Task::Board(place) => {
+            RowTask::Board(place) => {
                 board = board_at(*place);
                 board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from)
             }
-            Task::Queens(place) => {
+            RowTask::Queens(place) => {
                 let result = replies[place.batch as usize].queens(place.index as usize);
                 queens = Some(result);
                 result.error.as_ref().map(Error::from)
             }
-            Task::Failed(error) => Some(error.clone()),
+            RowTask::Failed(error) => Some(error.clone()),
         };
         let error = error.map(|error| placed(&error, chunk, index));
 
@@ -67,7 +67,7 @@ impl<'a> Answer<'a> {
     ) -> impl Iterator<Item = Self> {
         let mut comments = chunk.comments(index).split(comment::END).skip(first_ply as usize);
         (first_ply..).map_while(move |ply: u32| {
-            let Task::Board(place) = chunk.rows[index].task else {
+            let RowTask::Board(place) = chunk.rows[index].task else {
                 return (ply == 0).then(|| Self::new(number, chunk, index, replies));
             };
             let board = replies[place.batch as usize].ply(place.index as usize, ply as usize)?;
@@ -84,7 +84,7 @@ impl<'a> Answer<'a> {
 
     /// Most rows have only a verdict.
     #[inline]
-    pub fn is_plain(&self) -> bool {
+    pub fn has_only_verdict(&self) -> bool {
         self.is_ordinary() && !self.board.has_texts() && self.ply.is_none()
     }
 

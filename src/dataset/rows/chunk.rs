@@ -19,7 +19,7 @@ pub(crate) struct Place {
 }
 
 #[derive(Debug)]
-pub(crate) enum Task {
+pub(crate) enum RowTask {
     Board(Place),
     Queens(Place),
     /// The row could not be sent.
@@ -30,7 +30,7 @@ pub(crate) enum Task {
 pub(crate) struct Row {
     /// Where the record starts: its line, or in Parquet its row, after the chunk's `first_line`.
     pub line: u64,
-    pub task: Task,
+    pub task: RowTask,
     /// Where its entries end in the chunk's `checks`, `comments` and `records`.
     pub checks_end: u32,
     pub comments_end: u32,
@@ -102,11 +102,11 @@ impl Chunk {
             |place: Place| replies[place.batch as usize].has_board(place.index as usize);
         self.checks(row).iter().filter_map(|check| check.place).all(has_board)
             && match self.rows[row].task {
-                Task::Board(place) => has_board(place),
-                Task::Queens(place) => {
+                RowTask::Board(place) => has_board(place),
+                RowTask::Queens(place) => {
                     replies[place.batch as usize].has_queens(place.index as usize)
                 }
-                Task::Failed(_) => true,
+                RowTask::Failed(_) => true,
             }
     }
 

@@ -1,21 +1,21 @@
-//! Consecutive [ordinary](Answer::is_ordinary) rows. Most of a file is long stretches of them, and a
+//! Consecutive [ordinary](Answer::is_ordinary) rows. Most of a file is long runs of them, and a
 //! loop over one need not ask each row what kind it is.
 
 use std::ops::Range;
 
 use super::answer::Answer;
-use super::chunk::{Chunk, Place, Row, Task};
-use crate::client::{Reply, Undetailed};
+use super::chunk::{Chunk, Place, Row, RowTask};
+use crate::client::{OrdinaryAnswers, Reply};
 
-pub(crate) struct Stretch<'a> {
+pub(crate) struct OrdinaryRows<'a> {
     /// Of the first row, over all the inputs.
     number: u64,
     chunk: &'a Chunk,
     pub rows: Range<usize>,
-    boards: Undetailed<'a>,
+    boards: OrdinaryAnswers<'a>,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> OrdinaryRows<'a> {
     /// The longest that starts these rows, of which the first has this number.
     pub fn starting(
         number: u64,
@@ -24,13 +24,13 @@ impl<'a> Stretch<'a> {
         replies: &'a [Reply],
     ) -> Option<Self> {
         let first = match chunk.rows[rows.start].task {
-            Task::Board(place) if chunk.checks.is_empty() => place,
+            RowTask::Board(place) if chunk.checks.is_empty() => place,
             _ => return None,
         };
-        let boards = replies[first.batch as usize].undetailed(first.index as usize)?;
+        let boards = replies[first.batch as usize].ordinary_answers(first.index as usize)?;
         let places = boards.iter().zip(first.index..).map(|(_, index)| Place { index, ..first });
         let is_at =
-            |(row, place): &(&Row, Place)| matches!(row.task, Task::Board(at) if at == *place);
+            |(row, place): &(&Row, Place)| matches!(row.task, RowTask::Board(at) if at == *place);
         let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
         let rows = rows.start..rows.start + length;
         (length > 0).then_some(Self { number, chunk, rows, boards })

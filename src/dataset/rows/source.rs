@@ -10,7 +10,7 @@ use crate::dataset::plan::InputFormat;
 pub(crate) struct Source {
     pub name: String,
     pub format: Option<InputFormat>,
-    pub columns: Vec<Column>,
+    pub columns: Vec<InputColumn>,
     /// The tags or keys that are known to be inside its last column.
     pub inner_names: Vec<String>,
     pub framing: Framing,
@@ -34,7 +34,7 @@ pub(crate) enum Framing {
 
 /// One of an input's own columns.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Column {
+pub(crate) struct InputColumn {
     pub name: String,
     pub kind: ColumnKind,
 }
@@ -54,7 +54,7 @@ pub(crate) enum ColumnKind {
     Arrow(ParquetType),
 }
 
-impl Column {
+impl InputColumn {
     pub fn text(name: impl Into<String>) -> Self {
         Self { name: name.into(), kind: ColumnKind::Text }
     }

@@ -10,21 +10,21 @@ use crate::dataset::rows::source::{self, ColumnKind};
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    Ours(&'static columns::Column),
+    Ours(&'static columns::OutputColumn),
     /// One of the inputs' own columns, or a tag or a key inside one.
-    Theirs(source::Column),
+    Theirs(source::InputColumn),
 }
 
 /// Each column's name in the output.
 pub(super) type Chosen = Vec<(String, Origin)>;
 
-fn all_ours() -> impl Iterator<Item = &'static columns::Column> {
+fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
     LEADING.iter().chain(ANSWERS)
 }
 
 /// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
 /// unless the rows are plies, which are no rows of the input.
-fn all_named(plan: &Plan, theirs: &[source::Column]) -> Chosen {
+fn all_named(plan: &Plan, theirs: &[source::InputColumn]) -> Chosen {
     let is_plies = plan.questions.plies;
     let free = |name: &str, prefix: &str, is_taken: &dyn Fn(&str) -> bool| {
         let mut name = name.to_owned();
@@ -35,7 +35,7 @@ fn all_named(plan: &Plan, theirs: &[source::Column]) -> Chosen {
     };
     let is_theirs = |name: &str| !is_plies && theirs.iter().any(|column| column.name == name);
     let is_ours = |name: &str| is_plies && all_ours().any(|column| column.name == name);
-    let ours = |column: &'static columns::Column| {
+    let ours = |column: &'static columns::OutputColumn| {
         (free(column.name, "queenside_", &is_theirs), Origin::Ours(column))
     };
     let theirs = theirs
@@ -44,9 +44,10 @@ fn all_named(plan: &Plan, theirs: &[source::Column]) -> Chosen {
     LEADING.iter().map(ours).chain(theirs).chain(ANSWERS.iter().map(ours)).collect()
 }
 
-pub(super) fn usual(plan: &Plan, theirs: &[source::Column], inputs: usize) -> Chosen {
+pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) -> Chosen {
     let mut chosen = all_named(plan, theirs);
-    let place = |column: &columns::Column| OF_PLIES.iter().position(|&name| name == column.name);
+    let place =
+        |column: &columns::OutputColumn| OF_PLIES.iter().position(|&name| name == column.name);
     chosen.retain(|(_, origin)| match origin {
         Origin::Ours(column) if plan.questions.plies && column.needs == Needs::Nothing => {
             place(column).is_some()
@@ -70,13 +71,14 @@ pub(super) fn usual(plan: &Plan, theirs: &[source::Column], inputs: usize) -> Ch
 pub(super) fn named(
     names: &[String],
     plan: &Plan,
-    theirs: &[source::Column],
+    theirs: &[source::InputColumn],
     inner: &[&String],
     warn: &mut dyn FnMut(String),
 ) -> Result<Chosen, DatasetError> {
     let mut known = all_named(plan, theirs);
-    let inner =
-        inner.iter().map(|&name| source::Column { name: name.clone(), kind: ColumnKind::Text });
+    let inner = inner
+        .iter()
+        .map(|&name| source::InputColumn { name: name.clone(), kind: ColumnKind::Text });
     known.extend(inner.map(|column| (column.name.clone(), Origin::Theirs(column))));
     let find = |name: &str| known.iter().find(|(known, _)| known == name);
     let mut chosen = Chosen::new();

@@ -13,7 +13,7 @@ use crate::dataset::rows::comment;
 use crate::wire::{convert, proto};
 
 #[derive(Debug)]
-pub(super) struct Column {
+pub(super) struct OutputColumn {
     pub name: &'static str,
     pub kind: Type,
     pub needs: Needs,
@@ -22,7 +22,7 @@ pub(super) struct Column {
     pub get: Getter,
 }
 
-impl Column {
+impl OutputColumn {
     /// The column of the wire whose text it is.
     pub fn wire(&self) -> Option<crate::chess::Column> {
         self.name.parse().ok()
@@ -125,7 +125,7 @@ pub(super) enum Shown {
 
 macro_rules! columns {
     ($($name:literal $kind:ident, $needs:ident, $shown:ident, $get:expr;)*) => {
-        &[$(Column {
+        &[$(OutputColumn {
             name: $name,
             kind: Type::$kind,
             needs: Needs::$needs,
@@ -136,12 +136,12 @@ macro_rules! columns {
 }
 
 /// An input's own columns come after these, which say where a row is from.
-pub(super) static LEADING: &[Column] = columns! {
+pub(super) static LEADING: &[OutputColumn] = columns! {
     "row" Number, Nothing, InColumn, |row, _| Some(Value::Number(row.number));
     "file" Text, SeveralInputs, InColumn, |row, _| Some(Value::text(&row.chunk.source.name));
 };
 
-pub(super) static ANSWERS: &[Column] = columns! {
+pub(super) static ANSWERS: &[OutputColumn] = columns! {
     "verdict" Text, Nothing, InColumn, |row, _| Some(Value::Word(row.board.verdict?.name()));
     "side_to_move" Text, Nothing, InColumn,
         |row, _| row.board.verdict.and(row.board.side_to_move).map(|side| Value::Word(side.name()));

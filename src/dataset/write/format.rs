@@ -20,7 +20,7 @@ use crate::dataset::destination::{Compression, Destination, OutputFormat};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::Stretch;
+use crate::dataset::rows::ordinary::OrdinaryRows;
 use crate::dataset::rows::source::Framing;
 
 pub(in crate::dataset) struct Format {
@@ -125,12 +125,12 @@ impl<'a> PartBuilder<'a> {
         encoder.row(&answer, &mut self.bytes);
     }
 
-    pub fn add_stretch(&mut self, stretch: &Stretch<'a>) {
+    pub fn add_ordinary(&mut self, ordinary: &OrdinaryRows<'a>) {
         let Some((encoder, [])) = &mut self.text else {
-            return stretch.answers().for_each(|answer| self.add(answer));
+            return ordinary.answers().for_each(|answer| self.add(answer));
         };
-        self.rows += stretch.rows.len() as u64;
-        encoder.stretch(stretch, &mut self.bytes);
+        self.rows += ordinary.rows.len() as u64;
+        encoder.ordinary(ordinary, &mut self.bytes);
     }
 
     /// `None` if it has no row.

@@ -100,7 +100,7 @@ impl Layout {
     /// The first source, if the records of all the others can follow its own.
     pub(super) fn common_source(&self) -> Result<Arc<Source>, DatasetError> {
         let first = self.sources.first().cloned().unwrap_or_default();
-        let are_alike = |(a, b): (&source::Column, &source::Column)| {
+        let are_alike = |(a, b): (&source::InputColumn, &source::InputColumn)| {
             a.name == b.name && is_same_type(&a.kind, &b.kind)
         };
         let has_same_columns = |other: &Source| {
@@ -138,7 +138,7 @@ fn is_same_type(a: &ColumnKind, b: &ColumnKind) -> bool {
 /// Where a source's rows have a column's value.
 #[derive(Clone)]
 pub(super) enum Slot {
-    Ours(&'static columns::Column),
+    Ours(&'static columns::OutputColumn),
     Cell(usize),
     /// A tag or a key inside that cell.
     Inside(usize, Box<str>),
@@ -149,7 +149,7 @@ pub(super) enum Slot {
 pub(in crate::dataset) struct Values {
     pub(super) slots: Vec<Slot>,
     /// The slots after these are all empty in a row that has only a verdict.
-    plain_slots: usize,
+    verdict_slots: usize,
     scratch: String,
 }
 
@@ -174,8 +174,8 @@ impl Values {
         let slots: Vec<_> = layout.columns.iter().map(slot).collect();
         let is_rare =
             |slot: &&Slot| matches!(slot, Slot::Ours(ours) if ours.shown != Shown::InColumn);
-        let plain_slots = slots.len() - slots.iter().rev().take_while(is_rare).count();
-        Self { slots, plain_slots, scratch: String::new() }
+        let verdict_slots = slots.len() - slots.iter().rev().take_while(is_rare).count();
+        Self { slots, verdict_slots, scratch: String::new() }
     }
 
     #[inline(always)]
@@ -214,7 +214,7 @@ impl Values {
     /// The number of columns after which all of a row's are sure to be empty.
     #[inline(always)]
     pub fn filled(&self, answer: &Answer) -> usize {
-        if answer.is_plain() { self.plain_slots } else { self.slots.len() }
+        if answer.has_only_verdict() { self.verdict_slots } else { self.slots.len() }
     }
 }
 

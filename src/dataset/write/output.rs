@@ -10,7 +10,7 @@ use super::format::{Content, Format, Kind, Part};
 use super::parquet::Segment;
 use super::sink::Sink;
 use super::text::compress::compress;
-use super::text::table::Table;
+use super::text::table::TablePrinter;
 use crate::dataset::destination::Destination;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::Observer;
@@ -30,7 +30,7 @@ pub(in crate::dataset) struct Output {
     sink: Sink,
     held: Held,
     synced: u64,
-    table: Option<Table>,
+    table: Option<TablePrinter>,
     pool: Pool,
     /// Parquet's rows that are not written yet: those being gathered, and those being encoded.
     segment: Segment,
@@ -51,7 +51,7 @@ impl Output {
         match &format.kind {
             Kind::Text(text) => header = resumed.is_none().then(|| text.header()),
             Kind::Table(layout) => {
-                table = Some(Table::new(layout.clone(), destination.path.is_none()))
+                table = Some(TablePrinter::new(layout.clone(), destination.path.is_none()))
             }
             Kind::Parquet(_, own) => footer = Some(Arc::clone(own)),
         }

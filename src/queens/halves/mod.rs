@@ -24,7 +24,7 @@ pub(super) const SMALLEST: u32 = 4;
 /// bottom list is then made again for each part of the top one.
 const PART: usize = if cfg!(test) { 40 } else { 1 << 20 };
 
-/// One strand's buffers.
+/// One fiber's buffers.
 pub(super) struct Halves {
     kernel: Kernel,
     top: Part,

@@ -45,7 +45,7 @@ pub(super) struct Placements<'a> {
     pub len: usize,
 }
 
-/// All strands of a count share it.
+/// All fibers of a count share it.
 pub(in crate::queens) struct Quadrants {
     n: u32,
     /// The left quadrant's by their columns, and then the right one's.

@@ -13,7 +13,7 @@ use super::deadline::Deadline;
 use super::requests::Requests;
 use super::responses::{self, once, stream};
 use super::{health, reflection};
-use crate::server::link::{Link, Standing};
+use crate::server::link::{Admission, Link};
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
 use crate::worker::{PROGRESS_INTERVAL, Refusal, Shape};
@@ -56,7 +56,7 @@ async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body
             let states = deadline.limit(health::watch(Arc::clone(server), small(request))).await?;
             Ok(stream(deadline.limit_stream(states)))
         }
-        _ if link.standing == Standing::Surplus => {
+        _ if link.admission == Admission::Surplus => {
             let limit = server.worker.settings().limits.max_connections;
             Err(responses::exhausted(format!(
                 "this connection is over the limit max_connections = {limit}"

@@ -12,7 +12,7 @@ use crate::search::lock;
 use crate::wire::{Answers, Batch, BoardRun, Limits, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
-use crate::worker::spans::{Traced, micros, rationed_span};
+use crate::worker::spans::{Traced, micros, rate_limited_span};
 
 /// A batch's position in its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ impl Job {
         parent: &Traced,
     ) -> Option<Arc<Self>> {
         let (boards, queens) = (batch.board_count(), batch.queens_count());
-        let span = rationed_span!(context.rations.batch, parent: &parent.span, "batch",
+        let span = rate_limited_span!(context.span_limits.batch, parent: &parent.span, "batch",
             batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
         let trace = context.join_trace(&span, &batch.traceparent, None).or(parent.trace);
         outbox.open_batch(batch.weight());

@@ -1,6 +1,6 @@
 //! The CPU threads.
 //!
-//! Plain boards come first, and cut a slow task's turn short. So that a flood of them cannot starve
+//! Quick boards come first, and cut a slow task's turn short. So that a flood of them cannot starve
 //! the slow tasks, a thread that has done only boards for a while gives those one whole turn.
 
 use std::num::NonZeroUsize;
@@ -26,21 +26,22 @@ const RECHECK: Duration = Duration::from_millis(20);
 pub(crate) struct Pool {
     state: Mutex<State>,
     work_arrived: Condvar,
-    /// Plain boards are waiting, and no thread is free for them.
+    /// Quick boards are waiting, and no thread is free for them.
     boards_waiting: AtomicBool,
 }
 
 struct State {
     schedule: Schedule,
     /// What cancelled calls left. Freeing it takes too long for a network thread.
-    litter: Vec<Box<dyn Send>>,
+    garbage: Vec<Box<dyn Send>>,
     sleeping: usize,
     stopped: bool,
 }
 
 impl Pool {
     pub fn start(threads: NonZeroUsize, schedule: Schedule) -> Result<Arc<Self>, Error> {
-        let state = Mutex::new(State { schedule, litter: Vec::new(), sleeping: 0, stopped: false });
+        let state =
+            Mutex::new(State { schedule, garbage: Vec::new(), sleeping: 0, stopped: false });
         let pool = Arc::new(Self {
             state,
             work_arrived: Condvar::new(),
@@ -81,14 +82,14 @@ impl Pool {
     pub fn cancel(&self, call: CallId) {
         let mut state = lock(&self.state);
         if let Some(removed) = state.schedule.remove(call) {
-            state.litter.push(Box::new(removed));
+            state.garbage.push(Box::new(removed));
             self.announce(state);
         }
     }
 
     pub fn is_idle(&self, threads: NonZeroUsize) -> bool {
         let state = lock(&self.state);
-        state.sleeping == threads.get() && state.litter.is_empty()
+        state.sleeping == threads.get() && state.garbage.is_empty()
     }
 
     pub fn inspect<T>(&self, look: impl FnOnce(&Schedule) -> T) -> T {
@@ -100,7 +101,7 @@ impl Pool {
         let has_chunk = state.schedule.quick.has_chunk();
         self.boards_waiting.store(has_chunk && state.sleeping == 0, Ordering::Relaxed);
         if state.sleeping > 0
-            && (has_chunk || !state.litter.is_empty() || state.schedule.has_turn())
+            && (has_chunk || !state.garbage.is_empty() || state.schedule.has_turn())
         {
             drop(state);
             self.work_arrived.notify_one();
@@ -112,9 +113,9 @@ impl Pool {
         let mut state = lock(&self.state);
         while !state.stopped {
             let starved = last_turn.elapsed() > LONGEST_STARVATION && state.schedule.has_turn();
-            if let Some(litter) = state.litter.pop() {
+            if let Some(garbage) = state.garbage.pop() {
                 self.announce(state);
-                drop(litter);
+                drop(garbage);
             } else if !starved && let Some((job, boards)) = state.schedule.quick.next_chunk() {
                 self.announce(state);
                 answer_chunk(&job, boards);
@@ -143,32 +144,34 @@ impl Pool {
             |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
         loop {
             let running = match work {
-                Work::Run(task, strand) => Some((task, strand)),
+                Work::Run(task, fiber) => Some((task, fiber)),
                 Work::Begin(job, number) => match SlowTask::begin(job, number) {
                     Some(task) if task.footprint.is_heavy() => {
-                        if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
+                        if let Some(call) =
+                            lock(&self.state).schedule.scheduler(kind).call_mut(call)
+                        {
                             call.hold(task);
                         }
                         return;
                     }
-                    task => task.map(|task| (Arc::clone(&task), task.fund_strand())),
+                    task => task.map(|task| (Arc::clone(&task), task.fund_fiber())),
                 },
             };
             let mut ended = None;
-            if let Some((task, strand)) = running {
-                if let Some(strand) = task.run(strand, is_admitted, is_over) {
-                    // Where the call was cancelled, the strand is dropped after the lock.
-                    if let Some(call) = lock(&self.state).schedule.lane(kind).call_mut(call) {
-                        call.park(task, strand);
+            if let Some((task, fiber)) = running {
+                if let Some(fiber) = task.run(fiber, is_admitted, is_over) {
+                    // Where the call was cancelled, the fiber is dropped after the lock.
+                    if let Some(call) = lock(&self.state).schedule.scheduler(kind).call_mut(call) {
+                        call.park(task, fiber);
                     }
                     return;
                 }
                 ended = Some(task);
             }
             let mut state = lock(&self.state);
-            let lane = state.schedule.lane(kind);
-            let was_last = lane.strand_ended(call, ended.as_ref().map(|task| task.id()));
-            let next = if is_over(Instant::now()) { None } else { lane.next_task_of(call) };
+            let scheduler = state.schedule.scheduler(kind);
+            let was_last = scheduler.fiber_ended(call, ended.as_ref().map(|task| task.id()));
+            let next = if is_over(Instant::now()) { None } else { scheduler.next_task_of(call) };
             drop(state);
             if let Some(task) = ended.filter(|_| was_last) {
                 task.finish(Ok(()));

@@ -1,4 +1,4 @@
-//! The plain boards that wait. Calls take turns by the chunk.
+//! The quick boards that wait. Calls take turns by the chunk.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::worker::call::caller::{CallId, Shape};
 use crate::worker::call::job::Job;
 use crate::worker::tasks::boards::chunk_end;
 
-pub(crate) struct QuickLane {
+pub(crate) struct QuickScheduler {
     calls: RoundRobin<QuickCall>,
     /// For unary calls of several chunks. If all those took turns, all would miss their deadlines.
     gate: Gate,
@@ -29,7 +29,7 @@ impl QuickCall {
     }
 }
 
-impl QuickLane {
+impl QuickScheduler {
     pub fn new(threads: usize) -> Self {
         Self { calls: RoundRobin::new(), gate: Gate::new(threads) }
     }

@@ -23,7 +23,7 @@ const CROWDED_TURNS: u32 = 31;
 /// After this long a stream finishes its running tasks and goes back into the queue, if others wait.
 const TENURE: Duration = Duration::from_secs(1);
 
-pub(crate) struct Lane {
+pub(crate) struct SlowScheduler {
     threads: usize,
     max_queued: usize,
     memory: Arc<Memory>,
@@ -33,7 +33,7 @@ pub(crate) struct Lane {
     admitted_turns: u32,
 }
 
-impl Lane {
+impl SlowScheduler {
     pub fn new(threads: usize, max_queued: usize, memory: Arc<Memory>) -> Self {
         let (gate, calls) = (Gate::new(threads), HashMap::new());
         Self { threads, max_queued, memory, gate, calls, admitted_turns: 0 }
@@ -97,7 +97,7 @@ impl Lane {
         let held = |id| Some((id, self.calls[&id].first_held(&self.memory)?));
         let waiting = self.gate.admitted().filter_map(held);
         let waiting = waiting.filter(|&(id, _)| !self.is_giving_way(id));
-        waiting.min_by_key(|(_, task)| task.begun()).map(|(id, task)| (id, task.footprint.strand))
+        waiting.min_by_key(|(_, task)| task.begun()).map(|(id, task)| (id, task.footprint.fiber))
     }
 
     /// A few more tasks than threads let a short task pass long ones. Many more would only spread
@@ -110,7 +110,7 @@ impl Lane {
         let room = self.memory.solvers.room();
         Allowance {
             tasks: if self.is_giving_way(id) { 0 } else { share },
-            strands: self.threads,
+            fibers: self.threads,
             starts_held: in_need.is_some_and(|(first, bytes)| first == id && bytes <= room),
             room: if in_need.is_some() { 0 } else { room },
         }
@@ -161,11 +161,11 @@ impl Lane {
         self.calls.get_mut(&id)?.begin(allowance)
     }
 
-    /// Notes that a strand is gone, or that a task needed none. True if its task has no other.
-    pub fn strand_ended(&mut self, id: CallId, task: Option<TaskId>) -> bool {
+    /// Notes that a fiber is gone, or that a task needed none. True if its task has no other.
+    pub fn fiber_ended(&mut self, id: CallId, task: Option<TaskId>) -> bool {
         let is_admitted = self.is_admitted(id);
         let Some(call) = self.calls.get_mut(&id) else { return false };
-        let was_last = call.strand_ended(task);
+        let was_last = call.fiber_ended(task);
         if call.is_done() {
             self.remove(id);
         } else if !is_admitted {

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use crate::worker::call::job::Job;
 use crate::worker::call::outbox::Outbox;
 use crate::worker::memory::Memory;
-use crate::worker::tasks::slow::{FundedStrand, SlowTask, TaskId};
+use crate::worker::tasks::slow::{FundedFiber, SlowTask, TaskId};
 
 /// What a thread is to do in its turn.
 pub(crate) enum Work {
     /// Read this slow task of a batch.
     Begin(Arc<Job>, usize),
-    Run(Arc<SlowTask>, FundedStrand),
+    Run(Arc<SlowTask>, FundedFiber),
 }
 
 /// How much of the worker a call may have at this moment.
@@ -22,16 +22,16 @@ pub(crate) enum Work {
 pub(crate) struct Allowance {
     /// Tasks that are begun and not over.
     pub tasks: usize,
-    /// Strands of one task.
-    pub strands: usize,
+    /// Fibers of one task.
+    pub fibers: usize,
     /// Its first held task may start.
     pub starts_held: bool,
-    /// Memory for another strand.
+    /// Memory for another fiber.
     pub room: usize,
 }
 
 impl Allowance {
-    pub const QUEUED: Self = Self { tasks: 1, strands: 1, starts_held: false, room: 0 };
+    pub const QUEUED: Self = Self { tasks: 1, fibers: 1, starts_held: false, room: 0 };
 }
 
 pub(crate) struct SlowCall {
@@ -44,7 +44,7 @@ pub(crate) struct SlowCall {
     held: VecDeque<Arc<SlowTask>>,
     /// Those that outlasted their first turn.
     long: BTreeMap<TaskId, LongTask>,
-    parked: VecDeque<(Arc<SlowTask>, FundedStrand)>,
+    parked: VecDeque<(Arc<SlowTask>, FundedFiber)>,
     began_last: bool,
     /// Turns since it last finished a task.
     pub fruitless_turns: u64,
@@ -54,8 +54,8 @@ pub(crate) struct SlowCall {
 
 struct LongTask {
     task: Arc<SlowTask>,
-    strands: usize,
-    /// A strand has ended, so another would find nothing to do.
+    fibers: usize,
+    /// A fiber has ended, so another would find nothing to do.
     exhausted: bool,
 }
 
@@ -100,7 +100,7 @@ impl SlowCall {
         !self.waiting.is_empty() && self.begun < allowance.tasks && self.outbox.accepts_answers()
     }
 
-    /// The place of the first parked strand that may go on.
+    /// The place of the first parked fiber that may go on.
     fn resumable(&self) -> Option<usize> {
         self.parked.iter().position(|(task, _)| !task.is_held_back())
     }
@@ -120,15 +120,15 @@ impl SlowCall {
             self.held.pop_front()?
         } else if self.began_last {
             return self.begin(allowance);
-        } else if let Some((task, strand)) = resumable.and_then(|at| self.parked.remove(at)) {
-            return Some(Work::Run(task, strand));
+        } else if let Some((task, fiber)) = resumable.and_then(|at| self.parked.remove(at)) {
+            return Some(Work::Run(task, fiber));
         } else {
             let long = self.long.values_mut().find(|long| long.wants_help(allowance))?;
-            long.strands += 1;
+            long.fibers += 1;
             Arc::clone(&long.task)
         };
-        let strand = task.fund_strand();
-        Some(Work::Run(task, strand))
+        let fiber = task.fund_fiber();
+        Some(Work::Run(task, fiber))
     }
 
     /// Begins the oldest task, but lets a batch with nothing running pass one that has a long task.
@@ -154,19 +154,19 @@ impl SlowCall {
         self.held.push_back(task);
     }
 
-    /// Keeps a strand whose turn is over.
-    pub fn park(&mut self, task: Arc<SlowTask>, strand: FundedStrand) {
-        let new = || LongTask { task: Arc::clone(&task), strands: 1, exhausted: false };
+    /// Keeps a fiber whose turn is over.
+    pub fn park(&mut self, task: Arc<SlowTask>, fiber: FundedFiber) {
+        let new = || LongTask { task: Arc::clone(&task), fibers: 1, exhausted: false };
         self.long.entry(task.id()).or_insert_with(new);
-        self.parked.push_back((task, strand));
+        self.parked.push_back((task, fiber));
     }
 
-    /// Notes that a strand is gone, or that a task needed none. True if its task has no other.
-    pub fn strand_ended(&mut self, task: Option<TaskId>) -> bool {
+    /// Notes that a fiber is gone, or that a task needed none. True if its task has no other.
+    pub fn fiber_ended(&mut self, task: Option<TaskId>) -> bool {
         if let Some(Entry::Occupied(mut entry)) = task.map(|task| self.long.entry(task)) {
             let long = entry.get_mut();
-            (long.exhausted, long.strands) = (true, long.strands - 1);
-            if long.strands > 0 {
+            (long.exhausted, long.fibers) = (true, long.fibers - 1);
+            if long.fibers > 0 {
                 return false;
             }
             entry.remove();
@@ -179,8 +179,8 @@ impl SlowCall {
 impl LongTask {
     fn wants_help(&self, allowance: Allowance) -> bool {
         !self.exhausted
-            && self.strands < allowance.strands
+            && self.fibers < allowance.fibers
             && self.task.can_share()
-            && self.task.footprint.strand <= allowance.room
+            && self.task.footprint.fiber <= allowance.room
     }
 }

@@ -1,4 +1,4 @@
-//! Answers boards: plain ones by the chunk, and those that need a search one by one.
+//! Answers boards: quick ones by the chunk, and those that need a search one by one.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,11 +11,11 @@ use super::question::{Begun, Footprint, Question};
 use super::searches::Searches;
 use crate::Error;
 use crate::chess::{self, Column, Game, Report, Size, Verdict};
-use crate::search::{Search, Strand};
+use crate::search::{Fiber, Search};
 use crate::wire::{Answers, BoardRun, Questions, proto};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskKind;
-use crate::worker::spans::{micros, rationed_span};
+use crate::worker::spans::{micros, rate_limited_span};
 
 /// In a test build, a board that makes the solvers panic.
 #[cfg(test)]
@@ -42,13 +42,13 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
 /// Whether the batch costs less than handing it to another thread would.
 pub(crate) fn is_tiny(job: &Job) -> bool {
     let (batch, boards) = (&job.batch, job.batch.quick_boards());
-    let is_plain = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
-    is_plain && batch.slow_tasks() == 0 && boards <= 16 && batch.extent(0..boards) <= 2048
+    let is_cheap = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
+    is_cheap && batch.slow_tasks() == 0 && boards <= 16 && batch.extent(0..boards) <= 2048
 }
 
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     let start = Instant::now();
-    let span = rationed_span!(job.context.rations.chunk, parent: &job.traced.span, "chunk",
+    let span = rate_limited_span!(job.context.span_limits.chunk, parent: &job.traced.span, "chunk",
         first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
         trace_id = job.traced.trace.map(display));
     let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
@@ -171,8 +171,8 @@ struct SlowBoard {
 }
 
 impl Search for SlowBoard {
-    fn strand(self: Arc<Self>) -> Strand {
-        self.searches.strand()
+    fn fiber(self: Arc<Self>) -> Fiber {
+        self.searches.fiber()
     }
 
     fn progress(&self) -> f64 {

@@ -8,7 +8,7 @@ use super::question::{Begun, Footprint, Question};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::chess::{Game, Ply, Size};
-use crate::search::{Search, Strand, lock, pause};
+use crate::search::{Fiber, Search, lock, pause};
 use crate::wire::{Answers, BoardRun, GamePart};
 use crate::worker::call::job::Job;
 
@@ -75,8 +75,8 @@ impl Replay {
 }
 
 impl Search for Replay {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move {
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move {
             let failed =
                 |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
             let last = self.play().await.unwrap_or_else(failed);
@@ -95,7 +95,7 @@ impl Question for Replay {
         let text = self.job.board(self.index).map_or(0, <[u8]>::len);
         let position = 64 + self.job.batch.questions.options.size.squares();
         let search = Footprint::of_search(&self.job.batch.questions);
-        Footprint { strand: search.strand + 2 * PART_BYTES + text / 4 * position, ..search }
+        Footprint { fiber: search.fiber + 2 * PART_BYTES + text / 4 * position, ..search }
     }
 
     fn can_share(&self) -> bool {

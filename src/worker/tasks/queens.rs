@@ -1,4 +1,4 @@
-//! Answers N-Queens tasks. All that may take long, or much memory, happens inside a task's strand.
+//! Answers N-Queens tasks. All that may take long, or much memory, happens inside a task's fiber.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -8,7 +8,7 @@ use super::shared_search::{Share, SharedSearch};
 use crate::Error;
 use crate::error::error;
 use crate::queens::{Cell, Count, CountQuery, Counts, MAX_N, Problem, Shard, list, single};
-use crate::search::{Search, Strand, lock, pause, without_pausing};
+use crate::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::wire::proto::queens_task::Goal;
 use crate::wire::proto::{self, QueensResult};
 use crate::wire::{Answers, Limits};
@@ -30,7 +30,7 @@ pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
     } else {
         // A square takes about eight bytes, and no goal needs more than these two together.
         let (n, page) = (n.min(MAX_N), list::page_bytes(n.min(MAX_N), usize::MAX));
-        (Footprint { strand: single::bytes(n, bytes / 8) + 4 * bytes + page, answer: page }, None)
+        (Footprint { fiber: single::bytes(n, bytes / 8) + 4 * bytes + page, answer: page }, None)
     };
     let (job, asked, solving) = (Arc::clone(job), Mutex::new(asked), OnceLock::new());
     Ok(Begun::Searching(Arc::new(QueensTask { job, index, footprint, asked, solving })))
@@ -113,16 +113,16 @@ impl Asked {
 
     fn footprint(&self) -> Result<Footprint, Error> {
         let (problem, n) = (&self.problem, self.problem.n());
-        let (strand, answer) = match self.goal {
+        let (fiber, answer) = match self.goal {
             Wanted::Count { query, .. } => {
-                (Count::strand_bytes(problem, problem.scheme_for(query)?), 0)
+                (Count::fiber_bytes(problem, problem.scheme_for(query)?), 0)
             }
             Wanted::Page { size, .. } => {
                 (list::bytes(n, self.squares()), list::page_bytes(n, size))
             }
             Wanted::One => (single::bytes(n, self.squares()), 3 * n as usize),
         };
-        Ok(Footprint { strand: strand + answer, answer })
+        Ok(Footprint { fiber: fiber + answer, answer })
     }
 
     fn start(self, job: &Job) -> Result<Solving, Error> {
@@ -200,7 +200,7 @@ struct QueensTask {
     job: Arc<Job>,
     index: usize,
     footprint: Footprint,
-    /// A long task is read by its first strand.
+    /// A long task is read by its first fiber.
     asked: Mutex<Option<Asked>>,
     solving: OnceLock<Result<Solving, Error>>,
 }
@@ -221,13 +221,13 @@ impl QueensTask {
 }
 
 impl Search for QueensTask {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move {
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move {
             if self.solving.get().is_none() {
                 let _ = self.solving.set(self.start().await);
             }
             if let Some(search) = self.solving().and_then(|solving| solving.search.clone()) {
-                search.strand().await;
+                search.fiber().await;
             }
         })
     }
@@ -240,7 +240,7 @@ impl Search for QueensTask {
 
 impl Question for QueensTask {
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
-        let solving = || self.solving.get().expect("a strand ended").as_ref().map_err(Error::clone);
+        let solving = || self.solving.get().expect("a fiber ended").as_ref().map_err(Error::clone);
         match outcome.and_then(|()| solving()) {
             Ok(solving) => ((&(solving.result)()).into(), "ok"),
             Err(error) => (failed(&self.job, self.index, &error), error.kind().name()),

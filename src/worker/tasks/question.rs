@@ -12,12 +12,12 @@ pub(crate) trait Question: Search {
     /// The answer, and the word for it in the metrics. An error says why the search is incomplete.
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str);
 
-    /// Nothing large may be allocated before the first strand runs.
+    /// Nothing large may be allocated before the first fiber runs.
     fn footprint(&self) -> Footprint {
         Footprint::LIGHT
     }
 
-    /// Whether another strand could help.
+    /// Whether another fiber could help.
     fn can_share(&self) -> bool {
         true
     }
@@ -32,20 +32,20 @@ pub(crate) enum Begun {
 #[derive(Clone, Copy)]
 pub(crate) struct Footprint {
     /// For each thread that works on it.
-    pub strand: usize,
+    pub fiber: usize,
     pub answer: usize,
 }
 
 impl Footprint {
     /// A search of a game tree, whose table is paid for already.
-    pub const LIGHT: Self = Self { strand: 128 << 10, answer: 0 };
+    pub const LIGHT: Self = Self { fiber: 128 << 10, answer: 0 };
 
     /// A solution is held as a tree, as text, and encoded. Perft holds the subtrees that wait.
     pub fn of_search(questions: &Questions) -> Self {
         if questions.want_solution() {
-            Self { strand: 8 << 20, answer: 2 << 20 }
+            Self { fiber: 8 << 20, answer: 2 << 20 }
         } else if questions.perft_depth.is_some() {
-            Self { strand: 512 << 10, answer: 0 }
+            Self { fiber: 512 << 10, answer: 0 }
         } else {
             Self::LIGHT
         }
@@ -57,6 +57,6 @@ impl Footprint {
 
     /// Whether it must wait for its memory.
     pub fn is_heavy(self) -> bool {
-        self.strand > 1 << 20 || self.has_large_answer()
+        self.fiber > 1 << 20 || self.has_large_answer()
     }
 }

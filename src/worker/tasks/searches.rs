@@ -7,7 +7,7 @@ use crate::chess::mate::{MAX_DEFENCES, MateSearch};
 use crate::chess::perft::Perft;
 use crate::chess::{Column, Game, Mate, MateStatus, PlayedMove};
 use crate::error::error;
-use crate::search::{Search, Strand, pause};
+use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
 use crate::worker::call::job::Job;
 use crate::{Error, ErrorKind};
@@ -41,7 +41,7 @@ impl Findings {
 }
 
 impl Searches {
-    /// Runs them all inside the caller's strand, for at most this much computing.
+    /// Runs them all inside the caller's fiber, for at most this much computing.
     pub async fn complete(
         job: &Job,
         game: &Game,
@@ -52,9 +52,9 @@ impl Searches {
             Ok(searches) => searches,
             Err(error) => return Findings { error: Some(error), ..Findings::default() },
         };
-        let (mut strand, mut computing) = (searches.strand(), Duration::ZERO);
+        let (mut fiber, mut computing) = (searches.fiber(), Duration::ZERO);
         while let started = limit.map(|_| Instant::now())
-            && !strand.step()
+            && !fiber.step()
         {
             computing += started.map_or(Duration::ZERO, |started| started.elapsed());
             if let Some(limit) = limit.filter(|&limit| computing >= limit) {
@@ -92,14 +92,14 @@ impl Searches {
     }
 
     /// The mate search and perft take turns, so that neither starves the other.
-    pub fn strand(&self) -> Strand {
+    pub fn fiber(&self) -> Fiber {
         let searches = self.clone();
-        match (self.mate.clone().map(Search::strand), self.perft.clone().map(Search::strand)) {
+        match (self.mate.clone().map(Search::fiber), self.perft.clone().map(Search::fiber)) {
             (Some(only), None) | (None, Some(only)) if self.after_played.is_none() => only,
-            (mate, perft) => Strand::new(async move {
+            (mate, perft) => Fiber::new(async move {
                 take_turns(mate.into_iter().chain(perft).collect()).await;
                 take_turns(
-                    searches.after_played().cloned().map(Search::strand).into_iter().collect(),
+                    searches.after_played().cloned().map(Search::fiber).into_iter().collect(),
                 )
                 .await;
             }),
@@ -147,10 +147,10 @@ impl Searches {
     }
 }
 
-async fn take_turns(mut strands: Vec<Strand>) {
+async fn take_turns(mut fibers: Vec<Fiber>) {
     loop {
-        strands.retain_mut(|strand| !strand.step());
-        if strands.is_empty() {
+        fibers.retain_mut(|fiber| !fiber.step());
+        if fibers.is_empty() {
             return;
         }
         pause().await;

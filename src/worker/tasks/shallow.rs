@@ -9,7 +9,7 @@ use super::boards::{judged, texts};
 use super::question::{Begun, Question};
 use super::searches::{Findings, Searches};
 use crate::Error;
-use crate::search::{Search, Strand, lock, pause, without_pausing};
+use crate::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::wire::{Answers, BoardRun};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskKind;
@@ -64,8 +64,8 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
 }
 
 impl Search for ShallowMates {
-    fn strand(self: Arc<Self>) -> Strand {
-        Strand::new(async move {
+    fn fiber(self: Arc<Self>) -> Fiber {
+        Fiber::new(async move {
             let answered = answer(&self.job, self.boards.clone()).await;
             *lock(&self.answered) = Some(answered);
         })

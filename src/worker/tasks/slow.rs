@@ -10,12 +10,12 @@ use tracing::field::Empty;
 use super::question::{Begun, Footprint, Question};
 use super::{boards, games, queens, shallow};
 use crate::Error;
-use crate::search::Strand;
+use crate::search::Fiber;
 use crate::wire::Answers;
 use crate::worker::call::job::{Job, JobId, guarded};
 use crate::worker::memory::Reservation;
 use crate::worker::metrics::TaskKind;
-use crate::worker::spans::{micros, rationed_span};
+use crate::worker::spans::{micros, rate_limited_span};
 
 /// Tells the slow tasks of a call apart: a job, and the task's number in it.
 pub(crate) type TaskId = (JobId, usize);
@@ -33,7 +33,7 @@ struct Record {
 impl Record {
     fn new(job: Arc<Job>, number: usize) -> Self {
         let (kind, started) = (TaskKind::of_slow(&job.batch, number), Instant::now());
-        let span = rationed_span!(job.context.rations.task, parent: &job.traced.span, "task",
+        let span = rate_limited_span!(job.context.span_limits.task, parent: &job.traced.span, "task",
             kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty,
             trace_id = job.traced.trace.map(display));
         Self { job, number, kind, span, started }
@@ -72,10 +72,10 @@ impl Record {
     }
 }
 
-/// A strand, with the memory that it may use.
-pub(crate) struct FundedStrand {
+/// A fiber, with the memory that it may use.
+pub(crate) struct FundedFiber {
     /// `None` until its first turn.
-    strand: Option<Strand>,
+    fiber: Option<Fiber>,
     _memory: Reservation,
 }
 
@@ -103,7 +103,7 @@ impl SlowTask {
         });
         let fitting = begun.flatten().and_then(|begun| match &begun {
             Begun::Searching(question) => {
-                record.job.context.memory.check_search(question.footprint().strand).map(|()| begun)
+                record.job.context.memory.check_search(question.footprint().fiber).map(|()| begun)
             }
             Begun::Answered(_) => Ok(begun),
         });
@@ -144,9 +144,9 @@ impl SlowTask {
     }
 
     /// The task must be light, or the solvers' account must have room for it.
-    pub fn fund_strand(&self) -> FundedStrand {
-        let _memory = self.job().context.memory.solvers.overdraw(self.footprint.strand);
-        FundedStrand { strand: None, _memory }
+    pub fn fund_fiber(&self) -> FundedFiber {
+        let _memory = self.job().context.memory.solvers.overdraw(self.footprint.fiber);
+        FundedFiber { fiber: None, _memory }
     }
 
     fn is_game(&self) -> bool {
@@ -164,13 +164,13 @@ impl SlowTask {
         self.answered.load(Ordering::Relaxed) || self.job().outbox.is_closed()
     }
 
-    /// Runs a strand until `should_yield`, and hands it back unless it ended or the task is over.
+    /// Runs a fiber until `should_yield`, and hands it back unless it ended or the task is over.
     pub fn run(
         &self,
-        mut funded: FundedStrand,
+        mut funded: FundedFiber,
         is_admitted: bool,
         should_yield: impl Fn(Instant) -> bool,
-    ) -> Option<FundedStrand> {
+    ) -> Option<FundedFiber> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
         // A game keeps the time of each of its positions itself.
         let limit = self
@@ -186,8 +186,8 @@ impl SlowTask {
             self.computing()
         };
         let goes_on = guarded(|| {
-            let strand = funded.strand.get_or_insert_with(|| Arc::clone(&self.question).strand());
-            while !self.is_over() && !strand.step() {
+            let fiber = funded.fiber.get_or_insert_with(|| Arc::clone(&self.question).fiber());
+            while !self.is_over() && !fiber.step() {
                 #[cfg(test)]
                 self.job().outbox.steps.fetch_add(1, Ordering::SeqCst);
                 let now = Instant::now();

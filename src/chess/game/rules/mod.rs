@@ -80,12 +80,12 @@ pub(crate) trait Rules: Clone + PartialEq {
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal>;
 
     /// A shortcut that may play some of the moves that start the text. It returns their length.
-    fn play_plain(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
+    fn play_ordinary(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
         0
     }
 
     /// The same for one move.
-    fn play_one_plain(&self, _text: &[u8]) -> Option<(Played<Self>, usize)> {
+    fn play_one_ordinary(&self, _text: &[u8]) -> Option<(Played<Self>, usize)> {
         None
     }
 }

@@ -8,14 +8,14 @@ use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::nested::Pick;
-use crate::dataset::read::table::row::{Record, Table};
+use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::rows::cells::Cell;
 use crate::error::error;
 
 #[derive(Clone)]
 pub(crate) struct Delimited {
     pub parser: Parser,
-    pub table: Table,
+    pub table: RowReader,
     pub width: usize,
     pub header: Option<Vec<String>>,
 }

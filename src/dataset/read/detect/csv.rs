@@ -10,9 +10,9 @@ use crate::dataset::read::lines::{count_line_ends, first_line};
 use crate::dataset::read::splitter::{Found, Recognised, Sample};
 use crate::dataset::read::table::names::unique_names;
 use crate::dataset::read::table::nested::Candidate;
-use crate::dataset::read::table::row::Table;
+use crate::dataset::read::table::row::RowReader;
 use crate::dataset::read::text;
-use crate::dataset::rows::source::{Column, Source};
+use crate::dataset::rows::source::{InputColumn, Source};
 use crate::human::counted;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
@@ -53,7 +53,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     };
     let (candidates, mut warnings): (Vec<_>, _) =
         (names.iter().enumerate().map(candidate).collect(), Vec::new());
-    let table = Table::new(find_roles(&candidates, hints, &mut warnings)?);
+    let table = RowReader::new(find_roles(&candidates, hints, &mut warnings)?);
     if let Some(last) = head.records[..titles].last() {
         let lines = counted(count_line_ends(&sample.data[..last.bytes.end]), "line");
         warnings.push(format!(
@@ -61,7 +61,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
         ));
     }
     let source = Source {
-        columns: names.into_iter().map(Column::text).collect(),
+        columns: names.into_iter().map(InputColumn::text).collect(),
         preamble: whole.data[..offset + before_rows.last().map_or(0, |last| last.bytes.end)]
             .to_vec(),
         ..Source::default()

@@ -14,7 +14,7 @@ use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
 use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
 use crate::dataset::read::table::json_value::{Members, value_cell};
 use crate::dataset::read::table::nested::{Candidate, add_candidates};
-use crate::dataset::rows::source::{Column, ColumnKind, Framing, Source};
+use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(crate) fn is_json(data: &[u8], size: Size) -> bool {
@@ -59,11 +59,13 @@ pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
     };
     let Some(head) = Head::read(sample, layout, preamble) else { return Ok(None) };
     let is_row = head.has_task(hints.size);
-    let plain = head.into_rows(sample, hints);
-    if sample.data.get(start) != Some(&b'{') || plain.is_ok() && (is_row || hints.names_columns()) {
-        return plain;
+    let unwrapped = head.into_rows(sample, hints);
+    if sample.data.get(start) != Some(&b'{')
+        || unwrapped.is_ok() && (is_row || hints.names_columns())
+    {
+        return unwrapped;
     }
-    find_wrapped(sample, start, hints, plain.is_err()).unwrap_or(plain)
+    find_wrapped(sample, start, hints, unwrapped.is_err()).unwrap_or(unwrapped)
 }
 
 /// The first list in the object at `at` that holds rows. An empty one will do, if `may_be_empty`.
@@ -108,7 +110,7 @@ struct Head {
     /// The bytes before the first.
     preamble: usize,
     /// `None` where the rows are bare values. Only the first row's keys are columns.
-    columns: Option<Result<Vec<Column>, String>>,
+    columns: Option<Result<Vec<InputColumn>, String>>,
     keys: Vec<String>,
     candidates: Vec<Candidate>,
 }
@@ -138,7 +140,7 @@ impl Head {
                 );
             }
             let column =
-                |key: &String| Column { name: key.clone(), kind: column_kind(&objects, key) };
+                |key: &String| InputColumn { name: key.clone(), kind: column_kind(&objects, key) };
             columns.get_or_insert_with(|| {
                 check_width(width).map(|()| keys.iter().map(column).collect())
             });
@@ -154,11 +156,11 @@ impl Head {
     fn into_rows(self, sample: Sample, hints: &Hints) -> Found {
         let mut warnings = Vec::new();
         let (columns, roles) = match self.columns.transpose()? {
-            None => (vec![Column::text("input")], None),
+            None => (vec![InputColumn::text("input")], None),
             Some(mut columns) => {
                 let is_taken = columns.iter().any(|column| column.name == "extra");
                 let name = if is_taken { "queenside_extra" } else { "extra" }.into();
-                columns.push(Column { name, kind: ColumnKind::Extra });
+                columns.push(InputColumn { name, kind: ColumnKind::Extra });
                 (columns, Some(find_roles(&self.candidates, hints, &mut warnings)?))
             }
         };

@@ -18,10 +18,10 @@ use crate::dataset::read::splitter::{LineSkipper, Skipper, Splitter, Step, Windo
 use crate::dataset::read::table::json_value::{Members, OwnedCell, value_cell};
 use crate::dataset::read::table::nested::{Pick, text_at};
 use crate::dataset::read::table::roles::Roles;
-use crate::dataset::read::table::row::{Record, Table};
+use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
-use crate::dataset::rows::source::Column;
+use crate::dataset::rows::source::InputColumn;
 use crate::error::{Quoted, error};
 use crate::{Error, ErrorKind};
 
@@ -29,23 +29,29 @@ use crate::{Error, ErrorKind};
 pub(crate) struct Json {
     layout: Layout,
     /// The last is for the extra keys, unless the rows are bare values.
-    columns: Vec<Column>,
+    columns: Vec<InputColumn>,
     /// By the column numbers that `table` uses.
     keys: Vec<String>,
     /// `None` where the rows are bare values.
-    table: Option<Table>,
+    table: Option<RowReader>,
     needs_types: bool,
 }
 
 impl Json {
     pub fn new(
         layout: Layout,
-        columns: Vec<Column>,
+        columns: Vec<InputColumn>,
         keys: Vec<String>,
         roles: Option<Roles>,
         hints: &Hints,
     ) -> Self {
-        Self { layout, columns, keys, table: roles.map(Table::new), needs_types: hints.needs_types }
+        Self {
+            layout,
+            columns,
+            keys,
+            table: roles.map(RowReader::new),
+            needs_types: hints.needs_types,
+        }
     }
 
     fn add_row(

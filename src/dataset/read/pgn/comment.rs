@@ -24,13 +24,13 @@ pub(super) enum End {
 
 /// The length of the comment whose text starts here, with its `}`, if it holds no other brace.
 #[inline(always)]
-pub(super) fn plain_length(text: &[u8]) -> Option<usize> {
+pub(super) fn ordinary_length(text: &[u8]) -> Option<usize> {
     memchr2(b'}', b'{', text).filter(|&length| text[length] == b'}').map(|length| length + 1)
 }
 
 /// `text` follows the `{`. `None` if more data is needed to tell.
 pub(super) fn end(text: &[u8], at_end: bool) -> Option<End> {
-    if let Some(length) = plain_length(text) {
+    if let Some(length) = ordinary_length(text) {
         return Some(End::Closed(length));
     }
     let (mut first_inner, mut open, mut next_game) = (None, 0, None);

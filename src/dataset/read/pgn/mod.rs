@@ -14,13 +14,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::count_line_ends;
-use super::rows::{Beside, Rows, Subject};
+use super::rows::{RowExtras, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::chess::notation::moves::{self, is_gap};
 use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
-use crate::dataset::rows::source::{Column, ColumnKind, Source};
+use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
 use crate::error::Quoted;
 pub(super) use cell::{CellGame, CellReader};
 use comment::find_event_tag;
@@ -41,8 +41,8 @@ const COMMON_TAGS: &str = "FEN SetUp Variant ECO Opening Variation TimeControl T
 const SAMPLE_BYTES: usize = 256 << 10;
 
 pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
-    let tags = Column { name: "tags".into(), kind: ColumnKind::Tags };
-    let columns = ROSTER.map(Column::text).into_iter().chain([tags]).collect();
+    let tags = InputColumn { name: "tags".into(), kind: ColumnKind::Tags };
+    let columns = ROSTER.map(InputColumn::text).into_iter().chain([tags]).collect();
     let mut source = Source { columns, ..Source::default() };
     if hints.names_tags && sample.data.len() < SAMPLE_BYTES && !sample.is_all {
         return Ok(None);
@@ -108,11 +108,11 @@ impl Pgn {
                 .and_then(|name| self.scanned.tags.iter().rfind(|tag| tag.is_named(game, name)));
             tag.map_or(String::new(), |tag| tag.text(game).trim().into())
         });
-        let beside = Beside {
+        let extras = RowExtras {
             claim: &claim,
             mate_depth: &mate_depth,
             comments: &comments,
-            ..Beside::default()
+            ..RowExtras::default()
         };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
         let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
@@ -162,7 +162,7 @@ impl Pgn {
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
             (Ok(chess960), None) => {
-                Subject::Board { text: board, moves: "", chess960, beside: Some(&beside) }
+                Subject::Board { text: board, moves: "", chess960, extras: Some(&extras) }
             }
         };
         rows.finish(subject, line, game);

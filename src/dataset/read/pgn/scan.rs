@@ -174,7 +174,9 @@ impl Scanner {
                     at = self.take_word(data, at);
                 }
                 _ => {
-                    at = self.take_plain_plies(data, at).unwrap_or_else(|| self.take_word(data, at))
+                    at = self
+                        .take_ordinary_plies(data, at)
+                        .unwrap_or_else(|| self.take_word(data, at))
                 }
             }
         }
@@ -242,8 +244,8 @@ impl Scanner {
     /// it starts the next game. The outer `None` asks for more data.
     #[inline(always)]
     fn take_bracket(&mut self, data: &[u8], at: usize, at_end: bool) -> Option<Option<usize>> {
-        let plain = (data[at] == b'[').then(|| Tag::read_plain(data, at)).flatten();
-        let tag = match plain.map_or_else(|| Tag::read(data, at), Ok) {
+        let ordinary = (data[at] == b'[').then(|| Tag::read_ordinary(data, at)).flatten();
+        let tag = match ordinary.map_or_else(|| Tag::read(data, at), Ok) {
             // Only what follows shows whether a tag ends in `\"]`.
             Ok((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
             Ok(tag) => Some(tag),
@@ -276,7 +278,7 @@ impl Scanner {
 
     /// Takes a run of plies that are a number, a move and a comment, or some of those.
     /// Moves vary too much in length for a branch, so each is measured and copied as eight bytes.
-    fn take_plain_plies(&mut self, data: &[u8], start: usize) -> Option<usize> {
+    fn take_ordinary_plies(&mut self, data: &[u8], start: usize) -> Option<usize> {
         let mut at = start;
         while let Some(ply) = data[at..].first_chunk::<16>() {
             let digits = ply[..4].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -304,7 +306,7 @@ impl Scanner {
             self.moves.truncate(kept);
             at += before + length;
             if let [b' ', b'{', text @ ..] = &data[at..]
-                && let Some(length) = comment::plain_length(text)
+                && let Some(length) = comment::ordinary_length(text)
             {
                 self.keep_comment(at + 2..at + length + 1, 0);
                 at += length + 2;

@@ -20,23 +20,23 @@ pub(super) struct Tag {
     pub name: Range<usize>,
     pub value: Range<usize>,
     /// The value has nothing that is escaped.
-    pub is_plain: bool,
+    pub is_verbatim: bool,
 }
 
 impl Tag {
     /// The tag at `start` if it is written as programs do and fills its line, and where it ends.
     #[inline(always)]
-    pub fn read_plain(data: &[u8], start: usize) -> Option<(Self, usize)> {
+    pub fn read_ordinary(data: &[u8], start: usize) -> Option<(Self, usize)> {
         let run = |from: usize, class: u8| {
             let is_member = |&&byte: &&u8| CLASSES[usize::from(byte)] & class != 0;
             from..from + data[from..].iter().take_while(is_member).count()
         };
         let name = run(start + 1, IN_NAME);
         let value =
-            data[name.end..].starts_with(b" \"").then(|| run(name.end + 2, IN_PLAIN_VALUE))?;
+            data[name.end..].starts_with(b" \"").then(|| run(name.end + 2, IN_ORDINARY_VALUE))?;
         let end = value.end + 2;
         (!name.is_empty() && matches!(data[value.end..], [b'"', b']', b'\n' | b'\r', ..]))
-            .then_some((Self { name, value, is_plain: true }, end))
+            .then_some((Self { name, value, is_verbatim: true }, end))
     }
 
     /// The tag that starts at `start`, and where it ends. It may run over several lines, and its value
@@ -74,7 +74,7 @@ impl Tag {
                 }
                 (at, flaws, is_wrapped) = (next, flaws + 1, true);
             } else if data[next] == b']' && (!is_escaped || ends_line()) {
-                return Ok((Self { name, value: open + 1..stop, is_plain: false }, next + 1));
+                return Ok((Self { name, value: open + 1..stop, is_verbatim: false }, next + 1));
             } else if is_wrapped && !is_escaped {
                 break;
             } else {
@@ -141,7 +141,7 @@ impl Tag {
             value = rest;
         }
         Some((
-            Self { name, value: value_start..value_start + value.len(), is_plain: false },
+            Self { name, value: value_start..value_start + value.len(), is_verbatim: false },
             tag_end,
         ))
     }
@@ -161,7 +161,7 @@ impl Tag {
 
     #[inline]
     pub fn unescaped<'a>(&self, value: Cow<'a, str>) -> Cow<'a, str> {
-        if self.is_plain {
+        if self.is_verbatim {
             return value;
         }
         let lines = value.split(['\n', '\r']).filter(|line| !line.is_empty());
@@ -177,16 +177,16 @@ pub(crate) fn starts_tag(text: &[u8]) -> bool {
 }
 
 const IN_NAME: u8 = 1;
-const IN_PLAIN_VALUE: u8 = 2;
+const IN_ORDINARY_VALUE: u8 = 2;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut index) = ([0; 256], 0);
     while index < 256 {
         classes[index] = match index as u8 {
             ..b' ' | b'"' | b'\\' => 0,
-            b'_' | b'+' | b'#' | b'=' | b':' | b'-' => IN_NAME | IN_PLAIN_VALUE,
-            byte if byte.is_ascii_alphanumeric() => IN_NAME | IN_PLAIN_VALUE,
-            _ => IN_PLAIN_VALUE,
+            b'_' | b'+' | b'#' | b'=' | b':' | b'-' => IN_NAME | IN_ORDINARY_VALUE,
+            byte if byte.is_ascii_alphanumeric() => IN_NAME | IN_ORDINARY_VALUE,
+            _ => IN_ORDINARY_VALUE,
         };
         index += 1;
     }

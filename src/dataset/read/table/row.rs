@@ -12,7 +12,7 @@ use crate::chess::notation::moves;
 use crate::dataset::plan::Play;
 use crate::dataset::read::pgn::variant::{is_chess960, is_known_variant};
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
-use crate::dataset::read::rows::{Beside, Rows, Subject};
+use crate::dataset::read::rows::{RowExtras, Rows, Subject};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
@@ -48,13 +48,13 @@ impl<'a> Texts<'a> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Table {
+pub(crate) struct RowReader {
     roles: Roles,
     reader: CellReader,
     line_reader: CellReader,
 }
 
-impl Table {
+impl RowReader {
     pub fn new(roles: Roles) -> Self {
         Self {
             reader: CellReader::new(roles.keeps_comments),
@@ -106,8 +106,8 @@ impl Table {
             let stated =
                 stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
-            let beside = Beside { stated, claim, mate_depth, comments: &game.comments };
-            rows.finish(board(roles, &texts, &game, &beside)?, line, raw);
+            let extras = RowExtras { stated, claim, mate_depth, comments: &game.comments };
+            rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });
         if let Err(error) = outcome {
@@ -232,7 +232,7 @@ fn board<'a>(
     roles: &Roles,
     texts: &'a Texts,
     game: &'a CellGame,
-    beside: &'a Beside,
+    extras: &'a RowExtras,
 ) -> Result<Subject<'a>, Error> {
     let doubtful = Some(texts.get(Role::DoubtfulVariant))
         .filter(|name| !name.is_empty() && is_known_variant(name));
@@ -249,7 +249,7 @@ fn board<'a>(
     let moves = match roles.play {
         Some(Play::All) => &game.moves,
         Some(Play::First) => moves::words(&game.moves).next().unwrap_or_default(),
-        None => beside.stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
+        None => extras.stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
     };
-    Ok(Subject::Board { text: text.as_bytes(), moves, chess960, beside: Some(beside) })
+    Ok(Subject::Board { text: text.as_bytes(), moves, chess960, extras: Some(extras) })
 }

@@ -10,15 +10,15 @@ use crate::chess::notation::frame;
 use crate::dataset::decode::decode;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
-use crate::dataset::read::lines::{first_line, first_plain_line, trim};
+use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
 use crate::dataset::read::looks::is_game_line;
 use crate::dataset::read::pgn::{CellReader, STRAY_BRACE};
-use crate::dataset::read::rows::{Beside, Rows, Subject};
+use crate::dataset::read::rows::{RowExtras, Rows, Subject};
 use crate::dataset::read::splitter::{
     LineSkipper, Recognised, Skipped, Skipper, Splitter, Step, Window,
 };
 use crate::dataset::rows::cells::Cell;
-use crate::dataset::rows::source::{Column, Source};
+use crate::dataset::rows::source::{InputColumn, Source};
 use crate::error::error;
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub(crate) struct Text {
 }
 
 pub(crate) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
-    let source = Source { columns: vec![Column::text("input")], ..Source::default() };
+    let source = Source { columns: vec![InputColumn::text("input")], ..Source::default() };
     let reader = Box::new(Text { size: hints.size, is_asked: hints.format.is_some() });
     Recognised { source, reader, warnings: Vec::new() }
 }
@@ -43,12 +43,12 @@ pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &
             if game.has_stray_brace {
                 rows.note(line, STRAY_BRACE.into());
             }
-            let beside = Beside { comments: &game.comments, ..Beside::default() };
+            let extras = RowExtras { comments: &game.comments, ..RowExtras::default() };
             let subject = Subject::Board {
                 text: b"startpos",
                 moves: &game.moves,
                 chess960: false,
-                beside: Some(&beside),
+                extras: Some(&extras),
             };
             rows.finish(subject, line, record);
         }
@@ -167,11 +167,11 @@ fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) 
         matches!(line, [first, _, b'!'..=b'~', b'!'..=b'~', .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
             && starts_with_rank(line)
     };
-    first_plain_line(data).filter(|(line, _)| is_fen(line))?;
+    first_ordinary_line(data).filter(|(line, _)| is_fen(line))?;
     let run = &data[..piece_end.min(RUN_BYTES)];
     let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
     let (mut bytes, mut fens) = (0, ArrayVec::<_, { RUN_BYTES / 32 }>::new());
-    while let Some((fen, length)) = first_plain_line(&run.as_bytes()[bytes..])
+    while let Some((fen, length)) = first_ordinary_line(&run.as_bytes()[bytes..])
         && is_fen(fen)
         && fens.try_push((&run[bytes..bytes + fen.len()], &data[bytes..bytes + length])).is_ok()
     {

@@ -12,7 +12,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::source::{Column, ColumnKind};
+use crate::dataset::rows::source::{ColumnKind, InputColumn};
 use crate::dataset::write::choice::Origin;
 use crate::dataset::write::columns::Type;
 use crate::dataset::write::layout::{Layout, Slot, Values};
@@ -26,7 +26,7 @@ pub(crate) struct Batches {
 impl Batches {
     pub fn new(layout: Arc<Layout>) -> Self {
         let field = |(name, origin): &(String, Origin)| match origin {
-            Origin::Theirs(Column { kind: ColumnKind::Arrow(own), .. }) => {
+            Origin::Theirs(InputColumn { kind: ColumnKind::Arrow(own), .. }) => {
                 Field::clone(&own.field).with_name(name).with_nullable(true)
             }
             _ => Field::new(name, Builder::new(origin).finish(0).data_type().clone(), true),

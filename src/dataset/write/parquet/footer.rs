@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::dataset::rows::parquet_type::{
     ParquetType, as_bytes, have_same_layout, leaves, map_leaves, retyped,
 };
-use crate::dataset::rows::source::{Column, ColumnKind};
+use crate::dataset::rows::source::{ColumnKind, InputColumn};
 use crate::dataset::write::choice::Origin;
 use crate::dataset::write::layout::Layout;
 use crate::error::Quoted;
@@ -52,7 +52,7 @@ impl Footer {
 
 fn copied_type(origin: &Origin) -> Option<&ParquetType> {
     match origin {
-        Origin::Theirs(Column { kind: ColumnKind::Arrow(copied), .. }) => Some(copied),
+        Origin::Theirs(InputColumn { kind: ColumnKind::Arrow(copied), .. }) => Some(copied),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::Stretch;
+use crate::dataset::rows::ordinary::OrdinaryRows;
 
 pub(crate) trait TextFormat: Send + Sync {
     /// What comes before the first row.
@@ -29,8 +29,8 @@ pub(crate) trait RowEncoder {
 
     /// With nothing between the rows. Each format gets its own copy of this loop, in which the
     /// compiler drops what an ordinary row cannot need.
-    fn stretch(&mut self, stretch: &Stretch, bytes: &mut Vec<u8>) {
-        for answer in stretch.answers() {
+    fn ordinary(&mut self, ordinary: &OrdinaryRows, bytes: &mut Vec<u8>) {
+        for answer in ordinary.answers() {
             self.row(&answer, bytes);
         }
     }

@@ -86,7 +86,7 @@ enum Place {
     LeftOut,
 }
 
-pub(crate) struct Table {
+pub(crate) struct TablePrinter {
     layout: Arc<Layout>,
     /// For each of the layout's columns that has a cell, its name and its place.
     columns: Vec<(String, Place)>,
@@ -94,7 +94,7 @@ pub(crate) struct Table {
     colored: bool,
 }
 
-impl Table {
+impl TablePrinter {
     pub fn new(layout: Arc<Layout>, on_stdout: bool) -> Self {
         let terminal = terminal_size::terminal_size_of(io::stdout()).filter(|_| on_stdout);
         let colored = on_stdout && AutoStream::choice(&io::stdout()) != ColorChoice::Never;

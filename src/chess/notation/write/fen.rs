@@ -1,0 +1,78 @@
+//! Writes positions as FEN.
+
+use super::words::{CastlingStyle, number, square};
+use crate::Kernel;
+use crate::chess::game::rules::Rules;
+use crate::chess::game::rules::grid::Grid;
+use crate::chess::kernel::WriteRanks;
+use crate::chess::notation::Clocks;
+use crate::chess::position::attacks;
+use crate::chess::{Color, Coord, Piece, Position, Role};
+
+/// The first four fields of a FEN.
+pub(crate) fn epd(position: &Position, style: CastlingStyle, kernel: Kernel, out: &mut Vec<u8>) {
+    kernel.run_narrow(WriteRanks(&position.board, out));
+    out.extend_from_slice(position.turn.pick(b"w ", b"b "));
+    castling(position, style, out);
+    match position.en_passant.map(square) {
+        Some([file, rank]) => out.extend_from_slice(&[b' ', file, rank]),
+        None => out.extend_from_slice(b" -"),
+    }
+}
+
+pub(crate) fn grid_epd(grid: &Grid, out: &mut Vec<u8>) {
+    let size = grid.size();
+    for rank in (0..size.ranks()).rev() {
+        let pieces: Vec<_> =
+            (0..size.files()).map(|file| grid.piece_on(Coord::new(file, rank))).collect();
+        for run in pieces.chunk_by(|a, b| a.is_none() && b.is_none()) {
+            match run[0] {
+                Some(piece) => out.push(piece.letter() as u8),
+                None => number(run.len() as u32, out),
+            }
+        }
+        out.push(if rank > 0 { b'/' } else { b' ' });
+    }
+    out.extend_from_slice(grid.turn().pick(b"w - -", b"b - -"));
+}
+
+/// The last two fields of a FEN.
+pub(crate) fn clocks(clocks: Clocks, out: &mut Vec<u8>) {
+    for clock in [clocks.halfmoves, clocks.move_number] {
+        out.push(b' ');
+        number(clock, out);
+    }
+}
+
+fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
+    let start = out.len();
+    if style == CastlingStyle::Orthodox {
+        // Each letter is written, and then kept or not, since the rights are too irregular for a branch.
+        for (corner, letter) in [(7, b'K'), (0, b'Q'), (63, b'k'), (56, b'q')] {
+            out.push(letter);
+            out.truncate(out.len() - usize::from(position.castling.0 >> corner & 1 == 0));
+        }
+        out.push(b'-');
+        return out.truncate((start + 1).max(out.len() - 1));
+    }
+    for color in Color::ALL {
+        let rooks = position.by_piece(Piece { color, role: Role::Rook });
+        let (Some(king), mut rights) = (position.king(color), position.castling & rooks) else {
+            continue;
+        };
+        while let Some(rook) = rights.last() {
+            rights ^= rook.bit();
+            let further_out =
+                rooks & attacks::ray(king, rook) & !attacks::ray(rook, king) & !rook.bit();
+            let letter = if style == CastlingStyle::Shredder || further_out.is_any() {
+                square(rook)[0]
+            } else if rook.file() > king.file() {
+                b'k'
+            } else {
+                b'q'
+            };
+            out.push(color.pick(letter.to_ascii_uppercase(), letter));
+        }
+    }
+    out.extend((out.len() == start).then_some(b'-'));
+}

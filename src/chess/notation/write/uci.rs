@@ -1,0 +1,17 @@
+//! Writes moves as UCI.
+
+use super::words::{CastlingStyle, coord, square};
+use crate::chess::Move;
+use crate::chess::game::rules::CoordMove;
+
+pub(crate) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
+    coord(mv.from, out);
+    coord(mv.to, out);
+    out.extend(mv.promotion.map(|role| role.letter().to_ascii_lowercase() as u8));
+}
+
+pub(crate) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
+    let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
+    out.extend_from_slice([square(mv.from), square(to)].as_flattened());
+    out.extend(mv.promotion().map(|role| role.letter().to_ascii_lowercase() as u8));
+}

@@ -1,0 +1,57 @@
+//! What the notations are spelled with: squares, numbers, and a style of castling.
+
+use crate::chess::{Coord, Options, Square};
+
+/// How castling is written. Each style reads back the same under the options that led to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CastlingStyle {
+    /// `KQkq` and `e1g1`.
+    Orthodox,
+    /// `KQkq` for an outermost rook, else its file; the king takes its rook.
+    XFen,
+    /// Always the rook's file; the king takes its rook.
+    Shredder,
+}
+
+impl CastlingStyle {
+    /// `names_files` is whether the text has castling rights such as `HAha`.
+    pub fn of(options: &Options, names_files: bool) -> Self {
+        match (options.chess960, names_files) {
+            (true, _) => Self::XFen,
+            (false, true) => Self::Shredder,
+            (false, false) => Self::Orthodox,
+        }
+    }
+}
+
+pub(crate) fn to_string(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    String::from_utf8(bytes).expect("names are ASCII")
+}
+
+#[inline(always)]
+pub(crate) fn square(square: Square) -> [u8; 2] {
+    [b'a' + square.file() as u8, b'1' + square.rank() as u8]
+}
+
+pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
+    out.push(coord.file_letter() as u8);
+    number(coord.rank() as u32 + 1, out);
+}
+
+/// Most numbers have one digit or two.
+#[inline(always)]
+pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
+    match number.into() {
+        small @ ..100 => {
+            let (digits, end) = (
+                [b'0' + (small / 10) as u8, b'0' + (small % 10) as u8],
+                out.len() + 1 + usize::from(small > 9),
+            );
+            out.extend_from_slice(&[digits[usize::from(small <= 9)], digits[1]]);
+            out.truncate(end);
+        }
+        large => out.extend_from_slice(itoa::Buffer::new().format(large).as_bytes()),
+    }
+}
