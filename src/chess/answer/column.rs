@@ -1,7 +1,7 @@
 //! The facts about a position, or about a move from it, that can be had as a column of text.
 
 use crate::chess::Flag;
-use crate::chess::types::report::{flag, sealed};
+use crate::chess::types::flags::{flag, sealed};
 use crate::spelling::spell_by_name;
 
 flag! {

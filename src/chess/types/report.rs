@@ -1,8 +1,6 @@
 //! The answer about one board.
 
-use std::fmt;
-use std::marker::PhantomData;
-
+use super::flags::{Flag, Flags, flag, sealed};
 use crate::chess::Color;
 use crate::spelling::spell_by_name;
 
@@ -57,48 +55,6 @@ pub struct Report {
     pub lone_king: bool,
 }
 
-/// An enum whose values fit in [`Flags`]. Only this crate implements it.
-pub trait Flag: Copy + 'static + sealed::Sealed {
-    /// Every value.
-    const ALL: &'static [Self];
-    /// The name in `snake_case`.
-    fn name(self) -> &'static str;
-}
-
-pub(crate) mod sealed {
-    pub trait Sealed {
-        fn bit(self) -> u16;
-    }
-}
-
-macro_rules! flag {
-    ($(#[$doc:meta])* $flag:ident, $what:literal { $($(#[$value_doc:meta])* $value:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum $flag {
-            $($(#[$value_doc])* $value,)*
-        }
-
-        impl Flag for $flag {
-            const ALL: &'static [Self] = &[$(Self::$value),*];
-            fn name(self) -> &'static str {
-                [$($name),*][self as usize]
-            }
-        }
-
-        impl sealed::Sealed for $flag {
-            fn bit(self) -> u16 {
-                1 << self as u16
-            }
-        }
-
-        spell_by_name!($flag, $what, [$($flag::$value),*]);
-    };
-}
-
-pub(crate) use flag;
-
 flag! {
     /// A draw rule that holds.
     Draw, "a draw rule" {
@@ -132,63 +88,5 @@ flag! {
         ImpossibleCheck = "impossible_check",
         /// A side passed.
         NullMove = "null_move",
-    }
-}
-
-/// A set of [`Draw`]s or of [`Oddity`]s.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Flags<T>(u16, PhantomData<T>);
-
-impl<T: Flag> Flags<T> {
-    /// Whether the set has no member.
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// Whether the flag is in the set.
-    pub fn contains(self, flag: T) -> bool {
-        self.0 & flag.bit() != 0
-    }
-
-    /// The members, in the order of their declaration.
-    pub fn iter(self) -> impl Iterator<Item = T> {
-        T::ALL.iter().copied().filter(move |&flag| self.contains(flag))
-    }
-
-    pub(crate) fn add_if(&mut self, condition: bool, flag: T) {
-        self.0 |= if condition { flag.bit() } else { 0 };
-    }
-}
-
-impl<T> Default for Flags<T> {
-    fn default() -> Self {
-        Self(0, PhantomData)
-    }
-}
-
-impl<T: Flag + fmt::Debug> fmt::Debug for Flags<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.iter()).finish()
-    }
-}
-
-impl<T: Flag> FromIterator<T> for Flags<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(flags: I) -> Self {
-        Self(flags.into_iter().fold(0, |bits, flag| bits | flag.bit()), PhantomData)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<T: Flag + serde::Serialize> serde::Serialize for Flags<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Some formats need the length first.
-        self.iter().collect::<Vec<_>>().serialize(serializer)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, T: Flag + serde::Deserialize<'de>> serde::Deserialize<'de> for Flags<T> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::<T>::deserialize(deserializer).map(Self::from_iter)
     }
 }
