@@ -12,7 +12,7 @@
 //! # Ok::<(), queenside::Error>(())
 //! ```
 
-mod answer;
+pub(crate) mod answer;
 mod game;
 pub(crate) mod hash_table;
 mod kernel;
@@ -22,10 +22,12 @@ pub(crate) mod perft;
 mod position;
 mod types;
 
+pub use answer::batch::Columns;
 pub use answer::column::Column;
-pub use answer::evaluate::{evaluate, evaluate_all};
+pub use answer::evaluate::{evaluate, evaluate_all, evaluate_columns};
 pub(crate) use answer::evaluate::{for_each_fen, for_each_run, read_all};
 pub use answer::explain::{Explanation, PlacedPiece};
+pub use answer::value::{Attacks, Value, Words};
 pub use game::Game;
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};

@@ -26,6 +26,7 @@ enum Command {
     /// Run a worker
     Serve(serve::Args),
     /// Answer every row of the files, or of standard input
+    #[command(after_long_help = crate::dataset::describe_columns())]
     Eval(Box<eval::Args>),
     /// Count, list or find the solutions of N-Queens
     Queens(queens::Args),

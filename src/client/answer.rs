@@ -1,9 +1,13 @@
 //! A worker's answer about one board, in the core's own types.
 
+use std::sync::{Arc, OnceLock};
+
 use super::run::BoardAnswer;
 use crate::Error;
-use crate::chess::{Column, Explanation, Mate, NamedMove, Report};
+use crate::chess::notation::write;
+use crate::chess::{Column, Columns, Explanation, Mate, NamedMove, Report, Value};
 use crate::error::error;
+use crate::wire::text_column::write_value;
 use crate::wire::{Questions, convert, proto};
 
 /// The answer about one board. Each part but the report is there if it was asked for, and the
@@ -27,17 +31,55 @@ pub struct Answer {
     pub ply: Option<u32>,
     /// What failed though there is a report: a search, or the move that the game ends at.
     pub error: Option<Error>,
-    texts: Vec<(Column, String)>,
+    columns: Row,
+}
+
+/// A board's row of the columns of its batch.
+#[derive(Clone, Default)]
+struct Row {
+    columns: Option<Arc<Columns>>,
+    index: usize,
+    /// Made only where a caller wants text.
+    texts: OnceLock<Vec<(Column, String)>>,
+}
+
+impl Row {
+    fn values(&self) -> impl Iterator<Item = (Column, Value<'_>)> {
+        let arrays = self.columns.iter().flat_map(|columns| columns.arrays());
+        arrays.filter_map(|(column, array)| Some((*column, array.get(self.index)?)))
+    }
+}
+
+impl PartialEq for Row {
+    fn eq(&self, other: &Self) -> bool {
+        self.values().eq(other.values())
+    }
+}
+
+impl Eq for Row {}
+
+impl std::fmt::Debug for Row {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.values()).finish()
+    }
 }
 
 impl Answer {
-    /// The text of a column that was asked for, unless it is empty.
+    /// The value of a column that was asked for, unless it is empty.
+    pub fn value(&self, column: Column) -> Option<Value<'_>> {
+        self.columns.columns.as_ref()?.get(column, self.columns.index)
+    }
+
+    /// That value as text. A list has a space between its words, and attacks are such as
+    /// `a1:a2 b1;b1:a3 c3 d2;`.
     pub fn column(&self, column: Column) -> Option<&str> {
-        self.texts.iter().find(|(own, _)| *own == column).map(|(_, text)| text.as_str())
+        let text = |(column, value)| (column, write::to_string(|out| write_value(value, out)));
+        let texts = self.columns.texts.get_or_init(|| self.columns.values().map(text).collect());
+        texts.iter().find(|(own, _)| *own == column).map(|(_, text)| text.as_str())
     }
 
     pub(super) fn failed(error: Error, ply: Option<u32>) -> Self {
-        let (report, texts) = (Err(error), Vec::new());
+        let (report, columns) = (Err(error), Row::default());
         Self {
             report,
             fen: None,
@@ -47,7 +89,7 @@ impl Answer {
             divide: None,
             ply,
             error: None,
-            texts,
+            columns,
         }
     }
 
@@ -80,11 +122,11 @@ impl Answer {
             divide: questions.perft_divide.then(|| convert::divide(detail)).flatten(),
             ply,
             error: detail.error.as_ref().map(Error::from),
-            texts: questions
-                .columns
-                .iter()
-                .filter_map(|column| Some((column, board.text(column)?.into())))
-                .collect(),
+            columns: Row {
+                columns: board.columns.cloned(),
+                index: board.row,
+                texts: OnceLock::new(),
+            },
         }
     }
 }

@@ -13,7 +13,7 @@ use super::error::ClientError;
 use super::reply::Reply;
 use crate::ErrorKind;
 use crate::search::lock;
-use crate::wire::{BatchWriter, Expected, OlderForm, proto};
+use crate::wire::{BatchWriter, Expected, OlderForms, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
@@ -23,7 +23,7 @@ const FREE_SILENCES: u32 = 3;
 pub(super) struct Order {
     message: Bytes,
     expected: Expected,
-    older_form: Option<OlderForm>,
+    older_forms: OlderForms,
     so_far: Arc<Mutex<SoFar>>,
     done: oneshot::Sender<Result<(), ClientError>>,
     losses: u32,
@@ -48,13 +48,13 @@ impl Order {
     pub fn new(mut batch: BatchWriter) -> (Self, Ticket) {
         let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
         let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
-        let (expected, older_form, message) =
-            (batch.expected(), batch.take_older_form(), batch.into_message());
+        let (expected, older_forms, message) =
+            (batch.expected(), batch.take_older_forms(), batch.into_message());
         (
             Self {
                 message,
                 expected,
-                older_form,
+                older_forms,
                 so_far,
                 done,
                 losses: 0,
@@ -92,9 +92,7 @@ impl Order {
     /// After a refusal, asks in the words that an older worker knows. False if there are none.
     pub fn fall_back(&mut self, refusal: &ClientError) -> bool {
         let is_unknown = matches!(refusal, ClientError::Refused(error) if error.kind() == ErrorKind::Unsupported);
-        let Some(older) = self.older_form.take().filter(|_| is_unknown) else { return false };
-        (self.message, self.expected.in_details) = (older.of(&self.message), true);
-        true
+        is_unknown && self.older_forms.fall_back(&mut self.message, &mut self.expected)
     }
 
     /// Notes a loss. False once the batch was lost too often for too long.

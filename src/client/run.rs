@@ -1,8 +1,12 @@
 //! The answers to consecutive boards, or to consecutive positions of a game, checked and indexed.
 
+use std::sync::Arc;
+
 use tonic::Status;
 
-use crate::chess::{Color, Column, Flag, Verdict};
+use crate::chess::answer::array::Array;
+use crate::chess::{Color, Column, Columns, Value, Verdict};
+use crate::wire::text_column::from_lines;
 use crate::wire::{Expected, convert, proto};
 
 #[derive(Debug)]
@@ -10,8 +14,8 @@ pub(crate) struct Run {
     pub first_index: usize,
     slots: Vec<Slot>,
     details: Vec<proto::BoardDetail>,
-    /// By column. Empty if none was asked for.
-    texts: Vec<Lines>,
+    /// `None` if none was asked for.
+    columns: Option<Arc<Columns>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,13 +30,6 @@ struct Slot {
 /// It is past the end of any run's details.
 const NO_DETAIL: u32 = u32::MAX;
 
-#[derive(Debug, Default)]
-struct Lines {
-    text: String,
-    /// Where each line starts, and then where the last ends.
-    starts: Vec<u32>,
-}
-
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct BoardAnswer<'a> {
     /// `None` where the detail holds an error instead.
@@ -40,21 +37,35 @@ pub(crate) struct BoardAnswer<'a> {
     pub side_to_move: Option<Color>,
     pub legal_moves: u32,
     pub detail: Option<&'a proto::BoardDetail>,
-    texts: &'a [Lines],
-    row: usize,
+    pub columns: Option<&'a Arc<Columns>>,
+    /// In those.
+    pub row: usize,
 }
 
 impl<'a> BoardAnswer<'a> {
-    /// `None` if it is empty. It holds only characters that a FEN or a move may have.
     #[inline(always)]
-    pub fn text(&self, column: Column) -> Option<&'a str> {
-        let Lines { text, starts } = self.texts.get(column as usize)?;
-        let &[start, end] = starts.get(self.row..)?.first_chunk()?;
-        (start + 1 < end).then(|| &text[start as usize..end as usize - 1])
+    pub fn array(&self, column: Column) -> Option<&'a Array> {
+        self.columns?.array(column)
     }
 
-    pub fn has_texts(&self) -> bool {
-        !self.texts.is_empty()
+    #[inline(always)]
+    pub fn value(&self, column: Column) -> Option<Value<'a>> {
+        self.array(column)?.get(self.row)
+    }
+
+    #[inline(always)]
+    pub fn has(&self, column: Column) -> bool {
+        self.array(column).is_some_and(|array| array.has(self.row))
+    }
+
+    /// Of a column of text. It holds only characters that a FEN or a move may have.
+    #[inline(always)]
+    pub fn text(&self, column: Column) -> Option<&'a [u8]> {
+        self.array(column)?.text(self.row)
+    }
+
+    pub fn has_columns(&self) -> bool {
+        self.columns.is_some()
     }
 }
 
@@ -72,11 +83,11 @@ impl<'a> OrdinaryAnswers<'a> {
 
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = BoardAnswer<'a>> {
-        let (slots, texts) = (&self.run.slots[self.first_row..], &self.run.texts[..]);
+        let (slots, columns) = (&self.run.slots[self.first_row..], self.run.columns.as_ref());
         slots.iter().zip(self.first_row..).map_while(move |(slot, row)| {
             let Slot { verdict, side_to_move, legal_moves, detail } = *slot;
             let answer =
-                BoardAnswer { verdict, side_to_move, legal_moves, detail: None, texts, row };
+                BoardAnswer { verdict, side_to_move, legal_moves, detail: None, columns, row };
             (detail == NO_DETAIL).then_some(answer)
         })
     }
@@ -94,7 +105,8 @@ impl Run {
             sides_to_move,
             legal_move_counts,
             details,
-            mut columns,
+            columns: texts,
+            mut typed_columns,
         } = results;
         let (first_index, count) = (first_index as usize, verdicts.len());
         if sides_to_move.len() != count || legal_move_counts.len() != count {
@@ -121,17 +133,22 @@ impl Run {
             return Err(broken("a board with neither a verdict nor an error"));
         }
 
-        let mut run = Self { first_index, slots, details, texts: Vec::new() };
-        for column in expected.columns.iter() {
-            let text = match columns.iter_mut().find(|text| text.column() == column.into()) {
-                Some(text) => std::mem::take(&mut text.lines),
-                None if expected.in_details => run.gather(column),
-                None => String::new(),
-            };
-            run.texts.resize_with(Column::ALL.len(), Lines::default);
-            run.texts[column as usize] = Lines::index(text, count)
-                .ok_or_else(|| broken("a missing or faulty column of text"))?;
-        }
+        let mut run = Self { first_index, slots, details, columns: None };
+        let array = |column: Column| {
+            let (kind, own) = (column.kind(), proto::Column::from(column));
+            let array =
+                if let Some(typed) = typed_columns.iter_mut().find(|typed| typed.column() == own) {
+                    Array::read(kind, count, std::mem::take(&mut typed.buffers))
+                } else if expected.in_details {
+                    from_lines(kind, count, &run.gather(column))
+                } else {
+                    from_lines(kind, count, &texts.iter().find(|text| text.column() == own)?.lines)
+                };
+            Some((column, array?))
+        };
+        let arrays: Option<Vec<_>> = expected.columns.iter().map(array).collect();
+        let arrays = arrays.ok_or_else(|| broken("a missing or faulty column"))?;
+        run.columns = (!arrays.is_empty()).then(|| Columns::of_arrays(count, arrays).into());
         Ok(run)
     }
 
@@ -144,7 +161,14 @@ impl Run {
     pub fn get(&self, row: usize) -> BoardAnswer<'_> {
         let Slot { verdict, side_to_move, legal_moves, detail } = self.slots[row];
         let detail = self.details.get(detail as usize);
-        BoardAnswer { verdict, side_to_move, legal_moves, detail, texts: &self.texts, row }
+        BoardAnswer {
+            verdict,
+            side_to_move,
+            legal_moves,
+            detail,
+            columns: self.columns.as_ref(),
+            row,
+        }
     }
 
     /// A column out of the details that a worker with no columns gives instead.
@@ -170,26 +194,5 @@ impl Run {
         (0..self.len())
             .map(|row| self.get(row).detail.map(value).unwrap_or_default() + "\n")
             .collect()
-    }
-}
-
-impl Lines {
-    /// The text comes from a worker, and is written without escaping, so each byte is checked.
-    fn index(text: String, count: usize) -> Option<Self> {
-        let is_plain = |byte: u8| {
-            let is_in = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
-            is_in(b'a', b'z')
-                | is_in(b'A', b'Z')
-                | is_in(b'/', b';')
-                | [b' ', b'\n', b'#', b'+', b'-', b'=']
-                    .iter()
-                    .fold(false, |found, &other| found | (byte == other))
-        };
-        let mut starts = Vec::with_capacity(count + 1);
-        starts.push(0);
-        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1));
-        let is_sound =
-            starts.len() == count + 1 && text.bytes().fold(true, |all, byte| all & is_plain(byte));
-        is_sound.then_some(Self { text, starts })
     }
 }

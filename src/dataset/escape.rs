@@ -4,8 +4,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Appends a word as two pieces that overlap, since a call to copy it would cost more.
 #[inline(always)]
-pub(super) fn put_word(bytes: &mut Vec<u8>, word: &str) {
-    let (word, end) = (word.as_bytes(), bytes.len() + word.len());
+pub(super) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
+    let end = bytes.len() + word.len();
     match (word.first_chunk::<4>(), word.last_chunk::<4>()) {
         (Some(first), Some(last)) if word.len() <= 8 => {
             bytes.extend_from_slice(first);
@@ -57,7 +57,7 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
         });
     if !needs_quotes {
         bytes.extend(is_formula.then_some(b'\''));
-        return put_word(bytes, text);
+        return put_word(bytes, text.as_bytes());
     }
     bytes.push(b'"');
     bytes.extend(is_formula.then_some(b'\''));

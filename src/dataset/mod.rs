@@ -27,3 +27,4 @@ pub(crate) use plan::{Class, Filter, Hints, InputFormat, Plan, Play};
 pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;
+pub(crate) use write::describe_columns;

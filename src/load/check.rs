@@ -46,7 +46,7 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     let verdict = answer.verdict.map_or(0, |verdict| verdict as u64 + 1);
     let side = answer.side_to_move.map_or(0, |side| side as u64 + 1);
     let report = u64::from(answer.legal_moves) << 8 | verdict << 2 | side;
-    if answer.detail.is_none() && !answer.has_texts() {
+    if answer.detail.is_none() && !answer.has_columns() {
         return Some(report);
     }
     let mut detail = answer.detail.cloned().unwrap_or_default();
@@ -57,7 +57,7 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     detail.mate.iter_mut().for_each(|mate| mate.mate_within = mate.proven_length());
     let mut hasher = DefaultHasher::new();
     (report, code, detail.encode_to_vec()).hash(&mut hasher);
-    Column::ALL.iter().for_each(|&column| answer.text(column).hash(&mut hasher));
+    Column::ALL.iter().for_each(|&column| answer.value(column).hash(&mut hasher));
     (!is_unknown && code != Some(proto::ErrorCode::TimedOut)).then(|| hasher.finish())
 }
 

@@ -9,17 +9,15 @@ use crate::Error;
 use crate::chess::{Options, Position};
 use crate::client::{Remote, Reply};
 use crate::dataset::BoardText;
-use crate::wire::{BatchWriter, Expected, Limits, OlderForm, Questions, proto};
+use crate::wire::{BatchWriter, Expected, Limits, OlderForms, Questions, proto};
 
 const LONGEST_GAME: usize = 120;
 
 pub(crate) struct Corpus {
-    batches: Vec<Bytes>,
+    batches: Vec<(Bytes, OlderForms)>,
     expected: Expected,
     /// The questions with no board.
-    probe: Bytes,
-    /// One for each batch.
-    older_forms: Option<Vec<OlderForm>>,
+    probe: (Bytes, OlderForms),
     pub(super) batch_boards: usize,
 }
 
@@ -53,33 +51,35 @@ impl Corpus {
                 batches.push(batch);
             }
         }
+        let with_forms = |mut batch: BatchWriter| {
+            let forms = batch.take_older_forms();
+            (batch.into_message(), forms)
+        };
         let probe = BatchWriter::new(&mix.questions.to_request(None), 0);
         Self {
             expected: Expected { boards: batch_boards, ..probe.expected() },
-            older_forms: batches.iter_mut().map(BatchWriter::take_older_form).collect(),
-            batches: batches.into_iter().map(BatchWriter::into_message).collect(),
-            probe: probe.into_message(),
+            batches: batches.into_iter().map(with_forms).collect(),
+            probe: with_forms(probe),
             batch_boards,
         }
     }
 
     /// If this worker does not know the questions, every worker is asked in older words from now on.
     pub async fn suit(&mut self, remote: &Remote) -> Result<(), Status> {
-        if self.older_forms.is_none() {
-            return Ok(());
-        }
-        let refusal = remote.exchange(self.probe.clone(), 1).await?.response().await?.error;
-        let is_unknown = refusal.is_some_and(|error| error.code() == proto::ErrorCode::Unsupported);
-        if let Some(forms) = self.older_forms.take_if(|_| is_unknown) {
-            self.batches =
-                forms.into_iter().zip(&self.batches).map(|(form, newer)| form.of(newer)).collect();
-            self.expected.in_details = true;
+        while !self.probe.1.is_empty() {
+            let refusal = remote.exchange(self.probe.0.clone(), 1).await?.response().await?.error;
+            if refusal.is_none_or(|error| error.code() != proto::ErrorCode::Unsupported) {
+                break;
+            }
+            for (message, forms) in self.batches.iter_mut().chain([&mut self.probe]) {
+                forms.fall_back(message, &mut self.expected);
+            }
         }
         Ok(())
     }
 
     pub fn check_fits(&self, limits: Limits) -> Result<(), Error> {
-        let bytes = self.batches.iter().map(Bytes::len).max().unwrap_or(0);
+        let bytes = self.batches.iter().map(|(message, _)| message.len()).max().unwrap_or(0);
         Limits::check("--batch is", self.batch_boards, "max_batch_tasks", limits.max_batch_tasks)?;
         let what = "a batch's length in bytes is";
         Limits::check(what, bytes, "max_message_bytes", limits.max_message_bytes)
@@ -91,13 +91,13 @@ impl Corpus {
     }
 
     pub(super) fn message(&self, place: usize) -> Bytes {
-        self.batches[place].clone()
+        self.batches[place].0.clone()
     }
 
     /// A later field overrides an earlier one, and a time of zero is none.
     pub(super) fn message_without_time_limit(&self, place: usize) -> Bytes {
         // Field 5, with seconds and nanoseconds of zero.
-        [&self.batches[place][..], &[5 << 3 | 2, 4, 1 << 3, 0, 2 << 3, 0]].concat().into()
+        [&self.batches[place].0[..], &[5 << 3 | 2, 4, 1 << 3, 0, 2 << 3, 0]].concat().into()
     }
 
     pub(super) fn blank_reply(&self) -> Reply {

@@ -17,7 +17,7 @@ pub(crate) struct BatchWriter {
     pub queens: usize,
     columns: Flags<Column>,
     plies: bool,
-    older: Option<OlderForm>,
+    older: OlderForms,
 }
 
 /// What the answer to a batch must hold.
@@ -31,39 +31,62 @@ pub(crate) struct Expected {
     pub in_details: bool,
 }
 
-/// The same questions for a worker that knows no columns, and has no hash table for perft.
-#[derive(Clone, Debug)]
-pub(crate) struct OlderForm {
-    settings: Vec<u8>,
-    /// Where the tasks start in the newer message.
+/// The same questions in the words of ever older workers: with columns of text, and then with no
+/// columns and no hash table for perft.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OlderForms {
+    /// The oldest first.
+    settings: Vec<proto::EvaluateRequest>,
+    /// Where the tasks start in the current message.
     tasks_at: usize,
 }
 
-impl OlderForm {
-    fn new(settings: &proto::EvaluateRequest, columns: Flags<Column>) -> Option<Self> {
-        use Column::*;
-        let mut older = settings.clone();
-        let options = older.board_options.as_mut().filter(|options| {
-            !options.plies
-                && !options.perft_divide
-                && (!columns.is_empty() || options.no_perft_hash)
-        })?;
-        (options.columns, options.no_perft_hash) = (Vec::new(), false);
-        for column in columns.iter() {
-            match column {
-                Fen => options.include_fen = true,
-                Moves | MovesSan | Checkers | Pinned | KingEscapes | Attacks => {
-                    options.explain = true
-                }
-                _ => return None,
-            }
+impl OlderForms {
+    fn new(settings: &proto::EvaluateRequest, columns: Flags<Column>) -> Self {
+        let Some(options) = &settings.board_options else { return Self::default() };
+        let as_text = proto::BoardOptions { typed_columns: false, ..options.clone() };
+        let forms = [without_columns(&as_text, columns), options.typed_columns.then_some(as_text)];
+        let request =
+            |options| proto::EvaluateRequest { board_options: Some(options), ..settings.clone() };
+        Self {
+            settings: forms.into_iter().flatten().map(request).collect(),
+            tasks_at: settings.encoded_len(),
         }
-        Some(Self { settings: older.encode_to_vec(), tasks_at: settings.encoded_len() })
     }
 
-    pub fn of(self, newer: &[u8]) -> Bytes {
-        [&self.settings, &newer[self.tasks_at..]].concat().into()
+    /// Puts the message in the next older form. False if there is none.
+    pub fn fall_back(&mut self, message: &mut Bytes, expected: &mut Expected) -> bool {
+        let Some(older) = self.settings.pop() else { return false };
+        let settings = older.encode_to_vec();
+        *message = [&settings, &message[self.tasks_at..]].concat().into();
+        self.tasks_at = settings.len();
+        expected.in_details = older.board_options.is_some_and(|options| options.columns.is_empty());
+        true
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.settings.is_empty()
+    }
+}
+
+fn without_columns(
+    options: &proto::BoardOptions,
+    columns: Flags<Column>,
+) -> Option<proto::BoardOptions> {
+    use Column::*;
+    if options.plies || options.perft_divide || columns.is_empty() && !options.no_perft_hash {
+        return None;
+    }
+    let mut older =
+        proto::BoardOptions { columns: Vec::new(), no_perft_hash: false, ..options.clone() };
+    for column in columns {
+        match column {
+            Fen => older.include_fen = true,
+            Moves | MovesSan | Checkers | Pinned | KingEscapes | Attacks => older.explain = true,
+            _ => return None,
+        }
+    }
+    Some(older)
 }
 
 impl BatchWriter {
@@ -78,7 +101,7 @@ impl BatchWriter {
             .filter_map(convert::column)
             .collect();
         let (plies, older) =
-            (options.is_some_and(|options| options.plies), OlderForm::new(settings, columns));
+            (options.is_some_and(|options| options.plies), OlderForms::new(settings, columns));
         Self { message, boards: 0, queens: 0, columns, plies, older }
     }
 
@@ -124,8 +147,8 @@ impl BatchWriter {
         Expected { boards, queens, columns, plies, in_details: false }
     }
 
-    pub fn take_older_form(&mut self) -> Option<OlderForm> {
-        self.older.take()
+    pub fn take_older_forms(&mut self) -> OlderForms {
+        std::mem::take(&mut self.older)
     }
 
     pub fn into_message(self) -> Bytes {

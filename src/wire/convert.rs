@@ -3,7 +3,7 @@
 use tonic::{Code, Status};
 
 use super::proto;
-use crate::chess::{Color, Column, Coord, Draw, Explanation, Keys, Mate, MateStatus};
+use crate::chess::{Color, Column, Coord, Draw, Explanation, Flag, Keys, Mate, MateStatus};
 use crate::chess::{NamedMove, Oddity, Piece, PlacedPiece, Report, Role, Verdict};
 use crate::queens::{Cell, Problem};
 use crate::{Error, ErrorKind};
@@ -35,9 +35,7 @@ macro_rules! pair {
 
 pair!(Color => Color, back by color: White Black);
 pair!(Verdict => Verdict, back by verdict: Safe Check Checkmate Stalemate);
-pair!(Column => Column, back by column:
-    Fen Epd Moves MovesSan MoveIds Checkers Pinned KingEscapes Attacks
-    Played PlayedSan PlayedStatus PlayedVerdict PlayedMateIn);
+
 pair!(Keys => Keys, back by keys: Shortest All One);
 pair!(Role => Role, back by role: Pawn Knight Bishop Rook Queen King);
 pair!(MateStatus => MateStatus: Found None Unknown);
@@ -47,6 +45,28 @@ pair!(Oddity => Oddity, back by oddity:
     MissingKing CastlingRightDropped EnPassantDropped PawnOnBackRank TooMuchMaterial ImpossibleCheck NullMove);
 pair!(ErrorKind => ErrorCode, back by error_kind:
     Malformed IllegalPosition IllegalMove OverLimit TimedOut Unsupported Internal);
+
+/// A column's number on the wire is its place among the core's, from 1.
+impl From<Column> for proto::Column {
+    fn from(column: Column) -> Self {
+        Self::try_from(column as i32 + 1).expect("the contract has every column")
+    }
+}
+
+pub(crate) fn column(column: proto::Column) -> Option<Column> {
+    Column::ALL.get((column as usize).checked_sub(1)?).copied()
+}
+
+impl From<Column> for proto::ColumnInfo {
+    fn from(column: Column) -> Self {
+        Self {
+            column: proto::Column::from(column).into(),
+            name: column.name().into(),
+            r#type: column.kind().name().into(),
+            meaning: column.meaning().into(),
+        }
+    }
+}
 
 impl From<&Error> for proto::TaskError {
     fn from(error: &Error) -> Self {

@@ -18,12 +18,13 @@ mod request;
 mod response;
 #[cfg(feature = "server")]
 mod schema;
+pub(crate) mod text_column;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
 #[cfg(any(feature = "client", test))]
-pub(crate) use batch_writer::{BatchWriter, Expected, OlderForm};
+pub(crate) use batch_writer::{BatchWriter, Expected, OlderForms};
 #[cfg(feature = "client")]
 pub(crate) use codec::RawCodec;
 #[cfg(feature = "server")]

@@ -23,7 +23,7 @@ pub struct Questions {
     pub mate: Option<MateQuery>,
     /// The number of move sequences of this length.
     pub perft_depth: Option<u32>,
-    /// Facts as text, which cost far less than `fen` and `explain`.
+    /// Facts as columns, which cost far less than `fen` and `explain`.
     pub columns: Flags<Column>,
     /// An answer about the position before each of a board's moves, and about the last.
     pub plies: bool,
@@ -57,8 +57,7 @@ impl Questions {
 
     /// Whether an answer may take kilobytes.
     pub(crate) fn have_lists(&self) -> bool {
-        let lists = [Column::Moves, Column::MovesSan, Column::MoveIds, Column::Attacks];
-        lists.into_iter().any(|list| self.columns.contains(list))
+        self.columns.iter().any(Column::is_large)
     }
 
     /// Slow boards travel in small batches, to spread well; so do boards with large answers.
@@ -96,6 +95,7 @@ impl Questions {
             mate: self.mate.map(search),
             perft_depth: self.perft_depth,
             columns: self.columns.iter().map(|column| proto::Column::from(column).into()).collect(),
+            typed_columns: !self.columns.is_empty(),
             plies: self.plies,
             perft_divide: self.perft_divide,
             no_perft_hash: self.no_perft_hash && self.perft_depth.is_some(),

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
 use super::limits::Limits;
 use super::questions::Questions;
+use super::response::BoardRun;
 use super::{proto, schema};
 use crate::error::error;
 use crate::search::without_pausing;
@@ -20,6 +21,8 @@ pub(crate) struct Batch {
     pub questions: Questions,
     pub time_limit: Option<Duration>,
     pub skip_cache: bool,
+    /// Its columns are wanted as Arrow's buffers, and not as text.
+    pub is_typed: bool,
     pub traceparent: String,
     message: Bytes,
     boards: Vec<Range<u32>>,
@@ -89,7 +92,9 @@ impl Batch {
 
         let request: proto::EvaluateRequest =
             without_pausing(schema::decode(".queenside.v1.EvaluateRequest", &others))?;
-        let questions = Questions::read(request.board_options.unwrap_or_default(), limits, kernel)?;
+        let options = request.board_options.unwrap_or_default();
+        let (is_typed, questions) =
+            (options.typed_columns, Questions::read(options, limits, kernel)?);
         if !played.is_empty() && (played.len() != boards.len() || questions.plies) {
             return Err(error!(Malformed, "played needs one move for each board, and no plies"));
         }
@@ -103,12 +108,18 @@ impl Batch {
             questions,
             time_limit: asked_time.into_iter().chain(limits.max_task_time).min(),
             skip_cache: request.skip_cache,
+            is_typed,
             traceparent: request.traceparent,
             message,
             boards,
             queens,
             played,
         })
+    }
+
+    /// For the answers to about this many boards or plies, from the one with this index.
+    pub fn new_run(&self, first_index: usize, rows: usize) -> BoardRun {
+        BoardRun::new(first_index, rows, self.questions.columns, self.is_typed)
     }
 
     pub fn board_count(&self) -> usize {

@@ -2,15 +2,17 @@
 //!
 //! CPU threads encode what they answer, so the network thread only joins bytes.
 
+use std::borrow::Cow;
+
 use prost::Message;
 
 use super::fields::{put_delimited, put_joined, put_message, put_varint};
-use super::{convert, proto};
+use super::{convert, proto, text_column};
 use crate::Error;
-use crate::chess::{Column, Flags, Report, Reports};
+use crate::chess::{Column, Columns, Flags, Report, Reports};
 
 /// The answers to consecutive boards: a `BoardResults`, column by column.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct BoardRun {
     first_index: usize,
     /// A packed enum under 128 is one byte a value.
@@ -18,11 +20,20 @@ pub(crate) struct BoardRun {
     sides: Vec<u8>,
     move_counts: Vec<u8>,
     details: Vec<u8>,
+    /// Each board adds a row here before its report. One with an error need not.
+    pub columns: Columns,
+    /// Their lines instead, once the run is complete, where the caller wants text.
     texts: Vec<(Column, Vec<u8>)>,
+    is_typed: bool,
 }
 
 impl BoardRun {
-    pub fn new(first_index: usize, boards: usize, columns: Flags<Column>) -> Self {
+    pub(super) fn new(
+        first_index: usize,
+        boards: usize,
+        columns: Flags<Column>,
+        is_typed: bool,
+    ) -> Self {
         let column = || Vec::with_capacity(boards);
         Self {
             first_index,
@@ -30,20 +41,24 @@ impl BoardRun {
             sides: column(),
             move_counts: column(),
             details: Vec::new(),
-            texts: columns
-                .iter()
-                .map(|column| (column, Vec::with_capacity(usual_bytes(column) * boards)))
-                .collect(),
+            columns: Columns::with_capacity(columns, boards),
+            texts: Vec::new(),
+            is_typed,
         }
     }
 
-    /// Adds a board's value to each column of text. A board with an error needs none.
-    #[inline]
-    pub fn push_texts(&mut self, mut write: impl FnMut(Column, &mut Vec<u8>)) {
-        for (column, lines) in &mut self.texts {
-            write(*column, lines);
-            lines.push(b'\n');
+    /// Makes any text here, so that the network thread need not.
+    fn complete(mut self) -> Self {
+        if !self.is_typed {
+            let typed =
+                std::mem::replace(&mut self.columns, Columns::with_capacity(Flags::default(), 0));
+            self.texts = typed
+                .arrays()
+                .iter()
+                .map(|(column, array)| (*column, text_column::to_lines(array)))
+                .collect();
         }
+        self
     }
 
     /// The index of the board that would come next.
@@ -96,7 +111,7 @@ impl BoardRun {
                 self.sides.push(proto::Color::Unspecified as u8);
                 self.move_counts.push(0);
                 detail.error = Some((&error).into());
-                self.push_texts(|_, _| ());
+                self.columns.push_nulls();
             }
         }
         detail.index = index;
@@ -122,8 +137,12 @@ impl BoardRun {
 
     /// At least the length on the wire.
     pub fn size(&self) -> usize {
-        let texts: usize = self.texts.iter().map(|(_, lines)| 16 + lines.len()).sum();
-        32 + 2 * self.len() + self.move_counts.len() + self.details.len() + texts
+        let texts = self.texts.iter().map(|(_, lines)| 16 + lines.len());
+        let arrays = self.columns.arrays().iter().map(|(_, array)| 48 + array.bytes());
+        32 + 2 * self.len()
+            + self.move_counts.len()
+            + self.details.len()
+            + texts.chain(arrays).sum::<usize>()
     }
 
     /// Encodes runs that follow each other as one.
@@ -137,22 +156,29 @@ impl BoardRun {
         join(message, 3, &|run| &run.sides);
         join(message, 4, &|run| &run.move_counts);
         runs.iter().for_each(|run| message.extend_from_slice(&run.details));
+        let put_column =
+            |message: &mut Vec<u8>, number, column: Column, write: &dyn Fn(&mut Vec<u8>)| {
+                put_message(message, number, |message| {
+                    message.extend([1 << 3, proto::Column::from(column) as u8]);
+                    write(message);
+                });
+            };
         for (at, (column, _)) in runs[0].texts.iter().enumerate() {
-            put_message(message, 6, |text| {
-                text.extend([1 << 3, proto::Column::from(*column) as u8]);
-                join(text, 2, &|run| &run.texts[at].1);
+            put_column(message, 6, *column, &|text| join(text, 2, &|run| &run.texts[at].1));
+        }
+        let mut columns = Cow::Borrowed(&runs[0].columns);
+        runs[1..].iter().for_each(|run| columns.to_mut().append(&run.columns));
+        for (column, array) in columns.arrays() {
+            put_column(message, 7, *column, &|typed| {
+                array.for_each_buffer(&mut |write| put_message(typed, 2, write))
             });
         }
     }
-}
 
-/// About how long a board's line is.
-fn usual_bytes(column: Column) -> usize {
-    match column {
-        Column::Fen | Column::Epd => 72,
-        Column::Moves | Column::MovesSan | Column::MoveIds => 176,
-        Column::Attacks => 448,
-        _ => 8,
+    /// Typed columns must be copied to be joined, which only a short run is worth.
+    fn is_joined_by(&self, next: &Self) -> bool {
+        self.end() == next.first_index
+            && (!self.is_typed || self.size().max(next.size()) < 16 << 10)
     }
 }
 
@@ -166,6 +192,7 @@ pub(crate) struct GamePart {
 
 impl From<GamePart> for Answers {
     fn from(part: GamePart) -> Self {
+        let part = GamePart { plies: part.plies.complete(), ..part };
         Self { size: 16 + part.plies.size(), games: vec![part], ..Self::default() }
     }
 }
@@ -182,6 +209,7 @@ pub(crate) struct Answers {
 
 impl From<BoardRun> for Answers {
     fn from(run: BoardRun) -> Self {
+        let run = run.complete();
         Self { size: run.size(), boards: vec![run], ..Self::default() }
     }
 }
@@ -251,7 +279,7 @@ impl Response {
         message.extend(header.encode_to_vec());
         let Answers { mut boards, mut games, mut queens, .. } = self.answers;
         boards.sort_unstable_by_key(|run| run.first_index);
-        for runs in boards.chunk_by(|run, next| run.end() == next.first_index) {
+        for runs in boards.chunk_by(BoardRun::is_joined_by) {
             put_message(message, 2, |results| BoardRun::encode(runs, results));
         }
         games.sort_by_key(|part| part.index);

@@ -40,7 +40,8 @@ async fn get_info_reports_every_limit() {
             kernel: "portable".into(),
             threads: 2,
             limits: Some(limits),
-            progress_interval: millis(1000)
+            progress_interval: millis(1000),
+            columns: info.columns.clone()
         }
     );
     assert_eq!(worker.metric("memory_limit_bytes"), 100 << 20);

@@ -1,12 +1,14 @@
 //! Verdicts from text: the kernel for ordinary FENs, and the careful reader for the rest.
 
+use super::batch::Columns;
+use super::facts::Facts;
 use crate::Error;
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
 use crate::chess::kernel::{Reports, Verdicts};
 use crate::chess::notation::Clocks;
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Column, Game, Options, Position, Report, Size};
+use crate::chess::{Column, Flags, Game, Options, Position, Report, Size};
 
 const BLOCK: usize = 64;
 
@@ -35,6 +37,36 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
         }
         verdicts.report(index % BLOCK).map_or_else(|| carefully(board.as_ref(), options), Ok)
     })
+}
+
+/// Judges each board, and fills these columns with a row for each, on the calling thread. The columns
+/// about a played move stay empty.
+///
+/// ```
+/// use queenside::chess::{self, Column, Options, Value};
+///
+/// let wanted = [Column::Epd, Column::Moves].into_iter().collect();
+/// let boards = ["7k/8/8/8/8/8/8/K5R1 b", "junk"];
+/// let (reports, columns) = chess::evaluate_columns(&boards, &Options::default(), wanted);
+/// let Some(Value::Words(moves)) = columns.get(Column::Moves, 0) else { panic!() };
+/// assert!(moves.iter().eq(["h8h7"]));
+/// assert!(reports[1].is_err() && columns.get(Column::Epd, 1).is_none());
+/// ```
+pub fn evaluate_columns<T: AsRef<[u8]>>(
+    boards: &[T],
+    options: &Options,
+    wanted: Flags<Column>,
+) -> (Vec<Result<Report, Error>>, Columns) {
+    let boards: Vec<_> = boards.iter().map(AsRef::as_ref).collect();
+    let mut columns = Columns::with_capacity(wanted, boards.len());
+    let reports = read_all(&boards, options).map(|board| {
+        match &board {
+            Ok((game, _)) => columns.push(&Facts::of(game, options.kernel)),
+            Err(_) => columns.push_nulls(),
+        }
+        board.map(|(_, report)| report)
+    });
+    (reports.collect(), columns)
 }
 
 /// Like [`evaluate_all`], by runs of ordinary boards. A run may end in a board that is not.
@@ -108,7 +140,7 @@ pub(crate) fn for_each_fen(
                 Ok((report, &fen))
             }
             None => Game::read(board, options).map(|game| {
-                game.write_column(Column::Fen, options.kernel, &mut fen);
+                game.write_fen(options.kernel, &mut fen);
                 (game.report(), &fen[..])
             }),
         });

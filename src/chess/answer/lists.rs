@@ -3,9 +3,11 @@
 //! Nothing is sorted. Names sort file by file, which is the order of a bitboard that is flipped about
 //! its diagonal. SAN looks for a check or a rival piece only where a mask says that there may be one.
 
+use super::layers::Strings;
+use crate::Error;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Move, Piece, Position, Role, Square};
+use crate::chess::{Bitboard, Game, Move, Piece, Position, Role, Square};
 
 /// By a square's place in a flipped bitboard. The last is for a bitboard that has run out.
 static FLIPPED_NAMES: [[u8; 2]; 65] = {
@@ -34,27 +36,37 @@ fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
     flip(squares).map(|flipped| Square::new(flipped.rank(), flipped.file()))
 }
 
-/// Takes the space off the end of a list that starts at `start`.
 #[inline(always)]
-fn end_list(out: &mut Vec<u8>, start: usize) {
-    out.truncate(start.max(out.len().saturating_sub(1)));
+pub(super) fn squares(squares: Bitboard, out: &mut Strings) {
+    out.push_each(2, |text| write_names(squares, [], text));
 }
 
-pub(crate) fn squares(squares: Bitboard, out: &mut Vec<u8>) {
-    let start = out.len();
-    for square in by_name(squares) {
-        let [file, rank] = write::square(square);
-        out.extend_from_slice(&[file, rank, b' ']);
+/// Each square's name, after a prefix. Four are written at a time, and then kept or not: most pieces
+/// have no more, and the end of a loop over each would be too irregular to predict.
+#[inline(always)]
+fn write_names<const PREFIX: usize>(squares: Bitboard, prefix: [u8; PREFIX], out: &mut Vec<u8>) {
+    let width = PREFIX + 2;
+    let (end, mut left) = (out.len() + width * squares.len() as usize, flip(squares).0);
+    while left != 0 {
+        let mut block = [0; 16];
+        for name in block.chunks_exact_mut(width).take(4) {
+            name[..PREFIX].copy_from_slice(&prefix);
+            name[PREFIX..].copy_from_slice(&FLIPPED_NAMES[left.trailing_zeros() as usize]);
+            left &= left.wrapping_sub(1);
+        }
+        out.extend_from_slice(&block[..4 * width]);
     }
-    end_list(out, start);
+    out.truncate(end);
 }
 
-pub(crate) fn attacks(position: &Position, out: &mut Vec<u8>) {
-    for from in position.occupied() {
-        let [file, rank] = write::square(from);
-        out.extend_from_slice(&[file, rank, b':']);
-        squares(position.attacks_from(from), out);
-        out.push(b';');
+impl Game {
+    /// The legal moves as numbers, ascending: from + 64 × to + 4096 × promotion. The squares are those
+    /// of the UCI name, with a1 as 0 and b1 as 1. Promotion is 0, or 1 to 4 for knight, bishop, rook
+    /// and queen. Only on an 8 by 8 board.
+    pub fn move_ids(&self) -> Result<Vec<u16>, Error> {
+        let ((position, style), mut ids) = (self.standard("move_ids")?, Vec::new());
+        MoveTable::new(&position, style).write_ids(&mut ids);
+        Ok(ids)
     }
 }
 
@@ -121,36 +133,26 @@ impl<'a> MoveTable<'a> {
     }
 
     #[inline(always)]
-    pub fn write_uci(&self, out: &mut Vec<u8>) {
-        let start = out.len();
-        for from in by_name(self.origins) {
-            let ([a, b], targets) = (write::square(from), self.targets[from.index()]);
-            if self.promoting.contains(from) {
-                for [c, d] in by_name(targets).map(write::square) {
-                    out.extend(b"bnqr".iter().flat_map(|&letter| [a, b, c, d, letter, b' ']));
-                }
-                continue;
-            }
-            // Four names are written at a time, and then kept or not: most pieces have no more, and
-            // the end of a loop over each would be too irregular to predict.
-            let (end, mut left) = (out.len() + 5 * targets.len() as usize, flip(targets).0);
-            while left != 0 {
-                let at = out.len();
-                out.extend_from_slice(&[b' '; 4 * 5]);
-                for name in out[at..at + 4 * 5].as_chunks_mut::<5>().0 {
-                    let [c, d] = FLIPPED_NAMES[left.trailing_zeros() as usize];
-                    name[..4].copy_from_slice(&[a, b, c, d]);
-                    left &= left.wrapping_sub(1);
-                }
-            }
-            out.truncate(end);
+    pub fn write_uci(&self, out: &mut Strings) {
+        if self.promoting.is_any() {
+            return self.for_each(|mv| {
+                _ = out.push(|name| write::uci(mv, CastlingStyle::XFen, &mut name.0))
+            });
         }
-        end_list(out, start);
+        out.push_each(
+            4,
+            #[inline(always)]
+            |text| {
+                for from in by_name(self.origins) {
+                    write_names(self.targets[from.index()], write::square(from), text);
+                }
+            },
+        );
     }
 
     #[inline(always)]
-    pub fn write_san(&self, out: &mut Vec<u8>) {
-        let (start, position) = (out.len(), self.position);
+    pub fn write_san(&self, out: &mut Strings) {
+        let position = self.position;
         let (theirs, turn) = (position.theirs(), position.turn);
         let (mut unusual_origins, mut unusual_targets) = (self.promoting, self.contested);
         unusual_targets[Role::Pawn as usize] = position.special_targets(Role::Pawn);
@@ -179,27 +181,28 @@ impl<'a> MoveTable<'a> {
                     {
                         mv.to = Square::new(if mv.to.file() == 6 { 7 } else { 0 }, mv.to.rank());
                     }
-                    write::san(position, mv, out);
-                    return out.push(b' ');
+                    out.push(|name| write::san(position, mv, &mut name.0));
+                    return;
                 }
                 // Each part is written, and then kept or not, since its presence is too irregular for a branch.
                 let (is_pawn, captures) = (mv.role == Role::Pawn, theirs.contains(mv.to));
                 let lead = if is_pawn { write::square(mv.from)[0] } else { mv.role.letter() as u8 };
                 let before = usize::from(!is_pawn | captures) + usize::from(captures);
-                let ([file, rank], end) = (write::square(mv.to), out.len() + before + 3);
-                let target = u64::from_le_bytes([file, rank, b' ', 0, 0, 0, 0, 0]) << (8 * before);
+                let ([file, rank], end) = (write::square(mv.to), out.items.0.len() + before + 2);
+                let target = u64::from_le_bytes([file, rank, 0, 0, 0, 0, 0, 0]) << (8 * before);
                 let prefix =
                     u64::from(u16::from_le_bytes([lead, b'x'])) & ((1 << (8 * before)) - 1);
-                out.extend_from_slice(&(prefix | target).to_le_bytes());
-                out.truncate(end);
+                out.push(|name| {
+                    name.0.extend_from_slice(&(prefix | target).to_le_bytes());
+                    name.0.truncate(end);
+                });
             },
         );
-        end_list(out, start);
     }
 
     /// Ascending: from + 64 × to + 4096 × promotion.
     #[inline(always)]
-    pub fn for_each_id(&self, mut visit: impl FnMut(u16)) {
+    pub fn write_ids(&self, out: &mut Vec<u16>) {
         let (mut origins, mut targets) = ([Bitboard::EMPTY; 64], Bitboard::EMPTY);
         for from in self.origins {
             targets |= self.targets[from.index()];
@@ -208,20 +211,20 @@ impl<'a> MoveTable<'a> {
         for promotion in 0..=4 * usize::from(self.promoting.is_any()) {
             let movers = if promotion == 0 { !self.promoting } else { self.promoting };
             for to in targets {
-                for from in origins[to.index()] & movers {
-                    visit((from.index() + 64 * to.index() + 4096 * promotion) as u16);
+                // Few squares have over two moves to them, so two are written with no branch.
+                let mut left = (origins[to.index()] & movers).0;
+                let (end, rest) = (
+                    out.len() + left.count_ones() as usize,
+                    (64 * to.index() + 4096 * promotion) as u16,
+                );
+                while left != 0 {
+                    let first = left.trailing_zeros() as u16;
+                    left &= left - 1;
+                    out.extend_from_slice(&[rest + first, rest + left.trailing_zeros() as u16]);
+                    left &= left.wrapping_sub(1);
                 }
+                out.truncate(end);
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn write_ids(&self, out: &mut Vec<u8>) {
-        let start = out.len();
-        self.for_each_id(|id| {
-            write::number(id, out);
-            out.push(b' ');
-        });
-        end_list(out, start);
     }
 }

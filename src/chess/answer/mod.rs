@@ -1,7 +1,12 @@
 //! What is asked about a board, and the forms that the answers take.
 
-pub(super) mod column;
+pub(crate) mod array;
+pub(super) mod batch;
+pub(crate) mod column;
 pub(super) mod evaluate;
 pub(super) mod explain;
-pub(super) mod fill;
-pub(super) mod lists;
+pub(crate) mod facts;
+pub(crate) mod layers;
+mod lists;
+mod squares;
+pub(super) mod value;

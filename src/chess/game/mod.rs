@@ -12,7 +12,7 @@ use super::hash_table::Buckets;
 use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
-use super::{Explanation, NamedMove, Options, Report, Size, notation};
+use super::{NamedMove, Options, Report, Size, notation};
 use crate::error::error;
 use crate::{Effort, Error, Kernel};
 use history::GameState;
@@ -100,13 +100,28 @@ impl Game {
         moves
     }
 
-    /// The attacks, checkers, pins, escapes and legal moves.
-    pub fn explain(&self) -> Explanation {
+    /// The position as FEN. It names an en passant square only where the capture is legal.
+    pub fn fen(&self) -> String {
+        write::to_string(|out| self.write_fen(Kernel::default(), out))
+    }
+
+    /// The first four fields of the FEN, which are equal where positions repeat each other.
+    pub fn epd(&self) -> String {
+        write::to_string(|out| self.write_epd(Kernel::default(), out))
+    }
+
+    pub(crate) fn write_fen(&self, kernel: Kernel, out: &mut Vec<u8>) {
+        self.write_epd(kernel, out);
         match &self.0 {
-            Variant::Standard(state, _) => {
-                Explanation::of_position(&state.position, self.legal_moves())
-            }
-            Variant::Sized(state) => Explanation::of_grid(&state.position, self.legal_moves()),
+            Variant::Standard(state, _) => write::clocks(state.clocks, out),
+            Variant::Sized(state) => write::clocks(state.clocks, out),
+        }
+    }
+
+    pub(crate) fn write_epd(&self, kernel: Kernel, out: &mut Vec<u8>) {
+        match &self.0 {
+            Variant::Standard(state, style) => write::epd(&state.position, *style, kernel, out),
+            Variant::Sized(state) => write::grid_epd(&state.position, out),
         }
     }
 

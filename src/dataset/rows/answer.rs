@@ -73,10 +73,7 @@ impl<'a> Answer<'a> {
             let board = replies[place.batch as usize].ply(place.index as usize, ply as usize)?;
             let error = board.detail.and_then(|detail| detail.error.as_ref());
             let error = error.map(|error| placed(&error.into(), chunk, index));
-            let comment = comments
-                .next()
-                .filter(|_| board.text(Column::Played).is_some())
-                .unwrap_or_default();
+            let comment = comments.next().filter(|_| board.has(Column::Played)).unwrap_or_default();
             let ply = board.verdict.and(Some(ply));
             Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
         })
@@ -85,10 +82,10 @@ impl<'a> Answer<'a> {
     /// Most rows have only a verdict.
     #[inline]
     pub fn has_only_verdict(&self) -> bool {
-        self.is_ordinary() && !self.board.has_texts() && self.ply.is_none()
+        self.is_ordinary() && !self.board.has_columns() && self.ply.is_none()
     }
 
-    /// It has a verdict, and beside that at most columns of text.
+    /// It has a verdict, and beside that at most the columns of the core.
     #[inline]
     pub fn is_ordinary(&self) -> bool {
         self.board.detail.is_none()
@@ -98,12 +95,13 @@ impl<'a> Answer<'a> {
     }
 
     pub fn fen(&self) -> Option<&'a str> {
-        self.board.text(Column::Fen)
+        str::from_utf8(self.board.text(Column::Fen)?).ok()
     }
 
     #[inline(always)]
     pub fn played_status(&self) -> Option<MoveStatus> {
-        self.board.text(Column::PlayedStatus)?.parse().ok()
+        let name = self.board.text(Column::PlayedStatus)?;
+        MoveStatus::ALL.into_iter().find(|status| status.name().as_bytes() == name)
     }
 
     /// The mate search that was asked for, or else the one that checked the row.
@@ -145,8 +143,8 @@ impl<'a> Answer<'a> {
             // Where a game ends, or time runs out, no move is known to miss anything.
             Class::MissedMate => {
                 self.is(Class::Mate)
-                    && (self.board.text(Column::Played).is_some() || self.played_status().is_some())
-                    && self.board.text(Column::PlayedMateIn).is_none()
+                    && (self.board.has(Column::Played) || self.played_status().is_some())
+                    && !self.board.has(Column::PlayedMateIn)
                     && self.error.is_none()
             }
             Class::BadMove => {

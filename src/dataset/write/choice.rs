@@ -19,7 +19,7 @@ pub(super) enum Origin {
 pub(super) type Chosen = Vec<(String, Origin)>;
 
 fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
-    LEADING.iter().chain(ANSWERS)
+    LEADING.iter().chain(&*ANSWERS)
 }
 
 /// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
@@ -126,7 +126,7 @@ pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
     let filters_by = |class| plan.filter.classes().any(|own| own == class);
 
     let mut columns: Vec<Column> =
-        ours().filter(|_| has_columns).filter_map(|column| column.wire()).collect();
+        ours().filter(|_| has_columns).filter_map(|column| column.core()).collect();
     columns
         .extend((is_used(OutputFormat::Fen) || is_used(OutputFormat::Epd)).then_some(Column::Fen));
     if filters_by(Class::MissedMate) {

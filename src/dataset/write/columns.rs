@@ -1,42 +1,42 @@
-//! Our columns, each declared once. Every writer is driven by this table. One that has the name of a
-//! column of the wire is asked for by that.
+//! The columns of an output. Every writer, and `--help`, is driven by this table. Those that a worker
+//! computes are declared in the core, and taken from there.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use super::value::Value;
-use crate::chess::Column::*;
-use crate::chess::Flag;
+use crate::chess::answer::array::ColumnType;
+pub(super) use crate::chess::answer::column::Needs;
+use crate::chess::{Column, Flag};
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::comment;
 use crate::wire::{convert, proto};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct OutputColumn {
     pub name: &'static str,
     pub kind: Type,
     pub needs: Needs,
     pub shown: Shown,
-    /// `None` for an empty value. The string is empty, and is there to build a value in.
-    pub get: Getter,
+    pub source: Source,
+    pub meaning: &'static str,
 }
 
-impl OutputColumn {
-    /// The column of the wire whose text it is.
-    pub fn wire(&self) -> Option<crate::chess::Column> {
-        self.name.parse().ok()
-    }
-
-    /// Whether, in an [ordinary](Answer::is_ordinary) row, it follows from the verdict, the side to
-    /// move and the number of moves.
-    pub fn follows_from_verdict(&self) -> bool {
-        LEADING.iter().all(|leading| leading.name != self.name)
-            && self.wire().is_none()
-            && !matches!(self.needs, Needs::Plies | Needs::Comments)
-    }
+/// Where a column's value comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Source {
+    /// The worker's typed column.
+    Core(Column),
+    /// What the worker said of the task, and nothing about the row. So it is the same in all
+    /// [ordinary](Answer::is_ordinary) rows of one verdict, side and number of moves, and may be copied.
+    Outcome(Getter),
+    /// Anything else.
+    Row(Getter),
 }
 
+/// `None` for an empty value. The string is empty, and is there to build a value in.
 type Getter = for<'a> fn(&'a Answer<'a>, &'a mut String) -> Option<Value<'a>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,28 +52,34 @@ pub(super) enum Type {
     Attacks,
 }
 
-/// What brings a column into the output. `--columns` may name any that its flags allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Needs {
-    Nothing,
-    ItsName,
-    SeveralInputs,
-    Fen,
-    Explanation,
-    Mate,
-    /// `--any-mate` brings it, and any search has it.
-    AnyMate,
-    Solution,
-    Perft,
-    Divide,
-    Verify,
-    Plies,
-    Comments,
-    Grade,
-    /// A game's next move, or a graded one.
-    Move,
-    AfterMove,
-    MateAfterMove,
+impl OutputColumn {
+    fn of_core(column: Column) -> Self {
+        let needs = column.declaration().needs;
+        let kind = match column.kind() {
+            ColumnType::Text => Type::Text,
+            ColumnType::Number => Type::Number,
+            ColumnType::Words => Type::List,
+            ColumnType::MoveIds => Type::MoveIds,
+            ColumnType::Attacks => Type::Attacks,
+        };
+        let shown = match needs {
+            Needs::Move | Needs::Grade => Shown::InColumn,
+            _ if column.declaration().usual_bytes > 32 => Shown::BelowRow,
+            _ => Shown::InNotes,
+        };
+        Self {
+            name: column.name(),
+            kind,
+            needs,
+            shown,
+            source: Source::Core(column),
+            meaning: column.meaning(),
+        }
+    }
+
+    pub fn core(&self) -> Option<Column> {
+        if let Source::Core(column) = self.source { Some(column) } else { None }
+    }
 }
 
 impl Needs {
@@ -124,94 +130,131 @@ pub(super) enum Shown {
 }
 
 macro_rules! columns {
-    ($($name:literal $kind:ident, $needs:ident, $shown:ident, $get:expr;)*) => {
+    ($(#[doc = $meaning:literal] $name:literal $kind:ident, $needs:ident, $shown:ident, $source:ident($get:expr);)*) => {
         &[$(OutputColumn {
             name: $name,
             kind: Type::$kind,
             needs: Needs::$needs,
             shown: Shown::$shown,
-            get: $get,
+            source: Source::$source($get),
+            meaning: $meaning,
         }),*]
     };
 }
 
 /// An input's own columns come after these, which say where a row is from.
 pub(super) static LEADING: &[OutputColumn] = columns! {
-    "row" Number, Nothing, InColumn, |row, _| Some(Value::Number(row.number));
-    "file" Text, SeveralInputs, InColumn, |row, _| Some(Value::text(&row.chunk.source.name));
+    /// The row's number from 1, counting tasks and not lines.
+    "row" Number, Nothing, InColumn, Row(|row, _| Some(Value::Number(row.number)));
+    /// The input that the row is from.
+    "file" Text, SeveralInputs, InColumn, Row(|row, _| Some(Value::text(&row.chunk.source.name)));
 };
 
-pub(super) static ANSWERS: &[OutputColumn] = columns! {
-    "verdict" Text, Nothing, InColumn, |row, _| Some(Value::Word(row.board.verdict?.name()));
+/// In their usual order, which scripts rely on. So a column of the core that is not placed here goes last.
+pub(super) static ANSWERS: LazyLock<Vec<OutputColumn>> = LazyLock::new(|| {
+    use Column::*;
+    let of_position = [Fen, Epd, Checkers, KingEscapes, Pinned, Moves, MovesSan, MoveIds, Attacks];
+    let of_move = [PlayedStatus, Played, PlayedSan, PlayedVerdict, PlayedMateIn];
+    let others = Column::ALL
+        .iter()
+        .filter(|column| !of_position.contains(column) && !of_move.contains(column));
+    let others: Vec<_> = others.copied().map(OutputColumn::of_core).collect();
+    let (of_position, of_move) =
+        (of_position.map(OutputColumn::of_core), of_move.map(OutputColumn::of_core));
+    [OF_REPORT, &of_position, OF_MATE_AND_PLY, &of_move, LAST, &others].concat()
+});
+
+static OF_REPORT: &[OutputColumn] = columns! {
+    /// Safe, check, checkmate or stalemate, for the side to move.
+    "verdict" Text, Nothing, InColumn, Outcome(|row, _| Some(Value::word(row.board.verdict?.name())));
+    /// White or black.
     "side_to_move" Text, Nothing, InColumn,
-        |row, _| row.board.verdict.and(row.board.side_to_move).map(|side| Value::Word(side.name()));
+        Outcome(|row, _| row.board.verdict.and(row.board.side_to_move).map(|side| Value::word(side.name())));
+    /// The number of legal moves.
     "legal_moves" Number, Nothing, InColumn,
-        |row, _| row.board.verdict.and(number(row.board.legal_moves));
-    "draws" List, Nothing, InNotes,
-        |row, text| words(row.board.detail?.draws().filter_map(convert::draw).map(Flag::name), text);
-    "oddities" List, Nothing, InNotes, |row, text| {
+        Outcome(|row, _| row.board.verdict.and(number(row.board.legal_moves)));
+    /// The rules for a draw that hold already.
+    "draws" List, Nothing, InNotes, Outcome(|row, text| {
+        words(row.board.detail?.draws().filter_map(convert::draw).map(Flag::name), text)
+    });
+    /// Why no game could reach the position.
+    "oddities" List, Nothing, InNotes, Outcome(|row, text| {
         words(row.board.detail?.oddities().filter_map(convert::oddity).map(Flag::name), text)
-    };
+    });
+    /// The board was read as the lone-king puzzle.
     "lone_king" Flag, Nothing, InNotes,
-        |row, _| row.board.detail?.lone_king.then_some(Value::Flag(true));
+        Outcome(|row, _| row.board.detail?.lone_king.then_some(Value::Flag(true)));
+};
 
-    "fen" Text, Fen, BelowRow, |row, _| row.board.text(Fen).map(Value::Word);
-    "epd" Text, ItsName, BelowRow, |row, _| row.board.text(Epd).map(Value::Word);
+static OF_MATE_AND_PLY: &[OutputColumn] = columns! {
+    /// How the mate search ended: found, proven, none or unknown.
+    "mate_status" Text, Mate, InNotes, Outcome(|row, _| row.mate()?.status_name().map(Value::word));
+    /// The length of the shortest mate.
+    "mate_in" Number, Mate, InNotes, Outcome(|row, _| number(row.mate()?.shortest()?));
+    /// There is a mate in this many moves or fewer.
+    "mate_within" Number, AnyMate, InNotes, Outcome(|row, _| number(row.mate()?.proven_length()?));
+    /// There is no mate in this many moves or fewer.
+    "none_within" Number, Mate, InNotes, Outcome(|row, _| number(row.mate()?.none_within));
+    /// The first moves of the mate.
+    "keys" List, Mate, InNotes, Outcome(|row, text| uci(&row.mate()?.keys, text));
+    /// The mate against the longest defence.
+    "line" List, Mate, BelowRow, Outcome(|row, text| uci(&row.mate()?.line, text));
+    /// Every variation of the mate, as PGN.
+    "solution" Text, Solution, BelowRow,
+        Outcome(|row, _| row.mate()?.solution.as_deref().map(Value::text));
+    /// The position's place in its game, from 0.
+    "ply" Number, Plies, InColumn, Row(|row, _| number(row.ply?));
+};
 
-    "checkers" List, Explanation, InNotes, |row, _| row.board.text(Checkers).map(Value::Words);
-    "king_escapes" List, Explanation, InNotes,
-        |row, _| row.board.text(KingEscapes).map(Value::Words);
-    "pinned" List, Explanation, InNotes, |row, _| row.board.text(Pinned).map(Value::Words);
-    "moves" List, Explanation, BelowRow, |row, _| row.board.text(Moves).map(Value::Words);
-    "moves_san" List, Explanation, BelowRow, |row, _| row.board.text(MovesSan).map(Value::Words);
-    "move_ids" MoveIds, ItsName, BelowRow, |row, _| row.board.text(MoveIds).map(Value::Numbers);
-    "attacks" Attacks, Explanation, BelowRow, |row, _| row.board.text(Attacks).map(Value::Attacks);
-
-    "mate_status" Text, Mate, InNotes, |row, _| row.mate()?.status_name().map(Value::Word);
-    "mate_in" Number, Mate, InNotes, |row, _| number(row.mate()?.shortest()?);
-    "mate_within" Number, AnyMate, InNotes, |row, _| number(row.mate()?.proven_length()?);
-    "none_within" Number, Mate, InNotes, |row, _| number(row.mate()?.none_within);
-    "keys" List, Mate, InNotes, |row, text| uci(&row.mate()?.keys, text);
-    "line" List, Mate, BelowRow, |row, text| uci(&row.mate()?.line, text);
-    "solution" Text, Solution, BelowRow, |row, _| row.mate()?.solution.as_deref().map(Value::text);
-
-    "ply" Number, Plies, InColumn, |row, _| number(row.ply?);
-    "played_status" Text, Grade, InColumn, |row, _| row.board.text(PlayedStatus).map(Value::Word);
-    "played" Text, Move, InColumn, |row, _| row.board.text(Played).map(Value::Word);
-    "played_san" Text, Move, InColumn, |row, _| row.board.text(PlayedSan).map(Value::Word);
-    "played_verdict" Text, AfterMove, InNotes,
-        |row, _| row.board.text(PlayedVerdict).map(Value::Word);
-    "played_mate_in" Number, MateAfterMove, InNotes,
-        |row, _| number(row.board.text(PlayedMateIn)?.parse().ok()?);
+static LAST: &[OutputColumn] = columns! {
+    /// The comment after the played move.
     "comment" Text, Comments, BelowRow,
-        |row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment));
-    "clock" Seconds, Comments, InColumn, |row, text| {
+        Row(|row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment)));
+    /// That comment's clock, in seconds.
+    "clock" Seconds, Comments, InColumn, Row(|row, text| {
         let clock = comment::Clock::read(row.comment)?;
-        let seconds = clock.whole_seconds(row.chunk.comments(row.index), || row.chunk.tag(row.index, "TimeControl"));
+        let time_control = || row.chunk.tag(row.index, "TimeControl");
+        let seconds = clock.whole_seconds(row.chunk.comments(row.index), time_control);
         write!(text, "{seconds}.{}", clock.fraction).ok()?;
         Some(Value::Cell(Cell::Json(text.trim_end_matches('.'))))
-    };
-    "eval" Text, Comments, InColumn, |row, _| comment::eval(row.comment).map(Value::text);
-
-    "perft" Count, Perft, InNotes, |row, _| row.perft().map(Value::Number);
-    "divide" List, Divide, AsLines, |row, text| {
-        let parts = row.board.detail?.divide.iter();
-        words(parts.filter_map(|part| Some(format!("{}:{}", part.r#move.as_ref()?.uci, part.nodes))), text)
-    };
-
-    "n" Number, Nothing, InNotes, |row, _| number(row.queens?.n);
-    "solutions" Count, Nothing, InNotes, |row, _| row.queens?.solution_count.map(Value::Number);
-
-    "expected" Text, Verify, InNotes, |row, text| {
+    });
+    /// That comment's evaluation, as it is written.
+    "eval" Text, Comments, InColumn, Row(|row, _| comment::eval(row.comment).map(Value::text));
+    /// The number of move sequences of the given length.
+    "perft" Count, Perft, InNotes, Outcome(|row, _| row.perft().map(Value::Number));
+    /// Each legal move with its part of that number.
+    "divide" List, Divide, AsLines, Outcome(|row, text| {
+        let part = |part: &proto::MoveCount| Some(format!("{}:{}", part.r#move.as_ref()?.uci, part.nodes));
+        words(row.board.detail?.divide.iter().filter_map(part), text)
+    });
+    /// The N of an N-Queens count.
+    "n" Number, Nothing, InNotes, Outcome(|row, _| number(row.queens?.n));
+    /// Its number of solutions.
+    "solutions" Count, Nothing, InNotes,
+        Outcome(|row, _| row.queens?.solution_count.map(Value::Number));
+    /// The claim that was checked.
+    "expected" Text, Verify, InNotes, Outcome(|row, text| {
         *text = row.verified.as_ref()?.expected();
         Some(Value::text(text))
-    };
-    "agrees" Flag, Verify, InNotes, |row, _| row.verified.as_ref()?.agrees().map(Value::Flag);
-
-    "error" Text, Nothing, BelowRow, |row, _| Some(Value::text(row.error.as_ref()?.message()));
+    });
+    /// Whether the row's claims hold.
+    "agrees" Flag, Verify, InNotes,
+        Outcome(|row, _| row.verified.as_ref()?.agrees().map(Value::Flag));
+    /// Why the row has no answer, with its file and line.
+    "error" Text, Nothing, BelowRow,
+        Outcome(|row, _| Some(Value::text(row.error.as_ref()?.message())));
+    /// The kind of that error.
     "error_code" Text, Nothing, InNotes,
-        |row, _| Some(Value::Word(row.error.as_ref()?.kind().name()));
+        Outcome(|row, _| Some(Value::word(row.error.as_ref()?.kind().name())));
 };
+
+/// Each column's name and meaning, for `--help`.
+pub(crate) fn describe_columns() -> String {
+    let line = |column: &OutputColumn| {
+        format!("\n  {:16}{}", column.name, column.meaning.trim().trim_end_matches('.'))
+    };
+    format!("Columns:{}", LEADING.iter().chain(&*ANSWERS).map(line).collect::<String>())
+}
 
 /// The usual columns of `--plies`. Those of any other flags come before `error`.
 pub(super) const OF_PLIES: [&str; 12] = [
@@ -239,10 +282,10 @@ fn uci<'a>(moves: &[proto::Move], text: &'a mut String) -> Option<Value<'a>> {
 
 /// The words come from a worker, so only characters that a move or a name can have are passed on.
 fn words(words: impl IntoIterator<Item: AsRef<str>>, text: &mut String) -> Option<Value<'_>> {
-    let is_plain = |c: &char| c.is_ascii_alphanumeric() || "_+#=-:".contains(*c);
+    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || "_+#=-:".contains(*c);
     for word in words.into_iter().filter(|word| !word.as_ref().is_empty()) {
         text.extend((!text.is_empty()).then_some(' '));
-        text.extend(word.as_ref().chars().filter(is_plain));
+        text.extend(word.as_ref().chars().filter(is_allowed));
     }
-    (!text.is_empty()).then_some(Value::Words(text))
+    (!text.is_empty()).then_some(Value::Joined(text))
 }

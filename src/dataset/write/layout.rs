@@ -192,10 +192,15 @@ impl Values {
             Slot::Inside(cell, name) => {
                 Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch))
             }
-            Slot::Ours(column) => {
-                self.scratch.clear();
-                (column.get)(answer, &mut self.scratch)
-            }
+            Slot::Ours(column) => match column.source {
+                columns::Source::Core(column) => {
+                    Value::of(answer.board.array(column)?, answer.board.row)
+                }
+                columns::Source::Outcome(get) | columns::Source::Row(get) => {
+                    self.scratch.clear();
+                    get(answer, &mut self.scratch)
+                }
+            },
             Slot::Missing => None,
         }
     }

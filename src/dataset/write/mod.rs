@@ -13,6 +13,7 @@ mod sink;
 mod text;
 mod value;
 
+pub(crate) use columns::describe_columns;
 pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;
 pub(super) use layout::{Layout, Values};

@@ -4,17 +4,20 @@ use crate::chess::notation::write;
 use crate::dataset::escape::put_word;
 use crate::dataset::rows::cells::Cell;
 
+use crate::chess::answer::array::{Array, Values};
+use crate::chess::{self, Attacks, Words};
+
 /// Text of ours holds no character that any format would escape.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value<'a> {
     Flag(bool),
     Number(u64),
-    Word(&'a str),
-    /// A list of words or of numbers, with a space between them.
-    Words(&'a str),
-    Numbers(&'a str),
-    /// From each piece's square to the squares that it attacks, such as `a1:a2 b1;b1:a3 c3;`.
-    Attacks(&'a str),
+    Word(&'a [u8]),
+    /// A list of words, with a space between them.
+    Joined(&'a str),
+    Words(Words<'a>),
+    MoveIds(&'a [u16]),
+    Attacks(Attacks<'a>),
     Cell(Cell<'a>),
 }
 
@@ -23,6 +26,25 @@ impl<'a> Value<'a> {
 
     pub fn text(text: &'a str) -> Self {
         Self::Cell(Cell::Text(text))
+    }
+
+    pub fn word(word: &'a str) -> Self {
+        Self::Word(word.as_bytes())
+    }
+
+    /// A row's value in one of the core's columns.
+    #[inline(always)]
+    pub fn of(array: &'a Array, row: usize) -> Option<Self> {
+        if let Values::Text(_) = array.values {
+            return array.text(row).map(Self::Word);
+        }
+        Some(match array.get(row)? {
+            chess::Value::Text(text) => Self::word(text),
+            chess::Value::Number(number) => Self::Number(number as u64),
+            chess::Value::Words(words) => Self::Words(words),
+            chess::Value::MoveIds(ids) => Self::MoveIds(ids),
+            chess::Value::Attacks(attacks) => Self::Attacks(attacks),
+        })
     }
 
     /// Whether JSON leaves it out.
@@ -45,13 +67,22 @@ impl<'a> Value<'a> {
                 put_word(out, word);
                 out.push(b'"');
             }
-            Self::Words(words) => JSON_LIST.write(["[\"", words, "\"]"], out),
-            Self::Numbers(numbers) => {
+            Self::Joined(words) => {
+                out.extend_from_slice(b"[\"");
+                out.extend_from_slice(words.replace(' ', "\",\"").as_bytes());
+                out.extend_from_slice(b"\"]");
+            }
+            Self::Words(words) => {
+                out.extend_from_slice(b"[\"");
+                words.join(b"\",\"", out);
+                out.extend_from_slice(b"\"]");
+            }
+            Self::MoveIds(ids) => {
                 out.push(b'[');
-                out.extend(numbers.bytes().map(|byte| if byte == b' ' { b',' } else { byte }));
+                write::numbers(ids, b',', out);
                 out.push(b']');
             }
-            Self::Attacks(attacks) => JSON.write_attacks(attacks, out),
+            Self::Attacks(attacks) => write_attacks(attacks, (b"\"", b"\",\""), out),
             Self::Cell(cell) => cell.write_json(out),
         }
     }
@@ -62,75 +93,46 @@ impl<'a> Value<'a> {
     where
         'a: 'b,
     {
+        scratch.clear();
         match self {
-            Self::Word(text) | Self::Words(text) | Self::Numbers(text) => text,
-            Self::Cell(cell) => cell.text(scratch),
-            _ => {
-                scratch.clear();
-                self.write_json(scratch);
-                str::from_utf8(scratch).unwrap_or_default()
-            }
+            Self::Word(text) => return str::from_utf8(text).unwrap_or_default(),
+            Self::Joined(text) => return text,
+            Self::Cell(cell) => return cell.text(scratch),
+            Self::Words(words) => words.join(b" ", scratch),
+            Self::MoveIds(ids) => write::numbers(ids, b' ', scratch),
+            Self::Flag(_) | Self::Number(_) | Self::Attacks(_) => self.write_json(scratch),
         }
+        str::from_utf8(scratch).unwrap_or_default()
     }
 }
 
-/// Each piece's square, and the squares that it attacks.
-pub(super) fn pieces(attacks: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
-    let pieces = attacks.split(';').filter_map(|piece| piece.split_once(':'));
-    pieces.map(|(from, targets)| (from, targets.split_ascii_whitespace()))
+/// As a JSON object. `QUOTE` is doubled for a cell of CSV, and `COMMA` stands between two words.
+#[inline(always)]
+fn write_attacks<const QUOTE: usize, const COMMA: usize>(
+    attacks: Attacks,
+    (quote, comma): (&[u8; QUOTE], &[u8; COMMA]),
+    out: &mut Vec<u8>,
+) {
+    let mut before = b'{';
+    for (square, targets) in attacks.as_bytes() {
+        out.push(std::mem::replace(&mut before, b','));
+        out.extend_from_slice(quote);
+        put_word(out, square);
+        out.extend_from_slice(quote);
+        out.extend_from_slice(b":[");
+        if !targets.is_empty() {
+            out.extend_from_slice(quote);
+            targets.join(comma, out);
+            out.extend_from_slice(quote);
+        }
+        out.push(b']');
+    }
+    out.extend((before == b'{').then_some(before));
+    out.push(b'}');
 }
 
-/// Turns a list into JSON by a table of what each byte becomes: up to seven bytes, and their number.
-/// Words vary too much in length for a branch at each of their ends.
-pub(super) struct Spelling([[u8; 8]; 128]);
-
-static JSON_LIST: Spelling = Spelling::new(false, false);
-static JSON: Spelling = Spelling::new(true, false);
-/// For a cell of CSV, in which each quote is doubled.
-pub(super) static QUOTED_JSON: Spelling = Spelling::new(true, true);
-
-impl Spelling {
-    const fn new(is_map: bool, doubles_quotes: bool) -> Self {
-        let (mut table, mut byte) = ([[0; 8]; 128], 0);
-        while byte < 128 {
-            let text: &[u8] = match byte as u8 {
-                b' ' => b"\",\"",
-                b':' if is_map => b"\":[\"",
-                b';' if is_map => b"\"],\"",
-                same => &[same],
-            };
-            let (mut at, mut length) = (0, 0);
-            while at < text.len() {
-                (table[byte][length], table[byte][length + 1]) = (text[at], text[at]);
-                length += 1 + (doubles_quotes && text[at] == b'"') as usize;
-                at += 1;
-            }
-            table[byte][7] = length as u8;
-            byte += 1;
-        }
-        Self(table)
-    }
-
-    fn write(&self, texts: [&str; 3], out: &mut Vec<u8>) {
-        let mut block = [0; 512 + 8];
-        for bytes in texts.into_iter().flat_map(|text| text.as_bytes().chunks(64)) {
-            let mut end = 0;
-            for &byte in bytes {
-                let spelled = &self.0[usize::from(byte % 128)];
-                block[end % 512..][..8].copy_from_slice(spelled);
-                end += usize::from(spelled[7]);
-            }
-            out.extend_from_slice(&block[..end]);
-        }
-    }
-
-    pub fn write_attacks(&self, attacks: &str, out: &mut Vec<u8>) {
-        let (start, inside) = (out.len(), attacks.strip_suffix(';').unwrap_or(attacks));
-        self.write(["{\"", inside, "\"]}"], out);
-        // A pawn on the last rank attacks nothing, and its list would hold one empty word.
-        if attacks.contains(":;") {
-            let json = String::from_utf8_lossy(&out.split_off(start)).into_owned();
-            out.extend(json.replace("[\"\"\"\"]", "[]").replace("[\"\"]", "[]").bytes());
-        }
-    }
+pub(super) fn write_quoted_attacks(attacks: Attacks, out: &mut Vec<u8>) {
+    out.push(b'"');
+    write_attacks(attacks, (b"\"\"", b"\"\",\"\""), out);
+    out.push(b'"');
 }

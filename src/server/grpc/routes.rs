@@ -13,6 +13,7 @@ use super::deadline::Deadline;
 use super::requests::Requests;
 use super::responses::{self, once, stream};
 use super::{health, reflection};
+use crate::chess::{Column, Flag};
 use crate::server::link::{Admission, Link};
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
@@ -93,5 +94,6 @@ async fn get_info(server: &Shared, requests: Requests) -> Result<Bytes, Status> 
         threads: settings.threads.get() as u32,
         limits: Some(settings.limits.into()),
         progress_interval: PROGRESS_INTERVAL.try_into().ok(),
+        columns: Column::ALL.iter().copied().map(Into::into).collect(),
     }))
 }

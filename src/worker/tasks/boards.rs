@@ -75,7 +75,7 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
 
 fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
-    let mut run = BoardRun::new(boards.start, boards.len(), *columns);
+    let mut run = job.batch.new_run(boards.start, boards.len());
     let texts = texts(job, boards.clone());
     let is_simple = !fen && !explain && are_within_limit(job, &texts);
     if is_simple && columns.is_empty() {
@@ -86,7 +86,7 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
         return run;
     } else if is_simple && columns.iter().eq([Column::Fen]) {
         chess::for_each_fen(&texts, options, |outcome| {
-            outcome.iter().for_each(|(_, fen)| run.push_texts(|_, out| out.extend_from_slice(fen)));
+            outcome.iter().for_each(|(_, fen)| run.columns.push_text(fen));
             run.push(outcome.map(|(report, _)| report));
         });
         return run;
@@ -148,12 +148,12 @@ fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
 }
 
 /// Starts on a board that needs a mate search, a perft or both.
-pub(crate) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
+pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
     let (game, report) = read(job, index)?;
     let judged = with_claim(job, index, game, report);
     let searches = Searches::new(job, &judged.game, judged.played.as_ref());
     let mut board =
-        SlowBoard { index, questions: job.batch.questions, judged, searches: Searches::default() };
+        SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
     Ok(match searches {
         Ok(searches) => {
             board.searches = searches;
@@ -164,8 +164,8 @@ pub(crate) fn begin(job: &Job, index: usize) -> Result<Begun, Error> {
 }
 
 struct SlowBoard {
+    job: Arc<Job>,
     index: usize,
-    questions: Questions,
     judged: Judged,
     searches: Searches,
 }
@@ -182,14 +182,14 @@ impl Search for SlowBoard {
 
 impl Question for SlowBoard {
     fn footprint(&self) -> Footprint {
-        Footprint::of_search(&self.questions)
+        Footprint::of_search(&self.job.batch.questions)
     }
 
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         let findings = self.searches.findings(outcome);
         let result = findings.result();
-        let mut run = BoardRun::new(self.index, 1, self.questions.columns);
-        self.judged.add_to(&mut run, &self.questions, findings);
+        let mut run = self.job.batch.new_run(self.index, 1);
+        self.judged.add_to(&mut run, &self.job.batch.questions, findings);
         (run.into(), result)
     }
 }

@@ -39,12 +39,13 @@ impl Replay {
     async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
         let (job, questions) = (&*self.job, &self.job.batch.questions);
         let text = job.board(self.index)?;
-        let new_run =
-            |first| BoardRun::new(first, (2 + text.len() / 4).min(256), questions.columns);
+        let new_run = |first| job.batch.new_run(first, (2 + text.len() / 4).min(256));
         let (mut run, mut result) = (new_run(0), "ok");
         let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
         for Ply { number, game, played } in Game::plies(text, &questions.options)? {
-            if run.size() >= job.outbox.portion(PART_BYTES) {
+            if (!is_quick || number.is_multiple_of(16))
+                && run.size() >= job.outbox.portion(PART_BYTES)
+            {
                 let plies = std::mem::replace(&mut run, new_run(number as usize));
                 *lock(&self.end) = Err(number as usize);
                 job.deliver(

@@ -1,8 +1,9 @@
 //! One position's answer, as the batch asks for it.
 
 use super::searches::Findings;
+use crate::chess::answer::facts::Facts;
 use crate::chess::notation::write;
-use crate::chess::{Column, Game, MoveStatus, PlayedMove, Report};
+use crate::chess::{Game, MoveStatus, PlayedMove, Report};
 use crate::wire::{BoardRun, Questions, proto};
 
 pub(crate) struct Judged {
@@ -20,35 +21,30 @@ impl Judged {
         if questions.fen || questions.explain {
             return self.add_to(run, questions, Findings::default());
         }
-        self.add_texts(run, questions, None);
+        self.add_columns(run, questions, None);
         run.push(Ok(self.report));
     }
 
     #[inline(always)]
-    fn add_texts(&self, run: &mut BoardRun, questions: &Questions, played_mate_in: Option<u32>) {
-        run.push_texts(|column, out| match (column, &self.played) {
-            (Column::Played, Some(played)) => played.write_uci(out),
-            (Column::PlayedSan, Some(played)) => played.write_san(out),
-            (Column::PlayedVerdict, Some(played)) => out.extend(played.verdict().name().bytes()),
-            (Column::PlayedStatus, _) => {
-                out.extend(self.status.map_or("", MoveStatus::name).bytes())
-            }
-            (Column::PlayedMateIn, _) => {
-                played_mate_in.into_iter().for_each(|moves| write::number(moves, out))
-            }
-            _ => self.game.write_column(column, questions.options.kernel, out),
+    fn add_columns(&self, run: &mut BoardRun, questions: &Questions, played_mate_in: Option<u32>) {
+        let (played, kernel) = (self.played.as_ref(), questions.options.kernel);
+        run.columns.push(&Facts {
+            game: &self.game,
+            played,
+            status: self.status,
+            played_mate_in,
+            kernel,
         });
     }
 
     #[inline]
     pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
         let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
-        self.add_texts(run, questions, played_mate_in);
+        self.add_columns(run, questions, played_mate_in);
         if !(questions.fen || questions.explain || questions.need_search() || error.is_some()) {
             return run.push(Ok(self.report));
         }
-        let fen =
-            |out: &mut Vec<u8>| self.game.write_column(Column::Fen, questions.options.kernel, out);
+        let fen = |out: &mut Vec<u8>| self.game.write_fen(questions.options.kernel, out);
         let detail = proto::BoardDetail {
             fen: if questions.fen { write::to_string(fen) } else { String::new() },
             explanation: questions.explain.then(|| self.game.explain().into()),

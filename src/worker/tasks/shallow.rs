@@ -36,7 +36,7 @@ pub(crate) fn begin(job: &Arc<Job>, boards: Range<usize>) -> Begun {
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let (questions, texts) = (&job.batch.questions, texts(job, boards.clone()));
     let mut sieve = job.context.solver.sieve(questions.mate.expect("it asks for a mate"));
-    let mut run = BoardRun::new(boards.start, boards.len(), questions.columns);
+    let mut run = job.batch.new_run(boards.start, boards.len());
     let mut results = Vec::with_capacity(boards.len());
     for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
         if job.batch.board(index).len() + job.batch.played(index).map_or(0, <[u8]>::len) > LONG_TEXT

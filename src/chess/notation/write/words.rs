@@ -40,6 +40,15 @@ pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
     number(coord.rank() as u32 + 1, out);
 }
 
+/// With a separator between them.
+pub(crate) fn numbers(numbers: &[u16], separator: u8, out: &mut Vec<u8>) {
+    for &each in numbers {
+        number(each, out);
+        out.push(separator);
+    }
+    out.truncate(out.len() - usize::from(!numbers.is_empty()));
+}
+
 /// Most numbers have one digit or two.
 #[inline(always)]
 pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use arrow_array::builder::{
     BooleanBuilder, Float64Builder, Int64Builder, ListBuilder, MapBuilder, StringBuilder,
-    UInt16Builder, UInt64Builder,
+    UInt64Builder,
 };
-use arrow_array::{ArrayRef, RecordBatch, new_null_array};
+use arrow_array::{Array, ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
 use crate::dataset::rows::answer::Answer;
@@ -14,9 +14,11 @@ use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
 use crate::dataset::rows::source::{ColumnKind, InputColumn};
 use crate::dataset::write::choice::Origin;
-use crate::dataset::write::columns::Type;
+use crate::dataset::write::columns::{OutputColumn, Source, Type};
 use crate::dataset::write::layout::{Layout, Slot, Values};
-use crate::dataset::write::value::{Value, pieces};
+use crate::dataset::write::value::Value;
+
+use super::typed::{gather, to_arrow};
 
 pub(crate) struct Batches {
     layout: Arc<Layout>,
@@ -48,6 +50,9 @@ impl Batches {
             ) {
                 (Builder::Copied(_), &Slot::Cell(cell), Some(batch)) => {
                     take(batch.column(cell), &rows)
+                }
+                (_, &Slot::Ours(&OutputColumn { source: Source::Core(core), .. }), _) => {
+                    to_arrow(gather(core, answers), field.data_type())
                 }
                 _ if column >= most_filled => Ok(new_null_array(field.data_type(), rows.len())),
                 (mut builder, ..) => {
@@ -82,10 +87,10 @@ enum Builder {
     Flag(BooleanBuilder),
     Text(StringBuilder),
     List(Box<ListBuilder<StringBuilder>>),
-    MoveIds(Box<ListBuilder<UInt16Builder>>),
+
     Tags(Box<MapBuilder<StringBuilder, StringBuilder>>),
-    Attacks(Box<MapBuilder<StringBuilder, ListBuilder<StringBuilder>>>),
-    /// Taken from the input's own batch.
+
+    /// Taken whole, from the input's own batch or from the worker's.
     Copied(DataType),
 }
 
@@ -100,8 +105,10 @@ impl Builder {
                 Type::Text => Self::Text(text()),
                 Type::List => Self::List(list().into()),
                 Type::Seconds => Self::Float(Float64Builder::new()),
-                Type::MoveIds => Self::MoveIds(ListBuilder::new(UInt16Builder::new()).into()),
-                Type::Attacks => Self::Attacks(MapBuilder::new(None, text(), list()).into()),
+                Type::MoveIds => Self::Copied(DataType::new_list(DataType::UInt16, true)),
+                Type::Attacks => {
+                    Self::Copied(MapBuilder::new(None, text(), list()).finish().data_type().clone())
+                }
             },
             Origin::Theirs(column) => match &column.kind {
                 ColumnKind::Integer => Self::Integer(Int64Builder::new()),
@@ -126,21 +133,11 @@ impl Builder {
             (Self::Flag(builder), _) => builder.append_option(parsed(value)),
             (Self::Text(builder), Value::Cell(Cell::Null)) => builder.append_null(),
             (Self::Text(builder), _) => builder.append_value(value.to_text(scratch)),
-            (Self::List(builder), Value::Words(words)) => {
+            (Self::List(builder), Value::Joined(words)) => {
                 builder.append_value(words.split_ascii_whitespace().map(Some))
             }
             (Self::List(builder), _) => builder.append_null(),
-            (Self::MoveIds(builder), Value::Numbers(ids)) => {
-                let read = |id: &[u8]| {
-                    id.iter().fold(0, |id: u16, digit| {
-                        id.wrapping_mul(10).wrapping_add(u16::from(digit & 15))
-                    })
-                };
-                builder.append_value(
-                    ids.as_bytes().split(|&byte| byte == b' ').map(|id| Some(read(id))),
-                )
-            }
-            (Self::MoveIds(builder), _) => builder.append_null(),
+
             (Self::Tags(builder), Value::Cell(Cell::Tags(tags))) => {
                 let mut rest = tags.iter();
                 while let Some((name, value)) = rest.next() {
@@ -153,14 +150,6 @@ impl Builder {
                 builder.append(true)?;
             }
             (Self::Tags(builder), _) => builder.append(false)?,
-            (Self::Attacks(builder), Value::Attacks(attacks)) => {
-                for (from, targets) in pieces(attacks) {
-                    builder.keys().append_value(from);
-                    builder.values().append_value(targets.map(Some));
-                }
-                builder.append(true)?;
-            }
-            (Self::Attacks(builder), _) => builder.append(false)?,
             (Self::Copied(_), _) => {}
         }
         Ok(())
@@ -175,9 +164,9 @@ impl Builder {
             Self::Flag(builder) => Arc::new(builder.finish()),
             Self::Text(builder) => Arc::new(builder.finish()),
             Self::List(builder) => Arc::new(builder.finish()),
-            Self::MoveIds(builder) => Arc::new(builder.finish()),
+
             Self::Tags(builder) => Arc::new(builder.finish()),
-            Self::Attacks(builder) => Arc::new(builder.finish()),
+
             Self::Copied(data_type) => new_null_array(data_type, rows),
         }
     }

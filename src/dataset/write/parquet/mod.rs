@@ -3,6 +3,7 @@
 
 pub(super) mod batch;
 pub(super) mod footer;
+mod typed;
 
 use std::io::{self, Read, Seek, Write};
 

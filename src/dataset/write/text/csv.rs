@@ -12,8 +12,9 @@ use crate::dataset::escape::{bare_csv_cell, csv_cell, is_bare_csv, put_word};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
+use crate::dataset::write::columns::Source;
 use crate::dataset::write::layout::{Layout, Slot, Values};
-use crate::dataset::write::value::{QUOTED_JSON, Value};
+use crate::dataset::write::value::{Value, write_quoted_attacks};
 
 pub(crate) struct Csv {
     pub layout: Arc<Layout>,
@@ -101,7 +102,8 @@ enum Step {
 }
 
 fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
-    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if ours.follows_from_verdict());
+    let is_copied =
+        |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Outcome(_)));
     let mut end = 0;
     let step = |run: &[Slot]| {
         let columns = end..end + run.len();
@@ -192,6 +194,11 @@ impl Hundreds {
     }
 }
 
+/// For the first character of a text of ours, which needs no quotes.
+fn is_no_formula(first: u8) -> bool {
+    first >= b'0' && first != b'='
+}
+
 struct CellWriter {
     values: Values,
     scratch: Vec<u8>,
@@ -205,18 +212,15 @@ impl CellWriter {
             match values.find(column, answer) {
                 None | Some(Value::Cell(Cell::Null | Cell::Text(""))) => {}
                 Some(Value::Cell(Cell::Text(text))) => csv_cell(bytes, text, *delimiter),
-                Some(Value::Word(text) | Value::Words(text) | Value::Numbers(text))
-                    if text
-                        .as_bytes()
-                        .first()
-                        .is_some_and(|&first| first >= b'0' && first != b'=') =>
-                {
-                    put_word(bytes, text)
+                Some(Value::Word(word @ [first, ..])) if is_no_formula(*first) => {
+                    put_word(bytes, word)
                 }
+                Some(Value::Words(words)) if words.first_character().is_some_and(is_no_formula) => {
+                    words.join(b" ", bytes)
+                }
+                Some(Value::MoveIds(ids)) => write::numbers(ids, b' ', bytes),
                 Some(Value::Attacks(attacks)) if *delimiter == b',' => {
-                    bytes.push(b'"');
-                    QUOTED_JSON.write_attacks(attacks, bytes);
-                    bytes.push(b'"');
+                    write_quoted_attacks(attacks, bytes)
                 }
                 Some(Value::Number(number)) => write::number(number, bytes),
                 Some(value) => csv_cell(bytes, value.to_text(scratch), *delimiter),

@@ -10,6 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::chess::Words;
 use crate::dataset::escape::printable;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::source::Source;
@@ -51,7 +52,10 @@ pub(crate) fn rows(layout: &Layout, source: &Source, answers: &[Answer]) -> Vec<
                 }
                 Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
                 Value::Attacks(attacks) => {
-                    attacks.trim_end_matches(';').replace(':', " > ").replace(';', "; ")
+                    let piece = |(square, targets): (&str, Words)| {
+                        format!("{square} > {}", targets.iter().collect::<Vec<_>>().join(" "))
+                    };
+                    attacks.iter().map(piece).collect::<Vec<_>>().join("; ")
                 }
                 value => value.to_text(&mut scratch).to_owned(),
             };

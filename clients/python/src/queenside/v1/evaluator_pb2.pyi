@@ -213,7 +213,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -227,6 +227,7 @@ class BoardOptions(_message.Message):
     PLIES_FIELD_NUMBER: _ClassVar[int]
     PERFT_DIVIDE_FIELD_NUMBER: _ClassVar[int]
     NO_PERFT_HASH_FIELD_NUMBER: _ClassVar[int]
+    TYPED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -240,7 +241,8 @@ class BoardOptions(_message.Message):
     plies: bool
     perft_divide: bool
     no_perft_hash: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ...) -> None: ...
+    typed_columns: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -251,20 +253,22 @@ class Size(_message.Message):
     def __init__(self, files: _Optional[int] = ..., ranks: _Optional[int] = ...) -> None: ...
 
 class BoardResults(_message.Message):
-    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details", "columns")
+    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details", "columns", "typed_columns")
     FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
     SIDES_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVE_COUNTS_FIELD_NUMBER: _ClassVar[int]
     DETAILS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    TYPED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     first_index: int
     verdicts: _containers.RepeatedScalarFieldContainer[Verdict]
     sides_to_move: _containers.RepeatedScalarFieldContainer[Color]
     legal_move_counts: _containers.RepeatedScalarFieldContainer[int]
     details: _containers.RepeatedCompositeFieldContainer[BoardDetail]
     columns: _containers.RepeatedCompositeFieldContainer[TextColumn]
-    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[TextColumn, _Mapping]]] = ...) -> None: ...
+    typed_columns: _containers.RepeatedCompositeFieldContainer[TypedColumn]
+    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[TextColumn, _Mapping]]] = ..., typed_columns: _Optional[_Iterable[_Union[TypedColumn, _Mapping]]] = ...) -> None: ...
 
 class GameResults(_message.Message):
     __slots__ = ("index", "plies", "complete")
@@ -283,6 +287,14 @@ class TextColumn(_message.Message):
     column: Column
     lines: str
     def __init__(self, column: _Optional[_Union[Column, str]] = ..., lines: _Optional[str] = ...) -> None: ...
+
+class TypedColumn(_message.Message):
+    __slots__ = ("column", "buffers")
+    COLUMN_FIELD_NUMBER: _ClassVar[int]
+    BUFFERS_FIELD_NUMBER: _ClassVar[int]
+    column: Column
+    buffers: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, column: _Optional[_Union[Column, str]] = ..., buffers: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class BoardDetail(_message.Message):
     __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide")
@@ -471,18 +483,32 @@ class GetInfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetInfoResponse(_message.Message):
-    __slots__ = ("version", "kernel", "threads", "limits", "progress_interval")
+    __slots__ = ("version", "kernel", "threads", "limits", "progress_interval", "columns")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
     THREADS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
     version: str
     kernel: str
     threads: int
     limits: Limits
     progress_interval: _duration_pb2.Duration
-    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    columns: _containers.RepeatedCompositeFieldContainer[ColumnInfo]
+    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ...) -> None: ...
+
+class ColumnInfo(_message.Message):
+    __slots__ = ("column", "name", "type", "meaning")
+    COLUMN_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    MEANING_FIELD_NUMBER: _ClassVar[int]
+    column: Column
+    name: str
+    type: str
+    meaning: str
+    def __init__(self, column: _Optional[_Union[Column, str]] = ..., name: _Optional[str] = ..., type: _Optional[str] = ..., meaning: _Optional[str] = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections", "max_memory_mib")

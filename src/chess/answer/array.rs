@@ -1,0 +1,209 @@
+//! The values of one column for consecutive rows, laid out as an Arrow array is.
+
+use std::ops::Range;
+
+use super::layers::{Append, Characters, Entries, Layer, Lists, Strings};
+use super::value::{Attacks, Value, Words, as_str};
+
+/// The types that a column may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ColumnType {
+    Text,
+    Number,
+    Words,
+    MoveIds,
+    Attacks,
+}
+
+impl ColumnType {
+    /// As Arrow writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "string",
+            Self::Number => "int64",
+            Self::Words => "list<string>",
+            Self::MoveIds => "list<uint16>",
+            Self::Attacks => "map<string, list<string>>",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Array {
+    /// A bit for each row, from the lowest of each byte, which is set where the row has a value.
+    pub validity: Vec<u8>,
+    pub values: Values,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Values {
+    Text(Strings),
+    Number(Vec<i64>),
+    Words(Lists<Strings>),
+    MoveIds(Lists<Vec<u16>>),
+    Attacks(Box<Lists<Entries>>),
+}
+
+/// Evaluates the same code for the layer of any type of values.
+macro_rules! with_layer {
+    ($values:expr, $layer:ident => $code:expr) => {
+        match $values {
+            Values::Text($layer) => $code,
+            Values::Number($layer) => $code,
+            Values::Words($layer) => $code,
+            Values::MoveIds($layer) => $code,
+            Values::Attacks($layer) => $code,
+        }
+    };
+}
+
+impl Array {
+    /// With room for this many rows, of about this many bytes each.
+    pub fn with_capacity(kind: ColumnType, rows: usize, row_bytes: usize) -> Self {
+        fn lists<T>(lists: usize, items: T) -> Lists<T> {
+            let mut offsets = Vec::with_capacity(lists + 1);
+            offsets.push(0);
+            Lists { offsets, items }
+        }
+        let bytes = rows * row_bytes;
+        let strings = |strings, bytes| lists(strings, Characters(Vec::with_capacity(bytes)));
+        let values = match kind {
+            ColumnType::Text => Values::Text(strings(rows, bytes)),
+            ColumnType::Number => Values::Number(Vec::with_capacity(rows)),
+            ColumnType::Words => Values::Words(lists(rows, strings(bytes / 8, bytes / 2))),
+            ColumnType::MoveIds => Values::MoveIds(lists(rows, Vec::with_capacity(bytes / 2))),
+            ColumnType::Attacks => {
+                let (keys, targets) =
+                    (strings(bytes / 32, bytes / 16), strings(bytes / 8, bytes / 4));
+                Values::Attacks(
+                    lists(rows, Entries { keys, lists: lists(bytes / 32, targets) }).into(),
+                )
+            }
+        };
+        Self { validity: Vec::with_capacity(rows.div_ceil(8)), values }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        with_layer!(&self.values, layer => layer.len())
+    }
+
+    /// The length of its buffers.
+    pub fn bytes(&self) -> usize {
+        self.validity.len() + with_layer!(&self.values, layer => layer.bytes())
+    }
+
+    /// Notes whether the row, which is the next, has a value.
+    #[inline(always)]
+    pub fn set_validity(&mut self, row: usize, is_valid: bool) {
+        if row.is_multiple_of(8) {
+            self.validity.push(0);
+        }
+        self.validity[row / 8] |= u8::from(is_valid) << (row % 8);
+    }
+
+    pub fn push_null(&mut self) {
+        self.set_validity(self.len(), false);
+        match &mut self.values {
+            Values::Text(lists) => _ = lists.push(|_| ()),
+            Values::Number(numbers) => numbers.push(0),
+            Values::Words(lists) => _ = lists.push(|_| ()),
+            Values::MoveIds(lists) => _ = lists.push(|_| ()),
+            Values::Attacks(lists) => _ = lists.push(|_| ()),
+        }
+    }
+
+    /// The other array must be of the same type.
+    pub fn extend_from(&mut self, other: &Self, rows: Range<usize>) {
+        for (own, row) in (self.len()..).zip(rows.clone()) {
+            self.set_validity(own, other.has(row));
+        }
+        match (&mut self.values, &other.values) {
+            (Values::Text(own), Values::Text(other)) => own.extend_from(other, rows),
+            (Values::Number(own), Values::Number(other)) => own.extend_from(other, rows),
+            (Values::Words(own), Values::Words(other)) => own.extend_from(other, rows),
+            (Values::MoveIds(own), Values::MoveIds(other)) => own.extend_from(other, rows),
+            (Values::Attacks(own), Values::Attacks(other)) => own.extend_from(other, rows),
+            _ => unreachable!("a column has one type"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, row: usize) -> bool {
+        self.validity[row / 8] >> (row % 8) & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Option<Value<'_>> {
+        self.has(row).then(|| match &self.values {
+            Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
+            Values::Number(numbers) => Value::Number(numbers[row]),
+            Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
+            Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
+            Values::Attacks(maps) => {
+                let Range { start, end } = maps.range(row);
+                Value::Attacks(Attacks {
+                    entries: &maps.items,
+                    start: start as u32,
+                    end: end as u32,
+                })
+            }
+        })
+    }
+
+    /// A value of text, without the check that making a `str` of it takes.
+    #[inline(always)]
+    pub fn text(&self, row: usize) -> Option<&[u8]> {
+        let Values::Text(strings) = &self.values else { return None };
+        self.has(row).then(|| &strings.items.0[strings.range(row)])
+    }
+
+    /// The validity, and then the buffers of the values.
+    pub fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
+        visit(&|out| out.extend_from_slice(&self.validity));
+        with_layer!(&self.values, layer => layer.for_each_buffer(visit));
+    }
+
+    /// The reverse. `None` unless the buffers are sound, and hold this many rows.
+    pub fn read(kind: ColumnType, rows: usize, buffers: Vec<Vec<u8>>) -> Option<Self> {
+        let buffers = &mut buffers.into_iter();
+        let validity = buffers.next().filter(|bits| bits.len() == rows.div_ceil(8))?;
+        let values = match kind {
+            ColumnType::Text => Values::Text(Layer::read(buffers)?),
+            ColumnType::Number => Values::Number(Layer::read(buffers)?),
+            ColumnType::Words => Values::Words(Layer::read(buffers)?),
+            ColumnType::MoveIds => Values::MoveIds(Layer::read(buffers)?),
+            ColumnType::Attacks => Values::Attacks(Box::new(Layer::read(buffers)?)),
+        };
+        Some(Self { validity, values }).filter(|array| array.len() == rows && buffers.len() == 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buffers_from_outside_are_checked() {
+        let read = |rows: &[i32], words: &[i32], text: &str| {
+            let bytes =
+                |numbers: &[i32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+            Array::read(ColumnType::Words, 2, vec![vec![1], bytes(rows), bytes(words), text.into()])
+        };
+        let sound = read(&[0, 2, 2], &[0, 2, 5], "e4Nf3").unwrap();
+        assert_eq!(
+            format!("{:?}", [sound.get(0), sound.get(1)]),
+            r#"[Some(Words(["e4", "Nf3"])), None]"#
+        );
+        for (rows, words, text) in [
+            (&[0, 2][..], &[0, 2, 5][..], "e4Nf3"),
+            (&[0, 3, 2], &[0, 2, 5], "e4Nf3"),
+            (&[-1, 2, 2], &[0, 2, 5], "e4Nf3"),
+            (&[0, 2, 2], &[0, 2, 6], "e4Nf3"),
+            (&[0, 2, 2], &[], ""),
+            (&[0, 2, 2], &[0, 2, 5], "e4\",3"),
+        ] {
+            assert!(read(rows, words, text).is_none(), "{rows:?} {words:?} {text}");
+        }
+    }
+}

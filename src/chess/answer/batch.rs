@@ -1,0 +1,106 @@
+//! Some columns for consecutive rows.
+
+use super::array::{Array, Values};
+use super::column::{Column, Fill};
+use super::facts::Facts;
+use super::value::Value;
+use crate::chess::{Flag, Flags};
+
+/// The values of some [`Column`]s for consecutive boards, each column in one block of memory.
+#[derive(Clone, Debug)]
+pub struct Columns {
+    rows: usize,
+    /// In the order of `Column`.
+    arrays: Vec<(Column, Array)>,
+    /// For each column, its place in `arrays`, or one past their end.
+    places: [u8; Column::ALL.len()],
+}
+
+impl Columns {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    /// `None` if the column was not asked for, or if there is no such row, or the row has no value.
+    #[inline]
+    pub fn get(&self, column: Column, row: usize) -> Option<Value<'_>> {
+        self.array(column).filter(|_| row < self.rows)?.get(row)
+    }
+
+    /// Empty, with room for this many rows.
+    pub(crate) fn with_capacity(columns: Flags<Column>, rows: usize) -> Self {
+        let array = |column: Column| {
+            Array::with_capacity(column.kind(), rows, column.declaration().usual_bytes)
+        };
+        Self::of_arrays(0, columns.iter().map(|column| (column, array(column))).collect())
+    }
+
+    /// Each array has this many rows.
+    pub(crate) fn of_arrays(rows: usize, arrays: Vec<(Column, Array)>) -> Self {
+        let mut places = [u8::MAX; Column::ALL.len()];
+        (0..).zip(&arrays).for_each(|(place, (column, _))| places[*column as usize] = place);
+        Self { rows, arrays, places }
+    }
+
+    #[inline(always)]
+    pub(crate) fn array(&self, column: Column) -> Option<&Array> {
+        self.arrays.get(usize::from(self.places[column as usize])).map(|(_, array)| array)
+    }
+
+    pub(crate) fn arrays(&self) -> &[(Column, Array)] {
+        &self.arrays
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, facts: &Facts) {
+        for (column, array) in &mut self.arrays {
+            let is_valid = match (column.declaration().fill, &mut array.values) {
+                (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
+                (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
+                (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
+                (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
+                (Fill::Number(fill), Values::Number(out)) => {
+                    let number = fill(facts);
+                    out.push(number.unwrap_or(0));
+                    number.is_some()
+                }
+                _ => unreachable!("an array has the type of its column"),
+            };
+            array.set_validity(self.rows, is_valid);
+        }
+        self.rows += 1;
+    }
+
+    /// Adds a row where the only column is one of text, and its value is at hand.
+    #[inline]
+    pub(crate) fn push_text(&mut self, text: &[u8]) {
+        let [(_, array @ Array { values: Values::Text(_), .. })] = &mut self.arrays[..] else {
+            unreachable!("there is one column of text");
+        };
+        array.set_validity(self.rows, true);
+        if let Values::Text(out) = &mut array.values {
+            out.push(|out| out.0.extend_from_slice(text));
+        }
+        self.rows += 1;
+    }
+
+    /// Adds a row that has no value in any column.
+    pub(crate) fn push_nulls(&mut self) {
+        self.arrays.iter_mut().for_each(|(_, array)| array.push_null());
+        self.rows += 1;
+    }
+
+    /// The other has the same columns.
+    pub(crate) fn append(&mut self, other: &Self) {
+        for ((_, own), (_, more)) in self.arrays.iter_mut().zip(&other.arrays) {
+            own.extend_from(more, 0..other.rows);
+        }
+        self.rows += other.rows;
+    }
+}

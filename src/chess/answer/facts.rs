@@ -1,0 +1,104 @@
+//! What is known of one row, and each column's value from that.
+
+use super::layers::{Entries, Strings};
+use super::lists::MoveTable;
+use crate::Kernel;
+use crate::chess::game::Variant;
+use crate::chess::notation::write;
+use crate::chess::{Game, MoveStatus, PlayedMove};
+use crate::simd::with_bit_instructions;
+
+pub(crate) struct Facts<'a> {
+    pub game: &'a Game,
+    /// The game's next move, or the claimed one if it is legal.
+    pub played: Option<&'a PlayedMove>,
+    /// Where a move was claimed.
+    pub status: Option<MoveStatus>,
+    pub played_mate_in: Option<u32>,
+    pub kernel: Kernel,
+}
+
+impl<'a> Facts<'a> {
+    /// Of a position with no move.
+    pub fn of(game: &'a Game, kernel: Kernel) -> Self {
+        Self { game, played: None, status: None, played_mate_in: None, kernel }
+    }
+
+    pub fn fen(&self, out: &mut Vec<u8>) {
+        self.game.write_fen(self.kernel, out);
+    }
+
+    pub fn epd(&self, out: &mut Vec<u8>) {
+        self.game.write_epd(self.kernel, out);
+    }
+
+    pub fn moves(&self, out: &mut Strings) {
+        match &self.game.0 {
+            Variant::Standard(..) => self.with_moves(
+                #[inline(always)]
+                |moves| moves.write_uci(out),
+            ),
+            Variant::Sized(_) => self
+                .game
+                .legal_moves()
+                .iter()
+                .for_each(|mv| _ = out.push(|out| out.0.extend(mv.uci.bytes()))),
+        }
+    }
+
+    pub fn moves_san(&self, out: &mut Strings) {
+        self.with_moves(
+            #[inline(always)]
+            |moves| moves.write_san(out),
+        );
+    }
+
+    pub fn move_ids(&self, out: &mut Vec<u16>) {
+        self.with_moves(
+            #[inline(always)]
+            |moves| moves.write_ids(out),
+        );
+    }
+
+    /// It does nothing unless the board is 8 by 8.
+    #[inline(always)]
+    fn with_moves(&self, write: impl FnOnce(&MoveTable)) {
+        if let Variant::Standard(state, style) = &self.game.0 {
+            with_bit_instructions(
+                #[inline(always)]
+                || write(&MoveTable::new(&state.position, *style)),
+            );
+        }
+    }
+
+    pub fn attacks(&self, out: &mut Entries) {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                self.game.for_each_attacker(
+                    #[inline(always)]
+                    |from, _, targets| {
+                        out.keys.push(|key| write::coord(from, &mut key.0));
+                        out.lists.push(|list| targets.write(list));
+                    },
+                )
+            },
+        );
+    }
+
+    pub fn played(&self, out: &mut Vec<u8>) {
+        self.played.inspect(|played| played.write_uci(out));
+    }
+
+    pub fn played_san(&self, out: &mut Vec<u8>) {
+        self.played.inspect(|played| played.write_san(out));
+    }
+
+    pub fn played_status(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.status.map_or("", MoveStatus::name).as_bytes());
+    }
+
+    pub fn played_verdict(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.played.map_or("", |played| played.verdict().name()).as_bytes());
+    }
+}

@@ -1,0 +1,202 @@
+//! The parts that an [`Array`](super::array::Array) is built from, each laid out as Arrow lays it out.
+//!
+//! A layer is a sequence of values. One of variable length has offsets into the layer below it: one
+//! for the start of each value, and one for the end of the last.
+
+use std::ops::Range;
+
+/// A function that appends a buffer to a message, which saves a copy.
+pub(crate) type Append<'a> = &'a dyn Fn(&mut Vec<u8>);
+
+pub(crate) trait Layer: Default {
+    fn len(&self) -> usize;
+
+    fn extend_from(&mut self, other: &Self, range: Range<usize>);
+
+    /// The length of its buffers.
+    fn bytes(&self) -> usize;
+
+    /// Its buffers from the outermost in, with numbers in little-endian order.
+    fn for_each_buffer(&self, visit: &mut dyn FnMut(Append));
+
+    /// The reverse, for buffers that nobody vouches for.
+    fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self>;
+}
+
+macro_rules! number_layers {
+    ($($number:ty)*) => {$(
+        impl Layer for Vec<$number> {
+            #[inline(always)]
+            fn len(&self) -> usize {
+                Vec::len(self)
+            }
+
+            #[inline]
+            fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+                self.extend_from_slice(&other[range]);
+            }
+
+            fn bytes(&self) -> usize {
+                size_of_val(&self[..])
+            }
+
+            fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
+                visit(&|out| out.extend(self.iter().flat_map(|number| number.to_le_bytes())));
+            }
+
+            fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
+                let bytes = buffers.next()?;
+                let (numbers, []) = bytes.as_chunks() else { return None };
+                Some(numbers.iter().copied().map(<$number>::from_le_bytes).collect())
+            }
+        }
+    )*};
+}
+
+number_layers!(u16 i32 i64);
+
+/// Only the characters that a FEN, a move or a name may have, so that no format need escape them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Characters(pub Vec<u8>);
+
+impl Layer for Characters {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        self.0.extend_from_slice(&other.0[range]);
+    }
+
+    fn bytes(&self) -> usize {
+        self.len()
+    }
+
+    fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
+        visit(&|out| out.extend_from_slice(&self.0));
+    }
+
+    fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
+        // It never stops early, so that it is vectorised.
+        let is_allowed = |byte: u8| {
+            let is_in = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+            let is_mark = b" #+-=".iter().fold(false, |found, &mark| found | (byte == mark));
+            is_in(b'a', b'z') | is_in(b'A', b'Z') | is_in(b'/', b':') | is_mark
+        };
+        buffers
+            .next()
+            .filter(|text| text.iter().fold(true, |all, &byte| all & is_allowed(byte)))
+            .map(Self)
+    }
+}
+
+/// Lists of the values of another layer.
+#[derive(Clone, Debug)]
+pub(crate) struct Lists<T> {
+    pub offsets: Vec<i32>,
+    pub items: T,
+}
+
+pub(crate) type Strings = Lists<Characters>;
+
+impl<T: Default> Default for Lists<T> {
+    fn default() -> Self {
+        Self { offsets: vec![0], items: T::default() }
+    }
+}
+
+impl<T: Layer> Lists<T> {
+    /// Adds a list of what `fill` appends. False if that is nothing.
+    #[inline(always)]
+    pub fn push(&mut self, fill: impl FnOnce(&mut T)) -> bool {
+        let start = self.items.len();
+        fill(&mut self.items);
+        self.offsets.push(self.items.len() as i32);
+        self.items.len() > start
+    }
+
+    #[inline(always)]
+    pub fn range(&self, index: usize) -> Range<usize> {
+        self.offsets[index] as usize..self.offsets[index + 1] as usize
+    }
+}
+
+impl Strings {
+    /// Adds strings that all have the same width, from their text with nothing between them.
+    #[inline(always)]
+    pub fn push_each(&mut self, width: i32, write: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.items.len() as i32;
+        write(&mut self.items.0);
+        let count = (self.items.len() as i32 - start) / width;
+        self.offsets.extend((1..count + 1).map(|strings| start + strings * width));
+    }
+}
+
+impl<T: Layer> Layer for Lists<T> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        let (start, end) = (other.offsets[range.start], other.offsets[range.end]);
+        let shift = self.items.len() as i32 - start;
+        self.offsets
+            .extend(other.offsets[range.start + 1..=range.end].iter().map(|end| end + shift));
+        self.items.extend_from(&other.items, start as usize..end as usize);
+    }
+
+    fn bytes(&self) -> usize {
+        self.offsets.bytes() + self.items.bytes()
+    }
+
+    fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
+        self.offsets.for_each_buffer(visit);
+        self.items.for_each_buffer(visit);
+    }
+
+    fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
+        let (offsets, items) = (Vec::<i32>::read(buffers)?, T::read(buffers)?);
+        let ascend = offsets
+            .iter()
+            .zip(offsets.get(1..)?)
+            .fold(true, |all, (start, end)| all & (start <= end));
+        let span = (offsets[0], usize::try_from(*offsets.last()?).ok()?);
+        (ascend && span == (0, items.len())).then_some(Self { offsets, items })
+    }
+}
+
+/// The entries of maps from a string to a list of strings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Entries {
+    pub keys: Strings,
+    pub lists: Lists<Strings>,
+}
+
+impl Layer for Entries {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        self.keys.extend_from(&other.keys, range.clone());
+        self.lists.extend_from(&other.lists, range);
+    }
+
+    fn bytes(&self) -> usize {
+        self.keys.bytes() + self.lists.bytes()
+    }
+
+    fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
+        self.keys.for_each_buffer(visit);
+        self.lists.for_each_buffer(visit);
+    }
+
+    fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
+        let entries = Self { keys: Layer::read(buffers)?, lists: Layer::read(buffers)? };
+        (entries.keys.len() == entries.lists.len()).then_some(entries)
+    }
+}

@@ -1,0 +1,144 @@
+//! One value of a column, borrowed from its array.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::layers::{Entries, Strings};
+
+/// One value of a [`Column`](crate::chess::Column). A text or a list is never empty: the column then has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// Such as a FEN or a move.
+    Text(&'a str),
+    /// Such as the length of a mate.
+    Number(i64),
+    /// Such as moves or squares.
+    Words(Words<'a>),
+    /// See [`Game::move_ids`](crate::chess::Game::move_ids).
+    MoveIds(&'a [u16]),
+    /// The squares that each piece attacks.
+    Attacks(Attacks<'a>),
+}
+
+/// A list of short texts.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    /// Into `text`, which may hold other words too.
+    offsets: &'a [i32],
+    text: &'a [u8],
+}
+
+impl<'a> Words<'a> {
+    #[inline(always)]
+    pub(super) fn of(strings: &'a Strings, range: std::ops::Range<usize>) -> Self {
+        Self { offsets: &strings.offsets[range.start..=range.end], text: &strings.items.0 }
+    }
+
+    /// The words, in order.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a str> {
+        self.offsets
+            .windows(2)
+            .map(move |ends| as_str(&self.text[ends[0] as usize..ends[1] as usize]))
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.offsets.len() == 1
+    }
+
+    pub(crate) fn first_character(self) -> Option<u8> {
+        self.characters().first().copied()
+    }
+
+    fn characters(self) -> &'a [u8] {
+        &self.text[self.offsets[0] as usize..self.offsets[self.offsets.len() - 1] as usize]
+    }
+
+    /// Appends the words with a separator between them. They vary too much in length for a call or a
+    /// branch, so each is copied as eight bytes, of which the next overwrites some.
+    #[inline(always)]
+    pub(crate) fn join<const N: usize>(self, separator: &[u8; N], out: &mut Vec<u8>) {
+        let (mut at, words) = (out.len(), self.offsets.len() - 1);
+        let end = at + self.characters().len() + N * words.saturating_sub(1);
+        out.resize(end + N + 8, 0);
+        let room = &mut out[..];
+        for ends in self.offsets.windows(2) {
+            let (rest, length) = (&self.text[ends[0] as usize..], (ends[1] - ends[0]) as usize);
+            match rest.first_chunk::<8>() {
+                Some(block) if length <= 8 => room[at..at + 8].copy_from_slice(block),
+                _ => room[at..at + length].copy_from_slice(&rest[..length]),
+            }
+            room[at + length..][..N].copy_from_slice(separator);
+            at += length + N;
+        }
+        out.truncate(end);
+    }
+}
+
+#[inline]
+pub(super) fn as_str(characters: &[u8]) -> &str {
+    str::from_utf8(characters).expect("the characters are ASCII")
+}
+
+/// Each piece's square, with the squares that the piece attacks.
+#[derive(Clone, Copy)]
+pub struct Attacks<'a> {
+    pub(super) entries: &'a Entries,
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+impl<'a> Attacks<'a> {
+    /// By the pieces' squares, from a1 along each rank.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = (&'a str, Words<'a>)> {
+        self.as_bytes().map(|(square, targets)| (as_str(square), targets))
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_bytes(self) -> impl ExactSizeIterator<Item = (&'a [u8], Words<'a>)> {
+        let Entries { keys, lists } = self.entries;
+        let entry =
+            |index| (&keys.items.0[keys.range(index)], Words::of(&lists.items, lists.range(index)));
+        (self.start as usize..self.end as usize).map(entry)
+    }
+}
+
+impl PartialEq for Words<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl PartialEq for Attacks<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Words<'_> {}
+impl Eq for Attacks<'_> {}
+
+impl Hash for Words<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.offsets.len(), self.characters()).hash(state);
+    }
+}
+
+impl Hash for Attacks<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_bytes().for_each(|entry| entry.hash(state));
+    }
+}
+
+impl fmt::Debug for Words<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl fmt::Debug for Attacks<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
