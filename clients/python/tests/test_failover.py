@@ -135,15 +135,16 @@ def test_a_worker_that_answers_our_other_calls_is_waited_for(proxy):
         assert refused.result()["perft"].to_pylist() == [20]
 
 
-@pytest.fixture
-def oldest_worker(serve):
-    """The address of a server that knows no columns, as the oldest released worker does."""
+@pytest.fixture(params=[["typed_columns"], ["typed_columns", "columns", "no_perft_hash"]])
+def older_worker(serve, request):
+    """The address of a server that refuses the fields that a released worker lacks."""
+    lacks = request.param
     worker = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
 
     def is_new(request):
-        return request.board_options.columns or request.board_options.no_perft_hash
+        return any(getattr(request.board_options, field) for field in lacks)
 
-    class Oldest(rpc.EvaluatorServiceServicer):
+    class Older(rpc.EvaluatorServiceServicer):
         def GetInfo(self, request, context):
             return worker.GetInfo(request)
 
@@ -161,17 +162,17 @@ def oldest_worker(serve):
                 yield response
 
     server = grpc.server(ThreadPoolExecutor(8))
-    rpc.add_EvaluatorServiceServicer_to_server(Oldest(), server)
+    rpc.add_EvaluatorServiceServicer_to_server(Older(), server)
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     yield f"127.0.0.1:{port}"
     server.stop(0)
 
 
-def test_the_oldest_worker_is_asked_in_the_words_that_it_knows(oldest_worker, client):
+def test_an_older_worker_is_asked_in_the_words_that_it_knows(older_worker, client):
     boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w - - 0 1", "junk", "startpos"]
     names = ["fen", "moves", "moves_san", "checkers", "pinned", "king_escapes", "attacks"]
     questions = [{"columns": [name]} for name in names] + [{"perft": 2, "no_perft_hash": True}]
-    with queenside.Client(oldest_worker) as older:
+    with queenside.Client(older_worker) as older:
         for options in questions:
             assert older.evaluate(boards, **options).equals(client.evaluate(boards, **options))

@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 
 from queenside._boards import FEW, Batch
 from queenside._errors import Unavailable, error_name
+from queenside._older import blank_as_null, from_lines
 from queenside._results import Results, one_number, wrap
+from queenside._typed import from_buffers
 from queenside.v1 import evaluator_pb2 as pb
 
 _WORDS = pa.list_(pa.string())
@@ -116,38 +118,18 @@ def _flags(field: str, enum: Any, prefix: str) -> Column:
     return _detail(_WORDS, lambda d: [names[n] for n in getattr(d, field) if n in names] or None)
 
 
-def _blank_as_null(texts: pa.Array) -> pa.Array:
-    return pc.if_else(pc.not_equal(texts, ""), texts, None)
-
-
-def _lines(rows: Rows, column: int) -> pa.Array:
-    text = pa.array(["".join(rows.results.texts.get(column, []))], pa.string())
-    lines = pc.split_pattern(text, "\n").values[:-1]
-    if len(lines) != rows.count:
-        raise Unavailable("the worker broke the contract: a column of text is missing")
-    return _blank_as_null(lines)
-
-
-def _attacks(lines: pa.Array) -> pa.Array:
-    pieces = pc.split_pattern(pc.utf8_rtrim(lines, ";"), ";")
-    halves = pc.split_pattern(pieces.values, ":")
-    targets = pc.split_pattern(_blank_as_null(pc.list_element(halves, 1)), " ")
-    # A piece that attacks nothing has an empty list, and a row with an error no map.
-    targets = pa.ListArray.from_arrays(targets.offsets, targets.values)
-    offsets = pc.if_else(
-        pa.concat_arrays([lines.is_valid(), pa.array([True])]), pieces.offsets, None
-    )
-    return pa.MapArray.from_arrays(offsets, pc.list_element(halves, 0), targets)
-
-
-def _text(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
+def _computed(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
+    """A column that the worker fills."""
     wire = pb.Column.Value(f"COLUMN_{name.upper()}")
 
     def build(rows: Rows) -> pa.Array:
-        lines = _lines(rows, wire)
-        if kind == _ATTACKS:
-            return _attacks(lines)
-        return (pc.split_pattern(lines, " ") if pa.types.is_list(kind) else lines).cast(kind)
+        if text := rows.results.texts.get(wire):
+            values = from_lines(kind, "".join(text))
+        else:
+            values = from_buffers(kind, rows.results.typed.get(wire, []))
+        if len(values) != rows.count:
+            raise Unavailable("the worker broke the contract: a column is missing")
+        return values
 
     return name, Column(kind, build, needs, wire)
 
@@ -158,7 +140,7 @@ def _comments(rows: Rows) -> pa.Array:
     padded = (
         chain(own[: plies - 1], repeat("", plies - len(own[: plies - 1]))) for own, plies in games
     )
-    return _blank_as_null(pa.array(chain.from_iterable(padded), pa.string()))
+    return blank_as_null(pa.array(chain.from_iterable(padded), pa.string()))
 
 
 def _clock(rows: Rows) -> pa.Array:
@@ -212,12 +194,12 @@ COLUMNS: dict[str, Column] = dict(
         ("draws", _flags("draws", pb.Draw, "DRAW_")),
         ("oddities", _flags("oddities", pb.Oddity, "ODDITY_")),
         ("lone_king", _detail(pa.bool_(), lambda d: d.lone_king or None)),
-        _text("fen", pa.string(), "fen"),
-        _text("epd", pa.string(), "its name"),
-        *(_text(name, _WORDS, "explain") for name in ("checkers", "king_escapes", "pinned")),
-        *(_text(name, _WORDS, "explain") for name in ("moves", "moves_san")),
-        _text("move_ids", pa.list_(pa.uint16()), "its name"),
-        _text("attacks", _ATTACKS, "explain"),
+        _computed("fen", pa.string(), "fen"),
+        _computed("epd", pa.string(), "its name"),
+        *(_computed(name, _WORDS, "explain") for name in ("checkers", "king_escapes", "pinned")),
+        *(_computed(name, _WORDS, "explain") for name in ("moves", "moves_san")),
+        _computed("move_ids", pa.list_(pa.uint16()), "its name"),
+        _computed("attacks", _ATTACKS, "explain"),
         ("mate_status", _detail(pa.string(), _mate_status, "mate")),
         ("mate_in", _detail(pa.int64(), _mate_in, "mate")),
         ("mate_within", _detail(pa.int64(), _mate_within, "any_mate")),
@@ -229,10 +211,10 @@ COLUMNS: dict[str, Column] = dict(
         ("line", _detail(_WORDS, lambda d: _uci(d.mate.line), "mate")),
         ("solution", _detail(pa.string(), lambda d: d.mate.solution or None, "mate, by name")),
         ("ply", Column(pa.int64(), _ply, "plies")),
-        _text("played_status", pa.string(), "grade"),
-        *(_text(name, pa.string(), "plies or grade") for name in ("played", "played_san")),
-        _text("played_verdict", pa.string(), "plies or grade"),
-        _text("played_mate_in", pa.int64(), "mate, and plies or grade"),
+        _computed("played_status", pa.string(), "grade"),
+        *(_computed(name, pa.string(), "plies or grade") for name in ("played", "played_san")),
+        _computed("played_verdict", pa.string(), "plies or grade"),
+        _computed("played_mate_in", pa.int64(), "mate, and plies or grade"),
         ("comment", Column(pa.string(), _comments, "plies")),
         ("clock", Column(pa.float64(), _clock, "plies")),
         ("eval", Column(pa.string(), _eval, "plies")),

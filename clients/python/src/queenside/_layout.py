@@ -10,8 +10,9 @@ from queenside._boards import Batch, ShortBatch
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
 from queenside._fleet import Send
+from queenside._older import older_forms, take_from_details
 from queenside._options import BoardOptions, request_for
-from queenside._results import Results, gather, older_form, take_from_details
+from queenside._results import Results, gather
 from queenside.v1 import evaluator_pb2 as pb
 
 _OF_PLIES = (
@@ -49,8 +50,9 @@ class Layout:
             asked.ClearField("no_perft_hash")
         self._wire = [column.wire for column in self._columns if column.wire]
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
+        asked.typed_columns = bool(self._wire)
         self._settings, self.plies = request.SerializeToString(), asked.plies
-        self._older = None if grades else older_form(request)
+        self._older = older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         self._may_be_unary = not is_slow and not asked.HasField("size")
         self.batch_boards = _batch_boards(asked, is_slow)
@@ -95,14 +97,19 @@ class Layout:
 
     def _ask(self, batch: Batch, send: Send) -> Results:
         boards, tasks = len(batch.texts), (_CHESS960 if batch.chess960 else b"") + batch.encode()
-        try:
-            is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
-            return gather(send(self._settings + tasks, is_unary), boards, self.plies)
-        except TaskError as error:
-            if error.code != "unsupported" or self._older is None:
-                raise
-        results = gather(send(self._older.SerializeToString() + tasks, False), boards, False)
-        take_from_details(results, self._wire)
+        is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
+        settings, older, in_details = self._settings, iter(self._older), False
+        while True:
+            try:
+                results = gather(send(settings + tasks, is_unary), boards, self.plies)
+                break
+            except TaskError as error:
+                if error.code != "unsupported" or (form := next(older, None)) is None:
+                    raise
+            settings, is_unary = form.SerializeToString(), False
+            in_details = not form.board_options.columns
+        if in_details:
+            take_from_details(results, self._wire)
         return results
 
 

@@ -1,7 +1,7 @@
 """The responses to one batch as one run of rows, after checking that they keep the contract."""
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,7 +19,9 @@ class Results:
     run: pb.BoardResults
     # By its row.
     details: dict[int, pb.BoardDetail]
-    # By column, the lines of each run.
+    # By column, each run's number of rows and its buffers.
+    typed: dict[int, list[tuple[int, Sequence[bytes]]]]
+    # By column, the lines of each run of a worker that has no typed columns.
     texts: dict[int, list[str]]
     # The number of rows of each game. `None` without plies.
     lengths: list[int] | None
@@ -44,7 +46,7 @@ class Results:
 
 
 def gather(responses: Sequence[pb.EvaluateResponse], boards: int, plies: bool) -> Results:
-    results = Results(pb.BoardResults(), {}, {}, [] if plies else None)
+    results = Results(pb.BoardResults(), {}, {}, {}, [] if plies else None)
     if results.lengths is None:
         runs = (run for response in responses for run in response.boards)
         for run in sorted(runs, key=lambda run: run.first_index):
@@ -67,19 +69,22 @@ def _append(results: Results, run: pb.BoardResults, start: int) -> None:
     rows = len(run.verdicts)
     _require(start + run.first_index == len(results))
     _require(len(run.sides_to_move) == len(run.legal_move_counts) == rows)
-    if not (run.first_index or run.details or run.columns or results.run.verdicts):
+    has_more = run.details or run.columns or run.typed_columns
+    if not (run.first_index or has_more or results.run.verdicts):
         results.run = run
         run.DiscardUnknownFields()
         return
     results.details.update((start + detail.index, detail) for detail in run.details)
+    for typed in run.typed_columns:
+        results.typed.setdefault(typed.column, []).append((rows, list(typed.buffers)))
     for text in run.columns:
         results.texts.setdefault(text.column, []).append(text.lines)
-    plain = pb.BoardResults()
-    plain.CopyFrom(run)
-    for name in ("first_index", "details", "columns"):
-        plain.ClearField(name)
-    plain.DiscardUnknownFields()
-    results.run.MergeFrom(plain)
+    rest = pb.BoardResults()
+    rest.CopyFrom(run)
+    for name in ("first_index", "details", "columns", "typed_columns"):
+        rest.ClearField(name)
+    rest.DiscardUnknownFields()
+    results.run.MergeFrom(rest)
 
 
 def _require(holds: bool) -> None:
@@ -95,40 +100,3 @@ def wrap(values: "bytes | array[int]", kind: pa.DataType) -> pa.Array:
 def one_number(number: int) -> pa.Array:
     """Making an array costs more than all else about one board."""
     return pa.array([number], pa.int64())
-
-
-def _words(words: Iterable[str]) -> str:
-    return " ".join(words).strip()
-
-
-# A worker that knows no columns gives these in each board's detail.
-IN_DETAILS: dict[int, Callable[[pb.BoardDetail], str]] = {
-    pb.COLUMN_FEN: lambda d: d.fen,
-    pb.COLUMN_MOVES: lambda d: _words(move.uci for move in d.explanation.legal_moves),
-    pb.COLUMN_MOVES_SAN: lambda d: _words(move.san for move in d.explanation.legal_moves),
-    pb.COLUMN_CHECKERS: lambda d: _words(d.explanation.checkers),
-    pb.COLUMN_PINNED: lambda d: _words(d.explanation.pinned),
-    pb.COLUMN_KING_ESCAPES: lambda d: _words(d.explanation.king_escapes),
-    pb.COLUMN_ATTACKS: lambda d: "".join(
-        f"{piece.square}:{_words(piece.attacks)};" for piece in d.explanation.pieces
-    ),
-}
-
-
-def older_form(request: pb.EvaluateRequest) -> pb.EvaluateRequest | None:
-    """The same questions for such a worker, if it can answer them."""
-    older = pb.EvaluateRequest()
-    older.CopyFrom(request)
-    options, columns = older.board_options, set(request.board_options.columns)
-    if options.plies or options.perft_divide or not columns <= IN_DETAILS.keys():
-        return None
-    options.ClearField("columns")
-    options.ClearField("no_perft_hash")
-    options.include_fen, options.explain = pb.COLUMN_FEN in columns, bool(columns - {pb.COLUMN_FEN})
-    return None if older == request else older
-
-
-def take_from_details(results: Results, columns: Iterable[int]) -> None:
-    details = [results.details.get(row, pb.BoardDetail()) for row in range(len(results))]
-    for column in columns:
-        results.texts[column] = [IN_DETAILS[column](detail) + "\n" for detail in details]

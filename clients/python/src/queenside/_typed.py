@@ -1,0 +1,43 @@
+"""A worker's typed columns, wrapped as Arrow arrays without parsing."""
+
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+from queenside._errors import Unavailable
+
+
+def from_buffers(kind: pa.DataType, runs: Sequence[tuple[int, Sequence[bytes]]]) -> pa.Array:
+    """Each run is its number of rows, and the buffers of its `TypedColumn`."""
+    arrays = []
+    try:
+        for rows, contents in runs:
+            buffers = map(pa.py_buffer, contents)
+            arrays.append(_layer(kind, buffers, next(buffers), rows))
+            # Arrow trusts offsets, and these came over the network.
+            arrays[-1].validate(full=True)
+    except (ValueError, StopIteration) as error:
+        raise Unavailable(f"the worker broke the contract: a faulty column: {error}") from error
+    return arrays[0] if len(arrays) == 1 else pa.concat_arrays(arrays or [pa.array([], kind)])
+
+
+def _layer(
+    kind: pa.DataType,
+    buffers: Iterator[pa.Buffer],
+    validity: pa.Buffer | None = None,
+    rows: int | None = None,
+) -> pa.Array:
+    """An inner layer has no nulls, and as many values as its buffer holds."""
+    own = next(buffers)
+    if pa.types.is_integer(kind):
+        length = own.size // (kind.bit_width // 8)
+        return pa.Array.from_buffers(kind, length if rows is None else rows, [validity, own])
+    length = max(own.size // 4 - 1, 0) if rows is None else rows
+    if pa.types.is_string(kind):
+        return pa.Array.from_buffers(kind, length, [validity, own, next(buffers)])
+    if pa.types.is_map(kind):
+        fields = [kind.key_field, kind.item_field]
+        items = pa.StructArray.from_arrays([_layer(f.type, buffers) for f in fields], fields=fields)
+    else:
+        items = _layer(kind.value_type, buffers)
+    return pa.Array.from_buffers(kind, length, [validity, own], children=[items])

@@ -1,0 +1,46 @@
+"""The client's table of columns, against the worker's."""
+
+import struct
+
+import grpc
+import pyarrow as pa
+import pytest
+
+import queenside
+from queenside._columns import COLUMNS
+from queenside._older import from_lines
+from queenside._typed import from_buffers
+from queenside.v1 import evaluator_pb2 as pb
+from queenside.v1 import evaluator_pb2_grpc as rpc
+
+
+def test_the_table_is_the_workers(serve):
+    stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
+    theirs = {c.name: (c.column, c.type) for c in stub.GetInfo(pb.GetInfoRequest()).columns}
+    ours = {n: (c.wire, str(c.kind).replace("item: ", "")) for n, c in COLUMNS.items() if c.wire}
+    assert ours == theirs
+
+
+def test_typed_columns_hold_what_the_text_does(serve):
+    stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
+    kinds = {column.wire: column.kind for column in COLUMNS.values() if column.wire}
+    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "k7/2P5/1K6/8/8/8/8/8 w"] * 3
+
+    def ask(typed):
+        options = pb.BoardOptions(columns=kinds, typed_columns=typed, mate={"max_moves": 1})
+        request = pb.EvaluateRequest(boards=boards, played=["c8=Q"] * 9, board_options=options)
+        return stub.Evaluate(request).boards[0]
+
+    texts, typed = ask(False).columns, ask(True).typed_columns
+    assert [text.column for text in texts] == [own.column for own in typed] == sorted(kinds)
+    for text, own in zip(texts, typed, strict=True):
+        values = from_buffers(kinds[own.column], [(9, own.buffers)])
+        assert values.to_pylist() == from_lines(kinds[own.column], text.lines).to_pylist()
+        assert values.null_count < 9
+
+
+@pytest.mark.parametrize("offsets", [(0, 2), (0, 3, 2), (-1, 1, 2), (0, 1, 9), ()])
+def test_faulty_buffers_are_not_believed(offsets):
+    buffers = [b"\x03", struct.pack(f"<{len(offsets)}i", *offsets), b"\0\0\1\0"]
+    with pytest.raises(queenside.Unavailable, match="broke the contract"):
+        from_buffers(pa.list_(pa.uint16()), [(2, buffers)])
