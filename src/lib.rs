@@ -63,8 +63,12 @@ mod human;
 #[cfg(feature = "service")]
 mod load;
 #[cfg(feature = "service")]
+mod pgn;
+#[cfg(feature = "service")]
 mod picture;
 #[cfg(feature = "service")]
 mod state_file;
 #[cfg(feature = "service")]
 mod telemetry;
+#[cfg(feature = "service")]
+mod text;

@@ -3,7 +3,7 @@
 //! `read` cuts the inputs into chunks of rows, each with the batches that will answer it. `write`
 //! encodes answered chunks, driven by one table of columns. `pipeline` joins the two.
 
-mod decode;
+mod byte_order_mark;
 mod destination;
 mod error;
 mod escape;

@@ -7,7 +7,6 @@ use arrow_array::RecordBatch;
 use super::batching::{Batching, Purpose, Test};
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::Error;
-use crate::dataset::decode::decode;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::rows::cells::{Cell, Cells};
 use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
@@ -15,6 +14,7 @@ use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
 use crate::error::error;
 use crate::queens::read_n;
+use crate::text::decode;
 use crate::wire::{BatchWriter, Limits, proto};
 
 /// A chunk ends once it takes this much memory, and a piece once its chunks take this much.

@@ -4,7 +4,7 @@
 pub(super) const MAX_RECORD_BYTES: usize = 4 << 20;
 /// How much a splitter is shown of the input: a record, and enough beyond it to tell where it ends.
 pub(super) const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (64 << 10);
-/// The deepest nesting of JSON values or PGN variations.
+/// The deepest nesting of JSON values.
 pub(super) const MAX_NESTING: usize = 100;
 /// The most columns of a table, or keys of a JSON row.
 pub(super) const MAX_COLUMNS: usize = 4096;

@@ -49,12 +49,6 @@ pub(super) fn lines(mut data: &[u8], at_end: bool) -> impl Iterator<Item = &[u8]
     })
 }
 
-pub(super) fn count_line_ends(data: &[u8]) -> u64 {
-    let lone_returns =
-        memchr::memchr_iter(b'\r', data).filter(|&at| data.get(at + 1) != Some(&b'\n'));
-    (memchr::memchr_iter(b'\n', data).count() + lone_returns.count()) as u64
-}
-
 /// Drops space, and what old tools and joined files leave: NULs, end-of-file and byte order marks.
 #[inline(always)]
 pub(super) fn trim(text: &str) -> &str {

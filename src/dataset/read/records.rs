@@ -18,6 +18,7 @@ use super::splitter::{
 use crate::Error;
 use crate::dataset::pool::Pool;
 use crate::error::error;
+use crate::text::count_line_ends;
 
 const PIECE_BYTES: usize = 256 << 10;
 /// After a wrong guess at a record's start, this many rounds are read in one piece.
@@ -96,7 +97,7 @@ impl Records {
             let found = recognise(sample).map_err(|why| buffer.failure.clone().unwrap_or(why))?;
             if let Some(found) = found {
                 buffer.consume(found.source.preamble.len());
-                let line = 1 + lines::count_line_ends(&found.source.preamble);
+                let line = 1 + count_line_ends(&found.source.preamble);
                 let (penalty, piece_bytes) = (0, PIECE_BYTES);
                 return Ok(found.map(|splitter| Self {
                     buffer,
@@ -178,7 +179,7 @@ impl Records {
                 }
             };
 
-            lines += lines::count_line_ends(&data[..length]);
+            lines += count_line_ends(&data[..length]);
             kept.iter_mut()
                 .try_for_each(|file| file.write_all(&data[..length]))
                 .map_err(no_room)?;

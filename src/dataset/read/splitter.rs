@@ -3,6 +3,7 @@
 use super::lines;
 use super::rows::Rows;
 use crate::dataset::rows::source::Source;
+use crate::text::count_line_ends;
 
 /// How many records a format looks at. The number is fixed, so that the result does not depend on
 /// how much a read happens to bring.
@@ -46,7 +47,7 @@ pub(super) enum Step {
 
 impl Step {
     pub fn took(bytes: &[u8]) -> Self {
-        Self::Took { bytes: bytes.len(), lines: lines::count_line_ends(bytes) }
+        Self::Took { bytes: bytes.len(), lines: count_line_ends(bytes) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! A row with its answer, and the filters on it.
 
 use super::chunk::{Check, Chunk, Place, RowTask};
-use super::comment;
 use crate::Error;
 use crate::chess::{Column, MoveStatus, Verdict};
 use crate::client::{BoardAnswer, Reply};
 use crate::dataset::plan::{Class, Filter};
 use crate::dataset::verify::{Tested, Verified};
+use crate::pgn::annotation;
 use crate::wire::proto;
 
 pub(crate) struct Answer<'a> {
@@ -65,7 +65,7 @@ impl<'a> Answer<'a> {
         replies: &'a [Reply],
         first_ply: u32,
     ) -> impl Iterator<Item = Self> {
-        let mut comments = chunk.comments(index).split(comment::END).skip(first_ply as usize);
+        let mut comments = chunk.comments(index).split(annotation::END).skip(first_ply as usize);
         (first_ply..).map_while(move |ply: u32| {
             let RowTask::Board(place) = chunk.rows[index].task else {
                 return (ply == 0).then(|| Self::new(number, chunk, index, replies));

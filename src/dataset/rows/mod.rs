@@ -4,7 +4,6 @@ pub(super) mod answer;
 pub(super) mod arrow;
 pub(super) mod cells;
 pub(super) mod chunk;
-pub(super) mod comment;
 pub(super) mod ordinary;
 pub(super) mod parquet_type;
 pub(super) mod source;

@@ -11,7 +11,7 @@ use crate::chess::{Column, Flag};
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
-use crate::dataset::rows::comment;
+use crate::pgn::annotation;
 use crate::wire::{convert, proto};
 
 #[derive(Clone, Copy, Debug)]
@@ -212,14 +212,14 @@ static LAST: &[OutputColumn] = columns! {
         Row(|row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment)));
     /// That comment's clock, in seconds.
     "clock" Seconds, Comments, InColumn, Row(|row, text| {
-        let clock = comment::Clock::read(row.comment)?;
+        let clock = annotation::Clock::read(row.comment)?;
         let time_control = || row.chunk.tag(row.index, "TimeControl");
         let seconds = clock.whole_seconds(row.chunk.comments(row.index), time_control);
         write!(text, "{seconds}.{}", clock.fraction).ok()?;
         Some(Value::Cell(Cell::Json(text.trim_end_matches('.'))))
     });
     /// That comment's evaluation, as it is written.
-    "eval" Text, Comments, InColumn, Row(|row, _| comment::eval(row.comment).map(Value::text));
+    "eval" Text, Comments, InColumn, Row(|row, _| annotation::eval(row.comment).map(Value::text));
     /// The number of move sequences of the given length.
     "perft" Count, Perft, InNotes, Outcome(|row, _| row.perft().map(Value::Number));
     /// Each legal move with its part of that number.

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
 
-use crate::dataset::decode::decode;
 use crate::dataset::read::limits::MAX_COLUMNS;
 use crate::dataset::read::lines::{first_line, trim};
+use crate::text::decode;
 
 #[derive(Clone)]
 pub(crate) struct Parser {

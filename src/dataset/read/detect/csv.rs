@@ -6,7 +6,7 @@ use crate::dataset::plan::Hints;
 use crate::dataset::read::csv::record::Parser;
 use crate::dataset::read::csv::rows::Delimited;
 use crate::dataset::read::limits::check_width;
-use crate::dataset::read::lines::{count_line_ends, first_line};
+use crate::dataset::read::lines::first_line;
 use crate::dataset::read::splitter::{Found, Recognised, Sample};
 use crate::dataset::read::table::names::unique_names;
 use crate::dataset::read::table::nested::Candidate;
@@ -14,6 +14,7 @@ use crate::dataset::read::table::row::RowReader;
 use crate::dataset::read::text;
 use crate::dataset::rows::source::{InputColumn, Source};
 use crate::human::counted;
+use crate::text::count_line_ends;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     let above_header = hints.header_line.map_or(0, |line| line.get() - 1);

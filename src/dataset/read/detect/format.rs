@@ -4,13 +4,13 @@ use super::header::{Head, Start};
 use super::json::is_json;
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
 use crate::chess::notation::{epd_operations, moves};
-use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::read::lines::{lines, trim};
 use crate::dataset::read::looks::{is_board, is_game, is_game_line, looks_like_board};
 use crate::dataset::read::pgn;
 use crate::dataset::read::splitter::{SAMPLE_RECORDS, Sample};
 use crate::dataset::read::text::line_kind::{Kind, classify, has_second_cell};
+use crate::text::decode;
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 

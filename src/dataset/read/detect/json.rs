@@ -2,7 +2,6 @@
 
 use super::roles::find_roles;
 use crate::chess::Size;
-use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::read::json::layout::{Layout, Next, after_comments};
 use crate::dataset::read::json::rows::Json;
@@ -15,6 +14,7 @@ use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
 use crate::dataset::read::table::json_value::{Members, value_cell};
 use crate::dataset::read::table::nested::{Candidate, add_candidates};
 use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
+use crate::text::decode;
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(crate) fn is_json(data: &[u8], size: Size) -> bool {

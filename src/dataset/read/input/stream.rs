@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::gzip;
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
-use crate::dataset::decode::ByteOrderMark;
+use crate::dataset::byte_order_mark::ByteOrderMark;
 use crate::dataset::read::limits::MAX_ZSTD_WINDOW_LOG;
 
 pub(crate) type Stream = Box<dyn Read + Send>;

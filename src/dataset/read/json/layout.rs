@@ -2,9 +2,9 @@
 
 use super::text::extent;
 use super::wrapper::{self, Token};
-use crate::dataset::decode::decode;
 use crate::dataset::read::limits::WINDOW_BYTES;
 use crate::dataset::read::lines::{first_line, trim};
+use crate::text::decode;
 
 /// The data after its space, and after any lines of comment.
 pub(crate) fn after_comments(mut data: &[u8]) -> &[u8] {

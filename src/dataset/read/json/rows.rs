@@ -8,7 +8,6 @@ use serde_json::value::RawValue;
 use super::layout::{Layout, Next, is_comment};
 use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
-use crate::dataset::decode::decode;
 use crate::dataset::escape::json_string;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::check_width;
@@ -23,6 +22,7 @@ use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::InputColumn;
 use crate::error::{Quoted, error};
+use crate::text::decode;
 use crate::{Error, ErrorKind};
 
 #[derive(Clone)]

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::scan::Scanner;
 use crate::Error;
 use crate::chess::notation::moves;
-use crate::dataset::decode::decode;
 use crate::error::{Quoted, error};
+use crate::pgn::scan::Scanner;
+use crate::text::decode;
 
 #[derive(Default)]
 pub(in crate::dataset::read) struct CellReader(Scanner);

@@ -1,35 +1,29 @@
 //! PGN: one row for each game. The main line's moves go to the worker as they are written.
 
 mod cell;
-mod comment;
-mod numbering;
-mod scan;
 mod skipper;
-mod tag;
-pub(super) mod variant;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lines::count_line_ends;
 use super::rows::{RowExtras, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::chess::notation::moves::{self, is_gap};
-use crate::dataset::decode::decode;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
 use crate::error::Quoted;
+use crate::pgn::comment::find_event_tag;
+pub(super) use crate::pgn::scan::STRAY_BRACE;
+use crate::pgn::scan::Scanner;
+use crate::pgn::tag::Tag;
+pub(super) use crate::pgn::tag::starts_tag;
+use crate::pgn::variant::is_chess960;
+use crate::text::{count_line_ends, decode};
 pub(super) use cell::{CellGame, CellReader};
-use comment::find_event_tag;
-pub(super) use scan::STRAY_BRACE;
-use scan::Scanner;
 use skipper::PgnSkipper;
-use tag::Tag;
-pub(super) use tag::starts_tag;
-use variant::is_chess960;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 

@@ -5,8 +5,8 @@ use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::dataset::read::looks::{is_board, looks_like_board};
 use crate::dataset::read::pgn::CellReader;
-use crate::dataset::read::pgn::variant::is_known_variant;
 use crate::dataset::verify::claims::mate_length;
+use crate::pgn::variant::is_known_variant;
 
 /// How programs write that a cell has no value.
 pub(crate) fn is_missing(text: &str) -> bool {

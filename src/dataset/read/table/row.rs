@@ -10,12 +10,12 @@ use crate::Error;
 use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::dataset::plan::Play;
-use crate::dataset::read::pgn::variant::{is_chess960, is_known_variant};
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{RowExtras, Rows, Subject};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
+use crate::pgn::variant::{is_chess960, is_known_variant};
 
 /// One row of a table, in whatever format.
 pub(crate) trait Record {

@@ -7,7 +7,6 @@ use super::line_kind::{
 };
 use crate::chess::Size;
 use crate::chess::notation::frame;
-use crate::dataset::decode::decode;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
@@ -20,6 +19,7 @@ use crate::dataset::read::splitter::{
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{InputColumn, Source};
 use crate::error::error;
+use crate::text::decode;
 
 #[derive(Clone)]
 pub(crate) struct Text {

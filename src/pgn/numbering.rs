@@ -1,11 +1,11 @@
 //! Follows a game's move numbers, which settle what its punctuation leaves in doubt.
 
 use crate::chess::notation::moves;
-use crate::dataset::decode::decode;
+use crate::text::decode;
 
 /// A ply as its number names it: twice the number, and one more for Black.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct NumberedPly(usize);
+pub(crate) struct NumberedPly(usize);
 
 impl NumberedPly {
     /// From a text that starts such as `12. e4`, `12... e5` or `12. ... e5`.
@@ -29,7 +29,7 @@ impl NumberedPly {
 }
 
 #[derive(Default)]
-pub(super) struct Numbering {
+pub(crate) struct Numbering {
     /// Unless the first move has no number.
     pub first: Option<NumberedPly>,
     /// How much of the moves is counted, and the plies in that.

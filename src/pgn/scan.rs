@@ -10,12 +10,13 @@ use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::signs::result_length;
-use crate::dataset::decode::decode;
-use crate::dataset::read::limits::MAX_NESTING;
-use crate::dataset::read::lines::count_line_ends;
-use crate::dataset::rows::comment::END;
-use crate::error::{Quoted, error};
 
+use super::annotation::END;
+use crate::error::{Quoted, error};
+use crate::text::{count_line_ends, decode};
+
+/// Of variations.
+const MAX_NESTING: usize = 100;
 /// Each tag may be compared with all before it.
 const MAX_TAGS: usize = 256;
 /// How much of a line is searched for a damaged tag. It keeps the scan of an endless line linear.
@@ -25,7 +26,7 @@ pub(crate) const STRAY_BRACE: &str = "a '}' closes nothing, and is left out";
 
 /// The game that was scanned last. Its buffers serve for the next.
 #[derive(Default)]
-pub(super) struct Scanner {
+pub(crate) struct Scanner {
     pub tags: Vec<Tag>,
     /// Each with a space before it.
     pub moves: Vec<u8>,

@@ -1,22 +1,20 @@
 //! A PGN tag, such as `[Event "name"]`.
 
+use crate::text::{count_line_ends, decode};
 use std::borrow::Cow;
 use std::ops::Range;
-
-use crate::dataset::decode::decode;
-use crate::dataset::read::lines::count_line_ends;
 
 /// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
 const MOST_FLAWS: usize = 32;
 
-pub(super) enum NoTag {
+pub(crate) enum NoTag {
     /// The data ends before it shows.
     CutOff,
     Other,
 }
 
 /// Where a tag's parts are in the text of its game.
-pub(super) struct Tag {
+pub(crate) struct Tag {
     pub name: Range<usize>,
     pub value: Range<usize>,
     /// The value has nothing that is escaped.

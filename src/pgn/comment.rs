@@ -4,7 +4,7 @@ use memchr::{memchr_iter, memchr2, memchr3_iter};
 
 use super::numbering::NumberedPly;
 use crate::chess::notation::moves::is_move;
-use crate::dataset::decode::decode;
+use crate::text::decode;
 
 /// How far a `}` is looked for to balance an inner `{`, in bytes, braces and depth. They keep the scan
 /// linear.
@@ -12,7 +12,7 @@ const LONGEST_NEST: usize = 4096;
 const MOST_BRACES: usize = 32;
 const DEEPEST_NEST: usize = 4;
 
-pub(super) enum End {
+pub(crate) enum End {
     /// It is this long, with its `}`.
     Closed(usize),
     /// By the standard it is this long. But moves stand just before an inner `{`, and may be the
@@ -24,12 +24,12 @@ pub(super) enum End {
 
 /// The length of the comment whose text starts here, with its `}`, if it holds no other brace.
 #[inline(always)]
-pub(super) fn ordinary_length(text: &[u8]) -> Option<usize> {
+pub(crate) fn ordinary_length(text: &[u8]) -> Option<usize> {
     memchr2(b'}', b'{', text).filter(|&length| text[length] == b'}').map(|length| length + 1)
 }
 
 /// `text` follows the `{`. `None` if more data is needed to tell.
-pub(super) fn end(text: &[u8], at_end: bool) -> Option<End> {
+pub(crate) fn end(text: &[u8], at_end: bool) -> Option<End> {
     if let Some(length) = ordinary_length(text) {
         return Some(End::Closed(length));
     }
@@ -98,6 +98,6 @@ fn is_event_tag(text: &[u8], at: usize) -> bool {
     matches!(text[..at], [.., b'\n' | b'\r']) && text[at..].starts_with(b"[Event \"")
 }
 
-pub(super) fn find_event_tag(text: &[u8]) -> Option<usize> {
+pub(crate) fn find_event_tag(text: &[u8]) -> Option<usize> {
     memchr_iter(b'[', text).find(|&at| is_event_tag(text, at))
 }

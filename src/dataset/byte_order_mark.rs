@@ -1,10 +1,11 @@
-//! The one place where bytes become text.
+//! Files that start with a byte order mark.
 
-use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::text::decode;
 
 /// The mark that a file starts with, which `--format original` writes again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,4 @@ impl ByteOrderMark {
         let to_bytes = if self.0 == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
         out.extend(decode(utf8).encode_utf16().flat_map(to_bytes));
     }
-}
-
-/// A line, a cell or a tag: UTF-8, or else the Latin-1 that the PGN standard names.
-#[inline]
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let latin_1 = |_| WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    str::from_utf8(bytes).map_or_else(latin_1, Cow::from)
 }

@@ -1,0 +1,8 @@
+//! The one reader of PGN, for files, for cells of tables and for games on the wire.
+
+pub(crate) mod annotation;
+pub(crate) mod comment;
+mod numbering;
+pub(crate) mod scan;
+pub(crate) mod tag;
+pub(crate) mod variant;
