@@ -37,7 +37,11 @@ pub use simd::{Kernel, UnknownKernel};
 #[cfg(feature = "client")]
 pub mod client;
 #[cfg(feature = "server")]
+mod pgn;
+#[cfg(feature = "server")]
 pub mod server;
+#[cfg(feature = "server")]
+mod text;
 #[cfg(feature = "server")]
 mod tls;
 #[cfg(any(feature = "client", feature = "server"))]
@@ -62,13 +66,10 @@ pub mod fuzzing;
 mod human;
 #[cfg(feature = "service")]
 mod load;
-#[cfg(feature = "service")]
-mod pgn;
+
 #[cfg(feature = "service")]
 mod picture;
 #[cfg(feature = "service")]
 mod state_file;
 #[cfg(feature = "service")]
 mod telemetry;
-#[cfg(feature = "service")]
-mod text;

@@ -2,6 +2,7 @@
 
 pub(crate) mod annotation;
 pub(crate) mod comment;
+pub(crate) mod game;
 mod numbering;
 pub(crate) mod scan;
 pub(crate) mod tag;

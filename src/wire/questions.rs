@@ -97,6 +97,7 @@ impl Questions {
             columns: self.columns.iter().map(|column| proto::Column::from(column).into()).collect(),
             typed_columns: !self.columns.is_empty(),
             plies: self.plies,
+            annotations: false,
             perft_divide: self.perft_divide,
             no_perft_hash: self.no_perft_hash && self.perft_depth.is_some(),
         };
@@ -142,6 +143,9 @@ impl Questions {
         let proto::BoardOptions { perft_depth, perft_divide, no_perft_hash, .. } = wanted;
         if perft_divide && perft_depth.is_none() {
             return Err(error!(Malformed, "perft_divide needs perft_depth"));
+        }
+        if wanted.annotations && !plies {
+            return Err(error!(Malformed, "annotations needs plies"));
         }
         let columns: Flags<_> = wanted.columns().filter_map(convert::column).collect();
         if columns.contains(Column::MoveIds) && options.size != Size::STANDARD {

@@ -23,6 +23,7 @@ pub(crate) struct Batch {
     pub skip_cache: bool,
     /// Its columns are wanted as Arrow's buffers, and not as text.
     pub is_typed: bool,
+    pub wants_annotations: bool,
     pub traceparent: String,
     message: Bytes,
     boards: Vec<Range<u32>>,
@@ -93,8 +94,8 @@ impl Batch {
         let request: proto::EvaluateRequest =
             without_pausing(schema::decode(".queenside.v1.EvaluateRequest", &others))?;
         let options = request.board_options.unwrap_or_default();
-        let (is_typed, questions) =
-            (options.typed_columns, Questions::read(options, limits, kernel)?);
+        let (is_typed, wants_annotations) = (options.typed_columns, options.annotations);
+        let questions = Questions::read(options, limits, kernel)?;
         if !played.is_empty() && (played.len() != boards.len() || questions.plies) {
             return Err(error!(Malformed, "played needs one move for each board, and no plies"));
         }
@@ -109,6 +110,7 @@ impl Batch {
             time_limit: asked_time.into_iter().chain(limits.max_task_time).min(),
             skip_cache: request.skip_cache,
             is_typed,
+            wants_annotations,
             traceparent: request.traceparent,
             message,
             boards,

@@ -11,6 +11,7 @@ use super::question::{Begun, Footprint, Question};
 use super::searches::Searches;
 use crate::Error;
 use crate::chess::{self, Column, Game, Report, Size, Verdict};
+use crate::pgn::game::PgnGame;
 use crate::search::{Fiber, Search};
 use crate::wire::{Answers, BoardRun, Questions, proto};
 use crate::worker::call::job::{Job, guarded};
@@ -81,13 +82,23 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     if is_simple && columns.is_empty() {
         chess::for_each_run(&texts, options, |reports, other| {
             run.extend(reports);
-            other.into_iter().for_each(|outcome| run.push(outcome));
+            if let Some(outcome) = other {
+                run.push(outcome.or_else(|error| Ok(read_pgn(job, run.end(), error)?.1)));
+            }
         });
         return run;
     } else if is_simple && columns.iter().eq([Column::Fen]) {
-        chess::for_each_fen(&texts, options, |outcome| {
-            outcome.iter().for_each(|(_, fen)| run.columns.push_text(fen));
-            run.push(outcome.map(|(report, _)| report));
+        chess::for_each_fen(&texts, options, |outcome| match outcome {
+            Ok((report, fen)) => {
+                run.columns.push_text(fen);
+                run.push(Ok(report));
+            }
+            Err(error) => match read_pgn(job, run.end(), error) {
+                Ok((game, report)) => {
+                    with_claim(job, run.end(), game, report).add_unsearched(&mut run, questions)
+                }
+                Err(error) => run.push(Err(error)),
+            },
         });
         return run;
     }
@@ -121,7 +132,11 @@ pub(crate) fn judged(
     let usable = if are_within_limit(job, texts) { texts } else { &[] };
     let mut read_together = chess::read_all(usable, &job.batch.questions.options);
     (first..first + texts.len()).map(move |index| {
-        let (game, report) = read_together.next().unwrap_or_else(|| read(job, index))?;
+        let (game, report) = match read_together.next() {
+            Some(Ok(board)) => board,
+            Some(Err(error)) => read_pgn(job, index, error)?,
+            None => read(job, index)?,
+        };
         Ok(with_claim(job, index, game, report))
     })
 }
@@ -130,9 +145,21 @@ fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
     let text = job.board(index)?;
     #[cfg(test)]
     assert!(text != POISON.as_bytes());
-    let game = Game::read(text, &job.batch.questions.options)?;
+    Game::read(text, &job.batch.questions.options)
+        .map(with_report)
+        .or_else(|error| read_pgn(job, index, error))
+}
+
+/// A text that is no board, for this reason, may be a whole game.
+#[cold]
+fn read_pgn(job: &Job, index: usize, as_board: Error) -> Result<(Game, Report), Error> {
+    let pgn = PgnGame::read(job.batch.board(index), false).ok_or(as_board)??;
+    Game::read(&pgn.board, &pgn.options(&job.batch.questions.options)).map(with_report)
+}
+
+fn with_report(game: Game) -> (Game, Report) {
     let report = game.report();
-    Ok((game, report))
+    (game, report)
 }
 
 #[inline]

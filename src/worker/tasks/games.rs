@@ -8,8 +8,9 @@ use super::question::{Begun, Footprint, Question};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::chess::{Game, Ply, Size};
+use crate::pgn::game::{Annotation, PgnGame};
 use crate::search::{Fiber, Search, lock, pause};
-use crate::wire::{Answers, BoardRun, GamePart};
+use crate::wire::{Answers, BoardRun, GamePart, proto};
 use crate::worker::call::job::Job;
 
 /// A part leaves once it is this large.
@@ -34,6 +35,14 @@ pub(crate) fn failed(job: &Job, index: usize, ply: usize, error: Error) -> Answe
     GamePart { index, plies: job.failed_run(ply, error), is_last: true }.into()
 }
 
+fn on_the_wire(Annotation { comment, clock_seconds, eval }: Annotation) -> proto::Annotation {
+    proto::Annotation {
+        comment: comment.into(),
+        clock_seconds,
+        eval: eval.unwrap_or_default().into(),
+    }
+}
+
 impl Replay {
     /// Returns the last part, and the word for the game in the metrics.
     async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
@@ -42,7 +51,18 @@ impl Replay {
         let new_run = |first| job.batch.new_run(first, (2 + text.len() / 4).min(256));
         let (mut run, mut result) = (new_run(0), "ok");
         let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
-        for Ply { number, game, played } in Game::plies(text, &questions.options)? {
+        let pgn;
+        let (plies, mut annotations) = match Game::plies(text, &questions.options) {
+            Ok(plies) => (plies, None),
+            Err(error) => {
+                pgn = PgnGame::read(text, job.batch.wants_annotations).ok_or(error)??;
+                (
+                    Game::plies(&pgn.board, &pgn.options(&questions.options))?,
+                    Some(pgn.annotations()),
+                )
+            }
+        };
+        for Ply { number, game, played } in plies {
             if (!is_quick || number.is_multiple_of(16))
                 && run.size() >= job.outbox.portion(PART_BYTES)
             {
@@ -65,6 +85,8 @@ impl Replay {
                 Findings::default()
             };
             findings.error = fault.or(findings.error);
+            let annotation = annotations.as_mut().and_then(Iterator::next).flatten();
+            findings.annotation = annotation.filter(|_| judged.played.is_some()).map(on_the_wire);
             result = findings.error.as_ref().map_or(result, |error| error.kind().name());
             judged.add_to(&mut run, questions, findings);
             if !is_quick || (number + 1).is_multiple_of(PLIES_PER_STEP) {

@@ -39,9 +39,10 @@ impl Judged {
 
     #[inline]
     pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
-        let Findings { mate, played_mate_in, perft_nodes, divide, error } = findings;
+        let Findings { mate, played_mate_in, perft_nodes, divide, annotation, error } = findings;
         self.add_columns(run, questions, played_mate_in);
-        if !(questions.fen || questions.explain || questions.need_search() || error.is_some()) {
+        let has_own = annotation.is_some() || error.is_some();
+        if !(questions.fen || questions.explain || questions.need_search() || has_own) {
             return run.push(Ok(self.report));
         }
         let fen = |out: &mut Vec<u8>| self.game.write_fen(questions.options.kernel, out);
@@ -52,6 +53,7 @@ impl Judged {
             mate,
             perft_nodes,
             divide,
+            annotation,
             ..Default::default()
         };
         run.push_detailed(Ok(self.report), detail);

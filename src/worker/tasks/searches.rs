@@ -29,6 +29,7 @@ pub(crate) struct Findings {
     pub played_mate_in: Option<u32>,
     pub perft_nodes: Option<u64>,
     pub divide: Vec<proto::MoveCount>,
+    pub annotation: Option<proto::Annotation>,
     pub error: Option<Error>,
 }
 
@@ -138,6 +139,7 @@ impl Searches {
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
             perft_nodes,
             divide: divided.iter().flat_map(|perft| perft.divide()).map(Into::into).collect(),
+            annotation: None,
             error: outcome
                 .err()
                 .filter(|error| lacks_answer || error.kind() != ErrorKind::TimedOut)

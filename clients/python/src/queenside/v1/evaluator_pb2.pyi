@@ -213,7 +213,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -228,6 +228,7 @@ class BoardOptions(_message.Message):
     PERFT_DIVIDE_FIELD_NUMBER: _ClassVar[int]
     NO_PERFT_HASH_FIELD_NUMBER: _ClassVar[int]
     TYPED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -242,7 +243,8 @@ class BoardOptions(_message.Message):
     perft_divide: bool
     no_perft_hash: bool
     typed_columns: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ...) -> None: ...
+    annotations: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -297,7 +299,7 @@ class TypedColumn(_message.Message):
     def __init__(self, column: _Optional[_Union[Column, str]] = ..., buffers: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class BoardDetail(_message.Message):
-    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide")
+    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide", "annotation")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DRAWS_FIELD_NUMBER: _ClassVar[int]
@@ -308,6 +310,7 @@ class BoardDetail(_message.Message):
     PERFT_NODES_FIELD_NUMBER: _ClassVar[int]
     LONE_KING_FIELD_NUMBER: _ClassVar[int]
     DIVIDE_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATION_FIELD_NUMBER: _ClassVar[int]
     index: int
     error: TaskError
     draws: _containers.RepeatedScalarFieldContainer[Draw]
@@ -318,7 +321,18 @@ class BoardDetail(_message.Message):
     perft_nodes: int
     lone_king: bool
     divide: _containers.RepeatedCompositeFieldContainer[MoveCount]
-    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ...) -> None: ...
+    annotation: Annotation
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ...) -> None: ...
+
+class Annotation(_message.Message):
+    __slots__ = ("comment", "clock_seconds", "eval")
+    COMMENT_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    EVAL_FIELD_NUMBER: _ClassVar[int]
+    comment: str
+    clock_seconds: float
+    eval: str
+    def __init__(self, comment: _Optional[str] = ..., clock_seconds: _Optional[float] = ..., eval: _Optional[str] = ...) -> None: ...
 
 class MoveCount(_message.Message):
     __slots__ = ("move", "nodes")

@@ -1,0 +1,92 @@
+//! One whole game in a text of its own, as a board on the wire may be.
+
+use super::annotation::{self, Clock};
+use super::scan::Scanner;
+use super::variant::is_chess960;
+use crate::Error;
+use crate::chess::Options;
+use crate::chess::notation::moves;
+use crate::error::error;
+use crate::text::decode;
+
+pub(crate) struct PgnGame {
+    /// Its start and its main line, as `Game::read` takes them.
+    pub board: String,
+    is_chess960: bool,
+    comments: String,
+    time_control: Option<String>,
+}
+
+/// What the comment after a move says.
+pub(crate) struct Annotation<'a> {
+    pub comment: &'a str,
+    pub clock_seconds: Option<f64>,
+    pub eval: Option<&'a str>,
+}
+
+impl PgnGame {
+    /// `None` if the text does not start as a game does, so that it may be a faulty board.
+    pub fn read(text: &[u8], keeps_comments: bool) -> Option<Result<Self, Error>> {
+        let mut scanner = Scanner::new(keeps_comments);
+        let length = scanner.scan(text, true)?;
+        starts_as_game(&scanner, text).then(|| Self::scanned(scanner, text, length))
+    }
+
+    fn scanned(mut scanner: Scanner, text: &[u8], length: usize) -> Result<Self, Error> {
+        let tag = |name| {
+            let tag = scanner.tags.iter().rfind(|tag| tag.is_named(text, name))?;
+            Some(tag.text(text).trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        let mut board = tag("FEN").unwrap_or_else(|| "startpos".into());
+        if !scanner.moves.is_empty() {
+            board.extend([" moves", &decode(&scanner.moves)]);
+        }
+        let game = Self {
+            board,
+            is_chess960: tag("Variant").as_deref().map_or(Ok(false), is_chess960)?,
+            comments: scanner.comments(text),
+            time_control: tag("TimeControl"),
+        };
+        scanner.fault.take().map_or(Ok(()), Err)?;
+        let mut rest = &text[length..];
+        while let Some(length @ 1..) = scanner.scan(rest, true) {
+            if scanner.is_game() {
+                return Err(error!(Malformed, "the text holds more than one game"));
+            }
+            rest = &rest[length..];
+        }
+        Ok(game)
+    }
+
+    /// How its board is read, where the others of its batch are read like this.
+    pub fn options(&self, usual: &Options) -> Options {
+        Options { chess960: usual.chess960 || self.is_chess960, ..*usual }
+    }
+
+    /// For each ply, up to the last that has a comment.
+    pub fn annotations(&self) -> impl Iterator<Item = Option<Annotation<'_>>> {
+        self.comments.split(annotation::END).map(|comment| {
+            let seconds = |clock: Clock| {
+                let whole = clock.whole_seconds(&self.comments, || self.time_control.as_deref());
+                format!("{whole}.{}", clock.fraction).parse().ok()
+            };
+            (!comment.is_empty()).then(|| Annotation {
+                comment,
+                clock_seconds: Clock::read(comment).and_then(seconds),
+                eval: annotation::eval(comment),
+            })
+        })
+    }
+}
+
+/// A piece list also starts with what reads as a move, but only a pawn or a knight can open a game.
+fn starts_as_game(scanner: &Scanner, text: &[u8]) -> bool {
+    let moves = decode(&scanner.moves);
+    let opens = |first: &str| {
+        moves::is_move(first)
+            && (scanner.has_number || !first.starts_with(['K', 'Q', 'R', 'B', 'P']))
+    };
+    !scanner.tags.is_empty()
+        || text.trim_ascii_start().starts_with(b"1.")
+        || moves::words(&moves).next().is_some_and(opens)
+}
