@@ -176,3 +176,6 @@ def test_an_older_worker_is_asked_in_the_words_that_it_knows(older_worker, clien
     with queenside.Client(older_worker) as older:
         for options in questions:
             assert older.evaluate(boards, **options).equals(client.evaluate(boards, **options))
+        games = ["1. e4 {a} e5 *", None, "startpos", '[Variant "Chess960"]\n1. d4 {b}', "1. e4 e4"]
+        options = {"plies": True, "columns": ["row", "ply", "comment", "verdict", "error_code"]}
+        assert older.evaluate(games, **options).equals(client.evaluate(games, **options))

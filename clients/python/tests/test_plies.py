@@ -1,8 +1,10 @@
 """Plies, grades and named columns, from the client and the program, beside python-chess."""
 
+import codecs
 import io
 import json
 import random
+import re
 import subprocess
 
 import chess
@@ -165,3 +167,43 @@ def test_dask_takes_the_same_options():
         graded = queenside.dask.evaluate(frame, grade=grade).compute()
         assert list(graded["played_status"]) == ["legal", "illegal"]
         assert list(graded.columns[:5]) == ["id", "pgn", "answer", "fen", "verdict"]
+
+
+UNUSUAL = [
+    "1. e4 ± {[%clk 0:03:00]} e5 {[%clk 0:02:58]}",
+    "1 e4 e5",
+    "% a line for another program\n1. e4 e5",
+    '[Variant "Blitz"]\n\n1. e4 e5 *',
+]
+
+
+def of_the_program(path, *flags):
+    done = subprocess.run(["queenside", "eval", path, *flags], capture_output=True, check=False)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("plies", [False, True])
+def test_every_sample_of_pgn_gives_the_programs_rows(client, data, tmp_path, plies):
+    more = ['[TimeControl "180"]\n\n1. e4 {[%clk 2:59]} *', "1. e4 {[%clk 1:30]} e4 {a} *"]
+    (tmp_path / "unusual.pgn").write_text("".join(f'[Event "?"]\n{g}\n\n' for g in UNUSUAL + more))
+    names = COLUMNS if plies else ["row", "fen", "verdict", "draws"]
+    flags = ["--columns", ",".join([*names, "error_code"]), *(["--plies"] if plies else [])]
+    for path in [tmp_path / "unusual.pgn", *(data / "files").glob("*.pgn")]:
+        games = re.split(rb"(?m)^(?=\[Event )", path.read_bytes().removeprefix(codecs.BOM_UTF8))[1:]
+        table = client.evaluate(games, plies=plies, columns=[*names, "error_code"])
+        assert [filled(row) for row in table.to_pylist()] == of_the_program(path, *flags), path
+
+
+def test_a_game_is_a_board_whatever_is_asked(client):
+    mate = "1. f3 e5 2. g4 Qh4# 0-1"
+    games = [*UNUSUAL, mate, chess.pgn.read_game(io.StringIO(mate))]
+    for options in ({}, {"fen": True}, {"explain": True}, {"mate": 1}, {"perft": 1}):
+        verdicts = client.evaluate(games, **options)["verdict"].to_pylist()
+        assert verdicts == ["safe"] * 4 + ["checkmate"] * 2
+
+
+def test_a_game_that_is_too_long_to_send_is_read_here(client):
+    games = [game.replace("e4", "e4 (" + "1. d4 " * 30_000 + ")") for game in UNUSUAL]
+    options = {"plies": True, "columns": COLUMNS}
+    assert client.evaluate(games, **options).equals(client.evaluate(UNUSUAL, **options))
+    assert client.evaluate(games, **options)["clock"].to_pylist()[:3] == [180, 178, None]

@@ -1,6 +1,6 @@
 """From whatever holds the boards to batches in their wire form, a whole array at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from queenside._errors import TaskError
-from queenside._games import Game, read_game
+from queenside._games import Game, faults_of, read_game
 
 _STRING = pa.string()
 _TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
@@ -31,7 +31,7 @@ class Batch:
     errors: dict[int, TaskError]
     # For each board, a move to grade.
     claims: pa.LargeBinaryArray | None = None
-    # For each game, the comment after each move.
+    # For each game, the comment after each move, where the games were read here.
     comments: list[list[str]] = field(default_factory=list)
     chess960: bool = False
 
@@ -119,22 +119,32 @@ def _sendable(claims: pa.LargeBinaryArray) -> pa.LargeBinaryArray:
     return pc.if_else(is_short, claims, _binary(b"")).fill_null(_binary(b""))
 
 
-def of_games(games: Any, rows: int) -> Iterator[Batch]:
-    """At most `rows` games each, all of Chess960 or none."""
+def of_games(games: Any, rows: int, sendable_bytes: int) -> Iterator[Batch]:
+    """At most `rows` games each. Either all were read here, by the same rules, or none was."""
 
     def read(item: Any) -> Any:
         item = item.as_py() if isinstance(item, pa.Scalar) else item
         try:
-            return read_game(item) or item
+            return read_game(item, sendable_bytes) or item
         except TaskError as error:
             return error
 
-    runs = groupby(map(read, games), lambda game: isinstance(game, Game) and game.chess960)
+    runs = groupby(map(read, games), lambda game: game.chess960 if isinstance(game, Game) else None)
     for chess960, run in runs:
         while some := list(islice(run, rows)):
-            batch = _read([game.text() if isinstance(game, Game) else game for game in some])
-            comments = [game.comments if isinstance(game, Game) else [] for game in some]
-            yield replace(batch, comments=comments, chess960=chess960)
+            if chess960 is None:
+                yield _read(some)
+            else:
+                batch = _read([game.text() for game in some])
+                yield replace(batch, comments=[game.comments for game in some], chess960=chess960)
+
+
+def without_pgn(batch: Batch) -> Iterable[Batch]:
+    """The same games, for a released worker."""
+    if batch.comments:
+        return [batch]
+    games = [batch.errors.get(at, text) for at, text in enumerate(batch.inputs().to_pylist())]
+    return of_games(games, len(games), 0)
 
 
 def within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
@@ -190,6 +200,8 @@ def _text_of(item: Any) -> bytes | TaskError | None:
         return item.encode(errors="surrogatepass")
     if hasattr(item, "from_square"):
         return str(item.uci()).encode()
+    if hasattr(item, "mainline"):
+        return faults_of(item) or _text_of(item.game().end().board())
     if not hasattr(item, "move_stack"):
         return TaskError("malformed", f"the row holds a {type(item).__name__}, not a board")
     if item.uci_variant != "chess":

@@ -84,9 +84,10 @@ class Client:
 
         `boards` holds strings or python-chess boards, or is a pandas Series or an Arrow array.
         A bad or missing board is a row with an `error`. `grade` holds a claimed move for each.
-        With `plies` there is a row for each position, and a board may be PGN text or a
-        python-chess game. `progress` is called with the number of boards that are done, in which
-        a long search counts as a fraction, and maybe on another thread.
+        A board may also be a whole game, as PGN text or from python-chess. Its row is about its
+        last position, and with `plies` each position has a row. `progress` is called with the
+        number of boards that are done, in which a long search counts as a fraction, and maybe on
+        another thread.
         """
         layout = Layout.of(options, grade is not None)
         short = None if layout.plies else ShortBatch.of(boards, self._most_board_bytes)
@@ -136,7 +137,9 @@ class Client:
         def jobs() -> Iterator[Callable[[Send], pa.RecordBatch]]:
             row = 1
             for whole in (
-                of_games(boards, rows) if layout.plies else of_boards(boards, claims, rows)
+                of_games(boards, rows, self._most_board_bytes)
+                if layout.plies
+                else of_boards(boards, claims, rows)
             ):
                 for batch in within_limits(whole, self._most_bytes, self._most_board_bytes):
                     yield partial(answer, row, batch)

@@ -154,6 +154,18 @@ def _eval(rows: Rows) -> pa.Array:
     return pc.struct_field(pc.extract_regex(_comments(rows), r"\[%eval\s+(?P<e>[^\],\s]+)"), "e")
 
 
+def _annotated(
+    kind: pa.DataType, value: Callable[[pb.Annotation], Any], read_here: Callable[[Rows], pa.Array]
+) -> Column:
+    """It comes from the worker, unless the games were read here."""
+    theirs = _detail(kind, lambda detail: value(detail.annotation)).build
+    return Column(kind, lambda rows: (read_here if rows.batch.comments else theirs)(rows), "plies")
+
+
+def _clock_seconds(annotation: pb.Annotation) -> float | None:
+    return annotation.clock_seconds if annotation.HasField("clock_seconds") else None
+
+
 def _uci(moves: Iterable[pb.Move]) -> list[str] | None:
     return [move.uci for move in moves] or None
 
@@ -215,9 +227,9 @@ COLUMNS: dict[str, Column] = dict(
         *(_computed(name, pa.string(), "plies or grade") for name in ("played", "played_san")),
         _computed("played_verdict", pa.string(), "plies or grade"),
         _computed("played_mate_in", pa.int64(), "mate, and plies or grade"),
-        ("comment", Column(pa.string(), _comments, "plies")),
-        ("clock", Column(pa.float64(), _clock, "plies")),
-        ("eval", Column(pa.string(), _eval, "plies")),
+        ("comment", _annotated(pa.string(), lambda a: a.comment or None, _comments)),
+        ("clock", _annotated(pa.float64(), _clock_seconds, _clock)),
+        ("eval", _annotated(pa.string(), lambda a: a.eval or None, _eval)),
         ("perft", _detail(pa.uint64(), _perft, "perft")),
         ("divide", _detail(_WORDS, _divide, "divide")),
         ("error", _detail(pa.string(), lambda d: d.error.message or None)),

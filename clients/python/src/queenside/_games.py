@@ -1,4 +1,8 @@
-"""From PGN text and python-chess's games to the text of a board with its moves."""
+"""From a game to the text of a board with its moves.
+
+A worker reads PGN itself. This smaller reader is for released workers, which do not, and for a
+game that is too long to send with its comments.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -7,16 +11,18 @@ from typing import Any
 from queenside._errors import TaskError
 
 _STARTS_PGN = re.compile(
-    r"""[\s\ufeff]*(\[\w+\s+"|\{|\d+\s*\.|(N?[a-h][1-8]|[a-h][1-8][a-h][1-8])(?![\w/]))"""
+    r"""[\s\ufeff]*(\[\w+\s+"|[{%]|\d+\s*\.|(1\s+)?(N?[a-h][1-8]|[a-h][1-8][a-h][1-8])(?![\w/]))"""
 )
 _TOKEN = re.compile(
     r"""\[\s*(?P<name>\w+)\s+"(?P<value>(?:[^"\\\n]|\\.)*)"\s*\]
     | \{(?P<comment>[^}]*)\} | ;(?P<remark>.*) | (?P<bracket>[()])
-    | (?P<result>1-0|0-1|1/2-1/2|\*) | \$\d+ | \d+\s*\.+ | [!?]+
+    | (?P<result>1-0|0-1|1/2-1/2|\*) | \$\d+ | \d+\s*\.+ | \d+(?=\s) | [!?]+ | ^%.*
+    | (?!--)[^\w\s(){};$*@]+(?![^\s(){};$]) | e\.p\. | N(?=\s+\d)
     | (?P<move>[^\s(){};$]+|[{}])""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _STANDARD = {"", "standard", "normal", "regular", "classical", "fromposition"}
+_SPEEDS = {"ultrabullet", "bullet", "blitz", "rapid", "daily", "correspondence"}
 _CHESS960 = {"960", "fischerandom", "fischerrandom", "freestyle"}
 
 
@@ -33,14 +39,15 @@ class Game:
         return " ".join([self.start, "moves", *self.moves]) if self.moves else self.start
 
 
-def read_game(item: Any) -> Game | None:
-    """`None` for what is no game, but may be a board in any notation."""
+def read_game(item: Any, sendable_bytes: int) -> Game | None:
+    """`None` for what travels as it is: a board, or a game of at most `sendable_bytes`."""
     if isinstance(item, str):
-        return _read_pgn(item) if _STARTS_PGN.match(item) else None
+        is_ours = len(item.encode(errors="replace")) > sendable_bytes and _STARTS_PGN.match(item)
+        return _read_pgn(item) if is_ours else None
     if hasattr(item, "mainline"):
         nodes = list(item.game().mainline())
-        if errors := item.game().errors:
-            raise TaskError("illegal_move", f"python-chess could not read the game: {errors[0]}")
+        if fault := faults_of(item):
+            raise fault
         moves, start = [node.move for node in nodes], item.game().board()
         comments = [_comment(node) for node in nodes]
     elif hasattr(item, "move_stack"):
@@ -50,6 +57,13 @@ def read_game(item: Any) -> Game | None:
     if start.uci_variant != "chess":
         raise TaskError("unsupported", f"the variant {start.uci_variant} is not standard chess")
     return Game(start.fen(), start.chess960, [move.uci() for move in moves], comments)
+
+
+def faults_of(node: Any) -> TaskError | None:
+    """python-chess notes a move that it cannot play, and drops the rest of the game."""
+    if errors := node.game().errors:
+        return TaskError("illegal_move", f"python-chess could not read the game: {errors[0]}")
+    return None
 
 
 def _comment(node: Any) -> str:
@@ -85,6 +99,6 @@ def _obey(name: str, value: str, game: Game) -> None:
         game.start = value
     elif name.lower() == "variant":
         variant = re.sub(r"chess|\W", "", value.lower())
-        if variant not in _STANDARD | _CHESS960:
+        if variant not in _STANDARD | _SPEEDS | _CHESS960:
             raise TaskError("unsupported", f"the variant {value!r} is not standard chess")
         game.chess960 = variant in _CHESS960

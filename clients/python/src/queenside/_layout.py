@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch, ShortBatch
+from queenside._boards import Batch, ShortBatch, without_pgn
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
 from queenside._fleet import Send
@@ -50,7 +50,9 @@ class Layout:
             asked.ClearField("no_perft_hash")
         self._wire = [column.wire for column in self._columns if column.wire]
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
-        asked.typed_columns = bool(self._wire)
+        # A released worker refuses this, which also shows that it cannot read PGN.
+        asked.typed_columns = bool(self._wire) or asked.plies
+        asked.annotations = not {"comment", "clock", "eval"}.isdisjoint(names)
         self._settings, self.plies = request.SerializeToString(), asked.plies
         self._older = older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
@@ -65,7 +67,22 @@ class Layout:
         )
 
     def answer(self, first_row: int, batch: Batch, send: Send) -> pa.RecordBatch:
-        results = self._ask(batch, send)
+        boards = len(batch.texts)
+        try:
+            is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
+            results = gather(send(self._settings + _tasks(batch), is_unary), boards, self.plies)
+        except TaskError as error:
+            if error.code != "unsupported" or not self._older:
+                raise
+        else:
+            return self._rows(first_row, batch, results)
+        parts = []
+        for part in without_pgn(batch) if self.plies else [batch]:
+            parts.append(self._rows(first_row, part, self._ask_older(part, send)))
+            first_row += len(part.texts)
+        return pa.Table.from_batches(parts).combine_chunks().to_batches()[0]
+
+    def _rows(self, first_row: int, batch: Batch, results: Results) -> pa.RecordBatch:
         starts, row = [], 0
         for length in results.lengths or [] if batch.errors else []:
             starts.append(row)
@@ -95,22 +112,22 @@ class Layout:
             columns[place] = batch.texts
         return pa.RecordBatch.from_arrays(columns, schema=self.schema)
 
-    def _ask(self, batch: Batch, send: Send) -> Results:
-        boards, tasks = len(batch.texts), (_CHESS960 if batch.chess960 else b"") + batch.encode()
-        is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
-        settings, older, in_details = self._settings, iter(self._older), False
-        while True:
+    def _ask_older(self, batch: Batch, send: Send) -> Results:
+        for form in self._older:
             try:
-                results = gather(send(settings + tasks, is_unary), boards, self.plies)
+                responses = send(form.SerializeToString() + _tasks(batch), False)
                 break
             except TaskError as error:
-                if error.code != "unsupported" or (form := next(older, None)) is None:
+                if error.code != "unsupported" or form is self._older[-1]:
                     raise
-            settings, is_unary = form.SerializeToString(), False
-            in_details = not form.board_options.columns
-        if in_details:
+        results = gather(responses, len(batch.texts), self.plies)
+        if not form.board_options.columns:
             take_from_details(results, self._wire)
         return results
+
+
+def _tasks(batch: Batch) -> bytes:
+    return (_CHESS960 if batch.chess960 else b"") + batch.encode()
 
 
 def _batch_boards(asked: pb.BoardOptions, is_slow: bool) -> int:

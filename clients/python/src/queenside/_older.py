@@ -13,7 +13,7 @@ def older_forms(request: pb.EvaluateRequest, grades: bool) -> list[pb.EvaluateRe
     """The same questions in the words of ever older workers."""
     as_text = pb.EvaluateRequest()
     as_text.CopyFrom(request)
-    as_text.board_options.typed_columns = False
+    as_text.board_options.typed_columns = as_text.board_options.annotations = False
     forms = [as_text] if request.board_options.typed_columns else []
     oldest = None if grades else _without_columns(as_text)
     return forms if oldest is None else [*forms, oldest]
