@@ -79,14 +79,16 @@ impl PgnGame {
     }
 }
 
-/// A piece list also starts with what reads as a move, but only a pawn or a knight can open a game.
+/// A lone word such as `e4` is as likely a scrap of a board. A faulty piece list also starts with what
+/// reads as moves, but only a pawn or a knight can open a game.
 fn starts_as_game(scanner: &Scanner, text: &[u8]) -> bool {
     let moves = decode(&scanner.moves);
-    let opens = |first: &str| {
-        moves::is_move(first)
-            && (scanner.has_number || !first.starts_with(['K', 'Q', 'R', 'B', 'P']))
-    };
+    let mut words = moves::words(&moves);
+    let (first, second) = (words.next(), words.next());
+    let has_bare_moves = first.is_some_and(|first| !first.starts_with(['K', 'Q', 'R', 'B', 'P']))
+        && second.is_some_and(moves::is_move);
     !scanner.tags.is_empty()
-        || text.trim_ascii_start().starts_with(b"1.")
-        || moves::words(&moves).next().is_some_and(opens)
+        || text.trim_ascii_start().starts_with(b"1. ") && (first.is_some() || scanner.has_result)
+        || first.is_some_and(moves::is_move)
+            && (scanner.has_number || scanner.has_result || has_bare_moves)
 }

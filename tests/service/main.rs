@@ -27,3 +27,4 @@ mod support;
 mod surface;
 mod telemetry;
 mod verify;
+mod whole_games;

@@ -207,3 +207,8 @@ def test_a_game_that_is_too_long_to_send_is_read_here(client):
     options = {"plies": True, "columns": COLUMNS}
     assert client.evaluate(games, **options).equals(client.evaluate(UNUSUAL, **options))
     assert client.evaluate(games, **options)["clock"].to_pylist()[:3] == [180, 178, None]
+
+
+def test_bare_moves_are_a_game_where_plies_are_asked_for(client):
+    table = client.evaluate(["Nf3 Nf6", "e4", "e4 e5"], plies=True)
+    assert table["played_san"].to_pylist() == ["Nf3", "Nf6", None, "e4", None, "e4", "e5", None]

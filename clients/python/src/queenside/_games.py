@@ -1,7 +1,7 @@
 """From a game to the text of a board with its moves.
 
-A worker reads PGN itself. This smaller reader is for released workers, which do not, and for a
-game that is too long to send with its comments.
+A worker reads PGN itself. This smaller reader is for released workers, which do not, for a
+game that is too long to send with its comments, and for bare moves that could be a board.
 """
 
 import re
@@ -13,6 +13,8 @@ from queenside._errors import TaskError
 _STARTS_PGN = re.compile(
     r"""[\s\ufeff]*(\[\w+\s+"|[{%]|\d+\s*\.|(1\s+)?(N?[a-h][1-8]|[a-h][1-8][a-h][1-8])(?![\w/]))"""
 )
+# A worker takes these for a list of pieces, or for a scrap of a board.
+_IN_DOUBT = re.compile(r"\s*(N[a-h][1-8]|\S+\s*$)")
 _TOKEN = re.compile(
     r"""\[\s*(?P<name>\w+)\s+"(?P<value>(?:[^"\\\n]|\\.)*)"\s*\]
     | \{(?P<comment>[^}]*)\} | ;(?P<remark>.*) | (?P<bracket>[()])
@@ -42,8 +44,8 @@ class Game:
 def read_game(item: Any, sendable_bytes: int) -> Game | None:
     """`None` for what travels as it is: a board, or a game of at most `sendable_bytes`."""
     if isinstance(item, str):
-        is_ours = len(item.encode(errors="replace")) > sendable_bytes and _STARTS_PGN.match(item)
-        return _read_pgn(item) if is_ours else None
+        is_ours = len(item.encode(errors="replace")) > sendable_bytes or _IN_DOUBT.match(item)
+        return _read_pgn(item) if is_ours and _STARTS_PGN.match(item) else None
     if hasattr(item, "mainline"):
         nodes = list(item.game().mainline())
         if fault := faults_of(item):

@@ -1,0 +1,53 @@
+//! A board on the wire that is movetext, or PGN with its tags.
+
+use crate::support::grpc::*;
+use crate::support::{START, Worker};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_game_is_answered_at_its_end_whatever_is_asked() {
+    let worker = Worker::start("");
+    let mut client = worker.client().await;
+    let games = boards(&[
+        START,
+        "1. f3 {weak} e5 (1... d5) 2. g4 Qh4# 0-1",
+        "[Variant \"Chess960\"]\n[FEN \"5k2/8/8/8/8/8/8/1K5R w H - 0 1\"]\n\n1. O-O *",
+        "e2e4 f7f5 d1h5",
+        "[Variant \"Atomic\"]\n1. e4",
+        "1. e4 * 1. d4 *",
+        "1. e4 e4",
+        "8/8/8 w",
+    ]);
+    let fens = games.clone().asking(|options| options.columns = vec![Column::Fen.into()]);
+    let explained = games.clone().asking(|options| options.explain = true);
+    for request in [fens, explained, games.clone().mate_in(1), games.clone().perft(1), games] {
+        let response = ask(&mut client, request).await;
+        let verdicts = [Verdict::Safe, Verdict::Checkmate, Verdict::Check, Verdict::Check];
+        assert_eq!(response.verdicts(), [verdicts, [Verdict::Error; 4]].concat());
+        let errors = response.board_errors();
+        let codes = [ErrorCode::Unsupported, ErrorCode::Malformed, ErrorCode::IllegalMove];
+        assert!(errors[..3].iter().map(|error| error.code()).eq(codes));
+        assert!(errors[3].message.contains("8x3"), "{errors:?}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_comment_comes_with_its_ply() {
+    let worker = Worker::start("");
+    let request = boards(&["1. e4 ± {[%clk 0:03:00.5]} e5 2. Nf3 {[%eval 0.2,18]}"])
+        .asking(|options| (options.plies, options.annotations) = (true, true));
+    let plies = ask(&mut worker.client().await, request).await.games.remove(0).plies.unwrap();
+    let seen = plies.details.iter().map(|detail| {
+        let Annotation { clock_seconds, eval, .. } = detail.annotation.as_ref().unwrap();
+        (detail.index, *clock_seconds, eval.as_str())
+    });
+    assert!(seen.eq([(0, Some(180.5), ""), (2, None, "0.2")]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_scrap_of_a_board_is_no_game() {
+    let worker = Worker::start("");
+    let scraps = ["e4", "e2e4", "1.", "1.5", "b4 0 1", "*", "Ke1 Qd9", "{}"];
+    let response = ask(&mut worker.client().await, boards(&scraps)).await;
+    assert_eq!(response.verdicts(), [Verdict::Error; 8]);
+    assert!(response.board_errors().iter().all(|error| !error.message.contains("ply")));
+}
