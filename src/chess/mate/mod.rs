@@ -37,11 +37,16 @@ use table::SearchId;
 ///
 /// ```
 /// use queenside::Effort;
-/// use queenside::chess::{Game, MateQuery, MateSolver, Options};
+/// use queenside::chess::{Game, MateQuery, MateSolver, Options, Verdict};
 ///
 /// let game = Game::read("kbK5/pp6/1P6/8/8/8/8/R7 w", &Options::default())?;
 /// let mate = MateSolver::default().solve(&game, MateQuery::within(3), Effort::default())?;
 /// assert_eq!((mate.mate_in, mate.keys[0].san.as_str()), (Some(2), "Ra6"));
+/// assert_eq!(mate.key_moves(), ["a1a6".parse()?]);
+///
+/// let mut position = game.position()?;
+/// mate.line_moves().into_iter().try_for_each(|mv| position.play(mv))?;
+/// assert_eq!(position.verdict(), Verdict::Checkmate);
 /// # Ok::<(), queenside::Error>(())
 /// ```
 #[derive(Clone, Debug)]

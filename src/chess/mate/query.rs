@@ -1,6 +1,6 @@
 //! What a mate search is asked, and what it answers.
 
-use crate::chess::NamedMove;
+use crate::chess::{Move, NamedMove};
 use crate::spelling::spell_by_name;
 
 /// The deepest search that can be asked for, so that a depth fits a byte.
@@ -111,6 +111,16 @@ pub struct Mate {
 }
 
 impl Mate {
+    /// The `keys`, as moves that a [`Position`](crate::chess::Position) plays.
+    pub fn key_moves(&self) -> Vec<Move> {
+        as_moves(&self.keys)
+    }
+
+    /// The `line`, in the same form.
+    pub fn line_moves(&self) -> Vec<Move> {
+        as_moves(&self.line)
+    }
+
     pub(crate) fn unknown(none_within: u32) -> Self {
         let (mate_in, keys, line, mate_within, solution) = Default::default();
         let status = MateStatus::Unknown;
@@ -125,4 +135,9 @@ impl Mate {
             solution_is_over_limit: false,
         }
     }
+}
+
+/// Only an 8 by 8 board is searched, so every name that a search gives is that of a `Move`.
+fn as_moves(named: &[NamedMove]) -> Vec<Move> {
+    named.iter().map_while(|mv| mv.uci.parse().ok()).collect()
 }
