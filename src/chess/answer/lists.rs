@@ -203,28 +203,37 @@ impl<'a> MoveTable<'a> {
     /// Ascending: from + 64 × to + 4096 × promotion.
     #[inline(always)]
     pub fn write_ids(&self, out: &mut Vec<u16>) {
-        let (mut origins, mut targets) = ([Bitboard::EMPTY; 64], Bitboard::EMPTY);
+        // By target. The last place takes the writes of a bitboard that has run out.
+        let (mut origins, mut targets, mut moves) = ([Bitboard::EMPTY; 65], Bitboard::EMPTY, 0);
         for from in self.origins {
-            targets |= self.targets[from.index()];
-            self.targets[from.index()].for_each(|to| origins[to.index()] |= from.bit());
-        }
-        for promotion in 0..=4 * usize::from(self.promoting.is_any()) {
-            let movers = if promotion == 0 { !self.promoting } else { self.promoting };
-            for to in targets {
-                // Few squares have over two moves to them, so two are written with no branch.
-                let mut left = (origins[to.index()] & movers).0;
-                let (end, rest) = (
-                    out.len() + left.count_ones() as usize,
-                    (64 * to.index() + 4096 * promotion) as u16,
-                );
-                while left != 0 {
-                    let first = left.trailing_zeros() as u16;
-                    left &= left - 1;
-                    out.extend_from_slice(&[rest + first, rest + left.trailing_zeros() as u16]);
+            let Bitboard(mut left) = self.targets[from.index()];
+            (targets, moves) = (targets | Bitboard(left), moves + left.count_ones() as usize);
+            while left != 0 {
+                for _ in 0..4 {
+                    origins[left.trailing_zeros() as usize] |= from.bit();
                     left &= left.wrapping_sub(1);
                 }
-                out.truncate(end);
             }
         }
+        let (mut end, promotions) = (out.len(), 4 * usize::from(self.promoting.is_any()));
+        out.resize(end + (1 + promotions) * moves + 4, 0);
+        let room = &mut out[..];
+        for promotion in 0..promotions + 1 {
+            let movers = if promotion == 0 { !self.promoting } else { self.promoting };
+            for to in targets {
+                // Few squares have over four moves to them, so four are written with no branch.
+                let Bitboard(mut left) = origins[to.index()] & movers;
+                let (mut at, rest) = (end, (64 * to.index() + 4096 * promotion) as u16);
+                end += left.count_ones() as usize;
+                while left != 0 {
+                    for id in &mut room[at..at + 4] {
+                        *id = rest + left.trailing_zeros() as u16;
+                        left &= left.wrapping_sub(1);
+                    }
+                    at += 4;
+                }
+            }
+        }
+        out.truncate(end);
     }
 }

@@ -47,6 +47,25 @@ impl<'a> Words<'a> {
         self.offsets.len() == 1
     }
 
+    /// Like [`join`](Self::join), for words that are mostly the names of squares. Such lists are so short
+    /// that the end of a loop over them would be mispredicted, so eight are written, and then cut.
+    #[inline(always)]
+    pub(crate) fn join_squares<const N: usize>(self, separator: &[u8; N], out: &mut Vec<u8>) {
+        let (start, words) = (self.offsets[0] as usize, self.offsets.len() - 1);
+        // No name is shorter, so then each has two characters.
+        let are_short = words <= 8 && self.characters().len() == 2 * words;
+        let Some(names) = self.text[start..].first_chunk::<16>().filter(|_| are_short) else {
+            return self.join(separator, out);
+        };
+        let (end, mut block) = (out.len() + ((2 + N) * words).saturating_sub(N), [0; 64]);
+        for (place, name) in block.chunks_exact_mut(2 + N).zip(names.as_chunks::<2>().0) {
+            place[..2].copy_from_slice(name);
+            place[2..].copy_from_slice(separator);
+        }
+        out.extend_from_slice(&block[..8 * (2 + N)]);
+        out.truncate(end);
+    }
+
     pub(crate) fn first_character(self) -> Option<u8> {
         self.characters().first().copied()
     }
@@ -63,6 +82,18 @@ impl<'a> Words<'a> {
         let end = at + self.characters().len() + N * words.saturating_sub(1);
         out.resize(end + N + 8, 0);
         let room = &mut out[..];
+        let widths = || self.offsets.iter().zip(&self.offsets[1..]).map(|(start, end)| end - start);
+        // Moves in UCI, unless one promotes.
+        if self.characters().len() == 4 * words
+            && widths().fold(true, |all, width| all & (width == 4))
+        {
+            let words = self.characters().as_chunks::<4>().0;
+            for (place, word) in room[at..].chunks_exact_mut(4 + N).zip(words) {
+                place[..4].copy_from_slice(word);
+                place[4..].copy_from_slice(separator);
+            }
+            return out.truncate(end);
+        }
         for ends in self.offsets.windows(2) {
             let (rest, length) = (&self.text[ends[0] as usize..], (ends[1] - ends[0]) as usize);
             match rest.first_chunk::<8>() {

@@ -122,7 +122,7 @@ fn write_attacks<const QUOTE: usize, const COMMA: usize>(
         out.extend_from_slice(b":[");
         if !targets.is_empty() {
             out.extend_from_slice(quote);
-            targets.join(comma, out);
+            targets.join_squares(comma, out);
             out.extend_from_slice(quote);
         }
         out.push(b']');

@@ -16,6 +16,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescPtr;
 
+use crate::chess::{Column, Flag};
 use crate::dataset::rows::parquet_type::{Opaque, have_same_layout, schema_as_bytes};
 use footer::Footer;
 
@@ -43,16 +44,19 @@ impl Segment {
         let Some(first) = self.batches.first() else { return Ok(Vec::new()) };
         let mut properties = WriterProperties::builder()
             .set_compression(Compression::ZSTD(ZstdLevel::default()))
-            .set_statistics_enabled(EnabledStatistics::Chunk);
-        // Their bytes do not sort as their values do.
-        for leaf in footer
-            .schema
-            .columns()
-            .iter()
-            .filter(|leaf| Opaque::of_leaf(leaf.self_type()).is_some())
-        {
-            properties = properties
-                .set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::None);
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_write_batch_size(16 << 10);
+        for leaf in footer.schema.columns() {
+            let is_move_id = leaf.path().parts()[0] == Column::MoveIds.name();
+            // Opaque bytes do not sort as their values do, and nobody filters by the range of ids.
+            if is_move_id || Opaque::of_leaf(leaf.self_type()).is_some() {
+                properties = properties
+                    .set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::None);
+            }
+            // A game's lists repeat themselves, which zstd finds only where no dictionary packs their bits.
+            if is_move_id {
+                properties = properties.set_column_dictionary_enabled(leaf.path().clone(), false);
+            }
         }
         let options = ArrowWriterOptions::new()
             .with_properties(properties.build())
