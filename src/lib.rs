@@ -48,6 +48,8 @@ mod tls;
 mod wire;
 #[cfg(feature = "server")]
 mod worker;
+#[cfg(any(feature = "client", feature = "server"))]
+mod workload;
 
 #[cfg(any(feature = "client", feature = "server"))]
 pub use wire::proto;

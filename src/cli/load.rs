@@ -13,6 +13,7 @@ use crate::chess::{Column, MateQuery};
 use crate::client::{ClientError, Questions, describe};
 use crate::load::{Corpus, Mix, Report, Setup};
 use crate::server::{Config, Limits};
+use crate::workload::Workload;
 use crate::{Kernel, human};
 
 /// More would only make the start slower.
@@ -154,7 +155,7 @@ fn parse_rate(text: &str) -> Result<f64, String> {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mix = args.questions.mix();
-    let is_slow = mix.questions.are_slow();
+    let is_slow = Workload::of(&mix.questions) != Workload::Quick;
     let boards = match &args.input {
         Some(path) => {
             crate::dataset::read_boards(path, if is_slow { SLOW_BOARDS } else { MAX_INPUT_BOARDS })?

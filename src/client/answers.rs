@@ -14,6 +14,7 @@ use super::order::Ticket;
 use super::reply::Reply;
 use crate::Error;
 use crate::wire::{BatchWriter, Limits, Questions};
+use crate::workload::boards_per_batch;
 
 /// A batch ends once it is this long.
 const BATCH_BYTES: usize = 512 << 10;
@@ -115,7 +116,7 @@ impl<S: Stream<Item: Task>> Answers<S> {
     fn send_more(&mut self, context: &mut Context) {
         let Some(dispatcher) = &self.dispatcher else { return };
         let Limits { max_message_bytes, max_batch_tasks, .. } = self.limits;
-        let max_boards = self.questions.boards_per_batch().min(max_batch_tasks as usize);
+        let max_boards = boards_per_batch(&self.questions).min(max_batch_tasks as usize);
         let max_bytes = BATCH_BYTES.min(max_message_bytes as usize);
         let mut batch = self.empty_batch.clone();
         let send = |batch: &mut BatchWriter, open: &mut VecDeque<Open>| {

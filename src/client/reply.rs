@@ -10,7 +10,8 @@ use crate::wire::{Expected, proto};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reply {
     expected: Expected,
-    /// For each board that is answered, its place in `runs`. A game's is of no use.
+    /// For each board that is answered, its place in `runs`. With plies only its presence counts, since
+    /// the answers are then in `games`.
     boards: Vec<Option<u32>>,
     runs: Vec<Arc<Run>>,
     /// For each game, its parts so far.

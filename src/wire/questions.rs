@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::limits::Limits;
 use super::{convert, proto};
-use crate::chess::mate::Sieve;
 use crate::chess::{Color, Column, Flags, MateQuery, Options, Size};
 use crate::error::error;
 use crate::{Error, Kernel};
@@ -40,36 +39,6 @@ impl Questions {
 
     pub(crate) fn want_solution(&self) -> bool {
         self.mate.is_some_and(|query| query.solution)
-    }
-
-    /// Whether each board is a task that takes turns with others.
-    pub(crate) fn are_slow(&self) -> bool {
-        self.need_search() || self.plies
-    }
-
-    /// Whether the searches are so short that a run of boards is one slow task.
-    pub(crate) fn are_shallow(&self) -> bool {
-        let is_short = |query: MateQuery| query.max_moves <= Sieve::MAX_MOVES && !query.solution;
-        let has_more =
-            self.perft_depth.is_some() || self.plies || self.explain || self.have_lists();
-        self.mate.is_some_and(is_short) && !has_more && self.options.size == Size::STANDARD
-    }
-
-    /// Whether an answer may take kilobytes.
-    pub(crate) fn have_lists(&self) -> bool {
-        self.columns.iter().any(Column::is_large)
-    }
-
-    /// Slow boards travel in small batches, to spread well; so do boards with large answers.
-    pub(crate) fn boards_per_batch(&self) -> usize {
-        match (self.are_slow(), self.explain) {
-            (true, _) if self.want_solution() => 4,
-            (true, _) if self.are_shallow() => 2048,
-            (true, _) => 64,
-            (false, true) => (8192 / self.options.size.squares()).min(128),
-            (false, false) if self.have_lists() => (1 << 16) / self.options.size.squares().max(64),
-            (false, false) => 8192,
-        }
     }
 
     /// A request with everything but its tasks. A resume file holds these very bytes.

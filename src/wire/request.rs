@@ -132,27 +132,6 @@ impl Batch {
         self.queens.len()
     }
 
-    /// The boards that need no search. They are either all of the batch's boards or none.
-    pub fn quick_boards(&self) -> usize {
-        if self.questions.are_slow() { 0 } else { self.board_count() }
-    }
-
-    /// The slow tasks are numbered from 0: any boards first, then the queens.
-    pub fn slow_tasks(&self) -> usize {
-        (self.board_count() - self.quick_boards()).div_ceil(self.boards_per_task())
-            + self.queens_count()
-    }
-
-    fn boards_per_task(&self) -> usize {
-        if self.questions.are_shallow() { 256 } else { 1 }
-    }
-
-    /// Those of the slow task with this number.
-    pub fn slow_boards(&self, number: usize) -> Range<usize> {
-        number * self.boards_per_task()
-            ..self.board_count().min((number + 1) * self.boards_per_task())
-    }
-
     /// About how much memory the batch holds.
     pub fn weight(&self) -> usize {
         1024 + self.message.len()

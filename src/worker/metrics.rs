@@ -10,10 +10,10 @@ use prometheus_client::registry::{Registry, Unit};
 
 use super::memory::Memory;
 use crate::ErrorKind;
-use crate::wire::Batch;
 
+/// What a task counts as in the metrics. Slow tasks with the same label share a scheduler.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum TaskKind {
+pub(crate) enum TaskLabel {
     Mate,
     Perft,
     Queens,
@@ -21,19 +21,9 @@ pub(crate) enum TaskKind {
     Board,
 }
 
-impl TaskKind {
+impl TaskLabel {
     pub fn name(self) -> &'static str {
         ["mate", "perft", "queens", "game", "board"][self as usize]
-    }
-
-    /// Of the slow task with this number.
-    pub fn of_slow(batch: &Batch, number: usize) -> Self {
-        match batch.questions.mate {
-            _ if number >= batch.slow_tasks() - batch.queens_count() => Self::Queens,
-            _ if batch.questions.plies => Self::Game,
-            Some(_) => Self::Mate,
-            None => Self::Perft,
-        }
     }
 }
 
@@ -135,7 +125,7 @@ impl Metrics {
         metrics
     }
 
-    pub fn count_tasks(&self, kind: TaskKind, result: &'static str, tasks: usize) {
+    pub fn count_tasks(&self, kind: TaskLabel, result: &'static str, tasks: usize) {
         if tasks > 0 {
             self.tasks
                 .get_or_create(&[("kind", kind.name()), ("result", result)])

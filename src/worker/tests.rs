@@ -12,7 +12,7 @@ use super::call::caller::{CallId, Caller, Shape};
 use super::call::job::Job;
 use super::call::outbox::Outbox;
 use super::context::Context;
-use super::metrics::TaskKind;
+use super::metrics::TaskLabel;
 use super::schedule::gate::Gate;
 use super::schedule::slow_call::Work;
 use super::schedule::{Schedule, Turn};
@@ -86,8 +86,8 @@ impl Bench {
 
     /// Takes a turn that outlasts its time. Returns whether it began a task, and the task.
     fn take_turn(&mut self) -> (bool, Arc<SlowTask>) {
-        let Turn { kind, call, work, .. } = self.schedule.next_turn().unwrap();
-        let call = self.schedule.scheduler(kind).call_mut(call).unwrap();
+        let Turn { label, call, work, .. } = self.schedule.next_turn().unwrap();
+        let call = self.schedule.scheduler(label).call_mut(call).unwrap();
         match work {
             Work::Run(task, fiber) => {
                 call.park(Arc::clone(&task), fiber);
@@ -236,7 +236,7 @@ fn idle_threads_join_a_task_and_the_last_one_out_finishes_it() {
     let running = [(); THREADS].map(|()| bench.schedule.next_turn().unwrap().work);
     assert!(running.iter().all(|work| matches!(work, Work::Run(..))));
     assert!(!bench.schedule.has_turn(), "more fibers than threads");
-    let scheduler = bench.schedule.scheduler(TaskKind::Perft);
+    let scheduler = bench.schedule.scheduler(TaskLabel::Perft);
     assert_eq!(
         [(); THREADS].map(|()| scheduler.fiber_ended(CallId(0), Some(task.id()))),
         [false, true]
@@ -288,7 +288,7 @@ fn a_game_waits_while_its_client_does_not_read() {
     bench.take_turn();
     let Work::Run(task, fiber) = bench.schedule.next_turn().unwrap().work else { panic!() };
     let fiber = task.run(fiber, true, |_| false).expect("it stops before its end");
-    bench.schedule.scheduler(TaskKind::Game).call_mut(CallId(0)).unwrap().park(task, fiber);
+    bench.schedule.scheduler(TaskLabel::Game).call_mut(CallId(0)).unwrap().park(task, fiber);
     assert!(!bench.schedule.has_turn());
     while bench.calls[0].take().is_some() {}
     assert!(bench.schedule.has_turn());

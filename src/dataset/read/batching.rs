@@ -9,6 +9,7 @@ use crate::dataset::plan::Plan;
 use crate::dataset::verify::claims::Puzzle;
 use crate::error::{Quoted, error};
 use crate::wire::{Limits, Questions, proto};
+use crate::workload::{boards_per_batch, have_large_columns};
 
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
@@ -46,10 +47,12 @@ impl Batching {
     pub fn new(plan: &Plan, questions: Questions, limits: Limits) -> Self {
         let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
             (true, true) => (64, 2 << 10),
-            (true, false) => (1024, if questions.have_lists() { 4 << 10 } else { 16 << 10 }),
+            (true, false) => {
+                (1024, if have_large_columns(&questions) { 4 << 10 } else { 16 << 10 })
+            }
             _ if plan.verify.is_some() => (64, usize::MAX),
             _ if plan.hints.mate_column.is_some() && !questions.want_solution() => (64, usize::MAX),
-            _ => (questions.boards_per_batch(), usize::MAX),
+            _ => (boards_per_batch(&questions), usize::MAX),
         };
         let depths =
             |depth: u32| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth));

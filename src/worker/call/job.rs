@@ -13,6 +13,7 @@ use crate::wire::{Answers, Batch, BoardRun, Limits, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
 use crate::worker::spans::{Traced, micros, rate_limited_span};
+use crate::workload::Workload;
 
 /// A batch's position in its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +75,15 @@ impl Job {
         Some(Arc::new(job))
     }
 
+    /// The boards that need no search. They are either all of the batch's boards or none.
+    pub fn quick_boards(&self) -> usize {
+        if Workload::of(&self.batch.questions) == Workload::Quick {
+            self.batch.board_count()
+        } else {
+            0
+        }
+    }
+
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {
         let (text, limit) = (self.batch.board(index), self.context.settings.limits.max_board_bytes);
         Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)
@@ -106,8 +116,7 @@ impl Job {
     pub fn report_progress(&self, running: f64) {
         let mut tally = lock(&self.tally);
         if tally.unanswered > 0 {
-            let total =
-                self.batch.board_count() - self.batch.quick_boards() + self.batch.queens_count();
+            let total = self.batch.board_count() - self.quick_boards() + self.batch.queens_count();
             let done = total.saturating_sub(tally.unanswered) as f64 + running;
             tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
             self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });

@@ -16,6 +16,7 @@ use super::metrics::Refusal;
 use super::schedule::pool::Pool;
 use super::spans::Traced;
 use super::tasks::boards::{answer_chunk, is_tiny};
+use super::tasks::kinds::slow_tasks;
 use crate::wire::{Batch, Refused, Response};
 use job::Job;
 use outbox::{Outbox, Overflow};
@@ -108,7 +109,7 @@ impl Call {
     fn find_room(&self, batch: &Batch, mut held: Reservation) -> Result<Reservation, Overloaded> {
         let (memory, Responses { pool, outbox }) = (&self.context.memory, &self.responses);
         let weight = batch.weight();
-        if batch.slow_tasks() == 0 {
+        if slow_tasks(batch).next().is_none() {
             if weight > held.bytes() + held.bytes() / 4 + SMALL {
                 drop(held);
                 return memory.for_request(weight).ok_or(Overloaded::Memory);

@@ -15,17 +15,19 @@ use std::sync::Arc;
 use super::call::caller::CallId;
 use super::call::job::Job;
 use super::memory::Memory;
-use super::metrics::TaskKind;
+use super::metrics::TaskLabel;
+use super::tasks::kinds;
 use crate::wire::Batch;
 use quick::QuickScheduler;
 use slow::SlowScheduler;
 use slow_call::{SlowCall, Work};
 
-const KINDS: [TaskKind; 4] = [TaskKind::Mate, TaskKind::Perft, TaskKind::Queens, TaskKind::Game];
+const LABELS: [TaskLabel; 4] =
+    [TaskLabel::Mate, TaskLabel::Perft, TaskLabel::Queens, TaskLabel::Game];
 
 /// A turn on a thread for a call's slow tasks of one kind.
 pub(super) struct Turn {
-    pub kind: TaskKind,
+    pub label: TaskLabel,
     pub call: CallId,
     pub is_admitted: bool,
     pub work: Work,
@@ -33,39 +35,38 @@ pub(super) struct Turn {
 
 pub(super) struct Schedule {
     pub quick: QuickScheduler,
-    /// In the order of `TaskKind`.
+    /// In the order of `TaskLabel`.
     schedulers: [SlowScheduler; 4],
     last_scheduler: usize,
 }
 
-/// A batch's slow tasks, by their kind.
-fn slow_tasks(batch: &Batch) -> impl Iterator<Item = (TaskKind, Range<usize>)> {
-    let (all, queens) = (batch.slow_tasks(), batch.queens_count());
-    let parts = [0..all - queens, all - queens..all].into_iter().filter(|tasks| !tasks.is_empty());
-    parts.map(|tasks| (TaskKind::of_slow(batch, tasks.start), tasks))
+/// A batch's slow tasks, by their scheduler.
+fn slow_tasks(batch: &Batch) -> impl Iterator<Item = (TaskLabel, Range<usize>)> {
+    kinds::slow_tasks(batch).map(|(kind, tasks)| (kind.label(batch), tasks))
 }
 
 impl Schedule {
     /// Queued calls take at most a quarter of `max_streams` for each kind, which leaves room for others.
     pub fn new(threads: usize, max_streams: u32, memory: &Arc<Memory>) -> Self {
         let max_queued = (max_streams as usize / 4).max(8);
-        let schedulers = KINDS.map(|_| SlowScheduler::new(threads, max_queued, Arc::clone(memory)));
+        let schedulers =
+            LABELS.map(|_| SlowScheduler::new(threads, max_queued, Arc::clone(memory)));
         Self { quick: QuickScheduler::new(threads), schedulers, last_scheduler: 0 }
     }
 
-    pub fn scheduler(&mut self, kind: TaskKind) -> &mut SlowScheduler {
-        &mut self.schedulers[kind as usize]
+    pub fn scheduler(&mut self, label: TaskLabel) -> &mut SlowScheduler {
+        &mut self.schedulers[label as usize]
     }
 
     pub fn has_room_for(&self, call: CallId, batch: &Batch) -> bool {
-        slow_tasks(batch).all(|(kind, _)| self.schedulers[kind as usize].has_room_for(call))
+        slow_tasks(batch).all(|(label, _)| self.schedulers[label as usize].has_room_for(call))
     }
 
     pub fn add(&mut self, job: &Arc<Job>) {
-        if job.batch.quick_boards() > 0 {
+        if job.quick_boards() > 0 {
             self.quick.add(job);
         }
-        slow_tasks(&job.batch).for_each(|(kind, tasks)| self.scheduler(kind).add(job, tasks));
+        slow_tasks(&job.batch).for_each(|(label, tasks)| self.scheduler(label).add(job, tasks));
     }
 
     /// Takes out a call's work, if it has any, to be dropped outside the lock.
@@ -85,13 +86,14 @@ impl Schedule {
     }
 
     pub fn next_turn(&mut self) -> Option<Turn> {
-        (0..KINDS.len()).find_map(|_| {
-            self.last_scheduler = (self.last_scheduler + 1) % KINDS.len();
-            let kind = KINDS[self.last_scheduler];
-            let scheduler = Some(self.scheduler(kind)).filter(|scheduler| !scheduler.is_empty())?;
+        (0..LABELS.len()).find_map(|_| {
+            self.last_scheduler = (self.last_scheduler + 1) % LABELS.len();
+            let label = LABELS[self.last_scheduler];
+            let scheduler =
+                Some(self.scheduler(label)).filter(|scheduler| !scheduler.is_empty())?;
             scheduler.rotate();
             let (call, work) = scheduler.next_work()?;
-            Some(Turn { kind, call, is_admitted: scheduler.is_admitted(call), work })
+            Some(Turn { label, call, is_admitted: scheduler.is_admitted(call), work })
         })
     }
 

@@ -138,7 +138,7 @@ impl Pool {
 
     /// Works on one call's slow tasks until the turn is over. Tiny tasks share a turn.
     fn take_turn(&self, turn: Turn, starved: bool) {
-        let Turn { kind, call, is_admitted, mut work } = turn;
+        let Turn { label, call, is_admitted, mut work } = turn;
         let end = Instant::now() + TURN;
         let is_over =
             |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
@@ -148,7 +148,7 @@ impl Pool {
                 Work::Begin(job, number) => match SlowTask::begin(job, number) {
                     Some(task) if task.footprint.is_heavy() => {
                         if let Some(call) =
-                            lock(&self.state).schedule.scheduler(kind).call_mut(call)
+                            lock(&self.state).schedule.scheduler(label).call_mut(call)
                         {
                             call.hold(task);
                         }
@@ -161,7 +161,7 @@ impl Pool {
             if let Some((task, fiber)) = running {
                 if let Some(fiber) = task.run(fiber, is_admitted, is_over) {
                     // Where the call was cancelled, the fiber is dropped after the lock.
-                    if let Some(call) = lock(&self.state).schedule.scheduler(kind).call_mut(call) {
+                    if let Some(call) = lock(&self.state).schedule.scheduler(label).call_mut(call) {
                         call.park(task, fiber);
                     }
                     return;
@@ -169,7 +169,7 @@ impl Pool {
                 ended = Some(task);
             }
             let mut state = lock(&self.state);
-            let scheduler = state.schedule.scheduler(kind);
+            let scheduler = state.schedule.scheduler(label);
             let was_last = scheduler.fiber_ended(call, ended.as_ref().map(|task| task.id()));
             let next = if is_over(Instant::now()) { None } else { scheduler.next_task_of(call) };
             drop(state);

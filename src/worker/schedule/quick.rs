@@ -36,7 +36,7 @@ impl QuickScheduler {
 
     pub fn add(&mut self, job: &Arc<Job>) {
         let caller = job.outbox.caller;
-        let is_gated = caller.shape == Shape::Unary && chunk_end(job, 0) < job.batch.quick_boards();
+        let is_gated = caller.shape == Shape::Unary && chunk_end(job, 0) < job.quick_boards();
         if is_gated {
             self.gate.enter(caller);
         }
@@ -64,7 +64,7 @@ impl QuickScheduler {
         let jobs = &mut self.calls.next(|call| call.is_ready(&self.gate))?.jobs;
         let (job, next) = jobs.pop_front()?;
         let end = chunk_end(&job, next);
-        if end < job.batch.quick_boards() {
+        if end < job.quick_boards() {
             jobs.push_front((Arc::clone(&job), end));
         }
         if jobs.is_empty() {

@@ -1,22 +1,19 @@
-//! Answers boards: quick ones by the chunk, and those that need a search one by one.
+//! Reads boards, and answers by the chunk those that need no search.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::Instant;
 
 use tracing::field::Empty;
 
 use super::position::Judged;
-use super::question::{Begun, Footprint, Question};
-use super::searches::Searches;
 use crate::Error;
 use crate::chess::{self, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
-use crate::search::{Fiber, Search};
-use crate::wire::{Answers, BoardRun, Questions, proto};
+use crate::wire::{BoardRun, Questions, proto};
 use crate::worker::call::job::{Job, guarded};
-use crate::worker::metrics::TaskKind;
+use crate::worker::metrics::TaskLabel;
 use crate::worker::spans::{micros, rate_limited_span};
+use crate::workload::have_large_columns;
 
 /// In a test build, a board that makes the solvers panic.
 #[cfg(test)]
@@ -28,12 +25,12 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
     const MAX_BYTES: usize = 128 << 10;
     let Questions { options, explain, .. } = job.batch.questions;
     let usual = match (options.size == Size::STANDARD, explain) {
-        (true, false) if job.batch.questions.have_lists() => 256,
+        (true, false) if have_large_columns(&job.batch.questions) => 256,
         (true, false) => 2048,
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
     };
-    let mut boards = job.outbox.portion(usual).min(job.batch.quick_boards() - start);
+    let mut boards = job.outbox.portion(usual).min(job.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }
@@ -42,9 +39,12 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
 
 /// Whether the batch costs less than handing it to another thread would.
 pub(crate) fn is_tiny(job: &Job) -> bool {
-    let (batch, boards) = (&job.batch, job.batch.quick_boards());
+    let (batch, boards) = (&job.batch, job.quick_boards());
     let is_cheap = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
-    is_cheap && batch.slow_tasks() == 0 && boards <= 16 && batch.extent(0..boards) <= 2048
+    is_cheap
+        && boards == batch.board_count() + batch.queens_count()
+        && boards <= 16
+        && batch.extent(0..boards) <= 2048
 }
 
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
@@ -66,9 +66,9 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     for run in &runs {
         let metrics = &job.context.metrics;
         for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
-            metrics.count_tasks(TaskKind::Board, verdict.name(), run.count(verdict.into()));
+            metrics.count_tasks(TaskLabel::Board, verdict.name(), run.count(verdict.into()));
         }
-        metrics.count_tasks(TaskKind::Board, "error", run.count(proto::Verdict::Error));
+        metrics.count_tasks(TaskLabel::Board, "error", run.count(proto::Verdict::Error));
     }
     let share = computing / runs.len() as u32;
     runs.into_iter().for_each(|run| job.deliver(run.into(), share));
@@ -141,7 +141,7 @@ pub(crate) fn judged(
     })
 }
 
-fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
+pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
     let text = job.board(index)?;
     #[cfg(test)]
     assert!(text != POISON.as_bytes());
@@ -163,7 +163,7 @@ fn with_report(game: Game) -> (Game, Report) {
 }
 
 #[inline]
-fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
+pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
     let grade = job.batch.played(index).map(|claim| {
         game.grade(
@@ -172,51 +172,4 @@ fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
     });
     let status = grade.as_ref().map(|grade| grade.status);
     Judged { game, report, status, played: grade.and_then(|grade| grade.played) }
-}
-
-/// Starts on a board that needs a mate search, a perft or both.
-pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
-    let (game, report) = read(job, index)?;
-    let judged = with_claim(job, index, game, report);
-    let searches = Searches::new(job, &judged.game, judged.played.as_ref());
-    let mut board =
-        SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
-    Ok(match searches {
-        Ok(searches) => {
-            board.searches = searches;
-            Begun::Searching(Arc::new(board))
-        }
-        Err(error) => Begun::Answered(board.answer(Err(error))),
-    })
-}
-
-struct SlowBoard {
-    job: Arc<Job>,
-    index: usize,
-    judged: Judged,
-    searches: Searches,
-}
-
-impl Search for SlowBoard {
-    fn fiber(self: Arc<Self>) -> Fiber {
-        self.searches.fiber()
-    }
-
-    fn progress(&self) -> f64 {
-        self.searches.progress()
-    }
-}
-
-impl Question for SlowBoard {
-    fn footprint(&self) -> Footprint {
-        Footprint::of_search(&self.job.batch.questions)
-    }
-
-    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
-        let findings = self.searches.findings(outcome);
-        let result = findings.result();
-        let mut run = self.job.batch.new_run(self.index, 1);
-        self.judged.add_to(&mut run, &self.job.batch.questions, findings);
-        (run.into(), result)
-    }
 }

@@ -4,14 +4,16 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::position::Judged;
-use super::question::{Begun, Footprint, Question};
+use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::chess::{Game, Ply, Size};
 use crate::pgn::game::{Annotation, PgnGame};
 use crate::search::{Fiber, Search, lock, pause};
-use crate::wire::{Answers, BoardRun, GamePart, proto};
+use crate::wire::{Answers, Batch, BoardRun, GamePart, proto};
 use crate::worker::call::job::Job;
+use crate::worker::metrics::TaskLabel;
+use crate::workload::Workload;
 
 /// A part leaves once it is this large.
 const PART_BYTES: usize = 256 << 10;
@@ -25,13 +27,38 @@ struct Replay {
     end: Mutex<Result<(BoardRun, &'static str), usize>>,
 }
 
-pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Begun {
-    let (job, end) = (Arc::clone(job), Mutex::new(Err(0)));
-    Begun::Searching(Arc::new(Replay { job, index, end }))
+pub(super) struct Games;
+
+impl TaskKind for Games {
+    fn count(&self, batch: &Batch) -> usize {
+        if Workload::of(&batch.questions) == Workload::Games { batch.board_count() } else { 0 }
+    }
+
+    fn label(&self, _: &Batch) -> TaskLabel {
+        TaskLabel::Game
+    }
+
+    fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
+        let (job, end) = (Arc::clone(job), Mutex::new(Err(0)));
+        Ok(Begun::Searching(Arc::new(Replay { job, index, end })))
+    }
+
+    fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
+        failed_at(job, index, 0, error)
+    }
+
+    /// Each of its positions has the limit instead.
+    fn has_time_limit(&self) -> bool {
+        false
+    }
+
+    fn answers_as_it_goes(&self) -> bool {
+        true
+    }
 }
 
 /// The end of a game whose first `ply` positions have left.
-pub(crate) fn failed(job: &Job, index: usize, ply: usize, error: Error) -> Answers {
+fn failed_at(job: &Job, index: usize, ply: usize, error: Error) -> Answers {
     GamePart { index, plies: job.failed_run(ply, error), is_last: true }.into()
 }
 
@@ -133,7 +160,7 @@ impl Question for Replay {
             Err(ply) => {
                 let error = outcome.expect_err("only an error ends a replay early");
                 let result = error.kind().name();
-                (failed(&self.job, self.index, ply, error), result)
+                (failed_at(&self.job, self.index, ply, error), result)
             }
         }
     }

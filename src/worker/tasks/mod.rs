@@ -3,9 +3,11 @@
 pub(super) mod boards;
 pub(super) mod cache;
 pub(super) mod games;
+pub(super) mod kinds;
 pub(super) mod position;
 pub(super) mod queens;
 pub(super) mod question;
+pub(super) mod searched;
 pub(super) mod searches;
 pub(super) mod shallow;
 pub(super) mod shared_search;

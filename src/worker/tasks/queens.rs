@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::cache::Lookup;
-use super::question::{Begun, Footprint, Question};
+use super::question::{Begun, Footprint, Question, TaskKind};
 use super::shared_search::{Share, SharedSearch};
 use crate::Error;
 use crate::error::error;
@@ -11,34 +11,50 @@ use crate::queens::{Cell, Count, CountQuery, Counts, MAX_N, Problem, Shard, list
 use crate::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::wire::proto::queens_task::Goal;
 use crate::wire::proto::{self, QueensResult};
-use crate::wire::{Answers, Limits};
+use crate::wire::{Answers, Batch, Limits};
 use crate::worker::call::job::Job;
+use crate::worker::metrics::TaskLabel;
 
 /// A problem with more squares than this is not remembered, which bounds an entry of the cache.
 const MAX_CACHED_SQUARES: usize = 128;
 /// A task up to this long is read in one step.
 const SHORT_BYTES: usize = 16 << 10;
 
-pub(crate) fn begin(job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
-    let (n, bytes) = job.batch.queens_outline(index);
-    let (footprint, asked) = if bytes <= SHORT_BYTES {
-        let asked = without_pausing(Asked::read(job, index))?;
-        if let Some(result) = asked.remembered(job) {
-            return Ok(Begun::Answered(((&result).into(), "ok")));
-        }
-        (asked.footprint()?, Some(asked))
-    } else {
-        // A square takes about eight bytes, and no goal needs more than these two together.
-        let (n, page) = (n.min(MAX_N), list::page_bytes(n.min(MAX_N), usize::MAX));
-        (Footprint { fiber: single::bytes(n, bytes / 8) + 4 * bytes + page, answer: page }, None)
-    };
-    let (job, asked, solving) = (Arc::clone(job), Mutex::new(asked), OnceLock::new());
-    Ok(Begun::Searching(Arc::new(QueensTask { job, index, footprint, asked, solving })))
-}
+pub(super) struct Queens;
 
-pub(crate) fn failed(job: &Job, index: usize, error: &Error) -> Answers {
-    let (n, error) = (job.batch.queens_outline(index).0, Some(error.into()));
-    (&QueensResult { index: index as u32, n, error, ..Default::default() }).into()
+impl TaskKind for Queens {
+    fn count(&self, batch: &Batch) -> usize {
+        batch.queens_count()
+    }
+
+    fn label(&self, _: &Batch) -> TaskLabel {
+        TaskLabel::Queens
+    }
+
+    fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
+        let (n, bytes) = job.batch.queens_outline(index);
+        let (footprint, asked) = if bytes <= SHORT_BYTES {
+            let asked = without_pausing(Asked::read(job, index))?;
+            if let Some(result) = asked.remembered(job) {
+                return Ok(Begun::Answered(((&result).into(), "ok")));
+            }
+            (asked.footprint()?, Some(asked))
+        } else {
+            // A square takes about eight bytes, and no goal needs more than these two together.
+            let (n, page) = (n.min(MAX_N), list::page_bytes(n.min(MAX_N), usize::MAX));
+            (
+                Footprint { fiber: single::bytes(n, bytes / 8) + 4 * bytes + page, answer: page },
+                None,
+            )
+        };
+        let (job, asked, solving) = (Arc::clone(job), Mutex::new(asked), OnceLock::new());
+        Ok(Begun::Searching(Arc::new(QueensTask { job, index, footprint, asked, solving })))
+    }
+
+    fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
+        let (n, error) = (job.batch.queens_outline(index).0, Some((&error).into()));
+        (&QueensResult { index: index as u32, n, error, ..Default::default() }).into()
+    }
 }
 
 /// A task that was read and checked.
@@ -243,7 +259,10 @@ impl Question for QueensTask {
         let solving = || self.solving.get().expect("a fiber ended").as_ref().map_err(Error::clone);
         match outcome.and_then(|()| solving()) {
             Ok(solving) => ((&(solving.result)()).into(), "ok"),
-            Err(error) => (failed(&self.job, self.index, &error), error.kind().name()),
+            Err(error) => {
+                let result = error.kind().name();
+                (Queens.failed(&self.job, self.index, error), result)
+            }
         }
     }
 

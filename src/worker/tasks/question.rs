@@ -4,8 +4,40 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::search::Search;
-use crate::wire::{Answers, Questions};
+use crate::wire::{Answers, Batch, Questions};
+use crate::worker::call::job::Job;
 use crate::worker::memory::SMALL;
+use crate::worker::metrics::TaskLabel;
+
+/// A kind of slow task. Each is one module, which `kinds.rs` lists. An `index` counts a batch's tasks
+/// of this kind.
+pub(crate) trait TaskKind: Sync {
+    /// How many such tasks the batch holds.
+    fn count(&self, batch: &Batch) -> usize;
+
+    fn label(&self, batch: &Batch) -> TaskLabel;
+
+    /// Reads a task, which must take only a moment.
+    fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error>;
+
+    /// The answer of a task that has only an error.
+    fn failed(&self, job: &Job, index: usize, error: Error) -> Answers;
+
+    /// Whether the batch's time limit is for a whole task.
+    fn has_time_limit(&self) -> bool {
+        true
+    }
+
+    /// Such a task waits while its client does not read.
+    fn answers_as_it_goes(&self) -> bool {
+        false
+    }
+
+    /// Whether a task adds its results to the metrics itself, since it has several.
+    fn counts_its_results(&self) -> bool {
+        false
+    }
+}
 
 /// A search, and how to answer from it.
 pub(crate) trait Question: Search {

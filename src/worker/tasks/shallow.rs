@@ -6,18 +6,20 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::boards::{judged, texts};
-use super::question::{Begun, Question};
+use super::question::{Begun, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::search::{Fiber, Search, lock, pause, without_pausing};
-use crate::wire::{Answers, BoardRun};
+use crate::wire::{Answers, Batch, BoardRun};
 use crate::worker::call::job::{Job, guarded};
-use crate::worker::metrics::TaskKind;
+use crate::worker::metrics::TaskLabel;
+use crate::workload::Workload;
 
+const BOARDS_PER_TASK: usize = 256;
 /// The searches pause by their own work. A longer text than this takes a while to read.
 const LONG_TEXT: usize = 256;
 
-struct ShallowMates {
+struct MateRun {
     job: Arc<Job>,
     boards: Range<usize>,
     answered: Mutex<Option<Answered>>,
@@ -29,8 +31,42 @@ struct Answered {
     results: Vec<&'static str>,
 }
 
-pub(crate) fn begin(job: &Arc<Job>, boards: Range<usize>) -> Begun {
-    Begun::Searching(Arc::new(ShallowMates { job: Arc::clone(job), boards, answered: None.into() }))
+pub(super) struct ShallowMates;
+
+impl TaskKind for ShallowMates {
+    fn count(&self, batch: &Batch) -> usize {
+        let is_shallow = Workload::of(&batch.questions) == Workload::ShallowMates;
+        if is_shallow { batch.board_count().div_ceil(BOARDS_PER_TASK) } else { 0 }
+    }
+
+    fn label(&self, _: &Batch) -> TaskLabel {
+        TaskLabel::Mate
+    }
+
+    fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
+        let (job, boards) = (Arc::clone(job), boards_of(job, index));
+        Ok(Begun::Searching(Arc::new(MateRun { job, boards, answered: None.into() })))
+    }
+
+    fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
+        let mut answers = Answers::default();
+        for board in boards_of(job, index) {
+            answers.append(job.failed_run(board, error.clone()).into());
+        }
+        answers
+    }
+
+    fn has_time_limit(&self) -> bool {
+        false
+    }
+
+    fn counts_its_results(&self) -> bool {
+        true
+    }
+}
+
+fn boards_of(job: &Job, task: usize) -> Range<usize> {
+    task * BOARDS_PER_TASK..job.batch.board_count().min((task + 1) * BOARDS_PER_TASK)
 }
 
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
@@ -63,7 +99,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     Answered { run, results }
 }
 
-impl Search for ShallowMates {
+impl Search for MateRun {
     fn fiber(self: Arc<Self>) -> Fiber {
         Fiber::new(async move {
             let answered = answer(&self.job, self.boards.clone()).await;
@@ -76,7 +112,7 @@ impl Search for ShallowMates {
     }
 }
 
-impl Question for ShallowMates {
+impl Question for MateRun {
     fn can_share(&self) -> bool {
         false
     }
@@ -97,7 +133,7 @@ impl Question for ShallowMates {
         let mut answers = Answers::default();
         for Answered { run, results } in parts {
             for alike in results.chunk_by(|a, b| a == b) {
-                self.job.context.metrics.count_tasks(TaskKind::Mate, alike[0], alike.len());
+                self.job.context.metrics.count_tasks(TaskLabel::Mate, alike[0], alike.len());
             }
             answers.append(run.into());
         }

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use tracing::Span;
 use tracing::field::Empty;
 
-use super::question::{Begun, Footprint, Question};
-use super::{boards, games, queens, shallow};
+use super::kinds::slow_tasks;
+use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::search::Fiber;
 use crate::wire::Answers;
 use crate::worker::call::job::{Job, JobId, guarded};
 use crate::worker::memory::Reservation;
-use crate::worker::metrics::TaskKind;
+
 use crate::worker::spans::{micros, rate_limited_span};
 
 /// Tells the slow tasks of a call apart: a job, and the task's number in it.
@@ -25,49 +25,35 @@ struct Record {
     job: Arc<Job>,
     /// Among the job's slow tasks.
     number: usize,
-    kind: TaskKind,
+    kind: &'static dyn TaskKind,
+    /// Among those of its kind.
+    index: usize,
     span: Span,
     started: Instant,
 }
 
 impl Record {
     fn new(job: Arc<Job>, number: usize) -> Self {
-        let (kind, started) = (TaskKind::of_slow(&job.batch, number), Instant::now());
+        let (kind, numbers) = slow_tasks(&job.batch)
+            .find(|(_, numbers)| numbers.contains(&number))
+            .expect("the batch has this task");
+        let (index, started) = (number - numbers.start, Instant::now());
         let span = rate_limited_span!(job.context.span_limits.task, parent: &job.traced.span, "task",
-            kind = kind.name(), queued_us = micros(started - job.arrived), compute_us = Empty, result = Empty,
+            kind = kind.label(&job.batch).name(), queued_us = micros(started - job.arrived),
+            compute_us = Empty, result = Empty,
             trace_id = job.traced.trace.map(display));
-        Self { job, number, kind, span, started }
-    }
-
-    fn queens_index(&self) -> Option<usize> {
-        self.number.checked_sub(self.job.batch.slow_tasks() - self.job.batch.queens_count())
-    }
-
-    /// A run of boards, which counts its results itself and has no time limit.
-    fn is_shallow(&self) -> bool {
-        matches!(self.kind, TaskKind::Mate) && self.job.batch.questions.are_shallow()
+        Self { job, number, kind, index, span, started }
     }
 
     fn failed(&self, error: Error) -> (Answers, &'static str) {
         let result = error.kind().name();
-        match self.queens_index() {
-            Some(index) => (queens::failed(&self.job, index, &error), result),
-            None if self.job.batch.questions.plies => {
-                (games::failed(&self.job, self.number, 0, error), result)
-            }
-            None => {
-                let mut answers = Answers::default();
-                for index in self.job.batch.slow_boards(self.number) {
-                    answers.append(self.job.failed_run(index, error.clone()).into());
-                }
-                (answers, result)
-            }
-        }
+        (self.kind.failed(&self.job, self.index, error), result)
     }
 
     fn deliver(&self, (answers, result): (Answers, &'static str), computing: Duration) {
         self.span.record("compute_us", micros(computing)).record("result", result);
-        self.job.context.metrics.count_tasks(self.kind, result, usize::from(!self.is_shallow()));
+        let tasks = usize::from(!self.kind.counts_its_results());
+        self.job.context.metrics.count_tasks(self.kind.label(&self.job.batch), result, tasks);
         self.job.deliver(answers, computing);
     }
 }
@@ -93,14 +79,7 @@ impl SlowTask {
     /// Reads a task. `None` if that was enough to answer it.
     pub fn begin(job: Arc<Job>, number: usize) -> Option<Arc<Self>> {
         let record = Record::new(job, number);
-        let begun = guarded(|| match record.queens_index() {
-            Some(index) => queens::begin(&record.job, index),
-            None if record.job.batch.questions.plies => Ok(games::begin(&record.job, number)),
-            None if record.is_shallow() => {
-                Ok(shallow::begin(&record.job, record.job.batch.slow_boards(number)))
-            }
-            None => boards::begin(&record.job, number),
-        });
+        let begun = guarded(|| record.kind.begin(&record.job, record.index));
         let fitting = begun.flatten().and_then(|begun| match &begun {
             Begun::Searching(question) => {
                 record.job.context.memory.check_search(question.footprint().fiber).map(|()| begun)
@@ -149,14 +128,11 @@ impl SlowTask {
         FundedFiber { fiber: None, _memory }
     }
 
-    fn is_game(&self) -> bool {
-        matches!(self.record.kind, TaskKind::Game)
-    }
-
     /// A game answers as it goes, so it waits while its client does not read. A task past its
     /// deadline waits to be cancelled.
     pub fn is_held_back(&self) -> bool {
-        self.job().outbox.caller.is_late() || self.is_game() && !self.job().outbox.accepts_answers()
+        self.job().outbox.caller.is_late()
+            || self.record.kind.answers_as_it_goes() && !self.job().outbox.accepts_answers()
     }
 
     /// Whether nobody needs more work on it.
@@ -172,12 +148,12 @@ impl SlowTask {
         should_yield: impl Fn(Instant) -> bool,
     ) -> Option<FundedFiber> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
-        // A game keeps the time of each of its positions itself.
+
         let limit = self
             .job()
             .batch
             .time_limit
-            .filter(|_| !self.is_game() && !self.record.is_shallow())
+            .filter(|_| self.record.kind.has_time_limit())
             .unwrap_or(Duration::MAX);
         // In the queue, only the time that it computes counts.
         let spent = if is_admitted {

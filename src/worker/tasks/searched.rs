@@ -1,0 +1,76 @@
+//! Answers a board that needs a mate search, a perft or both.
+
+use std::sync::Arc;
+
+use super::boards::{read, with_claim};
+use super::position::Judged;
+use super::question::{Begun, Footprint, Question, TaskKind};
+use super::searches::Searches;
+use crate::Error;
+use crate::search::{Fiber, Search};
+use crate::wire::{Answers, Batch};
+use crate::worker::call::job::Job;
+use crate::worker::metrics::TaskLabel;
+use crate::workload::Workload;
+
+pub(super) struct SearchedBoards;
+
+impl TaskKind for SearchedBoards {
+    fn count(&self, batch: &Batch) -> usize {
+        if Workload::of(&batch.questions) == Workload::Searches { batch.board_count() } else { 0 }
+    }
+
+    fn label(&self, batch: &Batch) -> TaskLabel {
+        if batch.questions.mate.is_some() { TaskLabel::Mate } else { TaskLabel::Perft }
+    }
+
+    fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
+        let (game, report) = read(job, index)?;
+        let judged = with_claim(job, index, game, report);
+        let searches = Searches::new(job, &judged.game, judged.played.as_ref());
+        let mut board =
+            SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
+        Ok(match searches {
+            Ok(searches) => {
+                board.searches = searches;
+                Begun::Searching(Arc::new(board))
+            }
+            Err(error) => Begun::Answered(board.answer(Err(error))),
+        })
+    }
+
+    fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
+        job.failed_run(index, error).into()
+    }
+}
+
+struct SlowBoard {
+    job: Arc<Job>,
+    index: usize,
+    judged: Judged,
+    searches: Searches,
+}
+
+impl Search for SlowBoard {
+    fn fiber(self: Arc<Self>) -> Fiber {
+        self.searches.fiber()
+    }
+
+    fn progress(&self) -> f64 {
+        self.searches.progress()
+    }
+}
+
+impl Question for SlowBoard {
+    fn footprint(&self) -> Footprint {
+        Footprint::of_search(&self.job.batch.questions)
+    }
+
+    fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
+        let findings = self.searches.findings(outcome);
+        let result = findings.result();
+        let mut run = self.job.batch.new_run(self.index, 1);
+        self.judged.add_to(&mut run, &self.job.batch.questions, findings);
+        (run.into(), result)
+    }
+}
