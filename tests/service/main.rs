@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod access;
+mod columns;
 mod datasets;
 mod deploy;
 mod detection;
