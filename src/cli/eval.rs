@@ -16,7 +16,7 @@ use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
 };
-use crate::{ErrorKind, human};
+use crate::human;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -258,10 +258,7 @@ impl Args {
 
     fn check_files(&self) -> Result<(), Failure> {
         let words: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
-        let is_board = |text: &str| {
-            let read = chess::Game::read(text, &self.board.options());
-            read.map_or_else(|error| error.kind() != ErrorKind::Malformed, |_| true)
-        };
+        let is_board = |text: &str| chess::Game::is_board(text, &self.board.options());
         match self.files.first().filter(|file| !file.exists() && words[0] != "-") {
             Some(file) if is_board(&words.join(" ")) || is_board(&words[0]) => Err(Failure::usage(
                 format!("there is no file {file:?}; for one board, use `queenside show BOARD`"),

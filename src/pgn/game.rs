@@ -5,13 +5,13 @@ use super::scan::Scanner;
 use super::variant::is_chess960;
 use crate::Error;
 use crate::chess::Options;
-use crate::chess::notation::moves;
+use crate::chess::notation::{moves, with_moves};
 use crate::error::error;
 use crate::text::decode;
 
 pub(crate) struct PgnGame {
     /// Its start and its main line, as `Game::read` takes them.
-    pub board: String,
+    pub board: Vec<u8>,
     is_chess960: bool,
     comments: String,
     time_control: Option<String>,
@@ -37,12 +37,9 @@ impl PgnGame {
             let tag = scanner.tags.iter().rfind(|tag| tag.is_named(text, name))?;
             Some(tag.text(text).trim().to_owned()).filter(|value| !value.is_empty())
         };
-        let mut board = tag("FEN").unwrap_or_else(|| "startpos".into());
-        if !scanner.moves.is_empty() {
-            board.extend([" moves", &decode(&scanner.moves)]);
-        }
+        let start = tag("FEN").unwrap_or_else(|| "startpos".into());
         let game = Self {
-            board,
+            board: with_moves(start.as_bytes(), &decode(&scanner.moves)).into(),
             is_chess960: tag("Variant").as_deref().map_or(Ok(false), is_chess960)?,
             comments: scanner.comments(text),
             time_control: tag("TimeControl"),

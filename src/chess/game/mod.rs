@@ -14,7 +14,7 @@ use super::perft::Perft;
 use super::position::Position;
 use super::{NamedMove, Options, Report, Size, notation};
 use crate::error::error;
-use crate::{Effort, Error, Kernel};
+use crate::{Effort, Error, ErrorKind, Kernel};
 use history::GameState;
 use rules::grid::Grid;
 
@@ -51,6 +51,12 @@ impl Game {
     /// Reads a FEN, an EPD line, a matrix, a piece list or `startpos`, and plays any `moves`.
     pub fn read(text: impl AsRef<[u8]>, options: &Options) -> Result<Self, Error> {
         Self::read_bytes(text.as_ref(), options)
+    }
+
+    /// Whether the text is a board, be it an illegal one or one with an illegal move.
+    pub(crate) fn is_board(text: &str, options: &Options) -> bool {
+        Self::read(text, options)
+            .map_or_else(|error| error.kind() != ErrorKind::Malformed, |_| true)
     }
 
     fn read_bytes(text: &[u8], options: &Options) -> Result<Self, Error> {

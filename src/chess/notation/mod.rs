@@ -13,6 +13,8 @@ pub(crate) mod signs;
 mod words;
 pub(crate) mod write;
 
+use std::borrow::Cow;
+
 use super::{Color, Options, Size};
 use crate::Error;
 use crate::error::error;
@@ -58,6 +60,15 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
         matrix::read(board, options)
     }?;
     Ok(Setup { moves, ..setup })
+}
+
+/// The text of a board, with moves to play from it.
+pub(crate) fn with_moves<'a>(board: &'a [u8], moves: &str) -> Cow<'a, [u8]> {
+    if moves.is_empty() {
+        board.into()
+    } else {
+        [board, b" moves ", moves.as_bytes()].concat().into()
+    }
 }
 
 /// The opcode and the operands of each operation in a whole EPD line.

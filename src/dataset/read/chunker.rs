@@ -7,6 +7,7 @@ use arrow_array::RecordBatch;
 use super::batching::{Batching, Purpose, Test};
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::Error;
+use crate::chess::notation::with_moves;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::rows::cells::{Cell, Cells};
 use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
@@ -169,13 +170,7 @@ impl Chunks {
         claim: Option<&str>,
         purpose: Purpose,
     ) -> Result<Place, Error> {
-        let joined;
-        let text = if moves.is_empty() {
-            text
-        } else {
-            joined = [text, b" moves ", moves.as_bytes()].concat();
-            &joined
-        };
+        let text = &*with_moves(text, moves);
         let (index, batch) =
             self.batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))?;
         batch.add_board(text);

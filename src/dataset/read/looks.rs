@@ -1,14 +1,12 @@
 //! What a cell or a line looks like.
 
 use super::pgn::CellReader;
-use crate::ErrorKind;
 use crate::chess::notation::moves;
 use crate::chess::{Game, Options, Position, Size};
 
-/// Whether the text is a board, be it an illegal one or one with an illegal move.
+/// See [`Game::is_board`].
 pub(super) fn is_board(text: &str, size: Size) -> bool {
-    Game::read(text, &Options { size, ..Options::default() })
-        .map_or_else(|error| error.kind() != ErrorKind::Malformed, |_| true)
+    Game::is_board(text, &Options { size, ..Options::default() })
 }
 
 /// Like [`is_board`], but a FEN with a fault counts, and a lone word or square does not.

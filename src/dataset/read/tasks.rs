@@ -6,6 +6,7 @@ use std::path::Path;
 use super::inputs::Inputs;
 use super::rows::{Consumer, Rows, Subject};
 use crate::Error;
+use crate::chess::notation::with_moves;
 use crate::dataset::error::DatasetError;
 use crate::dataset::plan::Hints;
 use crate::dataset::pool::Pool;
@@ -29,13 +30,9 @@ enum Entry {
 impl Rows for Vec<(Entry, u64)> {
     fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
         let task = match subject {
-            Subject::Board { text, moves: "", chess960, .. } => {
-                Entry::Board(BoardText { text: text.to_vec(), chess960 })
+            Subject::Board { text, moves, chess960, .. } => {
+                Entry::Board(BoardText { text: with_moves(text, moves).into(), chess960 })
             }
-            Subject::Board { text, moves, chess960, .. } => Entry::Board(BoardText {
-                text: [text, b" moves ", moves.as_bytes()].concat(),
-                chess960,
-            }),
             Subject::N(text) => Entry::N(text.into()),
             Subject::Failed(error) => Entry::Failed(error),
         };
