@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
+use super::annotation::END;
 use super::comment::{self, End};
 use super::numbering::{NumberedPly, Numbering};
 use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::signs::result_length;
-
-use super::annotation::END;
 use crate::error::{Quoted, error};
 use crate::text::{count_line_ends, decode};
 

@@ -1,11 +1,10 @@
 //! One value of an output, before any format has spelled it.
 
+use crate::chess::answer::array::{Array, Values};
 use crate::chess::notation::write;
+use crate::chess::{self, Attacks, Words};
 use crate::dataset::escape::put_word;
 use crate::dataset::rows::cells::Cell;
-
-use crate::chess::answer::array::{Array, Values};
-use crate::chess::{self, Attacks, Words};
 
 /// Text of ours holds no character that any format would escape.
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,6 @@ use crate::search::Fiber;
 use crate::wire::Answers;
 use crate::worker::call::job::{Job, JobId, guarded};
 use crate::worker::memory::Reservation;
-
 use crate::worker::spans::{micros, rate_limited_span};
 
 /// Tells the slow tasks of a call apart: a job, and the task's number in it.
@@ -148,7 +147,6 @@ impl SlowTask {
         should_yield: impl Fn(Instant) -> bool,
     ) -> Option<FundedFiber> {
         let (start, _entered) = (Instant::now(), self.record.span.enter());
-
         let limit = self
             .job()
             .batch

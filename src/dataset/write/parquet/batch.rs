@@ -9,6 +9,7 @@ use arrow_array::builder::{
 use arrow_array::{Array, ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
+use super::typed::{gather, to_arrow};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
@@ -17,8 +18,6 @@ use crate::dataset::write::choice::Origin;
 use crate::dataset::write::columns::{OutputColumn, Source, Type};
 use crate::dataset::write::layout::{Layout, Slot, Values};
 use crate::dataset::write::value::Value;
-
-use super::typed::{gather, to_arrow};
 
 pub(crate) struct Batches {
     layout: Arc<Layout>,
@@ -87,9 +86,7 @@ enum Builder {
     Flag(BooleanBuilder),
     Text(StringBuilder),
     List(Box<ListBuilder<StringBuilder>>),
-
     Tags(Box<MapBuilder<StringBuilder, StringBuilder>>),
-
     /// Taken whole, from the input's own batch or from the worker's.
     Copied(DataType),
 }
@@ -137,7 +134,6 @@ impl Builder {
                 builder.append_value(words.split_ascii_whitespace().map(Some))
             }
             (Self::List(builder), _) => builder.append_null(),
-
             (Self::Tags(builder), Value::Cell(Cell::Tags(tags))) => {
                 let mut rest = tags.iter();
                 while let Some((name, value)) = rest.next() {
@@ -164,9 +160,7 @@ impl Builder {
             Self::Flag(builder) => Arc::new(builder.finish()),
             Self::Text(builder) => Arc::new(builder.finish()),
             Self::List(builder) => Arc::new(builder.finish()),
-
             Self::Tags(builder) => Arc::new(builder.finish()),
-
             Self::Copied(data_type) => new_null_array(data_type, rows),
         }
     }
