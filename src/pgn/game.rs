@@ -33,10 +33,7 @@ impl PgnGame {
     }
 
     fn scanned(mut scanner: Scanner, text: &[u8], length: usize) -> Result<Self, Error> {
-        let tag = |name| {
-            let tag = scanner.tags.iter().rfind(|tag| tag.is_named(text, name))?;
-            Some(tag.text(text).trim().to_owned()).filter(|value| !value.is_empty())
-        };
+        let tag = |name| scanner.tag(text, name);
         let start = tag("FEN").unwrap_or_else(|| "startpos".into());
         let game = Self {
             board: with_moves(start.as_bytes(), &decode(&scanner.moves)).into(),

@@ -214,6 +214,12 @@ impl Scanner {
         }
     }
 
+    /// The value of the last tag of this name, without the space around it. `None` if that is empty.
+    pub fn tag(&self, data: &[u8], name: &str) -> Option<String> {
+        let tag = self.tags.iter().rfind(|tag| tag.is_named(data, name))?;
+        Some(tag.text(data).trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
     /// What follows each ply in comments, up to the last that has any.
     pub fn comments(&self, data: &[u8]) -> String {
         let (mut all, mut read, mut plies) = (String::new(), 0, 0);

@@ -52,10 +52,7 @@ impl CellReader {
                 error!(Malformed, "{} stands before the moves, and is none", Quoted(before.trim()))
             });
         }
-        let tag = |name| {
-            let tag = scanner.tags.iter().rfind(|tag| tag.is_named(data, name));
-            tag.map_or(String::new(), |tag| tag.text(data).trim().into())
-        };
+        let tag = |name| scanner.tag(data, name).unwrap_or_default();
         let has_tags = !scanner.tags.is_empty();
         let is_understood =
             has_tags || scanner.has_result || scanner.has_number || text.trim().is_empty();

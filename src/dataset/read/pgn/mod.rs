@@ -97,10 +97,7 @@ impl Pgn {
     fn add_row(&mut self, game: &[u8], line: u64, rows: &mut dyn Rows) {
         let comments = self.scanned.comments(game);
         let [claim, mate_depth] = [&self.hints.grade_column, &self.hints.mate_column].map(|name| {
-            let tag = name
-                .as_ref()
-                .and_then(|name| self.scanned.tags.iter().rfind(|tag| tag.is_named(game, name)));
-            tag.map_or(String::new(), |tag| tag.text(game).trim().into())
+            name.as_ref().and_then(|name| self.scanned.tag(game, name)).unwrap_or_default()
         });
         let extras = RowExtras {
             claim: &claim,
