@@ -230,13 +230,8 @@ impl Chunks {
                 _ => None,
             };
             let place = test.and_then(|_| {
-                self.add_board(
-                    claim.board.as_bytes(),
-                    "",
-                    None,
-                    Purpose { chess960, test, mate_depth: None },
-                )
-                .ok()
+                self.add_board(&claim.board, "", None, Purpose { chess960, test, mate_depth: None })
+                    .ok()
             });
             self.chunk.checks.push(Check { claim, place });
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ErrorKind;
 use crate::chess::mate::MAX_MOVES;
-use crate::chess::notation::{epd_operations, moves};
+use crate::chess::notation::{epd_operations, moves, with_moves};
 use crate::chess::{Color, Game, Options, Position, Verdict};
 use crate::error::Quoted;
 use crate::human::counted;
@@ -34,7 +34,7 @@ pub(crate) struct Claim {
     pub text: String,
     pub test: Test,
     /// The position to test, as a FEN with any moves.
-    pub board: String,
+    pub board: Vec<u8>,
     /// Those moves.
     pub after: String,
     /// That is the position that the row's other columns describe.
@@ -210,7 +210,7 @@ struct Start<'a> {
 
 impl<'a> Start<'a> {
     fn read(board: &str, moves: &str, own_after: &'a str, options: Options) -> Self {
-        let game = Game::read(with_moves(board, moves), &options).ok();
+        let game = Game::read(with_moves(board.as_bytes(), moves), &options).ok();
         let position = game.as_ref().and_then(|game| game.position().ok());
         Self {
             fen: game.map_or(String::new(), |game| game.fen()),
@@ -223,7 +223,8 @@ impl<'a> Start<'a> {
         let (after, test) =
             (after.join(" "), if self.fen.is_empty() { Test::Impossible } else { test });
         let is_own = self.own_after == Some(&after);
-        Claim { text: text.into(), test, board: with_moves(&self.fen, &after), after, is_own }
+        let board = with_moves(self.fen.as_bytes(), &after).into();
+        Claim { text: text.into(), test, board, after, is_own }
     }
 
     /// A mate of this length, which each of the `keys` starts and the `line` plays.
@@ -311,10 +312,6 @@ impl<'a> Start<'a> {
         };
         steps.map(step).chain(fault.map(|why| self.claim(text, Test::Refuted(why), &[]))).collect()
     }
-}
-
-fn with_moves(board: &str, moves: &str) -> String {
-    if moves.is_empty() { board.into() } else { format!("{board} moves {moves}") }
 }
 
 fn mate_in(moves: u32, key: Option<&String>) -> Test {
