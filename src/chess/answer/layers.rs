@@ -8,7 +8,7 @@ use std::ops::Range;
 /// A function that appends a buffer to a message, which saves a copy.
 pub(crate) type Append<'a> = &'a dyn Fn(&mut Vec<u8>);
 
-pub(crate) trait Layer: Default {
+pub(crate) trait Layer: Sized {
     fn len(&self) -> usize;
 
     fn extend_from(&mut self, other: &Self, range: Range<usize>);
@@ -56,7 +56,7 @@ macro_rules! number_layers {
 number_layers!(u16 i32 i64);
 
 /// Only the characters that a FEN, a move or a name may have, so that no format need escape them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Characters(pub Vec<u8>);
 
 impl Layer for Characters {
@@ -100,12 +100,6 @@ pub(crate) struct Lists<T> {
 }
 
 pub(crate) type Strings = Lists<Characters>;
-
-impl<T: Default> Default for Lists<T> {
-    fn default() -> Self {
-        Self { offsets: vec![0], items: T::default() }
-    }
-}
 
 impl<T: Layer> Lists<T> {
     /// Adds a list of what `fill` appends. False if that is nothing.
@@ -169,7 +163,7 @@ impl<T: Layer> Layer for Lists<T> {
 }
 
 /// The entries of maps from a string to a list of strings.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entries {
     pub keys: Strings,
     pub lists: Lists<Strings>,
