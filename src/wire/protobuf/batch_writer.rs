@@ -6,8 +6,8 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::fields::{BOARDS, PLAYED, QUEENS, put_delimited};
-use super::{convert, proto};
 use crate::chess::{Column, Flags};
+use crate::wire::{convert, proto};
 
 /// Writes a request straight into its wire form.
 #[derive(Clone, Debug, Default)]

@@ -32,7 +32,8 @@ struct Schema {
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let mut schema = Schema::default();
-    for file in FileDescriptorSet::decode(super::DESCRIPTORS).expect("build.rs wrote it").file {
+    for file in FileDescriptorSet::decode(crate::wire::DESCRIPTORS).expect("build.rs wrote it").file
+    {
         let full_name = |name: &str| format!(".{}.{name}", file.package());
         schema
             .messages

@@ -7,9 +7,10 @@ use std::borrow::Cow;
 use prost::Message;
 
 use super::fields::{put_delimited, put_joined, put_message, put_varint};
-use super::{convert, proto, text_column};
+use super::text_column;
 use crate::Error;
 use crate::chess::{Column, Columns, Flags, Report, Reports};
+use crate::wire::{convert, proto};
 
 /// The answers to consecutive boards: a `BoardResults`, column by column.
 #[derive(Debug)]

@@ -6,12 +6,13 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
-use super::limits::Limits;
-use super::questions::Questions;
 use super::response::BoardRun;
-use super::{proto, schema};
+use super::schema;
 use crate::error::error;
 use crate::search::without_pausing;
+use crate::wire::limits::Limits;
+use crate::wire::proto;
+use crate::wire::questions::Questions;
 use crate::{Error, Kernel};
 
 /// A request that was checked against the limits. Its tasks are still text.
