@@ -32,6 +32,7 @@ fn each_ply_of_a_random_game_is_what_cozy_chess_and_a_replay_say() {
         let whole = format!("{text} {}", sans.join(" "));
         let ours: Vec<_> = Game::plies(&whole, &options).unwrap().collect();
         assert_eq!(ours.len(), sans.len() + 1);
+        let mut played_on = ours[0].game.clone();
         for (ply, (board, next)) in ours.iter().zip(&theirs) {
             let replayed = Game::read(&text, &options).unwrap();
             assert_eq!(
@@ -39,6 +40,7 @@ fn each_ply_of_a_random_game_is_what_cozy_chess_and_a_replay_say() {
                 (replayed.report(), replayed.fen()),
                 "{text}"
             );
+            assert_eq!((played_on.report(), played_on.fen()), (replayed.report(), replayed.fen()));
             assert!(ply.game.fen().starts_with(&(ply.game.epd() + " ")));
             let id = |mv: cozy_chess::Move| {
                 mv.from as u16
@@ -55,6 +57,7 @@ fn each_ply_of_a_random_game_is_what_cozy_chess_and_a_replay_say() {
             assert_eq!((played.uci(), &played.san()), (uci(board, next).to_string(), san));
             assert_eq!(played.verdict(), ours[ply.number as usize + 1].game.report().verdict);
             assert_eq!(ply.game.grade(san).played.unwrap().uci(), played.uci());
+            played_on.play(played_on.position().unwrap().parse_move(san).unwrap()).unwrap();
             text += &format!(" {san}");
         }
     }
@@ -109,4 +112,35 @@ fn the_mate_that_starts_with_a_move_is_found_within_the_depth() {
         [Some(1), Some(1), None, Some(2), None]
     );
     assert_eq!(game.grade("Ra8").played.unwrap().verdict(), Verdict::Checkmate);
+}
+
+#[test]
+fn a_game_that_is_played_on_keeps_its_history_wherever_it_came_from() {
+    let sized = options(|o| o.size = "5x5".parse().unwrap());
+    for (start, moves, options) in [
+        ("startpos", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 -- e5 -- -- -- -- -- --", Options::default()),
+        ("k3r/5/5/5/1K1R1 w", "d1d2 e5e4 d2d1 e4e5 d1d2 e5e4 d2d1 e4e5", sized),
+    ] {
+        let (whole, moves) = (format!("{start} moves {moves}"), Vec::from_iter(moves.split(' ')));
+        let plies: Vec<_> = Game::plies(&whole, &options).unwrap().map(|ply| ply.game).collect();
+        assert!(plies[8].report().draws.contains(Draw::ThreefoldRepetition));
+        for done in 0..moves.len() {
+            let read = Game::read(format!("{start} moves {}", moves[..done].join(" ")), &options);
+            for mut game in [read.unwrap(), plies[done].clone()] {
+                assert_eq!(game.play("a1h8").unwrap_err().kind(), ErrorKind::IllegalMove);
+                assert!(game.play("e4 e5").is_err());
+                for (mv, right) in moves[done..].iter().zip(&plies[done + 1..]) {
+                    game.play(mv).unwrap();
+                    assert_eq!((game.report(), game.fen()), (right.report(), right.fen()));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_long_history_is_dropped_without_recursion() {
+    let text = format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(50_000));
+    let last = Game::plies(&text, &Options::default()).unwrap().last().unwrap();
+    assert_eq!(last.number, 200_000);
 }

@@ -1,9 +1,11 @@
 //! A position with its history: from what a text states, through its moves, to the report.
 
+use super::earlier::Earlier;
 use super::move_reader::MoveReader;
 use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use crate::Error;
+use crate::chess::notation::moves::{self, Refusal};
 use crate::chess::notation::{Clocks, Setup};
 use crate::chess::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::error::error;
@@ -15,26 +17,39 @@ pub(crate) struct GameState<P> {
     pub clocks: Clocks,
     /// How often the position has stood, this time included.
     repetitions: usize,
+    earlier: Earlier<P>,
     is_insufficient: bool,
     oddities: Flags<Oddity>,
+    /// Those of the start, and of a pass. The others last only as long as their position.
+    lasting_oddities: Flags<Oddity>,
     lone_king: bool,
+    strict: bool,
 }
 
 impl<P: Rules> GameState<P> {
     pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
         let mut state = Self::start(setup, options)?;
         if !setup.moves.is_empty() {
-            state.play(setup.moves)?;
+            state.play_all(setup.moves)?;
             state.inspect(&state.position.census(), None)?;
         }
-        state.check_strictly(options.strict).map(|()| state)
+        state.check_strictly().map(|()| state)
     }
 
     /// A position that the kernel found nothing odd in.
     #[inline]
     pub fn ordinary(position: P, clocks: Clocks) -> Self {
-        let (is_insufficient, oddities, lone_king) = Default::default();
-        Self { position, clocks, repetitions: 1, is_insufficient, oddities, lone_king }
+        Self {
+            position,
+            clocks,
+            repetitions: 1,
+            earlier: Earlier::NONE,
+            is_insufficient: false,
+            oddities: Flags::default(),
+            lasting_oddities: Flags::default(),
+            lone_king: false,
+            strict: false,
+        }
     }
 
     /// The state before any of the moves.
@@ -61,14 +76,19 @@ impl<P: Rules> GameState<P> {
 
         let mut oddities = Flags::default();
         let double_step = position.claim_rights(setup, &mut oddities);
-        let mut state =
-            Self { oddities, lone_king: setup.lone_king, ..Self::ordinary(position, setup.clocks) };
+        let mut state = Self {
+            oddities,
+            lone_king: setup.lone_king,
+            strict: options.strict,
+            ..Self::ordinary(position, setup.clocks)
+        };
         state.inspect(&census, setup.en_passant.filter(|_| double_step))?;
+        state.lasting_oddities = state.oddities;
         Ok(state)
     }
 
-    fn check_strictly(&self, strict: bool) -> Result<(), Error> {
-        if strict && !self.oddities.is_empty() {
+    fn check_strictly(&self) -> Result<(), Error> {
+        if self.strict && !self.oddities.is_empty() {
             let names: Vec<_> = self.oddities.iter().map(crate::chess::Flag::name).collect();
             return Err(error!(
                 IllegalPosition,
@@ -121,7 +141,7 @@ impl<P: Rules> GameState<P> {
         Ok(())
     }
 
-    fn play(&mut self, all: &str) -> Result<(), Error> {
+    fn play_all(&mut self, all: &str) -> Result<(), Error> {
         let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
         loop {
@@ -140,7 +160,46 @@ impl<P: Rules> GameState<P> {
             halfmoves: add(if recent.len() == plies { halfmoves } else { 0 }, recent.len()),
             move_number: add(move_number, (plies + first_mover.pick(0, 1)) / 2),
         };
+        self.lasting_oddities = self.oddities;
+        self.earlier.extend(recent);
         Ok(())
+    }
+
+    /// The state after one more move.
+    pub fn after(&self, text: &str) -> Result<Self, Error> {
+        let played = match moves::read(text.trim()) {
+            Some((_, token)) => self.position.play_token(&token),
+            None => Err(Refusal::Unreadable),
+        };
+        let played = played.map_err(|why| why.of(text, self.position.turn()))?;
+        let (mut next, resets_clock) = (self.clone(), played.resets_clock);
+        let before = next.advance(played);
+        next.remember(before, resets_clock);
+        next.repetitions =
+            1 + next.earlier.latest_first().filter(|&own| *own == next.position).count();
+        next.inspect(&next.position.census(), None)?;
+        next.check_strictly().map(|()| next)
+    }
+
+    /// Returns the position before. The repetitions, and what is odd about the new one, are still to find.
+    #[inline(always)]
+    fn advance(&mut self, Played { mv, after, resets_clock }: Played<P, Option<CoordMove>>) -> P {
+        let Clocks { halfmoves, move_number } = self.clocks;
+        self.clocks = Clocks {
+            halfmoves: if resets_clock { 0 } else { halfmoves.saturating_add(1) },
+            move_number: move_number.saturating_add(self.position.turn().pick(0, 1)),
+        };
+        self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
+        self.oddities = self.lasting_oddities;
+        std::mem::replace(&mut self.position, after)
+    }
+
+    fn remember(&mut self, before: P, resets_clock: bool) {
+        if resets_clock {
+            self.earlier = Earlier::NONE;
+        } else {
+            self.earlier.extend(vec![before]);
+        }
     }
 }
 
@@ -151,26 +210,18 @@ pub(crate) struct Stepper<'a, P> {
     census: Census,
     text: MoveReader<'a>,
     history: History<P>,
-    /// Those of the start, and of a pass. The others last only as long as their position.
-    lasting_oddities: Flags<Oddity>,
-    strict: bool,
+    /// Whether each state knows the positions before it, which only one that is played on needs.
+    pub shares_history: bool,
 }
 
 impl<'a, P: Rules> Stepper<'a, P> {
     pub fn new(setup: &Setup<'a>, options: &Options) -> Result<Self, Error> {
         let state = GameState::<P>::start(setup, options)?;
-        state.check_strictly(options.strict)?;
+        state.check_strictly()?;
         let (text, history) =
             (MoveReader::new(setup.moves), History { recent: Vec::with_capacity(20), plies: 0 });
         let census = state.position.census();
-        Ok(Self {
-            lasting_oddities: state.oddities,
-            state,
-            census,
-            text,
-            history,
-            strict: options.strict,
-        })
+        Ok(Self { state, census, text, history, shares_history: true })
     }
 
     /// Returns the move, which is `None` for a pass. After an error the state is of no use.
@@ -179,24 +230,22 @@ impl<'a, P: Rules> Stepper<'a, P> {
             Some(ordinary) => Ok(ordinary),
             None => self.text.play_next(&self.state.position, self.history.plies)?,
         };
-        Some(played.and_then(|Played { mv, after, resets_clock }| {
-            let state = &mut self.state;
-            let Clocks { halfmoves, move_number } = state.clocks;
-            state.clocks = Clocks {
-                halfmoves: if resets_clock { 0 } else { halfmoves.saturating_add(1) },
-                move_number: move_number.saturating_add(state.position.turn().pick(0, 1)),
-            };
-            self.history.note(std::mem::replace(&mut state.position, after), resets_clock);
+        Some(played.and_then(|played| {
+            let (state, mv, resets_clock) = (&mut self.state, played.mv, played.resets_clock);
+            let before = state.advance(played);
+            if self.shares_history {
+                state.remember(before.clone(), resets_clock);
+            }
+            self.history.note(before, resets_clock);
             let same_turn = self.history.recent.iter().rev().skip(1).step_by(2);
             state.repetitions =
                 1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
             if resets_clock {
                 self.census = state.position.census();
             }
-            self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
-            state.oddities = self.lasting_oddities;
+
             state.inspect(&self.census, None)?;
-            state.check_strictly(self.strict).map(|()| mv)
+            state.check_strictly().map(|()| mv)
         }))
     }
 }

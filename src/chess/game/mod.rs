@@ -1,5 +1,6 @@
 //! A board that was read, and the questions that it answers.
 
+mod earlier;
 pub(super) mod grade;
 pub(super) mod history;
 pub(super) mod move_reader;
@@ -66,6 +67,25 @@ impl Game {
         }
         let style = CastlingStyle::of(options, setup.chess960);
         Ok(Self(Variant::Standard(GameState::new(&setup, options)?, style)))
+    }
+
+    /// Plays one move: a [`Move`](super::Move), or its name in SAN or UCI. The game is then as if its text
+    /// had ended in that move, with its clocks and repetitions. After an error it is as it was.
+    ///
+    /// ```
+    /// use queenside::chess::{Draw, Game, Options};
+    ///
+    /// let mut game = Game::read("startpos moves Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1", &Options::default())?;
+    /// game.play("Ng8")?;
+    /// assert!(game.report().draws.contains(Draw::ThreefoldRepetition));
+    /// # Ok::<(), queenside::Error>(())
+    /// ```
+    pub fn play(&mut self, mv: impl ToString) -> Result<(), Error> {
+        match &mut self.0 {
+            Variant::Standard(state, _) => *state = state.after(&mv.to_string())?,
+            Variant::Sized(state) => *state = state.after(&mv.to_string())?,
+        }
+        Ok(())
     }
 
     /// The verdict, with the number of legal moves, the draws and the oddities.

@@ -58,18 +58,7 @@ impl<'a> MoveReader<'a> {
             Token::Move(text) if word.starts_with('P') && self.is_dutch(position, text) => {
                 return Some(Err(Refusal::ForeignLetter.at(plies + 1, word, turn)));
             }
-            Token::Move(text) => {
-                (position.play_text(&text)).map(|Played { mv, after, resets_clock }| Played {
-                    mv: Some(mv),
-                    after,
-                    resets_clock,
-                })
-            }
-            Token::Null if position.checkers_of(turn).is_empty() => {
-                Ok(Played { mv: None, after: position.pass(), resets_clock: false })
-            }
-            Token::Null => Err(Refusal::Illegal),
-            Token::Unreadable => Err(Refusal::Unreadable),
+            token => position.play_token(&token),
         };
         // A foreign letter explains an earlier fault too: the French R is a king.
         let foreign =

@@ -63,6 +63,18 @@ impl Game {
     }
 }
 
+impl Plies<'_> {
+    /// It saves an allocation at each ply. A move on one of its games would then miss a repetition.
+    pub(crate) fn without_history(mut self) -> Self {
+        match &mut self.replay {
+            Some(Replay::Standard(stepper, _)) => stepper.shares_history = false,
+            Some(Replay::Sized(stepper)) => stepper.shares_history = false,
+            None => {}
+        }
+        self
+    }
+}
+
 impl Iterator for Plies<'_> {
     type Item = Ply;
 

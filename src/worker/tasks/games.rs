@@ -89,7 +89,7 @@ impl Replay {
                 )
             }
         };
-        for Ply { number, game, played } in plies {
+        for Ply { number, game, played } in plies.without_history() {
             if (!is_quick || number.is_multiple_of(16))
                 && run.size() >= job.outbox.portion(PART_BYTES)
             {

@@ -7,7 +7,7 @@ pub(crate) mod standard;
 use arrayvec::ArrayVec;
 
 use crate::chess::notation::Setup;
-use crate::chess::notation::moves::{MoveText, Refusal};
+use crate::chess::notation::moves::{MoveText, Refusal, Token};
 use crate::chess::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 use census::Census;
 
@@ -78,6 +78,25 @@ pub(crate) trait Rules: Clone + PartialEq {
     fn move_count(&self) -> u32;
 
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal>;
+
+    /// A pass has no move.
+    #[inline]
+    fn play_token(&self, token: &Token) -> Result<Played<Self, Option<CoordMove>>, Refusal> {
+        match token {
+            Token::Move(text) => {
+                (self.play_text(text)).map(|Played { mv, after, resets_clock }| Played {
+                    mv: Some(mv),
+                    after,
+                    resets_clock,
+                })
+            }
+            Token::Null if self.checkers_of(self.turn()).is_empty() => {
+                Ok(Played { mv: None, after: self.pass(), resets_clock: false })
+            }
+            Token::Null => Err(Refusal::Illegal),
+            Token::Unreadable => Err(Refusal::Unreadable),
+        }
+    }
 
     /// A shortcut that may play some of the moves that start the text. It returns their length.
     fn play_ordinary(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
