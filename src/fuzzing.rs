@@ -31,8 +31,9 @@ pub fn file(bytes: &[u8]) {
 }
 
 pub fn request(bytes: &[u8]) {
-    let read = Batch::read(Bytes::copy_from_slice(bytes), &Limits::DEFAULT, Kernel::PORTABLE);
-    let Ok(batch) = read else { return };
+    let read = Batch::read(Bytes::copy_from_slice(bytes), &Limits::DEFAULT);
+    let Ok(mut batch) = read else { return };
+    let _ = batch.fit(&Limits::DEFAULT, Kernel::PORTABLE);
     let boards: Result<Vec<_>, _> =
         (0..batch.board_count()).map(|index| str::from_utf8(batch.board(index))).collect();
     let queens: Result<Vec<_>, _> =

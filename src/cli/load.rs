@@ -176,11 +176,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         max_board_bytes: u32::MAX,
         max_mate_moves: u32::MAX,
         max_perft_depth: u32::MAX,
+        max_task_time: None,
         ..Limits::DEFAULT
     };
     let judge = Config { kernel: Kernel::PORTABLE, limits, ..Config::default() };
     let judge = connect::embed(judge, &generator)?;
-    let connections = args.workers.connect(args.connections as usize, Some(&generator))?;
+    let connections = args.workers.connect(args.connections as usize, &generator)?;
     for remote in &connections.remotes {
         let unusable = |status| {
             ClientError::Unavailable(format!(

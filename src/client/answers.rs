@@ -84,9 +84,9 @@ impl<S: Stream<Item: Task>> Answers<S> {
         Self {
             boards: Some(Box::pin(boards)),
             questions,
-            limits: connection.fleet.limits,
+            limits: connection.limits,
             empty_batch: BatchWriter::new(&questions.to_request(time_limit), 0),
-            window: 2 * dispatcher.streams + 2 * connection.fleet.threads,
+            window: 2 * dispatcher.streams + 2 * connection.threads,
             dispatcher: Some(dispatcher),
             open: VecDeque::new(),
             current: Default::default(),

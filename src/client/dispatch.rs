@@ -11,21 +11,51 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::fleet::Fleet;
 use super::order::{Order, Ticket};
 use super::stream::{BatchStream, Window};
-use crate::wire::BatchWriter;
+use crate::wire::{BatchWriter, Limits};
+#[cfg(feature = "server")]
+use crate::worker::Worker;
 
-/// A fleet whose workers are watched. The watching ends with the last clone.
+/// The workers of a client.
 #[derive(Clone)]
 pub(super) struct Connection {
-    pub fleet: Arc<Fleet>,
+    /// The tightest of their limits.
+    pub limits: Limits,
+    /// Their CPU threads.
+    pub threads: usize,
+    workers: Workers,
     runtime: Handle,
-    _monitors: Arc<JoinSet<()>>,
+}
+
+#[derive(Clone)]
+enum Workers {
+    /// They are watched until the last clone is dropped.
+    Fleet { fleet: Arc<Fleet>, _monitors: Arc<JoinSet<()>> },
+    #[cfg(feature = "server")]
+    Local(Arc<Worker>),
 }
 
 impl Connection {
     pub fn new(fleet: Fleet) -> Self {
-        let fleet = Arc::new(fleet);
+        let (limits, threads, fleet) = (fleet.limits, fleet.threads, Arc::new(fleet));
         let monitors = (0..fleet.members.len()).map(|member| Arc::clone(&fleet).monitor(member));
-        Self { _monitors: Arc::new(monitors.collect()), runtime: Handle::current(), fleet }
+        let workers = Workers::Fleet { _monitors: Arc::new(monitors.collect()), fleet };
+        Self { limits, threads, workers, runtime: Handle::current() }
+    }
+
+    #[cfg(feature = "server")]
+    pub fn local(worker: Arc<Worker>, runtime: Handle) -> Self {
+        let (limits, threads) = (worker.settings().limits, worker.settings().threads.get());
+        Self { limits, threads, workers: Workers::Local(worker), runtime }
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        match &self.workers {
+            Workers::Fleet { fleet, .. } => {
+                fleet.members.iter().map(|member| &*member.remote.name).collect()
+            }
+            #[cfg(feature = "server")]
+            Workers::Local(_) => Vec::new(),
+        }
     }
 
     /// A stream holds enough batches to keep every thread busy while replies travel, and no more,
@@ -42,10 +72,27 @@ impl Connection {
     fn dispatcher(&self, window: Window) -> Dispatcher {
         let (queue, cancel, mut streams) =
             (async_channel::unbounded(), CancellationToken::new(), 0);
-        for member in self.fleet.streams() {
-            let stream = BatchStream::new(Arc::clone(&self.fleet), member, queue.clone(), window);
-            self.runtime.spawn(stream.run(cancel.clone()));
-            streams += 1;
+        match &self.workers {
+            Workers::Fleet { fleet, .. } => {
+                for member in fleet.streams() {
+                    let stream = BatchStream::new(Arc::clone(fleet), member, queue.clone(), window);
+                    self.runtime.spawn(stream.run(cancel.clone()));
+                    streams += 1;
+                }
+            }
+            #[cfg(feature = "server")]
+            Workers::Local(worker) => {
+                // The second has work at hand while the first waits for its next batch.
+                streams = 2;
+                for _ in 0..streams {
+                    let call = super::local::answer_all(
+                        Arc::clone(worker),
+                        queue.1.clone(),
+                        window(self.threads),
+                    );
+                    self.runtime.spawn(cancel.clone().run_until_cancelled_owned(call));
+                }
+            }
         }
         let (_cancel, _connection) = (cancel.drop_guard(), self.clone());
         Dispatcher { queue: queue.0, streams, _cancel, _connection }

@@ -24,6 +24,8 @@ mod count;
 mod dispatch;
 mod error;
 mod fleet;
+#[cfg(feature = "server")]
+mod local;
 mod order;
 mod remote;
 mod reply;

@@ -11,21 +11,23 @@ use tonic::Status;
 
 use super::error::ClientError;
 use super::reply::Reply;
-use crate::ErrorKind;
 use crate::search::lock;
 use crate::wire::{BatchWriter, Expected, OlderForms, proto};
+use crate::{Error, ErrorKind};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
 /// Each silence takes twice as long as the one before, so fewer of them are free.
 const FREE_SILENCES: u32 = 3;
 
+type Outcome = Result<(), ClientError>;
+
 pub(super) struct Order {
     message: Bytes,
     expected: Expected,
     older_forms: OlderForms,
     so_far: Arc<Mutex<SoFar>>,
-    done: oneshot::Sender<Result<(), ClientError>>,
+    done: oneshot::Sender<Outcome>,
     losses: u32,
     first_lost: Option<Instant>,
     /// How often a stream fell silent with it.
@@ -35,7 +37,7 @@ pub(super) struct Order {
 /// The future of one batch's reply.
 pub(crate) struct Ticket {
     so_far: Arc<Mutex<SoFar>>,
-    done: oneshot::Receiver<Result<(), ClientError>>,
+    done: oneshot::Receiver<Outcome>,
 }
 
 #[derive(Default)]
@@ -72,19 +74,36 @@ impl Order {
     }
 
     /// Takes in a response. Returns the outcome, once there is one.
-    pub fn absorb(
+    pub fn absorb(&self, response: proto::EvaluateResponse) -> Result<Option<Outcome>, Status> {
+        let (refusal, progress) = (response.error.as_ref().map(Into::into), response.progress);
+        self.update(refusal, progress.map(|progress| progress.fraction), |reply| {
+            reply.absorb(response)
+        })
+    }
+
+    /// The same for a worker in this process.
+    #[cfg(feature = "server")]
+    pub fn absorb_typed(
         &self,
-        response: proto::EvaluateResponse,
-    ) -> Result<Option<Result<(), ClientError>>, Status> {
-        if let Some(error) = &response.error {
-            return Ok(Some(Err(ClientError::Refused(error.into()))));
+        mut response: crate::wire::Response,
+    ) -> Result<Option<Outcome>, Status> {
+        self.update(response.error.take(), response.progress, |reply| reply.absorb_typed(response))
+    }
+
+    fn update(
+        &self,
+        refusal: Option<Error>,
+        progress: Option<f64>,
+        absorb: impl FnOnce(&mut Reply) -> Result<bool, Status>,
+    ) -> Result<Option<Outcome>, Status> {
+        if let Some(error) = refusal {
+            return Ok(Some(Err(ClientError::Refused(error))));
         }
         let mut so_far = lock(&self.so_far);
-        let reported = response.progress.map_or(0.0, |progress| progress.fraction);
-        so_far.progress = so_far.progress.max(reported).min(1.0);
+        so_far.progress = so_far.progress.max(progress.unwrap_or(0.0)).min(1.0);
         // Nothing of a reply that breaks the contract is believed.
         let mut reply = std::mem::take(&mut so_far.reply);
-        let is_complete = reply.absorb(response)?;
+        let is_complete = absorb(&mut reply)?;
         so_far.reply = reply;
         Ok(is_complete.then_some(Ok(())))
     }
@@ -102,7 +121,7 @@ impl Order {
         self.losses <= FREE_LOSSES && self.silences <= FREE_SILENCES || lost_for < retry_for
     }
 
-    pub fn finish(self, outcome: Result<(), ClientError>) {
+    pub fn finish(self, outcome: Outcome) {
         let _ = self.done.send(outcome);
     }
 }

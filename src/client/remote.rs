@@ -75,8 +75,7 @@ impl std::fmt::Debug for Credentials {
 #[derive(Clone)]
 pub(crate) struct Remote {
     pub name: String,
-    /// It shares our process, so it is silent only while we are suspended too.
-    pub is_embedded: bool,
+
     transport: Transport,
     token: Option<AsciiMetadataValue>,
 }
@@ -142,14 +141,14 @@ impl Remote {
         let channel = endpoint.connect_lazy().map_err(|cause| Status::from_error(cause.into()));
         Ok(Self {
             name: address.to_owned(),
-            is_embedded: false,
+
             transport: Transport::new(channel),
             token: credentials.token.clone(),
         })
     }
 
     pub fn in_process(transport: Transport) -> Self {
-        Self { name: "the embedded worker".into(), is_embedded: true, transport, token: None }
+        Self { name: "the embedded worker".into(), transport, token: None }
     }
 
     /// Behind a proxy, another try may reach another worker than one that is frozen.

@@ -39,21 +39,41 @@ impl Reply {
 
     /// True once the batch is complete.
     pub fn absorb(&mut self, response: proto::EvaluateResponse) -> Result<bool, Status> {
-        response.boards.into_iter().try_for_each(|results| self.absorb_run(results))?;
-        response.games.into_iter().try_for_each(|part| self.absorb_part(part))?;
-        for result in response.queens {
+        for results in response.boards {
+            self.add_run(Run::read(results, &self.expected)?)?;
+        }
+        for proto::GameResults { index, plies, complete } in response.games {
+            let run = Run::read(plies.unwrap_or_default(), &self.expected)?;
+            self.add_part(index as usize, run, complete)?;
+        }
+        self.finish(response.queens, response.batch_complete)
+    }
+
+    /// The same for a worker in this process.
+    #[cfg(feature = "server")]
+    pub fn absorb_typed(&mut self, response: crate::wire::Response) -> Result<bool, Status> {
+        for run in response.typed.boards {
+            self.add_run(Run::take(run)?)?;
+        }
+        for part in response.typed.games {
+            self.add_part(part.index, Run::take(part.plies)?, part.is_last)?;
+        }
+        self.finish(response.typed.queens, response.complete)
+    }
+
+    fn finish(&mut self, queens: Vec<proto::QueensResult>, is_last: bool) -> Result<bool, Status> {
+        for result in queens {
             let slot = self.queens.get_mut(result.index as usize).filter(|slot| slot.is_none());
             *slot.ok_or_else(|| broken("a queens result for no open task"))? = Some(result);
             self.unanswered -= 1;
         }
-        if response.batch_complete && self.unanswered > 0 {
+        if is_last && self.unanswered > 0 {
             return Err(broken("a complete batch with a task unanswered"));
         }
-        Ok(response.batch_complete)
+        Ok(is_last)
     }
 
-    fn absorb_run(&mut self, results: proto::BoardResults) -> Result<(), Status> {
-        let run = Run::read(results, &self.expected)?;
+    fn add_run(&mut self, run: Run) -> Result<(), Status> {
         let slots = self.boards.get_mut(run.first_index..run.first_index + run.len());
         let slots = slots.filter(|slots| !self.expected.plies && slots.iter().all(Option::is_none));
         slots
@@ -64,16 +84,14 @@ impl Reply {
         Ok(())
     }
 
-    fn absorb_part(&mut self, part: proto::GameResults) -> Result<(), Status> {
-        let (index, run) =
-            (part.index as usize, Run::read(part.plies.unwrap_or_default(), &self.expected)?);
+    fn add_part(&mut self, index: usize, run: Run, is_last: bool) -> Result<(), Status> {
         let is_next = |parts: &&mut Vec<Arc<Run>>| {
             let plies = parts.last().map_or(0, |last| last.first_index + last.len());
             self.boards[index].is_none() && run.first_index == plies && run.len() > 0
         };
         let parts = self.games.get_mut(index).filter(is_next);
         parts.ok_or_else(|| broken("plies that follow no open game's"))?.push(run.into());
-        if part.complete {
+        if is_last {
             self.boards[index] = Some(0);
             self.unanswered -= 1;
         }

@@ -25,6 +25,15 @@ impl Client {
         Self { connection, time_limit: None }
     }
 
+    /// A client of a worker in this process, whose tasks run on `runtime`.
+    #[cfg(feature = "server")]
+    pub(crate) fn local(
+        worker: std::sync::Arc<crate::worker::Worker>,
+        runtime: tokio::runtime::Handle,
+    ) -> Self {
+        Self::new(Connection::local(worker, runtime))
+    }
+
     /// A clone that gives each search or count at most this long, in place of the worker's limit.
     #[must_use]
     pub fn with_time_limit(&self, limit: Duration) -> Self {
@@ -34,12 +43,12 @@ impl Client {
 
     /// The tightest limits of the workers that answered when the client connected.
     pub fn limits(&self) -> Limits {
-        self.connection.fleet.limits
+        self.connection.limits
     }
 
     /// The CPU threads of those workers.
     pub fn threads(&self) -> usize {
-        self.connection.fleet.threads
+        self.connection.threads
     }
 
     /// Answers each board, in any notation, in order.
@@ -117,7 +126,6 @@ impl Client {
 
 impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let workers = self.connection.fleet.members.iter().map(|member| &member.remote.name);
-        f.debug_tuple("Client").field(&workers.collect::<Vec<_>>()).finish()
+        f.debug_tuple("Client").field(&self.connection.names()).finish()
     }
 }

@@ -118,22 +118,7 @@ impl Run {
             legal_moves: legal_move_counts[index],
             detail: NO_DETAIL,
         });
-        let mut slots: Vec<_> = slots.collect();
-        let mut errors = slots.iter().filter(|slot| slot.verdict.is_none()).count();
-        for (place, detail) in (0..).zip(&details) {
-            let slot =
-                (detail.index as usize).checked_sub(first_index).and_then(|at| slots.get_mut(at));
-            let slot = slot
-                .filter(|slot| slot.detail == NO_DETAIL)
-                .ok_or_else(|| broken("a detail for no board"))?;
-            errors -= usize::from(slot.verdict.is_none() && detail.error.is_some());
-            slot.detail = place;
-        }
-        if errors > 0 {
-            return Err(broken("a board with neither a verdict nor an error"));
-        }
-
-        let mut run = Self { first_index, slots, details, columns: None };
+        let mut run = Self::new(first_index, slots.collect(), details)?;
         let array = |column: Column| {
             let (kind, own) = (column.kind(), proto::Column::from(column));
             let array =
@@ -150,6 +135,43 @@ impl Run {
         let arrays = arrays.ok_or_else(|| broken("a missing or faulty column"))?;
         run.columns = (!arrays.is_empty()).then(|| Columns::of_arrays(count, arrays).into());
         Ok(run)
+    }
+
+    /// Takes over the buffers of a worker in this process.
+    #[cfg(feature = "server")]
+    pub fn take(run: crate::wire::BoardRun) -> Result<Self, Status> {
+        let reports = run.verdicts.into_iter().zip(run.sides).zip(run.move_counts);
+        let slots = reports.map(|((verdict, side_to_move), legal_moves)| Slot {
+            verdict,
+            side_to_move,
+            legal_moves,
+            detail: NO_DETAIL,
+        });
+        let columns = (!run.columns.arrays().is_empty()).then(|| run.columns.into());
+        Ok(Self { columns, ..Self::new(run.first_index, slots.collect(), run.details)? })
+    }
+
+    /// Each board that has a detail is told where that is.
+    fn new(
+        first_index: usize,
+        mut slots: Vec<Slot>,
+        details: Vec<proto::BoardDetail>,
+    ) -> Result<Self, Status> {
+        let mut errors = slots.iter().filter(|slot| slot.verdict.is_none()).count();
+        for (place, detail) in (0..).zip(&details) {
+            let slot =
+                (detail.index as usize).checked_sub(first_index).and_then(|at| slots.get_mut(at));
+            let slot = slot
+                .filter(|slot| slot.detail == NO_DETAIL)
+                .ok_or_else(|| broken("a detail for no board"))?;
+            errors -= usize::from(slot.verdict.is_none() && detail.error.is_some());
+            slot.detail = place;
+        }
+        if errors > 0 {
+            return Err(broken("a board with neither a verdict nor an error"));
+        }
+
+        Ok(Self { first_index, slots, details, columns: None })
     }
 
     pub fn len(&self) -> usize {

@@ -124,7 +124,7 @@ impl BatchStream {
         let allowed_silence = |sent: &BTreeMap<u64, Order>| {
             let silences = sent.values().map(|order| order.silences.min(8)).max();
             let factor = if traits.is_never_silent { 1 } else { OLD_WORKERS_SILENCE };
-            (silences.filter(|_| !member.remote.is_embedded)).map_or(Duration::MAX, |silences| {
+            silences.map_or(Duration::MAX, |silences| {
                 fleet.policy.silence.saturating_mul(factor << silences)
             })
         };

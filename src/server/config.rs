@@ -7,7 +7,7 @@ use super::access::Access;
 use crate::Kernel;
 use crate::search::{HASH_MIB, every_core};
 use crate::wire::Limits;
-use crate::worker::TraceParent;
+use crate::worker::{Settings, TraceParent};
 
 /// How a worker is set up. `Config::default()` has the defaults of `queenside serve`.
 #[derive(Clone, Debug)]
@@ -46,5 +46,22 @@ impl Default for Config {
             access: Access::default(),
             trace_parent: None,
         }
+    }
+}
+
+impl Config {
+    /// For a worker in its caller's process, which takes as long as it is asked to.
+    pub(crate) fn embedded(threads: NonZeroUsize, kernel: Kernel) -> Self {
+        let limits = Limits {
+            max_task_time: None,
+            max_queens: crate::queens::MAX_COUNTED,
+            ..Limits::DEFAULT
+        };
+        Self { threads, kernel, limits, ..Self::default() }
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        let Self { threads, kernel, limits, hash_mib, cache_entries, trace_parent, .. } = *self;
+        Settings { threads, kernel, limits, hash_mib, cache_entries, trace_parent }
     }
 }

@@ -40,7 +40,7 @@ pub use crate::wire::Limits;
 use crate::wire::Transport;
 pub(crate) use crate::worker::Memory;
 pub use crate::worker::TraceParent;
-use crate::worker::{Settings, Worker};
+use crate::worker::Worker;
 pub use access::Access;
 pub use config::Config;
 use grpc::{inflate, routes};
@@ -59,9 +59,7 @@ pub struct Server(Arc<Shared>);
 impl Server {
     /// Starts the CPU threads.
     pub fn new(config: Config) -> Result<Self, Error> {
-        let Config { threads, kernel, limits, hash_mib, cache_entries, trace_parent, .. } = config;
-        let settings = Settings { threads, kernel, limits, hash_mib, cache_entries, trace_parent };
-        let (worker, stopped) = (Worker::start(settings)?, CancellationToken::new());
+        let (worker, stopped) = (Worker::start(config.settings())?, CancellationToken::new());
         Ok(Self(Arc::new(Shared {
             access: config.access,
             grace: config.grace,

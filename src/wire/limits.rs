@@ -73,6 +73,11 @@ impl Limits {
         }
     }
 
+    pub(crate) fn check_tasks(&self, tasks: usize) -> Result<(), Error> {
+        let what = "the number of tasks in the batch is";
+        Self::check(what, tasks, "max_batch_tasks", self.max_batch_tasks)
+    }
+
     /// Refuses `what`, which has this `amount`, where that is over the limit of this `name`.
     pub(crate) fn check(what: &str, amount: usize, name: &str, limit: u32) -> Result<(), Error> {
         if amount > limit as usize {

@@ -1,14 +1,27 @@
-//! The wire contract: the one place where its messages and the core's types meet.
+//! What travels between a caller and a worker: a [`Batch`] one way, and [`Response`]s back.
+//!
+//! Those are typed, and a caller in the worker's process uses them as they are. `protobuf` is the
+//! adapter for all other callers.
 
+#[cfg(feature = "server")]
+mod batch;
 mod contract;
 pub(crate) mod convert;
 mod limits;
 mod protobuf;
 mod questions;
+#[cfg(feature = "server")]
+mod response;
+#[cfg(feature = "server")]
+mod run;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
+#[cfg(test)]
+pub(crate) use batch::Texts;
+#[cfg(feature = "server")]
+pub(crate) use batch::{Batch, Form, Refused};
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
 pub use contract::proto;
@@ -19,12 +32,12 @@ pub(crate) use limits::MAX_RESPONSE_BYTES;
 pub(crate) use protobuf::batch_writer::{BatchWriter, Expected, OlderForms};
 #[cfg(feature = "client")]
 pub(crate) use protobuf::codec::RawCodec;
-#[cfg(feature = "server")]
-pub(crate) use protobuf::request::{Batch, Refused};
-#[cfg(feature = "server")]
-pub(crate) use protobuf::response::{Answers, BoardRun, GamePart, Response};
 pub(crate) use protobuf::text_column;
 pub use questions::Questions;
+#[cfg(feature = "server")]
+pub(crate) use response::{Answers, GamePart, Response};
+#[cfg(feature = "server")]
+pub(crate) use run::BoardRun;
 
 /// HTTP/2 frames this large cost less a byte than the default 16 KiB.
 pub(crate) const FRAME_BYTES: u32 = 256 << 10;

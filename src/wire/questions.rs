@@ -77,11 +77,7 @@ impl Questions {
         }
     }
 
-    pub(super) fn read(
-        wanted: proto::BoardOptions,
-        limits: &Limits,
-        kernel: Kernel,
-    ) -> Result<Self, Error> {
+    pub(crate) fn read(wanted: proto::BoardOptions) -> Result<Self, Error> {
         let mate = wanted.mate.map(|search| MateQuery {
             max_moves: search.max_moves,
             keys: convert::keys(search.keys()).unwrap_or_default(),
@@ -89,37 +85,20 @@ impl Questions {
             any_mate: search.any_mate,
             solution: search.solution,
         });
-        if let Some(MateQuery { max_moves, .. }) = mate {
-            let limit = limits.max_mate_moves;
-            Limits::check("the mate depth is", max_moves as usize, "max_mate_moves", limit)?;
-            if max_moves == 0 {
-                return Err(error!(Malformed, "mate.max_moves is 0, expected at least 1"));
-            }
-        }
-        let depth = wanted.perft_depth.unwrap_or(0) as usize;
-        Limits::check("the perft depth is", depth, "max_perft_depth", limits.max_perft_depth)?;
+
         let size = wanted.size.map(|size| Size::new(size.files, size.ranks));
         let options = Options {
             side_to_move: convert::color(wanted.side_to_move()),
-            usual_side: mate.map(|_| Color::White),
+
             chess960: wanted.chess960,
             strict: wanted.strict,
             literal_colors: wanted.literal_colors,
             size: size.unwrap_or(Ok(Size::STANDARD))?,
-            kernel,
+            ..Options::default()
         };
         let proto::BoardOptions { include_fen: fen, explain, plies, .. } = wanted;
         let proto::BoardOptions { perft_depth, perft_divide, no_perft_hash, .. } = wanted;
-        if perft_divide && perft_depth.is_none() {
-            return Err(error!(Malformed, "perft_divide needs perft_depth"));
-        }
-        if wanted.annotations && !plies {
-            return Err(error!(Malformed, "annotations needs plies"));
-        }
-        let columns: Flags<_> = wanted.columns().filter_map(convert::column).collect();
-        if columns.contains(Column::MoveIds) && options.size != Size::STANDARD {
-            return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
-        }
+        let columns = wanted.columns().filter_map(convert::column).collect();
         Ok(Self {
             options,
             fen,
@@ -131,5 +110,26 @@ impl Questions {
             perft_divide,
             no_perft_hash,
         })
+    }
+
+    /// Checks them against a worker's limits, and fills in what the worker chooses.
+    pub(super) fn fit(&mut self, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
+        if let Some(MateQuery { max_moves, .. }) = self.mate {
+            let limit = limits.max_mate_moves;
+            Limits::check("the mate depth is", max_moves as usize, "max_mate_moves", limit)?;
+            if max_moves == 0 {
+                return Err(error!(Malformed, "mate.max_moves is 0, expected at least 1"));
+            }
+        }
+        let depth = self.perft_depth.unwrap_or(0) as usize;
+        Limits::check("the perft depth is", depth, "max_perft_depth", limits.max_perft_depth)?;
+        if self.perft_divide && self.perft_depth.is_none() {
+            return Err(error!(Malformed, "perft_divide needs perft_depth"));
+        }
+        if self.columns.contains(Column::MoveIds) && self.options.size != Size::STANDARD {
+            return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
+        }
+        (self.options.usual_side, self.options.kernel) = (self.mate.map(|_| Color::White), kernel);
+        Ok(())
     }
 }

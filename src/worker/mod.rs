@@ -24,9 +24,10 @@ use tracing::field::Empty;
 use crate::Error;
 pub(crate) use call::caller::Shape;
 use call::caller::{CallId, Caller};
+pub(crate) use call::local::LocalCall;
 use call::outbox::Outbox;
 pub(crate) use call::outbox::Overflow;
-pub(crate) use call::{Call, Overloaded, PROGRESS_INTERVAL, Request, Responses};
+pub(crate) use call::{Call, Overloaded, PROGRESS_INTERVAL, Responses};
 use context::Context;
 pub(crate) use context::Settings;
 pub use context::TraceParent;
@@ -72,6 +73,10 @@ impl Worker {
 
     pub fn metrics_text(&self) -> String {
         self.metrics().text(self.memory())
+    }
+
+    pub fn open_local(&self) -> LocalCall {
+        LocalCall::new(self.open(Shape::Stream, None, ("", None)))
     }
 
     /// The call's span joins the trace of its W3C `traceparent` and `tracestate`.

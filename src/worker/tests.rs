@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use futures_util::FutureExt;
 use tracing::Span;
 
 use super::call::caller::{CallId, Caller, Shape};
@@ -18,11 +19,11 @@ use super::schedule::slow_call::Work;
 use super::schedule::{Schedule, Turn};
 use super::spans::Traced;
 use super::tasks::slow::SlowTask;
-use super::{Request, Settings, Worker};
-use crate::Kernel;
-use crate::chess::MateQuery;
+use super::{LocalCall, Settings, Worker};
+use crate::chess::{Column, MateQuery, Value, Verdict};
 use crate::wire::proto::queens_task::Goal;
-use crate::wire::{Batch, BatchWriter, Limits, Questions, Response, proto};
+use crate::wire::{Batch, BatchWriter, Limits, Questions, Response, Texts, proto};
+use crate::{ErrorKind, Kernel};
 
 const THREADS: usize = 2;
 
@@ -71,7 +72,8 @@ impl Bench {
     }
 
     fn add(&mut self, call: usize, request: Bytes) {
-        let batch = Batch::read(request, &Limits::DEFAULT, Kernel::default()).unwrap();
+        let mut batch = Batch::read(request, &Limits::DEFAULT).unwrap();
+        batch.fit(&Limits::DEFAULT, Kernel::default()).unwrap();
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.calls[call]));
         let (batch, parent) =
             ((batch, context.memory.backlog.overdraw(0)), Traced::new(Span::none(), None));
@@ -126,7 +128,7 @@ fn a_call_that_is_not_read_is_passed_over_until_it_is() {
     let mut bench = Bench::new();
     while bench.calls[0].accepts_answers() {
         bench.batches += 1;
-        bench.calls[0].post(Response { batch_index: bench.batches, ..Default::default() });
+        bench.calls[0].post(Response::to(0, bench.batches));
     }
     bench.add(0, boards(1, Questions::default()));
     bench.add(0, boards(1, endless_perft()));
@@ -268,7 +270,8 @@ fn no_thread_takes_a_second_step_after_a_cancellation() {
             let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
             assert!(tries.any(|_| holds()));
         };
-        call.submit(Request { message, memory: worker.memory().traffic.overdraw(0) }).unwrap();
+        call.submit(Batch::read(message, &Limits::DEFAULT), worker.memory().traffic.overdraw(0))
+            .unwrap();
         wait_until(&|| steps() > 200);
         drop(call);
         let when_cancelled = steps();
@@ -292,4 +295,54 @@ fn a_game_waits_while_its_client_does_not_read() {
     assert!(!bench.schedule.has_turn());
     while bench.calls[0].take().is_some() {}
     assert!(bench.schedule.has_turn());
+}
+
+fn typed(boards: &[&str], questions: Questions) -> Batch {
+    let mut end = 0;
+    let span = |board: &&str| {
+        end += board.len() as u32;
+        end - board.len() as u32..end
+    };
+    let boards = Texts { spans: boards.iter().map(span).collect(), buffer: boards.concat().into() };
+    Batch { questions, boards, ..Batch::default() }
+}
+
+/// With no runtime.
+fn next_response(call: &mut LocalCall) -> Response {
+    let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+    tries.find_map(|_| call.next().now_or_never()).unwrap()
+}
+
+#[test]
+fn a_local_call_takes_boards_and_gives_columns_within_the_limits() {
+    let worker = Worker::start(settings()).unwrap();
+    let mut call = worker.open_local();
+    let columns = [Column::MoveIds].into_iter().collect();
+    call.push(Ok(typed(
+        &["junk", "7k/8/8/8/8/8/8/K5R1 b"],
+        Questions { columns, ..Default::default() },
+    )));
+    let run = next_response(&mut call).typed.boards.remove(0);
+    assert_eq!(run.verdicts, [None, Some(Verdict::Safe)]);
+    assert_eq!(run.columns.get(Column::MoveIds, 1), Some(Value::MoveIds(&[63 + 64 * 55])));
+
+    call.push(Ok(typed(&["startpos"], Questions { perft_depth: Some(21), ..Default::default() })));
+    let refusal = next_response(&mut call);
+    assert_eq!((refusal.batch_index, refusal.error.unwrap().kind()), (1, ErrorKind::OverLimit));
+}
+
+#[test]
+fn a_local_call_waits_for_memory_and_gives_it_back_when_dropped() {
+    let worker = Worker::start(settings()).unwrap();
+    let (memory, mut call) = (worker.memory(), worker.open_local());
+    let (unused, others) = (memory.reserved(), memory.traffic.overdraw(memory.traffic.capacity()));
+    call.push(Ok(typed(&["startpos"; 20_000], Questions::default())));
+    assert!(call.next().now_or_never().is_none() && memory.is_short());
+    drop(others);
+    assert!(!next_response(&mut call).typed.boards.is_empty());
+
+    call.push(Ok(typed(&["startpos"], endless_perft())));
+    drop(call);
+    let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+    assert!(tries.any(|_| worker.is_idle() && memory.reserved() == unused));
 }

@@ -11,8 +11,9 @@ use crate::cli::exit::Failure;
 use crate::cli::progress::Progress;
 use crate::client::{Client, Credentials, Remote, blocking};
 use crate::search::HASH_MIB;
-use crate::server::{Config, Limits, Server};
+use crate::server::{Config, Server};
 use crate::telemetry::{self, Installed, LogFormat};
+use crate::worker::Worker;
 use crate::{Kernel, human};
 
 #[derive(clap::Args)]
@@ -105,19 +106,24 @@ pub(crate) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
     runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
 }
 
-/// Starts a worker on `runtime`.
+/// Starts a worker that takes gRPC calls on `runtime`.
 pub(crate) fn embed(config: Config, runtime: &Runtime) -> Result<Remote, Failure> {
-    let limits =
-        Limits { max_task_time: None, max_queens: crate::queens::MAX_COUNTED, ..config.limits };
-    let server = Server::new(Config { limits, ..config }).map_err(Failure::usage)?;
+    let server = Server::new(config).map_err(Failure::usage)?;
     Ok(Remote::in_process(server.in_process(runtime.handle().clone())))
 }
 
 /// Connections, and what they run on.
 pub(crate) struct Connections {
     pub remotes: Vec<Remote>,
-    telemetry: Option<Installed>,
-    pub runtime: Runtime,
+    _telemetry: Option<Installed>,
+    _runtime: Runtime,
+}
+
+/// A client logs only where it is asked to.
+fn start_log(runtime: &Runtime) -> Result<Option<Installed>, Failure> {
+    let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
+    let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
+    logs.then(install).transpose().map_err(Failure::usage)
 }
 
 impl WorkerArgs {
@@ -129,26 +135,20 @@ impl WorkerArgs {
         self.servers.is_empty()
     }
 
-    /// Makes `copies` connections to each worker, on `carrier` if there is one.
-    pub fn connect(
-        &self,
-        copies: usize,
-        carrier: Option<&Runtime>,
-    ) -> Result<Connections, Failure> {
-        let threads = self.threads();
-        let runtime = runtime(threads)?;
-        let carrier = carrier.unwrap_or(&runtime);
-        let logs = std::env::var_os("RUST_LOG").is_some_and(|filter| !filter.is_empty());
-        let install = || runtime.block_on(async { telemetry::install(LogFormat::Text) });
-        let telemetry = logs.then(install).transpose().map_err(Failure::usage)?;
+    fn embedded_config(&self) -> Result<Config, Failure> {
+        Ok(Config { hash_mib: self.hash_mib, ..Config::embedded(self.threads(), kernel()?) })
+    }
+
+    /// Makes `copies` connections to each worker, on `carrier`.
+    pub fn connect(&self, copies: usize, carrier: &Runtime) -> Result<Connections, Failure> {
+        let runtime = runtime(self.threads())?;
+        let _telemetry = start_log(&runtime)?;
         let remotes = if self.is_embedded() {
-            let (kernel, hash_mib) = (kernel()?, self.hash_mib);
-            let config = Config { threads, kernel, hash_mib, ..Config::default() };
-            vec![embed(config, &runtime)?; copies]
+            vec![embed(self.embedded_config()?, &runtime)?; copies]
         } else {
             self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
         };
-        Ok(Connections { remotes, telemetry, runtime })
+        Ok(Connections { remotes, _telemetry, _runtime: runtime })
     }
 }
 
@@ -162,13 +162,21 @@ impl FleetArgs {
         &self,
         progress: &Progress,
     ) -> Result<(blocking::Client, Option<Installed>), Failure> {
-        let Connections { remotes, telemetry, runtime } = self.workers.connect(1, None)?;
-        let builder = Client::builder()
-            .streams(self.streams.into())
-            .retry_for(self.retry_for)
-            .silence_timeout(self.silence_timeout)
-            .on_warning(progress.warner());
-        let inner = runtime.block_on(builder.connect_to(remotes))?;
+        let (workers, runtime) = (&self.workers, runtime(self.threads())?);
+        let telemetry = start_log(&runtime)?;
+        let inner = if workers.is_embedded() {
+            let worker =
+                Worker::start(workers.embedded_config()?.settings()).map_err(Failure::usage)?;
+            Client::local(worker.into(), runtime.handle().clone())
+        } else {
+            let builder = Client::builder()
+                .streams(self.streams.into())
+                .retry_for(self.retry_for)
+                .silence_timeout(self.silence_timeout)
+                .on_warning(progress.warner());
+            runtime
+                .block_on(builder.connect_to(workers.access.remotes(&workers.servers, &runtime)?))?
+        };
         Ok((blocking::Client { inner, runtime: runtime.into() }, telemetry))
     }
 }

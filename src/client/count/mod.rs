@@ -48,7 +48,7 @@ pub(super) async fn complete<E: From<ClientError>>(
     time_limit: Option<Duration>,
     mut watch: impl FnMut(&Ledger, Outlook) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (dispatcher, limits) = (connection.for_shards(), connection.fleet.limits);
+    let (dispatcher, limits) = (connection.for_shards(), connection.limits);
     let (started, share_before, mut sent) = (Instant::now(), ledger.share(), Vec::<Sent>::new());
     let mut sizer =
         Sizer::new(ledger.problem(), ledger.pieces(), dispatcher.streams, limits.max_task_time);

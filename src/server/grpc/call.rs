@@ -12,13 +12,14 @@ use tokio_stream::Stream;
 use tonic::{Code, Status};
 
 use super::deadline::Deadline;
+use super::inflate::Request;
 use super::requests::{Requests, went_away};
 use super::responses::{self, PREFIX_BYTES};
 use crate::server::lease::Lease;
 use crate::server::link::{Link, TICK};
 use crate::server::shared::{LINGER, Shared};
-use crate::wire::{MAX_RESPONSE_BYTES, Response};
-use crate::worker::{Call, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Request, Shape};
+use crate::wire::{Batch, MAX_RESPONSE_BYTES, Response};
+use crate::worker::{Call, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Shape};
 
 pub(crate) struct Driver {
     call: Call,
@@ -147,7 +148,8 @@ impl Driver {
 
     fn submit(&mut self, request: Request) -> Result<(), Status> {
         self.deadline.check()?;
-        self.call.submit(request).map_err(|why| self.overloaded(why))
+        let batch = Batch::read(request.message, &self.link.server.worker.settings().limits);
+        self.call.submit(batch, request.memory).map_err(|why| self.overloaded(why))
     }
 
     fn overloaded(&self, why: Overloaded) -> Status {

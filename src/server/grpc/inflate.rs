@@ -5,12 +5,19 @@ use std::io::Read;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
 use super::responses::exhausted;
 use crate::server::shared::Shared;
-use crate::worker::{Refusal, Request, SMALL, Worker};
+use crate::worker::{Refusal, Reservation, SMALL, Worker};
+
+/// A request's bytes, and the room that was found for them.
+pub(crate) struct Request {
+    pub message: Bytes,
+    pub memory: Reservation,
+}
 
 pub(crate) const RETRY_MEMORY: Duration = Duration::from_millis(10);
 /// The requests that wait behind this one hold memory too, so it cannot wait for ever.

@@ -14,10 +14,10 @@ use tokio::time::{sleep, timeout};
 use tonic::Status;
 use tonic::body::Body;
 
-use super::inflate::{RETRY_MEMORY, inflate};
+use super::inflate::{RETRY_MEMORY, Request, inflate};
 use super::responses::PREFIX_BYTES;
 use crate::server::link::{Link, TICK};
-use crate::worker::{Refusal, Request, Reservation};
+use crate::worker::{Refusal, Reservation};
 
 /// Requests other than batches are tiny.
 const MAX_SMALL_MESSAGE: u32 = 4096;

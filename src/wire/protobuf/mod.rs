@@ -9,9 +9,11 @@ pub(super) mod batch_writer;
 pub(super) mod codec;
 mod fields;
 #[cfg(feature = "server")]
-pub(super) mod request;
+mod request;
 #[cfg(feature = "server")]
-pub(super) mod response;
+mod response;
+#[cfg(feature = "server")]
+pub(super) mod results;
 #[cfg(feature = "server")]
 mod schema;
 pub(crate) mod text_column;

@@ -1,57 +1,28 @@
 //! A request as a worker reads it: as slices of the message.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
-use super::response::BoardRun;
 use super::schema;
+use crate::Error;
 use crate::error::error;
 use crate::search::without_pausing;
+use crate::wire::batch::{Batch, Form, Refused, Texts};
 use crate::wire::limits::Limits;
 use crate::wire::proto;
 use crate::wire::questions::Questions;
-use crate::{Error, Kernel};
-
-/// A request that was checked against the limits. Its tasks are still text.
-#[derive(Debug)]
-pub(crate) struct Batch {
-    pub id: u64,
-    pub questions: Questions,
-    pub time_limit: Option<Duration>,
-    pub skip_cache: bool,
-    /// Its columns are wanted as Arrow's buffers, and not as text.
-    pub is_typed: bool,
-    pub wants_annotations: bool,
-    pub traceparent: String,
-    message: Bytes,
-    boards: Vec<Range<u32>>,
-    queens: Vec<Range<u32>>,
-    played: Vec<Range<u32>>,
-}
-
-/// A whole batch that is refused.
-#[derive(Debug)]
-pub(crate) struct Refused {
-    pub id: u64,
-    pub error: Error,
-}
 
 impl Batch {
-    pub fn read(message: Bytes, limits: &Limits, kernel: Kernel) -> Result<Self, Refused> {
+    /// It holds no more tasks than the limits allow, while it reads too.
+    pub fn read(message: Bytes, limits: &Limits) -> Result<Self, Refused> {
         let mut id = 0;
-        Self::read_into(&mut id, message, limits, kernel).map_err(|error| Refused { id, error })
+        Self::read_into(&mut id, message, limits).map_err(|error| Refused { id, error })
     }
 
     /// Keeps `id` up to date, so that a refusal can name the batch.
-    fn read_into(
-        id: &mut u64,
-        message: Bytes,
-        limits: &Limits,
-        kernel: Kernel,
-    ) -> Result<Self, Error> {
+    fn read_into(id: &mut u64, message: Bytes, limits: &Limits) -> Result<Self, Error> {
         let max_tasks = limits.max_batch_tasks as usize;
         let mut boards = Vec::with_capacity((message.len() / 48).min(max_tasks));
         let (mut queens, mut others, mut tasks) = (Vec::new(), Vec::new(), 0);
@@ -85,79 +56,34 @@ impl Batch {
             boards.extend(short.map(|place| place.start as u32..place.end as u32));
             (start, tasks) = (fields.offset(), tasks + boards.len() - before);
         }
-        Limits::check(
-            "the number of tasks in the batch is",
-            tasks,
-            "max_batch_tasks",
-            limits.max_batch_tasks,
-        )?;
+        limits.check_tasks(tasks)?;
 
         let request: proto::EvaluateRequest =
             without_pausing(schema::decode(".queenside.v1.EvaluateRequest", &others))?;
         let options = request.board_options.unwrap_or_default();
-        let (is_typed, wants_annotations) = (options.typed_columns, options.annotations);
-        let questions = Questions::read(options, limits, kernel)?;
-        if !played.is_empty() && (played.len() != boards.len() || questions.plies) {
-            return Err(error!(Malformed, "played needs one move for each board, and no plies"));
-        }
-        let asked_time = match request.task_timeout.map(Duration::try_from) {
+        let time_limit = match request.task_timeout.map(Duration::try_from) {
             Some(Err(_)) => return Err(error!(Malformed, "task_timeout is negative")),
             Some(Ok(time)) if !time.is_zero() => Some(time),
             _ => None,
         };
+        let texts = |spans| Texts { buffer: message.clone(), spans };
         Ok(Self {
             id: *id,
-            questions,
-            time_limit: asked_time.into_iter().chain(limits.max_task_time).min(),
+            time_limit,
             skip_cache: request.skip_cache,
-            is_typed,
-            wants_annotations,
+            form: if options.typed_columns { Form::Buffers } else { Form::Lines },
+            wants_annotations: options.annotations,
+            questions: Questions::read(options)?,
             traceparent: request.traceparent,
-            message,
-            boards,
-            queens,
-            played,
+            boards: texts(boards),
+            played: texts(played),
+            queens: texts(queens),
         })
-    }
-
-    /// For the answers to about this many boards or plies, from the one with this index.
-    pub fn new_run(&self, first_index: usize, rows: usize) -> BoardRun {
-        BoardRun::new(first_index, rows, self.questions.columns, self.is_typed)
-    }
-
-    pub fn board_count(&self) -> usize {
-        self.boards.len()
-    }
-
-    pub fn queens_count(&self) -> usize {
-        self.queens.len()
-    }
-
-    /// About how much memory the batch holds.
-    pub fn weight(&self) -> usize {
-        1024 + self.message.len()
-            + self.traceparent.len()
-            + 8 * (self.boards.capacity() + self.queens.capacity() + self.played.capacity())
-    }
-
-    #[inline]
-    pub fn board(&self, index: usize) -> &[u8] {
-        self.slice(&self.boards[index])
-    }
-
-    /// The claimed move for a board, if the batch has any.
-    pub fn played(&self, index: usize) -> Option<&[u8]> {
-        self.played.get(index).map(|range| self.slice(range))
-    }
-
-    /// The length of the message from the first of these boards to the last.
-    pub fn extent(&self, boards: Range<usize>) -> usize {
-        (self.boards[boards.end - 1].end - self.boards[boards.start].start) as usize
     }
 
     /// A queens task's N and its length in bytes, which cost far less than the task.
     pub fn queens_outline(&self, index: usize) -> (u32, usize) {
-        let task = self.slice(&self.queens[index]);
+        let task = self.queens.get(index);
         let (mut fields, mut n) = (Fields::new(task), 0);
         while let Ok(Some(field)) = fields.next() {
             if let (QUEENS_N, Value::Varint(value)) = field {
@@ -168,11 +94,6 @@ impl Batch {
     }
 
     pub async fn queens_task(&self, index: usize) -> Result<proto::QueensTask, Error> {
-        schema::decode(".queenside.v1.QueensTask", self.slice(&self.queens[index])).await
-    }
-
-    #[inline]
-    fn slice(&self, range: &Range<u32>) -> &[u8] {
-        &self.message[range.start as usize..range.end as usize]
+        schema::decode(".queenside.v1.QueensTask", self.queens.get(index)).await
     }
 }

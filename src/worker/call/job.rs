@@ -100,16 +100,17 @@ impl Job {
     pub fn deliver(&self, answers: Answers, computing: Duration) {
         let (metrics, tasks) = (&self.context.metrics, answers.tasks());
         metrics.queue_depth.dec_by(tasks as i64);
+        let mut response = self.response().with_answers(answers, self.batch.form);
         let mut tally = lock(&self.tally);
         tally.unanswered -= tasks;
         tally.computing += computing;
-        let complete = tally.unanswered == 0;
-        if complete {
+        response.complete = tally.unanswered == 0;
+        if response.complete {
             metrics.time_batch(self.arrived.elapsed());
             self.traced.span.record("compute_us", micros(tally.computing));
         }
-        let released = if complete { self.batch.weight() } else { 0 };
-        self.outbox.post_and_release(Response { answers, complete, ..self.response() }, released);
+        let released = if response.complete { self.batch.weight() } else { 0 };
+        self.outbox.post_and_release(response, released);
     }
 
     /// `running` is how many tasks' worth of work the running slow tasks have done.
@@ -119,12 +120,14 @@ impl Job {
             let total = self.batch.board_count() - self.quick_boards() + self.batch.queens_count();
             let done = total.saturating_sub(tally.unanswered) as f64 + running;
             tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
-            self.outbox.post(Response { progress: Some(tally.progress), ..self.response() });
+            let mut response = self.response();
+            response.progress = Some(tally.progress);
+            self.outbox.post(response);
         }
     }
 
     fn response(&self) -> Response {
-        Response { batch_id: self.batch.id, batch_index: self.id.0, ..Default::default() }
+        Response::to(self.batch.id, self.id.0)
     }
 }
 

@@ -2,12 +2,12 @@
 
 pub(super) mod caller;
 pub(super) mod job;
+pub(super) mod local;
 pub(super) mod outbox;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use tracing::Span;
 
 use super::context::Context;
@@ -23,12 +23,6 @@ use outbox::{Outbox, Overflow};
 
 /// A stream with an open batch gets a response about this often.
 pub(crate) const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
-
-/// A request's bytes, and the room that was found for them.
-pub(crate) struct Request {
-    pub message: Bytes,
-    pub memory: Reservation,
-}
 
 /// The worker has no room for a batch now.
 #[derive(Clone, Copy, Debug)]
@@ -70,38 +64,49 @@ impl Responses {
 }
 
 impl Call {
-    /// Every request that it takes gets at least one response, a refused or empty one too.
-    pub fn submit(&mut self, request: Request) -> Result<(), Overloaded> {
-        let (settings, Responses { pool, outbox }) = (&self.context.settings, &self.responses);
-        let fitting = |batch: Batch| match self.context.memory.check_request(batch.weight()) {
+    /// Every batch that it takes gets at least one response, a refused or empty one too. `held` is
+    /// the room that the caller found in order to read it.
+    pub fn submit(
+        &mut self,
+        batch: Result<Batch, Refused>,
+        held: Reservation,
+    ) -> Result<(), Overloaded> {
+        match batch.and_then(|batch| self.check(batch)) {
+            Ok(batch) => {
+                let memory = self.find_room(&batch, held)?;
+                self.start(batch, memory);
+            }
+            Err(refused) => self.refuse(refused),
+        }
+        Ok(())
+    }
+
+    fn check(&self, mut batch: Batch) -> Result<Batch, Refused> {
+        let Context { settings, memory, .. } = &*self.context;
+        let fits = batch.fit(&settings.limits, settings.kernel);
+        match fits.and_then(|()| memory.check_request(batch.weight())) {
             Ok(()) => Ok(batch),
             Err(error) => Err(Refused { id: batch.id, error }),
-        };
-        match Batch::read(request.message, &settings.limits, settings.kernel).and_then(fitting) {
-            Ok(batch) => {
-                let memory = self.find_room(&batch, request.memory)?;
-                let (context, outbox) = (Arc::clone(&self.context), Arc::clone(outbox));
-                match Job::open((batch, memory), self.batches, context, outbox, &self.traced) {
-                    Some(job) if is_tiny(&job) => answer_chunk(&job, 0..job.batch.board_count()),
-                    Some(job) => pool.submit(job),
-                    None => {}
-                }
-            }
-            Err(Refused { id: batch_id, error }) => {
-                self.context.metrics.count_refusal(Refusal::Batch(error.kind()));
-                tracing::debug!(parent: self.span(), batch_id, code = error.kind().name(), "refused a batch");
-                let (batch_index, error, complete) = (self.batches, Some(error), true);
-                outbox.post(Response {
-                    batch_id,
-                    batch_index,
-                    complete,
-                    error,
-                    ..Default::default()
-                });
-            }
+        }
+    }
+
+    fn start(&mut self, batch: Batch, memory: Reservation) {
+        let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.responses.outbox));
+        match Job::open((batch, memory), self.batches, context, outbox, &self.traced) {
+            Some(job) if is_tiny(&job) => answer_chunk(&job, 0..job.batch.board_count()),
+            Some(job) => self.responses.pool.submit(job),
+            None => {}
         }
         self.batches += 1;
-        Ok(())
+    }
+
+    fn refuse(&mut self, Refused { id: batch_id, error }: Refused) {
+        self.context.metrics.count_refusal(Refusal::Batch(error.kind()));
+        tracing::debug!(parent: self.span(), batch_id, code = error.kind().name(), "refused a batch");
+        let mut response = Response::to(batch_id, self.batches);
+        (response.error, response.complete) = (Some(error), true);
+        self.responses.outbox.post(response);
+        self.batches += 1;
     }
 
     /// A batch weighs a little more than its message, and far more if that is compressed or holds

@@ -9,7 +9,7 @@ use super::position::Judged;
 use crate::Error;
 use crate::chess::{self, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
-use crate::wire::{BoardRun, Questions, proto};
+use crate::wire::{BoardRun, Questions};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
 use crate::worker::spans::{micros, rate_limited_span};
@@ -66,9 +66,9 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     for run in &runs {
         let metrics = &job.context.metrics;
         for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
-            metrics.count_tasks(TaskLabel::Board, verdict.name(), run.count(verdict.into()));
+            metrics.count_tasks(TaskLabel::Board, verdict.name(), run.count(Some(verdict)));
         }
-        metrics.count_tasks(TaskLabel::Board, "error", run.count(proto::Verdict::Error));
+        metrics.count_tasks(TaskLabel::Board, "error", run.count(None));
     }
     let share = computing / runs.len() as u32;
     runs.into_iter().for_each(|run| job.deliver(run.into(), share));

@@ -36,7 +36,7 @@ impl TaskKind for Queens {
         let (footprint, asked) = if bytes <= SHORT_BYTES {
             let asked = without_pausing(Asked::read(job, index))?;
             if let Some(result) = asked.remembered(job) {
-                return Ok(Begun::Answered(((&result).into(), "ok")));
+                return Ok(Begun::Answered((result.into(), "ok")));
             }
             (asked.footprint()?, Some(asked))
         } else {
@@ -53,7 +53,7 @@ impl TaskKind for Queens {
 
     fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
         let (n, error) = (job.batch.queens_outline(index).0, Some((&error).into()));
-        (&QueensResult { index: index as u32, n, error, ..Default::default() }).into()
+        QueensResult { index: index as u32, n, error, ..Default::default() }.into()
     }
 }
 
@@ -258,7 +258,7 @@ impl Question for QueensTask {
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         let solving = || self.solving.get().expect("a fiber ended").as_ref().map_err(Error::clone);
         match outcome.and_then(|()| solving()) {
-            Ok(solving) => ((&(solving.result)()).into(), "ok"),
+            Ok(solving) => ((solving.result)().into(), "ok"),
             Err(error) => {
                 let result = error.kind().name();
                 (Queens.failed(&self.job, self.index, error), result)

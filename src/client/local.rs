@@ -1,0 +1,37 @@
+//! One call to a worker in this process. It cannot be lost, and its answers come as they are.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_channel::Receiver;
+
+use super::error::ClientError;
+use super::order::Order;
+use super::remote::describe;
+use crate::wire::Batch;
+use crate::worker::{PROGRESS_INTERVAL, Worker};
+
+/// Answers the queue's batches, at most `window` at once. Dropping the future cancels them.
+pub(super) async fn answer_all(worker: Arc<Worker>, queue: Receiver<Order>, window: usize) {
+    let (mut call, mut open, mut count) = (worker.open_local(), BTreeMap::<u64, Order>::new(), 0);
+    let mut ticks = tokio::time::interval(PROGRESS_INTERVAL / 5);
+    loop {
+        tokio::select! {
+            biased;
+            response = call.next() => {
+                let index = response.batch_index;
+                let outcome = (open[&index].absorb_typed(response))
+                    .unwrap_or_else(|fault| Some(Err(ClientError::Unavailable(describe(&fault)))));
+                if let Some(outcome) = outcome {
+                    open.remove(&index).expect("it is open").finish(outcome);
+                }
+            }
+            Ok(order) = queue.recv(), if open.len() < window => {
+                call.push(Batch::read(order.attempt(), &worker.settings().limits));
+                open.insert(count, order);
+                count += 1;
+            }
+            _ = ticks.tick() => call.report_progress(),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a worker is asked: questions, and the boards that they are about.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::limits::Limits;
+use super::questions::Questions;
+use super::run::BoardRun;
+use crate::error::error;
+use crate::{Error, Kernel};
+
+/// The tasks of one request, which are still text, with what is asked about them.
+#[derive(Debug, Default)]
+pub(crate) struct Batch {
+    pub id: u64,
+    pub questions: Questions,
+    pub time_limit: Option<Duration>,
+    pub skip_cache: bool,
+    pub form: Form,
+    pub wants_annotations: bool,
+    pub traceparent: String,
+    pub boards: Texts,
+    /// For each board the claimed move, unless there is none for any.
+    pub played: Texts,
+    /// Each is an encoded `QueensTask`, since a large one must be read in steps.
+    pub queens: Texts,
+}
+
+/// How the answers to a batch leave the worker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// As they are, for a caller in this process.
+    #[default]
+    Typed,
+    /// As protobuf, with the buffers of each column.
+    Buffers,
+    /// As protobuf, with the lines of each column.
+    Lines,
+}
+
+/// Slices of one buffer, in ascending order. The buffer may be a message, or an Arrow array's.
+#[derive(Debug, Default)]
+pub(crate) struct Texts {
+    pub buffer: Bytes,
+    pub spans: Vec<Range<u32>>,
+}
+
+impl Texts {
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u8] {
+        let span = &self.spans[index];
+        &self.buffer[span.start as usize..span.end as usize]
+    }
+}
+
+/// A whole batch that is refused.
+#[derive(Debug)]
+pub(crate) struct Refused {
+    pub id: u64,
+    pub error: Error,
+}
+
+impl Batch {
+    /// Checks it against a worker's limits, and fills in what the worker chooses.
+    pub fn fit(&mut self, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
+        limits.check_tasks(self.board_count() + self.queens_count())?;
+        self.questions.fit(limits, kernel)?;
+        self.time_limit = self.time_limit.into_iter().chain(limits.max_task_time).min();
+        let claims = self.played.spans.len();
+        if self.wants_annotations && !self.questions.plies {
+            Err(error!(Malformed, "annotations needs plies"))
+        } else if claims > 0 && (claims != self.board_count() || self.questions.plies) {
+            Err(error!(Malformed, "played needs one move for each board, and no plies"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// For the answers to about this many boards or plies, from the one with this index.
+    pub fn new_run(&self, first_index: usize, rows: usize) -> BoardRun {
+        BoardRun::new(first_index, rows, self.questions.columns)
+    }
+
+    pub fn board_count(&self) -> usize {
+        self.boards.spans.len()
+    }
+
+    pub fn queens_count(&self) -> usize {
+        self.queens.spans.len()
+    }
+
+    /// About how much memory the batch holds.
+    pub fn weight(&self) -> usize {
+        let (all, shared) = ([&self.boards, &self.played, &self.queens], &self.boards.buffer);
+        let own = |texts: &Texts| {
+            let is_shared = texts.buffer.as_ptr() == shared.as_ptr();
+            8 * texts.spans.capacity() + if is_shared { 0 } else { texts.buffer.len() }
+        };
+        1024 + shared.len() + self.traceparent.len() + all.map(own).iter().sum::<usize>()
+    }
+
+    #[inline]
+    pub fn board(&self, index: usize) -> &[u8] {
+        self.boards.get(index)
+    }
+
+    /// The claimed move for a board, if the batch has any.
+    pub fn played(&self, index: usize) -> Option<&[u8]> {
+        (index < self.played.spans.len()).then(|| self.played.get(index))
+    }
+
+    /// The length of the buffer from the first of these boards to the last.
+    pub fn extent(&self, boards: Range<usize>) -> usize {
+        (self.boards.spans[boards.end - 1].end - self.boards.spans[boards.start].start) as usize
+    }
+}

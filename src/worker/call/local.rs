@@ -1,0 +1,56 @@
+//! The typed way in, for a caller in the worker's own process. It needs no runtime.
+//!
+//! Its batches meet the same limits, admission and memory budget as any other caller's. But where
+//! the worker is overloaded they wait, since there is no other worker to go to.
+
+use std::collections::VecDeque;
+
+use super::Call;
+use crate::wire::{Batch, Form, Refused, Response};
+
+/// Dropping it cancels all its work.
+pub(crate) struct LocalCall {
+    call: Call,
+    /// The caller bounds these, by how many batches it keeps open.
+    waiting: VecDeque<Result<Batch, Refused>>,
+}
+
+impl LocalCall {
+    pub(in crate::worker) fn new(call: Call) -> Self {
+        Self { call, waiting: VecDeque::new() }
+    }
+
+    /// Its responses will have the next `batch_index`, from 0.
+    pub fn push(&mut self, batch: Result<Batch, Refused>) {
+        let checked = batch.and_then(|batch| self.call.check(Batch { form: Form::Typed, ..batch }));
+        self.waiting.push_back(checked);
+        self.submit_waiting();
+    }
+
+    /// Nothing wakes this once an overloaded worker has room again. So a caller drops the future
+    /// and asks again several times a second, which loses nothing.
+    pub async fn next(&mut self) -> Response {
+        self.submit_waiting();
+        self.call.responses.next().await.expect("only a unary call overflows")
+    }
+
+    /// See [`Call::report_progress`].
+    pub fn report_progress(&self) {
+        self.call.report_progress();
+    }
+
+    fn submit_waiting(&mut self) {
+        while self.call.accepts_requests()
+            && let Some(next) = self.waiting.pop_front()
+        {
+            let nothing = self.call.context.memory.traffic.overdraw(0);
+            match next {
+                Ok(batch) => match self.call.find_room(&batch, nothing) {
+                    Ok(memory) => self.call.start(batch, memory),
+                    Err(_) => return self.waiting.push_front(Ok(batch)),
+                },
+                Err(refused) => self.call.refuse(refused),
+            }
+        }
+    }
+}
