@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow_array::RecordBatch;
 
+use super::arrow::Batches;
 use super::layout::Layout;
-use super::parquet::batch::Batches;
 use super::parquet::footer::Footer;
 use super::text::compress::compress;
 use super::text::csv::Csv;

@@ -2,6 +2,7 @@
 //!
 //! A [`Format`] turns any chunk into a [`Part`], on any thread. An [`Output`] takes the parts in order.
 
+mod arrow;
 mod choice;
 mod columns;
 mod format;

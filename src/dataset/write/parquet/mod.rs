@@ -1,9 +1,7 @@
 //! Parquet, in two steps. Rows are encoded into segments, each a whole small Parquet file after its
 //! length. A [`Joiner`] then copies the segments' row groups into one file, without encoding again.
 
-pub(super) mod batch;
 pub(super) mod footer;
-mod typed;
 
 use std::io::{self, Read, Seek, Write};
 

@@ -1,5 +1,7 @@
 //! Answered rows to an Arrow batch. A Parquet input's own columns are handed on as they are.
 
+mod typed;
+
 use std::sync::Arc;
 
 use arrow_array::builder::{
@@ -9,7 +11,6 @@ use arrow_array::builder::{
 use arrow_array::{Array, ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 
-use super::typed::{gather, to_arrow};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
@@ -18,6 +19,7 @@ use crate::dataset::write::choice::Origin;
 use crate::dataset::write::columns::{OutputColumn, Source, Type};
 use crate::dataset::write::layout::{Layout, Slot, Values};
 use crate::dataset::write::value::Value;
+use typed::{gather, to_arrow};
 
 pub(crate) struct Batches {
     layout: Arc<Layout>,
