@@ -8,6 +8,7 @@ use super::value::Value;
 use crate::chess::answer::array::ColumnType;
 pub(super) use crate::chess::answer::column::Needs;
 use crate::chess::{Column, Flag};
+use crate::client::BoardAnswer;
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
@@ -29,15 +30,17 @@ pub(super) struct OutputColumn {
 pub(super) enum Source {
     /// The worker's typed column.
     Core(Column),
-    /// What the worker said of the task, and nothing about the row. So it is the same in all
-    /// [ordinary](Answer::is_ordinary) rows of one verdict, side and number of moves, and may be copied.
-    Outcome(Getter),
+    /// Only the verdict, the side and the number of moves. So it is the same in all rows that agree in
+    /// those, and may be copied.
+    Report(fn(&BoardAnswer) -> Option<Value<'static>>),
+    /// What else the worker said of the task. It is empty in an [ordinary](Answer::is_ordinary) row.
+    Detail(Getter),
     /// Anything else.
     Row(Getter),
 }
 
 /// `None` for an empty value. The string is empty, and is there to build a value in.
-type Getter = for<'a> fn(&'a Answer<'a>, &'a mut String) -> Option<Value<'a>>;
+pub(super) type Getter = for<'a> fn(&'a Answer<'a>, &'a mut String) -> Option<Value<'a>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Type {
@@ -166,42 +169,42 @@ pub(super) static ANSWERS: LazyLock<Vec<OutputColumn>> = LazyLock::new(|| {
 
 static OF_REPORT: &[OutputColumn] = columns! {
     /// Safe, check, checkmate or stalemate, for the side to move.
-    "verdict" Text, Nothing, InColumn, Outcome(|row, _| Some(Value::word(row.board.verdict?.name())));
+    "verdict" Text, Nothing, InColumn, Report(|board| Some(Value::word(board.verdict?.name())));
     /// White or black.
     "side_to_move" Text, Nothing, InColumn,
-        Outcome(|row, _| row.board.verdict.and(row.board.side_to_move).map(|side| Value::word(side.name())));
+        Report(|board| board.verdict.and(board.side_to_move).map(|side| Value::word(side.name())));
     /// The number of legal moves.
     "legal_moves" Number, Nothing, InColumn,
-        Outcome(|row, _| row.board.verdict.and(number(row.board.legal_moves)));
+        Report(|board| board.verdict.and(number(board.legal_moves)));
     /// The rules for a draw that hold already.
-    "draws" List, Nothing, InNotes, Outcome(|row, text| {
+    "draws" List, Nothing, InNotes, Detail(|row, text| {
         words(row.board.detail?.draws().filter_map(convert::draw).map(Flag::name), text)
     });
     /// Why no game could reach the position.
-    "oddities" List, Nothing, InNotes, Outcome(|row, text| {
+    "oddities" List, Nothing, InNotes, Detail(|row, text| {
         words(row.board.detail?.oddities().filter_map(convert::oddity).map(Flag::name), text)
     });
     /// The board was read as the lone-king puzzle.
     "lone_king" Flag, Nothing, InNotes,
-        Outcome(|row, _| row.board.detail?.lone_king.then_some(Value::Flag(true)));
+        Detail(|row, _| row.board.detail?.lone_king.then_some(Value::Flag(true)));
 };
 
 static OF_MATE_AND_PLY: &[OutputColumn] = columns! {
     /// How the mate search ended: found, proven, none or unknown.
-    "mate_status" Text, Mate, InNotes, Outcome(|row, _| row.mate()?.status_name().map(Value::word));
+    "mate_status" Text, Mate, InNotes, Detail(|row, _| row.mate()?.status_name().map(Value::word));
     /// The length of the shortest mate.
-    "mate_in" Number, Mate, InNotes, Outcome(|row, _| number(row.mate()?.shortest()?));
+    "mate_in" Number, Mate, InNotes, Detail(|row, _| number(row.mate()?.shortest()?));
     /// There is a mate in this many moves or fewer.
-    "mate_within" Number, AnyMate, InNotes, Outcome(|row, _| number(row.mate()?.proven_length()?));
+    "mate_within" Number, AnyMate, InNotes, Detail(|row, _| number(row.mate()?.proven_length()?));
     /// There is no mate in this many moves or fewer.
-    "none_within" Number, Mate, InNotes, Outcome(|row, _| number(row.mate()?.none_within));
+    "none_within" Number, Mate, InNotes, Detail(|row, _| number(row.mate()?.none_within));
     /// The first moves of the mate.
-    "keys" List, Mate, InNotes, Outcome(|row, text| uci(&row.mate()?.keys, text));
+    "keys" List, Mate, InNotes, Detail(|row, text| uci(&row.mate()?.keys, text));
     /// The mate against the longest defence.
-    "line" List, Mate, BelowRow, Outcome(|row, text| uci(&row.mate()?.line, text));
+    "line" List, Mate, BelowRow, Detail(|row, text| uci(&row.mate()?.line, text));
     /// Every variation of the mate, as PGN.
     "solution" Text, Solution, BelowRow,
-        Outcome(|row, _| row.mate()?.solution.as_deref().map(Value::text));
+        Detail(|row, _| row.mate()?.solution.as_deref().map(Value::text));
     /// The position's place in its game, from 0.
     "ply" Number, Plies, InColumn, Row(|row, _| number(row.ply?));
 };
@@ -221,31 +224,31 @@ static LAST: &[OutputColumn] = columns! {
     /// That comment's evaluation, as it is written.
     "eval" Text, Comments, InColumn, Row(|row, _| annotation::eval(row.comment).map(Value::text));
     /// The number of move sequences of the given length.
-    "perft" Count, Perft, InNotes, Outcome(|row, _| row.perft().map(Value::Number));
+    "perft" Count, Perft, InNotes, Detail(|row, _| row.perft().map(Value::Number));
     /// Each legal move with its part of that number.
-    "divide" List, Divide, AsLines, Outcome(|row, text| {
+    "divide" List, Divide, AsLines, Detail(|row, text| {
         let part = |part: &proto::MoveCount| Some(format!("{}:{}", part.r#move.as_ref()?.uci, part.nodes));
         words(row.board.detail?.divide.iter().filter_map(part), text)
     });
     /// The N of an N-Queens count.
-    "n" Number, Nothing, InNotes, Outcome(|row, _| number(row.queens?.n));
+    "n" Number, Nothing, InNotes, Detail(|row, _| number(row.queens?.n));
     /// Its number of solutions.
     "solutions" Count, Nothing, InNotes,
-        Outcome(|row, _| row.queens?.solution_count.map(Value::Number));
+        Detail(|row, _| row.queens?.solution_count.map(Value::Number));
     /// The claim that was checked.
-    "expected" Text, Verify, InNotes, Outcome(|row, text| {
+    "expected" Text, Verify, InNotes, Detail(|row, text| {
         *text = row.verified.as_ref()?.expected();
         Some(Value::text(text))
     });
     /// Whether the row's claims hold.
     "agrees" Flag, Verify, InNotes,
-        Outcome(|row, _| row.verified.as_ref()?.agrees().map(Value::Flag));
+        Detail(|row, _| row.verified.as_ref()?.agrees().map(Value::Flag));
     /// Why the row has no answer, with its file and line.
     "error" Text, Nothing, BelowRow,
-        Outcome(|row, _| Some(Value::text(row.error.as_ref()?.message())));
+        Detail(|row, _| Some(Value::text(row.error.as_ref()?.message())));
     /// The kind of that error.
     "error_code" Text, Nothing, InNotes,
-        Outcome(|row, _| Some(Value::word(row.error.as_ref()?.kind().name())));
+        Detail(|row, _| Some(Value::word(row.error.as_ref()?.kind().name())));
 };
 
 /// Each column's name and meaning, for `--help`.

@@ -196,7 +196,8 @@ impl Values {
                 columns::Source::Core(column) => {
                     Value::of(answer.board.array(column)?, answer.board.row)
                 }
-                columns::Source::Outcome(get) | columns::Source::Row(get) => {
+                columns::Source::Report(get) => get(&answer.board),
+                columns::Source::Detail(get) | columns::Source::Row(get) => {
                     self.scratch.clear();
                     get(answer, &mut self.scratch)
                 }

@@ -102,8 +102,7 @@ enum Step {
 }
 
 fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
-    let is_copied =
-        |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Outcome(_)));
+    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Report(_) | Source::Detail(_)));
     let mut end = 0;
     let step = |run: &[Slot]| {
         let columns = end..end + run.len();
