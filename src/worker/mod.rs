@@ -76,7 +76,7 @@ impl Worker {
     }
 
     pub fn open_local(&self) -> LocalCall {
-        LocalCall::new(self.open(Shape::Stream, None, ("", None)))
+        LocalCall::new(self.open(Shape::Local, None, ("", None)))
     }
 
     /// The call's span joins the trace of its W3C `traceparent` and `tracestate`.

@@ -11,11 +11,17 @@ pub(crate) enum Shape {
     /// Its answers are of use only once they are all there.
     Unary,
     Stream,
+    /// A stream within this process. Its caller looks at an incomplete batch only now and then.
+    Local,
 }
 
 impl Shape {
     pub fn method(self) -> &'static str {
-        if self == Self::Unary { "Evaluate" } else { "EvaluateStream" }
+        match self {
+            Self::Unary => "Evaluate",
+            Self::Stream => "EvaluateStream",
+            Self::Local => "local",
+        }
     }
 }
 

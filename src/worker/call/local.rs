@@ -27,8 +27,8 @@ impl LocalCall {
         self.submit_waiting();
     }
 
-    /// Nothing wakes this once an overloaded worker has room again. So a caller drops the future
-    /// and asks again several times a second, which loses nothing.
+    /// It is not woken for a part of a batch, nor once an overloaded worker has room again. So a caller
+    /// drops the future and asks again several times a second, which loses nothing.
     pub async fn next(&mut self) -> Response {
         self.submit_waiting();
         self.call.responses.next().await.expect("only a unary call overflows")

@@ -123,7 +123,13 @@ impl Outbox {
         if self.is_unary() {
             state.overflow = state.overflow.or(self.overflow_of(last));
         }
-        if !self.is_unary() || is_complete || state.overflow.is_some() {
+        let must_leave = match self.caller.shape {
+            Shape::Unary => state.overflow.is_some(),
+            Shape::Stream => true,
+            // To wake its caller for each game would cost a tenth of the time.
+            Shape::Local => !self.has_room(state),
+        };
+        if is_complete || must_leave {
             drop(guard);
             self.posted.notify_one();
         }

@@ -131,14 +131,17 @@ pub(crate) fn judged(
 ) -> impl Iterator<Item = Result<Judged, Error>> {
     let usable = if are_within_limit(job, texts) { texts } else { &[] };
     let mut read_together = chess::read_all(usable, &job.batch.questions.options);
-    (first..first + texts.len()).map(move |index| {
-        let (game, report) = match read_together.next() {
-            Some(Ok(board)) => board,
-            Some(Err(error)) => read_pgn(job, index, error)?,
-            None => read(job, index)?,
-        };
-        Ok(with_claim(job, index, game, report))
-    })
+    (first..first + texts.len()).map(
+        #[inline(always)]
+        move |index| {
+            let (game, report) = match read_together.next() {
+                Some(Ok(board)) => board,
+                Some(Err(error)) => read_pgn(job, index, error)?,
+                None => read(job, index)?,
+            };
+            Ok(with_claim(job, index, game, report))
+        },
+    )
 }
 
 pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
