@@ -9,7 +9,7 @@ use crate::dataset::plan::Plan;
 use crate::dataset::verify::claims::Puzzle;
 use crate::error::{Quoted, error};
 use crate::wire::{Limits, Questions, proto};
-use crate::workload::{boards_per_batch, have_large_columns};
+use crate::workload::boards_per_batch;
 
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
@@ -48,7 +48,8 @@ impl Batching {
         let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
             (true, true) => (64, 2 << 10),
             (true, false) => {
-                (1024, if have_large_columns(&questions) { 4 << 10 } else { 16 << 10 })
+                let sizes = questions.columns.iter().map(|column| column.declaration().usual_bytes);
+                (1024, ((4 << 20) / (1 + sizes.sum::<usize>())).clamp(4 << 10, 16 << 10))
             }
             _ if plan.verify.is_some() => (64, usize::MAX),
             _ if plan.hints.mate_column.is_some() && !questions.want_solution() => (64, usize::MAX),

@@ -60,10 +60,13 @@ impl Segment {
             .with_properties(properties.build())
             .with_parquet_schema(schema_as_bytes(&footer.schema)?)
             .with_skip_arrow_metadata(true);
-        let mut writer = ArrowWriter::try_new_with_options(Vec::new(), first.schema(), options)?;
+        // The writer counts its offsets from where it starts, so the length can go before it.
+        let mut writer = ArrowWriter::try_new_with_options(vec![0; 8], first.schema(), options)?;
         self.batches.into_iter().try_for_each(|batch| writer.write(&batch))?;
-        let file = writer.into_inner()?;
-        Ok([&(file.len() as u64).to_le_bytes()[..], &file].concat())
+        let mut segment = writer.into_inner()?;
+        let (length, file) = segment.split_at_mut(8);
+        length.copy_from_slice(&(file.len() as u64).to_le_bytes());
+        Ok(segment)
     }
 }
 
