@@ -12,6 +12,7 @@ pub(super) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
             bytes.truncate(end - 4);
             bytes.extend_from_slice(last);
         }
+        (None, _) if word.len() == 2 => bytes.extend_from_slice(&[word[0], word[1]]),
         (None, _) => word.iter().for_each(|&byte| bytes.push(byte)),
         _ => bytes.extend_from_slice(word),
     }

@@ -135,20 +135,23 @@ impl Array {
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> Option<Value<'_>> {
-        self.has(row).then(|| match &self.values {
-            Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
-            Values::Number(numbers) => Value::Number(numbers[row]),
-            Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
-            Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
-            Values::Attacks(maps) => {
-                let Range { start, end } = maps.range(row);
-                Value::Attacks(Attacks {
-                    entries: &maps.items,
-                    start: start as u32,
-                    end: end as u32,
-                })
-            }
-        })
+        self.has(row).then(
+            #[inline(always)]
+            || match &self.values {
+                Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
+                Values::Number(numbers) => Value::Number(numbers[row]),
+                Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
+                Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
+                Values::Attacks(maps) => {
+                    let Range { start, end } = maps.range(row);
+                    Value::Attacks(Attacks {
+                        entries: &maps.items,
+                        start: start as u32,
+                        end: end as u32,
+                    })
+                }
+            },
+        )
     }
 
     /// A value of text, without the check that making a `str` of it takes.

@@ -90,12 +90,12 @@ pub(crate) fn for_each_run(
     }
 }
 
-/// For each board that the kernel answers, its position and its report.
+/// Each board, with its position and its report if the kernel answers it.
 #[inline]
-fn ordinary(
-    boards: &[&[u8]],
+fn ordinary<'a, const BLOCK: usize>(
+    boards: &'a [&'a [u8]],
     options: &Options,
-) -> impl Iterator<Item = Option<(Position, Report)>> {
+) -> impl Iterator<Item = (&'a [u8], Option<(Position, Report)>)> {
     let (mut verdicts, mut positions) = (Verdicts::<BLOCK>::new(), [Position::EMPTY; BLOCK]);
     (0..boards.len()).map(
         #[inline(always)]
@@ -104,23 +104,30 @@ fn ordinary(
                 let block = &boards[index..boards.len().min(index + BLOCK)];
                 verdicts.judge(block, &mut positions, options.kernel);
             }
-            verdicts.report(index % BLOCK).map(|report| (positions[index % BLOCK], report))
+            (
+                boards[index],
+                verdicts.report(index % BLOCK).map(|report| (positions[index % BLOCK], report)),
+            )
         },
     )
 }
 
 /// Like [`evaluate_all`], for a caller that has more to ask of each game.
+#[inline]
 pub(crate) fn read_all(
     boards: &[&[u8]],
     options: &Options,
 ) -> impl Iterator<Item = Result<(Game, Report), Error>> {
-    ordinary(boards, options).zip(boards).map(|(ordinary, board)| {
-        let Some((position, report)) = ordinary else {
-            return Game::read(board, options).map(|game| (game.clone(), game.report()));
-        };
-        let state = GameState::ordinary(position, ordinary_clocks(board));
-        Ok((Game(Variant::Standard(state, CastlingStyle::of(options, false))), report))
-    })
+    ordinary::<BLOCK>(boards, options).map(
+        #[inline(always)]
+        |(board, ordinary)| {
+            let Some((position, report)) = ordinary else {
+                return read_carefully(board, options);
+            };
+            let state = GameState::ordinary(position, ordinary_clocks(board));
+            Ok((Game(Variant::Standard(state, CastlingStyle::of(options, false))), report))
+        },
+    )
 }
 
 /// Each board's report and its FEN, which is mostly the board's own text.
@@ -130,7 +137,7 @@ pub(crate) fn for_each_fen(
     mut visit: impl FnMut(Result<(Report, &[u8]), Error>),
 ) {
     let mut fen = Vec::new();
-    for (ordinary, &board) in ordinary(boards, options).zip(boards) {
+    for (board, ordinary) in ordinary::<BLOCK>(boards, options) {
         fen.clear();
         visit(match ordinary {
             Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
@@ -175,4 +182,11 @@ fn ordinary_clocks(fen: &[u8]) -> Clocks {
 #[cold]
 fn carefully(board: &[u8], options: &Options) -> Result<Report, Error> {
     Game::read(board, options).map(|game| game.report())
+}
+
+#[inline(never)]
+fn read_carefully(board: &[u8], options: &Options) -> Result<(Game, Report), Error> {
+    let game = Game::read(board, options)?;
+    let report = game.report();
+    Ok((game, report))
 }

@@ -78,8 +78,14 @@ impl<'a> Facts<'a> {
                 self.game.for_each_attacker(
                     #[inline(always)]
                     |from, _, targets| {
-                        out.keys.push(|key| write::coord(from, &mut key.0));
-                        out.lists.push(|list| targets.write(list));
+                        out.keys.push(
+                            #[inline(always)]
+                            |key| write::coord(from, &mut key.0),
+                        );
+                        out.lists.push(
+                            #[inline(always)]
+                            |list| targets.write(list),
+                        );
                     },
                 )
             },

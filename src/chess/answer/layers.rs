@@ -124,7 +124,15 @@ impl Strings {
         let start = self.items.len() as i32;
         write(&mut self.items.0);
         let count = (self.items.len() as i32 - start) / width;
-        self.offsets.extend((1..count + 1).map(|strings| start + strings * width));
+        // Eight at a time, and then cut, since the end of a loop over each would be mispredicted.
+        let end = self.offsets.len() + count as usize;
+        let mut block: [i32; 8] = std::array::from_fn(|place| start + (place as i32 + 1) * width);
+        self.offsets.extend_from_slice(&block);
+        while self.offsets.len() < end {
+            block = block.map(|offset| offset + 8 * width);
+            self.offsets.extend_from_slice(&block);
+        }
+        self.offsets.truncate(end);
     }
 }
 

@@ -38,7 +38,11 @@ fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
 
 #[inline(always)]
 pub(super) fn squares(squares: Bitboard, out: &mut Strings) {
-    out.push_each(2, |text| write_names(squares, [], text));
+    out.push_each(
+        2,
+        #[inline(always)]
+        |text| write_names(squares, [], text),
+    );
 }
 
 /// Each square's name, after a prefix. Four are written at a time, and then kept or not: most pieces

@@ -57,12 +57,19 @@ impl<'a> Words<'a> {
         let Some(names) = self.text[start..].first_chunk::<16>().filter(|_| are_short) else {
             return self.join(separator, out);
         };
-        let (end, mut block) = (out.len() + ((2 + N) * words).saturating_sub(N), [0; 64]);
-        for (place, name) in block.chunks_exact_mut(2 + N).zip(names.as_chunks::<2>().0) {
-            place[..2].copy_from_slice(name);
-            place[2..].copy_from_slice(separator);
+        let end = out.len() + ((2 + N) * words).saturating_sub(N);
+        let spell = |name: &[u8; 2]| {
+            let mut word = [0; 8];
+            word[..2].copy_from_slice(name);
+            word[2..2 + N].copy_from_slice(separator);
+            word
+        };
+        let at = out.len();
+        out.extend_from_slice(&[0; 64]);
+        let room = out[at..].first_chunk_mut::<64>().expect("it was just added");
+        for (place, name) in names.as_chunks::<2>().0.iter().enumerate() {
+            room[place * (2 + N)..][..8].copy_from_slice(&spell(name));
         }
-        out.extend_from_slice(&block[..8 * (2 + N)]);
         out.truncate(end);
     }
 
@@ -129,9 +136,10 @@ impl<'a> Attacks<'a> {
     #[inline(always)]
     pub(crate) fn as_bytes(self) -> impl ExactSizeIterator<Item = (&'a [u8], Words<'a>)> {
         let Entries { keys, lists } = self.entries;
-        let entry =
-            |index| (&keys.items.0[keys.range(index)], Words::of(&lists.items, lists.range(index)));
-        (self.start as usize..self.end as usize).map(entry)
+        (self.start as usize..self.end as usize).map(
+            #[inline(always)]
+            |index| (&keys.items.0[keys.range(index)], Words::of(&lists.items, lists.range(index))),
+        )
     }
 }
 

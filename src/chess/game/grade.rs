@@ -120,7 +120,7 @@ impl PlayedMove {
             Variant::Sized(state) => {
                 let grid = &state.position;
                 let after = self.mv.map_or_else(|| grid.pass(), |mv| grid.play(mv));
-                Verdict::new(!after.checkers_of(after.turn()).is_empty(), after.move_count())
+                Verdict::new(after.is_in_check(), after.move_count())
             }
         }
     }

@@ -100,10 +100,8 @@ impl<P: Rules> GameState<P> {
     }
 
     pub fn report(&self) -> Report {
-        let side_to_move = self.position.turn();
-        let legal_moves = self.position.move_count();
-        let verdict =
-            Verdict::new(!self.position.checkers_of(side_to_move).is_empty(), legal_moves);
+        let (side_to_move, legal_moves) = (self.position.turn(), self.position.move_count());
+        let verdict = Verdict::new(self.position.is_in_check(), legal_moves);
         let mut draws = Flags::default();
         if verdict != Verdict::Checkmate {
             draws.add_if(self.is_insufficient, Draw::InsufficientMaterial);

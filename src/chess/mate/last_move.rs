@@ -3,11 +3,9 @@
 //! A mating move must give check, and must cover every square that the king can flee to now. Both
 //! tests are done on whole sets of squares. Few moves pass them, and only those are played.
 
-use std::ops::ControlFlow;
-
 use super::checks::CheckSquares;
 use crate::chess::position::attacks;
-use crate::chess::position::movegen::ChecksAndPins;
+
 use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// Whether the side to move can mate at once.
@@ -68,7 +66,7 @@ pub(super) fn can_mate(position: &Position) -> bool {
 /// The first move that mates at once.
 pub(super) fn mating_move(position: &Position) -> Option<Move> {
     let moves = can_mate(position).then(|| position.move_list())?;
-    moves.into_iter().find(|&mv| is_mated(&position.after(mv)))
+    moves.into_iter().find(|&mv| position.after(mv).is_mated())
 }
 
 /// For a move that gives check and uncovers none. Most such checks end by a capture of the checker.
@@ -108,22 +106,5 @@ fn can_mate_specially(position: &Position, rare: Bitboard) -> bool {
 #[inline(never)]
 fn is_mating(position: &Position, mv: Move) -> bool {
     let after = position.after(mv);
-    is_mated(&after) && after.board.checkers(position.turn).is_empty()
-}
-
-/// Looks first at the king's steps and at captures of the checker, the likeliest ways out.
-#[inline(always)]
-pub(super) fn is_mated(position: &Position) -> bool {
-    let masks = ChecksAndPins::of(position);
-    let (Some(king), Some(checker)) = (masks.king, masks.checkers.first()) else {
-        return false;
-    };
-    let (board, occupied) = (&position.board, position.board.occupied());
-    let takers = board.attackers(checker, position.turn, occupied) & !masks.pinned & !king.bit();
-    if takers.is_any() && !masks.checkers.is_many() {
-        return false;
-    }
-    let mut steps = attacks::king(king) & !position.ours();
-    !steps.any(|to| board.attackers(to, !position.turn, occupied ^ king.bit()).is_empty())
-        && position.visit_moves(&masks, |_| ControlFlow::Break(())).is_continue()
+    after.is_mated() && after.board.checkers(position.turn).is_empty()
 }

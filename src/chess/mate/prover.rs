@@ -5,7 +5,7 @@
 
 use std::pin::Pin;
 
-use super::last_move::{can_mate, is_mated};
+use super::last_move::can_mate;
 use super::order::{self, Defences, Stage};
 use super::table::View;
 use crate::chess::{Move, Position};
@@ -87,7 +87,7 @@ impl<'a> Prover<'a> {
     /// Whether the attack forces mate in at most `moves`, itself included.
     pub async fn wins(&mut self, position: &Position, attack: Move, moves: u8) -> bool {
         match moves {
-            1 => return is_mated(&position.after(attack)),
+            1 => return position.after(attack).is_mated(),
             2 => return self.wins_in_two(position, attack),
             _ => {}
         }

@@ -153,10 +153,10 @@ impl Position {
     }
 
     /// What the piece on the square attacks, up to and including the first piece in the way.
-    #[inline]
+    #[inline(always)]
     pub fn attacks_from(&self, square: Square) -> Bitboard {
-        let attacks = |piece| attacks::of(piece, square, self.occupied());
-        self.piece_at(square).map_or(Bitboard::EMPTY, attacks)
+        let Some(piece) = self.piece_at(square) else { return Bitboard::EMPTY };
+        attacks::of(piece, square, self.occupied())
     }
 }
 

@@ -173,6 +173,23 @@ impl Position {
         list
     }
 
+    /// Looks first at the king's steps and at captures of the checker, the likeliest ways out.
+    #[inline(always)]
+    pub(crate) fn is_mated(&self) -> bool {
+        let masks = ChecksAndPins::of(self);
+        let (Some(king), Some(checker)) = (masks.king, masks.checkers.first()) else {
+            return false;
+        };
+        let (board, occupied) = (&self.board, self.board.occupied());
+        let takers = board.attackers(checker, self.turn, occupied) & !masks.pinned & !king.bit();
+        if takers.is_any() && !masks.checkers.is_many() {
+            return false;
+        }
+        let mut steps = attacks::king(king) & !self.ours();
+        !steps.any(|to| board.attackers(to, !self.turn, occupied ^ king.bit()).is_empty())
+            && self.visit_moves(&masks, |_| ControlFlow::Break(())).is_continue()
+    }
+
     pub(crate) fn count_moves(&self) -> u32 {
         self.count_moves_inline()
     }

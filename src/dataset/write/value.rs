@@ -119,11 +119,12 @@ fn write_attacks<const QUOTE: usize, const COMMA: usize>(
         put_word(out, square);
         out.extend_from_slice(quote);
         out.extend_from_slice(b":[");
-        if !targets.is_empty() {
-            out.extend_from_slice(quote);
-            targets.join_squares(comma, out);
-            out.extend_from_slice(quote);
-        }
+        let inside = out.len();
+        out.extend_from_slice(quote);
+        targets.join_squares(comma, out);
+        out.extend_from_slice(quote);
+        // Cut again, since empty lists come too irregularly for a branch.
+        out.truncate(inside + (out.len() - inside) * usize::from(!targets.is_empty()));
         out.push(b']');
     }
     out.extend((before == b'{').then_some(before));

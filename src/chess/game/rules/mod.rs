@@ -77,6 +77,10 @@ pub(crate) trait Rules: Clone + PartialEq {
     fn checkers_of(&self, color: Color) -> Checkers;
     fn move_count(&self) -> u32;
 
+    fn is_in_check(&self) -> bool {
+        !self.checkers_of(self.turn()).is_empty()
+    }
+
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal>;
 
     /// A pass has no move.
@@ -90,7 +94,7 @@ pub(crate) trait Rules: Clone + PartialEq {
                     resets_clock,
                 })
             }
-            Token::Null if self.checkers_of(self.turn()).is_empty() => {
+            Token::Null if !self.is_in_check() => {
                 Ok(Played { mv: None, after: self.pass(), resets_clock: false })
             }
             Token::Null => Err(Refusal::Illegal),

@@ -77,6 +77,11 @@ impl Rules for Position {
         self.board.checkers(color).filter_map(describe).collect()
     }
 
+    #[inline]
+    fn is_in_check(&self) -> bool {
+        self.is_check()
+    }
+
     fn move_count(&self) -> u32 {
         legal_moves::count(self) as u32
     }

@@ -21,7 +21,7 @@ pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
     }
     let after = position.after(mv);
     if after.is_check() {
-        out.push(if after.count_moves() == 0 { b'#' } else { b'+' });
+        out.push(if after.is_mated() { b'#' } else { b'+' });
     }
 }
 

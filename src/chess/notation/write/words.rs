@@ -35,6 +35,7 @@ pub(crate) fn square(square: Square) -> [u8; 2] {
     [b'a' + square.file() as u8, b'1' + square.rank() as u8]
 }
 
+#[inline(always)]
 pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
     out.push(coord.file_letter() as u8);
     number(coord.rank() as u32 + 1, out);
