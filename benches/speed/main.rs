@@ -9,6 +9,7 @@ mod deep_mates;
 mod inputs;
 mod library;
 mod measure;
+mod other_build;
 mod overload;
 mod service;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -16,7 +17,7 @@ mod service;
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 20] = [
+const PARTS: [(&str, bool, fn()); 21] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
@@ -35,6 +36,7 @@ const PARTS: [(&str, bool, fn()); 20] = [
     ("columns", true, columns::beside_python_chess),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
+    ("other", false, other_build::same_jobs),
     ("twenty", false, service::twenty_queens),
     ("projections", false, library::projections),
 ];
