@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::run::BoardAnswer;
+use super::reply::run::BoardAnswer;
 use crate::Error;
 use crate::chess::notation::write;
 use crate::chess::{Column, Columns, Explanation, Mate, NamedMove, Report, Value};

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::dispatch::Connection;
 use super::error::ClientError;
+use super::fleet::remote::{Credentials, Remote};
 use super::fleet::{Fleet, Policy};
-use super::remote::{Credentials, Remote};
 use super::requests::Client;
 
 /// How a client connects.

@@ -9,8 +9,8 @@ use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::fleet::Fleet;
+use super::fleet::stream::{BatchStream, Window};
 use super::order::{Order, Ticket};
-use super::stream::{BatchStream, Window};
 use crate::wire::{BatchWriter, Limits};
 #[cfg(feature = "server")]
 use crate::worker::Worker;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use async_channel::Receiver;
 
 use super::error::ClientError;
+use super::fleet::remote::describe;
 use super::order::Order;
-use super::remote::describe;
 use crate::wire::Batch;
 use crate::worker::{PROGRESS_INTERVAL, Worker};
 

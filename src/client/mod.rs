@@ -27,11 +27,8 @@ mod fleet;
 #[cfg(feature = "server")]
 mod local;
 mod order;
-mod remote;
 mod reply;
 mod requests;
-mod run;
-mod stream;
 
 pub use crate::wire::{Limits, Questions};
 pub use answer::Answer;
@@ -39,9 +36,9 @@ pub use answers::{Answers, Claimed, Iter, Task};
 pub use builder::Builder;
 pub(crate) use count::{Ledger, Outlook};
 pub use error::ClientError;
+pub use fleet::remote::Credentials;
+pub(crate) use fleet::remote::{Remote, describe};
 pub(crate) use order::Ticket;
-pub use remote::Credentials;
-pub(crate) use remote::{Remote, describe};
 pub(crate) use reply::Reply;
+pub(crate) use reply::run::{BoardAnswer, OrdinaryAnswers};
 pub use requests::Client;
-pub(crate) use run::{BoardAnswer, OrdinaryAnswers};

@@ -8,7 +8,7 @@ use tracing::Span;
 use super::memory::Memory;
 use super::metrics::Metrics;
 use super::spans::{SpanLimits, TraceId};
-use super::tasks::cache::Cache;
+use super::tasks::queens::cache::Cache;
 use crate::chess::MateSolver;
 use crate::search::HASH_MIB;
 use crate::wire::Limits;

@@ -4,14 +4,11 @@
 //! last ply that looks only at moves that could mate, and from a table of proven bounds. Deep mates
 //! are found by proof-number search, and then proven move by move.
 
-mod certifier;
+mod best_first;
 mod checks;
-mod dfpn;
-mod estimate;
 mod findings;
 mod last_move;
 mod order;
-mod prospects;
 mod prover;
 mod query;
 mod root;

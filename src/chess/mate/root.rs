@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
-use super::certifier::Certifier;
+use super::best_first::certifier::Certifier;
 use super::findings::{Findings, FirstMove};
 use super::order;
 use super::prover::Prover;

@@ -2,7 +2,7 @@
 
 use std::pin::Pin;
 
-use super::certifier::{Attack, Certifier};
+use super::best_first::certifier::{Attack, Certifier};
 use super::last_move::mating_move;
 use super::order;
 use super::prover::Prover;

@@ -7,7 +7,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::estimate::Estimate;
+use super::best_first::estimate::Estimate;
 use crate::chess::Position;
 use crate::chess::hash_table::{self, Bucket, Buckets, Kind, hash, holds};
 

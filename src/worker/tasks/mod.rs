@@ -1,7 +1,6 @@
 //! The kinds of task, and what each gives to the threads that run it.
 
 pub(super) mod boards;
-pub(super) mod cache;
 pub(super) mod games;
 pub(super) mod kinds;
 pub(super) mod position;
@@ -10,5 +9,4 @@ pub(super) mod question;
 pub(super) mod searched;
 pub(super) mod searches;
 pub(super) mod shallow;
-pub(super) mod shared_search;
 pub(super) mod slow;

@@ -6,19 +6,19 @@
 use std::pin::Pin;
 
 use super::dfpn::Dfpn;
-use super::last_move::{can_mate, mating_move};
-use super::table::View;
+use crate::chess::mate::last_move::{can_mate, mating_move};
+use crate::chess::mate::table::View;
 use crate::chess::{Move, Position};
 use crate::search::pause;
 
-pub(super) struct Certifier<'a> {
+pub(crate) struct Certifier<'a> {
     table: View<'a>,
     dfpn: Dfpn<'a>,
     positions: u32,
 }
 
 /// A move that mates, and the length of the proof that starts with it.
-pub(super) type Attack = (Move, u8);
+pub(crate) type Attack = (Move, u8);
 
 impl<'a> Certifier<'a> {
     pub fn new(table: View<'a>, thread: u64) -> Self {

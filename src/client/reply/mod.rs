@@ -1,11 +1,13 @@
 //! The answers to one batch, gathered from its responses. It checks that each task is answered once.
 
+pub(crate) mod run;
+
 use std::sync::Arc;
 
 use tonic::Status;
 
-use super::run::{BoardAnswer, OrdinaryAnswers, Run, broken};
 use crate::wire::{Expected, proto};
+use run::{BoardAnswer, OrdinaryAnswers, Run, broken};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reply {

@@ -4,13 +4,13 @@
 //! time on composed mates in 6 to 14. They change how soon a mate is found, and never an answer.
 
 use super::estimate::Numbers;
-use super::last_move::can_mate;
-use super::order::{gain, log2, value};
+use crate::chess::mate::last_move::can_mate;
+use crate::chess::mate::order::{gain, log2, value};
 use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// What all the moves of one position share.
-pub(super) struct Prospects<'a> {
+pub(crate) struct Prospects<'a> {
     position: &'a Position,
     /// The attacker's moves after this ply.
     moves_left: u8,

@@ -10,10 +10,10 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
-use super::error::ClientError;
-use super::fleet::{Backoff, Fleet, Health, Member, Traits};
-use super::order::Order;
 use super::remote::{Exchange, describe};
+use super::{Backoff, Fleet, Health, Member, Traits};
+use crate::client::error::ClientError;
+use crate::client::order::Order;
 use crate::search::lock;
 use crate::wire::{PUSHBACK, proto};
 
@@ -24,9 +24,9 @@ const OLD_WORKERS_SILENCE: u32 = 6;
 const LONGEST_PUSHBACK: Duration = Duration::from_secs(60);
 
 /// How many batches a stream holds at once, given its worker's threads.
-pub(super) type Window = fn(usize) -> usize;
+pub(crate) type Window = fn(usize) -> usize;
 
-pub(super) struct BatchStream {
+pub(crate) struct BatchStream {
     fleet: Arc<Fleet>,
     member: usize,
     queue: (Sender<Order>, Receiver<Order>),

@@ -1,10 +1,11 @@
 //! Answers N-Queens tasks. All that may take long, or much memory, happens inside a task's fiber.
 
+pub(crate) mod cache;
+pub(crate) mod shared_search;
+
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::cache::Lookup;
 use super::question::{Begun, Footprint, Question, TaskKind};
-use super::shared_search::{Share, SharedSearch};
 use crate::Error;
 use crate::error::error;
 use crate::queens::{Cell, Count, CountQuery, Counts, MAX_N, Problem, Shard, list, single};
@@ -14,6 +15,8 @@ use crate::wire::proto::{self, QueensResult};
 use crate::wire::{Answers, Batch, Limits};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
+use cache::Lookup;
+use shared_search::{Share, SharedSearch};
 
 /// A problem with more squares than this is not remembered, which bounds an entry of the cache.
 const MAX_CACHED_SQUARES: usize = 128;

@@ -13,7 +13,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status, Streaming};
 use tower::ServiceExt;
 
-use super::error::ClientError;
+use crate::client::error::ClientError;
 use crate::wire::health::health_check_response::ServingStatus;
 use crate::wire::{self, RawCodec, Transport, health, proto};
 

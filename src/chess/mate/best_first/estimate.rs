@@ -2,7 +2,7 @@
 
 /// Proof numbers: how much work it looks like to prove a mate, and to refute it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Numbers {
+pub(crate) struct Numbers {
     pub proof: u32,
     pub disproof: u32,
 }
@@ -15,7 +15,7 @@ impl Numbers {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     /// Of the latest search that decided nothing. The proof number is zero if there was none.
     pub numbers: Numbers,
     pub mate_within: u8,

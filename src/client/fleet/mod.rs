@@ -1,5 +1,8 @@
 //! The workers of a client, and which of them are up.
 
+pub(crate) mod remote;
+pub(crate) mod stream;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -9,9 +12,9 @@ use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::error::ClientError;
-use super::remote::{Remote, describe};
 use crate::search::lock;
 use crate::wire::{Limits, proto};
+use remote::{Remote, describe};
 
 #[derive(Clone)]
 pub(super) struct Policy {

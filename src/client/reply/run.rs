@@ -77,7 +77,7 @@ pub(crate) struct OrdinaryAnswers<'a> {
 }
 
 impl<'a> OrdinaryAnswers<'a> {
-    pub(super) fn new(run: &'a Run, first_row: usize) -> Self {
+    pub(crate) fn new(run: &'a Run, first_row: usize) -> Self {
         Self { run, first_row }
     }
 
@@ -93,7 +93,7 @@ impl<'a> OrdinaryAnswers<'a> {
     }
 }
 
-pub(super) fn broken(what: &str) -> Status {
+pub(crate) fn broken(what: &str) -> Status {
     Status::data_loss(format!("the worker broke the contract: {what}"))
 }
 

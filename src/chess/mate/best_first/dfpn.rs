@@ -10,7 +10,7 @@
 
 use super::estimate::{Estimate, Numbers};
 use super::prospects::Prospects;
-use super::table::{Hash, View};
+use crate::chess::mate::table::{Hash, View};
 use crate::chess::{Move, Position};
 use crate::search::pause;
 use crate::simd::with_bit_instructions;
@@ -84,7 +84,7 @@ struct Edge {
     mate_within: u8,
 }
 
-pub(super) struct Dfpn<'a> {
+pub(crate) struct Dfpn<'a> {
     table: View<'a>,
     path: Vec<Node>,
     edges: Vec<Edge>,
