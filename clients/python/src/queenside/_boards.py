@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from queenside._errors import TaskError
-from queenside._games import Game, faults_of, read_game
+from queenside._games import Game, as_game, read_game
+from queenside._texts import text_of
 
 _STRING = pa.string()
 _TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
@@ -21,6 +22,8 @@ _MOST_FRAMING_BYTES = 12
 _MOST_CLAIM_BYTES = 4096
 # Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
 FEW = 64
+# What a data frame, one board and one game have.
+_NO_SEQUENCE = ("columns", "fen", "mainline")
 
 
 @dataclass
@@ -99,13 +102,29 @@ def _fields(tag: bytes, texts: pa.LargeBinaryArray) -> bytes:
     return bytes(fields.buffers()[2][: pc.sum(pc.binary_length(fields)).as_py()])
 
 
+def in_batches(
+    boards: Any, claims: Any, plies: bool, rows: int, size: int, board_size: int
+) -> Iterator[Batch]:
+    """Each has at most `rows` boards and `size` bytes. It reads the boards only as it goes."""
+    check_sequence(boards, "boards")
+    if isinstance(claims, str | bytes):
+        raise TypeError("grade must be a sequence of moves, one for each board")
+    whole = of_games(boards, rows, board_size) if plies else of_boards(boards, claims, rows)
+    return (part for batch in whole for part in _within_limits(batch, size, board_size))
+
+
+def check_sequence(items: Any, what: str) -> None:
+    if isinstance(items, str | bytes) or any(hasattr(items, name) for name in _NO_SEQUENCE):
+        raise TypeError(f"{what} must be a sequence of {what}, such as a list or one column")
+
+
 def of_boards(boards: Any, claims: Any, rows: int) -> Iterator[Batch]:
     """At most `rows` boards each, with their claimed moves unless those are `None`."""
     if claims is None:
-        yield from _cut(boards, rows)
+        yield from cut(boards, rows)
         return
-    all_claims = (_sendable(batch.texts) for batch in _cut(claims, rows))
-    for batch in _cut(boards, rows):
+    all_claims = (_sendable(batch.texts) for batch in cut(claims, rows))
+    for batch in cut(boards, rows):
         own = next(all_claims, None)
         if own is None or len(own) != len(batch.texts):
             raise ValueError("grade needs one move for each board")
@@ -125,7 +144,7 @@ def of_games(games: Any, rows: int, sendable_bytes: int) -> Iterator[Batch]:
     def read(item: Any) -> Any:
         item = item.as_py() if isinstance(item, pa.Scalar) else item
         try:
-            return read_game(item, sendable_bytes) or item
+            return read_game(item, sendable_bytes) or as_game(item)
         except TaskError as error:
             return error
 
@@ -147,9 +166,9 @@ def without_pgn(batch: Batch) -> Iterable[Batch]:
     return of_games(games, len(games), 0)
 
 
-def within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
+def _within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
     """Parts of at most `size` bytes. A missing board, or one over `board_size`, is an error."""
-    if batch.texts.null_count or batch.texts.get_total_buffer_size() > board_size:
+    if batch.texts.null_count or _has_longer(batch.texts, board_size):
         lengths = pc.binary_length(batch.texts)
         for index in pc.indices_nonzero(pc.is_null(lengths)).to_pylist():
             batch.errors.setdefault(index, TaskError("malformed", "the row has no board"))
@@ -157,6 +176,10 @@ def within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
             message = f"the board has {lengths[index]} bytes, over the limit of {board_size}"
             batch.errors[index] = TaskError("over_limit", message)
     return _halve_to_fit(batch, size)
+
+
+def _has_longer(texts: pa.LargeBinaryArray, size: int) -> bool:
+    return bool(texts.nbytes > size and pc.max(pc.binary_length(texts)).as_py() > size)
 
 
 def _halve_to_fit(batch: Batch, size: int) -> Iterator[Batch]:
@@ -168,49 +191,38 @@ def _halve_to_fit(batch: Batch, size: int) -> Iterator[Batch]:
         yield from _halve_to_fit(batch.slice(rows // 2, rows), size)
 
 
-def _cut(boards: Any, rows: int) -> Iterator[Batch]:
-    if hasattr(boards, "dtype") and boards.dtype != object and hasattr(boards, "iloc"):
+def cut(boards: Any, rows: int) -> Iterator[Batch]:
+    if hasattr(boards, "to_arrow") and hasattr(boards, "dtype"):
+        boards = boards.to_arrow()
+    elif hasattr(boards, "iloc") and getattr(boards, "dtype", object) != object:  # noqa: E721
         boards = pa.array(boards)
     if isinstance(boards, pa.Array | pa.ChunkedArray):
         for start in range(0, len(boards), rows):
-            part = boards[start : start + rows]
-            part = part.combine_chunks() if isinstance(part, pa.ChunkedArray) else part
-            is_text = part.type in _TEXT_TYPES
-            yield Batch(part.cast(pa.large_binary()), {}) if is_text else _read(part.to_pylist())
+            yield _of_arrow(boards[start : start + rows])
     else:
         items = iter(boards)
         while some := list(islice(items, rows)):
             yield _read(some)
 
 
+def _of_arrow(part: pa.Array | pa.ChunkedArray) -> Batch:
+    if isinstance(part, pa.ChunkedArray):
+        part = part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
+    if part.type in _TEXT_TYPES or str(part.type) in ("string_view", "binary_view"):
+        # An older pyarrow cannot cast views.
+        with suppress(pa.ArrowNotImplementedError):
+            return Batch(part.cast(pa.large_binary()), {})
+    return _read(part.to_pylist())
+
+
 def _read(items: list[Any]) -> Batch:
     try:
         return Batch(pa.array(items, pa.large_binary(), from_pandas=True), {})
     except (pa.ArrowException, UnicodeError):
-        texts = [_text_of(item) for item in items]
+        texts = [text_of(item) for item in items]
         errors = {index: text for index, text in enumerate(texts) if isinstance(text, TaskError)}
         usable = [None if isinstance(text, TaskError) else text for text in texts]
         return Batch(pa.array(usable, pa.large_binary()), errors)
-
-
-def _text_of(item: Any) -> bytes | TaskError | None:
-    if item is None or isinstance(item, bytes | TaskError):
-        return item
-    if isinstance(item, str):
-        return item.encode(errors="surrogatepass")
-    if hasattr(item, "from_square"):
-        return str(item.uci()).encode()
-    if hasattr(item, "mainline"):
-        return faults_of(item) or _text_of(item.game().end().board())
-    if not hasattr(item, "move_stack"):
-        return TaskError("malformed", f"the row holds a {type(item).__name__}, not a board")
-    if item.uci_variant != "chess":
-        return TaskError("unsupported", f"the variant {item.uci_variant} is not standard chess")
-    # Eight reversible plies are the fewest that can repeat a position three times.
-    plies = min(len(item.move_stack), item.halfmove_clock)
-    start = item if plies < 8 else item.copy(stack=plies).root()
-    moves = [] if plies < 8 else ["moves", *(move.uci() for move in item.move_stack[-plies:])]
-    return " ".join([start.shredder_fen() if item.chess960 else start.fen(), *moves]).encode()
 
 
 def _binary(value: bytes) -> pa.Scalar:

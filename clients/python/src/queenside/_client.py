@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from queenside._access import Access, FilePath
-from queenside._boards import Batch, ShortBatch, of_boards, of_games, within_limits
-from queenside._fleet import Fleet, Send
+from queenside._boards import Batch, ShortBatch, in_batches
+from queenside._fleet import Fleet
 from queenside._layout import Layout
 from queenside._local import LocalWorker
 from queenside._options import BoardOptions
 from queenside._progress import Meter, Progress
-from queenside._queens import Shard, Square, Tally, add_up
+from queenside._queens import Shard, Square, Tally, add_up, ask_by
+from queenside._send import Send
+from queenside.v1 import evaluator_pb2 as pb
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
 _BATCH_BYTES = 2 << 20
 # Room in a request for its options.
 _SETTINGS_BYTES = 96
-# What a data frame, one board and one game have.
-_NO_SEQUENCE = ("columns", "fen", "mainline")
 
 
 class Client:
@@ -119,11 +119,9 @@ class Client:
         layout: Layout,
         progress: Progress | None,
     ) -> Iterator[Callable[[Send], pa.RecordBatch]]:
-        if isinstance(boards, str | bytes) or any(hasattr(boards, n) for n in _NO_SEQUENCE):
-            raise TypeError("boards must be a sequence of boards, such as a list or one column")
-        if isinstance(claims, str | bytes):
-            raise TypeError("grade must be a sequence of moves, one for each board")
         rows = min(self._most_boards, layout.batch_boards)
+        sizes = self._most_bytes, self._most_board_bytes
+        batches = in_batches(boards, claims, layout.plies, rows, *sizes)
         meter = None if progress is None else Meter(progress)
 
         def answer(row: int, batch: Batch, send: Send) -> pa.RecordBatch:
@@ -136,14 +134,9 @@ class Client:
 
         def jobs() -> Iterator[Callable[[Send], pa.RecordBatch]]:
             row = 1
-            for whole in (
-                of_games(boards, rows, self._most_board_bytes)
-                if layout.plies
-                else of_boards(boards, claims, rows)
-            ):
-                for batch in within_limits(whole, self._most_bytes, self._most_board_bytes):
-                    yield partial(answer, row, batch)
-                    row += len(batch.texts)
+            for batch in batches:
+                yield partial(answer, row, batch)
+                row += len(batch.texts)
 
         return jobs()
 
@@ -162,6 +155,21 @@ class Client:
         """
         whole = Shard.whole(n, placed, blocked, unique)
         return 0 if self._has_no_solution(whole) else self._tally(whole.parts())[0]
+
+    def list_queens(
+        self, n: int, *, placed: Iterable[Square] = (), blocked: Iterable[Square] = ()
+    ) -> Iterator[list[int]]:
+        """Each solution as the queen's column in each row, in order. They are found as it goes."""
+        return Shard.whole(n, placed, blocked, False).solutions(self._ask)
+
+    def find_queens(
+        self, n: int, *, placed: Iterable[Square] = (), blocked: Iterable[Square] = ()
+    ) -> list[int] | None:
+        """Any one solution, also for a very large `n`. `None` is a proof that there is none."""
+        return Shard.whole(n, placed, blocked, False).any_solution(self._ask)
+
+    def _ask(self, task: pb.QueensTask) -> pb.QueensResult:
+        return self._fleet.at_once(lambda send: ask_by(send, pb.EvaluateRequest(queens=[task])))
 
     def _has_no_solution(self, whole: Shard) -> bool:
         return whole.may_have_no_solution() and self._fleet.at_once(whole.has_no_solution)

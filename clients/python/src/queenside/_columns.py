@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from queenside._boards import FEW, Batch
-from queenside._errors import Unavailable, error_name
+from queenside._codes import error_name
+from queenside._errors import Unavailable
 from queenside._older import blank_as_null, from_lines
 from queenside._results import Results, one_number, wrap
 from queenside._typed import from_buffers

@@ -1,6 +1,4 @@
-"""What the client raises. A bad board raises nothing: it is a row with an error."""
-
-from queenside.v1 import evaluator_pb2 as pb
+"""What the package raises. In a table a bad board raises nothing: it is a row with an error."""
 
 
 class Error(Exception):
@@ -9,6 +7,10 @@ class Error(Exception):
 
 class Unavailable(Error):
     """No worker could be reached, or it refused us."""
+
+
+class InputError(Error, ValueError):
+    """A scan's file cannot be read to its end, or its options do not fit the files."""
 
 
 class TaskError(Error):
@@ -21,12 +23,3 @@ class TaskError(Error):
 
     def __str__(self) -> str:
         return self.message
-
-
-def error_name(code: int) -> str:
-    known = code in pb.ErrorCode.values()
-    return pb.ErrorCode.Name(code).removeprefix("ERROR_CODE_").lower() if known else "internal"
-
-
-def task_error(error: pb.TaskError) -> TaskError:
-    return TaskError(error_name(error.code), error.message)

@@ -9,28 +9,16 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import grpc
 
 from queenside._access import Access
 from queenside._calls import Calls, Silence, Watchdog
-from queenside._errors import Unavailable, task_error
+from queenside._codes import task_error
+from queenside._errors import Unavailable
+from queenside._send import Listener, Send
 from queenside.v1 import evaluator_pb2 as pb
-
-Listener = Callable[[bytes], None]
-
-
-class Send(Protocol):
-    """Sends one encoded batch, and returns every response to it.
-
-    The unary call costs less, but must be quick and small. `listener` hears a stream's messages.
-    """
-
-    def __call__(
-        self, request: bytes, is_unary: bool, /, *, listener: Listener | None = None
-    ) -> list[pb.EvaluateResponse]: ...
-
 
 _T = TypeVar("_T")
 

@@ -1,7 +1,7 @@
 """From a game to the text of a board with its moves.
 
-A worker reads PGN itself. This smaller reader is for released workers, which do not, for a
-game that is too long to send with its comments, and for bare moves that could be a board.
+A worker reads PGN itself. This smaller reader is for released workers, which do not, and for a
+game that is too long to send with its comments.
 """
 
 import re
@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from queenside._errors import TaskError
+from queenside._texts import faults_of
 
 _STARTS_PGN = re.compile(
     r"""[\s\ufeff]*(\[\w+\s+"|[{%]|\d+\s*\.|(1\s+)?(N?[a-h][1-8]|[a-h][1-8][a-h][1-8])(?![\w/]))"""
 )
-# A worker takes these for a list of pieces, or for a scrap of a board.
-_IN_DOUBT = re.compile(r"\s*(N[a-h][1-8]|\S+\s*$)")
+# Bare moves that a worker would take for a list of pieces, or for a scrap of a board.
+_IN_DOUBT = re.compile(r"\s*(N[a-h][1-8](?!\w)|([a-h][1-8]){1,2}\W*$)")
 _TOKEN = re.compile(
     r"""\[\s*(?P<name>\w+)\s+"(?P<value>(?:[^"\\\n]|\\.)*)"\s*\]
     | \{(?P<comment>[^}]*)\} | ;(?P<remark>.*) | (?P<bracket>[()])
@@ -41,10 +42,16 @@ class Game:
         return " ".join([self.start, "moves", *self.moves]) if self.moves else self.start
 
 
+def as_game(item: Any) -> Any:
+    """A move number tells a worker that bare moves are a game."""
+    is_in_doubt = isinstance(item, str) and _IN_DOUBT.match(item) and _STARTS_PGN.match(item)
+    return f"1. {item}" if is_in_doubt else item
+
+
 def read_game(item: Any, sendable_bytes: int) -> Game | None:
     """`None` for what travels as it is: a board, or a game of at most `sendable_bytes`."""
     if isinstance(item, str):
-        is_ours = len(item.encode(errors="replace")) > sendable_bytes or _IN_DOUBT.match(item)
+        is_ours = len(item.encode(errors="replace")) > sendable_bytes
         return _read_pgn(item) if is_ours and _STARTS_PGN.match(item) else None
     if hasattr(item, "mainline"):
         nodes = list(item.game().mainline())
@@ -59,13 +66,6 @@ def read_game(item: Any, sendable_bytes: int) -> Game | None:
     if start.uci_variant != "chess":
         raise TaskError("unsupported", f"the variant {start.uci_variant} is not standard chess")
     return Game(start.fen(), start.chess960, [move.uci() for move in moves], comments)
-
-
-def faults_of(node: Any) -> TaskError | None:
-    """python-chess notes a move that it cannot play, and drops the rest of the game."""
-    if errors := node.game().errors:
-        return TaskError("illegal_move", f"python-chess could not read the game: {errors[0]}")
-    return None
 
 
 def _comment(node: Any) -> str:

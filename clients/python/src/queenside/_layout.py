@@ -7,14 +7,16 @@ from typing import Any
 import pyarrow as pa
 
 from queenside._boards import Batch, ShortBatch, without_pgn
+from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
-from queenside._fleet import Send
 from queenside._older import older_forms, take_from_details
 from queenside._options import BoardOptions, request_for
 from queenside._results import Results, gather
+from queenside._send import Send
 from queenside.v1 import evaluator_pb2 as pb
 
+ANNOTATIONS = {"comment", "clock", "eval"}
 _OF_PLIES = (
     *("row", "ply", "fen", "played", "played_san"),
     *("verdict", "side_to_move", "legal_moves", "draws"),
@@ -52,8 +54,8 @@ class Layout:
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
         # A released worker refuses this, which also shows that it cannot read PGN.
         asked.typed_columns = bool(self._wire) or asked.plies
-        asked.annotations = not {"comment", "clock", "eval"}.isdisjoint(names)
-        self._settings, self.plies = request.SerializeToString(), asked.plies
+        asked.annotations = not ANNOTATIONS.isdisjoint(names)
+        self.settings, self.plies = request.SerializeToString(), asked.plies
         self._older = older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         self._may_be_unary = not is_slow and not asked.HasField("size")
@@ -70,7 +72,7 @@ class Layout:
         boards = len(batch.texts)
         try:
             is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
-            results = gather(send(self._settings + _tasks(batch), is_unary), boards, self.plies)
+            results = gather(send(self.settings + _tasks(batch), is_unary), boards, self.plies)
         except TaskError as error:
             if error.code != "unsupported" or not self._older:
                 raise
@@ -89,7 +91,7 @@ class Layout:
             row += length
         for index, known in batch.errors.items():
             error = results.details[starts[index] if self.plies else index].error
-            error.code = pb.ErrorCode.Value(f"ERROR_CODE_{known.code.upper()}")  # type: ignore[assignment]
+            error.code = error_number(known.code)  # type: ignore[assignment]
             error.message = known.message
         rows = Rows(first_row, batch, results, len(results))
         return pa.RecordBatch.from_arrays(
@@ -100,7 +102,7 @@ class Layout:
         """One plain verdict is one of a few hundred answers, so its columns are built only once."""
         if not self._may_be_unary or self._wire or len(batch.texts) > 1:
             return self.answer(1, batch, send)
-        responses = send(self._settings + batch.encode(), True)
+        responses = send(self.settings + batch.encode(), True)
         key = responses[-1].SerializeToString()
         if (known := self._verdicts.get(key)) is None:
             table = self.answer(1, batch, lambda *_, **__: responses)

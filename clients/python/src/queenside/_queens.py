@@ -1,23 +1,27 @@
-"""An N-Queens count, as shards that add up."""
+"""An N-Queens problem: its solutions, and its count as shards that add up."""
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from queenside._errors import Error, task_error
-from queenside._fleet import Send
+from queenside._codes import task_error
+from queenside._errors import Error
+from queenside._send import Send
 from queenside.v1 import evaluator_pb2 as pb
 
 Square = tuple[int, int]
 # A shard's count, and the name of the scheme that cut it.
 Tally = tuple[int, str]
+Ask = Callable[[pb.QueensTask], pb.QueensResult]
 
 _QUICK_QUEENS = 16
 _MOST_QUEENS = 28
 _MOST_PLANNED = 2**16
 _SPLIT = 8
+# Pages of solutions grow from the first size to the last, so that the first comes soon.
+_PAGE_SIZES = (1, 4096)
 # The longest that one thread looks for any solution, before the whole fleet starts to count.
 _PROOF_SECONDS = 10
 
@@ -67,7 +71,7 @@ class Shard:
         """False also where time ran out."""
         request = pb.EvaluateRequest(queens=[self._task(any=pb.QueensAny())])
         request.task_timeout.FromSeconds(_PROOF_SECONDS)
-        result = _ask(send, request)
+        result = ask_by(send, request)
         return not result.HasField("error") and not result.solutions
 
     def _task(self, **goal: Any) -> pb.QueensTask:
@@ -75,21 +79,50 @@ class Shard:
         blocked = [pb.Cell(row=row, column=column) for row, column in self.blocked]
         return pb.QueensTask(n=self.n, placed=placed, blocked=blocked, **goal)
 
+    def whole_count(self, ask: Ask) -> int:
+        """For a worker that has no time limit."""
+        result = _checked(ask(self._task(count=pb.QueensCount(unique=self.unique))))
+        return result.unique_count if self.unique else result.solution_count
+
+    def any_solution(self, ask: Ask) -> list[int] | None:
+        solutions = _checked(ask(self._task(any=pb.QueensAny()))).solutions
+        return list(solutions[0].columns) if solutions else None
+
+    def solutions(self, ask: Ask) -> Iterator[list[int]]:
+        """The first page is asked for at once, so that a bad problem raises here."""
+
+        def page(size: int, after: pb.Solution | None) -> pb.QueensResult:
+            return _checked(ask(self._task(list=pb.QueensList(page_size=size, start_after=after))))
+
+        def from_page(result: pb.QueensResult) -> Iterator[list[int]]:
+            while True:
+                yield from (list(solution.columns) for solution in result.solutions)
+                if not result.more_solutions:
+                    return
+                result = page(min(4 * len(result.solutions), _PAGE_SIZES[1]), result.solutions[-1])
+
+        return from_page(page(_PAGE_SIZES[0], None))
+
     def tally(self, send: Send) -> Tally:
         """A shard that outlasts the worker's time limit is counted in smaller ones."""
         shard = pb.Shard(index=self.index, count=self.count)
         task = self._task(count=pb.QueensCount(unique=self.unique, shard=shard))
-        result = _ask(send, pb.EvaluateRequest(queens=[task]))
+        result = ask_by(send, pb.EvaluateRequest(queens=[task]))
         if result.error.code == pb.ERROR_CODE_TIMED_OUT and self.count * _SPLIT < 2**32:
             return add_up(part.tally(send) for part in self.parts(_SPLIT))
-        if result.HasField("error"):
-            raise task_error(result.error)
+        _checked(result)
         return result.unique_count if self.unique else result.solution_count, result.shard_scheme
 
 
-def _ask(send: Send, request: pb.EvaluateRequest) -> pb.QueensResult:
+def ask_by(send: Send, request: pb.EvaluateRequest) -> pb.QueensResult:
     responses = send(request.SerializeToString(), False)
     (result,) = [result for response in responses for result in response.queens]
+    return result
+
+
+def _checked(result: pb.QueensResult) -> pb.QueensResult:
+    if result.HasField("error"):
+        raise task_error(result.error)
     return result
 
 
