@@ -35,6 +35,7 @@ pub use answer::Answer;
 pub use answers::{Answers, Claimed, Iter, Task};
 pub use builder::Builder;
 pub(crate) use count::{Ledger, Outlook};
+pub(crate) use dispatch::Dispatcher;
 pub use error::ClientError;
 pub use fleet::remote::Credentials;
 pub(crate) use fleet::remote::{Remote, describe};

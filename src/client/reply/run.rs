@@ -81,14 +81,19 @@ impl<'a> OrdinaryAnswers<'a> {
         Self { run, first_row }
     }
 
+    /// How many there are.
+    pub fn count(self) -> usize {
+        self.run.slots[self.first_row..].iter().take_while(|slot| slot.detail == NO_DETAIL).count()
+    }
+
+    /// At most [`count`](Self::count).
     #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = BoardAnswer<'a>> {
-        let (slots, columns) = (&self.run.slots[self.first_row..], self.run.columns.as_ref());
-        slots.iter().zip(self.first_row..).map_while(move |(slot, row)| {
-            let Slot { verdict, side_to_move, legal_moves, detail } = *slot;
-            let answer =
-                BoardAnswer { verdict, side_to_move, legal_moves, detail: None, columns, row };
-            (detail == NO_DETAIL).then_some(answer)
+    pub fn first(self, rows: usize) -> impl Iterator<Item = BoardAnswer<'a>> {
+        let (slots, columns) =
+            (&self.run.slots[self.first_row..][..rows], self.run.columns.as_ref());
+        slots.iter().zip(self.first_row..).map(move |(slot, row)| {
+            let Slot { verdict, side_to_move, legal_moves, .. } = *slot;
+            BoardAnswer { verdict, side_to_move, legal_moves, detail: None, columns, row }
         })
     }
 }

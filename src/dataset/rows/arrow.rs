@@ -215,8 +215,7 @@ impl<'a> ArrowValue<'a> {
     fn temporal(self) -> Option<String> {
         let (array, row) = (self.array, self.row as usize);
         if let Some(opaque) = self.opaque {
-            let bytes = array.as_fixed_size_binary().value(row).as_chunks::<4>().0;
-            let parts: [i32; 3] = std::array::from_fn(|part| i32::from_le_bytes(bytes[part]));
+            let parts = opaque_parts(array.as_fixed_size_binary().value(row));
             return match opaque {
                 Opaque::Int96 => Some(format!("{:?}", int96(parts)?)),
                 Opaque::Int96InUtc => Some(format!("{:?}Z", int96(parts)?)),
@@ -254,8 +253,12 @@ fn iso_8601<T: ArrowPrimitiveType>(value: i64, data_type: &DataType) -> Option<S
     })
 }
 
+pub(crate) fn opaque_parts(bytes: &[u8]) -> [i32; 3] {
+    std::array::from_fn(|part| i32::from_le_bytes(bytes.as_chunks().0[part]))
+}
+
 /// The nanoseconds of a day, low half first, and that day's Julian number.
-fn int96([low, high, day]: [i32; 3]) -> Option<NaiveDateTime> {
+pub(crate) fn int96([low, high, day]: [i32; 3]) -> Option<NaiveDateTime> {
     const JULIAN_DAY_OF_1970: i64 = 2_440_588;
     let midnight = DateTime::from_timestamp((i64::from(day) - JULIAN_DAY_OF_1970) * 86_400, 0)?;
     let nanoseconds = i64::from(high) << 32 | i64::from(low as u32);

@@ -12,7 +12,7 @@ pub(crate) struct OrdinaryRows<'a> {
     number: u64,
     chunk: &'a Chunk,
     pub rows: Range<usize>,
-    boards: OrdinaryAnswers<'a>,
+    pub boards: OrdinaryAnswers<'a>,
 }
 
 impl<'a> OrdinaryRows<'a> {
@@ -28,7 +28,7 @@ impl<'a> OrdinaryRows<'a> {
             _ => return None,
         };
         let boards = replies[first.batch as usize].ordinary_answers(first.index as usize)?;
-        let places = boards.iter().zip(first.index..).map(|(_, index)| Place { index, ..first });
+        let places = (first.index..).take(boards.count()).map(|index| Place { index, ..first });
         let is_at =
             |(row, place): &(&Row, Place)| matches!(row.task, RowTask::Board(at) if at == *place);
         let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
@@ -41,7 +41,7 @@ impl<'a> OrdinaryRows<'a> {
         let Self { number, chunk, .. } = *self;
         let places = self.rows.clone().zip(number..);
         places
-            .zip(self.boards.iter())
+            .zip(self.boards.first(self.rows.len()))
             .map(move |((index, number), board)| Answer::ordinary(number, chunk, index, board))
     }
 }

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use super::value::Value;
 use crate::chess::answer::array::ColumnType;
 pub(super) use crate::chess::answer::column::Needs;
-use crate::chess::{Column, Flag};
-use crate::client::BoardAnswer;
+use crate::chess::{Color, Column, Flag, Verdict};
+
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
@@ -30,11 +30,12 @@ pub(super) struct OutputColumn {
 pub(super) enum Source {
     /// The worker's typed column.
     Core(Column),
-    /// Only the verdict, the side and the number of moves. So it is the same in all rows that agree in
-    /// those, and may be copied.
-    Report(fn(&BoardAnswer) -> Option<Value<'static>>),
+    /// Only the verdict and the side to move. Like the next, it can be spelled once and then copied.
+    Word(fn(Verdict, Color) -> &'static str),
+    MoveCount,
     /// What else the worker said of the task. It is empty in an [ordinary](Answer::is_ordinary) row.
     Detail(Getter),
+    RowNumber,
     /// Anything else.
     Row(Getter),
 }
@@ -133,13 +134,13 @@ pub(super) enum Shown {
 }
 
 macro_rules! columns {
-    ($(#[doc = $meaning:literal] $name:literal $kind:ident, $needs:ident, $shown:ident, $source:ident($get:expr);)*) => {
+    ($(#[doc = $meaning:literal] $name:literal $kind:ident, $needs:ident, $shown:ident, $source:ident $(($get:expr))?;)*) => {
         &[$(OutputColumn {
             name: $name,
             kind: Type::$kind,
             needs: Needs::$needs,
             shown: Shown::$shown,
-            source: Source::$source($get),
+            source: Source::$source $(($get))?,
             meaning: $meaning,
         }),*]
     };
@@ -148,7 +149,7 @@ macro_rules! columns {
 /// An input's own columns come after these, which say where a row is from.
 pub(super) static LEADING: &[OutputColumn] = columns! {
     /// The row's number from 1, counting tasks and not lines.
-    "row" Number, Nothing, InColumn, Row(|row, _| Some(Value::Number(row.number)));
+    "row" Number, Nothing, InColumn, RowNumber;
     /// The input that the row is from.
     "file" Text, SeveralInputs, InColumn, Row(|row, _| Some(Value::text(&row.chunk.source.name)));
 };
@@ -169,13 +170,11 @@ pub(super) static ANSWERS: LazyLock<Vec<OutputColumn>> = LazyLock::new(|| {
 
 static OF_REPORT: &[OutputColumn] = columns! {
     /// Safe, check, checkmate or stalemate, for the side to move.
-    "verdict" Text, Nothing, InColumn, Report(|board| Some(Value::word(board.verdict?.name())));
+    "verdict" Text, Nothing, InColumn, Word(|verdict, _| verdict.name());
     /// White or black.
-    "side_to_move" Text, Nothing, InColumn,
-        Report(|board| board.verdict.and(board.side_to_move).map(|side| Value::word(side.name())));
+    "side_to_move" Text, Nothing, InColumn, Word(|_, side| side.name());
     /// The number of legal moves.
-    "legal_moves" Number, Nothing, InColumn,
-        Report(|board| board.verdict.and(number(board.legal_moves)));
+    "legal_moves" Number, Nothing, InColumn, MoveCount;
     /// The rules for a draw that hold already.
     "draws" List, Nothing, InNotes, Detail(|row, text| {
         words(row.board.detail?.draws().filter_map(convert::draw).map(Flag::name), text)
@@ -215,6 +214,11 @@ static LAST: &[OutputColumn] = columns! {
         Row(|row, _| (!row.comment.is_empty()).then_some(Value::text(row.comment)));
     /// That comment's clock, in seconds.
     "clock" Seconds, Comments, InColumn, Row(|row, text| {
+        // Where the worker has read the game, only it has seen the time control.
+        if let Some(theirs) = row.board.detail.and_then(|detail| detail.annotation.as_ref()) {
+            write!(text, "{}", theirs.clock_seconds?).ok()?;
+            return Some(Value::Cell(Cell::Json(text)));
+        }
         let clock = annotation::Clock::read(row.comment)?;
         let time_control = || row.chunk.tag(row.index, "TimeControl");
         let seconds = clock.whole_seconds(row.chunk.comments(row.index), time_control);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow_array::RecordBatch;
 
-use super::arrow::Batches;
+use super::arrow::{Batches, Span};
 use super::layout::Layout;
 use super::parquet::footer::Footer;
 use super::text::compress::compress;
@@ -34,13 +34,21 @@ pub(in crate::dataset) struct Format {
 pub(super) enum Kind {
     Text(Box<dyn TextFormat>),
     Table(Arc<Layout>),
-    Parquet(Batches, Arc<Footer>),
+    /// With no footer they stay in memory, and are not written as Parquet.
+    Arrow(Batches, Option<Arc<Footer>>),
 }
 
 /// Consecutive rows of an output, as far as they can be encoded without the rows before them.
 pub(in crate::dataset) struct Part {
     pub(super) rows: u64,
     pub(super) content: Content,
+}
+
+#[cfg(feature = "python")]
+impl Part {
+    pub fn into_batch(self) -> Option<RecordBatch> {
+        if let Content::Batch(batch) = self.content { Some(batch) } else { None }
+    }
 }
 
 pub(super) enum Content {
@@ -63,7 +71,7 @@ impl Format {
             let footer = Footer::new(&layout, &batches.schema, warn);
             let footer = footer
                 .map_err(|cause| file_error!("cannot write {}: {cause}", destination.name()))?;
-            Ok::<_, DatasetError>(Kind::Parquet(batches, footer.into()))
+            Ok::<_, DatasetError>(Kind::Arrow(batches, Some(footer.into())))
         };
         let kind = match destination.format {
             OutputFormat::Table => Kind::Table(layout),
@@ -90,6 +98,13 @@ impl Format {
         })
     }
 
+    #[cfg(feature = "python")]
+    pub fn in_memory(layout: &Arc<Layout>) -> (Self, arrow_schema::SchemaRef) {
+        let (batches, compression) = (Batches::new(Arc::clone(layout)), Compression::None);
+        let (schema, kind) = (Arc::clone(&batches.schema), Kind::Arrow(batches, None));
+        (Self { is_original: false, kind, compression, latest_bytes: AtomicUsize::new(0) }, schema)
+    }
+
     pub fn start<'a>(&'a self, chunk: &'a Chunk) -> PartBuilder<'a> {
         let (text, capacity) = match &self.kind {
             Kind::Text(text) => {
@@ -99,7 +114,7 @@ impl Format {
             _ => (None, 0),
         };
         let bytes = Vec::with_capacity(capacity);
-        PartBuilder { format: self, chunk, text, bytes, rows: 0, answers: Vec::new() }
+        PartBuilder { format: self, chunk, text, bytes, rows: 0, spans: Vec::new() }
     }
 }
 
@@ -111,14 +126,16 @@ pub(in crate::dataset) struct PartBuilder<'a> {
     text: Option<(Box<dyn RowEncoder + 'a>, &'a [u8])>,
     bytes: Vec<u8>,
     rows: u64,
-    answers: Vec<Answer<'a>>,
+    spans: Vec<Span<'a>>,
 }
 
 impl<'a> PartBuilder<'a> {
     #[inline(always)]
     pub fn add(&mut self, answer: Answer<'a>) {
         self.rows += 1;
-        let Some((encoder, separator)) = &mut self.text else { return self.answers.push(answer) };
+        let Some((encoder, separator)) = &mut self.text else {
+            return self.spans.push(Span::one(answer));
+        };
         if !separator.is_empty() && self.rows > 1 {
             self.bytes.extend_from_slice(separator);
         }
@@ -126,6 +143,10 @@ impl<'a> PartBuilder<'a> {
     }
 
     pub fn add_ordinary(&mut self, ordinary: &OrdinaryRows<'a>) {
+        if let (Kind::Arrow(..), Some(first)) = (&self.format.kind, ordinary.answers().next()) {
+            self.rows += ordinary.rows.len() as u64;
+            return self.spans.push(Span::ordinary(first, ordinary.boards, ordinary.rows.len()));
+        }
         let Some((encoder, [])) = &mut self.text else {
             return ordinary.answers().for_each(|answer| self.add(answer));
         };
@@ -135,16 +156,19 @@ impl<'a> PartBuilder<'a> {
 
     /// `None` if it has no row.
     pub fn finish(self) -> io::Result<Option<Part>> {
-        let Self { format, chunk, bytes, rows, answers, .. } = self;
+        let Self { format, chunk, bytes, rows, spans, .. } = self;
         let content = match &format.kind {
             _ if rows == 0 => return Ok(None),
             Kind::Text(_) => {
                 format.latest_bytes.store(bytes.len(), Ordering::Relaxed);
                 Content::Bytes(compress(bytes, format.compression)?)
             }
-            Kind::Table(layout) => Content::Table(table::rows(layout, &chunk.source, &answers)),
-            Kind::Parquet(batches, _) => {
-                Content::Batch(batches.build(chunk, &answers).map_err(io::Error::other)?)
+            Kind::Table(layout) => {
+                let answers: Vec<_> = spans.into_iter().map(|span| span.first).collect();
+                Content::Table(table::rows(layout, &chunk.source, &answers))
+            }
+            Kind::Arrow(batches, _) => {
+                Content::Batch(batches.build(chunk, &spans).map_err(io::Error::other)?)
             }
         };
         Ok(Some(Part { rows, content }))

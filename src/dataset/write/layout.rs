@@ -196,7 +196,13 @@ impl Values {
                 columns::Source::Core(column) => {
                     Value::of(answer.board.array(column)?, answer.board.row)
                 }
-                columns::Source::Report(get) => get(&answer.board),
+                columns::Source::Word(get) => {
+                    Some(Value::word(get(answer.board.verdict?, answer.board.side_to_move?)))
+                }
+                columns::Source::MoveCount => {
+                    answer.board.verdict.map(|_| Value::Number(answer.board.legal_moves.into()))
+                }
+                columns::Source::RowNumber => Some(Value::Number(answer.number)),
                 columns::Source::Detail(get) | columns::Source::Row(get) => {
                     self.scratch.clear();
                     get(answer, &mut self.scratch)

@@ -14,6 +14,10 @@ mod sink;
 mod text;
 mod value;
 
+#[cfg(feature = "python")]
+pub(super) use arrow::nearest::with_nearest_types;
+#[cfg(feature = "python")]
+pub(crate) use arrow::reply_table::{ReplyColumn, ReplyTable};
 pub(crate) use columns::describe_columns;
 pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;

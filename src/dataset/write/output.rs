@@ -53,7 +53,7 @@ impl Output {
             Kind::Table(layout) => {
                 table = Some(TablePrinter::new(layout.clone(), destination.path.is_none()))
             }
-            Kind::Parquet(_, own) => footer = Some(Arc::clone(own)),
+            Kind::Arrow(_, own) => footer = own.clone(),
         }
         let held = resumed.unwrap_or_default();
         let sink = Sink::open(destination, footer, held.bytes)
@@ -126,7 +126,7 @@ impl Output {
     /// Hands the segment to the pool, and writes the oldest ones until at most `keep` are there.
     fn end_segment(&mut self, keep: usize) -> io::Result<()> {
         let segment = std::mem::take(&mut self.segment);
-        if let (1.., Kind::Parquet(_, footer)) = (segment.rows, &self.format.kind) {
+        if let (1.., Kind::Arrow(_, Some(footer))) = (segment.rows, &self.format.kind) {
             let footer = Arc::clone(footer);
             self.encoding
                 .push_back((segment.rows, self.pool.spawn(move || segment.encode(&footer))));
@@ -151,8 +151,7 @@ impl Output {
             if let Kind::Text(text) = &self.format.kind { text.footer() } else { Vec::new() };
         let outcome = self.end_segment(0).and_then(|()| {
             // Even an empty compressed file has a frame.
-            let needs_frame =
-                self.held.bytes == 0 && !matches!(self.format.kind, Kind::Parquet(..));
+            let needs_frame = self.held.bytes == 0 && !matches!(self.format.kind, Kind::Arrow(..));
             if needs_frame || !footer.is_empty() {
                 self.write_text(footer, 0)?;
             }

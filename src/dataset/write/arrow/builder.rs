@@ -88,8 +88,11 @@ impl Builder {
         Ok(())
     }
 
+    #[inline]
     pub fn append_nulls(&mut self, count: usize) -> Result<(), ArrowError> {
         match self {
+            // Even to add none would give the array a bitmap.
+            _ if count == 0 => {}
             Self::Integer(builder) => builder.append_nulls(count),
             Self::Count(builder) => builder.append_nulls(count),
             Self::Float(builder) => builder.append_nulls(count),

@@ -1,7 +1,12 @@
 //! Answered rows to an Arrow batch. A Parquet input's own columns are handed on as they are.
 
 mod builder;
+#[cfg(feature = "python")]
+pub(crate) mod nearest;
 mod ours;
+#[cfg(feature = "python")]
+pub(crate) mod reply_table;
+mod span;
 mod typed;
 
 use std::sync::Arc;
@@ -11,11 +16,12 @@ use arrow_schema::{ArrowError, Field, Schema, SchemaRef};
 
 use super::choice::Origin;
 use super::layout::{Layout, Slot, Values};
-use crate::dataset::rows::answer::Answer;
+
 use crate::dataset::rows::chunk::Chunk;
 use crate::dataset::rows::source::{ColumnKind, InputColumn};
 use builder::Builder;
 use ours::OurArrays;
+pub(super) use span::Span;
 
 pub(crate) struct Batches {
     layout: Arc<Layout>,
@@ -38,10 +44,9 @@ impl Batches {
     }
 
     /// Builds it column by column, from the answers of one chunk.
-    pub fn build(&self, chunk: &Chunk, answers: &[Answer]) -> Result<RecordBatch, ArrowError> {
+    pub(super) fn build(&self, chunk: &Chunk, spans: &[Span]) -> Result<RecordBatch, ArrowError> {
         let (mut values, mut scratch) = (Values::new(&self.layout, &chunk.source), Vec::new());
-        let rows: Vec<_> = answers.iter().map(|answer| answer.index as u32).collect();
-        let ours = OurArrays::new(answers);
+        let ours = OurArrays::new(spans);
         let arrays = self.layout.columns.iter().enumerate().map(|(column, (_, origin))| {
             let mut builder = match origin {
                 Origin::Ours(own) => return ours.build(own, self.schema.field(column).data_type()),
@@ -50,26 +55,29 @@ impl Batches {
             if let (Builder::Copied(_), &Slot::Cell(cell), Some(batch)) =
                 (&builder, &values.slots[column], &chunk.arrow)
             {
-                return take(batch.column(cell), &rows);
+                return take(batch.column(cell), spans, ours.rows);
             }
-            for answer in answers {
-                builder.append(values.get(column, answer), &mut scratch)?;
+            for span in spans {
+                span.try_for_each(|answer| {
+                    builder.append(values.get(column, answer), &mut scratch)
+                })?;
             }
-            Ok(builder.finish(rows.len()))
+            Ok(builder.finish(ours.rows))
         });
         RecordBatch::try_new(Arc::clone(&self.schema), arrays.collect::<Result<_, _>>()?)
     }
 }
 
 /// These rows of an array. Where they are one run, that is a slice of it.
-fn take(array: &ArrayRef, rows: &[u32]) -> Result<ArrayRef, ArrowError> {
-    let runs = rows.chunk_by(|a, b| a + 1 == *b);
-    let runs: Vec<_> = runs.map(|run| (run[0] as usize, run.len())).collect();
+fn take(array: &ArrayRef, spans: &[Span], rows: usize) -> Result<ArrayRef, ArrowError> {
+    let runs = spans.chunk_by(|span, next| span.indexes().end == next.indexes().start);
+    let runs: Vec<_> =
+        runs.map(|run| (run[0].first.index, run.iter().map(|span| span.rows).sum())).collect();
     if let [(start, length)] = runs[..] {
         return Ok(array.slice(start, length));
     }
     let data = array.to_data();
-    let mut taken = arrow_data::transform::MutableArrayData::new(vec![&data], false, rows.len());
+    let mut taken = arrow_data::transform::MutableArrayData::new(vec![&data], false, rows);
     runs.into_iter().try_for_each(|(start, length)| taken.try_extend(0, start, start + length))?;
     Ok(arrow_array::make_array(taken.freeze()))
 }

@@ -4,27 +4,37 @@ use std::sync::Arc;
 
 use arrow_array::builder::NullBufferBuilder;
 use arrow_array::{ArrayRef, Int64Array, StringArray, new_null_array};
-use arrow_buffer::OffsetBuffer;
+use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
 
 use super::builder::Builder;
+use super::span::Span;
 use super::typed::{gather, to_arrow};
-use crate::client::BoardAnswer;
-use crate::dataset::escape::put_word;
-use crate::dataset::rows::answer::Answer;
+use crate::chess::{Color, Verdict};
 use crate::dataset::write::columns::{Getter, OutputColumn, Source, Type};
-use crate::dataset::write::value::Value;
+
+/// No word of a [`Source::Word`] is longer.
+const WORD_BYTES: usize = 16;
 
 pub(super) struct OurArrays<'a> {
-    answers: &'a [Answer<'a>],
-    /// The few that are not [ordinary](Answer::is_ordinary).
-    detailed: Vec<usize>,
+    spans: &'a [Span<'a>],
+    pub rows: usize,
+    /// The rows that have no verdict.
+    nulls: Option<NullBuffer>,
+    are_ordinary: bool,
 }
 
 impl<'a> OurArrays<'a> {
-    pub fn new(answers: &'a [Answer<'a>]) -> Self {
-        let detailed = (0..answers.len()).filter(|&row| !answers[row].is_ordinary()).collect();
-        Self { answers, detailed }
+    pub fn new(spans: &'a [Span<'a>]) -> Self {
+        let (mut nulls, mut are_ordinary) = (NullBufferBuilder::new(0), true);
+        for Span { first, rows, .. } in spans {
+            are_ordinary &= first.is_ordinary();
+            match first.board.verdict.and(first.board.side_to_move) {
+                Some(_) => nulls.append_n_non_nulls(*rows),
+                None => nulls.append_n_nulls(*rows),
+            }
+        }
+        Self { spans, rows: nulls.len(), nulls: nulls.finish(), are_ordinary }
     }
 
     pub fn build(
@@ -32,76 +42,90 @@ impl<'a> OurArrays<'a> {
         column: &OutputColumn,
         data_type: &DataType,
     ) -> Result<ArrayRef, ArrowError> {
-        let (answers, kind) = (self.answers, column.kind);
         match column.source {
-            Source::Core(core) => to_arrow(gather(core, answers), data_type),
-            Source::Report(get) if kind == Type::Text => self.words(get),
-            Source::Report(get) => Ok(self.numbers(|answer| get(&answer.board))),
-            Source::Detail(_) if self.detailed.is_empty() => {
-                Ok(new_null_array(data_type, answers.len()))
+            Source::Core(core) => to_arrow(gather(core, self.spans, self.rows), data_type),
+            Source::Word(get) => self.words(get),
+            Source::MoveCount => Ok(self.numbers(self.nulls.clone(), |span, out| {
+                span.for_each_board(|board| out.push(board.legal_moves.into()));
+            })),
+            Source::RowNumber => Ok(self.numbers(None, |span, out| {
+                out.extend((0..span.rows as i64).map(|step| span.first.number as i64 + step));
+            })),
+            Source::Detail(_) if self.are_ordinary => Ok(new_null_array(data_type, self.rows)),
+            Source::Detail(get) => {
+                self.row_by_row(column.kind, get, |span| !span.first.is_ordinary())
             }
-            Source::Detail(get) => self.sparse(kind, get, self.detailed.iter().copied()),
-            Source::Row(get) if kind == Type::Number => {
-                let mut scratch = String::new();
-                Ok(self.numbers(|answer| match get(answer, &mut scratch) {
-                    Some(Value::Number(number)) => Some(Value::Number(number)),
-                    _ => None,
-                }))
-            }
-            Source::Row(get) => self.sparse(kind, get, 0..answers.len()),
+            Source::Row(get) => self.row_by_row(column.kind, get, |_| true),
         }
     }
 
-    fn words(
-        &self,
-        get: fn(&BoardAnswer) -> Option<Value<'static>>,
-    ) -> Result<ArrayRef, ArrowError> {
-        let rows = self.answers.len();
-        let (mut text, mut nulls) = (Vec::with_capacity(8 * rows), NullBufferBuilder::new(rows));
-        let ends = self.answers.iter().map(|answer| {
-            if let Some(Value::Word(word)) = get(&answer.board) {
-                put_word(&mut text, word);
-                nulls.append_non_null();
-            } else {
-                nulls.append_null();
+    /// Each is copied as a block of a fixed size, of which the next overwrites some.
+    fn words(&self, get: fn(Verdict, Color) -> &'static str) -> Result<ArrayRef, ArrowError> {
+        let mut words = [[([0; WORD_BYTES], 0); 2]; 4];
+        for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
+            for side in Color::ALL {
+                let (word, (block, length)) =
+                    (get(verdict, side), &mut words[verdict as usize][side as usize]);
+                block[..word.len()].copy_from_slice(word.as_bytes());
+                *length = word.len();
             }
-            text.len() as i32
-        });
-        let offsets = OffsetBuffer::new(std::iter::once(0).chain(ends).collect());
-        Ok(Arc::new(StringArray::try_new(offsets, text.into(), nulls.finish())?))
+        }
+        let longest = words.as_flattened().iter().map(|&(_, length)| length).max().unwrap_or(0);
+        let (mut text, mut offsets) =
+            (vec![0; longest * self.rows + WORD_BYTES], vec![0; self.rows + 1]);
+        let (room, mut ends, mut end) = (&mut text[..], offsets[1..].iter_mut(), 0);
+        for span in self.spans {
+            span.for_each_board(
+                #[inline(always)]
+                |board| {
+                    if let (Some(verdict), Some(side)) = (board.verdict, board.side_to_move) {
+                        let (block, length) = &words[verdict as usize][side as usize];
+                        room[end..][..WORD_BYTES].copy_from_slice(block);
+                        end += length;
+                    }
+                    *ends.next().expect("each row has an offset") = end as i32;
+                },
+            );
+        }
+        // The table that holds it may live long.
+        let (offsets, text) = (OffsetBuffer::new(offsets.into()), text[..end].to_vec());
+        Ok(Arc::new(StringArray::try_new(offsets, text.into(), self.nulls.clone())?))
     }
 
-    fn numbers(&self, mut get: impl FnMut(&'a Answer<'a>) -> Option<Value<'static>>) -> ArrayRef {
-        let mut nulls = NullBufferBuilder::new(self.answers.len());
-        let numbers = self.answers.iter().map(|answer| {
-            let number =
-                if let Some(Value::Number(number)) = get(answer) { Some(number) } else { None };
-            nulls.append(number.is_some());
-            number.unwrap_or(0) as i64
-        });
-        Arc::new(Int64Array::new(numbers.collect::<Vec<_>>().into(), nulls.finish()))
+    fn numbers(
+        &self,
+        nulls: Option<NullBuffer>,
+        append: impl Fn(&Span, &mut Vec<i64>),
+    ) -> ArrayRef {
+        let mut numbers = Vec::with_capacity(self.rows);
+        self.spans.iter().for_each(|span| append(span, &mut numbers));
+        Arc::new(Int64Array::new(numbers.into(), nulls))
     }
 
-    /// All but these rows are empty.
-    fn sparse(
+    fn row_by_row(
         &self,
         kind: Type,
         get: Getter,
-        rows: impl Iterator<Item = usize>,
+        may_have_values: fn(&Span) -> bool,
     ) -> Result<ArrayRef, ArrowError> {
-        let (mut builder, mut length) = (Builder::ours(kind), 0);
+        let (mut builder, mut nulls) = (Builder::ours(kind), 0);
         let (mut text, mut scratch) = (String::new(), Vec::new());
-        for row in rows {
-            text.clear();
-            if let Some(value) = get(&self.answers[row], &mut text) {
-                if row > length {
-                    builder.append_nulls(row - length)?;
-                }
-                builder.append(value, &mut scratch)?;
-                length = row + 1;
+        for span in self.spans {
+            if !may_have_values(span) {
+                nulls += span.rows;
+                continue;
             }
+            span.try_for_each(|answer| {
+                text.clear();
+                let Some(value) = get(answer, &mut text) else {
+                    nulls += 1;
+                    return Ok(());
+                };
+                builder.append_nulls(std::mem::take(&mut nulls))?;
+                builder.append(value, &mut scratch)
+            })?;
         }
-        builder.append_nulls(self.answers.len() - length)?;
-        Ok(builder.finish(self.answers.len()))
+        builder.append_nulls(nulls)?;
+        Ok(builder.finish(self.rows))
     }
 }

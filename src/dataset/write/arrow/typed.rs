@@ -8,22 +8,22 @@ use arrow_array::{
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
 
+use super::span::Span;
 use crate::chess::Column;
 use crate::chess::answer::array::{Array, Values};
 use crate::chess::answer::layers::{Entries, Lists, Strings};
-use crate::dataset::rows::answer::Answer;
 
 /// The answers' values in one array. Those that were neighbours in a reply are copied together.
-pub(super) fn gather(column: Column, answers: &[Answer]) -> Array {
-    let mut all =
-        Array::with_capacity(column.kind(), answers.len(), column.declaration().usual_bytes);
-    let place =
-        |answer: &Answer, step| (answer.board.columns.map(Arc::as_ptr), answer.board.row + step);
-    for run in answers.chunk_by(|answer, next| place(answer, 1) == place(next, 0)) {
-        let first = &run[0].board;
+pub(super) fn gather(column: Column, spans: &[Span], rows: usize) -> Array {
+    let mut all = Array::with_capacity(column.kind(), rows, column.declaration().usual_bytes);
+    let place = |span: &Span, step| {
+        (span.first.board.columns.map(Arc::as_ptr), span.first.board.row + step)
+    };
+    for run in spans.chunk_by(|span, next| place(span, span.rows) == place(next, 0)) {
+        let (first, rows) = (&run[0].first.board, run.iter().map(|span| span.rows).sum::<usize>());
         match first.array(column) {
-            Some(array) => all.extend_from(array, first.row..first.row + run.len()),
-            None => run.iter().for_each(|_| all.push_null()),
+            Some(array) => all.extend_from(array, first.row..first.row + rows),
+            None => (0..rows).for_each(|_| all.push_null()),
         }
     }
     all

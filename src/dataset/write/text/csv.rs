@@ -102,13 +102,15 @@ enum Step {
 }
 
 fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
-    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Report(_) | Source::Detail(_)));
+    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Word(_) | Source::MoveCount | Source::Detail(_)));
     let mut end = 0;
     let step = |run: &[Slot]| {
         let columns = end..end + run.len();
         end = columns.end;
         match run[0] {
-            Slot::Ours(ours) if ours.name == "row" => Step::RowNumber(Hundreds::default()),
+            Slot::Ours(ours) if matches!(ours.source, Source::RowNumber) => {
+                Step::RowNumber(Hundreds::default())
+            }
             Slot::Cell(cell) if are_bare => Step::BareCell { cell, column: columns.start },
             _ if is_copied(&run[0]) => {
                 Step::Copied { columns, spans: [(0, 0); VERDICT_NUMBERS].into(), texts: Vec::new() }
