@@ -20,6 +20,10 @@ pub(crate) mod mate;
 pub(crate) mod notation;
 pub(crate) mod perft;
 mod position;
+#[cfg(feature = "python")]
+pub(crate) mod snapshot;
+#[cfg(feature = "python")]
+pub(crate) mod tensors;
 mod types;
 
 pub use answer::batch::Columns;

@@ -4,8 +4,8 @@ use super::annotation::{self, Clock};
 use super::scan::Scanner;
 use super::variant::is_chess960;
 use crate::Error;
-use crate::chess::Options;
 use crate::chess::notation::{moves, with_moves};
+use crate::chess::{Game, Options, Report};
 use crate::error::error;
 use crate::text::decode;
 
@@ -30,6 +30,19 @@ impl PgnGame {
         let mut scanner = Scanner::new(keeps_comments);
         let length = scanner.scan(text, true)?;
         starts_as_game(&scanner, text).then(|| Self::scanned(scanner, text, length))
+    }
+
+    /// The last position of a text that is no board, for this reason, if it is a game.
+    #[cold]
+    pub fn read_instead(
+        text: &[u8],
+        options: &Options,
+        as_board: Error,
+    ) -> Result<(Game, Report), Error> {
+        let pgn = Self::read(text, false).ok_or(as_board)??;
+        let game = Game::read(&pgn.board, &pgn.options(options))?;
+        let report = game.report();
+        Ok((game, report))
     }
 
     fn scanned(mut scanner: Scanner, text: &[u8], length: usize) -> Result<Self, Error> {

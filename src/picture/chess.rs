@@ -16,6 +16,11 @@ impl Diagram {
         (explained.and_then(|(explanation, fen)| draw(report, &explanation, fen, size)))
             .ok_or_else(|| error!(Internal, "the worker's explanation is incomplete"))
     }
+
+    #[cfg(feature = "python")]
+    pub fn of_game(game: &crate::chess::Game) -> Option<Self> {
+        draw(game.report(), &game.explain(), game.fen(), Size::STANDARD)
+    }
 }
 
 fn draw(report: Report, explanation: &Explanation, fen: String, size: Size) -> Option<Diagram> {

@@ -73,6 +73,12 @@ impl Limits {
         }
     }
 
+    #[inline]
+    pub(crate) fn check_board(&self, text: &[u8]) -> Result<(), Error> {
+        let what = "the board's length in bytes is";
+        Self::check(what, text.len(), "max_board_bytes", self.max_board_bytes)
+    }
+
     pub(crate) fn check_tasks(&self, tasks: usize) -> Result<(), Error> {
         let what = "the number of tasks in the batch is";
         Self::check(what, tasks, "max_batch_tasks", self.max_batch_tasks)

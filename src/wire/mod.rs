@@ -18,7 +18,7 @@ mod run;
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
-#[cfg(test)]
+#[cfg(any(feature = "python", all(feature = "server", test)))]
 pub(crate) use batch::Texts;
 #[cfg(feature = "server")]
 pub(crate) use batch::{Batch, Form, Refused};

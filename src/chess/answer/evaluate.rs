@@ -5,8 +5,8 @@ use super::facts::Facts;
 use crate::Error;
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
-use crate::chess::kernel::{Reports, Verdicts};
-use crate::chess::notation::Clocks;
+use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
+
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Column, Flags, Game, Options, Position, Report, Size};
 
@@ -92,7 +92,7 @@ pub(crate) fn for_each_run(
 
 /// Each board, with its position and its report if the kernel answers it.
 #[inline]
-fn ordinary<'a, const BLOCK: usize>(
+fn ordinary<'a>(
     boards: &'a [&'a [u8]],
     options: &Options,
 ) -> impl Iterator<Item = (&'a [u8], Option<(Position, Report)>)> {
@@ -118,7 +118,7 @@ pub(crate) fn read_all(
     boards: &[&[u8]],
     options: &Options,
 ) -> impl Iterator<Item = Result<(Game, Report), Error>> {
-    ordinary::<BLOCK>(boards, options).map(
+    ordinary(boards, options).map(
         #[inline(always)]
         |(board, ordinary)| {
             let Some((position, report)) = ordinary else {
@@ -137,7 +137,7 @@ pub(crate) fn for_each_fen(
     mut visit: impl FnMut(Result<(Report, &[u8]), Error>),
 ) {
     let mut fen = Vec::new();
-    for (board, ordinary) in ordinary::<BLOCK>(boards, options) {
+    for (board, ordinary) in ordinary(boards, options) {
         fen.clear();
         visit(match ordinary {
             Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
@@ -168,15 +168,6 @@ fn is_canonical(fen: &[u8], position: &Position) -> bool {
         & (space == b' ')
         & !(has_two_digits & (first == b'0'))
         & clocks.get(3 + usize::from(has_two_digits)).is_some_and(|&digit| digit != b'0')
-}
-
-/// Those of a FEN that the kernel has read, which has two short numbers or none.
-fn ordinary_clocks(fen: &[u8]) -> Clocks {
-    let mut numbers = fen.rsplit(|&byte| byte == b' ').map_while(|word| {
-        word.iter().try_fold(0, |number, &byte| Some(10 * number + char::from(byte).to_digit(10)?))
-    });
-    let move_number = numbers.next().unwrap_or(1).max(1);
-    Clocks { move_number, halfmoves: numbers.next().unwrap_or(0) }
 }
 
 #[cold]

@@ -7,6 +7,6 @@ pub(super) mod evaluate;
 pub(super) mod explain;
 pub(crate) mod facts;
 pub(crate) mod layers;
-mod lists;
+pub(super) mod lists;
 mod squares;
 pub(super) mod value;

@@ -182,11 +182,7 @@ impl<P: Rules> GameState<P> {
     /// Returns the position before. The repetitions, and what is odd about the new one, are still to find.
     #[inline(always)]
     fn advance(&mut self, Played { mv, after, resets_clock }: Played<P, Option<CoordMove>>) -> P {
-        let Clocks { halfmoves, move_number } = self.clocks;
-        self.clocks = Clocks {
-            halfmoves: if resets_clock { 0 } else { halfmoves.saturating_add(1) },
-            move_number: move_number.saturating_add(self.position.turn().pick(0, 1)),
-        };
+        self.clocks = self.clocks.after(self.position.turn(), resets_clock);
         self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
         self.oddities = self.lasting_oddities;
         std::mem::replace(&mut self.position, after)

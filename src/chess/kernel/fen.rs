@@ -1,5 +1,6 @@
 //! Reads an ordinary FEN: six fields or four, single spaces, and a clock under 100.
 
+use crate::chess::notation::Clocks;
 use crate::chess::position::board::{Board, planes_of};
 use crate::chess::{Bitboard, Color, Piece, Position, Square};
 use crate::simd::Simd;
@@ -32,6 +33,16 @@ pub(super) fn fields(text: &[u8], end: usize) -> Option<Fields> {
         & are_ordinary_clocks(text, clocks.len());
     let turn = if is_black { Color::Black } else { Color::White };
     is_valid.then_some(Fields { turn, castling, stepped_over })
+}
+
+/// Those of a FEN that the kernel has read, which has two short numbers or none.
+#[inline]
+pub(crate) fn ordinary_clocks(fen: &[u8]) -> Clocks {
+    let mut numbers = fen.rsplit(|&byte| byte == b' ').map_while(|word| {
+        word.iter().try_fold(0, |number, &byte| Some(10 * number + char::from(byte).to_digit(10)?))
+    });
+    let move_number = numbers.next().unwrap_or(1).max(1);
+    Clocks { move_number, halfmoves: numbers.next().unwrap_or(0) }
 }
 
 /// `None` where the square may be an oddity, as it may beside any check. A position keeps the square

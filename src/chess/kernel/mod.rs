@@ -15,6 +15,8 @@ mod placement_avx512;
 mod ranks;
 mod replay;
 mod screen;
+#[cfg(feature = "python")]
+mod single;
 
 use std::ops::Range;
 
@@ -24,10 +26,13 @@ use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
 use fen::Fields;
+pub(crate) use fen::ordinary_clocks;
 use lanes::{Boards, Columns};
 pub(crate) use leaves::LeafCounter;
 pub(crate) use ranks::WriteRanks;
 pub(crate) use replay::{replay, replay_one};
+#[cfg(feature = "python")]
+pub(crate) use single::read_single;
 
 /// The kernel's answers for a block of up to `N` texts. `N` is a multiple of eight.
 pub(crate) struct Verdicts<const N: usize> {

@@ -80,3 +80,14 @@ impl Setup<'_> {
         }
     }
 }
+
+impl Clocks {
+    /// After a move of this side. A capture or a pawn move resets the halfmove clock.
+    #[inline(always)]
+    pub fn after(self, mover: Color, resets: bool) -> Self {
+        Self {
+            halfmoves: if resets { 0 } else { self.halfmoves.saturating_add(1) },
+            move_number: self.move_number.saturating_add(mover.pick(0, 1)),
+        }
+    }
+}

@@ -9,7 +9,7 @@ use super::outbox::Outbox;
 use crate::Error;
 use crate::error::error;
 use crate::search::lock;
-use crate::wire::{Answers, Batch, BoardRun, Limits, Response};
+use crate::wire::{Answers, Batch, BoardRun, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
 use crate::worker::spans::{Traced, micros, rate_limited_span};
@@ -85,9 +85,8 @@ impl Job {
     }
 
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {
-        let (text, limit) = (self.batch.board(index), self.context.settings.limits.max_board_bytes);
-        Limits::check("the board's length in bytes is", text.len(), "max_board_bytes", limit)
-            .map(|()| text)
+        let text = self.batch.board(index);
+        self.context.settings.limits.check_board(text).map(|()| text)
     }
 
     /// A run of one board that has no answer.

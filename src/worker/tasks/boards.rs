@@ -156,8 +156,7 @@ pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
 /// A text that is no board, for this reason, may be a whole game.
 #[cold]
 fn read_pgn(job: &Job, index: usize, as_board: Error) -> Result<(Game, Report), Error> {
-    let pgn = PgnGame::read(job.batch.board(index), false).ok_or(as_board)??;
-    Game::read(&pgn.board, &pgn.options(&job.batch.questions.options)).map(with_report)
+    PgnGame::read_instead(job.batch.board(index), &job.batch.questions.options, as_board)
 }
 
 fn with_report(game: Game) -> (Game, Report) {

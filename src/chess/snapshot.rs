@@ -1,0 +1,91 @@
+//! A position as Python has it: a small value with no past.
+
+use std::ops::ControlFlow;
+
+use super::game::Variant;
+use super::kernel::{ordinary_clocks, read_single};
+use super::notation::Clocks;
+use super::notation::write::{self, CastlingStyle};
+use super::position::movegen::ChecksAndPins;
+use super::{Game, Options, Position, Role, Verdict};
+use crate::error::error;
+use crate::simd::with_bit_instructions;
+use crate::{Error, Kernel};
+
+/// Beside a [`Position`], it has the clocks of a [`Game`], and knows how its castling is written.
+#[derive(Clone, Copy)]
+pub(crate) struct Snapshot {
+    pub position: Position,
+    pub style: CastlingStyle,
+    clocks: Clocks,
+}
+
+impl Snapshot {
+    /// `None` unless the text is an ordinary FEN.
+    #[inline]
+    pub fn of_fen(text: &[u8], options: &Options) -> Option<Self> {
+        let position = read_single(text, options.kernel)?;
+        Some(Self {
+            position,
+            style: CastlingStyle::of(options, false),
+            clocks: ordinary_clocks(text),
+        })
+    }
+
+    /// The game must be on an 8 by 8 board.
+    #[inline]
+    pub fn of_game(game: &Game) -> Self {
+        let Variant::Standard(state, style) = &game.0 else {
+            unreachable!("the size is the usual")
+        };
+        Self { position: state.position, style: *style, clocks: state.clocks }
+    }
+
+    /// It stops at the first legal move.
+    pub fn verdict(&self) -> Verdict {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let (position, masks) = (&self.position, ChecksAndPins::of(&self.position));
+                let free_pawns = position.board.pawns() & position.ours() & !masks.pinned;
+                let steps = free_pawns.forward(position.turn) & !position.occupied();
+                let can_move = (steps & masks.check_mask).is_any()
+                    || position.visit_moves(&masks, |_| ControlFlow::Break(())).is_break();
+                Verdict::new(masks.checkers.is_any(), can_move.into())
+            },
+        )
+    }
+
+    /// The move is in SAN or UCI.
+    pub fn after(&self, mv: &str) -> Result<Self, Error> {
+        let (before, mv) = (&self.position, self.position.parse_move(mv)?);
+        let position = before.after(mv);
+        if position.ours().is_empty() {
+            return Err(error!(IllegalPosition, "{} is to move, but has no piece", position.turn));
+        }
+        let clocks = self.clocks.after(before.turn, mv.role == Role::Pawn || before.captures(mv));
+        Ok(Self { position, clocks, ..*self })
+    }
+
+    pub fn epd(&self) -> String {
+        write::to_string(|out| write::epd(&self.position, self.style, Kernel::default(), out))
+    }
+
+    pub fn fen(&self) -> String {
+        write::to_string(|out| {
+            write::epd(&self.position, self.style, Kernel::default(), out);
+            write::clocks(self.clocks, out);
+        })
+    }
+
+    /// Whether its FEN means the same only under the option `chess960`.
+    pub fn needs_chess960(&self) -> bool {
+        self.style == CastlingStyle::XFen
+    }
+
+    /// Its FEN, with any castling rights of Chess960 named by their files.
+    pub fn self_contained_fen(&self) -> String {
+        let style = if self.needs_chess960() { CastlingStyle::Shredder } else { self.style };
+        Self { style, ..*self }.fen()
+    }
+}
