@@ -167,7 +167,7 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 impl Args {
-    fn plan(&self) -> Result<Plan, Failure> {
+    fn plan(&self, output: Destination) -> Result<Plan, Failure> {
         let Self { questions, dataset, .. } = self;
         let keys = match questions.keys {
             None | Some(Keys::Shortest) => chess::Keys::Shortest,
@@ -191,7 +191,7 @@ impl Args {
         if dataset.rejects.is_some() && dataset.only.is_empty() && dataset.drop.is_empty() {
             return Err(Failure::usage("--rejects needs --only or --drop, such as --drop error"));
         }
-        let output = Destination::new(self.output.clone(), self.format, None)?;
+
         let like_output = Some(output.format)
             .filter(|&format| format != OutputFormat::Table || self.format.is_some());
         let asked = self.format.filter(|&format| format == OutputFormat::Original);
@@ -275,11 +275,28 @@ impl Args {
         check("--mate is", self.questions.mate, "max_mate_moves", limits.max_mate_moves)?;
         check("--perft is", self.questions.perft, "max_perft_depth", limits.max_perft_depth)
     }
+
+    /// Finds the flags that turned out to have no row to work on.
+    fn check_use(&self, tally: &Tally, warn: &dyn Fn(&str)) -> Result<(), Failure> {
+        if tally.counts > 0 && tally.verdicts == [0; 4] {
+            for flag in self.questions.about_boards() {
+                warn(&format!("{flag} did nothing, since no row has a board"));
+            }
+        }
+        if self.dataset.verify && tally.agree + tally.disagree + tally.unchecked == 0 {
+            return Err(Failure::usage(
+                "no row states a claim; --verify looks for EPD operations such as `D1 20`, `dm 2` or \
+             `bm #2`, a column `mate_in`, or the Moves and a theme `mateInN` of a Lichess puzzle",
+            ));
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.check_files()?;
-    let (mut plan, progress) = (args.plan()?, Progress::new());
+    let output = Destination::new(args.output.clone(), args.format, None)?;
+    let (mut plan, progress) = (args.plan(output)?, Progress::new());
     let (client, _log) = args.fleet.connect(&progress)?;
     args.check_depths(client.limits()).map_err(Failure::usage)?;
     if args.files.is_empty() && std::io::stdin().is_terminal() {
@@ -301,20 +318,37 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         }
     }
     outcome?;
-    if tally.counts > 0 && tally.verdicts == [0; 4] {
-        for flag in args.questions.about_boards() {
-            exit::warn(&format!("{flag} did nothing, since no row has a board"));
-        }
-    }
-    if args.dataset.verify && tally.agree + tally.disagree + tally.unchecked == 0 {
-        return Err(Failure::usage(
-            "no row states a claim; --verify looks for EPD operations such as `D1 20`, `dm 2` or \
-             `bm #2`, a column `mate_in`, or the Moves and a theme `mateInN` of a Lichess puzzle",
-        ));
-    }
+    args.check_use(&tally, &exit::warn)?;
     Ok(match tally {
         Tally { disagree: 1.., .. } => Exit::CheckFailed,
         Tally { errors: 1.., .. } => Exit::RowErrors,
         _ => Exit::Done,
     })
+}
+
+/// The same run, for a caller that takes the rows as Arrow batches.
+#[cfg(feature = "python")]
+pub(super) fn scan(
+    args: Args,
+    caller: impl crate::dataset::Scanned + Clone + Send + Sync + 'static,
+) -> Result<(), Failure> {
+    let (mut plan, listener) = (args.plan(Destination::in_memory())?, caller.clone());
+    let runtime = super::flags::connect::runtime(plan.threads)?;
+    let client = args.fleet.connect_on(runtime, move |warning| listener.warn(&warning))?;
+    args.check_depths(client.limits()).map_err(Failure::usage)?;
+    let tally = Run::prepare(&mut plan, false, &caller)?.scan(&client, &caller)?;
+    // An error would go unseen with no column for it, or where a filter that does not name it hides it.
+    let has_column = plan.columns.is_none_or(|names| {
+        names
+            .iter()
+            .any(|name| matches!(name.trim_start_matches("queenside_"), "error" | "error_code"))
+    });
+    let is_named = plan.filter.classes().any(|class| class == Class::Error);
+    let is_seen = is_named || has_column && plan.filter.only.is_empty();
+    if let Some(error) = tally.first_error.as_ref().filter(|_| !is_seen) {
+        let warning =
+            format!("{}, of which the first is {error}", human::counted(tally.errors, "error"));
+        caller.warn(&warning);
+    }
+    args.check_use(&tally, &|warning| caller.warn(warning))
 }

@@ -15,7 +15,7 @@ pub(super) const HELP: &str = "Exit codes:
   4  A check failed: --verify, or a threshold of load";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     Done = 0,
     RowErrors = 1,
     Usage = 2,
@@ -25,7 +25,7 @@ pub(super) enum Exit {
 
 /// An early end. A closed pipe has no message.
 #[derive(Debug)]
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub exit: Exit,
     pub message: Option<String>,
 }

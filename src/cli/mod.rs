@@ -12,12 +12,13 @@ mod serve;
 mod show;
 mod summary;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-use exit::{Exit, Failure};
+pub(crate) use exit::{Exit, Failure};
 
 /// Fast, exact answers about chess boards and N-Queens, as a gRPC worker and its clients.
 #[derive(Parser)]
@@ -45,37 +46,73 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    // The Parquet decoder panics on some damaged files, and that is reported as bad input.
+    hide_caught_panics();
+    ExitCode::from(run(std::env::args_os()) as u8)
+}
+
+/// The Parquet decoder panics on some damaged files, and that is reported as bad input.
+pub(crate) fn hide_caught_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !crate::dataset::is_decoding() {
             report(panic);
         }
     }));
+}
+
+/// It takes over the process, which must have no other thread yet. The first word is the program.
+pub(crate) fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
     process::survive_file_size_limit();
     process::keep_freed_memory();
     process::tidy_otel_variables();
-    let outcome = Command::try_parse().map_err(usage_failure).and_then(|command| match command {
-        Command::Serve(args) => serve::run(args),
-        Command::Eval(args) => eval::run(*args),
-        Command::Queens(args) => queens::run(args),
-        Command::Show(args) => show::run(args),
-        Command::Load(args) => load::run(args),
-        Command::Health(args) => health::run(args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), "queenside", &mut script);
-            exit::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
-        }
-    });
-    ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
+    let outcome =
+        Command::try_parse_from(words).map_err(usage_failure).and_then(|command| match command {
+            Command::Serve(args) => serve::run(args),
+            Command::Eval(args) => eval::run(*args),
+            Command::Queens(args) => queens::run(args),
+            Command::Show(args) => show::run(args),
+            Command::Load(args) => load::run(args),
+            Command::Health(args) => health::run(args),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Command::command(), "queenside", &mut script);
+                exit::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+            }
+        });
+    outcome.unwrap_or_else(Failure::report)
 }
 
-/// Puts clap's complaint on one line. Help and the version are printed as they are.
+/// Runs `eval` with these flags and files, and hands its rows to the caller.
+#[cfg(feature = "python")]
+pub(crate) fn scan(
+    words: Vec<OsString>,
+    caller: impl crate::dataset::Scanned + Clone + Send + Sync + 'static,
+) -> Result<(), Failure> {
+    let words = ["queenside", "eval"].map(OsString::from).into_iter().chain(words);
+    match Command::try_parse_from(words).map_err(complaint)? {
+        Command::Eval(args) => eval::scan(*args, caller),
+        _ => unreachable!("the command is eval"),
+    }
+}
+
+/// The name of each flag of `eval`, and whether it takes a value.
+#[cfg(feature = "python")]
+pub(crate) fn eval_flags() -> Vec<(String, bool)> {
+    let command = <eval::Args as clap::Args>::augment_args(clap::Command::new("eval"));
+    let flag = |flag: &clap::Arg| Some((flag.get_long()?.into(), flag.get_action().takes_values()));
+    command.get_arguments().filter_map(flag).collect()
+}
+
+/// Help and the version are printed as they are.
 fn usage_failure(error: clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
+    complaint(error)
+}
+
+/// Puts clap's complaint on one line.
+fn complaint(error: clap::Error) -> Failure {
     let text = error.to_string();
     let parts = text
         .split("\n\n")

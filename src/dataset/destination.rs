@@ -87,6 +87,13 @@ impl Destination {
         Ok(Self { path, format, compression, positions, extension })
     }
 
+    /// For rows that are handed on as Arrow batches, which have the types of Parquet's.
+    #[cfg(feature = "python")]
+    pub fn in_memory() -> Self {
+        let (format, compression) = (OutputFormat::Parquet, Compression::None);
+        Self { path: None, format, compression, positions: None, extension: None }
+    }
+
     /// Settles the format, now that the inputs are known.
     pub(super) fn fit(&mut self, inputs_list_boards: bool) {
         self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);

@@ -28,3 +28,8 @@ pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;
 pub(crate) use write::describe_columns;
+#[cfg(feature = "python")]
+pub(crate) use {
+    pipeline::Scanned,
+    write::{ReplyColumn, ReplyTable},
+};

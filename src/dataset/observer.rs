@@ -11,3 +11,20 @@ pub(crate) trait Observer {
     /// Runs something that writes to the terminal.
     fn make_room(&self, write: &mut dyn FnMut());
 }
+
+/// Counts the notes on single rows, of which only the first are shown.
+#[derive(Default)]
+pub(super) struct Notes(usize);
+
+impl Notes {
+    pub fn show(&mut self, notes: Vec<String>, observer: &dyn Observer) {
+        for note in notes {
+            self.0 += 1;
+            match self.0 {
+                ..=MAX_NOTES => observer.warn(&note),
+                count if count == MAX_NOTES + 1 => observer.warn("there are more of these"),
+                _ => {}
+            }
+        }
+    }
+}

@@ -162,8 +162,17 @@ impl FleetArgs {
         &self,
         progress: &Progress,
     ) -> Result<(blocking::Client, Option<Installed>), Failure> {
-        let (workers, runtime) = (&self.workers, runtime(self.threads())?);
-        let telemetry = start_log(&runtime)?;
+        let runtime = runtime(self.threads())?;
+        let log = start_log(&runtime)?;
+        Ok((self.connect_on(runtime, progress.warner())?, log))
+    }
+
+    pub fn connect_on(
+        &self,
+        runtime: Runtime,
+        warn: impl Fn(String) + Send + Sync + 'static,
+    ) -> Result<blocking::Client, Failure> {
+        let workers = &self.workers;
         let inner = if workers.is_embedded() {
             let worker =
                 Worker::start(workers.embedded_config()?.settings()).map_err(Failure::usage)?;
@@ -173,10 +182,10 @@ impl FleetArgs {
                 .streams(self.streams.into())
                 .retry_for(self.retry_for)
                 .silence_timeout(self.silence_timeout)
-                .on_warning(progress.warner());
+                .on_warning(warn);
             runtime
                 .block_on(builder.connect_to(workers.access.remotes(&workers.servers, &runtime)?))?
         };
-        Ok((blocking::Client { inner, runtime: runtime.into() }, telemetry))
+        Ok(blocking::Client { inner, runtime: runtime.into() })
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::client::blocking::Client;
 use crate::client::{BoardAnswer, Reply, Ticket};
-use crate::dataset::error::DatasetError;
+use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
@@ -31,7 +31,7 @@ pub(super) struct Encoded {
     pub tally: Tally,
     pub notes: Vec<String>,
     /// What did not fit. A run must not be resumed from here, which may be inside a game.
-    pub rest: Option<Rest>,
+    rest: Option<Rest>,
 }
 
 /// Any rows that are ready, and how far into the inputs the run is.
@@ -40,6 +40,17 @@ pub(super) struct Event {
     pub bytes_done: u64,
     /// How much of a slow chunk is done.
     pub of_chunk: Option<f64>,
+}
+
+/// Waits for each part of an event's rows. The next is encoded while the caller has one.
+pub(super) fn parts_of(
+    mut next: Option<Promise<io::Result<Encoded>>>,
+) -> impl Iterator<Item = Result<Encoded, DatasetError>> {
+    std::iter::from_fn(move || {
+        let mut encoded = next.take()?.wait().flatten();
+        next = encoded.as_mut().ok().and_then(|encoded| encoded.rest.take()).map(Rest::encode);
+        Some(encoded.map_err(|cause| file_error!("cannot write the output: {cause}")))
+    })
 }
 
 pub(super) struct Encoder {
@@ -51,7 +62,7 @@ pub(super) struct Encoder {
 }
 
 /// Answered rows of one chunk that are not encoded yet.
-pub(super) struct Rest {
+struct Rest {
     encoder: Arc<Encoder>,
     pool: Pool,
     chunk: Arc<Chunk>,
@@ -71,7 +82,7 @@ struct GameSoFar {
 }
 
 impl Rest {
-    pub fn encode(self) -> Promise<io::Result<Encoded>> {
+    fn encode(self) -> Promise<io::Result<Encoded>> {
         self.pool.clone().spawn(move || self.encode_part())
     }
 

@@ -2,11 +2,14 @@
 //!
 //! 1. A thread reads the inputs, has the pool parse them, and submits each chunk's batches.
 //! 2. A thread waits for the replies in order, and has the pool encode and compress each chunk.
-//! 3. The calling thread writes the parts in order, and saves the place to resume from.
+//! 3. The calling thread writes the parts in order, and saves the place to resume from. In a scan it
+//!    hands them to its caller instead.
 //!
 //! The threads are not joined: the first may be blocked on a terminal that has nothing to say.
 
 mod encode;
+#[cfg(feature = "python")]
+mod scan;
 mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,8 +24,11 @@ use super::resume::{self, Journal, Mark};
 use super::rows::chunk::Chunk;
 use super::tally::Tally;
 use super::write::{Format, Held, Layout, Output, check_destinations};
+use crate::client::Dispatcher;
 use crate::client::blocking::Client;
-use encode::{Encoder, Sequencer};
+use encode::{Encoder, Event, Sequencer};
+#[cfg(feature = "python")]
+pub(crate) use scan::Scanned;
 use writer::Writer;
 
 /// The most chunks that are read ahead.
@@ -103,38 +109,51 @@ impl<'a> Run<'a> {
         if let Some(journal) = journal.as_ref().filter(|_| mark.lengths.is_empty()) {
             journal.remove();
         }
-
-        let (total_bytes, rows_done) = (inputs.total_bytes(), tally.rows);
-        let window = (4 * client.threads()).clamp(*WINDOW.start(), *WINDOW.end());
-        let (chunk_sender, chunks) = mpsc::sync_channel(window);
-        let (event_sender, events) = mpsc::sync_channel(pool.threads() + 1);
-        let dispatcher = Arc::new(client.inner.dispatcher());
-        let sequencer = Sequencer {
-            encoder: Arc::new(Encoder {
-                formats,
-                layout: Arc::clone(&layout),
-                filter: plan.filter.clone(),
-                plies: plan.questions.plies,
-            }),
-            client: client.clone(),
-            pool: pool.clone(),
-            events: event_sender.clone(),
-            rows: rows_done,
-        };
-        spawn_stage(event_sender, move || sequencer.run(chunks));
-
-        let (batching, submitter) =
-            (Batching::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
-        spawn_stage(chunk_sender.clone(), move || {
-            let submit = |mut chunk: Chunk| {
-                let tickets =
-                    chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
-                chunk_sender.send(Ok((chunk, tickets))).is_ok()
-            };
-            inputs.read(&mut Chunker::new(batching, rows_done, submit), &pool)
-        });
+        let total_bytes = inputs.total_bytes();
+        let (events, _dispatcher) =
+            start_stages(plan, inputs, (&layout, formats), client, pool, tally.rows);
         Writer::new(outputs, journal, tally, observer, total_bytes).run(events)
     }
+}
+
+/// Starts the first two stages, for the rows after `rows_done`. They end once nobody takes their
+/// events. The dispatcher must be kept until then, or the last batches would be cancelled.
+fn start_stages(
+    plan: &Plan,
+    inputs: Inputs,
+    (layout, formats): (&Arc<Layout>, Vec<Arc<Format>>),
+    client: &Client,
+    pool: Pool,
+    rows_done: u64,
+) -> (mpsc::Receiver<Result<Event, DatasetError>>, Arc<Dispatcher>) {
+    let window = (4 * client.threads()).clamp(*WINDOW.start(), *WINDOW.end());
+    let (chunk_sender, chunks) = mpsc::sync_channel(window);
+    let (event_sender, events) = mpsc::sync_channel(pool.threads() + 1);
+    let dispatcher = Arc::new(client.inner.dispatcher());
+    let sequencer = Sequencer {
+        encoder: Arc::new(Encoder {
+            formats,
+            layout: Arc::clone(layout),
+            filter: plan.filter.clone(),
+            plies: plan.questions.plies,
+        }),
+        client: client.clone(),
+        pool: pool.clone(),
+        events: event_sender.clone(),
+        rows: rows_done,
+    };
+    spawn_stage(event_sender, move || sequencer.run(chunks));
+
+    let (batching, submitter) =
+        (Batching::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
+    spawn_stage(chunk_sender.clone(), move || {
+        let submit = |mut chunk: Chunk| {
+            let tickets = chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
+            chunk_sender.send(Ok((chunk, tickets))).is_ok()
+        };
+        inputs.read(&mut Chunker::new(batching, rows_done, submit), &pool)
+    });
+    (events, dispatcher)
 }
 
 /// Passes a stage's failure on to the next. A panic would otherwise look like the end of the input.

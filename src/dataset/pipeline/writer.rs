@@ -4,9 +4,9 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::encode::{Encoded, Event, Rest};
+use super::encode::{Encoded, Event, parts_of};
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::observer::{MAX_NOTES, Observer};
+use crate::dataset::observer::{Notes, Observer};
 use crate::dataset::resume::{Journal, Mark};
 use crate::dataset::tally::Tally;
 use crate::dataset::write::Output;
@@ -20,7 +20,7 @@ pub(super) struct Writer<'a> {
     tally: &'a mut Tally,
     observer: &'a dyn Observer,
     total_bytes: Option<u64>,
-    notes: usize,
+    notes: Notes,
     /// When the latest save began, and the rows that it covers.
     saved: (Instant, u64),
     /// A save waits for the disk on a thread of its own, while the rows flow on.
@@ -36,7 +36,16 @@ impl<'a> Writer<'a> {
         total_bytes: Option<u64>,
     ) -> Self {
         let saved = (Instant::now(), tally.rows);
-        Self { outputs, journal, tally, observer, total_bytes, notes: 0, saved, saving: None }
+        Self {
+            outputs,
+            journal,
+            tally,
+            observer,
+            total_bytes,
+            notes: Notes::default(),
+            saved,
+            saving: None,
+        }
     }
 
     pub fn run(
@@ -77,26 +86,13 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {
-        let mut next = rows;
-        while let Some(rows) = next {
-            let encoded = rows.wait().flatten();
-            let Encoded { parts, tally, notes, rest } =
-                encoded.map_err(|cause| file_error!("cannot write the output: {cause}"))?;
-            next = rest.map(Rest::encode);
+        for encoded in parts_of(rows) {
+            let Encoded { parts, tally, notes, .. } = encoded?;
             for (output, part) in self.outputs.iter_mut().zip(parts) {
                 part.map_or(Ok(()), |part| output.write(part, self.observer))?;
             }
             self.tally.append(tally);
-            for note in notes {
-                self.notes += 1;
-                match self.notes {
-                    ..=MAX_NOTES => self.observer.warn(&note),
-                    count if count == MAX_NOTES + 1 => {
-                        self.observer.warn("there are more of these")
-                    }
-                    _ => {}
-                }
-            }
+            self.notes.show(notes, self.observer);
         }
         let share = self.total_bytes.map(|total| bytes_done as f64 / total.max(1) as f64);
         self.observer.advance(self.tally.rows, share, of_chunk);
