@@ -71,6 +71,8 @@ mod load;
 
 #[cfg(feature = "service")]
 mod picture;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "service")]
 mod state_file;
 #[cfg(feature = "service")]

@@ -204,8 +204,9 @@ def test_both_wheels_need_the_same_packages():
         tomllib.loads((folder / "pyproject.toml").read_text())["project"]
         for folder in (here.parents[1], here.parents[3])
     )
-    for key in ("name", "requires-python", "dependencies", "optional-dependencies"):
+    for key in ("name", "requires-python", "optional-dependencies"):
         assert alone[key] == whole[key]
+    assert set(alone["dependencies"]) == {n for n in whole["dependencies"] if "numpy" not in n}
 
 
 def test_one_board_at_a_time_gives_the_rows_of_a_batch(client, positions):

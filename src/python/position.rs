@@ -1,0 +1,184 @@
+//! `queenside.Position`
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyList, PyString, PyType};
+use pyo3::{Borrowed, intern};
+
+use super::errors::value_error;
+use crate::Error;
+use crate::chess::snapshot::Snapshot;
+use crate::chess::tensors::Actions;
+use crate::chess::{Game, Options, Verdict};
+use crate::pgn::game::PgnGame;
+use crate::picture::{Diagram, svg};
+use crate::wire::Limits;
+
+/// A chess position that never changes. `text` is a FEN or any other notation, a game, a
+/// python-chess board, or a list of lists.
+#[pyclass(frozen, module = "queenside")]
+pub(super) struct Position(Snapshot);
+
+/// A string for each action, so that listing moves makes none.
+pub(super) fn action_names(py: Python<'_>) -> &'static [Py<PyString>] {
+    static NAMES: PyOnceLock<Vec<Py<PyString>>> = PyOnceLock::new();
+    let intern = |name: &String| PyString::intern(py, name).unbind();
+    NAMES.get_or_init(py, || Actions::get().names.iter().map(intern).collect())
+}
+
+/// Reads one board or game, as a worker would.
+#[inline]
+fn read(text: &[u8], chess960: bool) -> Result<Snapshot, Error> {
+    let options = Options { chess960, ..Options::default() };
+    Snapshot::of_fen(text, &options)
+        .map_or_else(|| read_game(text, &options).map(|game| Snapshot::of_game(&game)), Ok)
+}
+
+#[inline(never)]
+fn read_game(text: &[u8], options: &Options) -> Result<Game, Error> {
+    Limits::DEFAULT.check_board(text)?;
+    Game::read(text, options).or_else(|error| Ok(PgnGame::read_instead(text, options, error)?.0))
+}
+
+impl Position {
+    /// Two positions are equal where these are.
+    fn identity(&self) -> (String, bool) {
+        (self.0.fen(), self.0.needs_chess960())
+    }
+}
+
+/// A board's text, or what the package can make one from.
+enum Board<'a, 'py> {
+    Text(&'a str),
+    Other(Borrowed<'a, 'py, PyAny>),
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Board<'a, 'py> {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(board: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(board.extract().map_or(Self::Other(board), Self::Text))
+    }
+}
+
+/// The name of a move, which may be one of python-chess.
+fn name_of<'py>(mv: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyString>> {
+    match mv.cast::<PyString>() {
+        Ok(name) => Ok(name.clone()),
+        Err(_) if mv.hasattr("from_square")? => mv.str(),
+        Err(error) => Err(error.into()),
+    }
+}
+
+#[pymethods]
+impl Position {
+    #[new]
+    #[pyo3(signature = (text=Board::Text("startpos"), chess960=false), text_signature = "(text='startpos', chess960=False)")]
+    fn new(text: Board, chess960: bool) -> PyResult<Self> {
+        let board = match text {
+            Board::Text(text) => read(text.as_bytes(), chess960),
+            Board::Other(board) => {
+                let described =
+                    board.py().import("queenside._texts")?.call_method1("describe", (board,))?;
+                let (text, is_chess960): (Vec<u8>, bool) = described.extract()?;
+                read(&text, chess960 || is_chess960)
+            }
+        };
+        board.map(Self).map_err(value_error)
+    }
+
+    /// `safe`, `check`, `checkmate` or `stalemate`, for the side to move.
+    #[getter]
+    fn verdict<'py>(&self, py: Python<'py>) -> &Bound<'py, PyString> {
+        match self.0.verdict() {
+            Verdict::Safe => intern!(py, "safe"),
+            Verdict::Check => intern!(py, "check"),
+            Verdict::Checkmate => intern!(py, "checkmate"),
+            Verdict::Stalemate => intern!(py, "stalemate"),
+        }
+    }
+
+    /// The position as FEN. It names an en passant square only where the capture is legal.
+    #[getter]
+    fn fen(&self) -> String {
+        self.0.fen()
+    }
+
+    /// The first four fields of the FEN, which are equal where positions repeat.
+    #[getter]
+    fn epd(&self) -> String {
+        self.0.epd()
+    }
+
+    /// `white` or `black`.
+    #[getter]
+    fn side_to_move<'py>(&self, py: Python<'py>) -> &Bound<'py, PyString> {
+        self.0.position.turn().pick(intern!(py, "white"), intern!(py, "black"))
+    }
+
+    /// The squares of the pieces that give check, sorted.
+    #[getter]
+    fn checkers(&self) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.0.position.checkers().map(|square| square.to_string()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The legal moves in UCI, sorted.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let (names, mut actions) = (action_names(py), arrayvec::ArrayVec::new());
+        Actions::get().list_legal(&self.0, &mut actions);
+        PyList::new(py, actions.iter().map(|action| &names[action.index()]))
+    }
+
+    /// The name in SAN of a legal move, which is given in UCI or SAN.
+    #[pyo3(signature = (r#move))]
+    fn san(&self, r#move: &Bound<PyAny>) -> PyResult<String> {
+        let position = &self.0.position;
+        Ok(position.san(position.parse_move(name_of(r#move)?.to_str()?).map_err(value_error)?))
+    }
+
+    /// The position after a legal move, which is given in UCI or SAN.
+    #[pyo3(signature = (r#move))]
+    fn play(&self, r#move: &Bound<PyAny>) -> PyResult<Self> {
+        self.0.after(name_of(r#move)?.to_str()?).map(Self).map_err(value_error)
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+
+    fn __hash__(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.identity().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String, bool)) {
+        (py.get_type::<Self>(), self.identity())
+    }
+
+    fn __str__(&self) -> String {
+        self.0.fen()
+    }
+
+    fn __repr__(&self) -> String {
+        let (fen, chess960) = self.identity();
+        format!("Position('{fen}'{})", if chess960 { ", chess960=True" } else { "" })
+    }
+
+    fn _repr_svg_(&self) -> Option<String> {
+        let options = Options { chess960: self.0.needs_chess960(), ..Options::default() };
+        let game = Game::read(self.0.fen(), &options).ok()?;
+        Diagram::of_game(&game).map(|diagram| svg(&[diagram]))
+    }
+
+    /// A FEN that needs no flag to be read as this position.
+    fn _text(&self) -> String {
+        self.0.self_contained_fen()
+    }
+}
