@@ -1,0 +1,169 @@
+"""Tables and N-Queens answers from a worker inside this process."""
+
+import operator
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from queenside import _native
+from queenside._boards import FEW, Batch, in_batches
+from queenside._codes import error_number
+from queenside._columns import COLUMNS, Rows
+from queenside._layout import ANNOTATIONS, Layout
+from queenside._options import BoardOptions
+from queenside._progress import Progress
+from queenside._queens import Ask, Shard, Square
+from queenside._results import Results
+from queenside.v1 import evaluator_pb2 as pb
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_BATCH_BOARDS = 16_384
+_BATCH_BYTES = 2 << 20
+_MOST_THREADS = 4096
+
+
+def evaluate(
+    boards: Iterable[Any],
+    *,
+    grade: Iterable[Any] | None = None,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    **options: "Unpack[BoardOptions]",
+) -> pa.Table:
+    """One row for each board, in order, with the columns of `queenside eval`.
+
+    `boards` holds strings, positions, python-chess boards or whole games, or is a column of Arrow,
+    Polars or pandas. A bad or missing board is a row with an `error`. `grade` holds a claimed move
+    for each. `progress` is called with the number of boards that are done. `threads` defaults to
+    every core.
+    """
+    layout, worker = Layout.of(options, grade is not None), _worker(os.getpid(), threads)
+    if progress is None and not layout.plies and _are_few(boards, grade):
+        few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
+        if few is not None:
+            return pa.Table.from_batches([pa.record_batch(few)])
+    with closing(_tables(boards, grade, layout, worker, progress)) as tables:
+        return pa.Table.from_batches(tables, layout.schema)
+
+
+def iter_evaluate(
+    boards: Iterable[Any],
+    *,
+    grade: Iterable[Any] | None = None,
+    progress: Progress | None = None,
+    threads: int | None = None,
+    **options: "Unpack[BoardOptions]",
+) -> Iterator[pa.RecordBatch]:
+    """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
+    layout, worker = Layout.of(options, grade is not None), _worker(os.getpid(), threads)
+    return _tables(boards, grade, layout, worker, progress)
+
+
+def count_queens(
+    n: int,
+    *,
+    placed: Iterable[Square] = (),
+    blocked: Iterable[Square] = (),
+    unique: bool = False,
+    threads: int | None = None,
+) -> int:
+    """The number of solutions of N-Queens. Squares are `(row, column)`, from 0.
+
+    With `unique`, solutions that are turns or mirror images of each other count once.
+    """
+    return Shard.whole(n, placed, blocked, unique).whole_count(_ask(threads))
+
+
+def list_queens(
+    n: int, *, placed: Iterable[Square] = (), blocked: Iterable[Square] = ()
+) -> Iterator[list[int]]:
+    """Each solution as the queen's column in each row, in order. They are found as it goes."""
+    return Shard.whole(n, placed, blocked, False).solutions(_ask(None))
+
+
+def find_queens(
+    n: int, *, placed: Iterable[Square] = (), blocked: Iterable[Square] = ()
+) -> list[int] | None:
+    """Any one solution, also for a very large `n`. `None` is a proof that there is none."""
+    return Shard.whole(n, placed, blocked, False).any_solution(_ask(None))
+
+
+@lru_cache(maxsize=4)
+def _worker(_process: int, threads: int | None) -> _native.Worker:
+    """A child of `fork` has none of its parent's threads, so each process has its own workers."""
+    if threads is not None and not 1 <= operator.index(threads) <= _MOST_THREADS:
+        raise ValueError(f"threads is {threads}, expected 1 to {_MOST_THREADS}")
+    return _native.Worker(threads)
+
+
+@lru_cache(maxsize=64)
+def _request(layout: Layout) -> _native.Request:
+    return _native.Request(layout.settings, layout.schema.names)
+
+
+def _ask(threads: int | None) -> Ask:
+    def ask(task: pb.QueensTask) -> pb.QueensResult:
+        worker = _worker(os.getpid(), threads)
+        return pb.QueensResult.FromString(worker.answer_queens(task.SerializeToString()))
+
+    return ask
+
+
+def _are_few(boards: Any, claims: Any) -> bool:
+    if type(boards) not in (list, tuple) or not 0 < len(boards) <= FEW:
+        return False
+    return claims is None or (type(claims) in (list, tuple) and len(claims) == len(boards))
+
+
+def _tables(
+    boards: Any, claims: Any, layout: Layout, worker: _native.Worker, progress: Progress | None
+) -> Generator[pa.RecordBatch, None, None]:
+    rows = min(layout.batch_boards, _BATCH_BOARDS)
+    batches = in_batches(boards, claims, layout.plies, rows, _BATCH_BYTES, worker.max_board_bytes)
+    return _answer(batches, layout, worker, progress)
+
+
+def _answer(
+    batches: Iterator[Batch], layout: Layout, worker: _native.Worker, progress: Progress | None
+) -> Generator[pa.RecordBatch, None, None]:
+    call, most_open = worker.open(_request(layout)), 2 + worker.threads
+    window: deque[Batch] = deque()
+    sent, done, reported = 0, 0, 0.0
+    try:
+        while True:
+            for batch in islice(batches, most_open - len(window)):
+                errors = {at: (error_number(e.code), e.message) for at, e in batch.errors.items()}
+                call.submit(sent + 1, batch.texts, batch.claims, errors, batch.chess960)
+                window.append(batch)
+                sent += len(batch.texts)
+            if not window:
+                return
+            answer = call.take()
+            done += len(window[0].texts) if answer else 0
+            if progress is not None and (so_far := done + call.progress()) > reported:
+                progress(reported := so_far)
+            if answer:
+                yield _with_comments(pa.record_batch(answer[0]), window.popleft(), answer[1])
+    finally:
+        # This cancels its work now. A traceback would keep it for as long as a notebook lives.
+        del call
+
+
+def _with_comments(table: pa.RecordBatch, batch: Batch, lengths: list[int]) -> pa.RecordBatch:
+    """Where the games were read here, the worker has not seen their comments."""
+    if not batch.comments:
+        return table
+    rows = Rows(0, batch, Results(pb.BoardResults(), {}, {}, {}, lengths), len(table))
+    columns = [
+        COLUMNS[name].build(rows) if name in ANNOTATIONS else column
+        for name, column in zip(table.schema.names, table.columns, strict=True)
+    ]
+    return pa.RecordBatch.from_arrays(columns, schema=table.schema)
