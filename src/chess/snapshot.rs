@@ -1,13 +1,11 @@
 //! A position as Python has it: a small value with no past.
 
-use std::ops::ControlFlow;
-
 use super::game::Variant;
 use super::kernel::{ordinary_clocks, read_single};
 use super::notation::Clocks;
 use super::notation::write::{self, CastlingStyle};
-use super::position::movegen::ChecksAndPins;
-use super::{Game, Options, Position, Role, Verdict};
+use super::position::attacks;
+use super::{Bitboard, Game, Options, Position, Role, Verdict};
 use crate::error::error;
 use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
@@ -41,17 +39,25 @@ impl Snapshot {
         Self { position: state.position, style: *style, clocks: state.clocks }
     }
 
-    /// It stops at the first legal move.
+    /// It counts no moves, where it can help that.
     pub fn verdict(&self) -> Verdict {
         with_bit_instructions(
             #[inline(always)]
             || {
-                let (position, masks) = (&self.position, ChecksAndPins::of(&self.position));
-                let free_pawns = position.board.pawns() & position.ours() & !masks.pinned;
-                let steps = free_pawns.forward(position.turn) & !position.occupied();
-                let can_move = (steps & masks.check_mask).is_any()
-                    || position.visit_moves(&masks, |_| ControlFlow::Break(())).is_break();
-                Verdict::new(masks.checkers.is_any(), can_move.into())
+                let position = &self.position;
+                if position.board.checkers(position.turn).is_any() {
+                    return if position.is_mated() { Verdict::Checkmate } else { Verdict::Check };
+                }
+                // Nearly always a pawn can step that its king does not see, and so is not pinned.
+                let lines = position.king(position.turn).map_or(
+                    Bitboard::EMPTY,
+                    #[inline(always)]
+                    |king| attacks::of(position.our(Role::Queen), king, position.occupied()),
+                );
+                let free_pawns = position.board.pawns() & position.ours() & !lines;
+                let can_move = (free_pawns.forward(position.turn) & !position.occupied()).is_any()
+                    || !position.legal_moves().is_empty();
+                Verdict::new(false, can_move.into())
             },
         )
     }

@@ -116,9 +116,8 @@ impl Actions {
         );
     }
 
-    /// Sets the byte of each legal move, and clears the others.
-    pub fn write_mask(&self, board: &Snapshot, out: &mut [u8; ACTIONS]) {
-        out.fill(0);
+    /// Sets the byte of each legal move.
+    pub fn mark_legal(&self, board: &Snapshot, out: &mut [u8; ACTIONS]) {
         with_bit_instructions(
             #[inline(always)]
             || {

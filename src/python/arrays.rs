@@ -38,7 +38,7 @@ pub(super) fn fill_masks(
     let (texts, out) = (borrow_texts(boards)?, out.as_slice_mut()?);
     boards.py().detach(|| {
         fill::<_, ACTIONS>(&texts, first, chess960, out, |board, mask| {
-            Actions::get().write_mask(board, mask)
+            Actions::get().mark_legal(board, mask)
         })
     })
 }
@@ -52,16 +52,19 @@ fn fill<F: Fn(&Snapshot, &mut [u8; ROW]), const ROW: usize>(
 ) -> PyResult<()> {
     let options = Options { chess960, ..Options::default() };
     let texts: Vec<_> = texts.iter().map(Option::unwrap_or_default).collect();
-    let mut rows = out.as_chunks_mut().0.iter_mut().enumerate();
-    chess::read_all(&texts, &options).try_for_each(|board| {
-        let (index, row) = rows.next().expect("the array has a row for each board");
-        let board = board.or_else(|error| PgnGame::read_instead(texts[index], &options, error));
-        let (game, _) = board
-            .as_ref()
-            .map_err(|error| value_error(format!("board {}: {error}", first + index)))?;
-        write(&Snapshot::of_game(game), row);
-        Ok(())
-    })
+    let mut boards = chess::read_all(&texts, &options).enumerate();
+    // One long run of zeros is written without reading the memory first, and is then in the cache.
+    for rows in out.as_chunks_mut().0.chunks_mut(32) {
+        rows.as_flattened_mut().fill(0);
+        for (row, (index, board)) in rows.iter_mut().zip(&mut boards) {
+            let board = board.or_else(|error| PgnGame::read_instead(texts[index], &options, error));
+            let (game, _) = board
+                .as_ref()
+                .map_err(|error| value_error(format!("board {}: {error}", first + index)))?;
+            write(&Snapshot::of_game(game), row);
+        }
+    }
+    Ok(())
 }
 
 #[pyfunction]

@@ -1,14 +1,17 @@
-//! Arrays to and from pyarrow with no copy, through Arrow's PyCapsule interface.
+//! Arrays to and from pyarrow with no copy, through Arrow's C data interface.
 
 #![allow(unsafe_code, reason = "takes an array through the C data interface")]
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_array::{Array, LargeBinaryArray, RecordBatch, StructArray, make_array};
+use arrow_buffer::Buffer;
+use bytes::Bytes;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyCapsule, PyType};
 
 use super::errors::failure;
 
@@ -35,6 +38,38 @@ impl ArrowBatch {
             PyCapsule::new_with_value(py, array, c"arrow_array")?,
         ))
     }
+}
+
+/// The `pyarrow.RecordBatch` of these rows, which must have the types of the `pyarrow.Schema`. To send
+/// a schema along with one row, as a capsule must, would take as long as all the rest.
+pub(super) fn to_record_batch<'py>(
+    rows: StructArray,
+    schema: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    let (py, mut array) = (schema.py(), FFI_ArrowArray::new(&rows.into_data()));
+    let address = (&raw mut array).expose_provenance();
+    CLASS
+        .import(py, "pyarrow", "RecordBatch")?
+        .call_method1(intern!(py, "_import_from_c"), (address, schema))
+}
+
+/// To give back a buffer of Python's may take the GIL, for which a worker's thread must never wait.
+/// Inside a Python object it is safe to drop on any thread, since PyO3 puts that off.
+#[pyclass(frozen)]
+struct Lent(Buffer);
+
+struct Loan(Py<Lent>);
+
+impl AsRef<[u8]> for Loan {
+    fn as_ref(&self) -> &[u8] {
+        &self.0.get().0
+    }
+}
+
+/// The buffer, for a worker to read in place.
+pub(super) fn lend(py: Python, buffer: Buffer) -> PyResult<Bytes> {
+    Ok(Bytes::from_owner(Loan(Py::new(py, Lent(buffer))?)))
 }
 
 /// Borrows the buffers of an array of `large_binary`.

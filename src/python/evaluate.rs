@@ -8,7 +8,7 @@ use prost::Message;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::arrow::{ArrowBatch, borrow_texts};
+use super::arrow::borrow_texts;
 use super::errors::{failure, task_error};
 use super::request::{Boards, Request};
 use super::waiting::{Threaded, for_a_tick};
@@ -51,22 +51,22 @@ impl Worker {
     }
 
     /// The table for a few boards in one step. `None` unless they and their claims are short strings.
-    fn answer_few(
+    fn answer_few<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         request: &Request,
         boards: Vec<Bound<PyAny>>,
         claims: Option<Vec<Bound<PyAny>>>,
-    ) -> PyResult<Option<ArrowBatch>> {
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
         let (Some(texts), claims @ (None | Some(Some(_)))) =
             (short_texts(&boards), claims.as_deref().map(short_texts))
         else {
             return Ok(None);
         };
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
-        let (batch, reply) = request.batch(&boards, claims.flatten().as_ref(), false);
+        let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref(), false)?;
         let reply = self.answer(py, batch, reply)?;
-        Ok(Some(ArrowBatch(request.table(&boards, &reply).map_err(failure)?.0)))
+        request.to_pyarrow(py, request.table(&boards, &reply).map_err(failure)?.0).map(Some)
     }
 
     /// From an encoded `QueensTask` to its encoded `QueensResult`.
@@ -129,6 +129,7 @@ impl Call {
     /// Each of the `errors` is the number of an `ErrorCode`, and a message.
     fn submit(
         &mut self,
+        py: Python,
         first: u64,
         boards: &Bound<PyAny>,
         claims: Option<&Bound<PyAny>>,
@@ -143,7 +144,7 @@ impl Call {
             errors: errors.into_iter().map(error).collect(),
         };
         let claims = claims.map(borrow_texts).transpose()?;
-        let (batch, reply) = self.request.get().batch(&boards, claims.as_ref(), chess960);
+        let (batch, reply) = self.request.get().batch(py, &boards, claims.as_ref(), chess960)?;
         self.call.get_mut()?.push(Ok(batch));
         self.open.push_back(Open { boards, reply, is_complete: false, progress: 0.0 });
         Ok(())
@@ -151,7 +152,7 @@ impl Call {
 
     /// The rows of the oldest open batch, and with plies how many each game has. It waits only for a
     /// moment, and is `None` if they are not there by then.
-    fn take(&mut self, py: Python) -> PyResult<Option<(ArrowBatch, Vec<usize>)>> {
+    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Bound<'py, PyAny>, Vec<usize>)>> {
         let (call, request, open) = (self.call.get_mut()?, self.request.get(), &mut self.open);
         let taken = self.taken;
         let table = py.detach(|| -> PyResult<_> {
@@ -173,7 +174,7 @@ impl Call {
             open.pop_front().map(table).transpose()
         })?;
         self.taken += u64::from(table.is_some());
-        Ok(table.map(|(rows, lengths)| (ArrowBatch(rows), lengths)))
+        table.map(|(rows, lengths)| Ok((request.to_pyarrow(py, rows)?, lengths))).transpose()
     }
 
     /// How many boards of the open batches are done, with a fraction for a long search.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
-use arrow_array::{Array, ArrayRef, LargeBinaryArray, RecordBatch, StringArray};
+use arrow_array::{Array, LargeBinaryArray, RecordBatch, StringArray, StructArray};
 use arrow_buffer::{Buffer, OffsetBuffer};
-use arrow_schema::{ArrowError, Field, Schema};
+use arrow_schema::{ArrowError, DataType, Field, Fields, Schema};
 use bytes::Bytes;
 use pyo3::prelude::*;
 
+use super::arrow::{ArrowBatch, lend, to_record_batch};
 use super::errors::{task_error, value_error};
 use crate::Error;
 use crate::client::Reply;
@@ -23,7 +24,9 @@ const INPUT: &str = "input";
 pub(super) struct Request {
     /// It has everything but its boards.
     settings: Batch,
-    names: Vec<String>,
+    /// As pyarrow has it, and as we do.
+    schema: Py<PyAny>,
+    fields: Fields,
     /// All but the input.
     columns: Vec<ReplyColumn>,
 }
@@ -32,15 +35,27 @@ pub(super) struct Request {
 impl Request {
     /// `settings` is the `EvaluateRequest` that a client would send, so that both ask the same.
     #[new]
-    fn new(settings: &[u8], names: Vec<String>) -> PyResult<Self> {
+    fn new(settings: &[u8], schema: Bound<PyAny>) -> PyResult<Self> {
         let settings = Batch::read(Bytes::copy_from_slice(settings), &Limits::DEFAULT);
         let settings = settings.map_err(|refused| task_error(refused.error))?;
-        let column = |name: &String| {
-            ReplyColumn::named(name).ok_or_else(|| value_error(format!("{name:?} is no column")))
-        };
-        let columns =
-            names.iter().filter(|name| *name != INPUT).map(column).collect::<PyResult<_>>()?;
-        Ok(Self { settings, names, columns })
+        let (mut fields, mut columns) = (Vec::new(), Vec::new());
+        for name in schema.getattr("names")?.extract::<Vec<String>>()? {
+            let column = ReplyColumn::named(&name);
+            let data_type = column.as_ref().map(|column| column.data_type().clone());
+            let data_type = data_type.or((name == INPUT).then_some(DataType::Utf8));
+            let data_type =
+                data_type.ok_or_else(|| value_error(format!("{name:?} is no column")))?;
+            fields.push(Field::new(name, data_type, true));
+            columns.extend(column);
+        }
+        let (fields, theirs) = (Fields::from(fields), schema.getattr("types")?);
+        // Rows are later taken for this schema's with no check.
+        let ours = ArrowBatch(RecordBatch::new_empty(Schema::new(fields.clone()).into()));
+        let ours = schema.py().import("pyarrow")?.call_method1("record_batch", (ours,))?;
+        if ours.getattr("schema")?.getattr("types")?.ne(theirs)? {
+            return Err(value_error("the schema has other types than its columns do"));
+        }
+        Ok(Self { settings, schema: schema.unbind(), fields, columns })
     }
 }
 
@@ -57,13 +72,14 @@ impl Request {
     /// The batch, and an empty reply to it.
     pub fn batch(
         &self,
+        py: Python,
         boards: &Boards,
         claims: Option<&LargeBinaryArray>,
         chess960: bool,
-    ) -> (Batch, Reply) {
+    ) -> PyResult<(Batch, Reply)> {
         let Batch { mut questions, time_limit, wants_annotations, .. } = self.settings;
         questions.options.chess960 |= chess960;
-        let mut texts = slices(&boards.texts);
+        let mut texts = slices(py, &boards.texts)?;
         // As empty texts these fail at once.
         for &index in boards.errors.keys() {
             texts.spans[index].end = texts.spans[index].start;
@@ -75,8 +91,8 @@ impl Request {
             plies,
             ..Expected::default()
         });
-        let played = claims.map(slices).unwrap_or_default();
-        (
+        let played = claims.map(|claims| slices(py, claims)).transpose()?.unwrap_or_default();
+        Ok((
             Batch {
                 questions,
                 time_limit,
@@ -86,7 +102,7 @@ impl Request {
                 ..Batch::default()
             },
             reply,
-        )
+        ))
     }
 
     /// The rows, and with plies how many of them each game has.
@@ -94,7 +110,7 @@ impl Request {
         &self,
         boards: &Boards,
         reply: &Reply,
-    ) -> Result<(RecordBatch, Vec<usize>), ArrowError> {
+    ) -> Result<(StructArray, Vec<usize>), ArrowError> {
         let plies = self.settings.questions.plies;
         let (table, mut lengths) =
             (ReplyTable::new(reply, boards.first, plies, &boards.errors), Vec::new());
@@ -103,16 +119,21 @@ impl Request {
             table.boards().for_each(|board| lengths[board] += 1);
         }
         let mut arrays = table.arrays(&self.columns)?;
-        if let Some(place) = self.names.iter().position(|name| name == INPUT) {
+        if let Some(place) = self.fields.iter().position(|field| field.name() == INPUT) {
             let as_they_are = if plies { None } else { as_strings(&boards.texts) };
             let inputs =
                 as_they_are.map_or_else(|| copy_strings(&boards.texts, table.boards()), Ok);
             arrays.insert(place, Arc::new(inputs?));
         }
-        let field =
-            |(name, array): (&String, &ArrayRef)| Field::new(name, array.data_type().clone(), true);
-        let schema = Schema::new(self.names.iter().zip(&arrays).map(field).collect::<Vec<_>>());
-        Ok((RecordBatch::try_new(schema.into(), arrays)?, lengths))
+        Ok((StructArray::try_new(self.fields.clone(), arrays, None)?, lengths))
+    }
+
+    pub fn to_pyarrow<'py>(
+        &self,
+        py: Python<'py>,
+        rows: StructArray,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        to_record_batch(rows, self.schema.bind(py))
     }
 }
 
@@ -122,15 +143,12 @@ fn used_part(texts: &LargeBinaryArray) -> (Buffer, i64) {
     (texts.values().slice_with_length(start as usize, (end - start) as usize), start)
 }
 
-/// The bytes are copied in one piece. To give back Python's own buffer may take the GIL, which a
-/// worker's thread must never wait for.
-///
 /// A worker refuses a batch that is too long for 32 bits, before it looks at any span.
-fn slices(texts: &LargeBinaryArray) -> Texts {
+fn slices(py: Python, texts: &LargeBinaryArray) -> PyResult<Texts> {
     let (buffer, start) = used_part(texts);
     let spans =
         texts.offsets().windows(2).map(|ends| (ends[0] - start) as u32..(ends[1] - start) as u32);
-    Texts { buffer: Bytes::copy_from_slice(&buffer), spans: spans.collect() }
+    Ok(Texts { buffer: lend(py, buffer)?, spans: spans.collect() })
 }
 
 /// With no copy, unless that cannot be done.

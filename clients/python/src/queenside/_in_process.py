@@ -49,7 +49,7 @@ def evaluate(
     if progress is None and not layout.plies and _are_few(boards, grade):
         few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
         if few is not None:
-            return pa.Table.from_batches([pa.record_batch(few)])
+            return pa.Table.from_batches([few])
     with closing(_tables(boards, grade, layout, worker, progress)) as tables:
         return pa.Table.from_batches(tables, layout.schema)
 
@@ -106,7 +106,7 @@ def _worker(_process: int, threads: int | None) -> _native.Worker:
 
 @lru_cache(maxsize=64)
 def _request(layout: Layout) -> _native.Request:
-    return _native.Request(layout.settings, layout.schema.names)
+    return _native.Request(layout.settings, layout.schema)
 
 
 def _ask(threads: int | None) -> Ask:
@@ -151,7 +151,7 @@ def _answer(
             if progress is not None and (so_far := done + call.progress()) > reported:
                 progress(reported := so_far)
             if answer:
-                yield _with_comments(pa.record_batch(answer[0]), window.popleft(), answer[1])
+                yield _with_comments(answer[0], window.popleft(), answer[1])
     finally:
         # This cancels its work now. A traceback would keep it for as long as a notebook lives.
         del call

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Final, Literal, NoReturn, final
 
+import pyarrow as pa
 from typing_extensions import Self
 
 __all__ = [
@@ -57,7 +58,7 @@ class ArrowBatch:
 
 @final
 class Request:
-    def __new__(cls, settings: bytes, names: list[str]) -> Self: ...
+    def __new__(cls, settings: bytes, schema: pa.Schema) -> Self: ...
 
 @final
 class Call:
@@ -69,7 +70,7 @@ class Call:
         errors: dict[int, tuple[int, str]],
         chess960: bool,
     ) -> None: ...
-    def take(self) -> tuple[ArrowBatch, list[int]] | None: ...
+    def take(self) -> tuple[pa.RecordBatch, list[int]] | None: ...
     def progress(self) -> float: ...
 
 @final
@@ -82,7 +83,7 @@ class Worker:
     def open(self, request: Request) -> Call: ...
     def answer_few(
         self, request: Request, boards: Sequence[object], claims: Sequence[object] | None
-    ) -> ArrowBatch | None: ...
+    ) -> pa.RecordBatch | None: ...
     def answer_queens(self, task: bytes) -> bytes: ...
 
 @final

@@ -24,6 +24,10 @@ impl ReplyColumn {
             all.find(|column| column.name == name && column.needs != Needs::SeveralInputs)?;
         Some(Self(column, Builder::ours(column.kind).data_type()))
     }
+
+    pub fn data_type(&self) -> &DataType {
+        &self.1
+    }
 }
 
 /// A row for each board of a reply, or for each of their plies.

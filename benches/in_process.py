@@ -1,0 +1,156 @@
+"""The extension beside the fastest public libraries for Python, in CPU time on one thread.
+
+It needs the whole package, python-chess, cozy-chess-py and fastchess, and the public data in
+QUEENSIDE_TEST_DATA.
+"""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import chess
+
+import queenside
+
+# These have no types.
+cozy, fastchess, np, pa = map(import_module, ["cozy_chess", "fastchess", "numpy", "pyarrow"])
+
+ROUNDS = 9
+BATCH = 4096
+# Some work, and its number of rows.
+Job = tuple[Callable[[], object], int]
+
+
+def cpu_seconds() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def race(label: str, peer: Job, ours: Job, clock: Callable[[], float] = cpu_seconds) -> None:
+    """The two take turns, so that a noisy moment hits both."""
+
+    def seconds(job: Job) -> float:
+        start = clock()
+        job[0]()
+        return (clock() - start) / job[1]
+
+    rounds = [(seconds(peer), seconds(ours)) for _ in range(1 + ROUNDS)][1:]
+    theirs, own = (1e6 * statistics.median(times) for times in zip(*rounds, strict=True))
+    ratios = sorted(peer / ours for peer, ours in rounds)
+    print(
+        f"{label}: the peer {theirs:.3g} us, ours {own:.3g} us, "
+        f"{statistics.median(ratios):.3g} times ({ratios[0]:.3g} to {ratios[-1]:.3g})",
+        flush=True,
+    )
+
+
+def each(work: Callable[[Any], object], items: Sequence[Any], rows: int = 0) -> Job:
+    """The results are not kept."""
+
+    def job() -> None:
+        for item in items:
+            work(item)
+
+    return job, rows or len(items)
+
+
+def one_position(fens: list[str]) -> None:
+    position, from_fen, board = queenside.Position, cozy.Board.from_fen, fastchess.Board
+
+    # A call for each board would be a large part of these.
+    def their_verdicts() -> None:
+        for fen in fens:
+            from_fen(fen).status()
+
+    def our_verdicts() -> None:
+        for fen in fens:
+            position(fen).verdict  # noqa: B018
+
+    race("verdict, beside cozy-chess-py", (their_verdicts, len(fens)), (our_verdicts, len(fens)))
+    race(
+        "legal_moves, beside fastchess",
+        each(lambda fen: board(fen).legal_moves_uci(), fens),
+        each(lambda fen: position(fen).legal_moves(), fens),
+    )
+
+    def play(pair: tuple[str, str]) -> tuple[bool, bool]:
+        theirs = chess.Board(pair[0])
+        theirs.push_uci(pair[1])
+        return theirs.is_check(), any(theirs.legal_moves)
+
+    lists = ((fen, position(fen).legal_moves()) for fen in fens)
+    pairs = [(fen, moves[len(fen) % len(moves)]) for fen, moves in lists if moves]
+    race(
+        "play, beside python-chess",
+        each(play, pairs[::20]),
+        each(lambda pair: position(pair[0]).play(pair[1]).verdict, pairs),
+    )
+
+
+def tables(fens: list[str]) -> None:
+    many, from_fen = pa.array(fens * 8), cozy.Board.from_fen
+    for label, columns in (("verdicts only", ["verdict"]), ("the usual columns", None)):
+        race(
+            f"evaluate, {label}, beside cozy-chess-py",
+            each(lambda fen: from_fen(fen).status(), fens),
+            each(lambda c: queenside.evaluate(many, columns=c, threads=1), [columns], len(many)),
+        )
+    with queenside.Client(threads=1) as client:
+        race(
+            "evaluate of one board, beside the client, in wall time",
+            each(lambda fen: client.evaluate([fen]), fens[::100]),
+            each(lambda fen: queenside.evaluate([fen]), fens[::10]),
+            time.perf_counter,
+        )
+
+
+def arrays(fens: list[str]) -> None:
+    batches = [pa.array(fens[start : start + BATCH]) for start in range(0, len(fens), BATCH)]
+    places = {chess.Move.from_uci(name): place for place, name in enumerate(queenside.ACTIONS)}
+
+    def mask(fen: str) -> None:
+        np.zeros(len(places), bool)[[places[move] for move in chess.Board(fen).legal_moves]] = True
+
+    board = fastchess.Board
+    race(
+        "planes, beside fastchess",
+        each(lambda fen: board(fen).to_tensor(), fens),
+        each(queenside.planes, batches, len(fens)),
+    )
+    race(
+        "masks, beside python-chess",
+        each(mask, fens[::20]),
+        each(queenside.masks, batches, len(fens)),
+    )
+
+
+def scan(games: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path, output = Path(folder, "games.pgn"), Path(folder, "out.parquet")
+        path.write_text(f"{games}\n" * 40)
+        command = ["queenside", "eval", str(path), "--plies", "--threads=1", f"--output={output}"]
+
+        def read() -> int:
+            return sum(map(len, queenside.scan(path, plies=True, threads=1)))
+
+        plies = read()
+        race(
+            "scan with plies, beside eval to Parquet",
+            (lambda: subprocess.run(command, check=True, capture_output=True), plies),
+            (read, plies),
+        )
+
+
+if __name__ == "__main__":
+    data = Path(os.environ["QUEENSIDE_TEST_DATA"])
+    positions = (data / "positions.fen").read_text().splitlines()
+    one_position(positions)
+    tables(positions)
+    arrays(positions)
+    scan((data / "files/lichess.pgn").read_text())
