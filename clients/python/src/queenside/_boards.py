@@ -192,13 +192,13 @@ def _halve_to_fit(batch: Batch, size: int) -> Iterator[Batch]:
 
 
 def cut(boards: Any, rows: int) -> Iterator[Batch]:
-    if hasattr(boards, "to_arrow") and hasattr(boards, "dtype"):
-        boards = boards.to_arrow()
-    elif hasattr(boards, "iloc") and getattr(boards, "dtype", object) != object:  # noqa: E721
+    if hasattr(boards, "iloc") and getattr(boards, "dtype", object) != object:  # noqa: E721
         boards = pa.array(boards)
-    if isinstance(boards, pa.Array | pa.ChunkedArray):
+    is_polars = hasattr(boards, "to_arrow") and hasattr(boards, "dtype")
+    if is_polars or isinstance(boards, pa.Array | pa.ChunkedArray):
         for start in range(0, len(boards), rows):
-            yield _of_arrow(boards[start : start + rows])
+            part = boards[start : start + rows]
+            yield _of_arrow(part.to_arrow() if is_polars else part)
     else:
         items = iter(boards)
         while some := list(islice(items, rows)):

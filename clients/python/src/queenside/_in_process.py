@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _BATCH_BOARDS = 16_384
 _BATCH_BYTES = 2 << 20
+# The rows of a game are far larger than its text.
+_PLIES_BYTES = 256 << 10
 _MOST_THREADS = 4096
 
 
@@ -127,7 +129,8 @@ def _tables(
     boards: Any, claims: Any, layout: Layout, worker: _native.Worker, progress: Progress | None
 ) -> Generator[pa.RecordBatch, None, None]:
     rows = min(layout.batch_boards, _BATCH_BOARDS)
-    batches = in_batches(boards, claims, layout.plies, rows, _BATCH_BYTES, worker.max_board_bytes)
+    size = _PLIES_BYTES if layout.plies else _BATCH_BYTES
+    batches = in_batches(boards, claims, layout.plies, rows, size, worker.max_board_bytes)
     return _answer(batches, layout, worker, progress)
 
 

@@ -75,13 +75,15 @@ def _words(keyword: str, value: Any) -> list[str]:
 
 def _batches(words: list[str]) -> Iterator[pa.RecordBatch]:
     """The first has the schema, and no row."""
-    items = _native.Scan(words)
+    # A warning names the line that called `scan`, and later the one that reads.
+    items, level = _native.Scan(words), 3
     try:
         for item in items:
             if isinstance(item, str):
-                warnings.warn(_with_keywords(item), stacklevel=3)
+                warnings.warn(_with_keywords(item), stacklevel=level)
             else:
                 yield pa.record_batch(item)
+                level = 2
     except InputError as error:
         raise InputError(_with_keywords(str(error))) from None
     finally:
