@@ -7,6 +7,7 @@
 //! | `client` | `client`, which calls a worker or a fleet, and `proto` |
 //! | `server` | `server`, a worker to serve on your own listener, and `proto` |
 //! | `service` (default) | All of those, and the `queenside` program |
+//! | `python` | The extension in the Python wheel, which only maturin builds |
 //!
 //! ```
 //! use queenside::chess::{self, Options, Verdict};
