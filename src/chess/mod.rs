@@ -36,6 +36,7 @@ pub use game::Game;
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;
+pub(crate) use game::turn::Turn;
 pub(crate) use kernel::Reports;
 pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
 pub use position::Position;

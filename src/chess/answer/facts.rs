@@ -5,13 +5,13 @@ use super::lists::MoveTable;
 use crate::Kernel;
 use crate::chess::game::Variant;
 use crate::chess::notation::write;
-use crate::chess::{Game, MoveStatus, PlayedMove};
+use crate::chess::{Game, MoveStatus, Turn};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
     pub game: &'a Game,
     /// The game's next move, or the claimed one if it is legal.
-    pub played: Option<&'a PlayedMove>,
+    pub played: Option<Turn>,
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
     pub played_mate_in: Option<u32>,
@@ -93,11 +93,11 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| played.write_uci(out));
+        self.played.inspect(|played| played.write_uci(self.game, out));
     }
 
     pub fn played_san(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| played.write_san(out));
+        self.played.inspect(|played| played.write_san(self.game, out));
     }
 
     pub fn played_status(&self, out: &mut Vec<u8>) {
@@ -105,6 +105,8 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played_verdict(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.played.map_or("", |played| played.verdict().name()).as_bytes());
+        out.extend_from_slice(
+            self.played.map_or("", |played| played.verdict(self.game).name()).as_bytes(),
+        );
     }
 }

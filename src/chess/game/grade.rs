@@ -1,19 +1,18 @@
-//! A move that was made in a game, or that someone claims: its names, and what it leads to.
+//! Judges a move that someone claims.
 
 use super::rules::{CoordMove, Rules};
+use super::turn::Turn;
 use super::{Game, Variant};
+use crate::chess::Verdict;
 use crate::chess::notation::moves::{self, Refusal, Token};
-use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Move, Position, Role, Size, Square, Verdict};
-use crate::error::{Error, error};
+use crate::chess::notation::write;
 use crate::spelling::spell_by_name;
 
 /// A legal move with the position that it is made in. It may be a pass in a game that has them.
 #[derive(Clone, Debug)]
 pub struct PlayedMove {
     pub(crate) before: Game,
-    /// `None` for a pass.
-    pub(crate) mv: Option<CoordMove>,
+    pub(crate) turn: Turn,
 }
 
 /// What a claimed move turns out to be.
@@ -80,7 +79,7 @@ impl Game {
         };
         Grade {
             status,
-            played: found.ok().map(|mv| PlayedMove { before: self.clone(), mv: Some(mv) }),
+            played: found.ok().map(|mv| PlayedMove { before: self.clone(), turn: Turn(Some(mv)) }),
         }
     }
 }
@@ -105,61 +104,16 @@ fn find(position: &impl Rules, claim: &str) -> Result<CoordMove, Refusal> {
 impl PlayedMove {
     /// Such as `g1f3`, or `0000` for a pass.
     pub fn uci(&self) -> String {
-        write::to_string(|out| self.write_uci(out))
+        write::to_string(|out| self.turn.write_uci(&self.before, out))
     }
 
     /// Such as `Nf3`, or `--` for a pass. Empty on a board that is not 8 by 8.
     pub fn san(&self) -> String {
-        write::to_string(|out| self.write_san(out))
+        write::to_string(|out| self.turn.write_san(&self.before, out))
     }
 
     /// The verdict after the move.
     pub fn verdict(&self) -> Verdict {
-        match &self.before.0 {
-            Variant::Standard(state, _) => self.play_on(&state.position).verdict(),
-            Variant::Sized(state) => {
-                let grid = &state.position;
-                let after = self.mv.map_or_else(|| grid.pass(), |mv| grid.play(mv));
-                Verdict::new(after.is_in_check(), after.move_count())
-            }
-        }
+        self.turn.verdict(&self.before)
     }
-
-    pub(crate) fn write_uci(&self, out: &mut Vec<u8>) {
-        match (&self.before.0, self.mv) {
-            (_, None) => out.extend_from_slice(b"0000"),
-            (Variant::Standard(state, style), Some(mv)) => {
-                write::uci(generated(&state.position, mv), *style, out)
-            }
-            (Variant::Sized(_), Some(mv)) => write::coord_uci(mv, out),
-        }
-    }
-
-    pub(crate) fn write_san(&self, out: &mut Vec<u8>) {
-        match (&self.before.0, self.mv) {
-            (Variant::Sized(_), _) => {}
-            (_, None) => out.extend_from_slice(b"--"),
-            (Variant::Standard(state, _), Some(mv)) => {
-                write::san(&state.position, generated(&state.position, mv), out)
-            }
-        }
-    }
-
-    /// The position after the move, for a mate search. `None` after a pass, which starts no mate.
-    pub(crate) fn after(&self) -> Result<Option<(Position, CastlingStyle)>, Error> {
-        let Variant::Standard(state, style) = &self.before.0 else {
-            return Err(error!(Unsupported, "a mate search needs an {} board", Size::STANDARD));
-        };
-        Ok(self.mv.map(|_| (self.play_on(&state.position), *style)))
-    }
-
-    fn play_on(&self, position: &Position) -> Position {
-        self.mv.map_or_else(|| position.pass(), |mv| position.after(generated(position, mv)))
-    }
-}
-
-fn generated(position: &Position, mv: CoordMove) -> Move {
-    let (from, to) = (Square::at(mv.from), Square::at(mv.to));
-    let role = position.board.role_at(from).unwrap_or(Role::Pawn);
-    Move { from, to, role, becomes: mv.promotion.unwrap_or(role) }
 }

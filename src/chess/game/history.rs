@@ -4,6 +4,7 @@ use super::earlier::Earlier;
 use super::move_reader::MoveReader;
 use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
+use super::turn::Turn;
 use crate::Error;
 use crate::chess::notation::moves::{self, Refusal};
 use crate::chess::notation::{Clocks, Setup};
@@ -38,15 +39,15 @@ impl<P: Rules> GameState<P> {
 
     /// A position that the kernel found nothing odd in.
     #[inline]
-    pub fn ordinary(position: P, clocks: Clocks) -> Self {
+    pub const fn ordinary(position: P, clocks: Clocks) -> Self {
         Self {
             position,
             clocks,
             repetitions: 1,
             earlier: Earlier::NONE,
             is_insufficient: false,
-            oddities: Flags::default(),
-            lasting_oddities: Flags::default(),
+            oddities: Flags::NONE,
+            lasting_oddities: Flags::NONE,
             lone_king: false,
             strict: false,
         }
@@ -218,8 +219,8 @@ impl<'a, P: Rules> Stepper<'a, P> {
         Ok(Self { state, census, text, history, shares_history: true })
     }
 
-    /// Returns the move, which is `None` for a pass. After an error the state is of no use.
-    pub fn step(&mut self) -> Option<Result<Option<CoordMove>, Error>> {
+    /// `None` at the game's end. After an error the state is of no use.
+    pub fn step(&mut self) -> Option<Result<Turn, Error>> {
         let played = match self.text.play_ordinary(&self.state.position) {
             Some(ordinary) => Ok(ordinary),
             None => self.text.play_next(&self.state.position, self.history.plies)?,
@@ -239,7 +240,7 @@ impl<'a, P: Rules> Stepper<'a, P> {
             }
 
             state.inspect(&self.census, None)?;
-            state.check_strictly().map(|()| mv)
+            state.check_strictly().map(|()| Turn(mv))
         }))
     }
 }

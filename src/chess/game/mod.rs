@@ -6,10 +6,12 @@ pub(super) mod history;
 pub(super) mod move_reader;
 pub(super) mod plies;
 pub(super) mod rules;
+pub(super) mod turn;
 
 use std::sync::Arc;
 
 use super::hash_table::Buckets;
+use super::notation::Clocks;
 use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
@@ -49,6 +51,11 @@ impl TryFrom<Position> for Game {
 }
 
 impl Game {
+    pub(crate) const START: Self = Self(Variant::Standard(
+        GameState::ordinary(Position::START, Clocks { halfmoves: 0, move_number: 1 }),
+        CastlingStyle::Orthodox,
+    ));
+
     /// Reads a FEN, an EPD line, a matrix, a piece list or `startpos`, and plays any `moves`.
     pub fn read(text: impl AsRef<[u8]>, options: &Options) -> Result<Self, Error> {
         Self::read_bytes(text.as_ref(), options)

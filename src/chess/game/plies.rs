@@ -3,6 +3,7 @@
 use super::grade::PlayedMove;
 use super::history::Stepper;
 use super::rules::grid::Grid;
+use super::turn::Turn;
 use super::{Game, Variant};
 use crate::Error;
 use crate::chess::notation::write::CastlingStyle;
@@ -73,6 +74,27 @@ impl Plies<'_> {
         }
         self
     }
+
+    /// Plays the next move, and sets `before` to the game as it stood. The inner `None` is the game's
+    /// end. It costs less than a [`Ply`], which holds the game twice.
+    #[inline(always)]
+    pub(crate) fn step(&mut self, before: &mut Game) -> Option<Option<Result<Turn, Error>>> {
+        let step = match self.replay.as_mut()? {
+            Replay::Standard(stepper, style) => {
+                *before = Game(Variant::Standard(stepper.state.clone(), *style));
+                stepper.step()
+            }
+            Replay::Sized(stepper) => {
+                *before = Game(Variant::Sized(stepper.state.clone()));
+                stepper.step()
+            }
+        };
+        if !matches!(step, Some(Ok(_))) {
+            self.replay = None;
+        }
+        self.number += 1;
+        Some(step)
+    }
 }
 
 impl Iterator for Plies<'_> {
@@ -80,18 +102,10 @@ impl Iterator for Plies<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Ply> {
-        let (game, step) = match self.replay.as_mut()? {
-            Replay::Standard(stepper, style) => {
-                (Game(Variant::Standard(stepper.state.clone(), *style)), stepper.step())
-            }
-            Replay::Sized(stepper) => (Game(Variant::Sized(stepper.state.clone())), stepper.step()),
-        };
-        if !matches!(step, Some(Ok(_))) {
-            self.replay = None;
-        }
-        let played = step.map(|step| step.map(|mv| PlayedMove { before: game.clone(), mv }));
-        self.number += 1;
-        Some(Ply { number: self.number - 1, game, played })
+        let (number, mut game) = (self.number, Game::START);
+        let step = self.step(&mut game)?;
+        let played = step.map(|step| step.map(|turn| PlayedMove { before: game.clone(), turn }));
+        Some(Ply { number, game, played })
     }
 }
 

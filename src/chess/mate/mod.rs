@@ -19,6 +19,7 @@ mod table;
 
 use std::sync::Arc;
 
+use super::game::turn::Turn;
 use super::hash_table::Buckets;
 use super::{Game, PlayedMove, Verdict};
 use crate::search::{HASH_MIB, every_core};
@@ -71,17 +72,21 @@ impl MateSolver {
         max_moves: u32,
         effort: Effort,
     ) -> Result<Option<u32>, Error> {
-        let Some(search) = self.search_after(played, max_moves)? else { return Ok(None) };
+        let Some(search) = self.search_after(&played.before, played.turn, max_moves)? else {
+            return Ok(None);
+        };
         effort.complete(&search).map(|()| search.result().mate_in.map(|moves| moves + 1))
     }
 
     /// Asks whether the opponent gets mated in one move less. `None` where the move starts no mate.
     pub(crate) fn search_after(
         &self,
-        played: &PlayedMove,
+        game: &Game,
+        played: Turn,
         max_moves: u32,
     ) -> Result<Option<Arc<MateSearch>>, Error> {
-        let may_mate = max_moves > 1 || max_moves == 1 && played.verdict() == Verdict::Checkmate;
+        let may_mate =
+            max_moves > 1 || max_moves == 1 && played.verdict(game) == Verdict::Checkmate;
         let query = MateQuery {
             keys: Keys::One,
             defending: true,
@@ -89,7 +94,7 @@ impl MateSolver {
         };
         let search =
             |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
-        played.after()?.filter(|_| may_mate).map(search).transpose()
+        played.after(game)?.filter(|_| may_mate).map(search).transpose()
     }
 
     pub(crate) fn sieve(&self, query: MateQuery) -> Sieve<'_> {

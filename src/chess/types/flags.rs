@@ -52,6 +52,8 @@ pub(crate) use flag;
 pub struct Flags<T>(u64, PhantomData<T>);
 
 impl<T: Flag> Flags<T> {
+    pub(crate) const NONE: Self = Self(0, PhantomData);
+
     /// Whether the set has no member.
     pub fn is_empty(self) -> bool {
         self.0 == 0

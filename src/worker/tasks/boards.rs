@@ -173,5 +173,5 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
         )
     });
     let status = grade.as_ref().map(|grade| grade.status);
-    Judged { game, report, status, played: grade.and_then(|grade| grade.played) }
+    Judged { game, report, status, played: grade.and_then(|grade| Some(grade.played?.turn)) }
 }

@@ -7,7 +7,7 @@ use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
-use crate::chess::{Game, Ply, Size};
+use crate::chess::{Game, Size};
 use crate::pgn::game::{Annotation, PgnGame};
 use crate::search::{Fiber, Search, lock, pause};
 use crate::wire::{Answers, Batch, BoardRun, GamePart, proto};
@@ -89,7 +89,9 @@ impl Replay {
                 )
             }
         };
-        for Ply { number, game, played } in plies.without_history() {
+        let (mut plies, mut game) = (plies.without_history(), Game::START);
+        for number in 0u32.. {
+            let Some(played) = plies.step(&mut game) else { break };
             if (!is_quick || number.is_multiple_of(16))
                 && run.size() >= job.outbox.portion(PART_BYTES)
             {
@@ -103,11 +105,10 @@ impl Replay {
             let (played, fault) = played
                 .transpose()
                 .map_or_else(|error| (None, Some(error)), |played| (played, None));
-            let judged = Judged { report: game.report(), game, played, status: None };
+            let judged = Judged { report: game.report(), game: &game, played, status: None };
             let mut findings = if questions.need_search() {
                 // Each position may compute for the whole time limit.
-                Searches::complete(job, &judged.game, judged.played.as_ref(), job.batch.time_limit)
-                    .await
+                Searches::complete(job, &game, played, job.batch.time_limit).await
             } else {
                 Findings::default()
             };

@@ -1,20 +1,22 @@
 //! One position's answer, as the batch asks for it.
 
+use std::borrow::Borrow;
+
 use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
 use crate::chess::notation::write;
-use crate::chess::{Game, MoveStatus, PlayedMove, Report};
+use crate::chess::{Game, MoveStatus, Report, Turn};
 use crate::wire::{BoardRun, Questions, proto};
 
-pub(crate) struct Judged {
-    pub game: Game,
+pub(crate) struct Judged<G = Game> {
+    pub game: G,
     pub report: Report,
-    pub played: Option<PlayedMove>,
+    pub played: Option<Turn>,
     /// Where the move is a claimed one.
     pub status: Option<MoveStatus>,
 }
 
-impl Judged {
+impl<G: Borrow<Game>> Judged<G> {
     /// For a batch that asks for no search.
     #[inline(always)]
     pub fn add_unsearched(&self, run: &mut BoardRun, questions: &Questions) {
@@ -27,9 +29,9 @@ impl Judged {
 
     #[inline(always)]
     fn add_columns(&self, run: &mut BoardRun, questions: &Questions, played_mate_in: Option<u32>) {
-        let (played, kernel) = (self.played.as_ref(), questions.options.kernel);
+        let (played, kernel) = (self.played, questions.options.kernel);
         run.columns.push(&Facts {
-            game: &self.game,
+            game: self.game.borrow(),
             played,
             status: self.status,
             played_mate_in,
@@ -45,10 +47,10 @@ impl Judged {
         if !(questions.fen || questions.explain || questions.need_search() || has_own) {
             return run.push(Ok(self.report));
         }
-        let fen = |out: &mut Vec<u8>| self.game.write_fen(questions.options.kernel, out);
+        let fen = |out: &mut Vec<u8>| self.game.borrow().write_fen(questions.options.kernel, out);
         let detail = proto::BoardDetail {
             fen: if questions.fen { write::to_string(fen) } else { String::new() },
-            explanation: questions.explain.then(|| self.game.explain().into()),
+            explanation: questions.explain.then(|| self.game.borrow().explain().into()),
             error: error.as_ref().map(Into::into),
             mate,
             perft_nodes,

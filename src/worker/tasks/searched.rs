@@ -27,7 +27,7 @@ impl TaskKind for SearchedBoards {
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
         let (game, report) = read(job, index)?;
         let judged = with_claim(job, index, game, report);
-        let searches = Searches::new(job, &judged.game, judged.played.as_ref());
+        let searches = Searches::new(job, &judged.game, judged.played);
         let mut board =
             SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
         Ok(match searches {

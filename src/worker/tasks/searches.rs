@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::chess::mate::{MAX_DEFENCES, MateSearch};
 use crate::chess::perft::Perft;
-use crate::chess::{Column, Game, Mate, MateStatus, PlayedMove};
+use crate::chess::{Column, Game, Mate, MateStatus, Turn};
 use crate::error::error;
 use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
@@ -46,7 +46,7 @@ impl Searches {
     pub async fn complete(
         job: &Job,
         game: &Game,
-        played: Option<&PlayedMove>,
+        played: Option<Turn>,
         limit: Option<Duration>,
     ) -> Findings {
         let searches = match Self::new(job, game, played) {
@@ -66,14 +66,15 @@ impl Searches {
         searches.findings(Ok(()))
     }
 
-    pub fn new(job: &Job, game: &Game, played: Option<&PlayedMove>) -> Result<Self, Error> {
+    pub fn new(job: &Job, game: &Game, played: Option<Turn>) -> Result<Self, Error> {
         let questions @ Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
         let solver = &job.context.solver;
         let perft_table = (!questions.no_perft_hash).then_some(&solver.0);
         let perft = |depth| game.perft_search(depth, options.kernel, perft_table);
         let played = played.filter(|_| columns.contains(Column::PlayedMateIn));
-        let after =
-            played.zip(mate).map(|(played, query)| solver.search_after(played, query.max_moves));
+        let after = played
+            .zip(mate)
+            .map(|(played, query)| solver.search_after(game, played, query.max_moves));
         Ok(Self {
             mate: mate.map(|query| solver.search(game, query)).transpose()?,
             after_played: after.transpose()?.flatten(),

@@ -91,7 +91,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
         let is_all = board.played.is_none() || questions.mate.is_some_and(|query| !query.defending);
         let findings = match sieve.rule_out(&board.game).await.filter(|_| is_all) {
             Some(mate) => Findings { mate: Some(mate.into()), ..Findings::default() },
-            None => Searches::complete(job, &board.game, board.played.as_ref(), None).await,
+            None => Searches::complete(job, &board.game, board.played, None).await,
         };
         results.push(findings.result());
         board.add_to(&mut run, questions, findings);

@@ -45,14 +45,15 @@ impl Segment {
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_write_batch_size(16 << 10);
         for leaf in footer.schema.columns() {
-            let is_move_id = leaf.path().parts()[0] == Column::MoveIds.name();
+            let is = |column: Column| leaf.path().parts()[0] == column.name();
             // Opaque bytes do not sort as their values do, and nobody filters by the range of ids.
-            if is_move_id || Opaque::of_leaf(leaf.self_type()).is_some() {
+            if is(Column::MoveIds) || Opaque::of_leaf(leaf.self_type()).is_some() {
                 properties = properties
                     .set_column_statistics_enabled(leaf.path().clone(), EnabledStatistics::None);
             }
             // A game's lists repeat themselves, which zstd finds only where no dictionary packs their bits.
-            if is_move_id {
+            // Positions hardly repeat, so their dictionary would be built and then given up.
+            if is(Column::MoveIds) || is(Column::Fen) || is(Column::Epd) {
                 properties = properties.set_column_dictionary_enabled(leaf.path().clone(), false);
             }
         }
