@@ -101,8 +101,10 @@ impl Answer {
             let incomplete = || error!(Internal, "the worker's answer is incomplete");
             detail.error.as_ref().map_or_else(incomplete, Error::from)
         };
+        let columns =
+            Row { columns: board.columns.cloned(), index: board.row, texts: OnceLock::new() };
         let (Some(verdict), Some(side_to_move)) = (verdict, side_to_move) else {
-            return Self::failed(error(), ply);
+            return Self { columns, ..Self::failed(error(), ply) };
         };
         let report = Report {
             verdict,
@@ -122,11 +124,7 @@ impl Answer {
             divide: questions.perft_divide.then(|| convert::divide(detail)).flatten(),
             ply,
             error: detail.error.as_ref().map(Error::from),
-            columns: Row {
-                columns: board.columns.cloned(),
-                index: board.row,
-                texts: OnceLock::new(),
-            },
+            columns,
         }
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct BoardRun {
     pub move_counts: Vec<u32>,
     /// For the boards that have more to say: a draw, an error, or what a search found.
     pub details: Vec<proto::BoardDetail>,
-    /// Each board adds a row here before its report. One with an error need not.
+    /// Each board adds a row here before its report.
     pub columns: Columns,
     detail_bytes: usize,
 }
@@ -44,14 +44,11 @@ impl BoardRun {
 
     /// Adds a board that has nothing to say beyond its report.
     #[inline(always)]
-    pub fn push(&mut self, outcome: Result<Report, Error>) {
-        match outcome {
-            Ok(report)
-                if report.draws.is_empty() & report.oddities.is_empty() & !report.lone_king =>
-            {
-                self.push_report(&report);
-            }
-            outcome => self.push_detailed(outcome, proto::BoardDetail::default()),
+    pub fn push(&mut self, report: Report) {
+        if report.draws.is_empty() & report.oddities.is_empty() & !report.lone_king {
+            self.push_report(&report);
+        } else {
+            self.push_detailed(report, proto::BoardDetail::default());
         }
     }
 
@@ -64,25 +61,25 @@ impl BoardRun {
     }
 
     #[inline(never)]
-    pub fn push_detailed(
-        &mut self,
-        outcome: Result<Report, Error>,
-        mut detail: proto::BoardDetail,
-    ) {
+    pub fn push_detailed(&mut self, report: Report, mut detail: proto::BoardDetail) {
+        convert::add_findings(&mut detail, &report);
+        self.push_detail(detail);
+        self.push_report(&report);
+    }
+
+    /// Adds a board that has no position, with its row of the columns.
+    #[cold]
+    pub fn push_failed(&mut self, error: &Error, plies_played: Option<u32>) {
+        self.push_detail(proto::BoardDetail { error: Some(error.into()), ..Default::default() });
+        self.verdicts.push(None);
+        self.sides.push(None);
+        self.move_counts.push(0);
+        self.columns.push_failed(plies_played);
+    }
+
+    /// For the board that comes next.
+    fn push_detail(&mut self, mut detail: proto::BoardDetail) {
         detail.index = self.end() as u32;
-        match outcome {
-            Ok(report) => {
-                self.push_report(&report);
-                convert::add_findings(&mut detail, &report);
-            }
-            Err(error) => {
-                self.verdicts.push(None);
-                self.sides.push(None);
-                self.move_counts.push(0);
-                detail.error = Some((&error).into());
-                self.columns.push_nulls();
-            }
-        }
         // Most of a large detail is short strings, each of which has an allocation of its own.
         self.detail_bytes += size_of_val(&detail) + 8 * detail.encoded_len();
         self.details.push(detail);

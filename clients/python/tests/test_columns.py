@@ -35,7 +35,10 @@ def test_typed_columns_hold_what_the_text_does(serve):
     assert [text.column for text in texts] == [own.column for own in typed] == sorted(kinds)
     for text, own in zip(texts, typed, strict=True):
         values = from_buffers(kinds[own.column], [(9, own.buffers)])
-        assert values.to_pylist() == from_lines(kinds[own.column], text.lines).to_pylist()
+        lines = text.lines
+        if own.column == pb.COLUMN_ZOBRIST:
+            lines = "".join(f"{key and int(key, 16)}\n" for key in lines.splitlines())
+        assert values.to_pylist() == from_lines(kinds[own.column], lines).to_pylist()
         assert values.null_count < 9
 
 

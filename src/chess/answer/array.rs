@@ -10,6 +10,8 @@ use super::value::{Attacks, Value, Words, as_str};
 pub(crate) enum ColumnType {
     Text,
     Number,
+    /// A hash, which text has as 16 hex digits.
+    Key,
     Words,
     MoveIds,
     Attacks,
@@ -21,6 +23,7 @@ impl ColumnType {
         match self {
             Self::Text => "string",
             Self::Number => "int64",
+            Self::Key => "uint64",
             Self::Words => "list<string>",
             Self::MoveIds => "list<uint16>",
             Self::Attacks => "map<string, list<string>>",
@@ -39,6 +42,7 @@ pub(crate) struct Array {
 pub(crate) enum Values {
     Text(Strings),
     Number(Vec<i64>),
+    Key(Vec<u64>),
     Words(Lists<Strings>),
     MoveIds(Lists<Vec<u16>>),
     Attacks(Box<Lists<Entries>>),
@@ -50,6 +54,7 @@ macro_rules! with_layer {
         match $values {
             Values::Text($layer) => $code,
             Values::Number($layer) => $code,
+            Values::Key($layer) => $code,
             Values::Words($layer) => $code,
             Values::MoveIds($layer) => $code,
             Values::Attacks($layer) => $code,
@@ -70,6 +75,7 @@ impl Array {
         let values = match kind {
             ColumnType::Text => Values::Text(strings(rows, bytes)),
             ColumnType::Number => Values::Number(Vec::with_capacity(rows)),
+            ColumnType::Key => Values::Key(Vec::with_capacity(rows)),
             ColumnType::Words => Values::Words(lists(rows, strings(bytes / 8, bytes / 2))),
             ColumnType::MoveIds => Values::MoveIds(lists(rows, Vec::with_capacity(bytes / 2))),
             ColumnType::Attacks => {
@@ -107,6 +113,7 @@ impl Array {
         match &mut self.values {
             Values::Text(lists) => _ = lists.push(|_| ()),
             Values::Number(numbers) => numbers.push(0),
+            Values::Key(keys) => keys.push(0),
             Values::Words(lists) => _ = lists.push(|_| ()),
             Values::MoveIds(lists) => _ = lists.push(|_| ()),
             Values::Attacks(lists) => _ = lists.push(|_| ()),
@@ -121,6 +128,7 @@ impl Array {
         match (&mut self.values, &other.values) {
             (Values::Text(own), Values::Text(other)) => own.extend_from(other, rows),
             (Values::Number(own), Values::Number(other)) => own.extend_from(other, rows),
+            (Values::Key(own), Values::Key(other)) => own.extend_from(other, rows),
             (Values::Words(own), Values::Words(other)) => own.extend_from(other, rows),
             (Values::MoveIds(own), Values::MoveIds(other)) => own.extend_from(other, rows),
             (Values::Attacks(own), Values::Attacks(other)) => own.extend_from(other, rows),
@@ -140,6 +148,7 @@ impl Array {
             || match &self.values {
                 Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
                 Values::Number(numbers) => Value::Number(numbers[row]),
+                Values::Key(keys) => Value::Key(keys[row]),
                 Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
                 Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
                 Values::Attacks(maps) => {
@@ -174,6 +183,7 @@ impl Array {
         let values = match kind {
             ColumnType::Text => Values::Text(Layer::read(buffers)?),
             ColumnType::Number => Values::Number(Layer::read(buffers)?),
+            ColumnType::Key => Values::Key(Layer::read(buffers)?),
             ColumnType::Words => Values::Words(Layer::read(buffers)?),
             ColumnType::MoveIds => Values::MoveIds(Layer::read(buffers)?),
             ColumnType::Attacks => Values::Attacks(Box::new(Layer::read(buffers)?)),

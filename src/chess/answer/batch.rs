@@ -1,7 +1,7 @@
 //! Some columns for consecutive rows.
 
 use super::array::{Array, Values};
-use super::column::{Column, Fill};
+use super::column::Column;
 use super::facts::Facts;
 use super::value::Value;
 use crate::chess::{Flag, Flags};
@@ -60,18 +60,7 @@ impl Columns {
     #[inline]
     pub(crate) fn push(&mut self, facts: &Facts) {
         for (column, array) in &mut self.arrays {
-            let is_valid = match (column.declaration().fill, &mut array.values) {
-                (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
-                (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
-                (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
-                (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
-                (Fill::Number(fill), Values::Number(out)) => {
-                    let number = fill(facts);
-                    out.push(number.unwrap_or(0));
-                    number.is_some()
-                }
-                _ => unreachable!("an array has the type of its column"),
-            };
+            let is_valid = column.fill(facts, &mut array.values);
             array.set_validity(self.rows, is_valid);
         }
         self.rows += 1;
@@ -90,9 +79,17 @@ impl Columns {
         self.rows += 1;
     }
 
-    /// Adds a row that has no value in any column.
-    pub(crate) fn push_nulls(&mut self) {
-        self.arrays.iter_mut().for_each(|(_, array)| array.push_null());
+    /// Adds the row of a board that has no position. Only `plies_played` can have a value there.
+    pub(crate) fn push_failed(&mut self, plies_played: Option<u32>) {
+        for (column, array) in &mut self.arrays {
+            match (column, &mut array.values, plies_played) {
+                (Column::PliesPlayed, Values::Number(out), Some(plies)) => {
+                    out.push(plies.into());
+                    array.set_validity(self.rows, true);
+                }
+                _ => array.push_null(),
+            }
+        }
         self.rows += 1;
     }
 

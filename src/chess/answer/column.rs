@@ -3,7 +3,7 @@
 //! A column's type is that of the function that fills it, so one that is declared and not filled does
 //! not compile. Its number on the wire is its place here, from 1, so a new one goes last.
 
-use super::array::ColumnType;
+use super::array::{ColumnType, Values};
 use super::facts::Facts;
 use super::layers::{Entries, Strings};
 use crate::chess::Flag;
@@ -55,6 +55,16 @@ columns! {
     PlayedVerdict = "played_verdict", Text(|facts, out| facts.played_verdict(out)), AfterMove, 8;
     /// The length of the shortest mate that starts with the move, within the depth of the search.
     PlayedMateIn = "played_mate_in", Number(|facts| facts.played_mate_in.map(i64::from)), MateAfterMove, 8;
+    /// The pieces of White and then of Black, such as KRPvKR.
+    Material = "material", Text(|facts, out| facts.game.census().write_material(out)), ItsName, 32;
+    /// The number of pieces on the board, with kings and pawns.
+    PieceCount = "piece_count", Number(|facts| Some(facts.game.census().pieces().into())), ItsName, 8;
+    /// The position's key in a Polyglot opening book.
+    Zobrist = "zobrist", Key(|facts| facts.zobrist()), ItsName, 16;
+    /// The number of moves that were played, up to the first bad one.
+    PliesPlayed = "plies_played", Number(|facts| Some(facts.game.plies_played().into())), ItsName, 8;
+    /// The named patterns of a checkmate, or else of the one that a mate search's line ends in.
+    MatePatterns = "mate_patterns", Words(|facts, out| facts.mate_patterns(out)), MateIfAsked, 8;
 }
 
 pub(crate) struct Declaration {
@@ -70,6 +80,7 @@ pub(crate) struct Declaration {
 pub(crate) enum Fill {
     Text(fn(&Facts, &mut Vec<u8>)),
     Number(fn(&Facts) -> Option<i64>),
+    Key(fn(&Facts) -> Option<u64>),
     Words(fn(&Facts, &mut Strings)),
     MoveIds(fn(&Facts, &mut Vec<u16>)),
     Attacks(fn(&Facts, &mut Entries)),
@@ -87,6 +98,8 @@ pub(crate) enum Needs {
     Mate,
     /// `--any-mate` brings it, and any search has it.
     AnyMate,
+    /// Only a board, but it has more to say after a mate search.
+    MateIfAsked,
     Solution,
     Perft,
     Divide,
@@ -111,10 +124,29 @@ impl Column {
         &DECLARATIONS[self as usize]
     }
 
+    /// Appends a row's value to values of this column's type. False where the row has none.
+    #[inline(always)]
+    pub(crate) fn fill(self, facts: &Facts, values: &mut Values) -> bool {
+        fn push<T: Copy + Default>(value: Option<T>, out: &mut Vec<T>) -> bool {
+            out.push(value.unwrap_or_default());
+            value.is_some()
+        }
+        match (self.declaration().fill, values) {
+            (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
+            (Fill::Number(fill), Values::Number(out)) => push(fill(facts), out),
+            (Fill::Key(fill), Values::Key(out)) => push(fill(facts), out),
+            (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
+            (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
+            (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
+            _ => unreachable!("an array has the type of its column"),
+        }
+    }
+
     pub(crate) fn kind(self) -> ColumnType {
         match self.declaration().fill {
             Fill::Text(_) => ColumnType::Text,
             Fill::Number(_) => ColumnType::Number,
+            Fill::Key(_) => ColumnType::Key,
             Fill::Words(_) => ColumnType::Words,
             Fill::MoveIds(_) => ColumnType::MoveIds,
             Fill::Attacks(_) => ColumnType::Attacks,

@@ -8,7 +8,7 @@ use crate::chess::game::history::GameState;
 use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
 
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Column, Flags, Game, Options, Position, Report, Size};
+use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size};
 
 const BLOCK: usize = 64;
 
@@ -59,10 +59,13 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
 ) -> (Vec<Result<Report, Error>>, Columns) {
     let boards: Vec<_> = boards.iter().map(AsRef::as_ref).collect();
     let mut columns = Columns::with_capacity(wanted, boards.len());
-    let reports = read_all(&boards, options).map(|board| {
+    let reports = read_all(&boards, options).zip(&boards).map(|(board, text)| {
+        let audit = |column| wanted.contains(column).then(|| Audit::of(text, options)).flatten();
         match &board {
             Ok((game, _)) => columns.push(&Facts::of(game, options.kernel)),
-            Err(_) => columns.push_nulls(),
+            Err(_) => {
+                columns.push_failed(audit(Column::PliesPlayed).map(|audit| audit.plies_played))
+            }
         }
         board.map(|(_, report)| report)
     });

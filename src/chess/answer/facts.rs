@@ -2,10 +2,11 @@
 
 use super::layers::{Entries, Strings};
 use super::lists::MoveTable;
+use super::patterns;
 use crate::Kernel;
 use crate::chess::game::Variant;
 use crate::chess::notation::write;
-use crate::chess::{Game, MoveStatus, Turn};
+use crate::chess::{Game, Move, MoveStatus, Square, Turn};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
@@ -15,13 +16,15 @@ pub(crate) struct Facts<'a> {
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
     pub played_mate_in: Option<u32>,
+    /// The line that a mate search found, if any.
+    pub mate_line: &'a [Move],
     pub kernel: Kernel,
 }
 
 impl<'a> Facts<'a> {
     /// Of a position with no move.
     pub fn of(game: &'a Game, kernel: Kernel) -> Self {
-        Self { game, played: None, status: None, played_mate_in: None, kernel }
+        Self { game, played: None, status: None, played_mate_in: None, mate_line: &[], kernel }
     }
 
     pub fn fen(&self, out: &mut Vec<u8>) {
@@ -90,6 +93,19 @@ impl<'a> Facts<'a> {
                 )
             },
         );
+    }
+
+    pub fn zobrist(&self) -> Option<u64> {
+        let Variant::Standard(state, _) = &self.game.0 else { return None };
+        Some(state.position.zobrist(state.stepped_over.map(Square::at)))
+    }
+
+    pub fn mate_patterns(&self, out: &mut Strings) {
+        let Variant::Standard(state, _) = &self.game.0 else { return };
+        let mut end = state.position;
+        if self.mate_line.iter().all(|&mv| end.play(mv).is_ok()) {
+            patterns::of(&end).for_each(|name| _ = out.push(|out| out.0.extend(name.bytes())));
+        }
     }
 
     pub fn played(&self, out: &mut Vec<u8>) {

@@ -8,5 +8,6 @@ pub(super) mod explain;
 pub(crate) mod facts;
 pub(crate) mod layers;
 pub(super) mod lists;
+mod patterns;
 mod squares;
 pub(super) mod value;

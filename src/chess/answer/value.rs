@@ -19,6 +19,8 @@ pub enum Value<'a> {
     MoveIds(&'a [u16]),
     /// The squares that each piece attacks.
     Attacks(Attacks<'a>),
+    /// A hash of the position.
+    Key(u64),
 }
 
 /// A list of short texts.

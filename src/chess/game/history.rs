@@ -16,6 +16,10 @@ use crate::error::error;
 pub(crate) struct GameState<P> {
     pub position: P,
     pub clocks: Clocks,
+    /// The number of moves that were played.
+    pub plies: u32,
+    /// The square that the last move passed, at least where a pawn could take there but for a pin.
+    pub stepped_over: Option<Coord>,
     /// How often the position has stood, this time included.
     repetitions: usize,
     earlier: Earlier<P>,
@@ -43,6 +47,8 @@ impl<P: Rules> GameState<P> {
         Self {
             position,
             clocks,
+            plies: 0,
+            stepped_over: None,
             repetitions: 1,
             earlier: Earlier::NONE,
             is_insufficient: false,
@@ -78,12 +84,13 @@ impl<P: Rules> GameState<P> {
         let mut oddities = Flags::default();
         let double_step = position.claim_rights(setup, &mut oddities);
         let mut state = Self {
+            stepped_over: setup.en_passant.filter(|_| double_step),
             oddities,
             lone_king: setup.lone_king,
             strict: options.strict,
             ..Self::ordinary(position, setup.clocks)
         };
-        state.inspect(&census, setup.en_passant.filter(|_| double_step))?;
+        state.inspect(&census, state.stepped_over)?;
         state.lasting_oddities = state.oddities;
         Ok(state)
     }
@@ -144,13 +151,17 @@ impl<P: Rules> GameState<P> {
         let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
         loop {
-            text.skip(self.position.play_ordinary(text.rest(), &mut history));
+            let length = self.position.play_ordinary(text.rest(), &mut history);
+            text.skip(length);
+            self.stepped_over = self.stepped_over.filter(|_| length == 0);
             let Some(played) = text.play_next(&self.position, history.plies) else { break };
             let Played { mv, after, resets_clock } = played?;
             self.oddities.add_if(mv.is_none(), Oddity::NullMove);
+            self.stepped_over = mv.and_then(CoordMove::stepped_over);
             history.note(std::mem::replace(&mut self.position, after), resets_clock);
         }
         let History { recent, plies } = history;
+        self.plies = plies as u32;
         self.repetitions += recent.iter().filter(|&earlier| *earlier == self.position).count();
         let add =
             |clock: u32, more: usize| clock.saturating_add(more.try_into().unwrap_or(u32::MAX));
@@ -184,6 +195,7 @@ impl<P: Rules> GameState<P> {
     #[inline(always)]
     fn advance(&mut self, Played { mv, after, resets_clock }: Played<P, Option<CoordMove>>) -> P {
         self.clocks = self.clocks.after(self.position.turn(), resets_clock);
+        (self.plies, self.stepped_over) = (self.plies + 1, mv.and_then(CoordMove::stepped_over));
         self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);
         self.oddities = self.lasting_oddities;
         std::mem::replace(&mut self.position, after)

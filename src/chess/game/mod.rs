@@ -1,5 +1,6 @@
 //! A board that was read, and the questions that it answers.
 
+pub(super) mod audit;
 mod earlier;
 pub(super) mod grade;
 pub(super) mod history;
@@ -19,6 +20,8 @@ use super::{NamedMove, Options, Report, Size, notation};
 use crate::error::error;
 use crate::{Effort, Error, ErrorKind, Kernel};
 use history::GameState;
+use rules::Rules;
+use rules::census::Census;
 use rules::grid::Grid;
 
 /// A board that was read, after the moves that its text ends in.
@@ -155,6 +158,20 @@ impl Game {
         match &self.0 {
             Variant::Standard(state, style) => write::epd(&state.position, *style, kernel, out),
             Variant::Sized(state) => write::grid_epd(&state.position, out),
+        }
+    }
+
+    pub(crate) fn plies_played(&self) -> u32 {
+        match &self.0 {
+            Variant::Standard(state, _) => state.plies,
+            Variant::Sized(state) => state.plies,
+        }
+    }
+
+    pub(super) fn census(&self) -> Census {
+        match &self.0 {
+            Variant::Standard(state, _) => state.position.census(),
+            Variant::Sized(state) => state.position.census(),
         }
     }
 

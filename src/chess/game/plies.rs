@@ -26,7 +26,6 @@ pub struct Ply {
 pub struct Plies<'a> {
     /// `None` after the last.
     replay: Option<Replay<'a>>,
-    number: u32,
 }
 
 #[derive(Debug)]
@@ -60,7 +59,7 @@ impl Game {
         } else {
             Replay::Sized(Stepper::new(&setup, options)?)
         };
-        Ok(Plies { replay: Some(replay), number: 0 })
+        Ok(Plies { replay: Some(replay) })
     }
 }
 
@@ -92,7 +91,7 @@ impl Plies<'_> {
         if !matches!(step, Some(Ok(_))) {
             self.replay = None;
         }
-        self.number += 1;
+
         Some(step)
     }
 }
@@ -102,10 +101,10 @@ impl Iterator for Plies<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Ply> {
-        let (number, mut game) = (self.number, Game::START);
+        let mut game = Game::START;
         let step = self.step(&mut game)?;
         let played = step.map(|step| step.map(|turn| PlayedMove { before: game.clone(), turn }));
-        Some(Ply { number, game, played })
+        Some(Ply { number: game.plies_played(), game, played })
     }
 }
 

@@ -47,10 +47,15 @@ pub(crate) fn ordinary_clocks(fen: &[u8]) -> Clocks {
 
 /// `None` where the square may be an oddity, as it may beside any check. A position keeps the square
 /// only if it can be taken on, so the few that can have their capturers found again for a count.
+/// It is also `None` where only pinned pawns attack the square, which a Zobrist key must know.
 #[inline(never)]
 pub(super) fn after_step_over(position: Position, square: Square) -> Option<Position> {
-    (position.may_follow_step_over(square) && position.checkers().is_empty())
-        .then(|| Position { en_passant: position.capturable(square), ..position })
+    if !position.may_follow_step_over(square) || position.checkers().is_any() {
+        return None;
+    }
+    let en_passant = position.capturable(square);
+    (en_passant.is_some() || position.pawns_attacking(square).is_empty())
+        .then_some(Position { en_passant, ..position })
 }
 
 /// The board, which may be illegal, and where its text ends. With no end, the board is of no use.

@@ -6,6 +6,7 @@ pub(super) mod find_move;
 mod interface;
 pub(super) mod legal_moves;
 pub(super) mod movegen;
+mod zobrist;
 
 use std::hash::{Hash, Hasher};
 
@@ -300,9 +301,15 @@ impl Position {
         self.en_passant_capturers(square).is_any().then_some(square)
     }
 
+    /// Those of the side to move, pinned or not.
+    #[inline(always)]
+    pub(crate) fn pawns_attacking(&self, square: Square) -> Bitboard {
+        attacks::pawn(!self.turn, square) & self.board.pawns() & self.ours()
+    }
+
     /// The pawns that can legally capture an enemy pawn that just stepped over the square.
     pub(crate) fn en_passant_capturers(self, square: Square) -> Bitboard {
-        let mut capturers = attacks::pawn(!self.turn, square) & self.board.pawns() & self.ours();
+        let mut capturers = self.pawns_attacking(square);
         for from in capturers {
             let gone = from.bit() | square.behind(self.turn).bit();
             let after = self.board.without(gone).with(square, self.our(Role::Pawn));

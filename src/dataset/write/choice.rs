@@ -23,9 +23,9 @@ fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
 }
 
 /// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
-/// unless the rows are plies, which are no rows of the input.
-fn all_named(plan: &Plan, theirs: &[source::InputColumn]) -> Chosen {
-    let is_plies = plan.questions.plies;
+/// unless the rows are plies, which are no rows of the input. `inner` are the tags and keys that the
+/// inputs keep inside a column.
+fn all_named(plan: &Plan, theirs: &[source::InputColumn], inner: &[&String]) -> Chosen {
     let free = |name: &str, prefix: &str, is_taken: &dyn Fn(&str) -> bool| {
         let mut name = name.to_owned();
         while is_taken(&name) {
@@ -33,22 +33,31 @@ fn all_named(plan: &Plan, theirs: &[source::InputColumn]) -> Chosen {
         }
         name
     };
-    let is_theirs = |name: &str| !is_plies && theirs.iter().any(|column| column.name == name);
-    let is_ours = |name: &str| is_plies && all_ours().any(|column| column.name == name);
+    let keeps_name = |column: &columns::OutputColumn| plan.questions.plies && !column.is_extra;
+    let is_ours = |name: &str| all_ours().any(|column| column.name == name && keeps_name(column));
     let ours = |column: &'static columns::OutputColumn| {
+        let is_theirs = |name: &str| {
+            !keeps_name(column) && theirs.iter().any(|column| column.name == name)
+                || column.is_extra && inner.iter().any(|&own| own == name)
+        };
         (free(column.name, "queenside_", &is_theirs), Origin::Ours(column))
     };
     let theirs = theirs
         .iter()
         .map(|column| (free(&column.name, "input_", &is_ours), Origin::Theirs(column.clone())));
-    LEADING.iter().map(ours).chain(theirs).chain(ANSWERS.iter().map(ours)).collect()
+    let inner = inner.iter().map(|&name| {
+        let column = source::InputColumn { name: name.clone(), kind: ColumnKind::Text };
+        (name.clone(), Origin::Theirs(column))
+    });
+    LEADING.iter().map(ours).chain(theirs).chain(ANSWERS.iter().map(ours)).chain(inner).collect()
 }
 
 pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) -> Chosen {
-    let mut chosen = all_named(plan, theirs);
+    let mut chosen = all_named(plan, theirs, &[]);
     let place =
         |column: &columns::OutputColumn| OF_PLIES.iter().position(|&name| name == column.name);
     chosen.retain(|(_, origin)| match origin {
+        Origin::Ours(column) if column.is_extra => false,
         Origin::Ours(column) if plan.questions.plies && column.needs == Needs::Nothing => {
             place(column).is_some()
         }
@@ -67,7 +76,7 @@ pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) 
     chosen
 }
 
-/// Those of `--columns`. `inner` are the tags and keys that the inputs keep inside a column.
+/// Those of `--columns`.
 pub(super) fn named(
     names: &[String],
     plan: &Plan,
@@ -75,11 +84,7 @@ pub(super) fn named(
     inner: &[&String],
     warn: &mut dyn FnMut(String),
 ) -> Result<Chosen, DatasetError> {
-    let mut known = all_named(plan, theirs);
-    let inner = inner
-        .iter()
-        .map(|&name| source::InputColumn { name: name.clone(), kind: ColumnKind::Text });
-    known.extend(inner.map(|column| (column.name.clone(), Origin::Theirs(column))));
+    let known = all_named(plan, theirs, inner);
     let find = |name: &str| known.iter().find(|(known, _)| known == name);
     let mut chosen = Chosen::new();
     for name in names {
@@ -138,7 +143,9 @@ pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
         columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
     let wants_mate =
-        [Needs::Mate, Needs::AnyMate, Needs::Solution, Needs::MateAfterMove].into_iter().any(needs)
+        [Needs::Mate, Needs::AnyMate, Needs::MateIfAsked, Needs::Solution, Needs::MateAfterMove]
+            .into_iter()
+            .any(needs)
             || plan.filter.classes().any(Class::needs_mate);
     Questions {
         fen: false,

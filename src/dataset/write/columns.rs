@@ -23,6 +23,9 @@ pub(super) struct OutputColumn {
     pub shown: Shown,
     pub source: Source,
     pub meaning: &'static str,
+    /// It is newer than commands that must keep their output. So it comes only by name, and leaves that
+    /// name to any column or tag of an input.
+    pub is_extra: bool,
 }
 
 /// Where a column's value comes from.
@@ -48,6 +51,7 @@ pub(super) enum Type {
     Number,
     /// A number that may not fit a signed 64-bit integer.
     Count,
+    Key,
     Flag,
     Text,
     Seconds,
@@ -62,6 +66,7 @@ impl OutputColumn {
         let kind = match column.kind() {
             ColumnType::Text => Type::Text,
             ColumnType::Number => Type::Number,
+            ColumnType::Key => Type::Key,
             ColumnType::Words => Type::List,
             ColumnType::MoveIds => Type::MoveIds,
             ColumnType::Attacks => Type::Attacks,
@@ -78,6 +83,7 @@ impl OutputColumn {
             shown,
             source: Source::Core(column),
             meaning: column.meaning(),
+            is_extra: false,
         }
     }
 
@@ -142,6 +148,7 @@ macro_rules! columns {
             shown: Shown::$shown,
             source: Source::$source $(($get))?,
             meaning: $meaning,
+            is_extra: false,
         }),*]
     };
 }
@@ -154,7 +161,7 @@ pub(super) static LEADING: &[OutputColumn] = columns! {
     "file" Text, SeveralInputs, InColumn, Row(|row, _| Some(Value::text(&row.chunk.source.name)));
 };
 
-/// In their usual order, which scripts rely on. So a column of the core that is not placed here goes last.
+/// In their usual order, which scripts rely on. So a column of the core that is not placed here is extra.
 pub(super) static ANSWERS: LazyLock<Vec<OutputColumn>> = LazyLock::new(|| {
     use Column::*;
     let of_position = [Fen, Epd, Checkers, KingEscapes, Pinned, Moves, MovesSan, MoveIds, Attacks];
@@ -162,10 +169,11 @@ pub(super) static ANSWERS: LazyLock<Vec<OutputColumn>> = LazyLock::new(|| {
     let others = Column::ALL
         .iter()
         .filter(|column| !of_position.contains(column) && !of_move.contains(column));
-    let others: Vec<_> = others.copied().map(OutputColumn::of_core).collect();
+    let extra = others.copied().map(OutputColumn::of_core).chain(EXTRA.iter().copied());
+    let extra: Vec<_> = extra.map(|column| OutputColumn { is_extra: true, ..column }).collect();
     let (of_position, of_move) =
         (of_position.map(OutputColumn::of_core), of_move.map(OutputColumn::of_core));
-    [OF_REPORT, &of_position, OF_MATE_AND_PLY, &of_move, LAST, &others].concat()
+    [OF_REPORT, &of_position, OF_MATE_AND_PLY, &of_move, LAST, &extra].concat()
 });
 
 static OF_REPORT: &[OutputColumn] = columns! {
@@ -255,6 +263,13 @@ static LAST: &[OutputColumn] = columns! {
         Detail(|row, _| Some(Value::word(row.error.as_ref()?.kind().name())));
 };
 
+static EXTRA: &[OutputColumn] = columns! {
+    /// The keys in SAN.
+    "keys_san" List, Mate, InNotes, Detail(|row, text| san(&row.mate()?.keys, text));
+    /// The line in SAN.
+    "line_san" List, Mate, BelowRow, Detail(|row, text| san(&row.mate()?.line, text));
+};
+
 /// Each column's name and meaning, for `--help`.
 pub(crate) fn describe_columns() -> String {
     let line = |column: &OutputColumn| {
@@ -285,6 +300,10 @@ fn number<'a>(number: u32) -> Option<Value<'a>> {
 
 fn uci<'a>(moves: &[proto::Move], text: &'a mut String) -> Option<Value<'a>> {
     words(moves.iter().map(|mv| &mv.uci), text)
+}
+
+fn san<'a>(moves: &[proto::Move], text: &'a mut String) -> Option<Value<'a>> {
+    words(moves.iter().map(|mv| &mv.san), text)
 }
 
 /// The words come from a worker, so only characters that a move or a name can have are passed on.

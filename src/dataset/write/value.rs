@@ -11,6 +11,7 @@ use crate::dataset::rows::cells::Cell;
 pub(super) enum Value<'a> {
     Flag(bool),
     Number(u64),
+    Key(u64),
     Word(&'a [u8]),
     /// A list of words, with a space between them.
     Joined(&'a str),
@@ -40,6 +41,7 @@ impl<'a> Value<'a> {
         Some(match array.get(row)? {
             chess::Value::Text(text) => Self::word(text),
             chess::Value::Number(number) => Self::Number(number as u64),
+            chess::Value::Key(key) => Self::Key(key),
             chess::Value::Words(words) => Self::Words(words),
             chess::Value::MoveIds(ids) => Self::MoveIds(ids),
             chess::Value::Attacks(attacks) => Self::Attacks(attacks),
@@ -61,6 +63,11 @@ impl<'a> Value<'a> {
         match self {
             Self::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
             Self::Number(number) => write::number(number, out),
+            Self::Key(key) => {
+                out.push(b'"');
+                write::key(key, out);
+                out.push(b'"');
+            }
             Self::Word(word) => {
                 out.push(b'"');
                 put_word(out, word);
@@ -97,6 +104,7 @@ impl<'a> Value<'a> {
             Self::Word(text) => return str::from_utf8(text).unwrap_or_default(),
             Self::Joined(text) => return text,
             Self::Cell(cell) => return cell.text(scratch),
+            Self::Key(key) => write::key(key, scratch),
             Self::Words(words) => words.join(b" ", scratch),
             Self::MoveIds(ids) => write::numbers(ids, b' ', scratch),
             Self::Flag(_) | Self::Number(_) | Self::Attacks(_) => self.write_json(scratch),

@@ -13,6 +13,7 @@ pub(crate) fn write_value(value: Value, out: &mut Vec<u8>) {
         Value::Number(number) => {
             out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
         }
+        Value::Key(key) => write::key(key, out),
         Value::Words(words) => words.join(b" ", out),
         Value::MoveIds(ids) => write::numbers(ids, b' ', out),
         Value::Attacks(attacks) => {
@@ -51,6 +52,9 @@ pub(crate) fn from_lines(kind: ColumnType, rows: usize, lines: &str) -> Option<A
         match &mut array.values {
             Values::Text(out) => push(line, out),
             Values::Number(out) => out.push(if line.is_empty() { 0 } else { line.parse().ok()? }),
+            Values::Key(out) => {
+                out.push(if line.is_empty() { 0 } else { u64::from_str_radix(line, 16).ok()? })
+            }
             Values::Words(out) => _ = out.push(|out| push_words(line, out)),
             Values::MoveIds(out) => {
                 let ids: Vec<u16> =

@@ -92,7 +92,7 @@ impl Job {
     /// A run of one board that has no answer.
     pub fn failed_run(&self, index: usize, error: Error) -> BoardRun {
         let mut run = self.batch.new_run(index, 1);
-        run.push(Err(error));
+        run.push_failed(&error, None);
         run
     }
 

@@ -7,7 +7,7 @@ use tracing::field::Empty;
 
 use super::position::Judged;
 use crate::Error;
-use crate::chess::{self, Column, Game, Report, Size, Verdict};
+use crate::chess::{self, Audit, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
 use crate::wire::{BoardRun, Questions};
 use crate::worker::call::job::{Job, guarded};
@@ -82,8 +82,12 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     if is_simple && columns.is_empty() {
         chess::for_each_run(&texts, options, |reports, other| {
             run.extend(reports);
-            if let Some(outcome) = other {
-                run.push(outcome.or_else(|error| Ok(read_pgn(job, run.end(), error)?.1)));
+            match other
+                .map(|outcome| outcome.or_else(|error| Ok(read_pgn(job, run.end(), error)?.1)))
+            {
+                Some(Ok(report)) => run.push(report),
+                Some(Err(error)) => add_unread(job, &mut run, &error),
+                None => {}
             }
         });
         return run;
@@ -91,13 +95,13 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
         chess::for_each_fen(&texts, options, |outcome| match outcome {
             Ok((report, fen)) => {
                 run.columns.push_text(fen);
-                run.push(Ok(report));
+                run.push(report);
             }
             Err(error) => match read_pgn(job, run.end(), error) {
                 Ok((game, report)) => {
                     with_claim(job, run.end(), game, report).add_unsearched(&mut run, questions)
                 }
-                Err(error) => run.push(Err(error)),
+                Err(error) => add_unread(job, &mut run, &error),
             },
         });
         return run;
@@ -105,10 +109,26 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     for board in judged(job, boards.start, &texts) {
         match board {
             Ok(board) => board.add_unsearched(&mut run, questions),
-            Err(error) => run.push(Err(error)),
+            Err(error) => add_unread(job, &mut run, &error),
         }
     }
     run
+}
+
+/// Adds the run's next board, which could not be read or played to its end.
+#[cold]
+pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
+    let is_wanted = job.batch.questions.columns.contains(Column::PliesPlayed);
+    let audit = is_wanted.then(|| audit(job, run.end())).flatten();
+    run.push_failed(error, audit.map(|audit| audit.plies_played));
+}
+
+fn audit(job: &Job, index: usize) -> Option<Audit> {
+    let (text, options) = (job.board(index).ok()?, &job.batch.questions.options);
+    Audit::of(text, options).or_else(|| {
+        let pgn = PgnGame::read(text, false)?.ok()?;
+        Audit::of(&pgn.board, &pgn.options(options))
+    })
 }
 
 pub(crate) fn texts(job: &Job, boards: Range<usize>) -> Vec<&[u8]> {

@@ -23,29 +23,25 @@ impl<G: Borrow<Game>> Judged<G> {
         if questions.fen || questions.explain {
             return self.add_to(run, questions, Findings::default());
         }
-        self.add_columns(run, questions, None);
-        run.push(Ok(self.report));
+        run.columns.push(&self.facts(questions));
+        run.push(self.report);
     }
 
+    /// Those that need no search.
     #[inline(always)]
-    fn add_columns(&self, run: &mut BoardRun, questions: &Questions, played_mate_in: Option<u32>) {
-        let (played, kernel) = (self.played, questions.options.kernel);
-        run.columns.push(&Facts {
-            game: self.game.borrow(),
-            played,
-            status: self.status,
-            played_mate_in,
-            kernel,
-        });
+    fn facts(&self, questions: &Questions) -> Facts<'_> {
+        let of_position = Facts::of(self.game.borrow(), questions.options.kernel);
+        Facts { played: self.played, status: self.status, ..of_position }
     }
 
     #[inline]
     pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
-        let Findings { mate, played_mate_in, perft_nodes, divide, annotation, error } = findings;
-        self.add_columns(run, questions, played_mate_in);
+        let Findings { mate, mate_line, played_mate_in, perft_nodes, divide, annotation, error } =
+            findings;
+        run.columns.push(&Facts { played_mate_in, mate_line: &mate_line, ..self.facts(questions) });
         let has_own = annotation.is_some() || error.is_some();
         if !(questions.fen || questions.explain || questions.need_search() || has_own) {
-            return run.push(Ok(self.report));
+            return run.push(self.report);
         }
         let fen = |out: &mut Vec<u8>| self.game.borrow().write_fen(questions.options.kernel, out);
         let detail = proto::BoardDetail {
@@ -58,6 +54,6 @@ impl<G: Borrow<Game>> Judged<G> {
             annotation,
             ..Default::default()
         };
-        run.push_detailed(Ok(self.report), detail);
+        run.push_detailed(self.report, detail);
     }
 }

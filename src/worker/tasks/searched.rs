@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::boards::{read, with_claim};
+use super::boards::{add_unread, read, with_claim};
 use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searches;
@@ -25,7 +25,14 @@ impl TaskKind for SearchedBoards {
     }
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
-        let (game, report) = read(job, index)?;
+        let (game, report) = match read(job, index) {
+            Ok(board) => board,
+            Err(error) => {
+                let mut run = job.batch.new_run(index, 1);
+                add_unread(job, &mut run, &error);
+                return Ok(Begun::Answered((run.into(), error.kind().name())));
+            }
+        };
         let judged = with_claim(job, index, game, report);
         let searches = Searches::new(job, &judged.game, judged.played);
         let mut board =

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::chess::mate::{MAX_DEFENCES, MateSearch};
 use crate::chess::perft::Perft;
-use crate::chess::{Column, Game, Mate, MateStatus, Turn};
+use crate::chess::{Column, Game, Mate, MateStatus, Move, Turn};
 use crate::error::error;
 use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
@@ -26,6 +26,7 @@ pub(crate) struct Searches {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub mate: Option<proto::MateResult>,
+    pub mate_line: Vec<Move>,
     pub played_mate_in: Option<u32>,
     pub perft_nodes: Option<u64>,
     pub divide: Vec<proto::MoveCount>,
@@ -136,6 +137,7 @@ impl Searches {
                 .is_some_and(|mate| mate.status == MateStatus::Unknown && mate.mate_in.is_none())
             || mate.as_ref().is_some_and(lacks_solution);
         Findings {
+            mate_line: mate.as_ref().map(Mate::line_moves).unwrap_or_default(),
             mate: mate.map(Into::into),
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
             perft_nodes,

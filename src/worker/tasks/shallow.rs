@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use super::boards::{judged, texts};
+use super::boards::{add_unread, judged, texts};
 use super::question::{Begun, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
@@ -83,7 +83,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
             Ok(board) => board,
             Err(error) => {
                 results.push(error.kind().name());
-                run.push(Err(error));
+                add_unread(job, &mut run, &error);
                 continue;
             }
         };

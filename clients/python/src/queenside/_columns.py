@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
 from typing import Any
@@ -64,6 +64,8 @@ class Column:
     needs: str = ""
     # What the worker is asked for.
     wire: int | None = None
+    # It comes only by name, and leaves that name to a column of the input.
+    is_extra: bool = False
 
 
 def _row(rows: Rows) -> pa.Array:
@@ -171,6 +173,10 @@ def _uci(moves: Iterable[pb.Move]) -> list[str] | None:
     return [move.uci for move in moves] or None
 
 
+def _san(moves: Iterable[pb.Move]) -> list[str] | None:
+    return [move.san for move in moves] or None
+
+
 def _mate_status(detail: pb.BoardDetail) -> str | None:
     return (None, "found", "none", "unknown", "proven")[detail.mate.status]
 
@@ -237,3 +243,13 @@ COLUMNS: dict[str, Column] = dict(
         ("error_code", _detail(pa.string(), _error_code)),
     ]
 )
+_EXTRA = [
+    _computed("material", pa.string(), ""),
+    _computed("piece_count", pa.int64(), ""),
+    _computed("zobrist", pa.uint64(), ""),
+    _computed("plies_played", pa.int64(), ""),
+    _computed("mate_patterns", _WORDS, "mate, if asked"),
+    ("keys_san", _detail(_WORDS, lambda d: _san(d.mate.keys), "mate")),
+    ("line_san", _detail(_WORDS, lambda d: _san(d.mate.line), "mate")),
+]
+COLUMNS |= {name: replace(column, is_extra=True) for name, column in _EXTRA}

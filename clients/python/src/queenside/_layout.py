@@ -162,6 +162,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
         "mate": mate,
         "any_mate": bool(options.get("any_mate")),
         "mate, by name": False,
+        "mate, if asked": True,
         "perft": options.get("perft") is not None,
         "divide": bool(options.get("divide")),
         "plies": plies,
@@ -171,7 +172,7 @@ def _names(options: BoardOptions, grades: bool) -> list[str]:
     }
     named = options.get("columns")
     if named is None:
-        usual = [name for name, column in COLUMNS.items() if is_given[column.needs]]
+        usual = [name for name, c in COLUMNS.items() if is_given[c.needs] and not c.is_extra]
         flags = ("explain", "mate", "any_mate", "perft", "divide")
         flagged = [name for name in usual if COLUMNS[name].needs in flags]
         return [*_OF_PLIES, *flagged, "error", "error_code"] if plies else usual

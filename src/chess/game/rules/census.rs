@@ -1,5 +1,7 @@
 //! The rules that depend only on how many pieces of each kind there are.
 
+use std::iter::repeat_n;
+
 use crate::chess::{Color, Role};
 
 /// The pieces of one side, counted.
@@ -43,6 +45,20 @@ pub(crate) struct Census {
 impl Census {
     pub fn army(&self, color: Color) -> &Army {
         &self.armies[color as usize]
+    }
+
+    pub fn pieces(&self) -> u16 {
+        self.armies.iter().flat_map(|army| army.by_role).sum()
+    }
+
+    /// Such as `KRPvKR`.
+    pub fn write_material(&self, out: &mut Vec<u8>) {
+        for color in Color::ALL {
+            out.extend((color == Color::Black).then_some(b'v'));
+            for role in Role::ALL.into_iter().rev() {
+                out.extend(repeat_n(role.letter() as u8, self.army(color).count(role).into()));
+            }
+        }
     }
 
     pub fn has_king(&self, color: Color) -> bool {

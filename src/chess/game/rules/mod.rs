@@ -33,6 +33,16 @@ pub(crate) struct CoordMove {
     pub promotion: Option<Role>,
 }
 
+impl CoordMove {
+    /// The square between its two, if it goes as a pawn's double step does.
+    #[inline(always)]
+    pub fn stepped_over(self) -> Option<Coord> {
+        let Self { from, to, .. } = self;
+        ((from.file() == to.file()) & (from.rank().abs_diff(to.rank()) == 2))
+            .then(|| Coord::new(to.file(), (from.rank() + to.rank()) / 2))
+    }
+}
+
 /// What a move led to.
 pub(crate) struct Played<P, M = CoordMove> {
     pub mv: M,

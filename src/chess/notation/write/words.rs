@@ -65,3 +65,9 @@ pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
         large => out.extend_from_slice(itoa::Buffer::new().format(large).as_bytes()),
     }
 }
+
+/// A hash, as 16 hex digits.
+pub(crate) fn key(key: u64, out: &mut Vec<u8>) {
+    let digit = |place: usize| b"0123456789abcdef"[(key >> (60 - 4 * place)) as usize % 16];
+    out.extend(std::array::from_fn::<_, 16, _>(digit));
+}

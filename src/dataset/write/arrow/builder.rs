@@ -31,7 +31,7 @@ impl Builder {
         let (text, list) = (StringBuilder::new, || ListBuilder::new(StringBuilder::new()));
         match kind {
             Type::Number => Self::Integer(Int64Builder::new()),
-            Type::Count => Self::Count(UInt64Builder::new()),
+            Type::Count | Type::Key => Self::Count(UInt64Builder::new()),
             Type::Flag => Self::Flag(BooleanBuilder::new()),
             Type::Text => Self::Text(text()),
             Type::List => Self::List(list().into()),

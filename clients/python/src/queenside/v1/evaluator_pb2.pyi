@@ -35,6 +35,11 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_PLAYED_STATUS: _ClassVar[Column]
     COLUMN_PLAYED_VERDICT: _ClassVar[Column]
     COLUMN_PLAYED_MATE_IN: _ClassVar[Column]
+    COLUMN_MATERIAL: _ClassVar[Column]
+    COLUMN_PIECE_COUNT: _ClassVar[Column]
+    COLUMN_ZOBRIST: _ClassVar[Column]
+    COLUMN_PLIES_PLAYED: _ClassVar[Column]
+    COLUMN_MATE_PATTERNS: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -118,6 +123,11 @@ COLUMN_PLAYED_SAN: Column
 COLUMN_PLAYED_STATUS: Column
 COLUMN_PLAYED_VERDICT: Column
 COLUMN_PLAYED_MATE_IN: Column
+COLUMN_MATERIAL: Column
+COLUMN_PIECE_COUNT: Column
+COLUMN_ZOBRIST: Column
+COLUMN_PLIES_PLAYED: Column
+COLUMN_MATE_PATTERNS: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict

@@ -1,0 +1,65 @@
+"""The columns that come only by name, against python-chess."""
+
+import random
+
+import chess
+import chess.polyglot
+import pytest
+
+import queenside
+
+FACTS = ["material", "piece_count", "zobrist"]
+
+
+def random_game(rng, chess960=False):
+    board = chess.Board.from_chess960_pos(rng.randrange(960)) if chess960 else chess.Board()
+    while board.ply() < 160 and (moves := list(board.legal_moves)):
+        board.push(rng.choice(moves))
+    return board
+
+
+def positions_of(game):
+    board = game.root()
+    for move in game.move_stack:
+        yield board.copy(stack=False)
+        board.push(move)
+    yield board
+
+
+def facts_of(board):
+    armies = (
+        "".join(r * len(board.pieces(chess.PIECE_SYMBOLS.index(r.lower()), side)) for r in "KQRBNP")
+        for side in chess.COLORS
+    )
+    values = "v".join(armies), len(board.piece_map()), chess.polyglot.zobrist_hash(board)
+    return dict(zip(FACTS, values, strict=True))
+
+
+@pytest.mark.parametrize("chess960", [False, True])
+def test_random_games_have_the_facts_of_python_chess(client, chess960):
+    rng = random.Random(23)
+    games = [random_game(rng, chess960) for _ in range(20)]
+    boards = [board for game in games for board in positions_of(game)]
+    expected, options = list(map(facts_of, boards)), {"columns": FACTS, "chess960": chess960}
+    for evaluate in (queenside.evaluate, client.evaluate):
+        assert evaluate(games, plies=True, **options).to_pylist() == expected
+        assert evaluate([b.fen(en_passant="fen") for b in boards], **options).to_pylist() == expected
+        assert evaluate(games, **options).to_pylist() == list(map(facts_of, games))
+
+
+@pytest.mark.parametrize("moves", ["c7c5", "c7c5 a5a4", "c7c6", "c7c5 b5b6 h5h4"])
+def test_the_key_counts_a_square_that_only_a_pinned_pawn_attacks(moves):
+    start = "7k/2p5/8/KP5r/8/8/8/8 b - - 0 1"
+    board = chess.Board(start)
+    for move in moves.split():
+        board.push_uci(move)
+    texts = [f"{start} moves {moves}", board.fen(en_passant="fen")]
+    keys = queenside.evaluate(texts, columns=["zobrist"])["zobrist"].to_pylist()
+    last = queenside.evaluate(texts[:1], plies=True, columns=["zobrist"])["zobrist"][-1].as_py()
+    assert [*keys, last] == [chess.polyglot.zobrist_hash(board)] * 3
+
+
+def test_a_game_with_a_bad_move_has_its_plies(client):
+    games = ["1. e4 e5 2. Ke3", '[Event "?"]\n\n1. e4 {good} (1. d4) e4 *', "1. e4 e5", "junk"]
+    for evaluate in (queenside.evaluate, client.evaluate):
+        assert evaluate(games, columns=["plies_played"])[0].to_pylist() == [2, 1, 2, None]

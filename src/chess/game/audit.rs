@@ -1,0 +1,24 @@
+//! What a game's text shows beyond its last position. It takes a replay of its own, move by move.
+
+use super::Game;
+use crate::chess::Options;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Audit {
+    /// Up to the first move that cannot be played.
+    pub plies_played: u32,
+}
+
+impl Audit {
+    /// `None` where the text has no position to start from.
+    pub fn of(text: &[u8], options: &Options) -> Option<Self> {
+        // An odd position is no bad move.
+        let options = Options { strict: false, ..*options };
+        let mut plies = Game::plies(text, &options).ok()?.without_history();
+        let (mut audit, mut game) = (Self::default(), Game::START);
+        while let Some(Some(Ok(_))) = plies.step(&mut game) {
+            audit.plies_played += 1;
+        }
+        Some(audit)
+    }
+}
