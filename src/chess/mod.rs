@@ -40,6 +40,7 @@ pub use game::rules::NamedMove;
 pub(crate) use game::turn::Turn;
 pub(crate) use kernel::Reports;
 pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
+pub use notation::refusal::Fault;
 pub use position::Position;
 pub use position::legal_moves::LegalMoves;
 pub use types::bitboard::Bitboard;

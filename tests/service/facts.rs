@@ -90,3 +90,30 @@ fn patterns_agree_with_the_themes_of_lichess() {
         assert!(both > 0 && 10 * both >= 9 * theirs.max(ours), "{pattern}: {theirs} {ours} {both}");
     }
 }
+
+#[test]
+fn an_illegal_move_has_its_fault_in_a_column_and_in_words() {
+    let board = "4k3/4r3/8/8/8/8/4NP2/4K2R w - -";
+    for (claim, fault, words) in [
+        ("Qd1", "no_such_piece", "has no such piece"),
+        ("a3", "no_such_piece", "has no such piece"),
+        ("f5", "cannot_reach", "cannot reach that square"),
+        ("f3=Q", "cannot_reach", "cannot reach that square"),
+        ("Nc3", "king_in_check", "would have the king in check"),
+        ("O-O", "cannot_castle", "cannot castle"),
+        ("e1g1", "cannot_castle", "cannot castle"),
+    ] {
+        let table = format!("fen,claim\n{board},{claim}\n");
+        assert_eq!(facts("--grade claim --columns played_fault", &[&table]), [fault], "{claim}");
+        run("eval", format!("{board} moves {claim}")).says(&format!("for white, who {words}"));
+    }
+}
+
+#[test]
+fn false_marks_are_counted_in_a_game_file_but_evaluations_are_none() {
+    let game =
+        "[Event \"?\"]\n\n1. f3+ e5+- 2. g2xg4# {+} Qh4+!! =+ 0-1\n\n1. e4=+ e5 2. Nf3+/- *\n";
+    assert_eq!(facts("--columns false_marks", &[game]), ["3", "0"]);
+    let by_ply = run("eval --plies --columns false_marks", game).column("false_marks");
+    assert_eq!(by_ply, "1 0 2 0 - 0 0 0 -");
+}

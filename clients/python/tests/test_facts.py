@@ -63,3 +63,50 @@ def test_a_game_with_a_bad_move_has_its_plies(client):
     games = ["1. e4 e5 2. Ke3", '[Event "?"]\n\n1. e4 {good} (1. d4) e4 *', "1. e4 e5", "junk"]
     for evaluate in (queenside.evaluate, client.evaluate):
         assert evaluate(games, columns=["plies_played"])[0].to_pylist() == [2, 1, 2, None]
+
+
+def fault_of(board, move):
+    if board.color_at(move.from_square) != board.turn:
+        return "no_such_piece"
+    home = 0 if board.turn else 7
+    is_at_home = {chess.square_rank(move.from_square), chess.square_rank(move.to_square)} == {home}
+    is_long = chess.square_distance(move.from_square, move.to_square) > 1
+    is_onto_rook = board.piece_at(move.to_square) == chess.Piece(chess.ROOK, board.turn)
+    is_to_end = is_long and chess.square_file(move.to_square) in (2, 6)
+    if move.from_square == board.king(board.turn) and is_at_home and (is_onto_rook or is_to_end):
+        return "cannot_castle"
+    return "king_in_check" if board.is_pseudo_legal(move) else "cannot_reach"
+
+
+def test_every_illegal_move_has_its_fault():
+    rng, cases = random.Random(7), []
+    for board in [board for _ in range(6) for board in positions_of(random_game(rng))][::5]:
+        origins = [board.king(board.turn), *rng.sample(chess.SQUARES, 8)]
+        for move in (chess.Move(start, end) for start in origins for end in chess.SQUARES):
+            is_pawn = board.piece_type_at(move.from_square) == chess.PAWN
+            if move and not (is_pawn and chess.BB_BACKRANKS >> move.to_square & 1):
+                fault = None if board.is_legal(move) else fault_of(board, move)
+                cases.append((board.fen(), move.uci(), fault))
+    fens, claims, faults = zip(*cases, strict=True)
+    table = queenside.evaluate(fens, grade=claims, columns=["played_fault"])
+    assert table[0].to_pylist() == list(faults)
+    assert len(set(faults)) == 5
+
+
+def test_marks_and_the_position_after_a_move(client):
+    rng, columns = random.Random(9), ["played_fen", "false_marks"]
+    for game in (random_game(rng) for _ in range(10)):
+        fens, claims, expected = [], [], []
+        for board, move in zip(positions_of(game), game.move_stack, strict=False):
+            capture, sign = rng.choice(["", "x"]), rng.choice(["", "+", "#"])
+            name, false = move.uci(), bool(capture) and not board.is_capture(move)
+            fens.append(board.fen())
+            claims.append(name[:2] + capture + name[2:] + sign + rng.choice(["", "!?"]))
+            board.push(move)
+            false += not {"": True, "+": board.is_check(), "#": board.is_checkmate()}[sign]
+            expected.append({"played_fen": board.fen(), "false_marks": false})
+        assert client.evaluate(fens, grade=claims, columns=columns).to_pylist() == expected
+        text = f'[Event "?"]\n\n{" ".join(claims)} *'
+        assert client.evaluate([text], plies=True, columns=columns).to_pylist()[:-1] == expected
+        total = sum(row["false_marks"] for row in expected)
+        assert client.evaluate([text], columns=["false_marks"])[0].to_pylist() == [total]

@@ -65,6 +65,12 @@ columns! {
     PliesPlayed = "plies_played", Number(|facts| Some(facts.game.plies_played().into())), ItsName, 8;
     /// The named patterns of a checkmate, or else of the one that a mate search's line ends in.
     MatePatterns = "mate_patterns", Words(|facts, out| facts.mate_patterns(out)), MateIfAsked, 8;
+    /// Why a graded move is illegal: no_such_piece, cannot_reach, king_in_check or cannot_castle.
+    PlayedFault = "played_fault", Text(|facts, out| facts.played_fault(out)), Grade, 8;
+    /// The position after the played move, as FEN.
+    PlayedFen = "played_fen", Text(|facts, out| facts.played_fen(out)), Move, 72;
+    /// The number of untrue marks x, + and # on the played move, or else in the whole game.
+    FalseMarks = "false_marks", Number(|facts| facts.false_marks.map(i64::from)), ItsName, 8;
 }
 
 pub(crate) struct Declaration {

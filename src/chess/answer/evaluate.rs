@@ -62,7 +62,10 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     let reports = read_all(&boards, options).zip(&boards).map(|(board, text)| {
         let audit = |column| wanted.contains(column).then(|| Audit::of(text, options)).flatten();
         match &board {
-            Ok((game, _)) => columns.push(&Facts::of(game, options.kernel)),
+            Ok((game, _)) => columns.push(&Facts {
+                false_marks: audit(Column::FalseMarks).map(|audit| audit.false_marks),
+                ..Facts::of(game, options.kernel)
+            }),
             Err(_) => {
                 columns.push_failed(audit(Column::PliesPlayed).map(|audit| audit.plies_played))
             }

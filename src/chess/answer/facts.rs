@@ -6,7 +6,7 @@ use super::patterns;
 use crate::Kernel;
 use crate::chess::game::Variant;
 use crate::chess::notation::write;
-use crate::chess::{Game, Move, MoveStatus, Square, Turn};
+use crate::chess::{Fault, Game, Move, MoveStatus, Square, Turn};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
@@ -15,6 +15,9 @@ pub(crate) struct Facts<'a> {
     pub played: Option<Turn>,
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
+    pub fault: Option<Fault>,
+    /// Of the played move, or where none is asked about, of the whole game.
+    pub false_marks: Option<u32>,
     pub played_mate_in: Option<u32>,
     /// The line that a mate search found, if any.
     pub mate_line: &'a [Move],
@@ -24,7 +27,16 @@ pub(crate) struct Facts<'a> {
 impl<'a> Facts<'a> {
     /// Of a position with no move.
     pub fn of(game: &'a Game, kernel: Kernel) -> Self {
-        Self { game, played: None, status: None, played_mate_in: None, mate_line: &[], kernel }
+        Self {
+            game,
+            played: None,
+            status: None,
+            fault: None,
+            false_marks: None,
+            played_mate_in: None,
+            mate_line: &[],
+            kernel,
+        }
     }
 
     pub fn fen(&self, out: &mut Vec<u8>) {
@@ -114,6 +126,14 @@ impl<'a> Facts<'a> {
 
     pub fn played_san(&self, out: &mut Vec<u8>) {
         self.played.inspect(|played| played.write_san(self.game, out));
+    }
+
+    pub fn played_fen(&self, out: &mut Vec<u8>) {
+        self.played.inspect(|played| played.write_fen(self.game, self.kernel, out));
+    }
+
+    pub fn played_fault(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.fault.map_or("", Fault::name).as_bytes());
     }
 
     pub fn played_status(&self, out: &mut Vec<u8>) {

@@ -7,6 +7,7 @@ use crate::chess::Options;
 pub(crate) struct Audit {
     /// Up to the first move that cannot be played.
     pub plies_played: u32,
+    pub false_marks: u32,
 }
 
 impl Audit {
@@ -16,8 +17,9 @@ impl Audit {
         let options = Options { strict: false, ..*options };
         let mut plies = Game::plies(text, &options).ok()?.without_history();
         let (mut audit, mut game) = (Self::default(), Game::START);
-        while let Some(Some(Ok(_))) = plies.step(&mut game) {
+        while let Some(Some(Ok(turn))) = plies.step(&mut game) {
             audit.plies_played += 1;
+            audit.false_marks += turn.false_marks(&game, plies.marks());
         }
         Some(audit)
     }

@@ -4,7 +4,9 @@ use super::rules::{CoordMove, Rules};
 use super::turn::Turn;
 use super::{Game, Variant};
 use crate::chess::Verdict;
-use crate::chess::notation::moves::{self, Refusal, Token};
+use crate::chess::notation::marks::Marks;
+use crate::chess::notation::moves::{self, Token};
+use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::write;
 use crate::spelling::spell_by_name;
 
@@ -49,6 +51,9 @@ pub struct Grade {
     pub status: MoveStatus,
     /// The move, where it is legal.
     pub played: Option<PlayedMove>,
+    /// The reason, where it is illegal.
+    pub fault: Option<Fault>,
+    marks: Marks,
 }
 
 impl Game {
@@ -71,31 +76,39 @@ impl Game {
         };
         let status = match found {
             Ok(_) => MoveStatus::Legal,
-            Err(Refusal::Illegal) => MoveStatus::Illegal,
+            Err(Refusal::Illegal(_)) => MoveStatus::Illegal,
             Err(Refusal::Ambiguous(_) | Refusal::NoPromotion) => MoveStatus::Ambiguous,
             Err(Refusal::Unreadable | Refusal::NeedsUci | Refusal::ForeignLetter) => {
                 MoveStatus::Unreadable
             }
         };
-        Grade {
-            status,
-            played: found.ok().map(|mv| PlayedMove { before: self.clone(), turn: Turn(Some(mv)) }),
-        }
+        let fault = if let Err(Refusal::Illegal(fault)) = found { Some(fault) } else { None };
+        let (mv, word) = found.ok().unzip();
+        let played = mv.map(|mv| PlayedMove { before: self.clone(), turn: Turn(Some(mv)) });
+        Grade { status, played, fault, marks: word.map(Marks::of).unwrap_or_default() }
     }
 }
 
-fn find(position: &impl Rules, claim: &str) -> Result<CoordMove, Refusal> {
+impl Grade {
+    /// How many of the claim's `x`, `+` and `#` are untrue, where it is legal. `+` on a mate is true.
+    pub fn false_marks(&self) -> Option<u32> {
+        self.played.as_ref().map(|played| played.turn.false_marks(&played.before, self.marks))
+    }
+}
+
+/// The move, and the word that names it.
+fn find<'a>(position: &impl Rules, claim: &'a str) -> Result<(CoordMove, &'a str), Refusal> {
     let is_around = |c: char| moves::is_gap(c) || "\"'`*_“”‘’«»".contains(c);
     let words = claim.split(is_around).filter(|word| !word.is_empty());
     let is_number = |word: &&str| word.parse::<u16>().is_ok() && !word.starts_with('0');
     // In `N f3` the letter is a knight as likely as a novelty.
     let mut tokens = words.skip_while(is_number).filter_map(|word| match word {
-        "N" => Some(Token::Unreadable),
-        _ => Some(moves::read(word)?.1),
+        "N" => Some((word, Token::Unreadable)),
+        _ => moves::read(word),
     });
     match (tokens.next(), tokens.next()) {
-        (Some(Token::Move(text)), None) if text.is_on(position.size()) => {
-            Ok(position.play_text(&text)?.mv)
+        (Some((word, Token::Move(text))), None) if text.is_on(position.size()) => {
+            Ok((position.play_text(&text)?.mv, word))
         }
         _ => Err(Refusal::Unreadable),
     }

@@ -6,7 +6,8 @@ use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::turn::Turn;
 use crate::Error;
-use crate::chess::notation::moves::{self, Refusal};
+use crate::chess::notation::moves;
+use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::{Clocks, Setup};
 use crate::chess::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
 use crate::error::error;
@@ -215,7 +216,7 @@ impl<P: Rules> GameState<P> {
 pub(crate) struct Stepper<'a, P> {
     pub state: GameState<P>,
     census: Census,
-    text: MoveReader<'a>,
+    pub text: MoveReader<'a>,
     history: History<P>,
     /// Whether each state knows the positions before it, which only one that is played on needs.
     pub shares_history: bool,

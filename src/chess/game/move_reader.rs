@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use super::rules::{CoordMove, Played, Rules};
 use crate::Error;
-use crate::chess::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
+use crate::chess::notation::refusal::Refusal;
 use crate::chess::{Coord, Role};
 
 /// A pass has no move.
@@ -24,6 +25,12 @@ impl<'a> MoveReader<'a> {
 
     pub fn rest(&self) -> &'a [u8] {
         self.rest.as_bytes()
+    }
+
+    /// The word of the move that was played last.
+    pub fn last_word(&self) -> &'a str {
+        let read = &self.all[..self.all.len() - self.rest.len()];
+        read.rsplit(moves::is_gap).find(|word| !word.is_empty()).unwrap_or_default()
     }
 
     pub fn skip(&mut self, bytes: usize) {

@@ -6,6 +6,7 @@ use super::rules::grid::Grid;
 use super::turn::Turn;
 use super::{Game, Variant};
 use crate::Error;
+use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::CastlingStyle;
 use crate::chess::{Options, Position, Size, notation};
 
@@ -72,6 +73,15 @@ impl Plies<'_> {
             None => {}
         }
         self
+    }
+
+    /// Those of the move that [`step`](Self::step) has just played.
+    pub(crate) fn marks(&self) -> Marks {
+        match &self.replay {
+            Some(Replay::Standard(stepper, _)) => Marks::of(stepper.text.last_word()),
+            Some(Replay::Sized(stepper)) => Marks::of(stepper.text.last_word()),
+            None => Marks::default(),
+        }
     }
 
     /// Plays the next move, and sets `before` to the game as it stood. The inner `None` is the game's

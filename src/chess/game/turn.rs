@@ -1,10 +1,14 @@
 //! A move of a game: its names, and what it leads to.
 
+use super::history::GameState;
+use super::rules::grid::Grid;
 use super::rules::{CoordMove, Rules};
 use super::{Game, Variant};
-use crate::Error;
+use crate::chess::notation::Clocks;
+use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Move, Position, Role, Square, Verdict};
+use crate::{Error, Kernel};
 
 /// What a side does with its turn: a legal move, or with `None` a pass. Each method takes the game
 /// before it.
@@ -16,8 +20,7 @@ impl Turn {
         match &before.0 {
             Variant::Standard(state, _) => self.play_on(&state.position).verdict(),
             Variant::Sized(state) => {
-                let grid = &state.position;
-                let after = self.0.map_or_else(|| grid.pass(), |mv| grid.play(mv));
+                let after = self.play_on_grid(&state.position);
                 Verdict::new(after.is_in_check(), after.move_count())
             }
         }
@@ -43,10 +46,54 @@ impl Turn {
         }
     }
 
+    /// The position after it.
+    pub fn write_fen(self, before: &Game, kernel: Kernel, out: &mut Vec<u8>) {
+        match &before.0 {
+            Variant::Standard(state, style) => {
+                write::epd(&self.play_on(&state.position), *style, kernel, out);
+                write::clocks(self.clocks_after(state), out);
+            }
+            Variant::Sized(state) => {
+                write::grid_epd(&self.play_on_grid(&state.position), out);
+                write::clocks(self.clocks_after(state), out);
+            }
+        }
+    }
+
+    /// How many of the marks are untrue. A mate is a check too.
+    pub fn false_marks(self, before: &Game, marks: Marks) -> u32 {
+        let captures = || match &before.0 {
+            Variant::Standard(state, _) => {
+                self.0.is_some_and(|mv| state.position.captures(generated(&state.position, mv)))
+            }
+            Variant::Sized(state) => {
+                self.0.is_some_and(|mv| state.position.piece_on(mv.to).is_some())
+            }
+        };
+        let verdict = (marks.check || marks.mate).then(|| self.verdict(before));
+        u32::from(marks.capture && !captures())
+            + u32::from(
+                marks.check && !matches!(verdict, Some(Verdict::Check | Verdict::Checkmate)),
+            )
+            + u32::from(marks.mate && verdict != Some(Verdict::Checkmate))
+    }
+
     /// The position after the move, for a mate search. `None` after a pass, which starts no mate.
     pub fn after(self, before: &Game) -> Result<Option<(Position, CastlingStyle)>, Error> {
         let (position, style) = before.standard("a mate search")?;
         Ok(self.0.map(|_| (self.play_on(&position), style)))
+    }
+
+    fn clocks_after(self, GameState { position, clocks, .. }: &GameState<impl Rules>) -> Clocks {
+        let resets = |mv: CoordMove| {
+            position.piece_on(mv.from).is_some_and(|piece| piece.role == Role::Pawn)
+                || position.piece_on(mv.to).is_some_and(|piece| piece.color != position.turn())
+        };
+        clocks.after(position.turn(), self.0.is_some_and(resets))
+    }
+
+    fn play_on_grid(self, grid: &Grid) -> Grid {
+        self.0.map_or_else(|| grid.pass(), |mv| grid.play(mv))
     }
 
     fn play_on(self, position: &Position) -> Position {

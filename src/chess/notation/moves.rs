@@ -2,9 +2,7 @@
 
 use super::signs;
 use super::words::is_space;
-use crate::Error;
-use crate::chess::{Color, Coord, Piece, Role, Size};
-use crate::error::{Quoted, error};
+use crate::chess::{Coord, Piece, Role, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wing {
@@ -44,55 +42,6 @@ pub(crate) enum Token {
     Move(MoveText),
     Null,
     Unreadable,
-}
-
-/// Why a move cannot be played.
-pub(crate) enum Refusal {
-    Unreadable,
-    Illegal,
-    /// The squares that it could start from.
-    Ambiguous(Vec<Coord>),
-    NoPromotion,
-    NeedsUci,
-    ForeignLetter,
-}
-
-impl Refusal {
-    /// The error about a move of a game.
-    #[cold]
-    pub fn at(self, ply: usize, word: &str, mover: Color) -> Error {
-        let error = self.of(word, mover);
-        Error::new(error.kind(), format!("ply {ply}: {error}"))
-    }
-
-    #[cold]
-    pub fn of(self, word: &str, mover: Color) -> Error {
-        let place = Quoted(word);
-        match self {
-            Self::Unreadable => {
-                error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3")
-            }
-            Self::Illegal => error!(IllegalMove, "{place} is illegal for {}", mover.name()),
-            Self::Ambiguous(origins) => {
-                let origins: Vec<_> = origins.iter().map(Coord::to_string).collect();
-                error!(
-                    IllegalMove,
-                    "{place} is ambiguous: it can start from {}",
-                    origins.join(" or ")
-                )
-            }
-            Self::NoPromotion => {
-                error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to")
-            }
-            Self::ForeignLetter => error!(
-                Malformed,
-                "{place} has a piece letter of another language; write the English K, Q, R, B and N"
-            ),
-            Self::NeedsUci => {
-                error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI")
-            }
-        }
-    }
 }
 
 /// What stands between moves. Web pages put characters of no width there.

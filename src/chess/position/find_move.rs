@@ -1,7 +1,8 @@
 //! From the text of a move, in SAN or UCI, to the legal move that it names.
 
 use super::attacks;
-use crate::chess::notation::moves::{MoveText, Refusal, Wing};
+use crate::chess::notation::moves::{MoveText, Wing};
+use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::types::moves::castled_squares;
 use crate::chess::{Bitboard, Coord, Move, Position, Role, Size, Square};
 
@@ -22,44 +23,59 @@ impl Position {
         };
         let file = text.from_file.map(usize::from);
         let rank = text.from_rank.map(usize::from);
-        if !Size::STANDARD.contains(text.to) || file > Some(7) || rank > Some(7) {
-            return Err(Refusal::Illegal);
+        if file > Some(7) || rank > Some(7) {
+            return Err(Refusal::Illegal(Fault::NoSuchPiece));
+        } else if !Size::STANDARD.contains(text.to) {
+            return Err(Refusal::Illegal(Fault::CannotReach));
         }
         let to = Square::at(text.to);
         let named = self.ours()
             & file.map_or(Bitboard::ALL, Bitboard::file)
             & rank.map_or(Bitboard::ALL, Bitboard::rank);
-        let role = match text.role {
-            Some(role) => role,
-            None => {
-                named.first().and_then(|from| self.board.role_at(from)).ok_or(Refusal::Illegal)?
-            }
-        };
+        let role = text.role.or_else(|| self.board.role_at(named.first()?));
+        let role = role.ok_or(Refusal::Illegal(Fault::NoSuchPiece))?;
         let promotes = role == Role::Pawn && Bitboard::relative_rank(self.turn, 7).contains(to);
-        if text.promotion.is_some() && !promotes {
-            return Err(Refusal::Illegal);
-        }
+        let may_capture = file.is_some() || text.captures;
+        let reaching = (self.origins(role, to, may_capture) & named)
+            .only_if(promotes || text.promotion.is_none());
 
-        let mut origins = self.origins(role, to, file.is_some() || text.captures) & named;
+        let mut origins = reaching;
         for from in origins {
             let after = self.after(Move::of(role, from, to));
             origins &= !from.bit().only_if(after.board.checkers(self.turn).is_any());
         }
-        match origins.first() {
-            None if role == Role::King && file.is_some() && rank.is_some() => {
-                self.find_castling(|king, rook| {
-                    let long_step =
-                        king.file().abs_diff(to.file()) > 1 && castled_squares(king, rook).0 == to;
-                    named.contains(king) && (rook == to || long_step)
-                })
-            }
-            None => Err(Refusal::Illegal),
-            Some(_) if origins.is_many() => {
-                Err(Refusal::Ambiguous(origins.map(Coord::from).collect()))
-            }
-            Some(_) if promotes && text.promotion.is_none() => Err(Refusal::NoPromotion),
-            Some(from) => Ok(Move { from, to, role, becomes: text.promotion.unwrap_or(role) }),
+        let Some(from) = origins.first() else {
+            // A pawn's step names its file by its target.
+            let on_file = Bitboard::file(to.file())
+                | Bitboard::ALL.only_if(role != Role::Pawn || may_capture);
+            let is_by_squares = file.is_some() && rank.is_some() && text.promotion.is_none();
+            return match (named & on_file & self.board.role(role)).first() {
+                None => Err(Refusal::Illegal(Fault::NoSuchPiece)),
+                Some(_) if reaching.is_any() => Err(Refusal::Illegal(Fault::KingInCheck)),
+                Some(king) if role == Role::King && is_by_squares => self.find_long_step(king, to),
+                Some(_) => Err(Refusal::Illegal(Fault::CannotReach)),
+            };
+        };
+        if origins.is_many() {
+            Err(Refusal::Ambiguous(origins.map(Coord::from).collect()))
+        } else if promotes && text.promotion.is_none() {
+            Err(Refusal::NoPromotion)
+        } else {
+            Ok(Move { from, to, role, becomes: text.promotion.unwrap_or(role) })
         }
+    }
+
+    /// In UCI, castling is the king's move to its rook, or to the square that it ends on.
+    fn find_long_step(&self, king: Square, to: Square) -> Result<Move, Refusal> {
+        let home = Bitboard::relative_rank(self.turn, 0);
+        let is_onto_rook = self.by_piece(self.our(Role::Rook)).contains(to);
+        let is_to_end = king.file().abs_diff(to.file()) > 1 && matches!(to.file(), 2 | 6);
+        if !(home.contains(king) && home.contains(to) && (is_onto_rook || is_to_end)) {
+            return Err(Refusal::Illegal(Fault::CannotReach));
+        }
+        self.find_castling(|king, rook| {
+            rook == to || is_to_end && castled_squares(king, rook).0 == to
+        })
     }
 
     /// The pieces of a role that could go to the square, if their king did not matter.
@@ -77,8 +93,9 @@ impl Position {
     }
 
     fn find_castling(&self, wanted: impl Fn(Square, Square) -> bool) -> Result<Move, Refusal> {
-        let king = self.board.king(self.turn).ok_or(Refusal::Illegal)?;
+        let king = self.board.king(self.turn).ok_or(Refusal::Illegal(Fault::CannotCastle))?;
         let rook = self.castlings(king, self.castling).find(|&rook| wanted(king, rook));
-        rook.map(|rook| Move::of(Role::King, king, rook)).ok_or(Refusal::Illegal)
+        rook.map(|rook| Move::of(Role::King, king, rook))
+            .ok_or(Refusal::Illegal(Fault::CannotCastle))
     }
 }

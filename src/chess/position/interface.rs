@@ -8,7 +8,8 @@ use super::movegen::ChecksAndPins;
 use crate::Error;
 use crate::chess::game::rules::Rules;
 use crate::chess::notation::Clocks;
-use crate::chess::notation::moves::{self, MoveText, NormalMove, Refusal, Token};
+use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
+use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Bitboard, Game, Move, Options, Role, Verdict};
 use crate::spelling::serde_as_text;
@@ -34,7 +35,7 @@ impl Position {
     pub fn parse_move(&self, text: &str) -> Result<Move, Error> {
         let found = match moves::read(text.trim()) {
             Some((_, Token::Move(text))) => self.find_move(&text),
-            Some((_, Token::Null)) => Err(Refusal::Illegal),
+            Some((_, Token::Null)) => Err(Refusal::Illegal(Fault::CannotReach)),
             Some((_, Token::Unreadable)) | None => Err(Refusal::Unreadable),
         };
         found.map_err(|why| why.of(text, self.turn))
@@ -95,7 +96,7 @@ impl Position {
     #[inline(never)]
     fn generated(&self, mv: Move) -> Result<Move, Refusal> {
         if mv.promotion() == Some(Role::King) {
-            return Err(Refusal::Illegal);
+            return Err(Refusal::Illegal(Fault::CannotReach));
         }
         self.find_move(&MoveText::Normal(NormalMove {
             role: None,

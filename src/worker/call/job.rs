@@ -7,6 +7,7 @@ use tracing::field::Empty;
 
 use super::outbox::Outbox;
 use crate::Error;
+use crate::chess::Column;
 use crate::error::error;
 use crate::search::lock;
 use crate::wire::{Answers, Batch, BoardRun, Response};
@@ -82,6 +83,12 @@ impl Job {
         } else {
             0
         }
+    }
+
+    /// Whether the column's value is needed. For some, that decides what work is done.
+    #[inline]
+    pub fn computes(&self, column: Column) -> bool {
+        self.batch.questions.columns.contains(column)
     }
 
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {

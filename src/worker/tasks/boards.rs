@@ -118,8 +118,7 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
 /// Adds the run's next board, which could not be read or played to its end.
 #[cold]
 pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
-    let is_wanted = job.batch.questions.columns.contains(Column::PliesPlayed);
-    let audit = is_wanted.then(|| audit(job, run.end())).flatten();
+    let audit = job.computes(Column::PliesPlayed).then(|| audit(job, run.end())).flatten();
     run.push_failed(error, audit.map(|audit| audit.plies_played));
 }
 
@@ -186,12 +185,24 @@ fn with_report(game: Game) -> (Game, Report) {
 
 #[inline]
 pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
+    let counts_marks = job.computes(Column::FalseMarks);
+    let Some(claim) = job.batch.played(index) else {
+        let count = || {
+            if game.plies_played() == 0 { Some(0) } else { Some(audit(job, index)?.false_marks) }
+        };
+        return Judged {
+            false_marks: counts_marks.then(count).flatten(),
+            ..Judged::new(game, report)
+        };
+    };
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
-    let grade = job.batch.played(index).map(|claim| {
-        game.grade(
-            str::from_utf8(claim).ok().filter(|_| claim.len() <= max_bytes).unwrap_or_default(),
-        )
-    });
-    let status = grade.as_ref().map(|grade| grade.status);
-    Judged { game, report, status, played: grade.and_then(|grade| Some(grade.played?.turn)) }
+    let claim = str::from_utf8(claim).ok().filter(|_| claim.len() <= max_bytes);
+    let grade = game.grade(claim.unwrap_or_default());
+    Judged {
+        status: Some(grade.status),
+        fault: grade.fault,
+        false_marks: counts_marks.then(|| grade.false_marks()).flatten(),
+        played: grade.played.map(|played| played.turn),
+        ..Judged::new(game, report)
+    }
 }

@@ -7,7 +7,7 @@ use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
-use crate::chess::{Game, Size};
+use crate::chess::{Column, Game, Size};
 use crate::pgn::game::{Annotation, PgnGame};
 use crate::search::{Fiber, Search, lock, pause};
 use crate::wire::{Answers, Batch, BoardRun, GamePart, proto};
@@ -105,7 +105,9 @@ impl Replay {
             let (played, fault) = played
                 .transpose()
                 .map_or_else(|error| (None, Some(error)), |played| (played, None));
-            let judged = Judged { report: game.report(), game: &game, played, status: None };
+            let false_marks = (played.filter(|_| job.computes(Column::FalseMarks)))
+                .map(|played| played.false_marks(&game, plies.marks()));
+            let judged = Judged { played, false_marks, ..Judged::new(&game, game.report()) };
             let mut findings = if questions.need_search() {
                 // Each position may compute for the whole time limit.
                 Searches::complete(job, &game, played, job.batch.time_limit).await

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
 use crate::chess::notation::write;
-use crate::chess::{Game, MoveStatus, Report, Turn};
+use crate::chess::{Fault, Game, MoveStatus, Report, Turn};
 use crate::wire::{BoardRun, Questions, proto};
 
 pub(crate) struct Judged<G = Game> {
@@ -14,9 +14,18 @@ pub(crate) struct Judged<G = Game> {
     pub played: Option<Turn>,
     /// Where the move is a claimed one.
     pub status: Option<MoveStatus>,
+    pub fault: Option<Fault>,
+    /// Only where they are asked for.
+    pub false_marks: Option<u32>,
 }
 
 impl<G: Borrow<Game>> Judged<G> {
+    /// With no move.
+    #[inline(always)]
+    pub fn new(game: G, report: Report) -> Self {
+        Self { game, report, played: None, status: None, fault: None, false_marks: None }
+    }
+
     /// For a batch that asks for no search.
     #[inline(always)]
     pub fn add_unsearched(&self, run: &mut BoardRun, questions: &Questions) {
@@ -31,7 +40,8 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline(always)]
     fn facts(&self, questions: &Questions) -> Facts<'_> {
         let of_position = Facts::of(self.game.borrow(), questions.options.kernel);
-        Facts { played: self.played, status: self.status, ..of_position }
+        let Self { played, status, fault, false_marks, .. } = *self;
+        Facts { played, status, fault, false_marks, ..of_position }
     }
 
     #[inline]

@@ -68,11 +68,11 @@ impl Searches {
     }
 
     pub fn new(job: &Job, game: &Game, played: Option<Turn>) -> Result<Self, Error> {
-        let questions @ Questions { mate, perft_depth, options, columns, .. } = job.batch.questions;
+        let questions @ Questions { mate, perft_depth, options, .. } = job.batch.questions;
         let solver = &job.context.solver;
         let perft_table = (!questions.no_perft_hash).then_some(&solver.0);
         let perft = |depth| game.perft_search(depth, options.kernel, perft_table);
-        let played = played.filter(|_| columns.contains(Column::PlayedMateIn));
+        let played = played.filter(|_| job.computes(Column::PlayedMateIn));
         let after = played
             .zip(mate)
             .map(|(played, query)| solver.search_after(game, played, query.max_moves));

@@ -249,6 +249,9 @@ _EXTRA = [
     _computed("zobrist", pa.uint64(), ""),
     _computed("plies_played", pa.int64(), ""),
     _computed("mate_patterns", _WORDS, "mate, if asked"),
+    _computed("played_fault", pa.string(), "grade"),
+    _computed("played_fen", pa.string(), "plies or grade"),
+    _computed("false_marks", pa.int64(), ""),
     ("keys_san", _detail(_WORDS, lambda d: _san(d.mate.keys), "mate")),
     ("line_san", _detail(_WORDS, lambda d: _san(d.mate.line), "mate")),
 ]

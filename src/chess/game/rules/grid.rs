@@ -5,7 +5,8 @@
 use super::census::Census;
 use super::{Checkers, CoordMove, Played, Rules};
 use crate::chess::notation::Setup;
-use crate::chess::notation::moves::{MoveText, Refusal};
+use crate::chess::notation::moves::MoveText;
+use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::position::attacks::{
     DIAGONAL_STEPS, KING_STEPS, KNIGHT_STEPS, STRAIGHT_STEPS, Step,
 };
@@ -213,21 +214,28 @@ impl Rules for Grid {
     }
 
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
-        let MoveText::Normal(text) = text else { return Err(Refusal::Illegal) };
+        let MoveText::Normal(text) = text else {
+            return Err(Refusal::Illegal(Fault::CannotCastle));
+        };
         let (Some(file), Some(rank)) = (text.from_file, text.from_rank) else {
             return Err(Refusal::NeedsUci);
         };
         let from = Coord::new(file.into(), rank.into());
+        let is_named = |piece: &Piece| {
+            piece.color == self.turn && text.role.is_none_or(|role| role == piece.role)
+        };
+        let piece =
+            self.size.contains(from).then(|| self.piece_on(from)).flatten().filter(is_named);
+        let piece @ Piece { role, .. } = piece.ok_or(Refusal::Illegal(Fault::NoSuchPiece))?;
         let mut moves = self.legal_moves(|coord| coord == from);
         moves.retain(|mv| mv.to == text.to);
-        let role = moves.first().and_then(|_| self.piece_on(from)).ok_or(Refusal::Illegal)?.role;
-        if text.role.is_some_and(|named| named != role) {
-            return Err(Refusal::Illegal);
+        if moves.is_empty() && self.reach(from, piece).contains(&text.to) {
+            return Err(Refusal::Illegal(Fault::KingInCheck));
         } else if !moves.iter().any(|mv| mv.promotion == text.promotion) {
-            return Err(if text.promotion.is_none() {
+            return Err(if text.promotion.is_none() && !moves.is_empty() {
                 Refusal::NoPromotion
             } else {
-                Refusal::Illegal
+                Refusal::Illegal(Fault::CannotReach)
             });
         }
         let mv = CoordMove { from, to: text.to, promotion: text.promotion };

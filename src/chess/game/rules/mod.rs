@@ -7,7 +7,8 @@ pub(crate) mod standard;
 use arrayvec::ArrayVec;
 
 use crate::chess::notation::Setup;
-use crate::chess::notation::moves::{MoveText, Refusal, Token};
+use crate::chess::notation::moves::{MoveText, Token};
+use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::{Color, Coord, Flags, Oddity, Piece, Role, Size};
 use census::Census;
 
@@ -107,7 +108,7 @@ pub(crate) trait Rules: Clone + PartialEq {
             Token::Null if !self.is_in_check() => {
                 Ok(Played { mv: None, after: self.pass(), resets_clock: false })
             }
-            Token::Null => Err(Refusal::Illegal),
+            Token::Null => Err(Refusal::Illegal(Fault::KingInCheck)),
             Token::Unreadable => Err(Refusal::Unreadable),
         }
     }

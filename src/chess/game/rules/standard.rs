@@ -3,7 +3,8 @@
 use super::census::{Army, Census};
 use super::{Checkers, CoordMove, History, Played, Rules};
 use crate::chess::kernel::{replay, replay_one};
-use crate::chess::notation::moves::{MoveText, Refusal, Wing};
+use crate::chess::notation::moves::{MoveText, Wing};
+use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::{CastlingClaim, Pieces, RookClaim, Setup};
 use crate::chess::position::board::Board;
 use crate::chess::position::find_move::wing_of;

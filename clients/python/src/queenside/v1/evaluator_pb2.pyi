@@ -40,6 +40,9 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_ZOBRIST: _ClassVar[Column]
     COLUMN_PLIES_PLAYED: _ClassVar[Column]
     COLUMN_MATE_PATTERNS: _ClassVar[Column]
+    COLUMN_PLAYED_FAULT: _ClassVar[Column]
+    COLUMN_PLAYED_FEN: _ClassVar[Column]
+    COLUMN_FALSE_MARKS: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -128,6 +131,9 @@ COLUMN_PIECE_COUNT: Column
 COLUMN_ZOBRIST: Column
 COLUMN_PLIES_PLAYED: Column
 COLUMN_MATE_PATTERNS: Column
+COLUMN_PLAYED_FAULT: Column
+COLUMN_PLAYED_FEN: Column
+COLUMN_FALSE_MARKS: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict

@@ -1,0 +1,32 @@
+//! What the text of a move says beside the move: `x`, `+` and `#`.
+
+use super::moves::{self, MoveText, Token};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks {
+    pub capture: bool,
+    pub check: bool,
+    pub mate: bool,
+}
+
+impl Marks {
+    /// Of one word that reads as a move.
+    pub fn of(word: &str) -> Self {
+        const MARKS: [char; 4] = ['+', '#', '!', '?'];
+        // An evaluation such as `+-` or `=+` has a plus too.
+        const IN_EVALUATIONS: [char; 5] = ['-', '=', '/', '–', '−'];
+        let (bare, rest) = word.split_at(word.find(MARKS).unwrap_or(word.len()));
+        let (mut marks, after) = rest.split_at(rest.len() - rest.trim_start_matches(MARKS).len());
+        if after.starts_with(IN_EVALUATIONS) {
+            marks = marks.strip_suffix('+').unwrap_or(marks);
+        }
+        Self {
+            capture: matches!(
+                moves::read(word),
+                Some((_, Token::Move(MoveText::Normal(normal)))) if normal.captures
+            ),
+            check: marks.contains('+') && !bare.ends_with(IN_EVALUATIONS),
+            mate: marks.contains('#'),
+        }
+    }
+}

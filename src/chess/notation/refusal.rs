@@ -1,0 +1,94 @@
+//! Why a move cannot be played, and the error that says so.
+
+use crate::Error;
+use crate::chess::{Color, Coord};
+use crate::error::{Quoted, error};
+use crate::spelling::spell_by_name;
+
+pub(crate) enum Refusal {
+    Unreadable,
+    Illegal(Fault),
+    /// The squares that it could start from.
+    Ambiguous(Vec<Coord>),
+    NoPromotion,
+    NeedsUci,
+    ForeignLetter,
+}
+
+/// Why a move is illegal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The mover has no such piece, or none on the file, rank or square that the move names.
+    NoSuchPiece,
+    /// No such piece could make the move, even if its king did not matter.
+    CannotReach,
+    /// The mover's king would be in check afterwards.
+    KingInCheck,
+    /// It is castling, which is not allowed here.
+    CannotCastle,
+}
+
+impl Fault {
+    const ALL: [Self; 4] =
+        [Self::NoSuchPiece, Self::CannotReach, Self::KingInCheck, Self::CannotCastle];
+
+    /// The name in lower case, such as `cannot_reach`.
+    pub fn name(self) -> &'static str {
+        ["no_such_piece", "cannot_reach", "king_in_check", "cannot_castle"][self as usize]
+    }
+
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::NoSuchPiece => "has no such piece",
+            Self::CannotReach => "cannot reach that square with such a piece",
+            Self::KingInCheck => "would have the king in check",
+            Self::CannotCastle => "cannot castle there",
+        }
+    }
+}
+
+spell_by_name!(Fault, "the fault of a move", Fault::ALL);
+
+impl Refusal {
+    /// The error about a move of a game.
+    #[cold]
+    pub fn at(self, ply: usize, word: &str, mover: Color) -> Error {
+        let error = self.of(word, mover);
+        Error::new(error.kind(), format!("ply {ply}: {error}"))
+    }
+
+    #[cold]
+    pub fn of(self, word: &str, mover: Color) -> Error {
+        let place = Quoted(word);
+        match self {
+            Self::Unreadable => {
+                error!(Malformed, "{place} is unreadable; expected a move such as e2e4 or Nf3")
+            }
+            Self::Illegal(fault) => error!(
+                IllegalMove,
+                "{place} is illegal for {}, who {}",
+                mover.name(),
+                fault.in_words()
+            ),
+            Self::Ambiguous(origins) => {
+                let origins: Vec<_> = origins.iter().map(Coord::to_string).collect();
+                error!(
+                    IllegalMove,
+                    "{place} is ambiguous: it can start from {}",
+                    origins.join(" or ")
+                )
+            }
+            Self::NoPromotion => {
+                error!(IllegalMove, "{place} is ambiguous: it names no piece to promote to")
+            }
+            Self::ForeignLetter => error!(
+                Malformed,
+                "{place} has a piece letter of another language; write the English K, Q, R, B and N"
+            ),
+            Self::NeedsUci => {
+                error!(Unsupported, "{place} is SAN, which needs an 8x8 board; write it as UCI")
+            }
+        }
+    }
+}
