@@ -24,7 +24,7 @@ def test_the_table_is_the_workers(serve):
 def test_typed_columns_hold_what_the_text_does(serve):
     stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
     kinds = {column.wire: column.kind for column in COLUMNS.values() if column.wire}
-    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "k7/2P5/1K6/8/8/8/8/8 w"] * 3
+    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 3
 
     def ask(typed):
         options = pb.BoardOptions(columns=kinds, typed_columns=typed, mate={"max_moves": 1})

@@ -43,7 +43,9 @@ def test_random_games_have_the_facts_of_python_chess(client, chess960):
     expected, options = list(map(facts_of, boards)), {"columns": FACTS, "chess960": chess960}
     for evaluate in (queenside.evaluate, client.evaluate):
         assert evaluate(games, plies=True, **options).to_pylist() == expected
-        assert evaluate([b.fen(en_passant="fen") for b in boards], **options).to_pylist() == expected
+        assert (
+            evaluate([b.fen(en_passant="fen") for b in boards], **options).to_pylist() == expected
+        )
         assert evaluate(games, **options).to_pylist() == list(map(facts_of, games))
 
 
