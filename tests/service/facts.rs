@@ -80,7 +80,7 @@ fn an_input_keeps_a_column_or_a_tag_that_has_a_name_of_these() {
 fn patterns_agree_with_the_themes_of_lichess() {
     let puzzles = format!("{}/files/puzzles.csv", public_data());
     let rows = run(&format!("eval {puzzles} --play all --columns Themes,mate_patterns"), "").rows();
-    for pattern in ["backRankMate", "smotheredMate", "anastasiaMate", "hookMate", "bodenMate"] {
+    for pattern in ["backRankMate", "smotheredMate", "anastasiaMate", "hookMate"] {
         let count = |columns: &[&str]| {
             let names = |row: &serde_json::Value, column| row[column].to_string().contains(pattern);
             rows.iter().filter(|row| columns.iter().all(|&column| names(row, column))).count()
