@@ -20,12 +20,14 @@ pub(crate) struct Searches {
     defending: bool,
     wants_solution: bool,
     wants_divide: bool,
+    wants_line: bool,
 }
 
 /// What the searches found.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub mate: Option<proto::MateResult>,
+    /// Only where a column is computed from it.
     pub mate_line: Vec<Move>,
     pub played_mate_in: Option<u32>,
     pub perft_nodes: Option<u64>,
@@ -83,6 +85,7 @@ impl Searches {
             defending: mate.is_some_and(|query| query.defending),
             wants_solution: questions.want_solution(),
             wants_divide: questions.perft_divide,
+            wants_line: job.computes(Column::MatePatterns),
         })
     }
 
@@ -136,8 +139,9 @@ impl Searches {
                 .as_ref()
                 .is_some_and(|mate| mate.status == MateStatus::Unknown && mate.mate_in.is_none())
             || mate.as_ref().is_some_and(lacks_solution);
+        let mate_line = mate.as_ref().filter(|_| self.wants_line).map(Mate::line_moves);
         Findings {
-            mate_line: mate.as_ref().map(Mate::line_moves).unwrap_or_default(),
+            mate_line: mate_line.unwrap_or_default(),
             mate: mate.map(Into::into),
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
             perft_nodes,
