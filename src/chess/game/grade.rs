@@ -83,9 +83,9 @@ impl Game {
             }
         };
         let fault = if let Err(Refusal::Illegal(fault)) = found { Some(fault) } else { None };
-        let (mv, word) = found.ok().unzip();
+        let (mv, marks) = found.ok().unzip();
         let played = mv.map(|mv| PlayedMove { before: self.clone(), turn: Turn(Some(mv)) });
-        Grade { status, played, fault, marks: word.map(Marks::of).unwrap_or_default() }
+        Grade { status, played, fault, marks: marks.unwrap_or_default() }
     }
 }
 
@@ -96,8 +96,7 @@ impl Grade {
     }
 }
 
-/// The move, and the word that names it.
-fn find<'a>(position: &impl Rules, claim: &'a str) -> Result<(CoordMove, &'a str), Refusal> {
+fn find(position: &impl Rules, claim: &str) -> Result<(CoordMove, Marks), Refusal> {
     let is_around = |c: char| moves::is_gap(c) || "\"'`*_“”‘’«»".contains(c);
     let words = claim.split(is_around).filter(|word| !word.is_empty());
     let is_number = |word: &&str| word.parse::<u16>().is_ok() && !word.starts_with('0');
@@ -107,8 +106,8 @@ fn find<'a>(position: &impl Rules, claim: &'a str) -> Result<(CoordMove, &'a str
         _ => moves::read(word),
     });
     match (tokens.next(), tokens.next()) {
-        (Some((word, Token::Move(text))), None) if text.is_on(position.size()) => {
-            Ok((position.play_text(&text)?.mv, word))
+        (Some((word, token @ Token::Move(text))), None) if text.is_on(position.size()) => {
+            Ok((position.play_text(&text)?.mv, Marks::of(word, &token)))
         }
         _ => Err(Refusal::Unreadable),
     }

@@ -11,7 +11,13 @@ pub(crate) struct Marks {
 
 impl Marks {
     /// Of one word that reads as a move.
-    pub fn of(word: &str) -> Self {
+    pub fn read(word: &str) -> Self {
+        let token = moves::read(word).map_or(Token::Unreadable, |(_, token)| token);
+        Self::of(word, &token)
+    }
+
+    /// Of a word that has been read already.
+    pub fn of(word: &str, token: &Token) -> Self {
         const MARKS: [char; 4] = ['+', '#', '!', '?'];
         // An evaluation such as `+-` or `=+` has a plus too.
         const IN_EVALUATIONS: [char; 5] = ['-', '=', '/', '–', '−'];
@@ -21,10 +27,7 @@ impl Marks {
             marks = marks.strip_suffix('+').unwrap_or(marks);
         }
         Self {
-            capture: matches!(
-                moves::read(word),
-                Some((_, Token::Move(MoveText::Normal(normal)))) if normal.captures
-            ),
+            capture: matches!(token, Token::Move(MoveText::Normal(normal)) if normal.captures),
             check: marks.contains('+') && !bare.ends_with(IN_EVALUATIONS),
             mate: marks.contains('#'),
         }
