@@ -60,14 +60,17 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     let boards: Vec<_> = boards.iter().map(AsRef::as_ref).collect();
     let mut columns = Columns::with_capacity(wanted, boards.len());
     let reports = read_all(&boards, options).zip(&boards).map(|(board, text)| {
-        let audit = |column| wanted.contains(column).then(|| Audit::of(text, options)).flatten();
+        let audit = || Audit::of(text, options);
         match &board {
             Ok((game, _)) => columns.push(&Facts {
-                false_marks: audit(Column::FalseMarks).map(|audit| audit.false_marks),
+                false_marks: (wanted.contains(Column::FalseMarks))
+                    .then(|| Audit::false_marks_of(game, audit))
+                    .flatten(),
                 ..Facts::of(game, options.kernel)
             }),
             Err(_) => {
-                columns.push_failed(audit(Column::PliesPlayed).map(|audit| audit.plies_played))
+                let audit = wanted.contains(Column::PliesPlayed).then(audit).flatten();
+                columns.push_failed(audit.map(|audit| audit.plies_played))
             }
         }
         board.map(|(_, report)| report)

@@ -23,4 +23,9 @@ impl Audit {
         }
         Some(audit)
     }
+
+    /// Those of all the moves that led to the game. Where there are none, `audit` is not called.
+    pub fn false_marks_of(game: &Game, audit: impl FnOnce() -> Option<Self>) -> Option<u32> {
+        if game.plies_played() == 0 { Some(0) } else { Some(audit()?.false_marks) }
+    }
 }

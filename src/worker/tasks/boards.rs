@@ -187,9 +187,7 @@ fn with_report(game: Game) -> (Game, Report) {
 pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
     let counts_marks = job.computes(Column::FalseMarks);
     let Some(claim) = job.batch.played(index) else {
-        let count = || {
-            if game.plies_played() == 0 { Some(0) } else { Some(audit(job, index)?.false_marks) }
-        };
+        let count = || Audit::false_marks_of(&game, || audit(job, index));
         return Judged {
             false_marks: counts_marks.then(count).flatten(),
             ..Judged::new(game, report)
