@@ -55,7 +55,7 @@ impl TryFrom<Position> for Game {
 
 impl Game {
     pub(crate) const START: Self = Self(Variant::Standard(
-        GameState::ordinary(Position::START, Clocks { halfmoves: 0, move_number: 1 }),
+        GameState::ordinary(Position::START, Clocks::START),
         CastlingStyle::Orthodox,
     ));
 

@@ -73,7 +73,7 @@ impl Setup<'_> {
             turn: None,
             castling: ArrayVec::new(),
             en_passant: None,
-            clocks: Clocks { halfmoves: 0, move_number: 1 },
+            clocks: Clocks::START,
             chess960: options.chess960,
             lone_king: false,
             moves: "",
@@ -82,6 +82,8 @@ impl Setup<'_> {
 }
 
 impl Clocks {
+    pub const START: Self = Self { halfmoves: 0, move_number: 1 };
+
     /// After a move of this side. A capture or a pawn move resets the halfmove clock.
     #[inline(always)]
     pub fn after(self, mover: Color, resets: bool) -> Self {

@@ -90,8 +90,8 @@ impl Replay {
             }
         };
         let (mut plies, mut game) = (plies.without_history(), Game::START);
-        for number in 0u32.. {
-            let Some(played) = plies.step(&mut game) else { break };
+        while let Some(played) = plies.step(&mut game) {
+            let number = game.plies_played();
             if (!is_quick || number.is_multiple_of(16))
                 && run.size() >= job.outbox.portion(PART_BYTES)
             {
