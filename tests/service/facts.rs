@@ -27,9 +27,7 @@ fn material_is_counted_on_a_board_of_any_size() {
 #[test]
 fn the_plies_that_were_played_stand_beside_an_error() {
     let boards = ["startpos", "startpos moves e4 e5", "startpos moves e4 e5 Ke3 Nc6", "junk"];
-    for flags in ["", "--mate 1", "--perft 1"] {
-        let search = [("--mate 1", ",mate_in"), ("--perft 1", ",perft")].into_iter();
-        let more: String = search.filter(|&(own, _)| own == flags).map(|(_, name)| name).collect();
+    for (flags, more) in [("", ""), ("--mate 1", ",mate_in"), ("--perft 1", ",perft")] {
         let outcome = run(&format!("eval {flags} --columns plies_played{more}"), boards.join("\n"));
         assert_eq!(outcome.exits(1).column("plies_played"), "0 2 2 -");
     }

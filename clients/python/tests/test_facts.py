@@ -67,6 +67,13 @@ def test_a_game_with_a_bad_move_has_its_plies(client):
         assert evaluate(games, columns=["plies_played"])[0].to_pylist() == [2, 1, 2, None]
 
 
+def test_the_patterns_alone_keep_the_mate_search(client):
+    boards = ["4r2k/6pp/7N/3Q4/8/8/8/6K1 w"]
+    for evaluate in (queenside.evaluate, client.evaluate):
+        table = evaluate(boards, mate=2, columns=["mate_patterns"])
+        assert table[0].to_pylist() == [["smotheredMate"]]
+
+
 def fault_of(board, move):
     if board.color_at(move.from_square) != board.turn:
         return "no_such_piece"
