@@ -22,6 +22,7 @@ pub(crate) mod perft;
 mod position;
 #[cfg(feature = "python")]
 pub(crate) mod snapshot;
+mod sought;
 #[cfg(feature = "python")]
 pub(crate) mod tensors;
 mod types;
@@ -43,6 +44,7 @@ pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
 pub use notation::refusal::Fault;
 pub use position::Position;
 pub use position::legal_moves::LegalMoves;
+pub(crate) use sought::Sought;
 pub use types::bitboard::Bitboard;
 pub use types::coord::{Coord, Size};
 pub use types::flags::{Flag, Flags, Members};

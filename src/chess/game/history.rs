@@ -6,11 +6,15 @@ use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::turn::Turn;
 use crate::Error;
+use crate::chess::kernel::replay;
 use crate::chess::notation::moves;
 use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::{Clocks, Setup};
-use crate::chess::{Color, Coord, Draw, Flags, Oddity, Options, Report, Role, Size, Verdict};
+use crate::chess::{
+    Color, Coord, Draw, Flags, Oddity, Options, Position, Report, Role, Size, Sought, Verdict,
+};
 use crate::error::error;
+use crate::simd::with_bit_instructions;
 
 /// A valid position, and what the moves that led to it left behind.
 #[derive(Clone, Debug)]
@@ -164,13 +168,7 @@ impl<P: Rules> GameState<P> {
         let History { recent, plies } = history;
         self.plies = plies as u32;
         self.repetitions += recent.iter().filter(|&earlier| *earlier == self.position).count();
-        let add =
-            |clock: u32, more: usize| clock.saturating_add(more.try_into().unwrap_or(u32::MAX));
-        let Clocks { halfmoves, move_number } = self.clocks;
-        self.clocks = Clocks {
-            halfmoves: add(if recent.len() == plies { halfmoves } else { 0 }, recent.len()),
-            move_number: add(move_number, (plies + first_mover.pick(0, 1)) / 2),
-        };
+        self.clocks = self.clocks.after_many(first_mover, plies, recent.len());
         self.lasting_oddities = self.oddities;
         self.earlier.extend(recent);
         Ok(())
@@ -245,16 +243,53 @@ impl<'a, P: Rules> Stepper<'a, P> {
                 state.remember(before.clone(), resets_clock);
             }
             self.history.note(before, resets_clock);
-            let same_turn = self.history.recent.iter().rev().skip(1).step_by(2);
-            state.repetitions =
-                1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
-            if resets_clock {
-                self.census = state.position.census();
-            }
-
-            state.inspect(&self.census, None)?;
-            state.check_strictly().map(|()| Turn(mv))
+            self.arrive(resets_clock).map(|()| Turn(mv))
         }))
+    }
+
+    /// Finds the repetitions of a new position, and what is odd about it.
+    #[inline(always)]
+    fn arrive(&mut self, has_other_pieces: bool) -> Result<(), Error> {
+        let (state, recent) = (&mut self.state, &self.history.recent);
+        let same_turn = recent.iter().rev().skip(1).step_by(2);
+        state.repetitions =
+            1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
+        if has_other_pieces {
+            self.census = state.position.census();
+        }
+        state.inspect(&self.census, None)?;
+        state.check_strictly()
+    }
+}
+
+impl Stepper<'_, Position> {
+    /// Plays on at the kernel's speed, but not past a position that shows what is sought. It may stop
+    /// at any other too.
+    pub fn skip_to(&mut self, sought: &Sought) {
+        let (state, history) = (&mut self.state, &mut self.history);
+        // From any other position, an ordinary move leads to none that is odd or an error.
+        if self.shares_history || state.lone_king || !state.oddities.is_empty() {
+            return;
+        }
+        let (first_mover, before) = (state.position.turn(), history.plies);
+        let length = with_bit_instructions(
+            #[inline(always)]
+            || {
+                replay(
+                    &mut state.position,
+                    self.text.rest(),
+                    history,
+                    #[inline(always)]
+                    |own| sought.is_in(own),
+                )
+            },
+        );
+        if let plies @ 1.. = history.plies - before {
+            self.text.skip(length);
+            state.clocks = state.clocks.after_many(first_mover, plies, history.recent.len());
+            (state.plies, state.stepped_over) = (history.plies as u32, None);
+            self.arrive(true).expect("both kings stand, and nothing is odd");
+        }
     }
 }
 

@@ -201,6 +201,12 @@ impl Game {
         Perft::new(self.standard("perft")?, depth, kernel, memory)
     }
 
+    /// `None` unless the board is 8 by 8. Its clocks are not the game's.
+    #[inline]
+    pub(crate) fn standard_position(&self) -> Option<&Position> {
+        if let Variant::Standard(state, _) = &self.0 { Some(&state.position) } else { None }
+    }
+
     /// The position, for a `job` that needs an 8 by 8 board.
     pub(super) fn standard(&self, job: &str) -> Result<(Position, CastlingStyle), Error> {
         match &self.0 {

@@ -8,7 +8,7 @@ use super::{Game, Variant};
 use crate::Error;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::CastlingStyle;
-use crate::chess::{Options, Position, Size, notation};
+use crate::chess::{Options, Position, Size, Sought, notation};
 
 /// One position of a game.
 #[derive(Clone, Debug)]
@@ -75,6 +75,15 @@ impl Plies<'_> {
         self
     }
 
+    /// Leaves out some of the next positions that do not show what is sought, at far less than the
+    /// cost of a step.
+    #[inline]
+    pub(crate) fn skip_to(&mut self, sought: &Sought) {
+        if let Some(Replay::Standard(stepper, _)) = &mut self.replay {
+            stepper.skip_to(sought);
+        }
+    }
+
     /// Those of the move that [`step`](Self::step) has just played.
     pub(crate) fn marks(&self) -> Marks {
         match &self.replay {
@@ -119,3 +128,36 @@ impl Iterator for Plies<'_> {
 }
 
 impl std::iter::FusedIterator for Plies<'_> {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_skip_passes_no_sought_position_and_leaves_the_game_as_steps_would() {
+        let mut random = fastrand::Rng::with_seed(23);
+        let describe = |game: &Game| (game.plies_played(), game.fen(), game.report());
+        for start in ["startpos", "8/8/4k3/2p5/8/8/1P2K3/R7 b - - 90 70"].repeat(100) {
+            let (mut game, mut text) =
+                (Game::read(start, &Options::default()).unwrap(), format!("{start} moves"));
+            while let Some(mv) =
+                random.choice(game.legal_moves()).filter(|_| game.plies_played() < 200)
+            {
+                text += &format!(" {}", mv.san);
+                game.play(mv.san).unwrap();
+            }
+            let count = random.u32(2..=32);
+            let sought = Sought::piece_counts(|own| own == count);
+            let plies = || Game::plies(&text, &Options::default()).unwrap();
+            let (mut all, mut skipping) = (plies().map(|ply| ply.game), plies().without_history());
+            while let ((), Some(_)) = (skipping.skip_to(&sought), skipping.step(&mut game)) {
+                let is_due = |own: &Game| {
+                    own.plies_played() == game.plies_played()
+                        || sought.is_in(own.standard_position().unwrap())
+                };
+                assert_eq!(describe(&all.find(is_due).unwrap()), describe(&game), "{text}");
+            }
+            assert!(all.next().is_none());
+        }
+    }
+}

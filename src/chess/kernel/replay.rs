@@ -13,13 +13,15 @@ use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
 /// Plays the ordinary moves that start the text, each with a space after it, and returns their length.
+/// It makes no move from a position that `stops` it.
 #[inline(always)]
 pub(crate) fn replay(
     position: &mut Position,
     text: &[u8],
     history: &mut History<Position>,
+    stops: impl Fn(&Position) -> bool,
 ) -> usize {
-    let mut game = Replay { position: *position, text, tables: &TABLES, history };
+    let mut game = Replay { position: *position, text, tables: &TABLES, history, stops };
     // Each colour gets code of its own, in which the colour is a constant.
     if game.position.turn == Color::White || game.play(Color::Black).is_some() {
         while game.play(Color::White).is_some() && game.play(Color::Black).is_some() {}
@@ -34,17 +36,21 @@ pub(crate) fn replay_one(position: &Position, text: &[u8]) -> Option<(Played<Pos
     TABLES.play(position, text)
 }
 
-struct Replay<'a> {
+struct Replay<'a, F> {
     position: Position,
     text: &'a [u8],
     tables: &'a Tables,
     history: &'a mut History<Position>,
+    stops: F,
 }
 
-impl Replay<'_> {
+impl<F: Fn(&Position) -> bool> Replay<'_, F> {
     #[inline(always)]
     fn play(&mut self, turn: Color) -> Option<()> {
         let position = Position { turn, ..self.position };
+        if (self.stops)(&position) {
+            return None;
+        }
         let (Played { after, resets_clock, .. }, length) =
             self.tables.play(&position, self.text)?;
         self.history.note(position, resets_clock);

@@ -92,4 +92,14 @@ impl Clocks {
             move_number: self.move_number.saturating_add(mover.pick(0, 1)),
         }
     }
+
+    /// After `plies` moves. The last `quiet` moves of the game were neither captures nor pawn moves.
+    pub fn after_many(self, first_mover: Color, plies: usize, quiet: usize) -> Self {
+        let add =
+            |clock: u32, more: usize| clock.saturating_add(more.try_into().unwrap_or(u32::MAX));
+        Self {
+            halfmoves: if quiet >= plies { add(self.halfmoves, plies) } else { add(0, quiet) },
+            move_number: add(self.move_number, (plies + first_mover.pick(0, 1)) / 2),
+        }
+    }
 }

@@ -99,7 +99,7 @@ impl Rules for Position {
     fn play_ordinary(&mut self, text: &[u8], history: &mut History<Self>) -> usize {
         with_bit_instructions(
             #[inline(always)]
-            || replay(self, text, history),
+            || replay(self, text, history, |_| false),
         )
     }
 
