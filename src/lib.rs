@@ -38,6 +38,8 @@ pub use simd::{Kernel, UnknownKernel};
 #[cfg(feature = "client")]
 pub mod client;
 #[cfg(feature = "server")]
+mod condition;
+#[cfg(feature = "server")]
 mod pgn;
 #[cfg(feature = "server")]
 pub mod server;

@@ -1,0 +1,22 @@
+//! The language of `--where`: a small part of SQL's `WHERE`, with the meaning that it has in DuckDB.
+//!
+//! It knows no column. A [`Scope`] says what each name stands for when a text is parsed, and a [`Row`]
+//! gives the values. So a dataset and a worker share one evaluator.
+
+mod expression;
+mod filters;
+mod mistake;
+mod number;
+mod parse;
+mod scalar;
+mod scope;
+mod term;
+#[cfg(test)]
+mod tests;
+mod token;
+
+pub(crate) use expression::{Comparison, Expression, Row, all};
+pub(crate) use number::Number;
+pub(crate) use parse::{Condition, parse};
+pub(crate) use scalar::Scalar;
+pub(crate) use scope::{AnyName, Kind, Scope};

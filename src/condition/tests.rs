@@ -1,0 +1,170 @@
+//! The Python tests compare random expressions with DuckDB. These are the edges, and the mistakes.
+
+use super::*;
+use crate::chess::{Options, Position};
+
+struct Cells;
+
+const CELLS: [(&str, Kind); 7] = [
+    ("elo", Kind::Any),
+    ("Elo", Kind::Any),
+    ("title", Kind::Any),
+    ("key", Kind::Number),
+    ("verdict", Kind::Text),
+    ("keys", Kind::List),
+    ("missing", Kind::Any),
+];
+
+impl Scope for Cells {
+    type Column = &'static str;
+
+    fn names(&self) -> Vec<&str> {
+        CELLS.map(|(name, _)| name).into()
+    }
+
+    fn find(&self, name: &str) -> Option<Result<(&'static str, Kind), String>> {
+        CELLS.into_iter().find(|(own, _)| *own == name).map(Ok)
+    }
+
+    fn ours(&self, name: &str) -> Option<&'static str> {
+        ["verdict", "epd"].into_iter().find(|own| *own == name)
+    }
+
+    fn check_filter(&self, _: &str) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn options(&self) -> Options {
+        Options::default()
+    }
+}
+
+impl Row<&'static str> for Cells {
+    fn value(&self, name: &&'static str) -> Scalar<'_> {
+        match *name {
+            "elo" => Scalar::text(" 999"),
+            "title" => Scalar::text("nan"),
+            "key" => Scalar::Key(0xf63b_9618_1691_fc9c),
+            "verdict" => Scalar::text("check"),
+            "keys" => Scalar::words(["e2e4", "d2d4"]),
+            _ => Scalar::Null,
+        }
+    }
+
+    fn position(&self, _: &&'static str) -> Option<Position> {
+        Some(Position::START)
+    }
+}
+
+fn parsed(text: &str) -> Result<Vec<Condition<&'static str>>, String> {
+    parse(&[text.into()], &Cells, "it")
+}
+
+#[track_caller]
+fn expect(truth: Option<bool>, texts: &[&str]) {
+    for text in texts {
+        let conditions = parsed(text).unwrap();
+        assert_eq!(all(conditions.iter().map(|own| own.test.truth(&Cells))), truth, "{text}");
+    }
+}
+
+#[test]
+fn text_that_meets_a_number_is_read_as_one_or_is_null() {
+    expect(Some(true), &["elo < 1000", "elo + elo = 1_998", "elo in (1, 999.0)", "elo < '1'"]);
+    expect(
+        None,
+        &["title > 0", "not title = 0", "title + 1 = 1", "missing in (1)", "1 in (2, null)"],
+    );
+}
+
+#[test]
+fn numbers_are_exact_until_they_are_divided() {
+    expect(Some(true), &["0.1 + 0.2 = 0.3", "7 / 2 = 3.5", "-7 % 3 = -1", "1 / 0 > 1e308"]);
+    expect(Some(true), &["key = 17742940187158248604", "key + 1 <> key", "key*key*key > 1e57"]);
+    expect(Some(true), &["key = 'f63b96181691fc9c'", "'F63B96181691FC9C' = key", "key like 'f6%'"]);
+    expect(None, &["5 % 0 = 0"]);
+}
+
+#[test]
+fn a_pattern_must_match_the_whole_text() {
+    expect(
+        Some(true),
+        &["'' like '%'", "'é' like '_'", "'abab' like '%ab'", "'abcd' like 'a%_c%d'"],
+    );
+    expect(Some(false), &["'a' like 'A'", "'ab' like 'ab%b'", "'ab' like 'a'", "'a' like '%__%'"]);
+}
+
+#[test]
+fn functions_and_filters_are_tests() {
+    expect(
+        Some(true),
+        &["len(keys) = 2", "contains(keys, 'd2d4')", "CHECK and not Checkmate -- a remark"],
+    );
+    expect(
+        Some(true),
+        &["has_pieces('white Nb1 black e7')", "is_position('startpos moves Nf3 Nf6 Ng1 Ng8')"],
+    );
+    expect(Some(false), &["contains(keys, 'd2')", "has_pieces('black Nb1')", "mate", "draw"]);
+    expect(Some(false), &["is_position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w Kkq -')"]);
+}
+
+#[test]
+fn each_outermost_and_ends_a_condition() {
+    let text = "(elo between 1 and 2 and not (check and elo)) and (mate or elo) and missed_mate";
+    let texts: Vec<_> = parsed(text).unwrap().into_iter().map(|own| own.text).collect();
+    assert_eq!(
+        texts,
+        ["elo between 1 and 2", "not (check and elo)", "(mate or elo)", "missed_mate"]
+    );
+}
+
+#[test]
+fn a_mistake_is_shown_with_its_place() {
+    for (text, message) in [
+        ("", "1 (its end): expected a value"),
+        (
+            "'é' = titel",
+            "7 (\"titel\"): this is no column, tag or filter; the nearest is \"title\"",
+        ),
+        ("ELO = 1", "1 (\"ELO\"): this could be \"elo\" or \"Elo\""),
+        ("title = \"GM\"", "; text takes single quotes"),
+        ("title = 'GM", "9 (\"'\"): this quote is not closed"),
+        ("elo > 2k", "7 (\"2k\"): \"2k\" is no number"),
+        ("1 < elo < 3", "9 (\"<\"): comparisons cannot be chained"),
+        ("check && mate", "write `and`"),
+        ("(check", "7 (its end): expected `)`"),
+        ("check mate", "7 (\"mate\"): expected an operator"),
+        ("verdict = checkmate", "is compared with text"),
+        ("mate = 2", "is compared with a number"),
+        ("verdict", "this is text, and no test"),
+        ("keys = 'e2e4'", "this is a list"),
+        ("len(keys, 1)", "expected len(list)"),
+        ("size(keys)", "this is no function"),
+        ("is_position(title)", "expected is_position('FEN')"),
+        ("has_pieces('white')", "12 (\"'white'\"): expected pieces"),
+        ("is_position('4k3/8/8/8/8/8/8/R5K1 w Q -')", "hold only in Chess960"),
+        ("verdict.x = 1", "has no keys"),
+    ] {
+        let error = parsed(text).unwrap_err();
+        assert!(error.starts_with("it, at character ") && error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn length_and_depth_are_limited() {
+    let nested = (0..50).fold("1".to_owned(), |inside, _| format!("({inside}{})", "+1".repeat(50)));
+    for deep in [
+        "(".repeat(9000),
+        "not ".repeat(4000),
+        "1+".repeat(8000) + "1",
+        "len(".repeat(4000),
+        nested,
+    ] {
+        assert!(parsed(&deep).unwrap_err().contains("deeper than the limit of 64"));
+    }
+    assert!(parsed(&" ".repeat(20_000)).unwrap_err().contains("over the limit of 16384"));
+    expect(
+        Some(true),
+        &[&("1=2 or ".repeat(2000) + "true"), &format!("elo in ({}999)", "1,".repeat(8000))],
+    );
+}
