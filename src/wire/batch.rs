@@ -1,6 +1,7 @@
 //! What a worker is asked: questions, and the boards that they are about.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,6 +9,7 @@ use bytes::Bytes;
 use super::limits::Limits;
 use super::questions::Questions;
 use super::run::BoardRun;
+use super::selection::{Candidate, Selection};
 use crate::error::error;
 use crate::{Error, Kernel};
 
@@ -16,6 +18,9 @@ use crate::{Error, Kernel};
 pub(crate) struct Batch {
     pub id: u64,
     pub questions: Questions,
+    /// `None` where every row is wanted.
+    pub selection: Option<Arc<Selection>>,
+    pub rows_before: u64,
     pub time_limit: Option<Duration>,
     pub skip_cache: bool,
     pub form: Form,
@@ -73,6 +78,10 @@ impl Batch {
             Err(error!(Malformed, "annotations needs plies"))
         } else if claims > 0 && (claims != self.board_count() || self.questions.plies) {
             Err(error!(Malformed, "played needs one move for each board, and no plies"))
+        } else if let Some(column) = self.selection.as_ref().and_then(|own| own.of_claims)
+            && claims != self.board_count()
+        {
+            Err(error!(Malformed, "the condition needs plies or moves to grade, for {column}"))
         } else {
             Ok(())
         }
@@ -81,6 +90,18 @@ impl Batch {
     /// For the answers to about this many boards or plies, from the one with this index.
     pub fn new_run(&self, first_index: usize, rows: usize) -> BoardRun {
         BoardRun::new(first_index, rows, self.questions.columns)
+    }
+
+    /// What conditions know of a board before it is read.
+    #[inline]
+    pub fn candidate(&self, index: usize) -> Candidate<'_> {
+        let row = self.rows_before.saturating_add(1 + index as u64);
+        Candidate { row, input: self.board(index), ..Candidate::default() }
+    }
+
+    /// See [`Selection::slowdown`].
+    pub fn slowdown(&self) -> usize {
+        self.selection.as_ref().map_or(1, |selection| selection.slowdown)
     }
 
     pub fn board_count(&self) -> usize {
@@ -98,7 +119,11 @@ impl Batch {
             let is_shared = texts.buffer.as_ptr() == shared.as_ptr();
             8 * texts.spans.capacity() + if is_shared { 0 } else { texts.buffer.len() }
         };
-        1024 + shared.len() + self.traceparent.len() + all.map(own).iter().sum::<usize>()
+        let selection = self.selection.as_ref().map_or(0, |selection| selection.weight);
+        1024 + selection
+            + shared.len()
+            + self.traceparent.len()
+            + all.map(own).iter().sum::<usize>()
     }
 
     #[inline]

@@ -205,6 +205,13 @@ fn named_moves(moves: &[proto::Move]) -> Vec<NamedMove> {
     moves.iter().map(Into::into).collect()
 }
 
+impl proto::MoveCount {
+    /// As the column `divide` has it.
+    pub(crate) fn to_word(&self) -> Option<String> {
+        Some(format!("{}:{}", self.r#move.as_ref()?.uci, self.nodes))
+    }
+}
+
 impl proto::MateResult {
     /// As the column `mate_status` has it.
     pub(crate) fn status_name(&self) -> Option<&'static str> {

@@ -14,6 +14,8 @@ mod questions;
 mod response;
 #[cfg(feature = "server")]
 mod run;
+#[cfg(feature = "server")]
+pub(crate) mod selection;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;

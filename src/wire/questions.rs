@@ -66,9 +66,9 @@ impl Questions {
             columns: self.columns.iter().map(|column| proto::Column::from(column).into()).collect(),
             typed_columns: !self.columns.is_empty(),
             plies: self.plies,
-            annotations: false,
             perft_divide: self.perft_divide,
             no_perft_hash: self.no_perft_hash && self.perft_depth.is_some(),
+            ..Default::default()
         };
         proto::EvaluateRequest {
             board_options: Some(board_options),
@@ -77,7 +77,7 @@ impl Questions {
         }
     }
 
-    pub(crate) fn read(wanted: proto::BoardOptions) -> Result<Self, Error> {
+    pub(crate) fn read(wanted: &proto::BoardOptions) -> Result<Self, Error> {
         let mate = wanted.mate.map(|search| MateQuery {
             max_moves: search.max_moves,
             keys: convert::keys(search.keys()).unwrap_or_default(),
@@ -96,8 +96,8 @@ impl Questions {
             size: size.unwrap_or(Ok(Size::STANDARD))?,
             ..Options::default()
         };
-        let proto::BoardOptions { include_fen: fen, explain, plies, .. } = wanted;
-        let proto::BoardOptions { perft_depth, perft_divide, no_perft_hash, .. } = wanted;
+        let proto::BoardOptions { include_fen: fen, explain, plies, .. } = *wanted;
+        let proto::BoardOptions { perft_depth, perft_divide, no_perft_hash, .. } = *wanted;
         let columns = wanted.columns().filter_map(convert::column).collect();
         Ok(Self {
             options,

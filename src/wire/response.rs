@@ -73,7 +73,9 @@ impl<R, Q> Answers<R, Q> {
 impl Answers {
     pub fn tasks(&self) -> usize {
         let games = self.games.iter().filter(|part| part.is_last).count();
-        self.boards.iter().map(BoardRun::len).sum::<usize>() + games + self.queens.len()
+        self.boards.iter().map(|run| run.len() + run.left_out).sum::<usize>()
+            + games
+            + self.queens.len()
     }
 
     fn encode(self, form: Form) -> EncodedAnswers {

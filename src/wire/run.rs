@@ -17,6 +17,10 @@ pub(crate) struct BoardRun {
     pub details: Vec<proto::BoardDetail>,
     /// Each board adds a row here before its report.
     pub columns: Columns,
+    /// The number of boards that did not meet the conditions, and have no row.
+    pub left_out: usize,
+    /// Of the rows before the latest of those.
+    indexes: Vec<u32>,
     detail_bytes: usize,
 }
 
@@ -29,17 +33,35 @@ impl BoardRun {
             move_counts: Vec::with_capacity(boards),
             details: Vec::new(),
             columns: Columns::with_capacity(columns, boards),
+            left_out: 0,
+            indexes: Vec::new(),
             detail_bytes: 0,
         }
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.verdicts.len()
     }
 
     /// The index of the board that would come next.
     pub fn end(&self) -> usize {
-        self.first_index + self.len()
+        self.first_index + self.len() + self.left_out
+    }
+
+    #[inline]
+    pub fn leave_out(&mut self, boards: usize) {
+        let (first, end) = (self.end() - (self.len() - self.indexes.len()), self.end());
+        self.indexes.extend(first as u32..end as u32);
+        self.left_out += boards;
+    }
+
+    /// The index of each row's board, or none if no board is left out.
+    pub fn take_indexes(&mut self) -> Vec<u32> {
+        if self.left_out > 0 {
+            self.leave_out(0);
+        }
+        std::mem::take(&mut self.indexes)
     }
 
     /// Adds a board that has nothing to say beyond its report.
@@ -69,8 +91,9 @@ impl BoardRun {
 
     /// Adds a board that has no position, with its row of the columns.
     #[cold]
-    pub fn push_failed(&mut self, error: &Error, plies_played: Option<u32>) {
-        self.push_detail(proto::BoardDetail { error: Some(error.into()), ..Default::default() });
+    pub fn push_failed(&mut self, error: &Error, plies_played: Option<u32>, unmatched: bool) {
+        let error = Some(error.into());
+        self.push_detail(proto::BoardDetail { error, unmatched, ..Default::default() });
         self.verdicts.push(None);
         self.sides.push(None);
         self.move_counts.push(0);
@@ -106,6 +129,6 @@ impl BoardRun {
     /// About how much memory it holds.
     pub fn size(&self) -> usize {
         let arrays = self.columns.arrays().iter().map(|(_, array)| 48 + array.bytes());
-        32 + 6 * self.len() + self.detail_bytes + arrays.sum::<usize>()
+        32 + 6 * self.len() + 4 * self.indexes.len() + self.detail_bytes + arrays.sum::<usize>()
     }
 }

@@ -75,24 +75,37 @@ impl Reply {
         Ok(is_last)
     }
 
+    fn check_gaps(&self, run: &Run) -> Result<(), Status> {
+        if run.has_gaps() && !self.expected.selects {
+            return Err(broken("a board left out with no condition"));
+        }
+        Ok(())
+    }
+
     fn add_run(&mut self, run: Run) -> Result<(), Status> {
-        let slots = self.boards.get_mut(run.first_index..run.first_index + run.len());
+        self.check_gaps(&run)?;
+        let slots = self.boards.get_mut(run.first_index..run.end);
         let slots = slots.filter(|slots| !self.expected.plies && slots.iter().all(Option::is_none));
         slots
             .ok_or_else(|| broken("verdicts for no open task"))?
             .fill(Some(self.runs.len() as u32));
-        self.unanswered -= run.len();
+        self.unanswered -= run.end - run.first_index;
         self.runs.push(run.into());
         Ok(())
     }
 
     fn add_part(&mut self, index: usize, run: Run, is_last: bool) -> Result<(), Status> {
+        self.check_gaps(&run)?;
         let is_next = |parts: &&mut Vec<Arc<Run>>| {
-            let plies = parts.last().map_or(0, |last| last.first_index + last.len());
-            self.boards[index].is_none() && run.first_index == plies && run.len() > 0
+            let plies = parts.last().map_or(0, |last| last.end);
+            self.boards[index].is_none() && run.first_index == plies && run.end > plies
         };
         let parts = self.games.get_mut(index).filter(is_next);
-        parts.ok_or_else(|| broken("plies that follow no open game's"))?.push(run.into());
+        let parts = parts.ok_or_else(|| broken("plies that follow no open game's"))?;
+        // Most games of a search have no row at all.
+        if run.len() > 0 || !is_last {
+            parts.push(run.into());
+        }
         if is_last {
             self.boards[index] = Some(0);
             self.unanswered -= 1;
@@ -112,24 +125,36 @@ impl Reply {
         self.boards.len()
     }
 
+    /// Whether the worker has tested the batch's conditions, which an older one cannot.
+    pub fn is_selected(&self) -> bool {
+        self.expected.selects
+    }
+
+    /// It is empty for a board that is left out.
     #[inline(always)]
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {
         let run = self.boards[index].and_then(|run| self.runs.get(run as usize));
-        run.map_or_else(BoardAnswer::default, |run| run.get(index - run.first_index))
+        run.and_then(|run| Some(run.get(run.row_of(index)?))).unwrap_or_default()
     }
 
     /// Some of the answers from this board on, if it is answered.
     pub fn ordinary_answers(&self, index: usize) -> Option<OrdinaryAnswers<'_>> {
-        let run = self.runs.get(self.boards[index]? as usize)?;
+        let run = self.runs.get(self.boards[index]? as usize).filter(|run| !run.has_gaps())?;
         Some(OrdinaryAnswers::new(run, index - run.first_index))
     }
 
-    /// The answer about one position of a game, unless it has ended before.
+    /// The answer about one position of a game, unless it has ended before. None may be left out.
     #[inline]
     pub fn ply(&self, index: usize, ply: usize) -> Option<BoardAnswer<'_>> {
+        self.ply_from(index, ply).map(|(_, answer)| answer)
+    }
+
+    /// The first answer about a game from this ply on, with its own ply.
+    #[inline]
+    pub fn ply_from(&self, index: usize, ply: usize) -> Option<(usize, BoardAnswer<'_>)> {
         let parts = &self.games[index];
-        let part = parts.get(parts.partition_point(|part| part.first_index + part.len() <= ply))?;
-        Some(part.get(ply - part.first_index))
+        let later = &parts[parts.partition_point(|part| part.end <= ply)..];
+        later.iter().find_map(|part| part.row_from(ply).map(|(row, ply)| (ply, part.get(row))))
     }
 
     /// The task must be answered.

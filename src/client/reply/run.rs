@@ -12,6 +12,10 @@ use crate::wire::{Expected, convert, proto};
 #[derive(Debug)]
 pub(crate) struct Run {
     pub first_index: usize,
+    /// The index after its last board, be that one left out or not.
+    pub end: usize,
+    /// Of each row's board, where any is left out.
+    indexes: Vec<u32>,
     slots: Vec<Slot>,
     details: Vec<proto::BoardDetail>,
     /// `None` if none was asked for.
@@ -64,6 +68,12 @@ impl<'a> BoardAnswer<'a> {
         self.array(column)?.text(self.row)
     }
 
+    /// The worker found that it does not meet the conditions.
+    #[inline(always)]
+    pub fn is_left_out(&self) -> bool {
+        self.verdict.is_none() && self.detail.is_none()
+    }
+
     pub fn has_columns(&self) -> bool {
         self.columns.is_some()
     }
@@ -112,6 +122,8 @@ impl Run {
             details,
             columns: texts,
             mut typed_columns,
+            left_out,
+            indexes,
         } = results;
         let (first_index, count) = (first_index as usize, verdicts.len());
         if sides_to_move.len() != count || legal_move_counts.len() != count {
@@ -123,7 +135,11 @@ impl Run {
             legal_moves: legal_move_counts[index],
             detail: NO_DETAIL,
         });
-        let mut run = Self::new(first_index, slots.collect(), details)?;
+        let mut run =
+            Self::new(first_index, (left_out as usize, indexes), slots.collect(), details)?;
+        if count == 0 {
+            return Ok(run);
+        }
         let array = |column: Column| {
             let (kind, own) = (column.kind(), proto::Column::from(column));
             let array =
@@ -144,7 +160,8 @@ impl Run {
 
     /// Takes over the buffers of a worker in this process.
     #[cfg(feature = "server")]
-    pub fn take(run: crate::wire::BoardRun) -> Result<Self, Status> {
+    pub fn take(mut run: crate::wire::BoardRun) -> Result<Self, Status> {
+        let gaps = (run.left_out, run.take_indexes());
         let reports = run.verdicts.into_iter().zip(run.sides).zip(run.move_counts);
         let slots = reports.map(|((verdict, side_to_move), legal_moves)| Slot {
             verdict,
@@ -153,19 +170,27 @@ impl Run {
             detail: NO_DETAIL,
         });
         let columns = (!run.columns.arrays().is_empty()).then(|| run.columns.into());
-        Ok(Self { columns, ..Self::new(run.first_index, slots.collect(), run.details)? })
+        Ok(Self { columns, ..Self::new(run.first_index, gaps, slots.collect(), run.details)? })
     }
 
     /// Each board that has a detail is told where that is.
     fn new(
         first_index: usize,
-        mut slots: Vec<Slot>,
+        (left_out, indexes): (usize, Vec<u32>),
+        slots: Vec<Slot>,
         details: Vec<proto::BoardDetail>,
     ) -> Result<Self, Status> {
         let mut errors = slots.iter().filter(|slot| slot.verdict.is_none()).count();
+        let end = first_index + slots.len() + left_out;
+        if indexes.len() != if left_out > 0 { slots.len() } else { 0 }
+            || !indexes.is_sorted_by(|a, b| a < b)
+            || !indexes.iter().all(|&index| (first_index..end).contains(&(index as usize)))
+        {
+            return Err(broken("indexes that do not fit their rows"));
+        }
+        let mut run = Self { first_index, end, indexes, slots, details: Vec::new(), columns: None };
         for (place, detail) in (0..).zip(&details) {
-            let slot =
-                (detail.index as usize).checked_sub(first_index).and_then(|at| slots.get_mut(at));
+            let slot = run.row_of(detail.index as usize).map(|row| &mut run.slots[row]);
             let slot = slot
                 .filter(|slot| slot.detail == NO_DETAIL)
                 .ok_or_else(|| broken("a detail for no board"))?;
@@ -175,12 +200,34 @@ impl Run {
         if errors > 0 {
             return Err(broken("a board with neither a verdict nor an error"));
         }
-
-        Ok(Self { first_index, slots, details, columns: None })
+        Ok(Self { details, ..run })
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.slots.len()
+    }
+
+    #[inline(always)]
+    pub fn has_gaps(&self) -> bool {
+        self.first_index + self.len() < self.end
+    }
+
+    /// The first row for this board or a later one, with the index of its own.
+    #[inline(always)]
+    pub fn row_from(&self, index: usize) -> Option<(usize, usize)> {
+        if self.has_gaps() {
+            let row = self.indexes.partition_point(|&own| (own as usize) < index);
+            return Some((row, *self.indexes.get(row)? as usize));
+        }
+        let row = index.saturating_sub(self.first_index);
+        (row < self.len()).then_some((row, self.first_index + row))
+    }
+
+    /// `None` for a board that is left out, or is in another run.
+    #[inline(always)]
+    pub fn row_of(&self, index: usize) -> Option<usize> {
+        self.row_from(index).filter(|&(_, own)| own == index).map(|(row, _)| row)
     }
 
     /// `row` counts from the start of the run.

@@ -17,6 +17,7 @@ pub(crate) struct BatchWriter {
     pub queens: usize,
     columns: Flags<Column>,
     plies: bool,
+    selects: bool,
     older: OlderForms,
 }
 
@@ -27,12 +28,14 @@ pub(crate) struct Expected {
     pub queens: usize,
     pub columns: Flags<Column>,
     pub plies: bool,
+    /// The batch has conditions, so boards may be left out.
+    pub selects: bool,
     /// The columns come as each board's details.
     pub in_details: bool,
 }
 
-/// The same questions in the words of ever older workers: with columns of text, and then with no
-/// columns and no hash table for perft.
+/// The same questions in the words of ever older workers: with no conditions, with columns of text,
+/// and then with no columns and no hash table for perft.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OlderForms {
     /// The oldest first.
@@ -60,13 +63,22 @@ impl OlderForms {
         let settings = older.encode_to_vec();
         *message = [&settings, &message[self.tasks_at..]].concat().into();
         self.tasks_at = settings.len();
-        expected.in_details = older.board_options.is_some_and(|options| options.columns.is_empty());
+        let columns = columns_of(&older);
+        (expected.selects, expected.in_details) = (false, columns.is_empty());
+        if !columns.is_empty() {
+            expected.columns = columns;
+        }
         true
     }
 
     pub fn is_empty(&self) -> bool {
         self.settings.is_empty()
     }
+}
+
+fn columns_of(settings: &proto::EvaluateRequest) -> Flags<Column> {
+    let options = settings.board_options.iter();
+    options.flat_map(|options| options.columns()).filter_map(convert::column).collect()
 }
 
 fn without_columns(
@@ -95,14 +107,22 @@ impl BatchWriter {
         let mut message = settings.encode_to_vec();
         message.reserve(capacity);
         let options = settings.board_options.as_ref();
-        let columns = options
-            .iter()
-            .flat_map(|options| options.columns())
-            .filter_map(convert::column)
-            .collect();
+        let columns = columns_of(settings);
         let (plies, older) =
             (options.is_some_and(|options| options.plies), OlderForms::new(settings, columns));
-        Self { message, boards: 0, queens: 0, columns, plies, older }
+        Self { message, boards: 0, queens: 0, columns, plies, selects: false, older }
+    }
+
+    /// The same for a request that has conditions. A worker that knows none is asked `instead`.
+    pub fn selecting(
+        settings: &proto::EvaluateRequest,
+        instead: proto::EvaluateRequest,
+        capacity: usize,
+    ) -> Self {
+        let mut older = OlderForms::new(&instead, columns_of(&instead));
+        older.settings.push(instead);
+        older.tasks_at = settings.encoded_len();
+        Self { selects: true, older, ..Self::new(settings, capacity) }
     }
 
     /// A batch of this one task.
@@ -143,8 +163,8 @@ impl BatchWriter {
     }
 
     pub fn expected(&self) -> Expected {
-        let Self { boards, queens, columns, plies, .. } = *self;
-        Expected { boards, queens, columns, plies, in_details: false }
+        let Self { boards, queens, columns, plies, selects, .. } = *self;
+        Expected { boards, queens, columns, plies, selects, in_details: false }
     }
 
     pub fn take_older_forms(&mut self) -> OlderForms {

@@ -1,5 +1,6 @@
 //! A request as a worker reads it: as slices of the message.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -13,6 +14,7 @@ use crate::wire::batch::{Batch, Form, Refused, Texts};
 use crate::wire::limits::Limits;
 use crate::wire::proto;
 use crate::wire::questions::Questions;
+use crate::wire::selection::Selection;
 
 impl Batch {
     /// It holds no more tasks than the limits allow, while it reads too.
@@ -67,13 +69,22 @@ impl Batch {
             _ => None,
         };
         let texts = |spans| Texts { buffer: message.clone(), spans };
+        let questions = Questions::read(&options)?;
+        let selection = Selection::new(
+            &options.conditions,
+            options.first_match,
+            &questions,
+            options.annotations,
+        )?;
         Ok(Self {
             id: *id,
             time_limit,
             skip_cache: request.skip_cache,
             form: if options.typed_columns { Form::Buffers } else { Form::Lines },
             wants_annotations: options.annotations,
-            questions: Questions::read(options)?,
+            questions,
+            selection: selection.map(Arc::new),
+            rows_before: request.rows_before,
             traceparent: request.traceparent,
             boards: texts(boards),
             played: texts(played),

@@ -21,13 +21,17 @@ pub(crate) struct EncodedRun {
     sides: Vec<u8>,
     move_counts: Vec<u8>,
     details: Vec<u8>,
+    /// `left_out` and `indexes`, if any board is left out.
+    gaps: Vec<u8>,
     /// One of these two has no column.
     columns: Columns,
     texts: Vec<(Column, Vec<u8>)>,
 }
 
 impl EncodedRun {
-    pub fn new(run: BoardRun, form: Form) -> Self {
+    pub fn new(mut run: BoardRun, form: Form) -> Self {
+        let (left_out, indexes) = (run.left_out as u32, run.take_indexes());
+        let gaps = proto::BoardResults { left_out, indexes, ..Default::default() }.encode_to_vec();
         let BoardRun { first_index, verdicts, sides, move_counts: counts, mut columns, .. } = run;
         let (mut move_counts, mut details, mut texts) = (Vec::new(), Vec::new(), Vec::new());
         if counts.iter().fold(0, |bits, count| bits | count) < 0x80 {
@@ -53,6 +57,7 @@ impl EncodedRun {
             sides: sides.map(|side| side as u8).collect(),
             move_counts,
             details,
+            gaps,
             columns,
             texts,
         }
@@ -69,6 +74,7 @@ impl EncodedRun {
         32 + 2 * self.len()
             + self.move_counts.len()
             + self.details.len()
+            + self.gaps.len()
             + texts.chain(arrays).sum::<usize>()
     }
 
@@ -83,6 +89,7 @@ impl EncodedRun {
         join(message, 3, &|run| &run.sides);
         join(message, 4, &|run| &run.move_counts);
         runs.iter().for_each(|run| message.extend_from_slice(&run.details));
+        message.extend_from_slice(&runs[0].gaps);
         let put_column =
             |message: &mut Vec<u8>, number, column: Column, write: &dyn Fn(&mut Vec<u8>)| {
                 put_message(message, number, |message| {
@@ -105,6 +112,8 @@ impl EncodedRun {
     /// Typed columns must be copied to be joined, which only a short run is worth.
     pub fn is_joined_by(&self, next: &Self) -> bool {
         self.first_index + self.len() == next.first_index
+            && self.gaps.is_empty()
+            && next.gaps.is_empty()
             && (self.columns.arrays().is_empty() || self.size().max(next.size()) < 16 << 10)
     }
 }

@@ -175,7 +175,7 @@ MATE_STATUS_UNKNOWN: MateStatus
 MATE_STATUS_PROVEN: MateStatus
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played")
+    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played", "rows_before")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     BOARD_OPTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -184,6 +184,7 @@ class EvaluateRequest(_message.Message):
     SKIP_CACHE_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
     PLAYED_FIELD_NUMBER: _ClassVar[int]
+    ROWS_BEFORE_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedScalarFieldContainer[str]
     board_options: BoardOptions
@@ -192,7 +193,8 @@ class EvaluateRequest(_message.Message):
     skip_cache: bool
     traceparent: str
     played: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ...) -> None: ...
+    rows_before: int
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
     __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games")
@@ -229,7 +231,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -245,6 +247,8 @@ class BoardOptions(_message.Message):
     NO_PERFT_HASH_FIELD_NUMBER: _ClassVar[int]
     TYPED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    CONDITIONS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_MATCH_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -260,7 +264,9 @@ class BoardOptions(_message.Message):
     no_perft_hash: bool
     typed_columns: bool
     annotations: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ...) -> None: ...
+    conditions: _containers.RepeatedScalarFieldContainer[str]
+    first_match: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -271,7 +277,7 @@ class Size(_message.Message):
     def __init__(self, files: _Optional[int] = ..., ranks: _Optional[int] = ...) -> None: ...
 
 class BoardResults(_message.Message):
-    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details", "columns", "typed_columns")
+    __slots__ = ("first_index", "verdicts", "sides_to_move", "legal_move_counts", "details", "columns", "typed_columns", "left_out", "indexes")
     FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
     SIDES_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
@@ -279,6 +285,8 @@ class BoardResults(_message.Message):
     DETAILS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     TYPED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    INDEXES_FIELD_NUMBER: _ClassVar[int]
     first_index: int
     verdicts: _containers.RepeatedScalarFieldContainer[Verdict]
     sides_to_move: _containers.RepeatedScalarFieldContainer[Color]
@@ -286,7 +294,9 @@ class BoardResults(_message.Message):
     details: _containers.RepeatedCompositeFieldContainer[BoardDetail]
     columns: _containers.RepeatedCompositeFieldContainer[TextColumn]
     typed_columns: _containers.RepeatedCompositeFieldContainer[TypedColumn]
-    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[TextColumn, _Mapping]]] = ..., typed_columns: _Optional[_Iterable[_Union[TypedColumn, _Mapping]]] = ...) -> None: ...
+    left_out: int
+    indexes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, first_index: _Optional[int] = ..., verdicts: _Optional[_Iterable[_Union[Verdict, str]]] = ..., sides_to_move: _Optional[_Iterable[_Union[Color, str]]] = ..., legal_move_counts: _Optional[_Iterable[int]] = ..., details: _Optional[_Iterable[_Union[BoardDetail, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[TextColumn, _Mapping]]] = ..., typed_columns: _Optional[_Iterable[_Union[TypedColumn, _Mapping]]] = ..., left_out: _Optional[int] = ..., indexes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class GameResults(_message.Message):
     __slots__ = ("index", "plies", "complete")
@@ -315,7 +325,7 @@ class TypedColumn(_message.Message):
     def __init__(self, column: _Optional[_Union[Column, str]] = ..., buffers: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class BoardDetail(_message.Message):
-    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide", "annotation")
+    __slots__ = ("index", "error", "draws", "oddities", "fen", "explanation", "mate", "perft_nodes", "lone_king", "divide", "annotation", "unmatched")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DRAWS_FIELD_NUMBER: _ClassVar[int]
@@ -327,6 +337,7 @@ class BoardDetail(_message.Message):
     LONE_KING_FIELD_NUMBER: _ClassVar[int]
     DIVIDE_FIELD_NUMBER: _ClassVar[int]
     ANNOTATION_FIELD_NUMBER: _ClassVar[int]
+    UNMATCHED_FIELD_NUMBER: _ClassVar[int]
     index: int
     error: TaskError
     draws: _containers.RepeatedScalarFieldContainer[Draw]
@@ -338,7 +349,8 @@ class BoardDetail(_message.Message):
     lone_king: bool
     divide: _containers.RepeatedCompositeFieldContainer[MoveCount]
     annotation: Annotation
-    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ...) -> None: ...
+    unmatched: bool
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ..., unmatched: bool = ...) -> None: ...
 
 class Annotation(_message.Message):
     __slots__ = ("comment", "clock_seconds", "eval")
