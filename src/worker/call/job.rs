@@ -10,6 +10,7 @@ use crate::Error;
 use crate::chess::Column;
 use crate::error::error;
 use crate::search::lock;
+use crate::wire::selection::Candidate;
 use crate::wire::{Answers, Batch, BoardRun, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
@@ -89,6 +90,7 @@ impl Job {
     #[inline]
     pub fn computes(&self, column: Column) -> bool {
         self.batch.questions.columns.contains(column)
+            || self.batch.selection.as_ref().is_some_and(|own| own.columns.contains(column))
     }
 
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {
@@ -99,8 +101,25 @@ impl Job {
     /// A run of one board that has no answer.
     pub fn failed_run(&self, index: usize, error: Error) -> BoardRun {
         let mut run = self.batch.new_run(index, 1);
-        run.push_failed(&error, None);
+        self.add_failed(&mut run, index, &error, None);
         run
+    }
+
+    /// Adds a row with no position, for the board with this index.
+    #[cold]
+    pub fn add_failed(
+        &self,
+        run: &mut BoardRun,
+        index: usize,
+        error: &Error,
+        plies_played: Option<u32>,
+    ) {
+        let unmatched = self.batch.selection.as_ref().is_some_and(|selection| {
+            let failed =
+                Candidate { error: Some(error), plies_played, ..self.batch.candidate(index) };
+            !(selection.may_match(&failed) && selection.matches_after_search(&failed))
+        });
+        run.push_failed(error, plies_played, unmatched);
     }
 
     pub fn deliver(&self, answers: Answers, computing: Duration) {

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use tracing::field::Empty;
 
-use super::position::Judged;
+use super::position::{Judged, LEFT_OUT};
+use super::searches::Findings;
 use crate::Error;
 use crate::chess::{self, Audit, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
@@ -30,7 +31,8 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
     };
-    let mut boards = job.outbox.portion(usual).min(job.quick_boards() - start);
+    let mut boards =
+        job.outbox.portion(usual).div_ceil(job.batch.slowdown()).min(job.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }
@@ -42,6 +44,7 @@ pub(crate) fn is_tiny(job: &Job) -> bool {
     let (batch, boards) = (&job.batch, job.quick_boards());
     let is_cheap = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
     is_cheap
+        && batch.slowdown() == 1
         && boards == batch.board_count() + batch.queens_count()
         && boards <= 16
         && batch.extent(0..boards) <= 2048
@@ -69,6 +72,7 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
             metrics.count_tasks(TaskLabel::Board, verdict.name(), run.count(Some(verdict)));
         }
         metrics.count_tasks(TaskLabel::Board, "error", run.count(None));
+        metrics.count_tasks(TaskLabel::Board, LEFT_OUT, run.left_out);
     }
     let share = computing / runs.len() as u32;
     runs.into_iter().for_each(|run| job.deliver(run.into(), share));
@@ -78,7 +82,8 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
     let mut run = job.batch.new_run(boards.start, boards.len());
     let texts = texts(job, boards.clone());
-    let is_simple = !fen && !explain && are_within_limit(job, &texts);
+    let selects = job.batch.selection.is_some();
+    let is_simple = !fen && !explain && !selects && are_within_limit(job, &texts);
     if is_simple && columns.is_empty() {
         chess::for_each_run(&texts, options, |reports, other| {
             run.extend(reports);
@@ -108,7 +113,13 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     }
     for board in judged(job, boards.start, &texts) {
         match board {
-            Ok(board) => board.add_unsearched(&mut run, questions),
+            Ok(board) if !selects => board.add_unsearched(&mut run, questions),
+            Ok(board) => match run.end() {
+                index if board.may_match(&job.batch, index, None) => {
+                    board.add_to(&mut run, &job.batch, index, Findings::default());
+                }
+                _ => run.leave_out(1),
+            },
             Err(error) => add_unread(job, &mut run, &error),
         }
     }
@@ -119,7 +130,7 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
 #[cold]
 pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
     let audit = job.computes(Column::PliesPlayed).then(|| audit(job, run.end())).flatten();
-    run.push_failed(error, audit.map(|audit| audit.plies_played));
+    job.add_failed(run, run.end(), error, audit.map(|audit| audit.plies_played));
 }
 
 fn audit(job: &Job, index: usize) -> Option<Audit> {

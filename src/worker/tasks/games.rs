@@ -7,7 +7,7 @@ use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
-use crate::chess::{Column, Game, Size};
+use crate::chess::{Column, Game, Size, Sought};
 use crate::pgn::game::{Annotation, PgnGame};
 use crate::search::{Fiber, Search, lock, pause};
 use crate::wire::{Answers, Batch, BoardRun, GamePart, proto};
@@ -18,7 +18,7 @@ use crate::workload::Workload;
 /// A part leaves once it is this large.
 const PART_BYTES: usize = 256 << 10;
 /// A fraction of a millisecond of work on an 8 by 8 board.
-const PLIES_PER_STEP: u32 = 64;
+const PLIES_PER_STEP: usize = 64;
 
 struct Replay {
     job: Arc<Job>,
@@ -44,7 +44,7 @@ impl TaskKind for Games {
     }
 
     fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
-        failed_at(job, index, 0, error)
+        GamePart { index, plies: failed_at(job, index, 0, &error), is_last: true }.into()
     }
 
     /// Each of its positions has the limit instead.
@@ -58,8 +58,10 @@ impl TaskKind for Games {
 }
 
 /// The end of a game whose first `ply` positions have left.
-fn failed_at(job: &Job, index: usize, ply: usize, error: Error) -> Answers {
-    GamePart { index, plies: job.failed_run(ply, error), is_last: true }.into()
+fn failed_at(job: &Job, index: usize, ply: usize, error: &Error) -> BoardRun {
+    let mut run = job.batch.new_run(ply, 1);
+    job.add_failed(&mut run, index, error, None);
+    run
 }
 
 fn on_the_wire(Annotation { comment, clock_seconds, eval }: Annotation) -> proto::Annotation {
@@ -75,7 +77,10 @@ impl Replay {
     async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
         let (job, questions) = (&*self.job, &self.job.batch.questions);
         let text = job.board(self.index)?;
-        let new_run = |first| job.batch.new_run(first, (2 + text.len() / 4).min(256));
+        let selection = job.batch.selection.as_deref();
+        let mut sought = selection.and_then(|selection| selection.sought.as_ref());
+        let rows = if sought.is_some() { 0 } else { (2 + text.len() / 4).min(256) };
+        let new_run = |first| job.batch.new_run(first, rows);
         let (mut run, mut result) = (new_run(0), "ok");
         let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
         let pgn;
@@ -90,9 +95,17 @@ impl Replay {
             }
         };
         let (mut plies, mut game) = (plies.without_history(), Game::START);
-        while let Some(played) = plies.step(&mut game) {
-            let number = game.plies_played();
-            if (!is_quick || number.is_multiple_of(16))
+        let plies_per_step =
+            if is_quick { PLIES_PER_STEP.div_ceil(job.batch.slowdown()) } else { 1 };
+        let mut has_ended = false;
+        for step in 1_usize.. {
+            sought.inspect(|sought| plies.skip_to(sought));
+            let Some(played) = plies.step(&mut game) else { break };
+            let (number, skipped) = (game.plies_played(), game.plies_played() as usize - run.end());
+            if skipped > 0 {
+                run.leave_out(skipped);
+            }
+            if (!is_quick || step.is_multiple_of(16))
                 && run.size() >= job.outbox.portion(PART_BYTES)
             {
                 let plies = std::mem::replace(&mut run, new_run(number as usize));
@@ -105,21 +118,36 @@ impl Replay {
             let (played, fault) = played
                 .transpose()
                 .map_or_else(|error| (None, Some(error)), |played| (played, None));
-            let false_marks = (played.filter(|_| job.computes(Column::FalseMarks)))
-                .map(|played| played.false_marks(&game, plies.marks()));
-            let judged = Judged { played, false_marks, ..Judged::new(&game, game.report()) };
-            let mut findings = if questions.need_search() {
-                // Each position may compute for the whole time limit.
-                Searches::complete(job, &game, played, job.batch.time_limit).await
+            let annotation = annotations.as_mut().and_then(|all| all.nth(skipped)).flatten();
+            let is_sought =
+                sought.zip(game.standard_position()).is_none_or(|(sought, own)| sought.is_in(own));
+            if !is_sought && fault.is_none() {
+                run.leave_out(1);
             } else {
-                Findings::default()
-            };
-            findings.error = fault.or(findings.error);
-            let annotation = annotations.as_mut().and_then(Iterator::next).flatten();
-            findings.annotation = annotation.filter(|_| judged.played.is_some()).map(on_the_wire);
-            result = findings.error.as_ref().map_or(result, |error| error.kind().name());
-            judged.add_to(&mut run, questions, findings);
-            if !is_quick || (number + 1).is_multiple_of(PLIES_PER_STEP) {
+                let false_marks = (played.filter(|_| job.computes(Column::FalseMarks)))
+                    .map(|played| played.false_marks(&game, plies.marks()));
+                let judged = Judged { played, false_marks, ..Judged::new(&game, game.report()) };
+                let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);
+                let may_match =
+                    !has_ended && judged.may_match(&job.batch, self.index, annotation.as_ref());
+                let mut findings = if may_match && questions.need_search() {
+                    // Each position may compute for the whole time limit.
+                    Searches::complete(job, &game, played, job.batch.time_limit).await
+                } else {
+                    Findings::default()
+                };
+                (findings.error, findings.annotation) = (fault.or(findings.error), annotation);
+                result = findings.error.as_ref().map_or(result, |error| error.kind().name());
+                if !may_match {
+                    judged.add_unmatched(&mut run, questions, findings);
+                } else if judged.add_to(&mut run, &job.batch, self.index, findings)
+                    && selection.is_some_and(|selection| selection.first_match)
+                {
+                    // The rest is still played, since a bad move in it must be reported.
+                    (has_ended, sought) = (true, Some(&Sought::NOTHING));
+                }
+            }
+            if step.is_multiple_of(plies_per_step) {
                 pause().await;
             }
         }
@@ -131,7 +159,7 @@ impl Search for Replay {
     fn fiber(self: Arc<Self>) -> Fiber {
         Fiber::new(async move {
             let failed =
-                |error: Error| (self.job.failed_run(0, error.clone()), error.kind().name());
+                |error: Error| (failed_at(&self.job, self.index, 0, &error), error.kind().name());
             let last = self.play().await.unwrap_or_else(failed);
             *lock(&self.end) = Ok(last);
         })
@@ -156,15 +184,11 @@ impl Question for Replay {
     }
 
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
-        match std::mem::replace(&mut *lock(&self.end), Err(0)) {
-            Ok((plies, result)) => {
-                (GamePart { index: self.index, plies, is_last: true }.into(), result)
-            }
-            Err(ply) => {
+        let (plies, result) =
+            std::mem::replace(&mut *lock(&self.end), Err(0)).unwrap_or_else(|ply| {
                 let error = outcome.expect_err("only an error ends a replay early");
-                let result = error.kind().name();
-                (failed_at(&self.job, self.index, ply, error), result)
-            }
-        }
+                (failed_at(&self.job, self.index, ply, &error), error.kind().name())
+            });
+        (GamePart { index: self.index, plies, is_last: true }.into(), result)
     }
 }

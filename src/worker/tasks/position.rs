@@ -6,7 +6,11 @@ use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
 use crate::chess::notation::write;
 use crate::chess::{Fault, Game, MoveStatus, Report, Turn};
-use crate::wire::{BoardRun, Questions, proto};
+use crate::wire::selection::{Candidate, Selection};
+use crate::wire::{Batch, BoardRun, Questions, proto};
+
+/// The word in the metrics for a board that is left out before any search.
+pub(super) const LEFT_OUT: &str = "left_out";
 
 pub(crate) struct Judged<G = Game> {
     pub game: G,
@@ -30,7 +34,7 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline(always)]
     pub fn add_unsearched(&self, run: &mut BoardRun, questions: &Questions) {
         if questions.fen || questions.explain {
-            return self.add_to(run, questions, Findings::default());
+            return self.add_row(run, questions, Findings::default(), false);
         }
         run.columns.push(&self.facts(questions));
         run.push(self.report);
@@ -44,8 +48,76 @@ impl<G: Borrow<Game>> Judged<G> {
         Facts { played, status, fault, false_marks, ..of_position }
     }
 
+    /// Whether it meets those of the batch's conditions that need no search. `index` is its board's.
     #[inline]
-    pub fn add_to(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
+    pub fn may_match(
+        &self,
+        batch: &Batch,
+        index: usize,
+        annotation: Option<&proto::Annotation>,
+    ) -> bool {
+        batch.selection.as_ref().is_none_or(|selection| {
+            let judged = Some((&self.facts(&batch.questions), &self.report));
+            selection.may_match(&Candidate { judged, annotation, ..batch.candidate(index) })
+        })
+    }
+
+    fn matches(
+        &self,
+        selection: &Selection,
+        batch: &Batch,
+        index: usize,
+        findings: &Findings,
+    ) -> bool {
+        let Findings { played_mate_in, ref mate_line, .. } = *findings;
+        let facts = Facts { played_mate_in, mate_line, ..self.facts(&batch.questions) };
+        selection.matches_after_search(&Candidate {
+            judged: Some((&facts, &self.report)),
+            mate: findings.mate.as_ref(),
+            perft: findings.perft_nodes,
+            divide: &findings.divide,
+            annotation: findings.annotation.as_ref(),
+            error: findings.error.as_ref(),
+            ..batch.candidate(index)
+        })
+    }
+
+    /// For one that [may match](Self::may_match). Returns whether it does.
+    #[inline]
+    pub fn add_to(
+        &self,
+        run: &mut BoardRun,
+        batch: &Batch,
+        index: usize,
+        findings: Findings,
+    ) -> bool {
+        let matches =
+            batch.selection.as_ref().is_none_or(|own| self.matches(own, batch, index, &findings));
+        if matches {
+            self.add_row(run, &batch.questions, findings, false);
+        } else {
+            self.add_unmatched(run, &batch.questions, findings);
+        }
+        matches
+    }
+
+    /// It gets a row only for an error.
+    #[inline]
+    pub fn add_unmatched(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
+        match findings.error {
+            Some(_) => self.add_row(run, questions, findings, true),
+            None => run.leave_out(1),
+        }
+    }
+
+    #[inline]
+    fn add_row(
+        &self,
+        run: &mut BoardRun,
+        questions: &Questions,
+        findings: Findings,
+        unmatched: bool,
+    ) {
         let Findings { mate, mate_line, played_mate_in, perft_nodes, divide, annotation, error } =
             findings;
         run.columns.push(&Facts { played_mate_in, mate_line: &mate_line, ..self.facts(questions) });
@@ -62,6 +134,7 @@ impl<G: Borrow<Game>> Judged<G> {
             perft_nodes,
             divide,
             annotation,
+            unmatched,
             ..Default::default()
         };
         run.push_detailed(self.report, detail);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::boards::{add_unread, read, with_claim};
-use super::position::Judged;
+use super::position::{Judged, LEFT_OUT};
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searches;
 use crate::Error;
@@ -34,6 +34,11 @@ impl TaskKind for SearchedBoards {
             }
         };
         let judged = with_claim(job, index, game, report);
+        if !judged.may_match(&job.batch, index, None) {
+            let mut run = job.batch.new_run(index, 0);
+            run.leave_out(1);
+            return Ok(Begun::Answered((run.into(), LEFT_OUT)));
+        }
         let searches = Searches::new(job, &judged.game, judged.played);
         let mut board =
             SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
@@ -77,7 +82,7 @@ impl Question for SlowBoard {
         let findings = self.searches.findings(outcome);
         let result = findings.result();
         let mut run = self.job.batch.new_run(self.index, 1);
-        self.judged.add_to(&mut run, &self.job.batch.questions, findings);
+        self.judged.add_to(&mut run, &self.job.batch, self.index, findings);
         (run.into(), result)
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::boards::{add_unread, judged, texts};
+use super::position::LEFT_OUT;
 use super::question::{Begun, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
@@ -76,6 +77,8 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let mut results = Vec::with_capacity(boards.len());
     for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
         if job.batch.board(index).len() + job.batch.played(index).map_or(0, <[u8]>::len) > LONG_TEXT
+            || index.is_multiple_of(BOARDS_PER_TASK.div_ceil(job.batch.slowdown()))
+                && index > boards.start
         {
             pause().await;
         }
@@ -87,6 +90,11 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
                 continue;
             }
         };
+        if !board.may_match(&job.batch, index, None) {
+            results.push(LEFT_OUT);
+            run.leave_out(1);
+            continue;
+        }
         // Where the side to move is not mated, it may still mate after the played move.
         let is_all = board.played.is_none() || questions.mate.is_some_and(|query| !query.defending);
         let findings = match sieve.rule_out(&board.game).await.filter(|_| is_all) {
@@ -94,7 +102,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
             None => Searches::complete(job, &board.game, board.played, None).await,
         };
         results.push(findings.result());
-        board.add_to(&mut run, questions, findings);
+        board.add_to(&mut run, &job.batch, index, findings);
     }
     Answered { run, results }
 }
