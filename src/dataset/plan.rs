@@ -57,6 +57,8 @@ pub(crate) struct Hints {
     pub keeps_comments: bool,
     /// A tag of a game may be named as a column.
     pub names_tags: bool,
+    /// Tags and keys that only later records have.
+    pub late_names: Vec<String>,
     /// The rows' own answers are checked, so a puzzle's moves are of use even if they are not played.
     pub verifies: bool,
     /// An output holds one type in each column.
@@ -143,9 +145,18 @@ pub(crate) struct Filter {
     /// Where it is not empty, a row must be one of these.
     pub only: Vec<Class>,
     pub drop: Vec<Class>,
+    /// Those of `--where`, and the names in them.
+    pub conditions: Vec<String>,
+    pub names: Vec<String>,
+    /// Of each game, only the first position that passes.
+    pub first_match: bool,
 }
 
 impl Filter {
+    pub fn keeps_every_row(&self) -> bool {
+        self.classes().next().is_none() && self.conditions.is_empty() && !self.first_match
+    }
+
     pub fn classes(&self) -> impl Iterator<Item = Class> {
         self.only.iter().chain(&self.drop).copied()
     }

@@ -3,18 +3,31 @@
 use std::time::Duration;
 
 use crate::Error;
-use crate::chess::{MateQuery, Options};
+use crate::chess::{Column, Flags, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::Plan;
+use crate::dataset::rows::input_row::InputTest;
 use crate::dataset::verify::claims::Puzzle;
 use crate::error::{Quoted, error};
-use crate::wire::{Limits, Questions, proto};
+use crate::wire::{BatchWriter, Limits, Questions, proto};
 use crate::workload::boards_per_batch;
 
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
 
+/// What `--where` has done before a row is answered.
+#[derive(Default)]
+pub(in crate::dataset) struct Selecting {
+    pub input_test: Option<InputTest>,
+    /// For the worker.
+    pub conditions: Vec<String>,
+    pub first_match: bool,
+    /// What a worker that takes those is asked for.
+    pub columns: Flags<Column>,
+}
+
 pub(in crate::dataset) struct Batching {
+    pub selecting: Selecting,
     pub questions: Questions,
     time_limit: Option<Duration>,
     pub limits: Limits,
@@ -44,7 +57,7 @@ pub(super) enum Test {
 }
 
 impl Batching {
-    pub fn new(plan: &Plan, questions: Questions, limits: Limits) -> Self {
+    pub fn new(plan: &Plan, questions: Questions, selecting: Selecting, limits: Limits) -> Self {
         let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
             (true, true) => (64, 2 << 10),
             (true, false) => {
@@ -58,6 +71,7 @@ impl Batching {
         let depths =
             |depth: u32| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth));
         Self {
+            selecting,
             questions,
             time_limit: plan.time_limit,
             limits,
@@ -71,12 +85,27 @@ impl Batching {
 
     /// Whether a row that has only a board leaves nothing in its chunk but that.
     pub(super) fn sends_only_boards(&self) -> bool {
-        self.verify.is_none() && !self.grades && !self.keeps_records && !self.questions.plies
+        self.selecting.input_test.is_none()
+            && self.verify.is_none()
+            && !self.grades
+            && !self.keeps_records
+            && !self.questions.plies
     }
 
-    /// A request with everything but its tasks.
-    pub(super) fn request_for(&self, purpose: Purpose) -> proto::EvaluateRequest {
-        let mut questions = self.questions;
+    /// One with no task yet, and room for this many bytes.
+    pub(super) fn batch_for(&self, purpose: Purpose, capacity: usize) -> BatchWriter {
+        let Selecting { ref conditions, first_match, columns, .. } = self.selecting;
+        let of_all = self.request_for(purpose, self.questions);
+        if conditions.is_empty() {
+            return BatchWriter::new(&of_all, capacity);
+        }
+        let mut selecting = self.request_for(purpose, Questions { columns, ..self.questions });
+        let options = selecting.board_options.get_or_insert_default();
+        (options.conditions, options.first_match) = (conditions.clone(), first_match);
+        BatchWriter::selecting(&selecting, of_all, capacity)
+    }
+
+    fn request_for(&self, purpose: Purpose, mut questions: Questions) -> proto::EvaluateRequest {
         questions.options.chess960 |= purpose.chess960;
         let Some(test) = purpose.test else {
             let own_depth = |query: MateQuery| MateQuery {

@@ -6,17 +6,18 @@ use arrow_array::RecordBatch;
 
 use super::batching::{Batching, Purpose, Test};
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
-use crate::Error;
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::rows::cells::{Cell, Cells};
 use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
+use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
 use crate::error::error;
 use crate::queens::read_n;
 use crate::text::decode;
 use crate::wire::{BatchWriter, Limits, proto};
+use crate::{Error, ErrorKind};
 
 /// A chunk ends once it takes this much memory, and a piece once its chunks take this much.
 const CHUNK_BYTES: usize = 768 << 10;
@@ -73,6 +74,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
             done: Vec::new(),
             done_bytes: 0,
             task_bytes: 0,
+            left_out: 0,
             chunk: new_chunk(&self.source, self.latest),
             purposes: Vec::new(),
             arrow: None,
@@ -117,6 +119,8 @@ pub(in crate::dataset) struct Chunks {
     done_bytes: usize,
     /// Of the chunk's boards and moves.
     task_bytes: usize,
+    /// Of its rows.
+    left_out: usize,
     chunk: Chunk,
     /// One for each of the chunk's batches.
     purposes: Vec<Purpose>,
@@ -149,7 +153,7 @@ impl Chunks {
     #[cold]
     fn start_batch(&mut self, purpose: Purpose, bytes: usize) -> Result<usize, Error> {
         let capacity = if self.purposes.is_empty() { self.latest_batch_bytes * 9 / 8 } else { 0 };
-        let batch = BatchWriter::new(&self.batching.request_for(purpose), capacity.max(4096));
+        let batch = self.batching.batch_for(purpose, capacity.max(4096));
         let limit = self.batching.limits.max_message_bytes;
         Limits::check(
             "the row's length in bytes is",
@@ -237,6 +241,21 @@ impl Chunks {
         }
     }
 
+    /// Whether the cells of the row that is being read fail their test.
+    #[inline]
+    fn leaves_out(&self, subject: &Subject) -> bool {
+        let Some(test) = &self.batching.selecting.input_test else { return false };
+        let row =
+            InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) };
+        match subject {
+            // The cells of a damaged record may be the wrong ones, and it may have swallowed others.
+            Subject::Failed(error) => {
+                error.kind() == ErrorKind::Unsupported && test(row) == Some(false)
+            }
+            _ => test(row) != Some(true),
+        }
+    }
+
     fn bytes(&self) -> usize {
         let chunk = &self.chunk;
         chunk.cells.bytes()
@@ -246,7 +265,7 @@ impl Chunks {
     }
 
     fn is_chunk_full(&self) -> bool {
-        self.chunk.rows.len() >= self.batching.max_rows
+        self.chunk.rows.len() - self.left_out >= self.batching.max_rows
             || self.task_bytes >= self.batching.max_task_bytes
             || self.bytes() >= CHUNK_BYTES
     }
@@ -258,7 +277,7 @@ impl Chunks {
         self.chunk.arrow = self.take_arrow(self.chunk.rows.len());
         self.done_bytes += self.bytes() + size_of::<Chunk>();
         self.purposes.clear();
-        self.task_bytes = 0;
+        (self.task_bytes, self.left_out) = (0, 0);
         let next = new_chunk(&self.chunk.source, [0; 3]);
         self.done.push(std::mem::replace(&mut self.chunk, next));
     }
@@ -295,6 +314,10 @@ impl Rows for Chunks {
         }
         let mut is_slow = false;
         let task = match subject {
+            _ if self.leaves_out(&subject) => {
+                self.left_out += 1;
+                Ok(RowTask::LeftOut)
+            }
             Subject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
             Subject::Board { text, moves, chess960, extras } => {
                 self.add_row(text, moves, chess960, extras).map(RowTask::Board)

@@ -7,6 +7,7 @@ mod detect;
 mod input;
 mod inputs;
 mod json;
+mod late_names;
 mod limits;
 mod lines;
 mod looks;
@@ -19,9 +20,10 @@ mod table;
 mod tasks;
 mod text;
 
-pub(super) use batching::Batching;
+pub(super) use batching::{Batching, Selecting};
 pub(super) use chunker::Chunker;
 pub(super) use inputs::Inputs;
+pub(super) use late_names::find_names;
 pub(crate) use parquet::is_decoding;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use tasks::describe_rows;

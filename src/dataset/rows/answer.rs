@@ -42,6 +42,7 @@ impl<'a> Answer<'a> {
                 result.error.as_ref().map(Error::from)
             }
             RowTask::Failed(error) => Some(error.clone()),
+            RowTask::LeftOut => None,
         };
         let error = error.map(|error| placed(&error, chunk, index));
 
@@ -56,7 +57,7 @@ impl<'a> Answer<'a> {
         Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
     }
 
-    /// One for each position of the row's game, from `first_ply` on.
+    /// One for each position of the row's game that is not left out, from `first_ply` on.
     #[inline]
     pub fn plies(
         number: u64,
@@ -66,17 +67,28 @@ impl<'a> Answer<'a> {
         first_ply: u32,
     ) -> impl Iterator<Item = Self> {
         let mut comments = chunk.comments(index).split(annotation::END).skip(first_ply as usize);
-        (first_ply..).map_while(move |ply: u32| {
+        let mut next = first_ply as usize;
+        std::iter::from_fn(move || {
             let RowTask::Board(place) = chunk.rows[index].task else {
-                return (ply == 0).then(|| Self::new(number, chunk, index, replies));
+                let only = (std::mem::replace(&mut next, 1) == 0)
+                    .then(|| Self::new(number, chunk, index, replies));
+                return only.filter(|only| !only.is_left_out());
             };
-            let board = replies[place.batch as usize].ply(place.index as usize, ply as usize)?;
+            let (ply, board) =
+                replies[place.batch as usize].ply_from(place.index as usize, next)?;
+            let comment = comments.nth(ply - std::mem::replace(&mut next, ply + 1));
             let error = board.detail.and_then(|detail| detail.error.as_ref());
             let error = error.map(|error| placed(&error.into(), chunk, index));
-            let comment = comments.next().filter(|_| board.has(Column::Played)).unwrap_or_default();
-            let ply = board.verdict.and(Some(ply));
+            let comment = comment.filter(|_| board.has(Column::Played)).unwrap_or_default();
+            let ply = board.verdict.and(Some(ply as u32));
             Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
         })
+    }
+
+    /// A test of `--where` failed before it was answered.
+    #[inline]
+    pub fn is_left_out(&self) -> bool {
+        self.board.is_left_out() && self.queens.is_none() && self.error.is_none()
     }
 
     /// Most rows have only a verdict.

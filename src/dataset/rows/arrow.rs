@@ -122,12 +122,16 @@ impl<'a> ArrowValue<'a> {
 
     /// Whether it is a float that JSON cannot hold. Text leaves it out, as it does null.
     pub fn is_non_finite(self) -> bool {
+        self.as_float().is_some_and(|float| !float.is_finite())
+    }
+
+    pub fn as_float(self) -> Option<f64> {
         let (array, row) = (self.array, self.row as usize);
         match array.data_type() {
-            DataType::Float16 => !array.as_primitive::<Float16Type>().value(row).is_finite(),
-            DataType::Float32 => !array.as_primitive::<Float32Type>().value(row).is_finite(),
-            DataType::Float64 => !array.as_primitive::<Float64Type>().value(row).is_finite(),
-            _ => false,
+            DataType::Float16 => Some(array.as_primitive::<Float16Type>().value(row).into()),
+            DataType::Float32 => Some(array.as_primitive::<Float32Type>().value(row).into()),
+            DataType::Float64 => Some(array.as_primitive::<Float64Type>().value(row)),
+            _ => None,
         }
     }
 

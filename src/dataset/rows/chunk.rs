@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use super::cells::{Cell, Cells};
+use super::input_row::InputRow;
 use super::source::{Framing, Source};
 use crate::Error;
 use crate::client::Reply;
@@ -24,6 +25,8 @@ pub(crate) enum RowTask {
     Queens(Place),
     /// The row could not be sent.
     Failed(Error),
+    /// Its own cells fail a test of `--where`.
+    LeftOut,
 }
 
 #[derive(Debug)]
@@ -70,10 +73,18 @@ pub(crate) struct Chunk {
 impl Chunk {
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
-        match &self.arrow {
-            Some(batch) => Cell::of_arrow(batch, column, row),
-            None => self.cells.get(row * self.source.columns.len() + column),
-        }
+        self.input_row(row).cell(column)
+    }
+
+    #[inline(always)]
+    pub fn input_row(&self, row: usize) -> InputRow<'_> {
+        InputRow { source: &self.source, cells: &self.cells, arrow: self.arrow.as_ref(), row }
+    }
+
+    /// Whether a worker has run its tests of `--where` on the row.
+    #[inline]
+    pub fn is_selected(&self, row: usize, replies: &[Reply]) -> bool {
+        matches!(self.rows[row].task, RowTask::Board(place) if replies[place.batch as usize].is_selected())
     }
 
     /// A game's tag, be it among its tags or a column of its own.
@@ -106,7 +117,7 @@ impl Chunk {
                 RowTask::Queens(place) => {
                     replies[place.batch as usize].has_queens(place.index as usize)
                 }
-                RowTask::Failed(_) => true,
+                RowTask::Failed(_) | RowTask::LeftOut => true,
             }
     }
 

@@ -23,6 +23,15 @@ pub(crate) struct Source {
     pub metadata: BTreeMap<String, String>,
 }
 
+impl Source {
+    /// Whether its last column holds the tags or the keys that have no column of their own.
+    pub fn has_others(&self) -> bool {
+        self.columns
+            .last()
+            .is_some_and(|last| matches!(last.kind, ColumnKind::Tags | ColumnKind::Extra))
+    }
+}
+
 /// How the records of an input are held together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Framing {
