@@ -12,11 +12,14 @@ use super::progress::Progress;
 use super::summary::summary;
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
+use crate::condition::{self, AnyName};
 use crate::dataset::{
     Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
     Tally,
 };
 use crate::human;
+
+const OF_COMMENTS: [&str; 3] = ["comment", "clock", "eval"];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -150,12 +153,38 @@ struct Dataset {
     /// Leave out these rows (a comma list)
     #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
     drop: Vec<Class>,
-    /// Write the rows that --only and --drop leave out to this file
+    /// Keep only the rows where this holds, such as "WhiteElo >= 2000 and material = 'KRPvKR'"
+    ///
+    /// It is a part of SQL's WHERE: comparisons, and, or, not, in, between, like, is null and + - * / %.
+    /// A name is a column of ours or of the input, a tag, or a kind of --only. The functions are
+    /// len(list), contains(list, value), is_position('FEN') and has_pieces('white Bb3 black Pa6').
+    #[arg(long = "where", value_name = "EXPRESSION", allow_hyphen_values = true)]
+    conditions: Vec<String>,
+    /// Keep only the first position of each game that passes
+    #[arg(long, requires = "plies")]
+    first_match: bool,
+    /// Write the rows that are left out to this file
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Go on where an interrupted run with the same -o stopped
     #[arg(long)]
     resume: bool,
+}
+
+impl Dataset {
+    /// It finds the mistakes in `--where` that do not depend on the inputs.
+    fn filter(&self, options: chess::Options) -> Result<Filter, Failure> {
+        let conditions = condition::parse(&self.conditions, &AnyName(options), "--where")
+            .map_err(Failure::usage)?;
+        let names = conditions.iter().flat_map(|condition| condition.test.columns()).flatten();
+        Ok(Filter {
+            only: self.only.clone(),
+            drop: self.drop.clone(),
+            conditions: self.conditions.clone(),
+            names: names.cloned().collect(),
+            first_match: self.first_match,
+        })
+    }
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
@@ -188,8 +217,11 @@ impl Args {
             plies: questions.plies,
             ..Default::default()
         };
-        if dataset.rejects.is_some() && dataset.only.is_empty() && dataset.drop.is_empty() {
-            return Err(Failure::usage("--rejects needs --only or --drop, such as --drop error"));
+        let filter = dataset.filter(asked_of_boards.options)?;
+        if dataset.rejects.is_some() && filter.keeps_every_row() {
+            return Err(Failure::usage(
+                "--rejects needs --only or --drop, such as --drop error, or --where",
+            ));
         }
 
         let like_output = Some(output.format)
@@ -209,12 +241,17 @@ impl Args {
         {
             return Err(Failure::usage("--columns needs an output that has columns, such as CSV"));
         }
+        let is_of_comments =
+            |name: &String| OF_COMMENTS.iter().any(|own| own.eq_ignore_ascii_case(name));
         let hints = Hints {
             grade_column: questions.grade.clone(),
             mate_column: questions.mate_column.clone(),
             plies: questions.plies,
-            keeps_comments: questions.plies && names(&["comment", "clock", "eval"]),
+            keeps_comments: questions.plies
+                && (names(&OF_COMMENTS) || filter.names.iter().any(is_of_comments)),
+            late_names: Vec::new(),
             names_tags: !columns.is_empty()
+                || !filter.names.is_empty()
                 || questions.grade.is_some()
                 || questions.mate_column.is_some(),
             format: dataset.input_format,
@@ -239,7 +276,7 @@ impl Args {
             questions: asked_of_boards,
             time_limit: questions.task_timeout,
             verify: verifies.then(|| dataset.max_depth.unwrap_or(u32::MAX)),
-            filter: Filter { only: dataset.only.clone(), drop: dataset.drop.clone() },
+            filter,
             output,
             rejects,
             threads: self.fleet.threads(),
@@ -278,6 +315,10 @@ impl Args {
 
     /// Finds the flags that turned out to have no row to work on.
     fn check_use(&self, tally: &Tally, warn: &dyn Fn(&str)) -> Result<(), Failure> {
+        if !self.dataset.conditions.is_empty() && tally.kept < tally.rows {
+            // The rows that were left out might have had a use for them.
+            return Ok(());
+        }
         if tally.counts > 0 && tally.verdicts == [0; 4] {
             for flag in self.questions.about_boards() {
                 warn(&format!("{flag} did nothing, since no row has a board"));
@@ -313,6 +354,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
             plan.output.format != OutputFormat::Table
                 || tally.kept < tally.rows.max(tally.plies)
                 || plan.columns.is_some()
+                || !plan.filter.conditions.is_empty()
         }) {
             exit::say(&format!("The first error: {error}"));
         }
@@ -343,8 +385,13 @@ pub(super) fn scan(
             .iter()
             .any(|name| matches!(name.trim_start_matches("queenside_"), "error" | "error_code"))
     });
-    let is_named = plan.filter.classes().any(|class| class == Class::Error);
-    let is_seen = is_named || has_column && plan.filter.only.is_empty();
+    let is_named = plan.filter.classes().any(|class| class == Class::Error)
+        || plan.filter.names.iter().any(|name| matches!(name.as_str(), "error" | "error_code"));
+    let is_seen = is_named
+        || has_column
+            && plan.filter.only.is_empty()
+            && plan.filter.conditions.is_empty()
+            && !plan.filter.first_match;
     if let Some(error) = tally.first_error.as_ref().filter(|_| !is_seen) {
         let warning =
             format!("{}, of which the first is {error}", human::counted(tally.errors, "error"));

@@ -13,8 +13,13 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
         .map(|(rows, name)| format!("{} {name}", grouped(rows)))
         .collect();
     parts.extend((tally.counts > 0).then(|| counted(tally.counts, "count")));
+    // With `--where`, most of the rows that are left out have no verdict to count.
+    let selects = !plan.filter.conditions.is_empty();
+    let of_kept = if selects { std::mem::take(&mut parts) } else { Vec::new() };
     parts.push(counted(tally.errors, "error"));
-    let rows = if plan.questions.plies {
+    let rows = if plan.questions.plies && selects {
+        counted(tally.rows, "game")
+    } else if plan.questions.plies {
         format!("{} of {}", counted(tally.plies, "position"), counted(tally.rows, "game"))
     } else {
         counted(tally.rows, "row")
@@ -31,6 +36,13 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
             );
         }
     }
+    if selects {
+        let unit = if plan.questions.plies { "of their positions, " } else { "" };
+        text += &format!("; {unit}{} kept", grouped(tally.kept));
+        if !of_kept.is_empty() {
+            text += &format!(": {}", of_kept.join(", "));
+        }
+    }
     if let graded @ 1.. = tally.statuses.iter().sum::<u64>() {
         let names = MoveStatus::ALL.map(MoveStatus::name).into_iter().chain(["mate"]);
         let share = |(moves, name): (&u64, &str)| {
@@ -40,7 +52,7 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
             tally.statuses.iter().chain([&tally.mating]).zip(names).map(share).collect();
         text += &format!("; of {}, {}", counted(graded, "move"), shares.join(", "));
     }
-    if !plan.filter.only.is_empty() || !plan.filter.drop.is_empty() {
+    if !selects && !plan.filter.keeps_every_row() {
         text += &format!("; {} kept", grouped(tally.kept));
     }
     text

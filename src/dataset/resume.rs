@@ -163,6 +163,8 @@ fn options(plan: &Plan) -> serde_json::Value {
         "verify": plan.verify,
         "only": filter.only.iter().map(|class| class.name()).collect::<Vec<_>>(),
         "drop": filter.drop.iter().map(|class| class.name()).collect::<Vec<_>>(),
+        "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
+        "first-match": filter.first_match.then_some(true),
         "format": plan.output.format.name(),
         "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
     })

@@ -11,7 +11,8 @@ use crate::chess::{Column, Verdict};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub rows: u64,
-    /// Safe, check, checkmate and stalemate.
+    /// Safe, check, checkmate and stalemate. With `--where` these, the counts and the graded moves are
+    /// of the kept rows, since most others are never judged.
     pub verdicts: [u64; 4],
     pub counts: u64,
     pub errors: u64,
@@ -67,18 +68,23 @@ impl Tally {
         if let Some(verdict) = answer.board.verdict {
             self.verdicts[verdict as usize] += 1;
         }
-        if let Some(error) = &answer.error {
-            self.errors += 1;
-            self.first_error.get_or_insert_with(|| error.to_string());
-        } else if answer.queens.is_some() {
-            self.counts += 1;
-        }
+        self.counts += u64::from(answer.queens.is_some() && answer.error.is_none());
         if let Some(status) = answer.played_status() {
             self.statuses[status as usize] += 1;
             self.mating += u64::from(
                 answer.board.text(Column::PlayedVerdict)
                     == Some(Verdict::Checkmate.name().as_bytes()),
             );
+        }
+        self.add_faults(answer);
+    }
+
+    /// Takes in only what no filter may hide: an error, and the outcome of a check.
+    #[inline(always)]
+    pub(super) fn add_faults(&mut self, answer: &Answer) {
+        if let Some(error) = &answer.error {
+            self.errors += 1;
+            self.first_error.get_or_insert_with(|| error.to_string());
         }
         match answer.verified.as_ref().map(|verified| verified.agrees()) {
             Some(Some(true)) => self.agree += 1,

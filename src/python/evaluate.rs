@@ -10,7 +10,7 @@ use pyo3::types::PyString;
 
 use super::arrow::borrow_texts;
 use super::errors::{failure, task_error};
-use super::request::{Boards, Request};
+use super::request::{Boards, Request, Table};
 use super::waiting::{Threaded, for_a_tick};
 use crate::client::Reply;
 use crate::server::Config;
@@ -66,7 +66,7 @@ impl Worker {
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
         let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref(), false)?;
         let reply = self.answer(py, batch, reply)?;
-        request.to_pyarrow(py, request.table(&boards, &reply).map_err(failure)?.0).map(Some)
+        request.to_pyarrow(py, request.table(&boards, &reply).map_err(failure)?.rows).map(Some)
     }
 
     /// From an encoded `QueensTask` to its encoded `QueensResult`.
@@ -117,6 +117,9 @@ pub(super) struct Call {
     _worker: Py<Worker>,
 }
 
+/// The fields of a [`Table`].
+type Taken<'py> = (Bound<'py, PyAny>, Vec<usize>, Vec<u32>, Vec<(u64, String)>);
+
 struct Open {
     boards: Boards,
     reply: Reply,
@@ -150,9 +153,9 @@ impl Call {
         Ok(())
     }
 
-    /// The rows of the oldest open batch, and with plies how many each game has. It waits only for a
-    /// moment, and is `None` if they are not there by then.
-    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Bound<'py, PyAny>, Vec<usize>)>> {
+    /// The answers to the oldest open batch. It waits only for a moment, and is `None` if they are not
+    /// there by then.
+    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Taken<'py>>> {
         let (call, request, open) = (self.call.get_mut()?, self.request.get(), &mut self.open);
         let taken = self.taken;
         let table = py.detach(|| -> PyResult<_> {
@@ -174,7 +177,8 @@ impl Call {
             open.pop_front().map(table).transpose()
         })?;
         self.taken += u64::from(table.is_some());
-        table.map(|(rows, lengths)| Ok((request.to_pyarrow(py, rows)?, lengths))).transpose()
+        let Some(Table { rows, lengths, plies, unmatched }) = table else { return Ok(None) };
+        Ok(Some((request.to_pyarrow(py, rows)?, lengths, plies, unmatched)))
     }
 
     /// How many boards of the open batches are done, with a fraction for a long search.

@@ -68,6 +68,17 @@ pub(super) struct Boards {
     pub errors: BTreeMap<usize, Error>,
 }
 
+/// The answers to one batch.
+pub(super) struct Table {
+    pub rows: StructArray,
+    /// With plies, how many rows each game has.
+    pub lengths: Vec<usize>,
+    /// With plies and conditions, each row's ply.
+    pub plies: Vec<u32>,
+    /// The errors of rows that did not meet the conditions, each with its board's number.
+    pub unmatched: Vec<(u64, String)>,
+}
+
 impl Request {
     /// The batch, and an empty reply to it.
     pub fn batch(
@@ -77,7 +88,8 @@ impl Request {
         claims: Option<&LargeBinaryArray>,
         chess960: bool,
     ) -> PyResult<(Batch, Reply)> {
-        let Batch { mut questions, time_limit, wants_annotations, .. } = self.settings;
+        let Batch { mut questions, time_limit, wants_annotations, ref selection, .. } =
+            self.settings;
         questions.options.chess960 |= chess960;
         let mut texts = slices(py, &boards.texts)?;
         // As empty texts these fail at once.
@@ -89,12 +101,15 @@ impl Request {
             boards: texts.spans.len(),
             columns,
             plies,
+            selects: selection.is_some(),
             ..Expected::default()
         });
         let played = claims.map(|claims| slices(py, claims)).transpose()?.unwrap_or_default();
         Ok((
             Batch {
                 questions,
+                selection: selection.clone(),
+                rows_before: boards.first - 1,
                 time_limit,
                 wants_annotations,
                 boards: texts,
@@ -105,12 +120,7 @@ impl Request {
         ))
     }
 
-    /// The rows, and with plies how many of them each game has.
-    pub fn table(
-        &self,
-        boards: &Boards,
-        reply: &Reply,
-    ) -> Result<(StructArray, Vec<usize>), ArrowError> {
+    pub fn table(&self, boards: &Boards, reply: &Reply) -> Result<Table, ArrowError> {
         let plies = self.settings.questions.plies;
         let (table, mut lengths) =
             (ReplyTable::new(reply, boards.first, plies, &boards.errors), Vec::new());
@@ -118,14 +128,24 @@ impl Request {
             lengths.resize(boards.texts.len(), 0);
             table.boards().for_each(|board| lengths[board] += 1);
         }
+        let selects = self.settings.selection.is_some();
         let mut arrays = table.arrays(&self.columns)?;
         if let Some(place) = self.fields.iter().position(|field| field.name() == INPUT) {
-            let as_they_are = if plies { None } else { as_strings(&boards.texts) };
+            let as_they_are = if plies || selects { None } else { as_strings(&boards.texts) };
             let inputs =
                 as_they_are.map_or_else(|| copy_strings(&boards.texts, table.boards()), Ok);
             arrays.insert(place, Arc::new(inputs?));
         }
-        Ok((StructArray::try_new(self.fields.clone(), arrays, None)?, lengths))
+        Ok(Table {
+            rows: StructArray::try_new(self.fields.clone(), arrays, None)?,
+            lengths,
+            plies: if plies && selects { table.plies().collect() } else { Vec::new() },
+            unmatched: table
+                .unmatched
+                .iter()
+                .map(|(row, error)| (*row, error.to_string()))
+                .collect(),
+        })
     }
 
     pub fn to_pyarrow<'py>(

@@ -61,6 +61,31 @@ pub(super) struct Encoder {
     pub plies: bool,
 }
 
+impl Encoder {
+    /// Whether the row is kept, unless it `follows_match`. The tally takes it in.
+    #[inline]
+    fn sort(
+        &self,
+        answer: &Answer,
+        replies: &[Reply],
+        follows_match: bool,
+        tally: &mut Tally,
+    ) -> bool {
+        let (selection, selects) = (&self.layout.selection, !self.filter.conditions.is_empty());
+        let kept = !follows_match
+            && answer.passes(&self.filter)
+            && (!selects
+                || !answer.is_left_out()
+                    && selection.keeps(answer, answer.chunk.is_selected(answer.index, replies)));
+        if kept || !selects {
+            tally.add(answer, kept);
+        } else {
+            tally.add_faults(answer);
+        }
+        kept
+    }
+}
+
 /// Answered rows of one chunk that are not encoded yet.
 struct Rest {
     encoder: Arc<Encoder>,
@@ -77,7 +102,7 @@ struct Rest {
 
 #[derive(Clone, Copy, Default)]
 struct GameSoFar {
-    plies: u32,
+    next_ply: u32,
     has_kept: bool,
 }
 
@@ -128,16 +153,8 @@ impl PartEncoder<'_> {
     }
 
     fn add_rows(&mut self, mut rows: Range<usize>) {
-        let Self {
-            encoder: Encoder { filter, .. },
-            chunk,
-            replies,
-            rows_before,
-            builders,
-            tally,
-            notes,
-        } = self;
-        let keeps_every_row = filter.classes().next().is_none();
+        let Self { encoder, chunk, replies, rows_before, builders, tally, notes } = self;
+        let keeps_every_row = encoder.filter.keeps_every_row();
         while let Some(index) = rows.next() {
             let number = *rows_before + 1 + index as u64;
             if keeps_every_row
@@ -151,8 +168,7 @@ impl PartEncoder<'_> {
             }
             tally.rows += 1;
             let answer = Answer::new(number, chunk, index, replies);
-            let kept = answer.passes(filter);
-            tally.add(&answer, kept);
+            let kept = encoder.sort(&answer, replies, false, tally);
             if let Some(objection) =
                 answer.verified.as_ref().and_then(|verified| verified.objection())
                 && notes.len() <= MAX_NOTES
@@ -174,19 +190,25 @@ impl PartEncoder<'_> {
         for index in rows.clone() {
             let number = *rows_before + 1 + index as u64;
             let record = || Answer::ordinary(number, chunk, index, BoardAnswer::default());
-            let ply_bytes = name_bytes + values.copied_bytes(&record());
-            for answer in Answer::plies(number, chunk, index, replies, game.plies) {
+            let mut ply_bytes = None;
+            for answer in Answer::plies(number, chunk, index, replies, game.next_ply) {
                 if repeated > REPEATED_BYTES {
                     return;
                 }
-                let kept = answer.passes(&encoder.filter);
-                *game = GameSoFar { plies: game.plies + 1, has_kept: game.has_kept | kept };
+                let kept = encoder.sort(
+                    &answer,
+                    replies,
+                    game.has_kept & encoder.filter.first_match,
+                    tally,
+                );
+                let next_ply = answer.ply.unwrap_or(game.next_ply) + 1;
+                *game = GameSoFar { next_ply, has_kept: game.has_kept | kept };
                 tally.plies += 1;
-                tally.add(&answer, kept);
                 let output = usize::from(!kept);
                 if encoder.formats.get(output).is_some_and(|format| !format.is_original) {
                     builders[output].add(answer);
-                    repeated += ply_bytes;
+                    repeated += *ply_bytes
+                        .get_or_insert_with(|| name_bytes + values.copied_bytes(&record()));
                 }
             }
             let output = usize::from(!std::mem::take(game).has_kept);

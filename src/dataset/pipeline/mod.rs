@@ -13,17 +13,18 @@ mod scan;
 mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use super::error::{DatasetError, file_error};
 use super::observer::Observer;
 use super::plan::{InputFormat, Plan};
 use super::pool::Pool;
-use super::read::{Batching, Chunker, Inputs};
+use super::read::{Batching, Chunker, Inputs, Selecting, find_names};
 use super::resume::{self, Journal, Mark};
 use super::rows::chunk::Chunk;
 use super::tally::Tally;
-use super::write::{Format, Held, Layout, Output, check_destinations};
+use super::write::{Format, Held, Layout, Output, check_destinations, unknown_names};
 use crate::client::Dispatcher;
 use crate::client::blocking::Client;
 use encode::{Encoder, Event, Sequencer};
@@ -52,6 +53,15 @@ impl<'a> Run<'a> {
         let (leftovers, mut warn) =
             (resume::leftovers(plan), |warning: String| observer.warn(&warning));
         let inputs = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut warn)?;
+        let unknown = unknown_names(plan, &inputs.sources());
+        let can_read_twice = inputs.paths().iter().all(|path| path.is_some_and(Path::is_file));
+        if !unknown.is_empty()
+            && can_read_twice
+            && inputs.sources().iter().any(|own| own.has_others())
+        {
+            let again = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut drop)?;
+            plan.hints.late_names = find_names(again, &unknown, plan.threads)?;
+        }
         let list_boards = inputs.sources().iter().all(|source| source.lists_boards);
         let are_pgn = inputs.sources().iter().all(|source| source.format == Some(InputFormat::Pgn));
         for destination in std::iter::once(&mut plan.output).chain(&mut plan.rejects) {
@@ -144,8 +154,14 @@ fn start_stages(
     };
     spawn_stage(event_sender, move || sequencer.run(chunks));
 
-    let (batching, submitter) =
-        (Batching::new(plan, layout.questions, client.limits()), Arc::clone(&dispatcher));
+    let selecting = Selecting {
+        input_test: layout.selection.input_test(),
+        conditions: layout.selection.for_worker(),
+        first_match: layout.selection.worker_stops_at_first,
+        columns: layout.selected_columns,
+    };
+    let batching = Batching::new(plan, layout.questions, selecting, client.limits());
+    let submitter = Arc::clone(&dispatcher);
     spawn_stage(chunk_sender.clone(), move || {
         let submit = |mut chunk: Chunk| {
             let tickets = chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();

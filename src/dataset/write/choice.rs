@@ -18,14 +18,14 @@ pub(super) enum Origin {
 /// Each column's name in the output.
 pub(super) type Chosen = Vec<(String, Origin)>;
 
-fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
+pub(super) fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
     LEADING.iter().chain(&*ANSWERS)
 }
 
 /// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
 /// unless the rows are plies, which are no rows of the input. `inner` are the tags and keys that the
 /// inputs keep inside a column.
-fn all_named(plan: &Plan, theirs: &[source::InputColumn], inner: &[&String]) -> Chosen {
+pub(super) fn all_named(plan: &Plan, theirs: &[source::InputColumn], inner: &[&String]) -> Chosen {
     let free = |name: &str, prefix: &str, is_taken: &dyn Fn(&str) -> bool| {
         let mut name = name.to_owned();
         while is_taken(&name) {
@@ -80,11 +80,9 @@ pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) 
 pub(super) fn named(
     names: &[String],
     plan: &Plan,
-    theirs: &[source::InputColumn],
-    inner: &[&String],
+    known: &Chosen,
     warn: &mut dyn FnMut(String),
 ) -> Result<Chosen, DatasetError> {
-    let known = all_named(plan, theirs, inner);
     let find = |name: &str| known.iter().find(|(known, _)| known == name);
     let mut chosen = Chosen::new();
     for name in names {
@@ -118,20 +116,28 @@ pub(super) fn named(
     Ok(chosen)
 }
 
-/// What the columns, the filters and the summary need, and no more.
-pub(super) fn questions(plan: &Plan, chosen: &Chosen) -> Questions {
+/// What the columns, the filters and the summary need, and no more. `tested` are the columns that
+/// `--where` names.
+pub(super) fn questions(
+    plan: &Plan,
+    chosen: &Chosen,
+    tested: &[&columns::OutputColumn],
+) -> Questions {
     let is_used = |format| plan.destinations().any(|to| to.format == format);
     let ours = || {
         chosen.iter().filter_map(|(_, origin)| {
-            if let Origin::Ours(column) = origin { Some(column) } else { None }
+            if let Origin::Ours(column) = origin { Some(*column) } else { None }
         })
     };
-    let needs = |needs| ours().any(|column| column.needs == needs);
+    let needs = |needs| ours().chain(tested.iter().copied()).any(|column| column.needs == needs);
     let has_columns = plan.destinations().any(|to| to.format.has_columns());
     let filters_by = |class| plan.filter.classes().any(|own| own == class);
 
-    let mut columns: Vec<Column> =
-        ours().filter(|_| has_columns).filter_map(|column| column.core()).collect();
+    let mut columns: Vec<Column> = ours()
+        .filter(|_| has_columns)
+        .chain(tested.iter().copied())
+        .filter_map(|column| column.core())
+        .collect();
     columns
         .extend((is_used(OutputFormat::Fen) || is_used(OutputFormat::Epd)).then_some(Column::Fen));
     if filters_by(Class::MissedMate) {

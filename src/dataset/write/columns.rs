@@ -87,6 +87,22 @@ impl OutputColumn {
         }
     }
 
+    /// The string is there to build a value in.
+    #[inline(always)]
+    pub fn value<'a>(&self, answer: &'a Answer, scratch: &'a mut String) -> Option<Value<'a>> {
+        let board = &answer.board;
+        match self.source {
+            Source::Core(column) => Value::of(board.array(column)?, board.row),
+            Source::Word(get) => Some(Value::word(get(board.verdict?, board.side_to_move?))),
+            Source::MoveCount => board.verdict.map(|_| Value::Number(board.legal_moves.into())),
+            Source::RowNumber => Some(Value::Number(answer.number)),
+            Source::Detail(get) | Source::Row(get) => {
+                scratch.clear();
+                get(answer, scratch)
+            }
+        }
+    }
+
     pub fn core(&self) -> Option<Column> {
         if let Source::Core(column) = self.source { Some(column) } else { None }
     }
@@ -239,8 +255,7 @@ static LAST: &[OutputColumn] = columns! {
     "perft" Count, Perft, InNotes, Detail(|row, _| row.perft().map(Value::Number));
     /// Each legal move with its part of that number.
     "divide" List, Divide, AsLines, Detail(|row, text| {
-        let part = |part: &proto::MoveCount| Some(format!("{}:{}", part.r#move.as_ref()?.uci, part.nodes));
-        words(row.board.detail?.divide.iter().filter_map(part), text)
+        words(row.board.detail?.divide.iter().filter_map(proto::MoveCount::to_word), text)
     });
     /// The N of an N-Queens count.
     "n" Number, Nothing, InNotes, Detail(|row, _| number(row.queens?.n));

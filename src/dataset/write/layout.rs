@@ -1,14 +1,17 @@
 //! The output's columns, fixed before the first row, and each one's value in a row.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::choice::{self, Chosen, Origin};
 use super::columns::{self, Shown, Type};
+use super::selection::Selection;
 use super::value::Value;
+use crate::chess::{Column, Flags};
 use crate::client::Questions;
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::plan::Plan;
+use crate::dataset::plan::{Class, Plan};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{self, ColumnKind, Source};
@@ -16,6 +19,9 @@ use crate::error::Quoted;
 
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,
+    pub selection: Arc<Selection>,
+    /// Of those questions' columns, all that a worker need send once it has run its tests.
+    pub selected_columns: Flags<Column>,
     pub(super) columns: Chosen,
     /// The user named the columns.
     pub(super) is_named: bool,
@@ -39,11 +45,15 @@ impl Layout {
                 mixed.insert(&column.name);
             }
         }
+        let inner =
+            sources.iter().flat_map(|source| &source.inner_names).chain(&plan.hints.late_names);
+        let known = LazyCell::new(|| choice::all_named(plan, &theirs, &inner.collect::<Vec<_>>()));
+        let selection = match plan.filter.conditions[..] {
+            [] => Selection::default(),
+            _ => Selection::new(plan, &known)?,
+        };
         let columns = match &plan.columns {
-            Some(names) => {
-                let inner: Vec<_> = sources.iter().flat_map(|source| &source.inner_names).collect();
-                choice::named(names, plan, &theirs, &inner, warn)?
-            }
+            Some(names) => choice::named(names, plan, &known, warn)?,
             None => choice::usual(plan, &theirs, sources.len()),
         };
         for (name, origin) in columns.iter().filter(|_| plan.hints.needs_types) {
@@ -54,8 +64,17 @@ impl Layout {
                 ));
             }
         }
-        let (questions, is_named) = (choice::questions(plan, &columns), plan.columns.is_some());
-        Ok(Self { questions, columns, is_named, sources: sources.to_vec() })
+        let [questions, selected] = [false, true].map(|is_selected| {
+            choice::questions(plan, &columns, &selection.needed(is_selected).collect::<Vec<_>>())
+        });
+        Ok(Self {
+            questions,
+            selection: selection.into(),
+            selected_columns: selected.columns,
+            columns,
+            is_named: plan.columns.is_some(),
+            sources: sources.to_vec(),
+        })
     }
 
     /// The layout of the inputs' own columns alone.
@@ -64,7 +83,8 @@ impl Layout {
             .columns
             .iter()
             .map(|column| (column.name.clone(), Origin::Theirs(column.clone())));
-        Self { columns: columns.collect(), sources: self.sources.clone(), ..*self }
+        let (selection, sources) = (Arc::clone(&self.selection), self.sources.clone());
+        Self { columns: columns.collect(), selection, sources, ..*self }
     }
 
     /// The most that the names of the columns and of a file add to a row.
@@ -128,6 +148,21 @@ impl Layout {
     }
 }
 
+/// The names in `--where` that can only be tags or keys which the first records lack.
+pub(in crate::dataset) fn unknown_names(plan: &Plan, sources: &[Arc<Source>]) -> Vec<String> {
+    let theirs = sources.iter().flat_map(|source| {
+        source.columns.iter().map(|column| &column.name).chain(&source.inner_names)
+    });
+    let ours = choice::all_ours().map(|column| column.name);
+    let filters = <Class as clap::ValueEnum>::value_variants().iter().map(|class| class.name());
+    let known: Vec<&str> = theirs.map(String::as_str).chain(ours).chain(filters).collect();
+    let is_known = |name: &str| {
+        let bare = name.trim_start_matches("queenside_").trim_start_matches("input_");
+        known.iter().any(|known| known.eq_ignore_ascii_case(name) || *known == bare)
+    };
+    plan.filter.names.iter().filter(|name| !is_known(name)).cloned().collect()
+}
+
 fn is_same_type(a: &ColumnKind, b: &ColumnKind) -> bool {
     match (a, b) {
         (ColumnKind::Arrow(a), ColumnKind::Arrow(b)) => a.is_like(b),
@@ -157,15 +192,11 @@ impl Values {
     pub fn new(layout: &Layout, source: &Source) -> Self {
         let names = source.columns.iter().map(|column| column.name.as_str());
         let places: HashMap<_, _> = names.zip(0..).collect();
-        let last = source
-            .columns
-            .last()
-            .filter(|last| matches!(last.kind, ColumnKind::Tags | ColumnKind::Extra));
         let slot = |(_, origin): &(String, Origin)| match origin {
             Origin::Ours(column) => Slot::Ours(column),
             Origin::Theirs(column) => match places.get(column.name.as_str()) {
                 Some(&at) => Slot::Cell(at),
-                None if layout.is_named && last.is_some() => {
+                None if layout.is_named && source.has_others() => {
                     Slot::Inside(source.columns.len() - 1, column.name.as_str().into())
                 }
                 None => Slot::Missing,
@@ -192,22 +223,7 @@ impl Values {
             Slot::Inside(cell, name) => {
                 Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch))
             }
-            Slot::Ours(column) => match column.source {
-                columns::Source::Core(column) => {
-                    Value::of(answer.board.array(column)?, answer.board.row)
-                }
-                columns::Source::Word(get) => {
-                    Some(Value::word(get(answer.board.verdict?, answer.board.side_to_move?)))
-                }
-                columns::Source::MoveCount => {
-                    answer.board.verdict.map(|_| Value::Number(answer.board.legal_moves.into()))
-                }
-                columns::Source::RowNumber => Some(Value::Number(answer.number)),
-                columns::Source::Detail(get) | columns::Source::Row(get) => {
-                    self.scratch.clear();
-                    get(answer, &mut self.scratch)
-                }
-            },
+            Slot::Ours(column) => column.value(answer, &mut self.scratch),
             Slot::Missing => None,
         }
     }

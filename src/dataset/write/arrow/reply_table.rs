@@ -1,6 +1,7 @@
 //! The answers to boards that came from no file, as Arrow arrays.
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 
 use arrow_array::ArrayRef;
 use arrow_schema::{ArrowError, DataType};
@@ -33,6 +34,8 @@ impl ReplyColumn {
 /// A row for each board of a reply, or for each of their plies.
 pub(crate) struct ReplyTable<'a> {
     spans: Vec<Span<'a>>,
+    /// The errors that have no row, since they do not meet the conditions, each with its board's number.
+    pub unmatched: Vec<(u64, Error)>,
 }
 
 impl<'a> ReplyTable<'a> {
@@ -53,30 +56,46 @@ impl<'a> ReplyTable<'a> {
                 ..ordinary(index, board)
             }
         };
-        let (mut index, mut spans) = (0, Vec::new());
+        let (mut index, mut table) = (0, Self { spans: Vec::new(), unmatched: Vec::new() });
         while index < reply.board_count() {
             if plies {
-                let at =
-                    |ply: u32| Some(detailed(index, Some(ply), reply.ply(index, ply as usize)?));
-                spans.extend((0..).map_while(at).map(Span::one));
+                let all =
+                    successors(reply.ply_from(index, 0), |(ply, _)| reply.ply_from(index, ply + 1));
+                all.for_each(|(ply, board)| table.add(detailed(index, Some(ply as u32), board)));
                 index += 1;
                 continue;
             }
-            let (board, run) =
-                (reply.board(index), reply.ordinary_answers(index).expect("the reply is complete"));
-            let span = match run.count() {
-                0 => Span::one(detailed(index, None, board)),
-                rows => Span::ordinary(ordinary(index, board), run, rows),
-            };
-            index += span.rows;
-            spans.push(span);
+            let board = reply.board(index);
+            let run = reply.ordinary_answers(index).map(|run| (run, run.count()));
+            match run {
+                Some((run, rows @ 1..)) => {
+                    table.spans.push(Span::ordinary(ordinary(index, board), run, rows))
+                }
+                _ if board.is_left_out() => {}
+                _ => table.add(detailed(index, None, board)),
+            }
+            index += run.map_or(0, |(_, rows)| rows).max(1);
         }
-        Self { spans }
+        table
+    }
+
+    fn add(&mut self, answer: Answer<'a>) {
+        match (answer.board.detail, &answer.error) {
+            (Some(detail), Some(error)) if detail.unmatched => {
+                self.unmatched.push((answer.number, error.clone()))
+            }
+            _ => self.spans.push(Span::one(answer)),
+        }
     }
 
     /// For each row, the index of its board.
     pub fn boards(&self) -> impl Iterator<Item = usize> {
         self.spans.iter().flat_map(Span::indexes)
+    }
+
+    /// Where the rows are plies, the ply of each.
+    pub fn plies(&self) -> impl Iterator<Item = u32> {
+        self.spans.iter().map(|span| span.first.ply.unwrap_or(0))
     }
 
     pub fn arrays(&self, columns: &[ReplyColumn]) -> Result<Vec<ArrayRef>, ArrowError> {
