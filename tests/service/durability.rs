@@ -34,6 +34,21 @@ fn rows_before_a_slow_one_are_saved_and_resumed_from_inside_the_input_folder() {
 }
 
 #[test]
+fn a_selection_is_resumed_and_only_with_its_own_conditions() {
+    let folder = stalling_job();
+    let words =
+        "eval in --perft 10 --task-timeout 2s -o out.csv --rejects rest.csv --resume --where";
+    let job = folder.start(&format!("{words} row<>1"));
+    let is_saved = |journal: Vec<u8>| String::from_utf8(journal).unwrap().contains("\"rows\":2,");
+    eventually(|| std::fs::read(folder.path("out.csv.resume")).is_ok_and(is_saved));
+    drop(job);
+    folder.run(&format!("{words} row<>2")).exits(2).says("where");
+    folder.run(&format!("{words} row<>1")).says("resuming after row 2").says("2 kept");
+    let lines = |name| String::from_utf8(folder.read(name)).unwrap().lines().count();
+    assert_eq!([lines("out.csv"), lines("rest.csv")], [3, 2]);
+}
+
+#[test]
 fn a_file_with_the_name_of_a_journal_is_left_alone() {
     let folder = Folder::new();
     for output in ["z.csv", "z.parquet"] {

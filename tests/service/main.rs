@@ -24,6 +24,7 @@ mod promises;
 mod protocol;
 mod queens;
 mod rpc;
+mod selection;
 mod soak;
 mod support;
 mod surface;

@@ -70,7 +70,7 @@ fn explanation(own: chess::Explanation) -> Explanation {
 
 fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
     let (mut run, options) = (BoardResults::default(), request.board_options.unwrap_or_default());
-    if !options.columns.is_empty() || options.no_perft_hash {
+    if !options.columns.is_empty() || options.no_perft_hash || !options.conditions.is_empty() {
         let error = Some(TaskError {
             code: ErrorCode::Unsupported.into(),
             message: "no such field".into(),
