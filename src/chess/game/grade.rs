@@ -7,7 +7,7 @@ use crate::chess::Verdict;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
-use crate::chess::notation::write;
+use crate::chess::notation::{prose, write};
 use crate::spelling::spell_by_name;
 
 /// A legal move with the position that it is made in. It may be a pass in a game that has them.
@@ -87,6 +87,30 @@ impl Game {
         let played = mv.map(|mv| PlayedMove { before: self.clone(), turn: Turn(Some(mv)) });
         Grade { status, played, fault, marks: marks.unwrap_or_default() }
     }
+
+    /// Judges the move in a longer text. That is the one in the last `<answer>` or `<move>` element,
+    /// `\boxed{}` or "final answer" line, or else the only one that the text names. Of a line it is the
+    /// first.
+    ///
+    /// ```
+    /// use queenside::chess::{Game, Options};
+    ///
+    /// let game = Game::read("startpos moves f3 e5 g4", &Options::default())?;
+    /// let grade = game.grade_extracted("d5 is solid, but I see more.\nFinal answer: Qh4");
+    /// assert_eq!(grade.played.unwrap().san(), "Qh4#");
+    /// # Ok::<(), queenside::Error>(())
+    /// ```
+    pub fn grade_extracted(&self, text: &str) -> Grade {
+        let grade = self.grade(text);
+        if grade.status != MoveStatus::Unreadable {
+            return grade;
+        }
+        let found = match &self.0 {
+            Variant::Standard(state, _) => extract(&state.position, text),
+            Variant::Sized(state) => extract(&state.position, text),
+        };
+        found.map_or(grade, |claim| self.grade(&claim))
+    }
 }
 
 impl Grade {
@@ -94,6 +118,10 @@ impl Grade {
     pub fn false_marks(&self) -> Option<u32> {
         self.played.as_ref().map(|played| played.turn.false_marks(&played.before, self.marks))
     }
+}
+
+fn extract(position: &impl Rules, text: &str) -> Option<String> {
+    prose::find_move(text, position.size(), |word| Some(find(position, word).ok()?.0))
 }
 
 fn find(position: &impl Rules, claim: &str) -> Result<(CoordMove, Marks), Refusal> {

@@ -9,6 +9,7 @@ pub(crate) mod marks;
 pub(crate) mod matrix;
 pub(crate) mod moves;
 mod piece_list;
+pub(crate) mod prose;
 pub(crate) mod refusal;
 mod setup;
 pub(crate) mod signs;
