@@ -9,13 +9,13 @@ use super::exit::{self, Exit, Failure};
 use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
 use super::progress::Progress;
-use super::summary::summary;
+use super::summary::{extraction_hint, summary};
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
 use crate::condition::{self, AnyName};
 use crate::dataset::{
-    Class, DatasetError, Destination, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
-    Tally,
+    Class, DatasetError, Destination, Extract, Filter, Hints, InputFormat, OutputFormat, Plan,
+    Play, Run, Tally,
 };
 use crate::human;
 
@@ -54,6 +54,9 @@ struct Questions {
     /// Judge the one move that this column claims, such as a model's answer
     #[arg(long, value_name = "COLUMN")]
     grade: Option<String>,
+    /// Find that move in a longer text: by its markers, or as the first group of this pattern's last match
+    #[arg(long, value_name = "REGEX", requires = "grade", require_equals = true, num_args = 0..=1)]
+    extract: Option<Option<regex::Regex>>,
     /// Add each position as FEN, after its moves
     #[arg(long)]
     fen: bool,
@@ -245,6 +248,10 @@ impl Args {
             |name: &String| OF_COMMENTS.iter().any(|own| own.eq_ignore_ascii_case(name));
         let hints = Hints {
             grade_column: questions.grade.clone(),
+            extract: questions
+                .extract
+                .clone()
+                .map(|pattern| pattern.map_or(Extract::BuiltIn, Extract::Pattern)),
             mate_column: questions.mate_column.clone(),
             plies: questions.plies,
             keeps_comments: questions.plies
@@ -349,6 +356,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     progress.clear();
     if outcome.is_ok() || (tally.rows > 0 && !matches!(outcome, Err(DatasetError::ClosedPipe))) {
         exit::say(&summary(&tally, &plan, progress.elapsed()));
+        extraction_hint(&tally, &plan).inspect(|hint| exit::say(hint));
         // In a file, or filtered out, an error would go unseen.
         if let Some(error) = tally.first_error.as_ref().filter(|_| {
             plan.output.format != OutputFormat::Table
@@ -380,7 +388,7 @@ pub(super) fn scan(
     args.check_depths(client.limits()).map_err(Failure::usage)?;
     let tally = Run::prepare(&mut plan, false, &caller)?.scan(&client, &caller)?;
     // An error would go unseen with no column for it, or where a filter that does not name it hides it.
-    let has_column = plan.columns.is_none_or(|names| {
+    let has_column = plan.columns.as_ref().is_none_or(|names| {
         names
             .iter()
             .any(|name| matches!(name.trim_start_matches("queenside_"), "error" | "error_code"))
@@ -397,5 +405,6 @@ pub(super) fn scan(
             format!("{}, of which the first is {error}", human::counted(tally.errors, "error"));
         caller.warn(&warning);
     }
+    extraction_hint(&tally, &plan).inspect(|hint| caller.warn(hint));
     args.check_use(&tally, &|warning| caller.warn(warning))
 }

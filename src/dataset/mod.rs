@@ -22,7 +22,7 @@ pub(crate) use destination::{Destination, OutputFormat};
 pub(crate) use error::DatasetError;
 pub(crate) use observer::Observer;
 pub(crate) use pipeline::Run;
-pub(crate) use plan::{Class, Filter, Hints, InputFormat, Plan, Play};
+pub(crate) use plan::{Class, Extract, Filter, Hints, InputFormat, Plan, Play};
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};

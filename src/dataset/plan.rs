@@ -49,6 +49,8 @@ pub(crate) struct Hints {
     pub moves_column: Option<String>,
     /// The column of claimed moves.
     pub grade_column: Option<String>,
+    /// How such a move is found in a longer text.
+    pub extract: Option<Extract>,
     /// The column of each row's depth for a mate search.
     pub mate_column: Option<String>,
     pub play: Option<Play>,
@@ -64,6 +66,13 @@ pub(crate) struct Hints {
     /// An output holds one type in each column.
     pub needs_types: bool,
     pub size: Size,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Extract {
+    BuiltIn,
+    /// The first group of its last match.
+    Pattern(regex::Regex),
 }
 
 impl Hints {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::destination::{Destination, journal_path, partial_path, resolve};
 use super::error::{DatasetError, file_error};
-use super::plan::Plan;
+use super::plan::{Extract, Plan};
 use super::tally::Tally;
 use crate::state_file;
 use crate::wire::Questions;
@@ -158,6 +158,10 @@ fn options(plan: &Plan) -> serde_json::Value {
         "moves-column": hints.moves_column,
         "play": hints.play.map(|play| play.name()),
         "grade": hints.grade_column,
+        "extract": hints.extract.as_ref().map(|extract| match extract {
+            Extract::BuiltIn => "",
+            Extract::Pattern(pattern) => pattern.as_str(),
+        }),
         "mate-column": hints.mate_column,
         "columns": plan.columns,
         "verify": plan.verify,

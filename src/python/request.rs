@@ -88,7 +88,7 @@ impl Request {
         claims: Option<&LargeBinaryArray>,
         chess960: bool,
     ) -> PyResult<(Batch, Reply)> {
-        let Batch { mut questions, time_limit, wants_annotations, ref selection, .. } =
+        let Batch { mut questions, time_limit, wants_annotations, extracts, ref selection, .. } =
             self.settings;
         questions.options.chess960 |= chess960;
         let mut texts = slices(py, &boards.texts)?;
@@ -112,6 +112,7 @@ impl Request {
                 rows_before: boards.first - 1,
                 time_limit,
                 wants_annotations,
+                extracts,
                 boards: texts,
                 played,
                 ..Batch::default()

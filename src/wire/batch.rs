@@ -25,6 +25,8 @@ pub(crate) struct Batch {
     pub skip_cache: bool,
     pub form: Form,
     pub wants_annotations: bool,
+    /// Each claimed move is somewhere in its text.
+    pub extracts: bool,
     pub traceparent: String,
     pub boards: Texts,
     /// For each board the claimed move, unless there is none for any.

@@ -9,6 +9,7 @@ mod deploy;
 mod detection;
 mod durability;
 mod eval;
+mod extraction;
 mod facts;
 mod fleet;
 mod games;

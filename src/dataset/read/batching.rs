@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::Error;
 use crate::chess::{Column, Flags, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
-use crate::dataset::plan::Plan;
+use crate::dataset::plan::{Extract, Plan};
 use crate::dataset::rows::input_row::InputTest;
 use crate::dataset::verify::claims::Puzzle;
 use crate::error::{Quoted, error};
@@ -34,6 +34,7 @@ pub(in crate::dataset) struct Batching {
     /// The deepest mate and the deepest perft that are checked.
     pub verify: Option<(u32, u32)>,
     pub grades: bool,
+    pub extract: Option<Extract>,
     pub keeps_records: bool,
     pub max_rows: usize,
     /// A game's answers are far larger than its text, so a chunk of games ends at this much of that.
@@ -77,6 +78,7 @@ impl Batching {
             limits,
             verify: plan.verify.map(depths),
             grades: plan.hints.grade_column.is_some(),
+            extract: plan.hints.extract.clone(),
             keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
             max_rows: max_rows.min(limits.max_batch_tasks as usize),
             max_task_bytes,
@@ -113,7 +115,9 @@ impl Batching {
                 ..query
             };
             questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
-            return questions.to_request(self.time_limit);
+            let mut request = questions.to_request(self.time_limit);
+            request.board_options.get_or_insert_default().extract = self.extract.is_some();
+            return request;
         };
         // A test's board is a FEN of our own, made from one that was read as strictly as was asked.
         let options = Options { strict: false, ..questions.options };

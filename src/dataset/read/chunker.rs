@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use super::batching::{Batching, Purpose, Test};
+use super::extract::claim_in;
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::MAX_NOTES;
@@ -24,8 +25,6 @@ const CHUNK_BYTES: usize = 768 << 10;
 const PIECE_BYTES: usize = 8 << 20;
 /// A count from this N on ends its chunk, so that slow counts spread over the workers.
 const SLOW_N: u32 = 15;
-/// A longer answer is not one move, so it need not travel.
-const MAX_CLAIM_BYTES: usize = 4096;
 
 /// Hands each chunk to `submit`, until that returns false.
 pub(in crate::dataset) struct Chunker<F> {
@@ -201,8 +200,7 @@ impl Chunks {
         let (mut claim, mut mate_depth) = (self.batching.grades.then_some(""), None);
         if let Some(extras) = extras {
             mate_depth = self.batching.mate_depth(extras.mate_depth)?;
-            claim =
-                claim.map(|_| if extras.claim.len() > MAX_CLAIM_BYTES { "" } else { extras.claim });
+            claim = claim.map(|_| claim_in(extras.claim, self.batching.extract.as_ref()));
             self.chunk.comments += extras.comments;
         }
         self.task_bytes += text.len() + moves.len();

@@ -4,6 +4,7 @@ mod batching;
 mod chunker;
 mod csv;
 mod detect;
+mod extract;
 mod input;
 mod inputs;
 mod json;

@@ -81,6 +81,7 @@ impl Batch {
             time_limit,
             skip_cache: request.skip_cache,
             form: if options.typed_columns { Form::Buffers } else { Form::Lines },
+            extracts: options.extract,
             wants_annotations: options.annotations,
             questions,
             selection: selection.map(Arc::new),

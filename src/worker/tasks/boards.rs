@@ -45,6 +45,7 @@ pub(crate) fn is_tiny(job: &Job) -> bool {
     let is_cheap = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
     is_cheap
         && batch.slowdown() == 1
+        && !batch.extracts
         && boards == batch.board_count() + batch.queens_count()
         && boards <= 16
         && batch.extent(0..boards) <= 2048
@@ -205,8 +206,11 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
         };
     };
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
-    let claim = str::from_utf8(claim).ok().filter(|_| claim.len() <= max_bytes);
-    let grade = game.grade(claim.unwrap_or_default());
+    let grade = match str::from_utf8(claim) {
+        Ok(text) if job.batch.extracts => game.grade_extracted(text),
+        Ok(claim) if claim.len() <= max_bytes => game.grade(claim),
+        _ => game.grade(""),
+    };
     Judged {
         status: Some(grade.status),
         fault: grade.fault,

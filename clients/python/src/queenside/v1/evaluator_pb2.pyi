@@ -231,7 +231,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match", "extract")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -249,6 +249,7 @@ class BoardOptions(_message.Message):
     ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     FIRST_MATCH_FIELD_NUMBER: _ClassVar[int]
+    EXTRACT_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -266,7 +267,8 @@ class BoardOptions(_message.Message):
     annotations: bool
     conditions: _containers.RepeatedScalarFieldContainer[str]
     first_match: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ...) -> None: ...
+    extract: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ..., extract: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
