@@ -54,7 +54,7 @@ def _of_boards(
     check_sequence(boards, "boards")
     boards = boards if isinstance(boards, Sized) else list(boards)
     out, first = np.empty((len(boards), *shape), np.uint8), 0
-    for batch in in_batches(boards, None, False, _ROWS, _BYTES, _BOARD_BYTES):
+    for batch in in_batches(boards, None, False, False, _ROWS, _BYTES, _BOARD_BYTES):
         # The boards before a known error may hold an earlier one.
         sound = min(batch.errors, default=len(batch.texts))
         fill(batch.texts[:sound], first, chess960, out[first : first + sound].reshape(-1))

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from queenside._claims import Extract, sendable
 from queenside._errors import TaskError
 from queenside._games import Game, as_game, read_game
 from queenside._texts import text_of
@@ -18,8 +19,6 @@ _TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
 # The tags of `EvaluateRequest.boards` and `EvaluateRequest.played`.
 _BOARDS_TAG, _PLAYED_TAG = b"\x12", b"\x42"
 _MOST_FRAMING_BYTES = 12
-# A longer answer is not one move, so it need not travel.
-_MOST_CLAIM_BYTES = 4096
 # Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
 FEW = 64
 # What a data frame, one board and one game have.
@@ -103,13 +102,15 @@ def _fields(tag: bytes, texts: pa.LargeBinaryArray) -> bytes:
 
 
 def in_batches(
-    boards: Any, claims: Any, plies: bool, rows: int, size: int, board_size: int
+    boards: Any, claims: Any, extract: Extract, plies: bool, rows: int, size: int, board_size: int
 ) -> Iterator[Batch]:
     """Each has at most `rows` boards and `size` bytes. It reads the boards only as it goes."""
     check_sequence(boards, "boards")
     if isinstance(claims, str | bytes):
         raise TypeError("grade must be a sequence of moves, one for each board")
-    whole = of_games(boards, rows, board_size) if plies else of_boards(boards, claims, rows)
+    whole = (
+        of_games(boards, rows, board_size) if plies else of_boards(boards, claims, extract, rows)
+    )
     return (part for batch in whole for part in _within_limits(batch, size, board_size))
 
 
@@ -118,12 +119,12 @@ def check_sequence(items: Any, what: str) -> None:
         raise TypeError(f"{what} must be a sequence of {what}, such as a list or one column")
 
 
-def of_boards(boards: Any, claims: Any, rows: int) -> Iterator[Batch]:
+def of_boards(boards: Any, claims: Any, extract: Extract, rows: int) -> Iterator[Batch]:
     """At most `rows` boards each, with their claimed moves unless those are `None`."""
     if claims is None:
         yield from cut(boards, rows)
         return
-    all_claims = (_sendable(batch.texts) for batch in cut(claims, rows))
+    all_claims = (sendable(batch.texts, extract) for batch in cut(claims, rows))
     for batch in cut(boards, rows):
         own = next(all_claims, None)
         if own is None or len(own) != len(batch.texts):
@@ -131,11 +132,6 @@ def of_boards(boards: Any, claims: Any, rows: int) -> Iterator[Batch]:
         yield replace(batch, claims=own)
     if next(all_claims, None) is not None:
         raise ValueError("grade needs one move for each board")
-
-
-def _sendable(claims: pa.LargeBinaryArray) -> pa.LargeBinaryArray:
-    is_short = pc.less_equal(pc.binary_length(claims), _MOST_CLAIM_BYTES)
-    return pc.if_else(is_short, claims, _binary(b"")).fill_null(_binary(b""))
 
 
 def of_games(games: Any, rows: int, sendable_bytes: int) -> Iterator[Batch]:
@@ -175,6 +171,13 @@ def _within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
         for index in pc.indices_nonzero(pc.greater(lengths, board_size)).to_pylist():
             message = f"the board has {lengths[index]} bytes, over the limit of {board_size}"
             batch.errors[index] = TaskError("over_limit", message)
+    room = size // 2
+    if batch.claims is not None and _has_longer(batch.claims, room):
+        is_long = pc.greater(pc.binary_length(batch.claims), room)
+        for index in pc.indices_nonzero(is_long).to_pylist():
+            message = f"the answer is over the limit of {room} bytes"
+            batch.errors.setdefault(index, TaskError("over_limit", message))
+        batch.claims = pc.if_else(is_long, _binary(b""), batch.claims)
     return _halve_to_fit(batch, size)
 
 

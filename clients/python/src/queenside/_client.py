@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from queenside._access import Access, FilePath
-from queenside._boards import Batch, ShortBatch, in_batches
+from queenside._boards import Batch, ShortBatch
 from queenside._fleet import Fleet
 from queenside._layout import Layout
 from queenside._local import LocalWorker
@@ -121,7 +121,7 @@ class Client:
     ) -> Iterator[Callable[[Send], pa.RecordBatch]]:
         rows = min(self._most_boards, layout.batch_boards)
         sizes = self._most_bytes, self._most_board_bytes
-        batches = in_batches(boards, claims, layout.plies, rows, *sizes)
+        batches = layout.batches(boards, claims, rows, *sizes)
         meter = None if progress is None else Meter(progress)
 
         def answer(row: int, batch: Batch, send: Send) -> pa.RecordBatch:

@@ -36,10 +36,19 @@ class Rows:
 
     @cached_property
     def boards(self) -> pa.Array:
-        """For each ply, the index of its game."""
-        lengths = self.results.lengths or []
+        """For each row, the index of its board. It is needed only with plies or conditions."""
+        if (lengths := self.results.lengths) is None:
+            return pa.array(self.results.indexes, pa.int64())
         starts = pc.cumulative_sum(pa.array([0, *lengths], pa.int32()))
         return pc.list_parent_indices(pa.ListArray.from_arrays(starts, pa.nulls(self.count)))
+
+    @property
+    def is_one_for_each(self) -> bool:
+        return self.results.lengths is None and self.results.indexes is None
+
+    def plies(self) -> Iterable[int]:
+        lengths, indexes = self.results.lengths or [], self.results.indexes
+        return chain.from_iterable(map(range, lengths)) if indexes is None else indexes
 
     @cached_property
     def detail_places(self) -> pa.Array:
@@ -69,7 +78,7 @@ class Column:
 
 
 def _row(rows: Rows) -> pa.Array:
-    if rows.results.lengths is not None:
+    if not rows.is_one_for_each:
         return pc.add(rows.boards, rows.first)
     if rows.count == 1:
         return one_number(rows.first)
@@ -80,12 +89,11 @@ def _row(rows: Rows) -> pa.Array:
 
 def _input(rows: Rows) -> pa.Array:
     inputs = rows.batch.inputs()
-    return inputs if rows.results.lengths is None else inputs.take(rows.boards)
+    return inputs if rows.is_one_for_each else inputs.take(rows.boards)
 
 
 def _ply(rows: Rows) -> pa.Array:
-    plies = array("q", chain.from_iterable(map(range, rows.results.lengths or [])))
-    return rows.where_answered(wrap(plies, pa.int64()))
+    return rows.where_answered(wrap(array("q", rows.plies()), pa.int64()))
 
 
 @lru_cache(maxsize=256)
@@ -126,6 +134,8 @@ def _computed(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
     wire = pb.Column.Value(f"COLUMN_{name.upper()}")
 
     def build(rows: Rows) -> pa.Array:
+        if not rows.count:
+            return pa.array([], kind)
         if text := rows.results.texts.get(wire):
             values = from_lines(kind, "".join(text))
         else:
@@ -139,11 +149,10 @@ def _computed(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
 
 def _comments(rows: Rows) -> pa.Array:
     """The last position of a game has no move, and so no comment."""
-    games = zip(rows.batch.comments, rows.results.lengths or [], strict=True)
-    padded = (
-        chain(own[: plies - 1], repeat("", plies - len(own[: plies - 1]))) for own, plies in games
-    )
-    return blank_as_null(pa.array(chain.from_iterable(padded), pa.string()))
+    games = chain.from_iterable(map(repeat, rows.batch.comments, rows.results.lengths or []))
+    places = zip(games, rows.plies(), strict=True)
+    comments = pa.array((own[ply] if ply < len(own) else "" for own, ply in places), pa.string())
+    return blank_as_null(comments)
 
 
 def _clock(rows: Rows) -> pa.Array:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from queenside import _native
-from queenside._boards import FEW, Batch, in_batches
+from queenside._boards import FEW, Batch
 from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
 from queenside._layout import ANNOTATIONS, Layout
@@ -48,7 +48,8 @@ def evaluate(
     every core.
     """
     layout, worker = Layout.of(options, grade is not None), _worker(os.getpid(), threads)
-    if progress is None and not layout.plies and _are_few(boards, grade):
+    is_plain = not (layout.plies or layout.selects or options.get("extract"))
+    if progress is None and is_plain and _are_few(boards, grade):
         few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
         if few is not None:
             return pa.Table.from_batches([few])
@@ -130,7 +131,7 @@ def _tables(
 ) -> Generator[pa.RecordBatch, None, None]:
     rows = min(layout.batch_boards, _BATCH_BOARDS)
     size = _PLIES_BYTES if layout.plies else _BATCH_BYTES
-    batches = in_batches(boards, claims, layout.plies, rows, size, worker.max_board_bytes)
+    batches = layout.batches(boards, claims, rows, size, worker.max_board_bytes)
     return _answer(batches, layout, worker, progress)
 
 
@@ -154,17 +155,20 @@ def _answer(
             if progress is not None and (so_far := done + call.progress()) > reported:
                 progress(reported := so_far)
             if answer:
-                yield _with_comments(answer[0], window.popleft(), answer[1])
+                table, lengths, plies, unmatched = answer
+                layout.report(unmatched)
+                places = Results(pb.BoardResults(), {}, {}, {}, lengths, plies or None)
+                yield _with_comments(table, window.popleft(), places)
     finally:
         # This cancels its work now. A traceback would keep it for as long as a notebook lives.
         del call
 
 
-def _with_comments(table: pa.RecordBatch, batch: Batch, lengths: list[int]) -> pa.RecordBatch:
+def _with_comments(table: pa.RecordBatch, batch: Batch, places: Results) -> pa.RecordBatch:
     """Where the games were read here, the worker has not seen their comments."""
     if not batch.comments:
         return table
-    rows = Rows(0, batch, Results(pb.BoardResults(), {}, {}, {}, lengths), len(table))
+    rows = Rows(0, batch, places, len(table))
     columns = [
         COLUMNS[name].build(rows) if name in ANNOTATIONS else column
         for name, column in zip(table.schema.names, table.columns, strict=True)

@@ -1,12 +1,15 @@
 """The columns that some options ask for, and the request that answers them."""
 
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch, ShortBatch, without_pgn
+from queenside._boards import Batch, ShortBatch, in_batches, without_pgn
 from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
@@ -41,12 +44,15 @@ class Layout:
         self._verdicts: dict[bytes, list[pa.Array]] = {}
 
         # What is not named is not computed.
-        needs = " ".join(column.needs for column in self._columns)
+        tested = _names_in(asked.conditions)
+        filters = ["mate"] if tested & {"mate", "unique_key", "missed_mate"} else []
+        used = [*names, *(name for name in COLUMNS if name in tested)]
+        needs = " ".join([*filters, *(COLUMNS[name].needs for name in used)])
         if "mate" not in needs:
             asked.ClearField("mate")
-        elif "solution" in names:
+        elif "solution" in used and asked.HasField("mate"):
             asked.mate.solution = True
-        asked.perft_divide = "divide" in needs
+        asked.perft_divide = "divide" in needs and asked.HasField("perft_depth")
         if "perft" not in needs and not asked.perft_divide:
             asked.ClearField("perft_depth")
             asked.ClearField("no_perft_hash")
@@ -54,9 +60,13 @@ class Layout:
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
         # A released worker refuses this, which also shows that it cannot read PGN.
         asked.typed_columns = bool(self._wire) or asked.plies
-        asked.annotations = not ANNOTATIONS.isdisjoint(names)
+        asked.annotations = asked.plies and not ANNOTATIONS.isdisjoint(used)
+        self.selects = bool(asked.conditions) or asked.first_match
+        self._tested, self._extract = tested, options.get("extract") or False
+        if self._extract and not grades:
+            raise ValueError("extract needs grade")
         self.settings, self.plies = request.SerializeToString(), asked.plies
-        self._older = older_forms(request, grades)
+        self._older = [] if self.selects else older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         self._may_be_unary = not is_slow and not asked.HasField("size")
         self.batch_boards = _batch_boards(asked, is_slow)
@@ -68,11 +78,33 @@ class Layout:
             tuple((n, tuple(v) if isinstance(v, list) else v) for n, v in items), grades
         )
 
+    def batches(self, boards: Any, claims: Any, rows: int, *sizes: int) -> Iterator[Batch]:
+        """`sizes` are the most bytes of a batch and of a board."""
+
+        def checked(batch: Batch) -> Batch:
+            if self._tested & ANNOTATIONS and any(map(any, batch.comments)):
+                raise ValueError(
+                    "where cannot test the comments of a python-chess game, or of a very long one;"
+                    " pass str(game), or use scan"
+                )
+            return batch
+
+        return map(checked, in_batches(boards, claims, self._extract, self.plies, rows, *sizes))
+
+    def report(self, unmatched: Sequence[tuple[int, str]]) -> None:
+        """Tells of the errors that have no row, unless the conditions deal with errors."""
+        if unmatched and not self._tested & {"error", "error_code"}:
+            count, (row, message) = len(unmatched), unmatched[0]
+            errors = "1 error" if count == 1 else f"{count} errors"
+            warnings.warn(f"{errors} left out, the first in row {row}: {message}", stacklevel=4)
+
     def answer(self, first_row: int, batch: Batch, send: Send) -> pa.RecordBatch:
         boards = len(batch.texts)
         try:
             is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
-            results = gather(send(self.settings + _tasks(batch), is_unary), boards, self.plies)
+            place = pb.EvaluateRequest(rows_before=first_row - 1 if self.selects else 0)
+            request = self.settings + place.SerializeToString() + _tasks(batch)
+            results = gather(send(request, is_unary), boards, self.plies, self.selects)
         except TaskError as error:
             if error.code != "unsupported" or not self._older:
                 raise
@@ -90,17 +122,22 @@ class Layout:
             starts.append(row)
             row += length
         for index, known in batch.errors.items():
-            error = results.details[starts[index] if self.plies else index].error
+            error = results.details[starts[index] if self.plies else results.row_of(index)].error
             error.code = error_number(known.code)  # type: ignore[assignment]
             error.message = known.message
         rows = Rows(first_row, batch, results, len(results))
-        return pa.RecordBatch.from_arrays(
+        table = pa.RecordBatch.from_arrays(
             [column.build(rows) for column in self._columns], schema=self.schema
         )
+        errors = {row: own.error.message for row, own in results.details.items() if own.unmatched}
+        if not errors:
+            return table
+        self.report([(first_row + rows.boards[row].as_py(), errors[row]) for row in errors])
+        return table.filter(pa.array([row not in errors for row in range(len(table))]))
 
     def answer_short(self, batch: ShortBatch, send: Send) -> pa.RecordBatch:
         """One plain verdict is one of a few hundred answers, so its columns are built only once."""
-        if not self._may_be_unary or self._wire or len(batch.texts) > 1:
+        if not self._may_be_unary or self._wire or self.selects or len(batch.texts) > 1:
             return self.answer(1, batch, send)
         responses = send(self.settings + batch.encode(), True)
         key = responses[-1].SerializeToString()
@@ -122,10 +159,15 @@ class Layout:
             except TaskError as error:
                 if error.code != "unsupported" or form is self._older[-1]:
                     raise
-        results = gather(responses, len(batch.texts), self.plies)
+        results = gather(responses, len(batch.texts), self.plies, False)
         if not form.board_options.columns:
             take_from_details(results, self._wire)
         return results
+
+
+def _names_in(conditions: Iterable[str]) -> set[str]:
+    """Each word that is not in a text. The worker parses them, and says what is wrong."""
+    return {word.lower() for text in conditions for word in re.findall(r"'[^']*'|(\w+)", text)}
 
 
 def _tasks(batch: Batch) -> bytes:

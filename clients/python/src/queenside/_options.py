@@ -1,5 +1,6 @@
 """The options of `queenside eval`, as keywords."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, TypedDict
@@ -27,6 +28,9 @@ class BoardOptions(TypedDict, total=False):
     task_timeout: float | timedelta | None
     columns: Sequence[str] | None
     plies: bool
+    where: str | Sequence[str] | None
+    first_match: bool
+    extract: bool | str | re.Pattern[str] | None
 
 
 _SIDES = {None: pb.COLOR_UNSPECIFIED, "white": pb.COLOR_WHITE, "black": pb.COLOR_BLACK}
@@ -57,6 +61,9 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
     perft = options.get("perft")
     if perft is None and options.get("divide"):
         raise ValueError("divide needs perft")
+    if options.get("first_match") and not options.get("plies"):
+        raise ValueError("first_match needs plies")
+    where = options.get("where")
 
     search = pb.MateSearch(max_moves=mate, keys=_KEYS[keys], defending=defending, any_mate=any_mate)
     request = pb.EvaluateRequest(
@@ -70,6 +77,9 @@ def request_for(options: BoardOptions) -> pb.EvaluateRequest:
             mate=search if mate else None,
             perft_depth=perft,
             no_perft_hash=options.get("no_perft_hash", False),
+            conditions=[where] if isinstance(where, str) else where,
+            first_match=options.get("first_match", False),
+            extract=bool(options.get("extract")),
         )
     )
     if (time := options.get("task_timeout")) is not None:

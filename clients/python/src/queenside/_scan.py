@@ -60,9 +60,12 @@ def _words(keyword: str, value: Any) -> list[str]:
         nearest = get_close_matches(keyword, _FLAGS, n=1, cutoff=0)[0]
         raise TypeError(f"{keyword!r} is not an option of scan; the nearest is {nearest!r}")
     flag, takes_value = _FLAGS[keyword]
-    if value is None or not takes_value:
+    if value is None or not takes_value or (keyword == "extract" and isinstance(value, bool)):
         return [flag] if value else []
-    if isinstance(value, timedelta):
+    if isinstance(value, re.Pattern):
+        modes = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+        value = "".join(f"(?{own})" for own in modes if value.flags & modes[own]) + value.pattern
+    elif isinstance(value, timedelta):
         value = value.total_seconds()
     elif keyword == "size" and not isinstance(value, str):
         value = "x".join(map(str, value))

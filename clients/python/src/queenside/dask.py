@@ -179,7 +179,7 @@ class _Job:
 
     def extend(self, part: pd.DataFrame, answers: pa.Table) -> pd.DataFrame:
         part = part[self.kept()]
-        if self.options.get("plies"):
+        if self.options.get("plies") or self.options.get("where"):
             part = part.iloc[answers["row"].to_numpy() - 1]
         named = self.options.get("columns")
         added = {
