@@ -11,13 +11,14 @@ mod library;
 mod measure;
 mod other_build;
 mod overload;
+mod searches;
 mod service;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/service/support/mod.rs"]
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 21] = [
+const PARTS: [(&str, bool, fn()); 22] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
@@ -36,6 +37,7 @@ const PARTS: [(&str, bool, fn()); 21] = [
     ("columns", true, columns::beside_python_chess),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
+    ("searches", false, searches::beside_replay),
     ("other", false, other_build::same_jobs),
     ("twenty", false, service::twenty_queens),
     ("projections", false, library::projections),
