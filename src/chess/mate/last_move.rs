@@ -9,7 +9,7 @@ use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// Whether the side to move can mate at once.
-pub(super) fn can_mate(position: &Position) -> bool {
+pub(in crate::chess) fn can_mate(position: &Position) -> bool {
     let (board, turn, ours) = (&position.board, position.turn, position.ours());
     let Some(king) = board.king(!turn) else { return false };
     // Without the king, since a line of check goes on behind it.

@@ -24,6 +24,7 @@ use super::hash_table::Buckets;
 use super::{Game, PlayedMove, Verdict};
 use crate::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};
+pub(super) use last_move::can_mate;
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus};
 pub(crate) use root::MateSearch;
