@@ -15,6 +15,7 @@
 pub(crate) mod answer;
 mod game;
 pub(crate) mod hash_table;
+pub(crate) mod helpmate;
 mod kernel;
 pub(crate) mod mate;
 pub(crate) mod notation;
@@ -39,6 +40,7 @@ pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;
 pub(crate) use game::turn::Turn;
+pub use helpmate::Helpmate;
 pub(crate) use kernel::Reports;
 pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
 pub use notation::refusal::Fault;
