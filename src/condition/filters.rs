@@ -1,6 +1,6 @@
 //! The filters of `--only`, each as a test on our columns. None of them is ever null.
 
-pub(super) const FILTERS: [(&str, &str); 12] = [
+pub(super) const FILTERS: [(&str, &str); 13] = [
     ("safe", "verdict = 'safe' is true"),
     ("check", "verdict = 'check' is true"),
     ("checkmate", "verdict = 'checkmate' is true"),
@@ -10,6 +10,10 @@ pub(super) const FILTERS: [(&str, &str); 12] = [
     ("error", "error_code is not null"),
     ("mate", "mate_within is not null"),
     ("unique_key", "(mate_status = 'found' and len(keys) = 1) is true"),
+    (
+        "unique_line",
+        "(mate_status = 'found' and len(keys) = 1 and (duals is null or first_dual = mate_in)) is true",
+    ),
     (
         "missed_mate",
         "mate_within is not null and played_mate_in is null and error_code is null

@@ -113,6 +113,7 @@ impl<'a> From<Value<'a>> for Scalar<'a> {
             Value::Text(text) => Self::text(text),
             Value::Number(number) => Self::whole(number),
             Value::Key(key) => Self::Key(key),
+            Value::Flag(flag) => Self::Truth(flag),
             Value::Words(words) => {
                 Self::Words(write::to_string(|out| words.join(b" ", out)).into())
             }

@@ -23,6 +23,7 @@ impl From<ColumnType> for Kind {
         match kind {
             ColumnType::Text => Self::Text,
             ColumnType::Number | ColumnType::Key => Self::Number,
+            ColumnType::Flag => Self::Test,
             ColumnType::Words | ColumnType::MoveIds | ColumnType::Attacks => Self::List,
         }
     }

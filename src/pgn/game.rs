@@ -4,6 +4,7 @@ use super::annotation::{self, Clock};
 use super::scan::Scanner;
 use super::variant::is_chess960;
 use crate::Error;
+use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
 use crate::error::error;
@@ -12,6 +13,7 @@ use crate::text::decode;
 pub(crate) struct PgnGame {
     /// Its start and its main line, as `Game::read` takes them.
     pub board: Vec<u8>,
+    pub result: Option<GameResult>,
     is_chess960: bool,
     comments: String,
     time_control: Option<String>,
@@ -51,6 +53,7 @@ impl PgnGame {
         let game = Self {
             board: with_moves(start.as_bytes(), &decode(&scanner.moves)).into(),
             is_chess960: tag("Variant").as_deref().map_or(Ok(false), is_chess960)?,
+            result: scanner.result(text),
             comments: scanner.comments(text),
             time_control: tag("TimeControl"),
         };

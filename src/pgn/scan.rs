@@ -10,6 +10,7 @@ use super::numbering::{NumberedPly, Numbering};
 use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
+use crate::chess::notation::result::GameResult;
 use crate::chess::notation::signs::result_length;
 use crate::error::{Quoted, error};
 use crate::text::{count_line_ends, decode};
@@ -32,6 +33,8 @@ pub(crate) struct Scanner {
     pub has_movetext: bool,
     pub has_number: bool,
     pub has_result: bool,
+    /// Where that is.
+    result_at: Range<usize>,
     pub fault: Option<Error>,
     /// Where the first `}` is that closes nothing.
     pub stray_brace: Option<usize>,
@@ -239,6 +242,14 @@ impl Scanner {
         all
     }
 
+    /// That of the tag, or else the one after the moves.
+    pub fn result(&self, data: &[u8]) -> Option<GameResult> {
+        let tag = self.tags.iter().rfind(|tag| tag.is_named(data, "Result"));
+        let places =
+            tag.map(|tag| &tag.value).into_iter().chain(self.has_result.then_some(&self.result_at));
+        places.into_iter().find_map(|place| GameResult::read(&data[place.clone()]))
+    }
+
     /// Whether what was scanned is a game, and not a title, a rule or a second result.
     pub fn is_game(&self) -> bool {
         let starts_with_move =
@@ -336,7 +347,7 @@ impl Scanner {
             return at + 1;
         } else if !word[0].is_ascii_alphabetic() {
             if let Some(length) = result_length(&data[at..]).or((word == b"0-0-1").then_some(5)) {
-                self.has_result = true;
+                (self.has_result, self.result_at) = (true, at..at + length);
                 return at + length;
             }
             let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();

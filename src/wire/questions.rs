@@ -34,7 +34,19 @@ pub struct Questions {
 
 impl Questions {
     pub(crate) fn need_search(&self) -> bool {
-        self.mate.is_some() || self.perft_depth.is_some()
+        self.mate.is_some() || self.perft_depth.is_some() || self.want_helpmates()
+    }
+
+    #[inline]
+    pub(crate) fn want_helpmates(&self) -> bool {
+        use Column::*;
+        [CanMate, WhiteHelpmate, BlackHelpmate, ResultAgrees]
+            .into_iter()
+            .any(|column| self.columns.contains(column))
+    }
+
+    pub(crate) fn want_duals(&self) -> bool {
+        self.columns.contains(Column::Duals) || self.columns.contains(Column::FirstDual)
     }
 
     pub(crate) fn want_solution(&self) -> bool {
@@ -125,6 +137,9 @@ impl Questions {
         Limits::check("the perft depth is", depth, "max_perft_depth", limits.max_perft_depth)?;
         if self.perft_divide && self.perft_depth.is_none() {
             return Err(error!(Malformed, "perft_divide needs perft_depth"));
+        }
+        if self.want_duals() && self.mate.is_some_and(|query| query.any_mate) {
+            return Err(error!(Malformed, "duals needs mate without any_mate"));
         }
         if self.columns.contains(Column::MoveIds) && self.options.size != Size::STANDARD {
             return Err(error!(Unsupported, "move_ids needs an 8x8 board"));

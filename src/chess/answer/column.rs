@@ -6,8 +6,8 @@
 use super::array::{ColumnType, Values};
 use super::facts::Facts;
 use super::layers::{Entries, Strings};
-use crate::chess::Flag;
 use crate::chess::types::flags::{flag, sealed};
+use crate::chess::{Color, Flag};
 use crate::spelling::spell_by_name;
 
 macro_rules! columns {
@@ -71,6 +71,18 @@ columns! {
     PlayedFen = "played_fen", Text(|facts, out| facts.played_fen(out)), Move, 72;
     /// The number of untrue marks x, + and # on the played move, or else in the whole game.
     FalseMarks = "false_marks", Number(|facts| facts.false_marks.map(i64::from)), ItsName, 8;
+    /// The other moves that mate as fast at each later turn of the line, such as 2:g5h6, or unknown.
+    Duals = "duals", Words(|facts, out| facts.duals(out)), Duals, 32;
+    /// The number of the first move that has one.
+    FirstDual = "first_dual", Number(|facts| facts.first_dual()), Duals, 8;
+    /// Who can still mate by some series of legal moves: both, white, black, neither or unknown.
+    CanMate = "can_mate", Text(|facts, out| facts.can_mate(out)), Helpmate, 8;
+    /// Legal moves after which White has mated.
+    WhiteHelpmate = "white_helpmate", Words(|facts, out| facts.helpmate(Color::White, out)), Helpmate, 72;
+    /// Legal moves after which Black has mated.
+    BlackHelpmate = "black_helpmate", Words(|facts, out| facts.helpmate(Color::Black, out)), Helpmate, 72;
+    /// False where a game ends in a mate that its result denies, or its winner cannot mate.
+    ResultAgrees = "result_agrees", Flag(|facts| facts.result_agrees()), Helpmate, 8;
 }
 
 pub(crate) struct Declaration {
@@ -87,6 +99,7 @@ pub(crate) enum Fill {
     Text(fn(&Facts, &mut Vec<u8>)),
     Number(fn(&Facts) -> Option<i64>),
     Key(fn(&Facts) -> Option<u64>),
+    Flag(fn(&Facts) -> Option<bool>),
     Words(fn(&Facts, &mut Strings)),
     MoveIds(fn(&Facts, &mut Vec<u16>)),
     Attacks(fn(&Facts, &mut Entries)),
@@ -107,6 +120,10 @@ pub(crate) enum Needs {
     /// Only a board, but it has more to say after a mate search.
     MateIfAsked,
     Solution,
+    /// A search for the shortest mate.
+    Duals,
+    /// Only a board, but it is a search of its own.
+    Helpmate,
     Perft,
     Divide,
     Verify,
@@ -141,6 +158,7 @@ impl Column {
             (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
             (Fill::Number(fill), Values::Number(out)) => push(fill(facts), out),
             (Fill::Key(fill), Values::Key(out)) => push(fill(facts), out),
+            (Fill::Flag(fill), Values::Flag(out)) => push(fill(facts).map(u8::from), out),
             (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
             (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
             (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
@@ -153,6 +171,7 @@ impl Column {
             Fill::Text(_) => ColumnType::Text,
             Fill::Number(_) => ColumnType::Number,
             Fill::Key(_) => ColumnType::Key,
+            Fill::Flag(_) => ColumnType::Flag,
             Fill::Words(_) => ColumnType::Words,
             Fill::MoveIds(_) => ColumnType::MoveIds,
             Fill::Attacks(_) => ColumnType::Attacks,

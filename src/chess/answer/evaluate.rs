@@ -1,11 +1,17 @@
 //! Verdicts from text: the kernel for ordinary FENs, and the careful reader for the rest.
 
+use std::sync::Arc;
+
 use super::batch::Columns;
 use super::facts::Facts;
+use super::outcomes::sides_for;
 use crate::Error;
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
+use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
+use crate::chess::notation::result::GameResult;
+use crate::search::{Search, without_pausing};
 
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size};
@@ -61,8 +67,12 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     let mut columns = Columns::with_capacity(wanted, boards.len());
     let reports = read_all(&boards, options).zip(&boards).map(|(board, text)| {
         let audit = || Audit::of(text, options);
+        let result =
+            wanted.contains(Column::ResultAgrees).then(|| GameResult::at_end_of(text)).flatten();
         match &board {
             Ok((game, _)) => columns.push(&Facts {
+                helpmates: helpmates(game, wanted, result).as_ref(),
+                result,
                 false_marks: (wanted.contains(Column::FalseMarks))
                     .then(|| Audit::false_marks_of(game, audit))
                     .flatten(),
@@ -76,6 +86,14 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
         board.map(|(_, report)| report)
     });
     (reports.collect(), columns)
+}
+
+fn helpmates(game: &Game, wanted: Flags<Column>, result: Option<GameResult>) -> Option<[Proof; 2]> {
+    let sides = Some(sides_for(|column| wanted.contains(column), result))
+        .filter(|sides| sides.contains(&true))?;
+    let search = game.helpmate_search(sides, HelpmateSearch::MEMORY).ok()?;
+    without_pausing(Arc::clone(&search).fiber().into_future());
+    Some(search.proofs())
 }
 
 /// Like [`evaluate_all`], by runs of ordinary boards. A run may end in a board that is not.

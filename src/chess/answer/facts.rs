@@ -5,6 +5,9 @@ use super::lists::MoveTable;
 use super::patterns;
 use crate::Kernel;
 use crate::chess::game::Variant;
+use crate::chess::helpmate::Proof;
+use crate::chess::mate::Dual;
+use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
 use crate::chess::{Fault, Game, Move, MoveStatus, Square, Turn};
 use crate::simd::with_bit_instructions;
@@ -21,6 +24,12 @@ pub(crate) struct Facts<'a> {
     pub played_mate_in: Option<u32>,
     /// The line that a mate search found, if any.
     pub mate_line: &'a [Move],
+    /// Where they are asked for. The inner `None` is for unknown ones.
+    pub duals: Option<Option<&'a [Dual]>>,
+    /// By colour, where any is asked for.
+    pub helpmates: Option<&'a [Proof; 2]>,
+    /// What the game that ends here claims.
+    pub result: Option<GameResult>,
     pub kernel: Kernel,
 }
 
@@ -35,6 +44,9 @@ impl<'a> Facts<'a> {
             false_marks: None,
             played_mate_in: None,
             mate_line: &[],
+            duals: None,
+            helpmates: None,
+            result: None,
             kernel,
         }
     }

@@ -53,7 +53,7 @@ macro_rules! number_layers {
     )*};
 }
 
-number_layers!(u16 i32 i64 u64);
+number_layers!(u8 u16 i32 i64 u64);
 
 /// Only the characters that a FEN, a move or a name may have, so that no format need escape them.
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ pub(super) mod explain;
 pub(crate) mod facts;
 pub(crate) mod layers;
 pub(super) mod lists;
+pub(crate) mod outcomes;
 mod patterns;
 mod squares;
 pub(super) mod value;

@@ -21,6 +21,8 @@ pub enum Value<'a> {
     Attacks(Attacks<'a>),
     /// A hash of the position.
     Key(u64),
+    /// True or false.
+    Flag(bool),
 }
 
 /// A list of short texts.

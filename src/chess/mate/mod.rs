@@ -6,6 +6,7 @@
 
 mod best_first;
 mod checks;
+mod duals;
 mod findings;
 mod last_move;
 mod order;
@@ -24,6 +25,7 @@ use super::hash_table::Buckets;
 use super::{Game, PlayedMove, Verdict};
 use crate::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};
+pub(crate) use duals::Dual;
 pub(super) use last_move::can_mate;
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus};

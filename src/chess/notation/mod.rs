@@ -11,6 +11,7 @@ pub(crate) mod moves;
 mod piece_list;
 pub(crate) mod prose;
 pub(crate) mod refusal;
+pub(crate) mod result;
 mod setup;
 pub(crate) mod signs;
 mod words;

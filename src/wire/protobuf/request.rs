@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
 use super::schema;
 use crate::Error;
+use crate::chess::answer::column::Needs;
 use crate::error::error;
 use crate::search::without_pausing;
 use crate::wire::batch::{Batch, Form, Refused, Texts};
@@ -69,13 +70,18 @@ impl Batch {
             _ => None,
         };
         let texts = |spans| Texts { buffer: message.clone(), spans };
-        let questions = Questions::read(&options)?;
+        let mut questions = Questions::read(&options)?;
         let selection = Selection::new(
             &options.conditions,
             options.first_match,
             &questions,
             options.annotations,
         )?;
+        // These decide what kind of task a board is.
+        let tested = selection.iter().flat_map(|selection| selection.columns);
+        let searched = tested
+            .filter(|column| matches!(column.declaration().needs, Needs::Duals | Needs::Helpmate));
+        questions.columns = questions.columns.iter().chain(searched).collect();
         Ok(Self {
             id: *id,
             time_limit,

@@ -14,6 +14,7 @@ pub(crate) fn write_value(value: Value, out: &mut Vec<u8>) {
             out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
         }
         Value::Key(key) => write::key(key, out),
+        Value::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Value::Words(words) => words.join(b" ", out),
         Value::MoveIds(ids) => write::numbers(ids, b' ', out),
         Value::Attacks(attacks) => {
@@ -55,6 +56,7 @@ pub(crate) fn from_lines(kind: ColumnType, rows: usize, lines: &str) -> Option<A
             Values::Key(out) => {
                 out.push(if line.is_empty() { 0 } else { u64::from_str_radix(line, 16).ok()? })
             }
+            Values::Flag(out) => out.push(u8::from(!line.is_empty() && line.parse().ok()?)),
             Values::Words(out) => _ = out.push(|out| push_words(line, out)),
             Values::MoveIds(out) => {
                 let ids: Vec<u16> =

@@ -113,7 +113,14 @@ impl Field {
         use Needs::*;
         matches!(
             self.needs(),
-            Mate | AnyMate | MateIfAsked | MateAfterMove | Solution | Perft | Divide
+            Mate | AnyMate
+                | MateIfAsked
+                | MateAfterMove
+                | Solution
+                | Duals
+                | Helpmate
+                | Perft
+                | Divide
         )
     }
 }
@@ -140,6 +147,7 @@ fn compute(column: Column, facts: &Facts) -> Option<Scalar<'static>> {
     match column.declaration().fill {
         Fill::Number(fill) => fill(facts).map(Scalar::whole),
         Fill::Key(fill) => fill(facts).map(Scalar::Key),
+        Fill::Flag(fill) => fill(facts).map(Scalar::Truth),
         Fill::Text(fill) => Some(write::to_string(|out| fill(facts, out)))
             .filter(|text| !text.is_empty())
             .map(Scalar::text),

@@ -158,7 +158,9 @@ impl Asked<'_> {
     fn lacks(&self, needs: Needs) -> Option<&'static str> {
         let questions = self.questions;
         Some(match needs {
-            Needs::Mate | Needs::MateAfterMove | Needs::Solution if questions.mate.is_none() => {
+            Needs::Mate | Needs::MateAfterMove | Needs::Solution | Needs::Duals
+                if questions.mate.is_none() =>
+            {
                 "mate"
             }
             Needs::Solution if !questions.want_solution() => "mate.solution",
@@ -193,8 +195,10 @@ impl Scope for Asked<'_> {
 
     fn check_filter(&self, name: &str) -> Result<(), String> {
         let lacking = match (name, self.questions.mate) {
-            ("mate" | "unique_key" | "missed_mate", None) => "mate",
-            ("unique_key", Some(query)) if query.any_mate || query.keys == Keys::One => {
+            ("mate" | "unique_key" | "unique_line" | "missed_mate", None) => "mate",
+            ("unique_key" | "unique_line", Some(query))
+                if query.any_mate || query.keys == Keys::One =>
+            {
                 "a search for all the shortest keys"
             }
             ("missed_mate", Some(query)) if query.defending => "mate without defending",

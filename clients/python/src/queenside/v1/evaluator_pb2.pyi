@@ -43,6 +43,12 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_PLAYED_FAULT: _ClassVar[Column]
     COLUMN_PLAYED_FEN: _ClassVar[Column]
     COLUMN_FALSE_MARKS: _ClassVar[Column]
+    COLUMN_DUALS: _ClassVar[Column]
+    COLUMN_FIRST_DUAL: _ClassVar[Column]
+    COLUMN_CAN_MATE: _ClassVar[Column]
+    COLUMN_WHITE_HELPMATE: _ClassVar[Column]
+    COLUMN_BLACK_HELPMATE: _ClassVar[Column]
+    COLUMN_RESULT_AGREES: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -134,6 +140,12 @@ COLUMN_MATE_PATTERNS: Column
 COLUMN_PLAYED_FAULT: Column
 COLUMN_PLAYED_FEN: Column
 COLUMN_FALSE_MARKS: Column
+COLUMN_DUALS: Column
+COLUMN_FIRST_DUAL: Column
+COLUMN_CAN_MATE: Column
+COLUMN_WHITE_HELPMATE: Column
+COLUMN_BLACK_HELPMATE: Column
+COLUMN_RESULT_AGREES: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict

@@ -1,0 +1,75 @@
+//! The columns about how a game can still end, and about a mate's soundness.
+
+use super::facts::Facts;
+use super::layers::Strings;
+use crate::chess::game::Variant;
+use crate::chess::helpmate::Proof;
+use crate::chess::notation::result::GameResult;
+use crate::chess::notation::write;
+use crate::chess::{Color, Column, Verdict};
+
+/// By colour, whose helpmate the columns need.
+pub(crate) fn sides_for(
+    is_wanted: impl Fn(Column) -> bool,
+    result: Option<GameResult>,
+) -> [bool; 2] {
+    Color::ALL.map(|color| {
+        is_wanted(Column::CanMate)
+            || is_wanted(color.pick(Column::WhiteHelpmate, Column::BlackHelpmate))
+            || is_wanted(Column::ResultAgrees) && result == Some(GameResult::Win(color))
+    })
+}
+
+impl Facts<'_> {
+    pub fn can_mate(&self, out: &mut Vec<u8>) {
+        let word = match self.helpmates {
+            None => "",
+            Some([Proof::Unknown, _] | [_, Proof::Unknown]) => "unknown",
+            Some([Proof::Line(_), Proof::Line(_)]) => "both",
+            Some([Proof::Line(_), Proof::Cannot]) => "white",
+            Some([Proof::Cannot, Proof::Line(_)]) => "black",
+            Some([Proof::Cannot, Proof::Cannot]) => "neither",
+        };
+        out.extend_from_slice(word.as_bytes());
+    }
+
+    pub fn helpmate(&self, winner: Color, out: &mut Strings) {
+        let proof = self.helpmates.map(|proofs| &proofs[winner as usize]);
+        let (Some(Proof::Line(line)), Variant::Standard(_, style)) = (proof, &self.game.0) else {
+            return;
+        };
+        for &mv in line {
+            out.push(|out| write::uci(mv, *style, &mut out.0));
+        }
+    }
+
+    pub fn result_agrees(&self) -> Option<bool> {
+        let (result, report) = (self.result?, self.game.report());
+        match result {
+            _ if report.verdict == Verdict::Checkmate => {
+                Some(result == GameResult::Win(!report.side_to_move))
+            }
+            GameResult::Draw => Some(true),
+            GameResult::Win(winner) => match self.helpmates?[winner as usize] {
+                Proof::Line(_) => Some(true),
+                Proof::Cannot => Some(false),
+                Proof::Unknown => None,
+            },
+        }
+    }
+
+    /// An empty list would say that there is none.
+    pub fn duals(&self, out: &mut Strings) {
+        match self.duals {
+            None => {}
+            Some(None) => _ = out.push(|out| out.0.extend_from_slice(b"unknown")),
+            Some(Some(duals)) => duals.iter().for_each(|dual| {
+                out.push(|out| out.0.extend(format!("{}:{}", dual.number, dual.uci).bytes()));
+            }),
+        }
+    }
+
+    pub fn first_dual(&self) -> Option<i64> {
+        Some(self.duals??.first()?.number.into())
+    }
+}
