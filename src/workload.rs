@@ -8,7 +8,7 @@ use crate::wire::Questions;
 pub(crate) enum Workload {
     /// No board needs a search, so they are answered by the chunk.
     Quick,
-    /// The searches are so short that a run of boards is one slow task.
+    /// The searches are mostly so short that a run of boards is one slow task.
     ShallowMates,
     /// Each board is a slow task.
     Searches,
@@ -26,7 +26,7 @@ impl Workload {
             Self::Games
         } else if !questions.need_search() {
             Self::Quick
-        } else if questions.mate.is_some_and(is_short)
+        } else if questions.mate.is_none_or(is_short)
             && !has_more()
             && questions.options.size == Size::STANDARD
         {
@@ -50,6 +50,7 @@ pub(crate) fn boards_per_batch(questions: &Questions) -> usize {
         Workload::Quick if questions.explain => (8192 / squares).min(128),
         Workload::Quick if have_large_columns(questions) => (1 << 16) / squares.max(64),
         Workload::Quick => 8192,
+        Workload::ShallowMates if questions.want_helpmates() => 256,
         Workload::ShallowMates => 2048,
         _ if questions.want_solution() => 4,
         Workload::Searches | Workload::Games => 64,

@@ -8,6 +8,7 @@ use tracing::field::Empty;
 use super::position::{Judged, LEFT_OUT};
 use super::searches::Findings;
 use crate::Error;
+use crate::chess::notation::result::GameResult;
 use crate::chess::{self, Audit, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
 use crate::wire::{BoardRun, Questions};
@@ -134,6 +135,13 @@ pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
     job.add_failed(run, run.end(), error, audit.map(|audit| audit.plies_played));
 }
 
+/// Only where it is asked about.
+#[inline]
+pub(super) fn claimed_result(job: &Job, index: usize) -> Option<GameResult> {
+    let text = job.computes(Column::ResultAgrees).then(|| job.batch.board(index))?;
+    PgnGame::read(text, false).map_or_else(|| GameResult::at_end_of(text), |game| game.ok()?.result)
+}
+
 fn audit(job: &Job, index: usize) -> Option<Audit> {
     let (text, options) = (job.board(index).ok()?, &job.batch.questions.options);
     Audit::of(text, options).or_else(|| {
@@ -202,6 +210,7 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
         let count = || Audit::false_marks_of(&game, || audit(job, index));
         return Judged {
             false_marks: counts_marks.then(count).flatten(),
+            result: claimed_result(job, index),
             ..Judged::new(game, report)
         };
     };
@@ -214,6 +223,7 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
     Judged {
         status: Some(grade.status),
         fault: grade.fault,
+        result: claimed_result(job, index),
         false_marks: counts_marks.then(|| grade.false_marks()).flatten(),
         played: grade.played.map(|played| played.turn),
         ..Judged::new(game, report)

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::boards::claimed_result;
 use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
@@ -124,15 +125,22 @@ impl Replay {
             if !is_sought && fault.is_none() {
                 run.leave_out(1);
             } else {
+                let is_last = played.is_none() && fault.is_none();
+                let claimed = is_last.then(|| claimed_result(job, self.index)).flatten();
                 let false_marks = (played.filter(|_| job.computes(Column::FalseMarks)))
                     .map(|played| played.false_marks(&game, plies.marks()));
-                let judged = Judged { played, false_marks, ..Judged::new(&game, game.report()) };
+                let judged = Judged {
+                    played,
+                    false_marks,
+                    result: claimed,
+                    ..Judged::new(&game, game.report())
+                };
                 let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);
                 let may_match =
                     !has_ended && judged.may_match(&job.batch, self.index, annotation.as_ref());
                 let mut findings = if may_match && questions.need_search() {
                     // Each position may compute for the whole time limit.
-                    Searches::complete(job, &game, played, job.batch.time_limit).await
+                    Searches::complete(job, &game, played, claimed, job.batch.time_limit).await
                 } else {
                     Findings::default()
                 };
@@ -175,7 +183,7 @@ impl Question for Replay {
     fn footprint(&self) -> Footprint {
         let text = self.job.board(self.index).map_or(0, <[u8]>::len);
         let position = 64 + self.job.batch.questions.options.size.squares();
-        let search = Footprint::of_search(&self.job.batch.questions);
+        let search = Footprint::of_search(&self.job);
         Footprint { fiber: search.fiber + 2 * PART_BYTES + text / 4 * position, ..search }
     }
 

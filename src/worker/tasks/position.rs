@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
+use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
 use crate::chess::{Fault, Game, MoveStatus, Report, Turn};
 use crate::wire::selection::{Candidate, Selection};
@@ -21,13 +22,22 @@ pub(crate) struct Judged<G = Game> {
     pub fault: Option<Fault>,
     /// Only where they are asked for.
     pub false_marks: Option<u32>,
+    pub result: Option<GameResult>,
 }
 
 impl<G: Borrow<Game>> Judged<G> {
     /// With no move.
     #[inline(always)]
     pub fn new(game: G, report: Report) -> Self {
-        Self { game, report, played: None, status: None, fault: None, false_marks: None }
+        Self {
+            game,
+            report,
+            played: None,
+            status: None,
+            fault: None,
+            false_marks: None,
+            result: None,
+        }
     }
 
     /// For a batch that asks for no search.
@@ -44,8 +54,8 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline(always)]
     fn facts(&self, questions: &Questions) -> Facts<'_> {
         let of_position = Facts::of(self.game.borrow(), questions.options.kernel);
-        let Self { played, status, fault, false_marks, .. } = *self;
-        Facts { played, status, fault, false_marks, ..of_position }
+        let Self { played, status, fault, false_marks, result, .. } = *self;
+        Facts { played, status, fault, false_marks, result, ..of_position }
     }
 
     /// Whether it meets those of the batch's conditions that need no search. `index` is its board's.
@@ -69,8 +79,7 @@ impl<G: Borrow<Game>> Judged<G> {
         index: usize,
         findings: &Findings,
     ) -> bool {
-        let Findings { played_mate_in, ref mate_line, .. } = *findings;
-        let facts = Facts { played_mate_in, mate_line, ..self.facts(&batch.questions) };
+        let facts = findings.add_to(self.facts(&batch.questions));
         selection.matches_after_search(&Candidate {
             judged: Some((&facts, &self.report)),
             mate: findings.mate.as_ref(),
@@ -118,11 +127,15 @@ impl<G: Borrow<Game>> Judged<G> {
         findings: Findings,
         unmatched: bool,
     ) {
-        let Findings { mate, mate_line, played_mate_in, perft_nodes, divide, annotation, error } =
-            findings;
-        run.columns.push(&Facts { played_mate_in, mate_line: &mate_line, ..self.facts(questions) });
+        run.columns.push(&findings.add_to(self.facts(questions)));
+        let Findings { mate, perft_nodes, divide, annotation, error, .. } = findings;
         let has_own = annotation.is_some() || error.is_some();
-        if !(questions.fen || questions.explain || questions.need_search() || has_own) {
+        if !(questions.fen
+            || questions.explain
+            || mate.is_some()
+            || perft_nodes.is_some()
+            || has_own)
+        {
             return run.push(self.report);
         }
         let fen = |out: &mut Vec<u8>| self.game.borrow().write_fen(questions.options.kernel, out);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::chess::helpmate::HelpmateSearch;
 use crate::search::Search;
-use crate::wire::{Answers, Batch, Questions};
+use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::memory::SMALL;
 use crate::worker::metrics::TaskLabel;
@@ -73,13 +74,18 @@ impl Footprint {
     pub const LIGHT: Self = Self { fiber: 128 << 10, answer: 0 };
 
     /// A solution is held as a tree, as text, and encoded. Perft holds the subtrees that wait.
-    pub fn of_search(questions: &Questions) -> Self {
-        if questions.want_solution() {
+    pub fn of_search(job: &Job) -> Self {
+        let questions = &job.batch.questions;
+        let own = if questions.want_solution() {
             Self { fiber: 8 << 20, answer: 2 << 20 }
         } else if questions.perft_depth.is_some() {
             Self { fiber: 512 << 10, answer: 0 }
         } else {
             Self::LIGHT
+        };
+        Self {
+            fiber: own.fiber + if questions.want_helpmates() { helpmate_bytes(job) } else { 0 },
+            ..own
         }
     }
 
@@ -91,4 +97,10 @@ impl Footprint {
     pub fn is_heavy(self) -> bool {
         self.fiber > 1 << 20 || self.has_large_answer()
     }
+}
+
+/// The most that one search for a helpmate may hold: a thread's share, unless that is too little to be of use.
+pub(crate) fn helpmate_bytes(job: &Job) -> usize {
+    let all = job.context.memory.solvers.capacity() * 3 / 4;
+    (all / job.context.settings.threads.get()).max(32 << 20).min(all).min(HelpmateSearch::MEMORY)
 }

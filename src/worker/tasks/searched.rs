@@ -21,7 +21,11 @@ impl TaskKind for SearchedBoards {
     }
 
     fn label(&self, batch: &Batch) -> TaskLabel {
-        if batch.questions.mate.is_some() { TaskLabel::Mate } else { TaskLabel::Perft }
+        if batch.questions.mate.is_some() || batch.questions.want_helpmates() {
+            TaskLabel::Mate
+        } else {
+            TaskLabel::Perft
+        }
     }
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
@@ -39,7 +43,7 @@ impl TaskKind for SearchedBoards {
             run.leave_out(1);
             return Ok(Begun::Answered((run.into(), LEFT_OUT)));
         }
-        let searches = Searches::new(job, &judged.game, judged.played);
+        let searches = Searches::new(job, &judged.game, judged.played, judged.result);
         let mut board =
             SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
         Ok(match searches {
@@ -75,7 +79,11 @@ impl Search for SlowBoard {
 
 impl Question for SlowBoard {
     fn footprint(&self) -> Footprint {
-        Footprint::of_search(&self.job.batch.questions)
+        Footprint::of_search(&self.job)
+    }
+
+    fn can_share(&self) -> bool {
+        self.searches.can_share()
     }
 
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {

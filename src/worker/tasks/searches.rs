@@ -1,11 +1,16 @@
 //! The searches that one position needs: for a mate, for a mate after the played move, and perft.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::chess::mate::{MAX_DEFENCES, MateSearch};
+use super::question::helpmate_bytes;
+use crate::chess::answer::facts::Facts;
+use crate::chess::answer::outcomes::sides_for;
+use crate::chess::helpmate::{HelpmateSearch, Proof};
+use crate::chess::mate::{Dual, MAX_DEFENCES, MateSearch};
+use crate::chess::notation::result::GameResult;
 use crate::chess::perft::Perft;
-use crate::chess::{Column, Game, Mate, MateStatus, Move, Turn};
+use crate::chess::{Column, Game, Mate, MateSolver, MateStatus, Move, Turn};
 use crate::error::error;
 use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
@@ -17,10 +22,19 @@ pub(crate) struct Searches {
     mate: Option<Arc<MateSearch>>,
     after_played: Option<Arc<MateSearch>>,
     perft: Option<Arc<Perft>>,
+    helpmates: Option<Arc<HelpmateSearch>>,
+    duals: Option<Arc<DualSearch>>,
     defending: bool,
     wants_solution: bool,
     wants_divide: bool,
     wants_line: bool,
+}
+
+/// It follows the mate search.
+struct DualSearch {
+    solver: MateSolver,
+    game: Game,
+    found: OnceLock<Option<Vec<Dual>>>,
 }
 
 /// What the searches found.
@@ -30,6 +44,9 @@ pub(crate) struct Findings {
     /// Only where a column is computed from it.
     pub mate_line: Vec<Move>,
     pub played_mate_in: Option<u32>,
+    /// The inner `None` is for unknown ones.
+    pub duals: Option<Option<Vec<Dual>>>,
+    pub helpmates: Option<[Proof; 2]>,
     pub perft_nodes: Option<u64>,
     pub divide: Vec<proto::MoveCount>,
     pub annotation: Option<proto::Annotation>,
@@ -37,6 +54,19 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
+    #[inline]
+    pub fn add_to<'a>(&'a self, facts: Facts<'a>) -> Facts<'a> {
+        let (duals, helpmates) =
+            (self.duals.as_ref().map(Option::as_deref), self.helpmates.as_ref());
+        Facts {
+            played_mate_in: self.played_mate_in,
+            mate_line: &self.mate_line,
+            duals,
+            helpmates,
+            ..facts
+        }
+    }
+
     /// The word for them in the metrics.
     pub fn result(&self) -> &'static str {
         let status = self.mate.as_ref().and_then(proto::MateResult::status_name);
@@ -50,9 +80,10 @@ impl Searches {
         job: &Job,
         game: &Game,
         played: Option<Turn>,
+        result: Option<GameResult>,
         limit: Option<Duration>,
     ) -> Findings {
-        let searches = match Self::new(job, game, played) {
+        let searches = match Self::new(job, game, played, result) {
             Ok(searches) => searches,
             Err(error) => return Findings { error: Some(error), ..Findings::default() },
         };
@@ -69,7 +100,12 @@ impl Searches {
         searches.findings(Ok(()))
     }
 
-    pub fn new(job: &Job, game: &Game, played: Option<Turn>) -> Result<Self, Error> {
+    pub fn new(
+        job: &Job,
+        game: &Game,
+        played: Option<Turn>,
+        result: Option<GameResult>,
+    ) -> Result<Self, Error> {
         let questions @ Questions { mate, perft_depth, options, .. } = job.batch.questions;
         let solver = &job.context.solver;
         let perft_table = (!questions.no_perft_hash).then_some(&solver.0);
@@ -78,7 +114,14 @@ impl Searches {
         let after = played
             .zip(mate)
             .map(|(played, query)| solver.search_after(game, played, query.max_moves));
+        let sides = sides_for(|column| questions.columns.contains(column), result);
+        let helpmates =
+            sides.contains(&true).then(|| game.helpmate_search(sides, helpmate_bytes(job)));
+        let duals =
+            || DualSearch { solver: solver.clone(), game: game.clone(), found: OnceLock::new() };
         Ok(Self {
+            helpmates: helpmates.transpose()?,
+            duals: (mate.is_some() && questions.want_duals()).then(|| duals().into()),
             mate: mate.map(|query| solver.search(game, query)).transpose()?,
             after_played: after.transpose()?.flatten(),
             perft: perft_depth.map(perft).transpose()?,
@@ -97,23 +140,45 @@ impl Searches {
             .filter(|_| self.defending || !self.mate.as_ref().is_some_and(has_no_mate))
     }
 
-    /// The mate search and perft take turns, so that neither starves the other.
+    async fn find_duals(&self) {
+        if let (Some(duals), Some(mate)) = (&self.duals, &self.mate) {
+            let _ = duals
+                .found
+                .set(duals.solver.duals(&duals.game, &mate.result(), self.defending).await);
+        }
+    }
+
+    /// Whether several fibers may run at once.
+    pub fn can_share(&self) -> bool {
+        self.helpmates.is_none() && self.duals.is_none()
+    }
+
+    /// The searches take turns, so that none starves another.
     pub fn fiber(&self) -> Fiber {
-        let searches = self.clone();
-        match (self.mate.clone().map(Search::fiber), self.perft.clone().map(Search::fiber)) {
-            (Some(only), None) | (None, Some(only)) if self.after_played.is_none() => only,
-            (mate, perft) => Fiber::new(async move {
-                take_turns(mate.into_iter().chain(perft).collect()).await;
+        let (mate, perft) =
+            (self.mate.clone().map(Search::fiber), self.perft.clone().map(Search::fiber));
+        let (searches, is_all) =
+            (self.clone(), self.after_played.is_none() && self.duals.is_none());
+        match [mate, perft, self.helpmates.clone().map(Search::fiber)] {
+            [Some(only), None, None] | [None, Some(only), None] | [None, None, Some(only)]
+                if is_all =>
+            {
+                only
+            }
+            first => Fiber::new(async move {
+                take_turns(first.into_iter().flatten().collect()).await;
                 take_turns(
                     searches.after_played().cloned().map(Search::fiber).into_iter().collect(),
                 )
                 .await;
+                searches.find_duals().await;
             }),
         }
     }
 
     pub fn progress(&self) -> f64 {
-        let mate = self.mate.as_ref().map_or(1.0, |mate| mate.progress());
+        let helpmates = self.helpmates.as_ref().map_or(1.0, |search| search.progress());
+        let mate = self.mate.as_ref().map_or(1.0, |mate| mate.progress()).min(helpmates);
         self.perft.as_ref().map_or(mate, |perft| perft.progress().min(mate))
     }
 
@@ -144,6 +209,8 @@ impl Searches {
             mate_line: mate_line.unwrap_or_default(),
             mate: mate.map(Into::into),
             played_mate_in: after.and_then(|mate| Some(mate.mate_in? + 1)),
+            duals: self.duals.as_ref().map(|duals| duals.found.get().cloned().flatten()),
+            helpmates: self.helpmates.as_ref().map(|search| search.proofs()),
             perft_nodes,
             divide: divided.iter().flat_map(|perft| perft.divide()).map(Into::into).collect(),
             annotation: None,

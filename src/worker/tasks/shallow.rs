@@ -1,13 +1,14 @@
-//! Answers a run of boards that ask for a mate in one or two, as one slow task.
+//! Answers a run of boards that ask for a mate in one or two, or who can mate, as one slow task.
 //!
-//! Such a search costs less than scheduling it would, and is never long, so it needs no time limit.
+//! Such a search costs less than scheduling it would. One for a mate is never long, so it needs no time
+//! limit. One for a helpmate rarely is, and each has the limit for itself.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::boards::{add_unread, judged, texts};
 use super::position::LEFT_OUT;
-use super::question::{Begun, Question, TaskKind};
+use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::{Findings, Searches};
 use crate::Error;
 use crate::search::{Fiber, Search, lock, pause, without_pausing};
@@ -16,7 +17,6 @@ use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
 use crate::workload::Workload;
 
-const BOARDS_PER_TASK: usize = 256;
 /// The searches pause by their own work. A longer text than this takes a while to read.
 const LONG_TEXT: usize = 256;
 
@@ -37,7 +37,7 @@ pub(super) struct ShallowMates;
 impl TaskKind for ShallowMates {
     fn count(&self, batch: &Batch) -> usize {
         let is_shallow = Workload::of(&batch.questions) == Workload::ShallowMates;
-        if is_shallow { batch.board_count().div_ceil(BOARDS_PER_TASK) } else { 0 }
+        if is_shallow { batch.board_count().div_ceil(boards_per_task(batch)) } else { 0 }
     }
 
     fn label(&self, _: &Batch) -> TaskLabel {
@@ -66,19 +66,28 @@ impl TaskKind for ShallowMates {
     }
 }
 
+/// A hard position holds up the rest of its run.
+fn boards_per_task(batch: &Batch) -> usize {
+    if batch.questions.want_helpmates() { 32 } else { 256 }
+}
+
 fn boards_of(job: &Job, task: usize) -> Range<usize> {
-    task * BOARDS_PER_TASK..job.batch.board_count().min((task + 1) * BOARDS_PER_TASK)
+    let boards = boards_per_task(&job.batch);
+    task * boards..job.batch.board_count().min((task + 1) * boards)
 }
 
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let (questions, texts) = (&job.batch.questions, texts(job, boards.clone()));
-    let mut sieve = job.context.solver.sieve(questions.mate.expect("it asks for a mate"));
+    let has_helpmates = questions.want_helpmates();
+    let mut sieve =
+        questions.mate.filter(|_| !has_helpmates).map(|query| job.context.solver.sieve(query));
+    let time_limit = job.batch.time_limit.filter(|_| has_helpmates);
+    let boards_per_step = if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.slowdown()) };
     let mut run = job.batch.new_run(boards.start, boards.len());
     let mut results = Vec::with_capacity(boards.len());
     for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
         if job.batch.board(index).len() + job.batch.played(index).map_or(0, <[u8]>::len) > LONG_TEXT
-            || index.is_multiple_of(BOARDS_PER_TASK.div_ceil(job.batch.slowdown()))
-                && index > boards.start
+            || index.is_multiple_of(boards_per_step) && index > boards.start
         {
             pause().await;
         }
@@ -97,9 +106,15 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
         }
         // Where the side to move is not mated, it may still mate after the played move.
         let is_all = board.played.is_none() || questions.mate.is_some_and(|query| !query.defending);
-        let findings = match sieve.rule_out(&board.game).await.filter(|_| is_all) {
+        let ruled_out = match &mut sieve {
+            Some(sieve) if is_all => sieve.rule_out(&board.game).await,
+            _ => None,
+        };
+        let findings = match ruled_out {
             Some(mate) => Findings { mate: Some(mate.into()), ..Findings::default() },
-            None => Searches::complete(job, &board.game, board.played, None).await,
+            None => {
+                Searches::complete(job, &board.game, board.played, board.result, time_limit).await
+            }
         };
         results.push(findings.result());
         board.add_to(&mut run, &job.batch, index, findings);
@@ -121,6 +136,10 @@ impl Search for MateRun {
 }
 
 impl Question for MateRun {
+    fn footprint(&self) -> Footprint {
+        Footprint::of_search(&self.job)
+    }
+
     fn can_share(&self) -> bool {
         false
     }
