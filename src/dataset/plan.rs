@@ -122,6 +122,7 @@ named_enum! {
         Error = "error",
         Mate = "mate",
         UniqueKey = "unique_key",
+        UniqueLine = "unique_line",
         MissedMate = "missed_mate",
         BadMove = "bad_move",
         Disagrees = "disagrees",
@@ -130,7 +131,7 @@ named_enum! {
 
 impl Class {
     pub fn needs_mate(self) -> bool {
-        matches!(self, Self::Mate | Self::UniqueKey | Self::MissedMate)
+        matches!(self, Self::Mate | Self::UniqueKey | Self::UniqueLine | Self::MissedMate)
     }
 
     /// The flags without which no row could be of this kind, unless the plan has them.
@@ -138,8 +139,10 @@ impl Class {
         let (mate, grades) = (plan.questions.mate, plan.hints.grade_column.is_some());
         Some(match self {
             _ if self.needs_mate() && mate.is_none() => "--mate",
-            Self::UniqueKey if mate?.any_mate => "--mate without --any-mate",
-            Self::UniqueKey if mate?.keys == Keys::One => "--keys shortest or --keys all",
+            Self::UniqueKey | Self::UniqueLine if mate?.any_mate => "--mate without --any-mate",
+            Self::UniqueKey | Self::UniqueLine if mate?.keys == Keys::One => {
+                "--keys shortest or --keys all"
+            }
             Self::MissedMate if mate?.defending => "--mate without --defending",
             Self::MissedMate if !grades && !plan.questions.plies => "--plies or --grade",
             Self::BadMove if !grades => "--grade",

@@ -85,6 +85,12 @@ impl Batching {
         }
     }
 
+    /// Whether a game's result goes after its moves.
+    #[inline]
+    pub(super) fn sends_results(&self) -> bool {
+        self.questions.columns.contains(Column::ResultAgrees)
+    }
+
     /// Whether a row that has only a board leaves nothing in its chunk but that.
     pub(super) fn sends_only_boards(&self) -> bool {
         self.selecting.input_test.is_none()

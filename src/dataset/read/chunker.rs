@@ -7,6 +7,7 @@ use arrow_array::RecordBatch;
 use super::batching::{Batching, Purpose, Test};
 use super::extract::claim_in;
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
+use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::MAX_NOTES;
 use crate::dataset::rows::cells::{Cell, Cells};
@@ -204,7 +205,15 @@ impl Chunks {
             self.chunk.comments += extras.comments;
         }
         self.task_bytes += text.len() + moves.len();
-        self.add_board(text, moves, claim, Purpose { chess960, mate_depth, test: None })
+        let result =
+            self.batching.sends_results().then(|| self.own_result().or(extras?.result)).flatten();
+        let with_result = result.map(|result| format!("{moves} {}", result.name()));
+        self.add_board(
+            text,
+            with_result.as_deref().unwrap_or(moves),
+            claim,
+            Purpose { chess960, mate_depth, test: None },
+        )
     }
 
     fn add_queens(&mut self, n: u32) -> Result<Place, Error> {
@@ -239,12 +248,28 @@ impl Chunks {
         }
     }
 
+    /// The one that is being read.
+    fn current_row(&self) -> InputRow<'_> {
+        InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) }
+    }
+
+    /// The one in the row's column `Result`.
+    fn own_result(&self) -> Option<GameResult> {
+        let column = self
+            .chunk
+            .source
+            .columns
+            .iter()
+            .position(|own| own.name.eq_ignore_ascii_case("result"))?;
+        let Cell::Text(text) = self.current_row().cell(column) else { return None };
+        GameResult::read(text.as_bytes())
+    }
+
     /// Whether the cells of the row that is being read fail their test.
     #[inline]
     fn leaves_out(&self, subject: &Subject) -> bool {
         let Some(test) = &self.batching.selecting.input_test else { return false };
-        let row =
-            InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) };
+        let row = self.current_row();
         match subject {
             // The cells of a damaged record may be the wrong ones, and it may have swallowed others.
             Subject::Failed(error) => {

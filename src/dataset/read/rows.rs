@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use crate::Error;
+use crate::chess::notation::result::GameResult;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::Source;
 use crate::dataset::verify::claims::Stated;
@@ -32,6 +33,8 @@ pub(in crate::dataset) struct RowExtras<'a> {
     pub mate_depth: &'a str,
     /// For each ply its comment, where they are kept.
     pub comments: &'a str,
+    /// What its PGN states.
+    pub result: Option<GameResult>,
 }
 
 impl<'a> Subject<'a> {

@@ -2,7 +2,7 @@
 
 use super::chunk::{Check, Chunk, Place, RowTask};
 use crate::Error;
-use crate::chess::{Column, MoveStatus, Verdict};
+use crate::chess::{Column, MoveStatus, Value, Verdict};
 use crate::client::{BoardAnswer, Reply};
 use crate::dataset::plan::{Class, Filter};
 use crate::dataset::verify::{Tested, Verified};
@@ -152,6 +152,12 @@ impl<'a> Answer<'a> {
             Class::UniqueKey => self.mate().is_some_and(|mate| {
                 mate.status() == proto::MateStatus::Found && mate.keys.len() == 1
             }),
+            Class::UniqueLine => {
+                let last_move = self.mate().map(|mate| Value::Number(mate.mate_in.into()));
+                self.is(Class::UniqueKey)
+                    && (!self.board.has(Column::Duals)
+                        || self.board.value(Column::FirstDual) == last_move)
+            }
             // Where a game ends, or time runs out, no move is known to miss anything.
             Class::MissedMate => {
                 self.is(Class::Mate)

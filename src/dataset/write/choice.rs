@@ -143,16 +143,25 @@ pub(super) fn questions(
     if filters_by(Class::MissedMate) {
         columns.extend([Column::Played, Column::PlayedMateIn]);
     }
+    if filters_by(Class::UniqueLine) {
+        columns.extend([Column::Duals, Column::FirstDual]);
+    }
     // A move that cannot be played has no comment.
     columns.extend(needs(Needs::Comments).then_some(Column::Played));
     if plan.hints.grade_column.is_some() {
         columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
-    let wants_mate =
-        [Needs::Mate, Needs::AnyMate, Needs::MateIfAsked, Needs::Solution, Needs::MateAfterMove]
-            .into_iter()
-            .any(needs)
-            || plan.filter.classes().any(Class::needs_mate);
+    let wants_mate = [
+        Needs::Mate,
+        Needs::AnyMate,
+        Needs::MateIfAsked,
+        Needs::Solution,
+        Needs::Duals,
+        Needs::MateAfterMove,
+    ]
+    .into_iter()
+    .any(needs)
+        || plan.filter.classes().any(Class::needs_mate);
     Questions {
         fen: false,
         explain: false,

@@ -67,6 +67,7 @@ impl OutputColumn {
             ColumnType::Text => Type::Text,
             ColumnType::Number => Type::Number,
             ColumnType::Key => Type::Key,
+            ColumnType::Flag => Type::Flag,
             ColumnType::Words => Type::List,
             ColumnType::MoveIds => Type::MoveIds,
             ColumnType::Attacks => Type::Attacks,
@@ -113,7 +114,7 @@ impl Needs {
     pub fn is_usual(self, plan: &Plan, inputs: usize) -> bool {
         let questions = &plan.questions;
         match self {
-            Self::ItsName | Self::Comments | Self::Solution => false,
+            Self::ItsName | Self::Comments | Self::Solution | Self::Duals | Self::Helpmate => false,
             Self::AnyMate => questions.mate.is_some_and(|query| query.any_mate),
             Self::Divide => questions.perft_divide,
             Self::SeveralInputs => inputs > 1,
@@ -129,7 +130,8 @@ impl Needs {
             (&plan.questions, plan.verify.is_some(), plan.hints.grade_column.is_some());
         Some(match self {
             Self::Mate | Self::AnyMate if questions.mate.is_none() && !verifies => "--mate",
-            Self::Solution if questions.mate.is_none() => "--mate",
+            Self::Solution | Self::Duals if questions.mate.is_none() => "--mate",
+            Self::Duals if questions.mate?.any_mate => "--mate without --any-mate",
             Self::Perft if questions.perft_depth.is_none() && !verifies => "--perft",
             Self::Divide if questions.perft_depth.is_none() => "--perft",
             Self::Verify if !verifies => "--verify",

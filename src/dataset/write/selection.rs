@@ -104,7 +104,7 @@ impl Name {
         let Self::Ours(column, true) = self else { return false };
         let is_of_mate = matches!(
             column.needs,
-            Needs::Mate | Needs::AnyMate | Needs::MateAfterMove | Needs::Solution
+            Needs::Mate | Needs::AnyMate | Needs::MateAfterMove | Needs::Solution | Needs::Duals
         );
         is_field(column.name)
             // It knows neither a row's place in the file, nor a file's comments and claims.

@@ -42,6 +42,7 @@ impl<'a> Value<'a> {
             chess::Value::Text(text) => Self::word(text),
             chess::Value::Number(number) => Self::Number(number as u64),
             chess::Value::Key(key) => Self::Key(key),
+            chess::Value::Flag(flag) => Self::Flag(flag),
             chess::Value::Words(words) => Self::Words(words),
             chess::Value::MoveIds(ids) => Self::MoveIds(ids),
             chess::Value::Attacks(attacks) => Self::Attacks(attacks),

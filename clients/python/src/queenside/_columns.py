@@ -261,6 +261,12 @@ _EXTRA = [
     _computed("played_fault", pa.string(), "grade"),
     _computed("played_fen", pa.string(), "plies or grade"),
     _computed("false_marks", pa.int64(), ""),
+    _computed("duals", _WORDS, "mate"),
+    _computed("first_dual", pa.int64(), "mate"),
+    _computed("can_mate", pa.string(), ""),
+    _computed("white_helpmate", _WORDS, ""),
+    _computed("black_helpmate", _WORDS, ""),
+    _computed("result_agrees", pa.bool_(), ""),
     ("keys_san", _detail(_WORDS, lambda d: _san(d.mate.keys), "mate")),
     ("line_san", _detail(_WORDS, lambda d: _san(d.mate.line), "mate")),
 ]

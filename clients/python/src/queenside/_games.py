@@ -42,6 +42,11 @@ class Game:
         return " ".join([self.start, "moves", *self.moves]) if self.moves else self.start
 
 
+def with_result(item: Any) -> Any:
+    """A game of python-chess travels as PGN, since its moves alone do not say who won."""
+    return str(item.game()) if hasattr(item, "mainline") and not faults_of(item) else item
+
+
 def as_game(item: Any) -> Any:
     """A move number tells a worker that bare moves are a game."""
     is_in_doubt = isinstance(item, str) and _IN_DOUBT.match(item) and _STARTS_PGN.match(item)

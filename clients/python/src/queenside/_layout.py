@@ -9,10 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch, ShortBatch, in_batches, without_pgn
+from queenside._boards import Batch, ShortBatch, check_sequence, in_batches, without_pgn
 from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
+from queenside._games import with_result
 from queenside._older import older_forms, take_from_details
 from queenside._options import BoardOptions, request_for
 from queenside._results import Results, gather
@@ -24,6 +25,7 @@ _OF_PLIES = (
     *("row", "ply", "fen", "played", "played_san"),
     *("verdict", "side_to_move", "legal_moves", "draws"),
 )
+_HELPMATES = {"can_mate", "white_helpmate", "black_helpmate", "result_agrees"}
 _LISTS = {pb.COLUMN_MOVES, pb.COLUMN_MOVES_SAN, pb.COLUMN_MOVE_IDS, pb.COLUMN_ATTACKS}
 # The answers to this many boards are sure to fit the one response of a unary call.
 _UNARY_BOARDS = 64
@@ -45,7 +47,7 @@ class Layout:
 
         # What is not named is not computed.
         tested = _names_in(asked.conditions)
-        filters = ["mate"] if tested & {"mate", "unique_key", "missed_mate"} else []
+        filters = ["mate"] if tested & {"mate", "unique_key", "unique_line", "missed_mate"} else []
         used = [*names, *(name for name in COLUMNS if name in tested)]
         needs = " ".join([*filters, *(COLUMNS[name].needs for name in used)])
         if "mate" not in needs:
@@ -62,12 +64,14 @@ class Layout:
         asked.typed_columns = bool(self._wire) or asked.plies
         asked.annotations = asked.plies and not ANNOTATIONS.isdisjoint(used)
         self.selects = bool(asked.conditions) or asked.first_match
+        self._needs_results = "result_agrees" in used
         self._tested, self._extract = tested, options.get("extract") or False
         if self._extract and not grades:
             raise ValueError("extract needs grade")
         self.settings, self.plies = request.SerializeToString(), asked.plies
         self._older = [] if self.selects else older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
+        is_slow |= not _HELPMATES.isdisjoint(used)
         self._may_be_unary = not is_slow and not asked.HasField("size")
         self.batch_boards = _batch_boards(asked, is_slow)
 
@@ -89,6 +93,10 @@ class Layout:
                 )
             return batch
 
+        is_arrow = isinstance(boards, pa.Array | pa.ChunkedArray) or hasattr(boards, "to_arrow")
+        if self._needs_results and not is_arrow and getattr(boards, "dtype", object) == object:  # noqa: E721
+            check_sequence(boards, "boards")
+            boards = map(with_result, boards)
         return map(checked, in_batches(boards, claims, self._extract, self.plies, rows, *sizes))
 
     def report(self, unmatched: Sequence[tuple[int, str]]) -> None:

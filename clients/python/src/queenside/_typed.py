@@ -28,6 +28,8 @@ def _layer(
     rows: int | None = None,
 ) -> pa.Array:
     """An inner layer has no nulls, and as many values as its buffer holds."""
+    if pa.types.is_boolean(kind):
+        return _layer(pa.uint8(), buffers, validity, rows).cast(kind)
     own = next(buffers)
     if pa.types.is_integer(kind):
         length = own.size // (kind.bit_width // 8)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::Error;
 use crate::chess::notation::moves;
+use crate::chess::notation::result::GameResult;
 use crate::error::{Quoted, error};
 use crate::pgn::scan::Scanner;
 use crate::text::decode;
@@ -27,6 +28,7 @@ pub(in crate::dataset::read) struct CellGame<'a> {
     pub fen: String,
     pub variant: String,
     pub comments: String,
+    pub result: Option<GameResult>,
     pub has_stray_brace: bool,
 }
 
@@ -68,6 +70,7 @@ impl CellReader {
             fen: tag("FEN"),
             variant: tag("Variant"),
             comments: scanner.comments(data),
+            result: scanner.result(data),
             has_stray_brace: scanner.stray_brace.is_some(),
         })
     }

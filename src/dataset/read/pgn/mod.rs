@@ -103,6 +103,7 @@ impl Pgn {
             claim: &claim,
             mate_depth: &mate_depth,
             comments: &comments,
+            result: self.scanned.result(game),
             ..RowExtras::default()
         };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;

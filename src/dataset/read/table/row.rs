@@ -106,7 +106,13 @@ impl RowReader {
             let stated =
                 stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
-            let extras = RowExtras { stated, claim, mate_depth, comments: &game.comments };
+            let extras = RowExtras {
+                stated,
+                claim,
+                mate_depth,
+                comments: &game.comments,
+                result: game.result,
+            };
             rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });

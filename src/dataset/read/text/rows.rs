@@ -43,7 +43,8 @@ pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &
             if game.has_stray_brace {
                 rows.note(line, STRAY_BRACE.into());
             }
-            let extras = RowExtras { comments: &game.comments, ..RowExtras::default() };
+            let extras =
+                RowExtras { comments: &game.comments, result: game.result, ..RowExtras::default() };
             let subject = Subject::Board {
                 text: b"startpos",
                 moves: &game.moves,

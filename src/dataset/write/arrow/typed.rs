@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, Int64Array, ListArray, MapArray, StringArray, StructArray, UInt16Array, UInt64Array,
+    ArrayRef, BooleanArray, Int64Array, ListArray, MapArray, StringArray, StructArray, UInt16Array,
+    UInt64Array,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
@@ -36,6 +37,9 @@ pub(super) fn to_arrow(array: Array, data_type: &DataType) -> Result<ArrayRef, A
         Values::Text(text) => strings(text, nulls)?,
         Values::Number(numbers) => Arc::new(Int64Array::try_new(numbers.into(), nulls)?),
         Values::Key(keys) => Arc::new(UInt64Array::try_new(keys.into(), nulls)?),
+        Values::Flag(flags) => {
+            Arc::new(BooleanArray::new(flags.iter().map(|&flag| flag != 0).collect(), nulls))
+        }
         Values::Words(Lists { offsets, items }) => lists(offsets, strings(items, None)?, nulls)?,
         Values::MoveIds(Lists { offsets, items }) => {
             lists(offsets, Arc::new(UInt16Array::from(items)), nulls)?
