@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::exit::{self, Exit, Failure};
 use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
+use super::flags::values::Keys;
 use super::progress::Progress;
 use super::summary::{extraction_hint, summary};
 use crate::chess::{self, MateQuery};
@@ -107,13 +108,6 @@ impl Questions {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Keys {
-    Shortest,
-    All,
-    One,
-}
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Datasets")]
 struct Dataset {
@@ -201,11 +195,7 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
 impl Args {
     fn plan(&self, output: Destination) -> Result<Plan, Failure> {
         let Self { questions, dataset, .. } = self;
-        let keys = match questions.keys {
-            None | Some(Keys::Shortest) => chess::Keys::Shortest,
-            Some(Keys::All) => chess::Keys::All,
-            Some(Keys::One) => chess::Keys::One,
-        };
+        let keys = questions.keys.map(Into::into).unwrap_or_default();
         let Questions { defending, any_mate, .. } = *questions;
         let asked_of_boards = client::Questions {
             options: self.board.options(),

@@ -3,14 +3,18 @@
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::exit::{self, Exit, Failure};
 use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
+use super::flags::values::Keys;
 use super::progress::Progress;
-use crate::chess::MateQuery;
+use super::show_duals;
+use crate::chess::{Column, MateQuery, Oddity, Options};
 use crate::client::Questions;
-use crate::picture::{Diagram, solution};
+use crate::client::blocking::Client;
+use crate::picture::{Diagram, solution::Solution};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,9 +30,12 @@ pub(super) struct Args {
     /// Stop at the first proof of a mate, which need not be the shortest
     #[arg(long, requires = "mate")]
     any_mate: bool,
+    /// Which first moves of the mate to report [default: shortest]
+    #[arg(long, requires = "mate", conflicts_with = "any_mate")]
+    keys: Option<Keys>,
     /// The longest that the search may take
     #[arg(long, value_name = "TIME", requires = "mate", value_parser = crate::human::parse_positive_time)]
-    task_timeout: Option<std::time::Duration>,
+    task_timeout: Option<Duration>,
     #[command(flatten)]
     board: BoardArgs,
     #[command(flatten)]
@@ -44,8 +51,13 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         read.map_err(|cause| Failure::usage(format!("cannot read standard input: {cause}")))?;
     }
     let options = args.board.options();
-    let query =
-        |moves| MateQuery { any_mate: args.any_mate, solution: true, ..MateQuery::within(moves) };
+    let keys = args.keys.map(Into::into).unwrap_or_default();
+    let query = |moves| MateQuery {
+        keys,
+        any_mate: args.any_mate,
+        solution: true,
+        ..MateQuery::within(moves)
+    };
     let questions = Questions {
         options,
         explain: true,
@@ -58,6 +70,13 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mut answer =
         client.evaluate([text], &questions).next().expect("each board has an answer")?;
     let (mate, error) = (answer.mate.take(), answer.error.take());
+    let fen = answer.fen.clone().unwrap_or_default();
+    // A board that lacks a king is a puzzle, and one with no move has said it all.
+    let is_game = answer.report.as_ref().is_ok_and(|report| {
+        report.legal_moves > 0
+            && !report.lone_king
+            && !report.oddities.contains(Oddity::MissingKing)
+    });
     let diagram = Diagram::of_board(answer, options.size).map_err(|error| {
         match args.words.first().filter(|word| Path::new(word).exists()) {
             Some(file) => Failure::usage(format!(
@@ -70,8 +89,35 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         exit::write_file(path, &crate::picture::svg(std::slice::from_ref(&diagram)))?;
     }
     exit::print(&diagram.text())?;
+    if let Some(words) = is_game.then(|| who_cannot_mate(&client, &fen, options)).flatten() {
+        exit::print(&format!("{words} by any series of legal moves.\n"))?;
+    }
     if let Some((Ok(mate), max_moves)) = mate.zip(args.mate) {
-        exit::print(&format!("\n{}", solution::describe(&mate, max_moves)))?;
+        let mut solution = Solution::of(&mate);
+        if !args.any_mate {
+            show_duals::find(&client, &fen, &questions, &mut solution, args.task_timeout);
+        }
+        exit::print(&format!("\n{}", solution.describe(max_moves)))?;
     }
     error.map_or(Ok(Exit::Done), |error| Err(Failure::new(Exit::RowErrors, error)))
+}
+
+/// `None` also where a second does not tell, or the worker or the board's size has no such search.
+fn who_cannot_mate(client: &Client, fen: &str, options: Options) -> Option<&'static str> {
+    let questions = Questions {
+        options,
+        columns: [Column::CanMate].into_iter().collect(),
+        ..Questions::default()
+    };
+    let answer = client
+        .with_time_limit(Duration::from_secs(1))
+        .evaluate([fen.to_owned()], &questions)
+        .next()?
+        .ok()?;
+    match answer.column(Column::CanMate)? {
+        "white" => Some("Black cannot mate"),
+        "black" => Some("White cannot mate"),
+        "neither" => Some("Neither side can mate"),
+        _ => None,
+    }
 }

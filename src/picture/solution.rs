@@ -5,40 +5,103 @@ use std::fmt::Write;
 use crate::chess::{Mate, MateStatus};
 use crate::human::counted;
 
+/// What else would have mated as fast at one of the attacker's turns.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Duals {
+    #[default]
+    NotSought,
+    Unknown,
+    /// All the moves that do, in SAN.
+    Among(Vec<String>),
+}
+
 /// Defences that have one answer, and the defences to that.
 #[derive(Clone, Default)]
 struct Group<'a> {
     defences: Vec<&'a str>,
     answer: &'a str,
+    duals: Duals,
     then: Vec<Group<'a>>,
 }
 
-/// `max_moves` is the depth that was asked for.
-pub(crate) fn describe(mate: &Mate, max_moves: u32) -> String {
-    let moves = |moves: u32| counted(moves.into(), "move");
-    let mut text = match (mate.status, mate.mate_in, mate.mate_within) {
-        (MateStatus::None, ..) => format!("There is no mate within {}.\n", moves(max_moves)),
-        (_, Some(length), _) => format!("Mate in {length}.\n"),
-        (_, _, Some(length)) => format!("Mate in {length} or fewer.\n"),
-        _ => format!("Time ran out. There is no mate within {}.\n", moves(mate.none_within)),
-    };
-    if let [_, _, ..] = mate.keys[..] {
-        let keys: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
-        text += &format!("The keys are {}.\n", keys.join(", "));
+pub(crate) struct Solution<'a> {
+    mate: &'a Mate,
+    key: Option<&'a str>,
+    variations: Vec<Group<'a>>,
+}
+
+impl<'a> Solution<'a> {
+    pub fn of(mate: &'a Mate) -> Self {
+        let words: Vec<&str> = match &mate.solution {
+            // A bracket is a word of its own.
+            Some(text) => text
+                .split(' ')
+                .flat_map(|word| word.split_inclusive('('))
+                .flat_map(|word| {
+                    let bare = word.trim_end_matches(')');
+                    std::iter::once(bare).chain(word[bare.len()..].matches(')'))
+                })
+                .collect(),
+            None => mate.line.iter().map(|mv| mv.san.as_str()).collect(),
+        };
+        let mut words =
+            words.into_iter().filter(|word| !word.is_empty() && !word.ends_with('.')).peekable();
+        Self { mate, key: words.next(), variations: read(&mut words, 0) }
     }
-    let spaced = mate.solution.as_ref().map(|text| text.replace('(', "( ").replace(')', " )"));
-    let line = mate.line.iter().map(|mv| mv.san.as_str()).collect::<Vec<_>>().join(" ");
-    if spaced.is_none() && !line.is_empty() {
-        text += "This is one line of it.\n";
+
+    /// Of the shortest mate, where that is known.
+    pub fn length(&self) -> Option<u32> {
+        self.mate.mate_in
     }
-    let mut words =
-        spaced.as_ref().unwrap_or(&line).split(' ').filter(|word| !word.ends_with('.')).peekable();
-    if let Some(key) = words.next().filter(|key| !key.is_empty()) {
-        let _ = writeln!(text, "\n1. {key}!");
-        write(&mut text, &merged(read(&mut words, 0)), 1);
+
+    /// The moves that lead to each of the attacker's later turns.
+    pub fn turns(&self) -> impl Iterator<Item = String> {
+        fn add(before: &str, groups: &[Group], turns: &mut Vec<String>) {
+            for Group { defences, answer, then, .. } in groups {
+                turns.push(format!("{before} {}", defences[0]));
+                add(&format!("{before} {} {answer}", defences[0]), then, turns);
+            }
+        }
+        let mut turns = Vec::new();
+        add(self.key.unwrap_or_default(), &self.variations, &mut turns);
+        turns.into_iter()
     }
-    // The moves come from a worker.
-    text.replace(|c: char| c.is_control() && c != '\n', "")
+
+    /// In the order of [`turns`](Self::turns). Any that are missing are unknown.
+    pub fn set_duals(&mut self, mut all: impl Iterator<Item = Duals>) {
+        fn set(groups: &mut [Group], all: &mut dyn Iterator<Item = Duals>) {
+            for group in groups {
+                group.duals = all.next().unwrap_or(Duals::Unknown);
+                set(&mut group.then, all);
+            }
+        }
+        set(&mut self.variations, &mut all.by_ref().fuse());
+    }
+
+    /// `max_moves` is the depth that was asked for.
+    pub fn describe(self, max_moves: u32) -> String {
+        let (mate, moves) = (self.mate, |moves: u32| counted(moves.into(), "move"));
+        let mut text = match (mate.status, mate.mate_in, mate.mate_within) {
+            (MateStatus::None, ..) => format!("There is no mate within {}.\n", moves(max_moves)),
+            (_, Some(length), _) => format!("Mate in {length}.\n"),
+            (_, _, Some(length)) => format!("Mate in {length} or fewer.\n"),
+            _ => format!("Time ran out. There is no mate within {}.\n", moves(mate.none_within)),
+        };
+        let is_cooked = mate.keys.len() > 1;
+        if is_cooked {
+            let keys: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
+            text += &format!("The problem is cooked. The keys are {}.\n", keys.join(", "));
+        }
+        if mate.solution.is_none() && !mate.line.is_empty() {
+            text += "This is one line of it.\n";
+        }
+        if let Some(key) = self.key {
+            let _ = writeln!(text, "\n1. {key}{}", if is_cooked { "" } else { "!" });
+            write(&mut text, &merged(self.variations), 1);
+        }
+        // The moves come from a worker.
+        text.replace(|c: char| c.is_control() && c != '\n', "")
+    }
 }
 
 /// Reads the variations of a defender's turn, up to the end of their line.
@@ -55,7 +118,8 @@ fn read<'a>(
         words.next();
     }
     let answer = words.next().unwrap_or_default();
-    groups[0] = Group { defences: vec![defence], answer, then: read(words, depth + 1) };
+    groups[0] =
+        Group { defences: vec![defence], answer, then: read(words, depth + 1), ..Group::default() };
     groups
 }
 
@@ -63,10 +127,7 @@ fn read<'a>(
 fn merged<'a>(groups: Vec<Group<'a>>) -> Vec<Group<'a>> {
     let mut joined = Vec::<Group>::new();
     for group in groups {
-        match joined
-            .iter_mut()
-            .find(|other| other.answer == group.answer && agree(&other.then, &group.then))
-        {
+        match joined.iter_mut().find(|other| is_alike(other, &group)) {
             Some(other) => {
                 let new: Vec<_> =
                     group.defences.into_iter().filter(|mv| !other.defences.contains(mv)).collect();
@@ -79,17 +140,35 @@ fn merged<'a>(groups: Vec<Group<'a>>) -> Vec<Group<'a>> {
     joined.into_iter().map(|group| Group { then: merged(group.then), ..group }).collect()
 }
 
+fn is_alike(one: &Group, other: &Group) -> bool {
+    one.answer == other.answer && one.duals == other.duals && agree(&one.then, &other.then)
+}
+
 fn agree(some: &[Group], others: &[Group]) -> bool {
     some.iter().all(|one| {
         let mut same_defence = others.iter().filter(|other| other.defences == one.defences);
-        same_defence.all(|other| other.answer == one.answer && agree(&one.then, &other.then))
+        same_defence.all(|other| is_alike(one, other))
     })
 }
 
 fn write(text: &mut String, groups: &[Group], number: usize) {
-    for Group { defences, answer, then } in groups {
+    for Group { defences, answer, duals, then } in groups {
+        let others = match duals {
+            Duals::NotSought => String::new(),
+            Duals::Unknown => " (duals unknown)".into(),
+            Duals::Among(all) => match &all
+                .iter()
+                .map(String::as_str)
+                .filter(|own| own != answer)
+                .collect::<Vec<_>>()[..]
+            {
+                [] => String::new(),
+                [dual] => format!(" (dual: {dual})"),
+                duals => format!(" (duals: {})", duals.join(", ")),
+            },
+        };
         let (indent, defences) = ("  ".repeat(number), defences.join(", "));
-        let _ = writeln!(text, "{indent}{number}... {defences} {}. {answer}", number + 1);
+        let _ = writeln!(text, "{indent}{number}... {defences} {}. {answer}{others}", number + 1);
         write(text, then, number + 1);
     }
 }

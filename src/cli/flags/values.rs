@@ -28,3 +28,20 @@ value_enum!(OutputFormat, "jsonl" => ["ndjson"]);
 value_enum!(Play);
 value_enum!(Class);
 value_enum!(LogFormat);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(in crate::cli) enum Keys {
+    Shortest,
+    All,
+    One,
+}
+
+impl From<Keys> for crate::chess::Keys {
+    fn from(keys: Keys) -> Self {
+        match keys {
+            Keys::Shortest => Self::Shortest,
+            Keys::All => Self::All,
+            Keys::One => Self::One,
+        }
+    }
+}
