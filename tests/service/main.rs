@@ -27,6 +27,7 @@ mod queens;
 mod rpc;
 mod selection;
 mod soak;
+mod soundness;
 mod support;
 mod surface;
 mod telemetry;
