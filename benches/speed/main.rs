@@ -6,6 +6,7 @@ mod columns;
 mod cores;
 mod datasets;
 mod deep_mates;
+mod helpmates;
 mod inputs;
 mod library;
 mod measure;
@@ -18,7 +19,7 @@ mod service;
 mod support;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 22] = [
+const PARTS: [(&str, bool, fn()); 23] = [
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
@@ -37,6 +38,7 @@ const PARTS: [(&str, bool, fn()); 22] = [
     ("columns", true, columns::beside_python_chess),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
+    ("helpmates", false, helpmates::beside_chasolver),
     ("searches", false, searches::beside_replay),
     ("other", false, other_build::same_jobs),
     ("twenty", false, service::twenty_queens),

@@ -1,7 +1,7 @@
 //! Does one job with a peer, on one thread, and prints a checksum and the seconds that it took.
 //!
-//! `peer verdicts`, `peer perft DEPTH` and `peer mate MOVES` read FENs from standard input.
-//! `peer queens N` reads nothing.
+//! `peer verdicts`, `peer perft DEPTH`, `peer mate MOVES` and `peer helpmates` read FENs from standard
+//! input. `peer queens N` reads nothing.
 
 mod mate;
 
@@ -23,10 +23,19 @@ fn main() {
             .sum(),
         "perft" => boards.map(|board| perft(&board, number)).sum(),
         "mate" => boards.map(|board| mate::count_keys(&board, number as usize)).sum(),
+        "helpmates" => fens.iter().map(|fen| count_winners(fen)).sum(),
         "queens" => queens(number),
         job => panic!("no job {job}"),
     };
     println!("{checksum} {}", start.elapsed().as_secs_f64());
+}
+
+/// By chasolver.
+fn count_winners(fen: &str) -> u64 {
+    let board: chess::Board = fen.parse().expect(fen);
+    let answers = chess::ALL_COLORS.map(|color| chasolver::winnability(&board, color));
+    let can_mate = |answer: &&_| matches!(answer, Some(chasolver::Winnability::Winnable { .. }));
+    answers.iter().filter(can_mate).count() as u64
 }
 
 fn count_moves(board: &Board) -> u64 {
