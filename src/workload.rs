@@ -9,7 +9,7 @@ pub(crate) enum Workload {
     /// No board needs a search, so they are answered by the chunk.
     Quick,
     /// The searches are mostly so short that a run of boards is one slow task.
-    ShallowMates,
+    ShortSearches,
     /// Each board is a slow task.
     Searches,
     /// Each board is a slow task with an answer for each ply.
@@ -30,7 +30,7 @@ impl Workload {
             && !has_more()
             && questions.options.size == Size::STANDARD
         {
-            Self::ShallowMates
+            Self::ShortSearches
         } else {
             Self::Searches
         }
@@ -50,8 +50,8 @@ pub(crate) fn boards_per_batch(questions: &Questions) -> usize {
         Workload::Quick if questions.explain => (8192 / squares).min(128),
         Workload::Quick if have_large_columns(questions) => (1 << 16) / squares.max(64),
         Workload::Quick => 8192,
-        Workload::ShallowMates if questions.want_helpmates() => 256,
-        Workload::ShallowMates => 2048,
+        Workload::ShortSearches if questions.want_helpmates() => 256,
+        Workload::ShortSearches => 2048,
         _ if questions.want_solution() => 4,
         Workload::Searches | Workload::Games => 64,
     }

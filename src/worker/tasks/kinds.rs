@@ -6,10 +6,10 @@ use super::games::Games;
 use super::queens::Queens;
 use super::question::TaskKind;
 use super::searched::SearchedBoards;
-use super::shallow::ShallowMates;
+use super::shallow::ShortSearches;
 use crate::wire::Batch;
 
-static KINDS: &[&dyn TaskKind] = &[&SearchedBoards, &ShallowMates, &Games, &Queens];
+static KINDS: &[&dyn TaskKind] = &[&SearchedBoards, &ShortSearches, &Games, &Queens];
 
 /// Each kind that the batch has tasks of, with their numbers. These count from 0 through all kinds.
 pub(crate) fn slow_tasks(

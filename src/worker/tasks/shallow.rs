@@ -20,7 +20,7 @@ use crate::workload::Workload;
 /// The searches pause by their own work. A longer text than this takes a while to read.
 const LONG_TEXT: usize = 256;
 
-struct MateRun {
+struct SearchedRun {
     job: Arc<Job>,
     boards: Range<usize>,
     answered: Mutex<Option<Answered>>,
@@ -32,11 +32,11 @@ struct Answered {
     results: Vec<&'static str>,
 }
 
-pub(super) struct ShallowMates;
+pub(super) struct ShortSearches;
 
-impl TaskKind for ShallowMates {
+impl TaskKind for ShortSearches {
     fn count(&self, batch: &Batch) -> usize {
-        let is_shallow = Workload::of(&batch.questions) == Workload::ShallowMates;
+        let is_shallow = Workload::of(&batch.questions) == Workload::ShortSearches;
         if is_shallow { batch.board_count().div_ceil(boards_per_task(batch)) } else { 0 }
     }
 
@@ -46,7 +46,7 @@ impl TaskKind for ShallowMates {
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
         let (job, boards) = (Arc::clone(job), boards_of(job, index));
-        Ok(Begun::Searching(Arc::new(MateRun { job, boards, answered: None.into() })))
+        Ok(Begun::Searching(Arc::new(SearchedRun { job, boards, answered: None.into() })))
     }
 
     fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
@@ -122,7 +122,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     Answered { run, results }
 }
 
-impl Search for MateRun {
+impl Search for SearchedRun {
     fn fiber(self: Arc<Self>) -> Fiber {
         Fiber::new(async move {
             let answered = answer(&self.job, self.boards.clone()).await;
@@ -135,7 +135,7 @@ impl Search for MateRun {
     }
 }
 
-impl Question for MateRun {
+impl Question for SearchedRun {
     fn footprint(&self) -> Footprint {
         Footprint::of_search(&self.job)
     }
