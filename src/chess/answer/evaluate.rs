@@ -48,6 +48,8 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
 /// Judges each board, and fills these columns with a row for each, on the calling thread. The columns
 /// about a played move stay empty.
 ///
+/// `CanMate` and the other columns about helpmates are searches, which in a rare position take seconds.
+///
 /// ```
 /// use queenside::chess::{self, Column, Options, Value};
 ///

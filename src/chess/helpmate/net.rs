@@ -60,6 +60,12 @@ impl Reach {
                 _ => by_others = Bitboard::ALL,
             }
         }
+        // On an open board, such a man's mate is not worth looking for.
+        let is_heavy =
+            |man: &Man| matches!(man.piece.role, Role::Rook | Role::Queen) || man.promoted.is_any();
+        if self.walls.is_empty() && of(winner).any(is_heavy) {
+            return true;
+        }
         let blockers = of(!winner).filter(|man| self.walls.contains(man.start));
         let filled: Bitboard = blockers.map(|man| man.start).collect();
         let has_only_king =

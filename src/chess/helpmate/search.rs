@@ -8,6 +8,7 @@ use super::rollout::Rollouts;
 use crate::chess::mate::can_mate;
 use crate::chess::{Color, Move, Position};
 use crate::search::{Fiber, Search, lock, pause};
+use crate::simd::with_bit_instructions;
 
 /// In plies of rollouts: before every position is visited, and after those have filled the memory.
 const FIRST_WORK: u64 = 1_000;
@@ -111,21 +112,30 @@ impl HelpmateSearch {
 
     /// Replays a line that ends a move before the mate, and adds that move.
     fn finish(&self, mut line: Vec<Move>, winner: Color) -> Proof {
-        let mut position = self.position;
-        let is_legal = line.iter().all(|&mv| position.play(mv).is_ok()) && position.turn == winner;
-        let mates = |mv: &Move| {
-            Some(position.after(*mv)).is_some_and(|end| end.is_check() && end.is_mated())
-        };
-        line.push(
-            position
-                .move_list()
-                .into_iter()
-                .find(mates)
-                .filter(|_| is_legal)
-                .expect("the line is a helpmate"),
+        let mate = with_bit_instructions(
+            #[inline(always)]
+            || {
+                let position = line.iter().try_fold(
+                    self.position,
+                    #[inline(always)]
+                    |before, &mv| replay(&before, mv),
+                )?;
+                let gives_check = |mv: &Move| position.after(*mv).is_check();
+                let mut checks = position.move_list().into_iter().filter(gives_check);
+                checks.find(|&mv| position.turn == winner && position.after(mv).is_mated())
+            },
         );
+        line.push(mate.expect("the line is a helpmate"));
         Proof::Line(line)
     }
+}
+
+/// `None` unless the move is legal.
+#[inline(always)]
+fn replay(position: &Position, mv: Move) -> Option<Position> {
+    let mut after = *position;
+    // The quick way knows no castling and no en passant.
+    position.try_after(mv).or_else(|| after.play(mv).ok().map(|()| after))
 }
 
 impl Search for HelpmateSearch {
