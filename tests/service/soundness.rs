@@ -113,7 +113,7 @@ fn the_rules_that_are_easy_to_forget_are_minded() {
         ("8/8/8/8/8/5K2/R7/7k b - - 149 90", "white"),
         // The only move captures the queen.
         ("8/8/8/8/8/K7/6Q1/7k b", "neither"),
-        ("white Qa1 black Kh8 w", "white"),
+        ("white Qa2 Ra3 black Kh8 w", "white"),
     ] {
         assert_eq!(
             run("eval --columns can_mate", board).exits(0).column("can_mate"),

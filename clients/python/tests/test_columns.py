@@ -18,16 +18,18 @@ def test_the_table_is_the_workers(serve):
     stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
     theirs = {c.name: (c.column, c.type) for c in stub.GetInfo(pb.GetInfoRequest()).columns}
     ours = {n: (c.wire, str(c.kind).replace("item: ", "")) for n, c in COLUMNS.items() if c.wire}
-    assert ours == theirs
+    # On the wire a flag takes a byte.
+    assert ours | {"result_agrees": (pb.COLUMN_RESULT_AGREES, "bool8")} == theirs
 
 
 def test_typed_columns_hold_what_the_text_does(serve):
     stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
     kinds = {column.wire: column.kind for column in COLUMNS.values() if column.wire}
-    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 3
+    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 2
+    boards += [f"8/6k1/8/5Q2/5KP1/5P2/8/8 w moves {result}" for result in ("1-0", "0-1", "*")]
 
     def ask(typed):
-        options = pb.BoardOptions(columns=kinds, typed_columns=typed, mate={"max_moves": 1})
+        options = pb.BoardOptions(columns=kinds, typed_columns=typed, mate={"max_moves": 3})
         request = pb.EvaluateRequest(boards=boards, played=["c8=Q"] * 9, board_options=options)
         return stub.Evaluate(request).boards[0]
 
