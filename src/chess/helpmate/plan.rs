@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::dice::Dice;
-use super::steps::{king_distance, last_rank, region, step};
+use super::steps::{last_rank, region, step};
 use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
@@ -133,7 +133,7 @@ impl Plan {
             }
         };
         let cost = |&edge: &Square| {
-            king_distance(loser, edge)
+            loser.king_distance(edge)
                 + 4 * i32::from(!for_helper.contains(opposite(edge)))
                 + dice.below(4)
         };
@@ -163,7 +163,7 @@ impl Plan {
             region(king, loser.bit(), open_squares(position, king)) & (shades[0] | shades[1]);
         let cost = |&square: &Square| {
             4 * (attacks::king(square) & !fixed).len() as i32
-                + king_distance(loser, square)
+                + loser.king_distance(square)
                 + dice.below(24)
         };
         let focus = squares.min_by_key(cost)?;
@@ -269,7 +269,7 @@ impl<'a> Sketch<'a> {
             for to in squares {
                 if let own @ 1.. = worth(self, piece, to) {
                     let own = 64 + 16 * own + dice.below(noise)
-                        - king_distance(start, to)
+                        - start.king_distance(to)
                         - 4 * i32::from(is_promoted);
                     best = if own > best.0 { (own, Some((start, piece, to))) } else { best };
                 }

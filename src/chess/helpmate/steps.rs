@@ -1,7 +1,7 @@
 //! Where men can go in any number of moves, for whole sets of squares at once.
 
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Color, Piece, Role, Square};
+use crate::chess::{Bitboard, Color, Piece, Role};
 
 /// The squares that are one step from any of these. A slider's step is one square long: it can stop
 /// wherever it can pass, so its long moves take it nowhere new. A pawn's steps are its captures.
@@ -45,12 +45,6 @@ pub(super) fn region(piece: Piece, from: Bitboard, open: Bitboard) -> Bitboard {
         Role::Pawn => flood(from, open, |set| set.forward(piece.color)),
         _ => flood(from, open, |set| step(piece, set)),
     }
-}
-
-/// The number of moves that a king needs on an empty board.
-#[inline]
-pub(super) fn king_distance(a: Square, b: Square) -> i32 {
-    a.file().abs_diff(b.file()).max(a.rank().abs_diff(b.rank())) as i32
 }
 
 /// The rank that a pawn promotes on.

@@ -77,6 +77,12 @@ impl Square {
         Self::new(coord.file(), coord.rank())
     }
 
+    /// The number of moves that a king needs on an empty board.
+    #[inline(always)]
+    pub(crate) fn king_distance(self, other: Self) -> i32 {
+        self.file().abs_diff(other.file()).max(self.rank().abs_diff(other.rank())) as i32
+    }
+
     /// The next square towards `color`'s own first rank. There must be one.
     #[inline(always)]
     pub(crate) fn behind(self, color: Color) -> Self {

@@ -7,7 +7,7 @@ use super::estimate::Numbers;
 use crate::chess::mate::last_move::can_mate;
 use crate::chess::mate::order::{gain, log2, value};
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Move, Position, Role, Square};
+use crate::chess::{Bitboard, Move, Position, Role};
 
 /// What all the moves of one position share.
 pub(crate) struct Prospects<'a> {
@@ -50,7 +50,7 @@ impl<'a> Prospects<'a> {
             + i32::from(hangs) * (21 + 3 * value(mv.becomes) / 2)
             - 3 * gain(self.position, mv)
             - 13 * i32::from(mv.role == Role::Pawn)
-            + distance(king, mv.to)
+            + king.king_distance(mv.to)
             - (zone & covered).len() as i32;
         let doubt = 48 - 3 * score / 8 + 16 * i32::from(threatens) - 29 * i32::from(checks);
         Numbers { proof: power(score), disproof: power(doubt) }
@@ -75,17 +75,11 @@ impl<'a> Prospects<'a> {
             + 7 * count(zone & open)
             + 3 * count(around(zone & open) & !zone & open) / 4
             + 4 * (count(officers & after.theirs()) - count(officers & after.ours()))
-            + 5 * after.board.king(!defender).map_or(7, |other| distance(king, other)) / 2
+            + 5 * after.board.king(!defender).map_or(7, |other| king.king_distance(other)) / 2
             + 5 * i32::from(zone.len() == 8)
             + 3 * i32::from(mv.role == Role::King);
         Numbers { proof: power(score), disproof: power(17 - score / 8) }
     }
-}
-
-/// In king's steps.
-#[inline(always)]
-fn distance(a: Square, b: Square) -> i32 {
-    a.file().abs_diff(b.file()).max(a.rank().abs_diff(b.rank())) as i32
 }
 
 /// The squares, and those next to any of them.
