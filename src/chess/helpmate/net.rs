@@ -50,11 +50,11 @@ impl Reach {
     fn allows_mate(&self, winner: Color) -> bool {
         let of = |color| self.men.iter().filter(move |man: &&Man| man.piece.color == color);
         let Some(king) = of(!winner).find(|man| man.piece.role == Role::King) else { return false };
-        let (mut by_bishops, mut by_others) = (Bitboard::EMPTY, Bitboard::EMPTY);
+        // Where a check may come from another man than a bishop.
+        let mut by_others = Bitboard::EMPTY;
         for man in of(winner) {
             match man.piece.role {
-                Role::King => {}
-                Role::Bishop => by_bishops |= man.attacks(),
+                Role::King | Role::Bishop => {}
                 Role::Pawn if man.promoted.is_empty() => by_others |= man.attacks(),
                 _ if self.walls.contains(man.start) => by_others |= man.attacks(),
                 _ => by_others = Bitboard::ALL,
@@ -87,8 +87,7 @@ impl Reach {
                 of(winner)
                     .any(|man| man.piece.role == Role::Bishop && man.squares.contains(*corner))
             };
-            by_bishops.contains(square)
-                && corners.filter(is_bishops).any(|corner| net.can_close(beside(corner)))
+            corners.filter(is_bishops).any(|corner| net.can_close(beside(corner)))
         })
     }
 }
