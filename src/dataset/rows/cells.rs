@@ -26,6 +26,12 @@ impl<'a> Tags<'a> {
         packed.extend([name, "\n", value, "\n"]);
     }
 
+    /// The value of the last tag of this name.
+    #[inline]
+    pub fn get(self, name: &str) -> Option<&'a str> {
+        self.iter().filter(|&(own, _)| own == name).last().map(|(_, value)| value)
+    }
+
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
         let (mut ends, mut start) = (memchr::memchr_iter(b'\n', self.0.as_bytes()), 0);

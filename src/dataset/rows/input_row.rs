@@ -62,10 +62,7 @@ fn of_cell<'a>(cell: Cell<'a>, keys: &[String]) -> Scalar<'a> {
 fn of_tags<'a>(tags: Tags<'a>, keys: &[String]) -> Scalar<'a> {
     match keys {
         [] => Scalar::List(tags.iter().map(|(name, _)| Scalar::text(name)).collect()),
-        [key] => {
-            let last = tags.iter().filter(|(name, _)| name == key).last();
-            last.map_or(Scalar::Null, |(_, value)| Scalar::text(value))
-        }
+        [key] => tags.get(key).map_or(Scalar::Null, Scalar::text),
         _ => Scalar::Null,
     }
 }

@@ -249,9 +249,7 @@ impl Values {
 /// The last tag or key of this name.
 fn inside<'a>(cell: Cell<'a>, name: &str, scratch: &'a mut String) -> Value<'a> {
     let found = match cell {
-        Cell::Tags(tags) => {
-            tags.iter().filter(|&(own, _)| own == name).last().map(|(_, value)| Cell::Text(value))
-        }
+        Cell::Tags(tags) => tags.get(name).map(Cell::Text),
         Cell::Json(object) => {
             match serde_json::from_str::<serde_json::Value>(object).unwrap_or_default()[name].take()
             {
