@@ -136,6 +136,16 @@ pub(crate) enum Needs {
     MateAfterMove,
 }
 
+impl Needs {
+    /// Whether the column has no value without a mate search.
+    pub fn has_mate_search(self) -> bool {
+        matches!(
+            self,
+            Self::Mate | Self::AnyMate | Self::Solution | Self::Duals | Self::MateAfterMove
+        )
+    }
+}
+
 impl Column {
     /// One line that says what it holds.
     pub fn meaning(self) -> &'static str {

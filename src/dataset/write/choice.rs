@@ -129,7 +129,8 @@ pub(super) fn questions(
             if let Origin::Ours(column) = origin { Some(*column) } else { None }
         })
     };
-    let needs = |needs| ours().chain(tested.iter().copied()).any(|column| column.needs == needs);
+    let used = || ours().chain(tested.iter().copied());
+    let needs = |needs| used().any(|column| column.needs == needs);
     let has_columns = plan.destinations().any(|to| to.format.has_columns());
     let filters_by = |class| plan.filter.classes().any(|own| own == class);
 
@@ -151,16 +152,8 @@ pub(super) fn questions(
     if plan.hints.grade_column.is_some() {
         columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
-    let wants_mate = [
-        Needs::Mate,
-        Needs::AnyMate,
-        Needs::MateIfAsked,
-        Needs::Solution,
-        Needs::Duals,
-        Needs::MateAfterMove,
-    ]
-    .into_iter()
-    .any(needs)
+    let wants_mate = used().any(|column| column.needs.has_mate_search())
+        || needs(Needs::MateIfAsked)
         || plan.filter.classes().any(Class::needs_mate);
     Questions {
         fen: false,

@@ -102,17 +102,13 @@ impl Name {
     /// Whether a worker gives it the same value under the same name.
     fn is_known_to_worker(&self, plan: &Plan) -> bool {
         let Self::Ours(column, true) = self else { return false };
-        let is_of_mate = matches!(
-            column.needs,
-            Needs::Mate | Needs::AnyMate | Needs::MateAfterMove | Needs::Solution | Needs::Duals
-        );
         is_field(column.name)
             // It knows neither a row's place in the file, nor a file's comments and claims.
             && !matches!(column.name, "row" | "error")
             && column.needs != Needs::Comments
             && plan.verify.is_none()
             // Some batches may then have no search.
-            && !(is_of_mate && plan.hints.mate_column.is_some())
+            && !(column.needs.has_mate_search() && plan.hints.mate_column.is_some())
     }
 }
 

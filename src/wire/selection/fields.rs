@@ -111,17 +111,8 @@ impl Field {
     /// Whether a search may change its value.
     pub fn follows_search(self) -> bool {
         use Needs::*;
-        matches!(
-            self.needs(),
-            Mate | AnyMate
-                | MateIfAsked
-                | MateAfterMove
-                | Solution
-                | Duals
-                | Helpmate
-                | Perft
-                | Divide
-        )
+        let needs = self.needs();
+        needs.has_mate_search() || matches!(needs, MateIfAsked | Helpmate | Perft | Divide)
     }
 }
 

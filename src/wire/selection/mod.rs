@@ -158,11 +158,7 @@ impl Asked<'_> {
     fn lacks(&self, needs: Needs) -> Option<&'static str> {
         let questions = self.questions;
         Some(match needs {
-            Needs::Mate | Needs::MateAfterMove | Needs::Solution | Needs::Duals
-                if questions.mate.is_none() =>
-            {
-                "mate"
-            }
+            _ if needs.has_mate_search() && questions.mate.is_none() => "mate",
             Needs::Solution if !questions.want_solution() => "mate.solution",
             Needs::Perft | Needs::Divide if questions.perft_depth.is_none() => "perft",
             Needs::Divide if !questions.perft_divide => "perft_divide",
