@@ -16,7 +16,9 @@
 mod access;
 mod config;
 mod connection;
+mod deadline;
 mod grpc;
+mod inflate;
 mod lease;
 mod link;
 mod metrics_page;
@@ -43,7 +45,7 @@ pub use crate::worker::TraceParent;
 use crate::worker::Worker;
 pub use access::Access;
 pub use config::Config;
-use grpc::{inflate, routes};
+use grpc::routes;
 use link::{Admission, Link, TICK};
 use shared::{LINGER, Shared};
 

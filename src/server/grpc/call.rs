@@ -11,10 +11,10 @@ use tokio::time::{MissedTickBehavior, interval, sleep_until};
 use tokio_stream::Stream;
 use tonic::{Code, Status};
 
-use super::deadline::Deadline;
-use super::inflate::Request;
 use super::requests::{Requests, went_away};
 use super::responses::{self, PREFIX_BYTES};
+use crate::server::deadline::Deadline;
+use crate::server::inflate::Request;
 use crate::server::lease::Lease;
 use crate::server::link::{Link, TICK};
 use crate::server::shared::{LINGER, Shared};

@@ -14,8 +14,8 @@ use tokio::time::{sleep, timeout};
 use tonic::Status;
 use tonic::body::Body;
 
-use super::inflate::{RETRY_MEMORY, Request, inflate};
 use super::responses::PREFIX_BYTES;
+use crate::server::inflate::{RETRY_MEMORY, Request, inflate};
 use crate::server::link::{Link, TICK};
 use crate::worker::{Refusal, Reservation};
 

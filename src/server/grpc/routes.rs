@@ -9,11 +9,11 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::call::Driver;
-use super::deadline::Deadline;
 use super::requests::Requests;
 use super::responses::{self, once, stream};
 use super::{health, reflection};
 use crate::chess::{Column, Flag};
+use crate::server::deadline::Deadline;
 use crate::server::link::{Admission, Link};
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
