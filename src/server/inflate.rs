@@ -9,8 +9,8 @@ use bytes::Bytes;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
-use super::grpc::responses::exhausted;
 use super::shared::Shared;
+use super::status::exhausted;
 use crate::worker::{Refusal, Reservation, SMALL, Worker};
 
 /// A request's bytes, and the room that was found for them.

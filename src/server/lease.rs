@@ -6,11 +6,11 @@ use bytes::Bytes;
 use tokio::sync::OwnedSemaphorePermit;
 use tonic::Status;
 
-use super::grpc::responses;
 use super::shared::Shared;
+use super::status::exhausted;
 use crate::worker::{Refusal, Reservation};
 
-pub(super) struct Lease {
+pub(crate) struct Lease {
     server: Arc<Shared>,
     _permit: OwnedSemaphorePermit,
 }
@@ -21,7 +21,7 @@ impl Lease {
             (server.worker.settings().limits.max_streams, server.worker.metrics());
         let _permit = Arc::clone(&server.streams).try_acquire_owned().map_err(|_| {
             metrics.count_refusal(Refusal::Streams);
-            responses::exhausted(format!("this call is over the limit max_streams = {limit}"))
+            exhausted(format!("this call is over the limit max_streams = {limit}"))
         })?;
         metrics.streams.inc();
         Ok(Arc::new(Self { server: Arc::clone(server), _permit }))

@@ -5,10 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
+use http::HeaderMap;
 use tonic::Status;
 
 use super::lease::Lease;
 use super::shared::Shared;
+use super::status::exhausted;
 use crate::search::lock;
 use crate::worker::{Refusal, SMALL};
 
@@ -18,7 +20,7 @@ pub(super) const TICK: Duration = Duration::from_millis(100);
 const STALL_IN_SHORTAGE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Admission {
+pub(crate) enum Admission {
     Admitted,
     /// Over the limit: every call but a health check is refused.
     Surplus,
@@ -26,7 +28,7 @@ pub(super) enum Admission {
     Trusted,
 }
 
-pub(super) struct Link {
+pub(crate) struct Link {
     pub server: Arc<Shared>,
     pub admission: Admission,
     pub used: AtomicBool,
@@ -37,6 +39,20 @@ pub(super) struct Link {
 impl Link {
     pub fn new(server: Arc<Shared>, admission: Admission) -> Self {
         Self { server, admission, used: AtomicBool::new(false), ended: Mutex::default() }
+    }
+
+    /// Refuses a call that is over the limit on connections, or lacks the token.
+    pub fn admit(&self, headers: &HeaderMap) -> Result<(), Status> {
+        let Shared { worker, access, .. } = &*self.server;
+        if self.admission == Admission::Surplus {
+            let limit = worker.settings().limits.max_connections;
+            Err(exhausted(format!("this connection is over the limit max_connections = {limit}")))
+        } else if !access.admits(headers) {
+            worker.metrics().count_refusal(Refusal::Unauthenticated);
+            Err(Status::unauthenticated("the bearer token is missing or wrong"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Ends a call that holds `bytes`, if its client has `failed` to do something for too long.

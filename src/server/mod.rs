@@ -17,12 +17,15 @@ mod access;
 mod config;
 mod connection;
 mod deadline;
+mod driver;
 mod grpc;
 mod inflate;
+mod inflow;
 mod lease;
 mod link;
 mod metrics_page;
 mod shared;
+mod status;
 #[cfg(all(test, feature = "client"))]
 mod tests;
 

@@ -13,7 +13,7 @@ use crate::worker::Worker;
 /// How long the last words to a client may take, once there is nothing else to wait for.
 pub(super) const LINGER: Duration = Duration::from_millis(500);
 
-pub(super) struct Shared {
+pub(crate) struct Shared {
     pub worker: Worker,
     pub access: Access,
     pub grace: Duration,

@@ -7,28 +7,23 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use arrayvec::ArrayVec;
-use bytes::{Buf, Bytes};
+use bytes::Buf;
 use futures_util::future::BoxFuture;
-use http_body_util::BodyExt;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::responses::PREFIX_BYTES;
 use crate::server::inflate::{RETRY_MEMORY, Request, inflate};
-use crate::server::link::{Link, TICK};
+use crate::server::inflow::Inflow;
+use crate::server::link::Link;
 use crate::worker::{Refusal, Reservation};
 
 /// Requests other than batches are tiny.
 const MAX_SMALL_MESSAGE: u32 = 4096;
-/// A client owes this much of a message within the stall timeout.
-const PACE: usize = 64 << 10;
 
 pub(crate) struct Requests {
-    link: Arc<Link>,
-    body: Body,
-    /// Read from the body, and not used yet.
-    chunk: Bytes,
+    inflow: Inflow,
     encoding: Option<http::HeaderValue>,
     /// `None` where the messages are not batches.
     max_batch_bytes: Option<u32>,
@@ -37,8 +32,6 @@ pub(crate) struct Requests {
     prefix: ArrayVec<u8, PREFIX_BYTES>,
     message: Option<(Vec<u8>, Reservation)>,
     inflating: Option<BoxFuture<'static, Result<Request, Status>>>,
-    /// Since when the client owes more.
-    owed: Option<Instant>,
 }
 
 impl Requests {
@@ -49,16 +42,13 @@ impl Requests {
 
     pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Body>) -> Self {
         Self {
-            link: Arc::clone(link),
             encoding: request.headers().get("grpc-encoding").cloned(),
-            body: request.into_body(),
-            chunk: Bytes::new(),
+            inflow: Inflow::new(link, request.into_body()),
             max_batch_bytes: None,
             count: 0,
             prefix: ArrayVec::new(),
             message: None,
             inflating: None,
-            owed: None,
         }
     }
 
@@ -70,10 +60,10 @@ impl Requests {
     /// The one message of a call that must have exactly one.
     pub async fn only(mut self) -> Result<Request, Status> {
         let wrong = |how_many| Status::unimplemented(format!("the call holds {how_many} request"));
-        self.owed = Some(Instant::now());
+        self.inflow.owed = Some(Instant::now());
         let request = self.next().await?.ok_or_else(|| wrong("no"))?;
-        self.owed = Some(Instant::now());
-        if self.fill(request.memory.bytes()).await? {
+        self.inflow.owed = Some(Instant::now());
+        if self.inflow.fill(request.memory.bytes()).await? {
             return Err(wrong("more than one"));
         }
         Ok(request)
@@ -86,7 +76,7 @@ impl Requests {
             None => match self.next_as_sent().await? {
                 Some((flag, request)) if self.is_gzip(flag)? => {
                     let (server, limit) =
-                        (Arc::clone(&self.link.server), self.limit(self.count - 1));
+                        (Arc::clone(&self.inflow.link.server), self.limit(self.count - 1));
                     let most =
                         (self.max_bytes() as usize).min(server.worker.memory().largest_request());
                     self.inflating.insert(Box::pin(inflate(server, request, most, limit)))
@@ -103,62 +93,34 @@ impl Requests {
     async fn next_as_sent(&mut self) -> Result<Option<(u8, Request)>, Status> {
         let cut_short = || Status::internal("the request ends within a message");
         while !self.prefix.is_full() {
-            if !self.fill(0).await? {
+            if !self.inflow.fill(0).await? {
                 return if self.prefix.is_empty() { Ok(None) } else { Err(cut_short()) };
             }
-            self.prefix.push(self.chunk.get_u8());
-            self.owed.get_or_insert_with(Instant::now);
+            self.prefix.push(self.inflow.chunk.get_u8());
+            self.inflow.owed.get_or_insert_with(Instant::now);
         }
         let (flag, length) = (self.prefix[0], (&self.prefix[1..]).get_u32() as usize);
         loop {
             let Some((message, _)) = &mut self.message else {
                 self.limit(self.count)(length)?;
-                match self.link.server.worker.memory().for_request(length) {
+                match self.inflow.link.server.worker.memory().for_request(length) {
                     Some(memory) => self.message = Some((Vec::with_capacity(length), memory)),
                     None => sleep(RETRY_MEMORY).await,
                 }
-                self.owed = Some(Instant::now());
+                self.inflow.owed = Some(Instant::now());
                 continue;
             };
-            let (before, more) = (message.len(), self.chunk.len().min(length - message.len()));
-            message.extend_from_slice(&self.chunk.split_to(more));
+            self.inflow.append_to(message, length);
             if message.len() == length {
                 break;
-            } else if message.len() / PACE > before / PACE {
-                self.owed = Some(Instant::now());
-            }
-            if !self.fill(length).await? {
+            } else if !self.inflow.fill(length).await? {
                 return Err(cut_short());
             }
         }
         let (message, memory) = self.message.take().expect("it was just filled");
 
-        (self.prefix, self.owed, self.count) = (ArrayVec::new(), None, self.count + 1);
+        (self.prefix, self.inflow.owed, self.count) = (ArrayVec::new(), None, self.count + 1);
         Ok(Some((flag, Request { message: message.into(), memory })))
-    }
-
-    /// Waits until there is something in the chunk. False at the end of the body.
-    async fn fill(&mut self, held: usize) -> Result<bool, Status> {
-        while self.chunk.is_empty() {
-            // Even an empty slice keeps its connection's buffer.
-            self.chunk = Bytes::new();
-            let frame = match self.owed {
-                None => self.body.frame().await,
-                Some(since) => match timeout(TICK / 2, self.body.frame()).await {
-                    Ok(frame) => frame,
-                    Err(_) => {
-                        self.link.check_stall(since, held, "sent no whole request")?;
-                        continue;
-                    }
-                },
-            };
-            let Some(frame) = frame else { return Ok(false) };
-            self.chunk = frame.map_err(|_| went_away())?.into_data().unwrap_or_default();
-            if let Some(since) = self.owed.filter(|_| self.chunk.len() < PACE / 64) {
-                self.link.check_stall(since, held, "sent no whole request")?;
-            }
-        }
-        Ok(true)
     }
 
     fn max_bytes(&self) -> u32 {
@@ -167,7 +129,7 @@ impl Requests {
 
     /// What refuses a length that is too much for the message with this index.
     fn limit(&self, index: u64) -> impl Fn(usize) -> Result<(), Status> + Send + use<> {
-        let (server, limit) = (Arc::clone(&self.link.server), self.max_bytes());
+        let (server, limit) = (Arc::clone(&self.inflow.link.server), self.max_bytes());
         let is_batch = self.max_batch_bytes.is_some();
         move |length| {
             let fits = if length <= limit as usize {
@@ -194,10 +156,6 @@ impl Requests {
             _ => Err(Status::internal(format!("a message's compressed flag is {flag}"))),
         }
     }
-}
-
-pub(crate) fn went_away() -> Status {
-    Status::cancelled("the client went away")
 }
 
 pub(crate) fn decode<M: prost::Message + Default>(request: Request) -> Result<M, Status> {

@@ -10,8 +10,6 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::Status;
 use tonic::body::Body;
 
-use crate::wire::PUSHBACK;
-
 /// Whether a message is compressed, and its length.
 pub(crate) const PREFIX_BYTES: usize = 5;
 
@@ -59,11 +57,4 @@ fn trailers(status: &Status) -> HeaderMap {
     let mut trailers = HeaderMap::new();
     status.add_header(&mut trailers).expect("a message is percent-encoded");
     trailers
-}
-
-/// Tells the client when to come back. The times differ, so that clients do not all come at once.
-pub(crate) fn exhausted(message: String) -> Status {
-    let mut status = Status::resource_exhausted(message);
-    status.metadata_mut().insert(PUSHBACK, fastrand::u32(100..300).into());
-    status
 }

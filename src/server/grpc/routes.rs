@@ -8,16 +8,16 @@ use http::{Method, Request, Response, StatusCode, header};
 use tonic::Status;
 use tonic::body::Body;
 
-use super::call::Driver;
 use super::requests::Requests;
 use super::responses::{self, once, stream};
-use super::{health, reflection};
+use super::{call, health, reflection};
 use crate::chess::{Column, Flag};
 use crate::server::deadline::Deadline;
-use crate::server::link::{Admission, Link};
+use crate::server::driver::Driver;
+use crate::server::link::Link;
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
-use crate::worker::{PROGRESS_INTERVAL, Refusal, Shape};
+use crate::worker::{PROGRESS_INTERVAL, Shape};
 
 pub(crate) async fn respond(
     link: Arc<Link>,
@@ -48,7 +48,11 @@ fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
 async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body>, Status> {
     let (server, small) = (&link.server, |request| Requests::of_small_messages(link, request));
     let deadline = Deadline::of(request.headers());
-    match request.uri().path() {
+    let path = request.uri().path();
+    if ![wire::health::CHECK, wire::health::LIST, wire::health::WATCH].contains(&path) {
+        link.admit(request.headers())?;
+    }
+    match path {
         wire::health::CHECK => {
             deadline.limit(health::check(server, small(request))).await.map(once)
         }
@@ -57,23 +61,13 @@ async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body
             let states = deadline.limit(health::watch(Arc::clone(server), small(request))).await?;
             Ok(stream(deadline.limit_stream(states)))
         }
-        _ if link.admission == Admission::Surplus => {
-            let limit = server.worker.settings().limits.max_connections;
-            Err(responses::exhausted(format!(
-                "this connection is over the limit max_connections = {limit}"
-            )))
-        }
-        _ if !server.access.admits(request.headers()) => {
-            server.worker.metrics().count_refusal(Refusal::Unauthenticated);
-            Err(Status::unauthenticated("the bearer token is missing or wrong"))
-        }
         wire::EVALUATE => {
             let driver = Driver::open(link, Shape::Unary, deadline, request.headers())?;
-            driver.unary(Requests::of_batches(link, request)).await.map(once)
+            call::unary(driver, Requests::of_batches(link, request)).await.map(once)
         }
         wire::EVALUATE_STREAM => {
             let driver = Driver::open(link, Shape::Stream, deadline, request.headers())?;
-            Ok(stream(driver.stream(Requests::of_batches(link, request))))
+            Ok(stream(call::stream(driver, Requests::of_batches(link, request))))
         }
         wire::GET_INFO => deadline.limit(get_info(server, small(request))).await.map(once),
         path if reflection::PATHS.contains(&path) => Ok(stream(

@@ -1,0 +1,172 @@
+//! Drives one call of any protocol: it holds the call's place, keeps its time, and says how it ended.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures_util::future::BoxFuture;
+use http::HeaderMap;
+use tokio::sync::oneshot;
+use tokio::time::sleep_until;
+use tokio_stream::Stream;
+use tonic::{Code, Status};
+
+use super::deadline::Deadline;
+use super::lease::Lease;
+use super::link::{Link, TICK};
+use super::status::{exhausted, shutting_down, went_away};
+use crate::wire::{Batch, Refused, Response};
+use crate::worker::{Call, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Reservation, Shape};
+
+/// Dropping it cancels the call.
+pub(crate) struct Driver {
+    pub call: Call,
+    pub link: Arc<Link>,
+    pub lease: Arc<Lease>,
+    pub opened: Instant,
+    deadline: Deadline,
+    /// When a stream next looks at what its client owes, and when it last reported progress.
+    next_tick: Instant,
+    reported: Instant,
+    /// How the call ended, for its span. One that is dropped was cancelled.
+    code: Code,
+}
+
+impl Driver {
+    pub fn open(
+        link: &Arc<Link>,
+        shape: Shape,
+        deadline: Deadline,
+        headers: &HeaderMap,
+    ) -> Result<Self, Status> {
+        let (lease, opened) = (Lease::take(&link.server)?, Instant::now());
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let trace = (header("traceparent").unwrap_or_default(), header("tracestate"));
+        Ok(Self {
+            call: link.server.worker.open(shape, deadline.0, trace),
+            link: Arc::clone(link),
+            lease,
+            opened,
+            deadline,
+            next_tick: opened + TICK,
+            reported: opened,
+            code: Code::Cancelled,
+        })
+    }
+
+    /// Does some of the call's work, unless its deadline or the worker's grace time ends first.
+    pub async fn in_time<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut Self) -> Result<T, Status>,
+    ) -> Result<T, Status> {
+        let (link, deadline) = (Arc::clone(&self.link), self.deadline);
+        self.code = Code::Cancelled;
+        let outcome = tokio::select! {
+            biased;
+            outcome = work(self) => outcome,
+            status = deadline.passed() => Err(status),
+            () = link.server.aborting.cancelled() => Err(shutting_down()),
+        };
+        self.code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
+        outcome
+    }
+
+    /// `held` is the room that was found in order to read the batch.
+    pub fn submit(
+        &mut self,
+        batch: Result<Batch, Refused>,
+        held: Reservation,
+    ) -> Result<(), Status> {
+        self.deadline.check()?;
+        self.call.submit(batch, held).map_err(|why| self.overloaded(why))
+    }
+
+    /// The one response of a unary call.
+    pub async fn response(&self, too_large: impl FnOnce() -> Status) -> Result<Response, Status> {
+        match self.call.responses().next().await {
+            Ok(Response { error: Some(error), .. }) => Err(error.into()),
+            Ok(response) => Ok(response),
+            Err(Overflow::TooLarge) => Err(too_large()),
+            Err(Overflow::NoMemory) => Err(self.overloaded(Overloaded::Memory)),
+        }
+    }
+
+    /// The responses to what `feed` submits, and last any error that ends them. Dropping them cancels
+    /// the call. It runs as a task of its own, because HTTP does not poll the responses of a client
+    /// that has stopped reading, and deadlines hold for that one too.
+    pub fn stream(
+        mut self,
+        feed: impl FnOnce(&mut Self) -> BoxFuture<Result<(), Status>> + Send + 'static,
+    ) -> impl Stream<Item = Result<Response, Status>> {
+        let (mut end, ending) = oneshot::channel();
+        let start = Some((self.call.responses().clone(), ending));
+        tokio::spawn(async move {
+            let work = async |driver: &mut Self| {
+                tokio::select! {
+                    biased;
+                    () = end.closed() => Err(went_away()),
+                    outcome = feed(driver) => outcome,
+                }
+            };
+            let outcome = self.in_time(work).await;
+            drop(self);
+            let _ = end.send(outcome);
+        });
+        futures_util::stream::unfold(start, async |state| {
+            let (responses, mut ending) = state?;
+            tokio::select! {
+                biased;
+                Ok(response) = responses.next() => Some((Ok(response), Some((responses, ending)))),
+                outcome = &mut ending => {
+                    Some((Err(outcome.unwrap_or_else(|_| Err(shutting_down())).err()?), None))
+                }
+            }
+        })
+    }
+
+    /// Ends once all that a stream has accepted is answered and taken.
+    pub async fn settle(&mut self) -> Result<(), Status> {
+        while !self.call.is_settled() {
+            tokio::select! {
+                biased;
+                () = self.tick_is_due() => self.tick()?,
+                () = self.call.changed() => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn tick_is_due(&self) {
+        sleep_until(self.next_tick.into()).await;
+    }
+
+    /// Ends a stream whose client has stalled, and else keeps it from falling silent.
+    pub fn tick(&mut self) -> Result<(), Status> {
+        let now = Instant::now();
+        self.next_tick = now + TICK;
+        if let Some((since, bytes)) = self.call.unread() {
+            return self.link.check_stall(since, bytes, "read no response");
+        } else if now - self.reported >= PROGRESS_INTERVAL {
+            self.call.report_progress();
+            self.reported = now;
+        }
+        Ok(())
+    }
+
+    fn overloaded(&self, why: Overloaded) -> Status {
+        self.link.server.worker.metrics().count_refusal(Refusal::Overloaded);
+        let full = match why {
+            Overloaded::Queue => "queue of slow calls",
+            Overloaded::Memory => "memory for batches and answers",
+        };
+        exhausted(format!("the worker is overloaded: its {full} is full"))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.link.note_end(&self.lease);
+        let (span, code) = (self.call.span(), tracing::field::debug(self.code));
+        span.record("batches", self.call.batches()).record("status", code);
+        span.record("otel.status_code", (self.code != Code::Ok).then_some("ERROR"));
+    }
+}
