@@ -43,6 +43,8 @@ mod condition;
 mod pgn;
 #[cfg(feature = "server")]
 pub mod server;
+#[cfg(any(feature = "client", feature = "server"))]
+mod socket;
 #[cfg(feature = "server")]
 mod text;
 #[cfg(feature = "server")]

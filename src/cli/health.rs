@@ -10,7 +10,7 @@ use crate::human;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The worker, as host:port or a URL; with several, all must be serving
+    /// The worker, as host:port, a URL or unix:PATH; with several, all must be serving
     #[arg(long = "server", value_name = "URL", default_value = super::serve::DEFAULT_ADDRESS)]
     servers: Vec<String>,
     /// Keep trying for this long

@@ -1,18 +1,16 @@
 //! `queenside serve`
 
-use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::value_parser;
-use tokio::net::TcpListener;
 
 use super::exit::{Exit, Failure};
 use super::flags::{connect, secrets};
 use crate::chess::{mate, perft};
 use crate::search::HASH_MIB;
-use crate::server::{Access, Config, Limits, Memory, OTHER_FILES, Server};
+use crate::server::{Access, Config, Limits, Listener, Memory, OTHER_FILES, Server};
 use crate::telemetry::{self, LogFormat};
 use crate::{human, queens};
 
@@ -20,7 +18,7 @@ pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The address for gRPC; port 0 takes a free one
+    /// The address for gRPC, as host:port or unix:PATH; port 0 takes a free one
     #[arg(long, env = "QUEENSIDE_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
     /// CPU threads [default: every core]
@@ -180,9 +178,9 @@ impl Args {
         tracing::info!(%kernel, threads, version, "listening on {address}");
         if let Some((listener, address)) = metrics {
             tracing::info!("metrics at http://{address}/metrics");
-            tokio::spawn(server.clone().serve_metrics(listener));
+            tokio::spawn(server.clone().serve_metrics_on(listener));
         }
-        if !address.ip().is_loopback() && self.access.admits_anyone() {
+        if listener.is_open() && self.access.admits_anyone() {
             let advice = "set --token-file or --tls-client-ca";
             tracing::warn!("anyone who can reach {address} can use this worker; {advice}");
         }
@@ -195,7 +193,7 @@ impl Args {
                 impatient.abort();
             });
         };
-        tokio::spawn(server.serve(listener, stop)).await.map_err(Failure::usage)
+        tokio::spawn(server.serve_on(listener, stop)).await.map_err(Failure::usage)
     }
 }
 
@@ -223,10 +221,9 @@ fn fit_open_files(connections: u32) -> u32 {
     fitting
 }
 
-async fn bind(address: &str) -> Result<(TcpListener, SocketAddr), Failure> {
-    let bound = TcpListener::bind(address)
-        .await
-        .and_then(|listener| Ok((listener.local_addr()?, listener)));
+async fn bind(address: &str) -> Result<(Listener, String), Failure> {
+    let bound =
+        Listener::bind(address).await.and_then(|listener| Ok((listener.address()?, listener)));
     let (local, listener) =
         bound.map_err(|cause| Failure::usage(format!("cannot listen on {address}: {cause}")))?;
     Ok((listener, local))

@@ -10,8 +10,6 @@ use std::time::Duration;
 
 use hyper::server::conn::http2;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -19,7 +17,9 @@ use tonic::body::Body;
 
 use super::grpc::routes;
 use super::link::{Admission, Link};
+use super::listener::Listener;
 use super::shared::{LINGER, Shared};
+use crate::socket::Socket;
 use crate::wire::FRAME_BYTES;
 use crate::worker::Refusal;
 
@@ -29,12 +29,12 @@ const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
 const SILENCE: Duration = Duration::from_secs(10);
 
-pub(super) async fn accept_all(server: &Arc<Shared>, listener: TcpListener) {
+pub(super) async fn accept_all(server: &Arc<Shared>, listener: Listener) {
     let admitted =
         Arc::new(Semaphore::new(server.worker.settings().limits.max_connections as usize));
     let mut surplus = VecDeque::<CancellationToken>::new();
     loop {
-        let socket = accept(&listener).await;
+        let socket = listener.accept().await;
         let (own, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
         let admission = if permit.is_some() { Admission::Admitted } else { Admission::Surplus };
         let give_way = CancellationToken::new();
@@ -60,27 +60,13 @@ pub(super) async fn accept_all(server: &Arc<Shared>, listener: TcpListener) {
     }
 }
 
-/// Outlasts errors such as running out of file descriptors.
-pub(super) async fn accept(listener: &TcpListener) -> TcpStream {
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => return socket,
-            Err(cause) => {
-                tracing::warn!(%cause, "cannot accept a connection");
-                sleep(Duration::from_millis(200)).await;
-            }
-        }
-    }
-}
-
-async fn secure_and_serve(server: Arc<Shared>, socket: TcpStream, admission: Admission) {
-    let _ = socket.set_nodelay(true);
+async fn secure_and_serve(server: Arc<Shared>, socket: Socket, admission: Admission) {
     let Some(tls) = server.access.tls.clone() else {
         return serve(server, socket, admission).await;
     };
     let handshake = timeout(first_call_time(&server, admission), tls.accept(socket));
     match server.draining.run_until_cancelled(handshake).await {
-        Some(Ok(Ok(secured))) => serve(server, secured, admission).await,
+        Some(Ok(Ok(secured))) => serve(server, Box::new(secured), admission).await,
         Some(Ok(Err(cause))) => tracing::debug!(%cause, "a TLS handshake failed"),
         _ => {}
     }
@@ -90,11 +76,7 @@ fn first_call_time(server: &Shared, admission: Admission) -> Duration {
     if admission == Admission::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
 }
 
-async fn serve(
-    server: Arc<Shared>,
-    io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    admission: Admission,
-) {
+async fn serve(server: Arc<Shared>, socket: Socket, admission: Admission) {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
     let streams = server.worker.settings().limits.max_streams.saturating_add(100);
     let window = server.worker.memory().stream_window;
@@ -125,7 +107,7 @@ async fn serve(
         }
     };
     let serving = async {
-        let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
         tokio::select! {
             _ = &mut connection => return,
             () = server.draining.cancelled() => {}

@@ -7,19 +7,18 @@ use std::time::Duration;
 use http::{Response, StatusCode, header};
 use hyper::server::conn::http1;
 use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use super::connection;
+use super::listener::Listener;
 use super::shared::Shared;
 
 pub(super) const MAX_CONNECTIONS: usize = 32;
 const CONNECTION_LIFE: Duration = Duration::from_secs(5);
 
-pub(super) async fn serve(server: Arc<Shared>, listener: TcpListener) {
+pub(super) async fn serve(server: Arc<Shared>, listener: Listener) {
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
-        let socket = connection::accept(&listener).await;
+        let socket = listener.accept().await;
         let server = Arc::clone(&server);
         tokio::spawn(async move {
             let service = hyper::service::service_fn(|request| {

@@ -23,6 +23,7 @@ mod inflate;
 mod inflow;
 mod lease;
 mod link;
+mod listener;
 mod metrics_page;
 mod shared;
 mod status;
@@ -50,6 +51,7 @@ pub use access::Access;
 pub use config::Config;
 use grpc::routes;
 use link::{Admission, Link, TICK};
+pub(crate) use listener::Listener;
 use shared::{LINGER, Shared};
 
 /// The files that a worker may have open beside `max_connections`: surplus connections, those for
@@ -83,6 +85,10 @@ impl Server {
     /// health turns to NOT_SERVING and each connection gets GOAWAY. Calls finish what they accepted,
     /// and those that outlast the grace time are ended. Dropping the future closes everything.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
+        self.serve_on(Listener::Tcp(listener), shutdown).await;
+    }
+
+    pub(crate) async fn serve_on(self, listener: Listener, shutdown: impl Future<Output = ()>) {
         let Shared { draining, aborting, stopped, connections, grace, .. } = &*self.0;
         let _stop = stopped.clone().drop_guard();
         tokio::select! {
@@ -108,6 +114,10 @@ impl Server {
 
     /// Serves [`metrics`](Self::metrics) at `/metrics` and its health at `/healthz`, over plain HTTP, until the worker stops.
     pub async fn serve_metrics(self, listener: TcpListener) {
+        self.serve_metrics_on(Listener::Tcp(listener)).await;
+    }
+
+    pub(crate) async fn serve_metrics_on(self, listener: Listener) {
         self.0
             .stopped
             .run_until_cancelled(metrics_page::serve(Arc::clone(&self.0), listener))

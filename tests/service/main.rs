@@ -31,5 +31,6 @@ mod soundness;
 mod support;
 mod surface;
 mod telemetry;
+mod unix;
 mod verify;
 mod whole_games;

@@ -233,3 +233,9 @@ def test_a_long_perft_tells_its_progress(client):
 
 def test_a_large_board_with_no_solution_is_not_cut_into_shards(client):
     assert client.count_queens(28, blocked=[(row, 20) for row in range(28)]) == 0
+
+
+def test_a_worker_on_a_unix_socket(serve, tmp_path):
+    worker = serve("--listen", f"unix:{tmp_path}/worker.sock")
+    with queenside.Client(worker.address) as client:
+        assert client.count_queens(8) == 92

@@ -56,7 +56,7 @@ impl AccessArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Workers")]
 pub(crate) struct WorkerArgs {
-    /// A worker, as host:port or a URL; repeat it for several [default: an embedded worker]
+    /// A worker, as host:port, a URL or unix:PATH; repeat it for several [default: an embedded worker]
     #[arg(long = "server", value_name = "URL")]
     servers: Vec<String>,
     /// CPU threads of the embedded worker, and for files [default: every core]

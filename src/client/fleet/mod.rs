@@ -1,5 +1,6 @@
 //! The workers of a client, and which of them are up.
 
+pub(crate) mod address;
 pub(crate) mod remote;
 pub(crate) mod stream;
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::uri::{PathAndQuery, Uri};
+use http::uri::PathAndQuery;
+use hyper_util::rt::TokioIo;
 use prost::Message;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -13,7 +14,9 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status, Streaming};
 use tower::ServiceExt;
 
+use super::address::Address;
 use crate::client::error::ClientError;
+use crate::socket::connect_unix;
 use crate::wire::health::health_check_response::ServingStatus;
 use crate::wire::{self, RawCodec, Transport, health, proto};
 
@@ -75,7 +78,6 @@ impl std::fmt::Debug for Credentials {
 #[derive(Clone)]
 pub(crate) struct Remote {
     pub name: String,
-
     transport: Transport,
     token: Option<AsciiMetadataValue>,
 }
@@ -106,26 +108,10 @@ impl Exchange {
 }
 
 impl Remote {
-    /// `address` is `host:port` or a URL. Call this inside the runtime that is to carry the traffic.
+    /// `address` is `host:port`, a URL or `unix:PATH`. Call this inside the runtime that is to carry
+    /// the traffic.
     pub fn new(address: &str, credentials: &Credentials) -> Result<Self, String> {
-        let scheme = if credentials.needs_tls() { "https" } else { "http" };
-        let url = if address.contains("://") {
-            address.to_owned()
-        } else {
-            format!("{scheme}://{address}")
-        };
-        let uri =
-            url.parse::<Uri>().ok().filter(|uri| uri.host().is_some_and(|host| !host.is_empty()));
-        let uri =
-            uri.ok_or_else(|| format!("the server {address:?} is neither host:port nor a URL"))?;
-        let tls = match uri.scheme_str() {
-            Some("http") if !credentials.needs_tls() => None,
-            Some("http") => {
-                return Err(format!("{address} is plain text; write https:// to use TLS"));
-            }
-            Some("https") => Some(credentials.tls()),
-            _ => return Err(format!("the server {address:?} must start with http:// or https://")),
-        };
+        let Address { uri, unix_path, has_tls } = Address::read(address, credentials.needs_tls())?;
         let mut endpoint = Endpoint::from(uri)
             .max_frame_size(wire::FRAME_BYTES)
             .initial_stream_window_size(2 << 20)
@@ -133,15 +119,20 @@ impl Remote {
             .connect_timeout(PROMPT_TIME)
             .http2_keep_alive_interval(PROMPT_TIME)
             .keep_alive_timeout(PROMPT_TIME);
-        if let Some(tls) = tls {
+        if has_tls {
             endpoint = endpoint
-                .tls_config(tls)
+                .tls_config(credentials.tls())
                 .map_err(|cause| format!("cannot set up TLS: {}", root_cause(&cause)))?;
         }
-        let channel = endpoint.connect_lazy().map_err(|cause| Status::from_error(cause.into()));
+        let channel = match unix_path {
+            None => endpoint.connect_lazy(),
+            Some(path) => endpoint.connect_with_connector_lazy(
+                tower::service_fn(move |_| connect_unix(path.clone())).map_response(TokioIo::new),
+            ),
+        };
+        let channel = channel.map_err(|cause| Status::from_error(cause.into()));
         Ok(Self {
             name: address.to_owned(),
-
             transport: Transport::new(channel),
             token: credentials.token.clone(),
         })

@@ -124,7 +124,7 @@ impl Worker {
         let log = process.log();
         let after = |words| {
             let rest = log.split_once(words).expect(&log).1;
-            rest.split([' ', '/', '"', '\n']).next().unwrap().to_owned()
+            rest.split([' ', '"', '\n']).next().unwrap().trim_end_matches("/metrics").to_owned()
         };
         Self {
             address: after("listening on "),

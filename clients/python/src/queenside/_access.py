@@ -49,6 +49,9 @@ class Access:
             # The whole list is no valid `:authority`.
             first = target.partition(":")[2].lstrip("/").partition(",")[0]
             options.append(("grpc.default_authority", first))
+        elif target.startswith("unix:"):
+            # Nor is a path.
+            options.append(("grpc.default_authority", "localhost"))
         files = [
             path and Path(path).read_bytes() for path in (self.tls_ca, self.tls_key, self.tls_cert)
         ]
