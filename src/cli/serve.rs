@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
@@ -10,7 +11,7 @@ use super::exit::{Exit, Failure};
 use super::flags::{connect, secrets};
 use crate::chess::{mate, perft};
 use crate::search::HASH_MIB;
-use crate::server::{Access, Config, Limits, Listener, Memory, OTHER_FILES, Server};
+use crate::server::{Access, Config, Grpc, Limits, Listener, Memory, OTHER_FILES, Port, Server};
 use crate::telemetry::{self, LogFormat};
 use crate::{human, queens};
 
@@ -193,7 +194,9 @@ impl Args {
                 impatient.abort();
             });
         };
-        tokio::spawn(server.serve_on(listener, stop)).await.map_err(Failure::usage)
+        tokio::spawn(server.serve_on(vec![Port(listener, Arc::new(Grpc))], stop))
+            .await
+            .map_err(Failure::usage)
     }
 }
 

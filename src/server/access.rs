@@ -62,7 +62,7 @@ impl Access {
         let mut config = builder
             .with_single_cert(chain, key)
             .map_err(|cause| unusable("certificate with the key", cause))?;
-        config.alpn_protocols = vec![b"h2".to_vec()];
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         self.tls = Some(Arc::new(config).into());
         Ok(())
     }

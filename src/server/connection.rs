@@ -1,21 +1,23 @@
-//! Accepts connections and speaks HTTP/2 on them.
+//! Accepts connections, and speaks HTTP/2 or HTTP/1 on them.
 //!
 //! tonic's own listener can neither cap connections nor close a silent one, so this drives hyper.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use hyper::server::conn::http2;
+use futures_util::{FutureExt, StreamExt, stream};
+use http::{HeaderValue, Version, header};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto::Builder;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
-use super::grpc::routes;
+use super::front::Front;
 use super::link::{Admission, Link};
 use super::listener::Listener;
 use super::shared::{LINGER, Shared};
@@ -29,21 +31,30 @@ const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
 const SILENCE: Duration = Duration::from_secs(10);
 
-pub(super) async fn accept_all(server: &Arc<Shared>, listener: Listener) {
+/// What HTTP/1 may buffer each way. That is also the limit on a request's line and headers.
+const HTTP1_BUFFER: usize = 64 << 10;
+
+/// A listener, with what answers on it.
+pub(crate) struct Port(pub Listener, pub Arc<dyn Front>);
+
+/// The ports share the limit on connections.
+pub(super) async fn accept_all(server: &Arc<Shared>, ports: Vec<Port>) {
     let admitted =
         Arc::new(Semaphore::new(server.worker.settings().limits.max_connections as usize));
     let mut surplus = VecDeque::<CancellationToken>::new();
-    loop {
-        let socket = listener.accept().await;
+    let mut arrivals = stream::select_all(ports.into_iter().map(|port| {
+        let accept = async |port: Port| Some(((port.0.accept().await, Arc::clone(&port.1)), port));
+        Box::pin(stream::unfold(port, accept))
+    }));
+    while let Some((socket, front)) = arrivals.next().await {
         let (own, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
         let admission = if permit.is_some() { Admission::Admitted } else { Admission::Surplus };
         let give_way = CancellationToken::new();
         let given_way = give_way.clone();
         server.connections.spawn(async move {
             own.worker.metrics().connections.inc();
-            given_way
-                .run_until_cancelled(secure_and_serve(Arc::clone(&own), socket, admission))
-                .await;
+            let link = Arc::new(Link::new(Arc::clone(&own), admission));
+            given_way.run_until_cancelled(secure_and_serve(link, front, socket)).await;
             own.worker.metrics().connections.dec();
             drop((permit, given_way.drop_guard()));
         });
@@ -60,28 +71,41 @@ pub(super) async fn accept_all(server: &Arc<Shared>, listener: Listener) {
     }
 }
 
-async fn secure_and_serve(server: Arc<Shared>, socket: Socket, admission: Admission) {
-    let Some(tls) = server.access.tls.clone() else {
-        return serve(server, socket, admission).await;
-    };
-    let handshake = timeout(first_call_time(&server, admission), tls.accept(socket));
-    match server.draining.run_until_cancelled(handshake).await {
-        Some(Ok(Ok(secured))) => serve(server, Box::new(secured), admission).await,
-        Some(Ok(Err(cause))) => tracing::debug!(%cause, "a TLS handshake failed"),
-        _ => {}
+async fn secure_and_serve(link: Arc<Link>, front: Arc<dyn Front>, mut socket: Socket) {
+    if let Some(tls) = &link.server.access.tls {
+        let handshake = timeout(first_call_time(&link), tls.accept(socket));
+        socket = match link.server.draining.run_until_cancelled(handshake).await {
+            Some(Ok(Ok(secured))) => Box::new(secured),
+            Some(Ok(Err(cause))) => return tracing::debug!(%cause, "a TLS handshake failed"),
+            _ => return,
+        };
+    }
+    tokio::select! {
+        biased;
+        () = serve(&link, front, socket) => {}
+        () = link.neglected() => {}
+        () = link.server.stopped.cancelled() => {}
     }
 }
 
-fn first_call_time(server: &Shared, admission: Admission) -> Duration {
-    if admission == Admission::Surplus { SURPLUS_LIFE } else { SILENCE.min(server.stall_timeout) }
+fn first_call_time(link: &Link) -> Duration {
+    match link.admission {
+        Admission::Surplus => SURPLUS_LIFE,
+        _ => SILENCE.min(link.server.stall_timeout),
+    }
 }
 
-async fn serve(server: Arc<Shared>, socket: Socket, admission: Admission) {
+fn settings(server: &Shared) -> Builder<TokioExecutor> {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
     let streams = server.worker.settings().limits.max_streams.saturating_add(100);
     let window = server.worker.memory().stream_window;
-    let mut builder = http2::Builder::new(TokioExecutor::new());
+    let mut builder = Builder::new(TokioExecutor::new());
     builder
+        .http1()
+        .timer(TokioTimer::new())
+        .header_read_timeout(server.stall_timeout)
+        .max_buf_size(HTTP1_BUFFER)
+        .http2()
         .timer(TokioTimer::new())
         .max_concurrent_streams(streams)
         .max_pending_accept_reset_streams(streams as usize)
@@ -93,35 +117,48 @@ async fn serve(server: Arc<Shared>, socket: Socket, admission: Admission) {
         .keep_alive_interval(SILENCE)
         .keep_alive_timeout(2 * SILENCE)
         .auto_date_header(false);
+    builder
+}
 
-    let link = Arc::new(Link::new(Arc::clone(&server), admission));
+async fn serve(link: &Arc<Link>, front: Arc<dyn Front>, socket: Socket) {
     let service = hyper::service::service_fn(|request: http::Request<_>| {
-        link.used.store(true, Ordering::Relaxed);
-        routes::respond(Arc::clone(&link), request.map(Body::new))
+        let is_http1 = *link.version.get_or_init(|| request.version()) != Version::HTTP_2;
+        let own = is_http1.then(|| Arc::clone(link));
+        let response = Arc::clone(&front).respond(Arc::clone(link), request.map(Body::new));
+        response.map(move |mut response| {
+            if own.is_some_and(|link| link.is_closing()) {
+                response
+                    .headers_mut()
+                    .insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
+            Ok::<_, Infallible>(response)
+        })
     });
-    let is_wanted = || admission != Admission::Surplus && link.used.load(Ordering::Relaxed);
+    let is_wanted = || link.admission != Admission::Surplus && link.version.get().is_some();
     let unwanted = async {
-        sleep(first_call_time(&server, admission)).await;
+        sleep(first_call_time(link)).await;
         if is_wanted() {
             std::future::pending::<()>().await;
         }
     };
-    let serving = async {
-        let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
-        tokio::select! {
-            _ = &mut connection => return,
-            () = server.draining.cancelled() => {}
-            () = unwanted => {}
-        }
-        connection.as_mut().graceful_shutdown();
-        // A call may have come in just as the goodbye went out. Only then is there more to wait for.
-        if timeout(LINGER, &mut connection).await.is_err() && is_wanted() {
-            let _ = connection.await;
+    let draining = async {
+        link.server.draining.cancelled().await;
+        // HTTP/1 can say goodbye only in a response, so a request that is on its way gets a moment.
+        if front.expects_http1() && link.version.get() != Some(&Version::HTTP_2) {
+            sleep(LINGER).await;
         }
     };
+    let settings = settings(&link.server);
+    let mut connection = pin!(settings.serve_connection(TokioIo::new(socket), service));
     tokio::select! {
-        () = serving => {}
-        () = link.neglected() => {}
-        () = server.stopped.cancelled() => {}
+        biased;
+        _ = &mut connection => return,
+        () = draining => {}
+        () = unwanted => {}
+    }
+    connection.as_mut().graceful_shutdown();
+    // A call may have come in just as the goodbye went out. Only then is there more to wait for.
+    if timeout(LINGER, &mut connection).await.is_err() && is_wanted() {
+        let _ = connection.await;
     }
 }

@@ -27,7 +27,7 @@ impl Lease {
         Ok(Arc::new(Self { server: Arc::clone(server), _permit }))
     }
 
-    /// Ties the lease and the memory to a response, which HTTP/2 buffers until the client reads it.
+    /// Ties the lease and the memory to a response, which HTTP buffers until the client reads it.
     /// Otherwise a client that never reads could pile up finished calls.
     pub fn cover(self: &Arc<Self>, bytes: Vec<u8>) -> Bytes {
         let _memory = self.server.worker.memory().traffic.overdraw(bytes.len());

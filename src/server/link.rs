@@ -1,11 +1,10 @@
 //! What a call knows of its connection.
 
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
-use http::HeaderMap;
+use http::{HeaderMap, Version};
 use tonic::Status;
 
 use super::lease::Lease;
@@ -31,14 +30,20 @@ pub(crate) enum Admission {
 pub(crate) struct Link {
     pub server: Arc<Shared>,
     pub admission: Admission,
-    pub used: AtomicBool,
+    /// Known from its first request on.
+    pub version: OnceLock<Version>,
     /// Calls that are over, oldest first. A lease lives until the client has read its call.
     ended: Mutex<VecDeque<(Instant, Weak<Lease>)>>,
 }
 
 impl Link {
     pub fn new(server: Arc<Shared>, admission: Admission) -> Self {
-        Self { server, admission, used: AtomicBool::new(false), ended: Mutex::default() }
+        Self { server, admission, version: OnceLock::new(), ended: Mutex::default() }
+    }
+
+    /// Whether its client should take its next call elsewhere.
+    pub fn is_closing(&self) -> bool {
+        self.admission == Admission::Surplus || self.server.draining.is_cancelled()
     }
 
     /// Refuses a call that is over the limit on connections, or lacks the token.
@@ -77,7 +82,7 @@ impl Link {
         ended.push_back((Instant::now(), Arc::downgrade(lease)));
     }
 
-    /// Ends once a call that is over has stayed unread for the stall timeout. HTTP/2 can free what a
+    /// Ends once a call that is over has stayed unread for the stall timeout. HTTP can free what a
     /// client will not read only by closing its connection.
     pub async fn neglected(&self) {
         let is_neglected = |(since, lease): &(Instant, Weak<Lease>)| {

@@ -18,6 +18,7 @@ mod config;
 mod connection;
 mod deadline;
 mod driver;
+mod front;
 mod grpc;
 mod inflate;
 mod inflow;
@@ -32,7 +33,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
+use futures_util::TryFutureExt;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
@@ -49,7 +50,9 @@ pub use crate::worker::TraceParent;
 use crate::worker::Worker;
 pub use access::Access;
 pub use config::Config;
-use grpc::routes;
+pub(crate) use connection::Port;
+pub(crate) use front::Front;
+pub(crate) use grpc::routes::Grpc;
 use link::{Admission, Link, TICK};
 pub(crate) use listener::Listener;
 use shared::{LINGER, Shared};
@@ -85,14 +88,14 @@ impl Server {
     /// health turns to NOT_SERVING and each connection gets GOAWAY. Calls finish what they accepted,
     /// and those that outlast the grace time are ended. Dropping the future closes everything.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        self.serve_on(Listener::Tcp(listener), shutdown).await;
+        self.serve_on(vec![Port(Listener::Tcp(listener), Arc::new(Grpc))], shutdown).await;
     }
 
-    pub(crate) async fn serve_on(self, listener: Listener, shutdown: impl Future<Output = ()>) {
+    pub(crate) async fn serve_on(self, ports: Vec<Port>, shutdown: impl Future<Output = ()>) {
         let Shared { draining, aborting, stopped, connections, grace, .. } = &*self.0;
         let _stop = stopped.clone().drop_guard();
         tokio::select! {
-            () = connection::accept_all(&self.0, listener) => {}
+            () = connection::accept_all(&self.0, ports) => {}
             () = shutdown => {}
         }
         draining.cancel();
@@ -134,15 +137,12 @@ impl Server {
         self.0.aborting.cancel();
     }
 
-    /// Takes gRPC calls with no HTTP/2 beneath them, and runs them on `runtime`.
-    pub(crate) fn in_process(&self, runtime: Handle) -> Transport {
+    /// Takes calls with no connection beneath them, and runs them on `runtime`.
+    pub(crate) fn in_process(&self, front: Arc<dyn Front>, runtime: Handle) -> Transport {
         let link = Arc::new(Link::new(Arc::clone(&self.0), Admission::Trusted));
         Transport::new(tower::service_fn(move |request| {
-            let call = runtime.spawn(routes::respond(Arc::clone(&link), request));
-            AbortOnDropHandle::new(call).map(|outcome| match outcome {
-                Ok(Ok(response)) => Ok(response),
-                Err(cause) => Err(Status::internal(cause.to_string())),
-            })
+            let call = runtime.spawn(Arc::clone(&front).respond(Arc::clone(&link), request));
+            AbortOnDropHandle::new(call).map_err(|cause| Status::internal(cause.to_string()))
         }))
     }
 

@@ -76,6 +76,22 @@ async fn what_is_not_one_grpc_message_gets_its_status() {
     }
 }
 
+#[test]
+fn http_1_gets_415_with_a_hint() {
+    use std::io::Write;
+    let worker = Worker::start("");
+    for head in [
+        "GET / HTTP/1.1",
+        "POST /v1/evaluate HTTP/1.1\r\ncontent-type: application/json",
+        &format!("POST {EVALUATE} HTTP/1.1\r\ncontent-type: application/grpc"),
+    ] {
+        let mut socket = std::net::TcpStream::connect(&worker.address).unwrap();
+        write!(socket, "{head}\r\nhost: localhost\r\nconnection: close\r\n\r\n").unwrap();
+        let response = std::io::read_to_string(socket).unwrap();
+        assert!(response.starts_with("HTTP/1.1 415") && response.contains("--http-listen"));
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn groups_are_unknown_fields_and_packed_numbers_are_like_others() {
     let worker = Worker::start("");

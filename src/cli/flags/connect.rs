@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
@@ -11,7 +12,7 @@ use crate::cli::exit::Failure;
 use crate::cli::progress::Progress;
 use crate::client::{Client, Credentials, Remote, blocking};
 use crate::search::HASH_MIB;
-use crate::server::{Config, Server};
+use crate::server::{Config, Grpc, Server};
 use crate::telemetry::{self, Installed, LogFormat};
 use crate::worker::Worker;
 use crate::{Kernel, human};
@@ -109,7 +110,7 @@ pub(crate) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
 /// Starts a worker that takes gRPC calls on `runtime`.
 pub(crate) fn embed(config: Config, runtime: &Runtime) -> Result<Remote, Failure> {
     let server = Server::new(config).map_err(Failure::usage)?;
-    Ok(Remote::in_process(server.in_process(runtime.handle().clone())))
+    Ok(Remote::in_process(server.in_process(Arc::new(Grpc), runtime.handle().clone())))
 }
 
 /// Connections, and what they run on.

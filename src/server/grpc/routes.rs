@@ -1,10 +1,10 @@
 //! Admits a request, before any of its body is read, and hands it to its method.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::{Method, Request, Response, StatusCode, header};
+use futures_util::future::BoxFuture;
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version, header};
 use tonic::Status;
 use tonic::body::Body;
 
@@ -14,22 +14,42 @@ use super::{call, health, reflection};
 use crate::chess::{Column, Flag};
 use crate::server::deadline::Deadline;
 use crate::server::driver::Driver;
+use crate::server::front::Front;
 use crate::server::link::Link;
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
 use crate::worker::{PROGRESS_INTERVAL, Shape};
 
-pub(crate) async fn respond(
-    link: Arc<Link>,
-    request: Request<Body>,
-) -> Result<Response<Body>, Infallible> {
-    if let Some(status) = why_not_grpc(&request) {
-        let mut response = Response::new(Body::empty());
-        *response.status_mut() = status;
-        response.headers_mut().insert(header::ALLOW, header::HeaderValue::from_static("POST"));
-        return Ok(response);
+pub(crate) struct Grpc;
+
+impl Front for Grpc {
+    fn respond(
+        self: Arc<Self>,
+        link: Arc<Link>,
+        request: Request<Body>,
+    ) -> BoxFuture<'static, Response<Body>> {
+        Box::pin(async move {
+            match why_not_grpc(&request) {
+                Some(status) => not_grpc(status),
+                None => route(&link, request).await.unwrap_or_else(responses::refusal),
+            }
+        })
     }
-    Ok(route(&link, request).await.unwrap_or_else(responses::refusal))
+
+    fn expects_http1(&self) -> bool {
+        false
+    }
+}
+
+fn not_grpc(status: StatusCode) -> Response<Body> {
+    let hint = "This port speaks gRPC. For HTTP and JSON, start the worker with --http-listen, and call that address.\n";
+    let headers = [(header::ALLOW, "POST"), (header::CONTENT_TYPE, "text/plain")];
+    let mut response = Response::new(Body::new(hint.to_owned()));
+    *response.status_mut() = status;
+    response
+        .headers_mut()
+        .extend(headers.map(|(name, text)| (name, HeaderValue::from_static(text))));
+    response
 }
 
 /// A gRPC error has the status 200, which any other client would take for success.
@@ -39,7 +59,8 @@ fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
     let media_type =
         content_type.and_then(|text| text.split(';').next()).unwrap_or_default().trim();
     let is_known = |known: &str| media_type.eq_ignore_ascii_case(known);
-    if !is_known("application/grpc") && !is_known("application/grpc+proto") {
+    let has_grpc_type = is_known("application/grpc") || is_known("application/grpc+proto");
+    if !has_grpc_type || request.version() != Version::HTTP_2 {
         return Some(StatusCode::UNSUPPORTED_MEDIA_TYPE);
     }
     (request.method() != Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED)
