@@ -1,6 +1,6 @@
 //! Who waits for a call's answers, and for how long.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Tells the calls of a worker apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,8 +39,10 @@ impl Caller {
     }
 
     /// The share of its time that it has spent, where all its work is lost at the end of that.
-    pub fn spent(&self, now: Instant) -> Option<f64> {
-        let time = self.deadline.filter(|_| self.shape == Shape::Unary)? - self.arrived;
+    /// `patience` is a guess at that time, for a caller that states none.
+    pub fn spent(&self, now: Instant, patience: Option<Duration>) -> Option<f64> {
+        let stated = self.deadline.map(|deadline| deadline - self.arrived);
+        let time = stated.or(patience).filter(|_| self.shape == Shape::Unary)?;
         Some((now - self.arrived).div_duration_f64(time))
     }
 }

@@ -71,9 +71,9 @@ impl Schedule {
 
     /// Takes out a call's work, if it has any, to be dropped outside the lock.
     pub fn remove(&mut self, call: CallId) -> Option<impl Send + use<>> {
-        let quick = self.quick.remove(call);
+        let quick = self.quick.cancel(call);
         let slow: Vec<_> =
-            self.schedulers.iter_mut().filter_map(|scheduler| scheduler.remove(call)).collect();
+            self.schedulers.iter_mut().filter_map(|scheduler| scheduler.cancel(call)).collect();
         (quick.is_some() || !slow.is_empty()).then_some((quick, slow))
     }
 

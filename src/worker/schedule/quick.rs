@@ -44,7 +44,12 @@ impl QuickScheduler {
         self.calls.get_or_insert_last(caller.id, new).jobs.push_back((Arc::clone(job), 0));
     }
 
-    pub fn remove(&mut self, id: CallId) -> Option<QuickCall> {
+    pub fn cancel(&mut self, id: CallId) -> Option<QuickCall> {
+        self.gate.note_hang_up(self.first_job(id)?.outbox.caller);
+        self.remove(id)
+    }
+
+    fn remove(&mut self, id: CallId) -> Option<QuickCall> {
         let call = self.calls.remove(id)?;
         if call.is_gated {
             self.gate.leave(id);

@@ -55,7 +55,12 @@ impl SlowScheduler {
         call.add(job, tasks);
     }
 
-    pub fn remove(&mut self, id: CallId) -> Option<SlowCall> {
+    pub fn cancel(&mut self, id: CallId) -> Option<SlowCall> {
+        self.gate.note_hang_up(self.calls.get(&id)?.outbox.caller);
+        self.remove(id)
+    }
+
+    fn remove(&mut self, id: CallId) -> Option<SlowCall> {
         self.calls.remove(&id).inspect(|_| self.gate.leave(id))
     }
 
