@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-
 use super::limits::Limits;
 use super::questions::Questions;
+use super::response::Form;
 use super::run::BoardRun;
 use super::selection::{Candidate, Selection};
+use super::texts::Texts;
+use crate::chess::answer::column::Needs;
 use crate::error::error;
 use crate::{Error, Kernel};
 
@@ -35,33 +36,6 @@ pub(crate) struct Batch {
     pub queens: Texts,
 }
 
-/// How the answers to a batch leave the worker.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Form {
-    /// As they are, for a caller in this process.
-    #[default]
-    Typed,
-    /// As protobuf, with the buffers of each column.
-    Buffers,
-    /// As protobuf, with the lines of each column.
-    Lines,
-}
-
-/// Slices of one buffer, in ascending order. The buffer may be a message, or an Arrow array's.
-#[derive(Debug, Default)]
-pub(crate) struct Texts {
-    pub buffer: Bytes,
-    pub spans: Vec<Range<u32>>,
-}
-
-impl Texts {
-    #[inline]
-    pub fn get(&self, index: usize) -> &[u8] {
-        let span = &self.spans[index];
-        &self.buffer[span.start as usize..span.end as usize]
-    }
-}
-
 /// A whole batch that is refused.
 #[derive(Debug)]
 pub(crate) struct Refused {
@@ -70,6 +44,18 @@ pub(crate) struct Refused {
 }
 
 impl Batch {
+    /// With only the rows that meet these conditions. Its questions must be set already.
+    pub fn selecting(mut self, conditions: &[String], first_match: bool) -> Result<Self, Error> {
+        let selection =
+            Selection::new(conditions, first_match, &self.questions, self.wants_annotations)?;
+        // These decide what kind of task a board is.
+        let tested = selection.iter().flat_map(|selection| selection.columns);
+        let searched = tested
+            .filter(|column| matches!(column.declaration().needs, Needs::Duals | Needs::Helpmate));
+        self.questions.columns = self.questions.columns.iter().chain(searched).collect();
+        Ok(Self { selection: selection.map(Arc::new), ..self })
+    }
+
     /// Checks it against a worker's limits, and fills in what the worker chooses.
     pub fn fit(&mut self, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
         limits.check_tasks(self.board_count() + self.queens_count())?;

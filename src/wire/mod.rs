@@ -16,14 +16,14 @@ mod response;
 mod run;
 #[cfg(feature = "server")]
 pub(crate) mod selection;
+#[cfg(feature = "server")]
+mod texts;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
-#[cfg(any(feature = "python", all(feature = "server", test)))]
-pub(crate) use batch::Texts;
 #[cfg(feature = "server")]
-pub(crate) use batch::{Batch, Form, Refused};
+pub(crate) use batch::{Batch, Refused};
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
 pub use contract::proto;
@@ -37,9 +37,11 @@ pub(crate) use protobuf::codec::RawCodec;
 pub(crate) use protobuf::text_column;
 pub use questions::Questions;
 #[cfg(feature = "server")]
-pub(crate) use response::{Answers, GamePart, Response};
+pub(crate) use response::{Answers, Form, GamePart, Response, RowWriter, Rows};
 #[cfg(feature = "server")]
 pub(crate) use run::BoardRun;
+#[cfg(feature = "server")]
+pub(crate) use texts::Texts;
 
 /// HTTP/2 frames this large cost less a byte than the default 16 KiB.
 pub(crate) const FRAME_BYTES: u32 = 256 << 10;

@@ -1,12 +1,48 @@
 //! What a worker gives back: the answers to some tasks of one batch.
 
+use std::fmt::Debug;
+use std::ops::Range;
+use std::sync::Arc;
+
 use prost::Message;
 
-use super::batch::Form;
 use super::proto;
-use super::protobuf::results::EncodedRun;
+use super::protobuf::results::{ColumnForm, EncodedRun};
 use super::run::BoardRun;
+use super::texts::Texts;
 use crate::Error;
+
+/// How the answers to a batch leave the worker.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Form {
+    /// As they are, for a caller in this process.
+    #[default]
+    Typed,
+    Protobuf(ColumnForm),
+    Rows(Arc<dyn RowWriter>),
+}
+
+/// Spells the answers about these boards as text.
+pub(crate) trait RowWriter: Debug + Send + Sync {
+    fn write(&self, boards: &Texts, answers: Answers) -> Vec<Rows>;
+}
+
+/// The text of some consecutive answers.
+#[derive(Debug, Default)]
+pub(crate) struct Rows {
+    /// The tasks that it completes, of which N-Queens tasks come after the boards. For a part of a game
+    /// that goes on, it is empty and starts at that game.
+    pub tasks: Range<usize>,
+    pub text: Vec<u8>,
+    /// Errors that do not meet the conditions, where those are kept apart.
+    pub unmatched: Vec<u8>,
+}
+
+impl Rows {
+    pub fn size(&self) -> usize {
+        self.text.len() + self.unmatched.len()
+    }
+}
 
 /// Consecutive positions of one game.
 #[derive(Debug)]
@@ -78,7 +114,7 @@ impl Answers {
             + self.queens.len()
     }
 
-    fn encode(self, form: Form) -> EncodedAnswers {
+    fn encode(self, form: ColumnForm) -> EncodedAnswers {
         let run = |run| EncodedRun::new(run, form);
         let part =
             |GamePart { index, plies, is_last }| GamePart { index, plies: run(plies), is_last };
@@ -102,9 +138,10 @@ pub(crate) struct Response {
     pub complete: bool,
     pub progress: Option<f64>,
     pub error: Option<Error>,
-    /// The batch's form says which of these two holds its answers.
+    /// The batch's form says which of these three holds its answers.
     pub typed: Answers,
     pub(super) encoded: EncodedAnswers,
+    pub rows: Vec<Rows>,
     answer_bytes: usize,
 }
 
@@ -115,14 +152,22 @@ impl Response {
     }
 
     /// Any encoding is done here, on the CPU thread that found the answers.
-    pub fn with_answers(self, answers: Answers, form: Form) -> Self {
-        if form == Form::Typed {
-            let answer_bytes = answers.size(BoardRun::size, |result| 4 * result.encoded_len());
-            return Self { typed: answers, answer_bytes, ..self };
+    pub fn with_answers(self, answers: Answers, form: &Form, boards: &Texts) -> Self {
+        match form {
+            Form::Typed => {
+                let answer_bytes = answers.size(BoardRun::size, |result| 4 * result.encoded_len());
+                Self { typed: answers, answer_bytes, ..self }
+            }
+            Form::Protobuf(columns) => {
+                let encoded = answers.encode(*columns);
+                let answer_bytes = encoded.size(EncodedRun::size, |(_, result)| result.len() + 5);
+                Self { encoded, answer_bytes, ..self }
+            }
+            Form::Rows(writer) => {
+                let rows = writer.write(boards, answers);
+                Self { answer_bytes: rows.iter().map(Rows::size).sum(), rows, ..self }
+            }
         }
-        let encoded = answers.encode(form);
-        let answer_bytes = encoded.size(EncodedRun::size, |(_, result)| result.len() + 5);
-        Self { encoded, answer_bytes, ..self }
     }
 
     /// At least the length on the wire.
@@ -132,13 +177,14 @@ impl Response {
 
     /// About how much memory it holds.
     pub fn weight(&self) -> usize {
-        256 + self.typed.overhead() + self.encoded.overhead() + self.size()
+        256 + self.typed.overhead() + self.encoded.overhead() + 128 * self.rows.len() + self.size()
     }
 
     /// Takes in a later response to the same batch.
-    pub fn absorb(&mut self, later: Self) {
+    pub fn absorb(&mut self, mut later: Self) {
         self.typed.append(later.typed);
         self.encoded.append(later.encoded);
+        self.rows.append(&mut later.rows);
         self.answer_bytes += later.answer_bytes;
         self.complete = later.complete;
         self.progress = later.progress.or(self.progress);

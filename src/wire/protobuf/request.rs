@@ -1,21 +1,21 @@
 //! A request as a worker reads it: as slices of the message.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
+use super::results::ColumnForm;
 use super::schema;
 use crate::Error;
-use crate::chess::answer::column::Needs;
 use crate::error::error;
 use crate::search::without_pausing;
-use crate::wire::batch::{Batch, Form, Refused, Texts};
+use crate::wire::batch::{Batch, Refused};
 use crate::wire::limits::Limits;
 use crate::wire::proto;
 use crate::wire::questions::Questions;
-use crate::wire::selection::Selection;
+use crate::wire::response::Form;
+use crate::wire::texts::Texts;
 
 impl Batch {
     /// It holds no more tasks than the limits allow, while it reads too.
@@ -70,33 +70,23 @@ impl Batch {
             _ => None,
         };
         let texts = |spans| Texts { buffer: message.clone(), spans };
-        let mut questions = Questions::read(&options)?;
-        let selection = Selection::new(
-            &options.conditions,
-            options.first_match,
-            &questions,
-            options.annotations,
-        )?;
-        // These decide what kind of task a board is.
-        let tested = selection.iter().flat_map(|selection| selection.columns);
-        let searched = tested
-            .filter(|column| matches!(column.declaration().needs, Needs::Duals | Needs::Helpmate));
-        questions.columns = questions.columns.iter().chain(searched).collect();
-        Ok(Self {
+        let columns = if options.typed_columns { ColumnForm::Buffers } else { ColumnForm::Lines };
+        let batch = Self {
             id: *id,
             time_limit,
             skip_cache: request.skip_cache,
-            form: if options.typed_columns { Form::Buffers } else { Form::Lines },
+            form: Form::Protobuf(columns),
             extracts: options.extract,
             wants_annotations: options.annotations,
-            questions,
-            selection: selection.map(Arc::new),
+            questions: Questions::read(&options)?,
+            selection: None,
             rows_before: request.rows_before,
             traceparent: request.traceparent,
             boards: texts(boards),
             played: texts(played),
             queens: texts(queens),
-        })
+        };
+        batch.selecting(&options.conditions, options.first_match)
     }
 
     /// A queens task's N and its length in bytes, which cost far less than the task.

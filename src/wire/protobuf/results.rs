@@ -9,9 +9,15 @@ use prost::Message;
 use super::fields::{put_joined, put_message, put_varint};
 use super::text_column;
 use crate::chess::{Column, Columns, Flags};
-use crate::wire::batch::Form;
 use crate::wire::proto;
 use crate::wire::run::BoardRun;
+
+/// How the columns of a run travel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ColumnForm {
+    Buffers,
+    Lines,
+}
 
 #[derive(Debug)]
 pub(crate) struct EncodedRun {
@@ -29,7 +35,7 @@ pub(crate) struct EncodedRun {
 }
 
 impl EncodedRun {
-    pub fn new(mut run: BoardRun, form: Form) -> Self {
+    pub fn new(mut run: BoardRun, form: ColumnForm) -> Self {
         let (left_out, indexes) = (run.left_out as u32, run.take_indexes());
         let gaps = proto::BoardResults { left_out, indexes, ..Default::default() }.encode_to_vec();
         let BoardRun { first_index, verdicts, sides, move_counts: counts, mut columns, .. } = run;
@@ -43,7 +49,7 @@ impl EncodedRun {
             details.push(5 << 3 | 2);
             detail.encode_length_delimited(&mut details).expect("a vector grows");
         }
-        if form == Form::Lines {
+        if form == ColumnForm::Lines {
             let arrays = columns.arrays().iter();
             texts.extend(arrays.map(|(column, array)| (*column, text_column::to_lines(array))));
             columns = Columns::with_capacity(Flags::default(), 0);

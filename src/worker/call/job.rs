@@ -125,7 +125,8 @@ impl Job {
     pub fn deliver(&self, answers: Answers, computing: Duration) {
         let (metrics, tasks) = (&self.context.metrics, answers.tasks());
         metrics.queue_depth.dec_by(tasks as i64);
-        let mut response = self.response().with_answers(answers, self.batch.form);
+        let mut response =
+            self.response().with_answers(answers, &self.batch.form, &self.batch.boards);
         let mut tally = lock(&self.tally);
         tally.unanswered -= tasks;
         tally.computing += computing;

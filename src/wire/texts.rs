@@ -1,0 +1,20 @@
+//! The tasks of a batch, before they are read.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+
+/// Slices of one buffer, in ascending order. The buffer may be a message, or an Arrow array's.
+#[derive(Debug, Default)]
+pub(crate) struct Texts {
+    pub buffer: Bytes,
+    pub spans: Vec<Range<u32>>,
+}
+
+impl Texts {
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u8] {
+        let span = &self.spans[index];
+        &self.buffer[span.start as usize..span.end as usize]
+    }
+}
