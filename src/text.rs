@@ -16,3 +16,10 @@ pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
         memchr::memchr_iter(b'\r', data).filter(|&at| data.get(at + 1) != Some(&b'\n'));
     (memchr::memchr_iter(b'\n', data).count() + lone_returns.count()) as u64
 }
+
+/// The name that a user most likely meant.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
+    let typed = name.chars().take(100).collect::<String>().to_lowercase();
+    let distance = |known: &&str| strsim::osa_distance(&known.to_lowercase(), &typed);
+    known.into_iter().min_by_key(distance).unwrap_or_default()
+}

@@ -1,5 +1,7 @@
 //! A row with its answer, and the filters on it.
 
+use std::sync::LazyLock;
+
 use super::chunk::{Check, Chunk, Place, RowTask};
 use crate::Error;
 use crate::chess::{Column, MoveStatus, Value, Verdict};
@@ -55,6 +57,19 @@ impl<'a> Answer<'a> {
     pub fn ordinary(number: u64, chunk: &'a Chunk, index: usize, board: BoardAnswer<'a>) -> Self {
         let (ply, queens, error, verified) = (None, None, None, None);
         Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
+    }
+
+    /// For a board or a ply that a caller gave, with its `index` in the caller's batch.
+    #[inline(always)]
+    pub fn of_no_file(number: u64, index: usize, ply: Option<u32>, board: BoardAnswer<'a>) -> Self {
+        static NO_FILE: LazyLock<Chunk> = LazyLock::new(Chunk::default);
+        let annotation = board.detail.and_then(|detail| detail.annotation.as_ref());
+        Self {
+            ply: board.verdict.and(ply),
+            comment: annotation.map_or("", |annotation| &annotation.comment),
+            error: board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from),
+            ..Self::ordinary(number, &NO_FILE, index, board)
+        }
     }
 
     /// One for each position of the row's game that is not left out, from `first_ply` on.

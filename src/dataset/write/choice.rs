@@ -1,12 +1,13 @@
 //! Which columns an output has, and so what the workers are asked.
 
-use super::columns::{self, ANSWERS, LEADING, Needs, OF_PLIES};
+use super::columns::{self, ANSWERS, Asked, LEADING, Needs};
 use crate::chess::{Column, MateQuery};
 use crate::client::Questions;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
 use crate::dataset::rows::source::{self, ColumnKind};
+use crate::text::nearest;
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
@@ -54,23 +55,14 @@ pub(super) fn all_named(plan: &Plan, theirs: &[source::InputColumn], inner: &[&S
 
 pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) -> Chosen {
     let mut chosen = all_named(plan, theirs, &[]);
-    let place =
-        |column: &columns::OutputColumn| OF_PLIES.iter().position(|&name| name == column.name);
     chosen.retain(|(_, origin)| match origin {
-        Origin::Ours(column) if column.is_extra => false,
-        Origin::Ours(column) if plan.questions.plies && column.needs == Needs::Nothing => {
-            place(column).is_some()
-        }
-        Origin::Ours(column) => column.needs.is_usual(plan, inputs),
+        Origin::Ours(column) => column.is_usual(Asked::by(plan), inputs),
         Origin::Theirs(_) => !plan.questions.plies,
     });
     if plan.questions.plies {
-        let others = OF_PLIES.iter().position(|&name| name == "error");
         chosen.sort_by_key(|(_, origin)| match origin {
-            Origin::Ours(column) => {
-                place(column).map_or((others, false), |place| (Some(place), true))
-            }
-            Origin::Theirs(_) => (None, false),
+            Origin::Ours(column) => Some(column.place_in_plies()),
+            Origin::Theirs(_) => None,
         });
     }
     chosen
@@ -87,19 +79,13 @@ pub(super) fn named(
     let mut chosen = Chosen::new();
     for name in names {
         let Some(column) = find(name) else {
-            let distance =
-                |known: &&String| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase());
-            let nearest = known
-                .iter()
-                .map(|(known, _)| known)
-                .min_by_key(distance)
-                .map_or("", String::as_str);
+            let nearest = nearest(name, known.iter().map(|(known, _)| known.as_str()));
             return Err(file_error!(
                 "--columns names {name:?}, which is no column; the nearest is {nearest:?}"
             ));
         };
         if let Origin::Ours(ours) = column.1
-            && let Some(flags) = ours.needs.missing_flags(plan)
+            && let Some(flags) = ours.needs.missing_flags(Asked::by(plan))
         {
             return Err(file_error!("the column {name} needs {flags}"));
         } else if chosen.iter().any(|(other, _)| other == name) {
@@ -152,20 +138,31 @@ pub(super) fn questions(
     if plan.hints.grade_column.is_some() {
         columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
-    let wants_mate = used().any(|column| column.needs.has_mate_search())
-        || needs(Needs::MateIfAsked)
-        || plan.filter.classes().any(Class::needs_mate);
+    let tests_mate = plan.filter.classes().any(Class::needs_mate);
+    Questions {
+        columns: columns.into_iter().collect(),
+        ..searches_for(used(), tests_mate, &plan.questions)
+    }
+}
+
+/// Of the searches that were `asked` for, those that these columns or a test of the mate need.
+pub(super) fn searches_for<'a>(
+    used: impl Iterator<Item = &'a columns::OutputColumn> + Clone,
+    tests_mate: bool,
+    asked: &Questions,
+) -> Questions {
+    let any = |test: &dyn Fn(Needs) -> bool| used.clone().any(|column| test(column.needs));
+    let needs = |needs| any(&|own| own == needs);
+    let mate = asked
+        .mate
+        .filter(|_| tests_mate || any(&Needs::has_mate_search) || needs(Needs::MateIfAsked));
+    let perft_divide = asked.perft_depth.is_some() && needs(Needs::Divide);
     Questions {
         fen: false,
         explain: false,
-        mate: (plan.questions.mate.filter(|_| wants_mate))
-            .map(|query| MateQuery { solution: needs(Needs::Solution), ..query }),
-        perft_depth: plan
-            .questions
-            .perft_depth
-            .filter(|_| needs(Needs::Perft) || needs(Needs::Divide)),
-        perft_divide: needs(Needs::Divide),
-        columns: columns.into_iter().collect(),
-        ..plan.questions
+        mate: mate.map(|query| MateQuery { solution: needs(Needs::Solution), ..query }),
+        perft_depth: asked.perft_depth.filter(|_| perft_divide || needs(Needs::Perft)),
+        perft_divide,
+        ..*asked
     }
 }

@@ -13,7 +13,7 @@ use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::pgn::annotation;
-use crate::wire::{convert, proto};
+use crate::wire::{Questions, convert, proto};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OutputColumn {
@@ -47,7 +47,7 @@ pub(super) enum Source {
 pub(super) type Getter = for<'a> fn(&'a Answer<'a>, &'a mut String) -> Option<Value<'a>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Type {
+pub(crate) enum Type {
     Number,
     /// A number that may not fit a signed 64-bit integer.
     Count,
@@ -104,15 +104,44 @@ impl OutputColumn {
         }
     }
 
+    /// Whether an output has it where no columns are named.
+    pub fn is_usual(&self, asked: Asked, inputs: usize) -> bool {
+        match self.needs {
+            _ if self.is_extra => false,
+            Needs::Nothing if asked.questions.plies => OF_PLIES.contains(&self.name),
+            needs => needs.is_usual(asked, inputs),
+        }
+    }
+
+    /// Sorts the usual columns of `--plies`.
+    pub fn place_in_plies(&self) -> (Option<usize>, bool) {
+        let place = |name| OF_PLIES.iter().position(|&own| own == name);
+        place(self.name).map_or_else(|| (place("error"), false), |place| (Some(place), true))
+    }
+
     pub fn core(&self) -> Option<Column> {
         if let Source::Core(column) = self.source { Some(column) } else { None }
     }
 }
 
+/// What decides the columns that an output can have.
+#[derive(Clone, Copy)]
+pub(crate) struct Asked<'a> {
+    pub questions: &'a Questions,
+    pub verifies: bool,
+    pub grades: bool,
+}
+
+impl<'a> Asked<'a> {
+    pub(super) fn by(plan: &'a Plan) -> Self {
+        let (verifies, grades) = (plan.verify.is_some(), plan.hints.grade_column.is_some());
+        Self { questions: &plan.questions, verifies, grades }
+    }
+}
+
 impl Needs {
-    /// Whether the output has it where no columns are named.
-    pub fn is_usual(self, plan: &Plan, inputs: usize) -> bool {
-        let questions = &plan.questions;
+    fn is_usual(self, asked: Asked, inputs: usize) -> bool {
+        let questions = asked.questions;
         match self {
             Self::ItsName | Self::Comments | Self::Solution | Self::Duals | Self::Helpmate => false,
             Self::AnyMate => questions.mate.is_some_and(|query| query.any_mate),
@@ -121,13 +150,12 @@ impl Needs {
             Self::Fen => questions.fen || questions.plies,
             Self::Explanation => questions.explain,
             Self::AfterMove | Self::MateAfterMove if questions.plies => false,
-            _ => self.missing_flags(plan).is_none(),
+            _ => self.missing_flags(asked).is_none(),
         }
     }
 
-    pub fn missing_flags(self, plan: &Plan) -> Option<&'static str> {
-        let (questions, verifies, grades) =
-            (&plan.questions, plan.verify.is_some(), plan.hints.grade_column.is_some());
+    pub fn missing_flags(self, asked: Asked) -> Option<&'static str> {
+        let Asked { questions, verifies, grades } = asked;
         Some(match self {
             Self::Mate | Self::AnyMate if questions.mate.is_none() && !verifies => "--mate",
             Self::Solution | Self::Duals if questions.mate.is_none() => "--mate",
@@ -296,7 +324,7 @@ pub(crate) fn describe_columns() -> String {
 }
 
 /// The usual columns of `--plies`. Those of any other flags come before `error`.
-pub(super) const OF_PLIES: [&str; 12] = [
+const OF_PLIES: [&str; 12] = [
     "row",
     "file",
     "ply",

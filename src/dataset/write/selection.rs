@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::choice::{self, Chosen, Origin};
+use super::columns::Asked;
 use super::columns::{Needs, OutputColumn, Type};
 use super::value::Value;
 use crate::chess::{Game, Options, Position};
@@ -128,7 +129,7 @@ impl Scope for Names<'_> {
         Some(Ok(match self.known.iter().find(|(known, _)| known == name)?.1 {
             Origin::Theirs(ref column) => (Name::Theirs(vec![column.name.clone()]), Kind::Any),
             Origin::Ours(column) if column.name == "file" => (Name::File, Kind::Text),
-            Origin::Ours(column) => match column.needs.missing_flags(self.plan) {
+            Origin::Ours(column) => match column.needs.missing_flags(Asked::by(self.plan)) {
                 Some(flags) => return Some(Err(format!("the column {name} needs {flags}"))),
                 None => (Name::Ours(column, column.name == name), kind_of(column)),
             },

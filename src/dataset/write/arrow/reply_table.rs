@@ -10,9 +10,8 @@ use super::builder::Builder;
 use super::ours::OurArrays;
 use super::span::Span;
 use crate::Error;
-use crate::client::{BoardAnswer, Reply};
+use crate::client::Reply;
 use crate::dataset::rows::answer::Answer;
-use crate::dataset::rows::chunk::Chunk;
 use crate::dataset::write::columns::{ANSWERS, LEADING, Needs, OutputColumn};
 
 /// A column of ours that needs no file.
@@ -41,20 +40,10 @@ pub(crate) struct ReplyTable<'a> {
 impl<'a> ReplyTable<'a> {
     /// The first board has the number `first`. `errors` replace those of the boards at their indexes.
     pub fn new(reply: &'a Reply, first: u64, plies: bool, errors: &BTreeMap<usize, Error>) -> Self {
-        static NO_FILE: std::sync::LazyLock<Chunk> = std::sync::LazyLock::new(Chunk::default);
-        let chunk = &*NO_FILE;
-        let ordinary =
-            |index: usize, board| Answer::ordinary(first + index as u64, chunk, index, board);
-        let detailed = |index, ply: Option<u32>, board: BoardAnswer<'a>| {
-            let error = board.detail.and_then(|detail| detail.error.as_ref());
-            let annotation = board.detail.and_then(|detail| detail.annotation.as_ref());
-            Answer {
-                ply: board.verdict.and(ply),
-                comment: annotation.map_or("", |annotation| &annotation.comment),
-                error: error
-                    .map(|error| errors.get(&index).cloned().unwrap_or_else(|| error.into())),
-                ..ordinary(index, board)
-            }
+        let detailed = |index: usize, ply, board| {
+            let answer = Answer::of_no_file(first + index as u64, index, ply, board);
+            let known = |own| errors.get(&index).cloned().unwrap_or(own);
+            Answer { error: answer.error.map(known), ..answer }
         };
         let (mut index, mut table) = (0, Self { spans: Vec::new(), unmatched: Vec::new() });
         while index < reply.board_count() {
@@ -69,7 +58,7 @@ impl<'a> ReplyTable<'a> {
             let run = reply.ordinary_answers(index).map(|run| (run, run.count()));
             match run {
                 Some((run, rows @ 1..)) => {
-                    table.spans.push(Span::ordinary(ordinary(index, board), run, rows))
+                    table.spans.push(Span::ordinary(detailed(index, None, board), run, rows))
                 }
                 _ if board.is_left_out() => {}
                 _ => table.add(detailed(index, None, board)),
