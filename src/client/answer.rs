@@ -93,7 +93,7 @@ impl Answer {
         }
     }
 
-    pub(super) fn read(board: BoardAnswer, questions: &Questions, ply: Option<u32>) -> Self {
+    pub(crate) fn read(board: BoardAnswer, questions: &Questions, ply: Option<u32>) -> Self {
         let BoardAnswer { verdict, side_to_move, legal_moves, detail, .. } = board;
         let blank = proto::BoardDetail::default();
         let detail = detail.unwrap_or(&blank);

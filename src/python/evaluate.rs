@@ -71,8 +71,7 @@ impl Worker {
 
     /// From an encoded `QueensTask` to its encoded `QueensResult`.
     fn answer_queens(&self, py: Python, task: Vec<u8>) -> PyResult<Vec<u8>> {
-        let queens =
-            Texts { spans: std::iter::once(0..task.len() as u32).collect(), buffer: task.into() };
+        let queens = Texts::one(task);
         let reply =
             self.answer(py, Batch { queens, ..Batch::default() }, Reply::expecting(0, 1))?;
         Ok(reply.queens(0).encode_to_vec())

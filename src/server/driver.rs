@@ -13,9 +13,10 @@ use tonic::{Code, Status};
 use super::deadline::Deadline;
 use super::lease::Lease;
 use super::link::{Link, TICK};
-use super::status::{exhausted, shutting_down, went_away};
+use super::status::{shutting_down, went_away};
+use crate::Error;
 use crate::wire::{Batch, Refused, Response};
-use crate::worker::{Call, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Reservation, Shape};
+use crate::worker::{Call, Method, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Reservation};
 
 /// Dropping it cancels the call.
 pub(crate) struct Driver {
@@ -34,7 +35,7 @@ pub(crate) struct Driver {
 impl Driver {
     pub fn open(
         link: &Arc<Link>,
-        shape: Shape,
+        method: Method,
         deadline: Deadline,
         headers: &HeaderMap,
     ) -> Result<Self, Status> {
@@ -42,7 +43,7 @@ impl Driver {
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let trace = (header("traceparent").unwrap_or_default(), header("tracestate"));
         Ok(Self {
-            call: link.server.worker.open(shape, deadline.0, trace),
+            call: link.server.worker.open(method, deadline.0, trace),
             link: Arc::clone(link),
             lease,
             opened,
@@ -70,6 +71,16 @@ impl Driver {
         outcome
     }
 
+    /// For a call of one batch, whose refusal is the call's.
+    pub fn check(&self, batch: Result<Batch, Error>) -> Result<Batch, Status> {
+        let checked =
+            batch.and_then(|batch| self.call.check(batch).map_err(|refused| refused.error));
+        checked.map_err(|error| {
+            self.link.server.worker.metrics().count_refusal(Refusal::Batch(error.kind()));
+            error.into()
+        })
+    }
+
     /// `held` is the room that was found in order to read the batch.
     pub fn submit(
         &mut self,
@@ -77,7 +88,7 @@ impl Driver {
         held: Reservation,
     ) -> Result<(), Status> {
         self.deadline.check()?;
-        self.call.submit(batch, held).map_err(|why| self.overloaded(why))
+        self.call.submit(batch, held).map_err(|why| self.link.overloaded(why))
     }
 
     /// The one response of a unary call.
@@ -86,7 +97,7 @@ impl Driver {
             Ok(Response { error: Some(error), .. }) => Err(error.into()),
             Ok(response) => Ok(response),
             Err(Overflow::TooLarge) => Err(too_large()),
-            Err(Overflow::NoMemory) => Err(self.overloaded(Overloaded::Memory)),
+            Err(Overflow::NoMemory) => Err(self.link.overloaded(Overloaded::Memory)),
         }
     }
 
@@ -150,15 +161,6 @@ impl Driver {
             self.reported = now;
         }
         Ok(())
-    }
-
-    fn overloaded(&self, why: Overloaded) -> Status {
-        self.link.server.worker.metrics().count_refusal(Refusal::Overloaded);
-        let full = match why {
-            Overloaded::Queue => "queue of slow calls",
-            Overloaded::Memory => "memory for batches and answers",
-        };
-        exhausted(format!("the worker is overloaded: its {full} is full"))
     }
 }
 

@@ -3,25 +3,19 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
 use super::shared::Shared;
-use super::status::exhausted;
-use crate::worker::{Refusal, Reservation, SMALL, Worker};
+use crate::worker::{Reservation, SMALL, Worker};
 
 /// A request's bytes, and the room that was found for them.
 pub(crate) struct Request {
     pub message: Bytes,
     pub memory: Reservation,
 }
-
-pub(crate) const RETRY_MEMORY: Duration = Duration::from_millis(10);
-/// The requests that wait behind this one hold memory too, so it cannot wait for ever.
-const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 /// A request's size is unknown until it is inflated. So only as many are at once as half of the account
 /// for requests could hold.
@@ -47,20 +41,11 @@ pub(crate) async fn inflate(
             return Ok(Request { message: message.into(), ..request });
         }
     }
-    let place = Arc::clone(&server.inflaters).acquire_owned().await;
-    let unpacking = tokio::task::spawn_blocking(move || (unpack(&packed, most), place));
-    let (message, _place) = unpacking.await.map_err(|cause| Status::internal(cause.to_string()))?;
-    let (message, start) = (message?, Instant::now());
+    let (message, _place) = server.set_aside(move || unpack(&packed, most)).await?;
+    let message = message?;
     check(message.len())?;
     drop(request);
-    while start.elapsed() < LONGEST_WAIT {
-        match server.worker.memory().for_request(message.len()) {
-            Some(memory) => return Ok(Request { message: message.into(), memory }),
-            None => tokio::time::sleep(RETRY_MEMORY).await,
-        }
-    }
-    server.worker.metrics().count_refusal(Refusal::Overloaded);
-    Err(exhausted("the worker is overloaded: it has no memory for the inflated request".into()))
+    Ok(Request { memory: server.find_room(message.len()).await?, message: message.into() })
 }
 
 /// It stops one byte past `most`.

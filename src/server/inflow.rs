@@ -25,8 +25,8 @@ pub(crate) struct Inflow {
 }
 
 impl Inflow {
-    pub fn new(link: &Arc<Link>, body: Body) -> Self {
-        Self { link: Arc::clone(link), body, chunk: Bytes::new(), owed: None }
+    pub fn new(link: Arc<Link>, body: Body) -> Self {
+        Self { link, body, chunk: Bytes::new(), owed: None }
     }
 
     /// Waits until there is something in the chunk, for a call that holds this many bytes. False at

@@ -11,7 +11,7 @@ use super::lease::Lease;
 use super::shared::Shared;
 use super::status::exhausted;
 use crate::search::lock;
-use crate::worker::{Refusal, SMALL};
+use crate::worker::{Overloaded, Refusal, SMALL};
 
 /// How often a call looks at what its client owes.
 pub(super) const TICK: Duration = Duration::from_millis(100);
@@ -74,6 +74,15 @@ impl Link {
         };
         worker.metrics().count_refusal(Refusal::Stalled);
         Err(Status::aborted(format!("the client {failed} {when}")))
+    }
+
+    pub fn overloaded(&self, why: Overloaded) -> Status {
+        self.server.worker.metrics().count_refusal(Refusal::Overloaded);
+        let full = match why {
+            Overloaded::Queue => "queue of slow calls",
+            Overloaded::Memory => "memory for batches and answers",
+        };
+        exhausted(format!("the worker is overloaded: its {full} is full"))
     }
 
     pub fn note_end(&self, lease: &Arc<Lease>) {

@@ -40,10 +40,10 @@ fn page(server: &Shared, path: &str) -> Response<String> {
             "application/openmetrics-text; version=1.0.0; charset=utf-8",
             server.worker.metrics_text(),
         ),
-        "/healthz" if server.draining.is_cancelled() => {
-            (StatusCode::SERVICE_UNAVAILABLE, "text/plain", "NOT_SERVING\n".into())
+        "/healthz" => {
+            let (status, text) = server.health();
+            (status, "text/plain", text.into())
         }
-        "/healthz" => (StatusCode::OK, "text/plain", "SERVING\n".into()),
         _ => (StatusCode::NOT_FOUND, "text/plain", "See /metrics and /healthz\n".into()),
     };
     let mut response = Response::new(body);

@@ -53,9 +53,18 @@ pub use config::Config;
 pub(crate) use connection::Port;
 pub(crate) use front::Front;
 pub(crate) use grpc::routes::Grpc;
-use link::{Admission, Link, TICK};
+use link::{Admission, TICK};
 pub(crate) use listener::Listener;
-use shared::{LINGER, Shared};
+use shared::LINGER;
+pub(crate) use {
+    deadline::Deadline,
+    driver::Driver,
+    inflate::{Request, inflate},
+    inflow::Inflow,
+    lease::Lease,
+    link::Link,
+    shared::{RETRY_MEMORY, Shared},
+};
 
 /// The files that a worker may have open beside `max_connections`: surplus connections, those for
 /// its metrics, and some for its listeners, its runtime and its exporter.
@@ -75,7 +84,7 @@ impl Server {
             grace: config.grace,
             stall_timeout: config.stall_timeout,
             streams: Arc::new(Semaphore::new(worker.settings().limits.max_streams as usize)),
-            inflaters: inflate::places(&worker).into(),
+            side_threads: inflate::places(&worker).into(),
             worker,
             connections: TaskTracker::new(),
             draining: stopped.child_token(),

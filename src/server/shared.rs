@@ -1,17 +1,21 @@
 //! What the connections and calls of a server have in common.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::sync::Semaphore;
+use http::StatusCode;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tonic::Status;
 
 use super::access::Access;
-use crate::worker::Worker;
+use super::status::exhausted;
+use crate::worker::{Refusal, Reservation, Worker};
 
 /// How long the last words to a client may take, once there is nothing else to wait for.
 pub(super) const LINGER: Duration = Duration::from_millis(500);
+pub(crate) const RETRY_MEMORY: Duration = Duration::from_millis(10);
 
 pub(crate) struct Shared {
     pub worker: Worker,
@@ -19,11 +23,47 @@ pub(crate) struct Shared {
     pub grace: Duration,
     pub stall_timeout: Duration,
     pub streams: Arc<Semaphore>,
-    /// For the requests that are being inflated.
-    pub inflaters: Arc<Semaphore>,
+    /// For the large requests that are being inflated or parsed.
+    pub side_threads: Arc<Semaphore>,
     pub connections: TaskTracker,
     /// Each is cancelled in its turn as the server stops, or else along with the last.
     pub draining: CancellationToken,
     pub aborting: CancellationToken,
     pub stopped: CancellationToken,
+}
+
+impl Shared {
+    /// Runs what would hold up every call of a network thread on a thread of its own, in its turn. The
+    /// turn lasts until the second value is dropped.
+    pub async fn set_aside<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<(T, Option<OwnedSemaphorePermit>), Status> {
+        let place = Arc::clone(&self.side_threads).acquire_owned().await.ok();
+        let working = tokio::task::spawn_blocking(move || (work(), place));
+        working.await.map_err(|cause| Status::unknown(cause.to_string()))
+    }
+
+    /// For a request that holds memory already, or keeps others waiting that do. So it cannot wait for ever.
+    pub async fn find_room(&self, bytes: usize) -> Result<Reservation, Status> {
+        const LONGEST_WAIT: Duration = Duration::from_secs(1);
+        let start = Instant::now();
+        while start.elapsed() < LONGEST_WAIT {
+            match self.worker.memory().for_request(bytes) {
+                Some(memory) => return Ok(memory),
+                None => tokio::time::sleep(RETRY_MEMORY).await,
+            }
+        }
+        self.worker.metrics().count_refusal(Refusal::Overloaded);
+        Err(exhausted("the worker is overloaded: it has no memory for the whole request".into()))
+    }
+
+    /// The answer of `/healthz`.
+    pub fn health(&self) -> (StatusCode, &'static str) {
+        if self.draining.is_cancelled() {
+            (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n")
+        } else {
+            (StatusCode::OK, "SERVING\n")
+        }
+    }
 }

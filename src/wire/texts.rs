@@ -12,6 +12,10 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
+    pub fn one(text: Vec<u8>) -> Self {
+        Self { spans: std::iter::once(0..text.len() as u32).collect(), buffer: text.into() }
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
         let span = &self.spans[index];

@@ -77,6 +77,17 @@ impl Memory {
         self.traffic.capacity() / 2
     }
 
+    /// The largest response that is gathered whole, as JSON.
+    pub fn largest_json(&self) -> usize {
+        (self.largest_request() / MIB).clamp(1, 64) * MIB
+    }
+
+    /// Whether a call that has gathered answers of this size should give them up, for the sake of others.
+    pub fn is_in_the_way(&self, bytes: usize) -> bool {
+        let others = self.traffic.used().saturating_sub(bytes);
+        bytes > SMALL && others > SMALL && self.traffic.is_crowded()
+    }
+
     /// Refuses a request or a batch that would never find room.
     pub fn check_request(&self, bytes: usize) -> Result<(), Error> {
         self.check("the batch", bytes, self.largest_request())

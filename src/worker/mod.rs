@@ -22,7 +22,7 @@ use std::time::Instant;
 use tracing::field::Empty;
 
 use crate::Error;
-pub(crate) use call::caller::Shape;
+pub(crate) use call::caller::Method;
 use call::caller::{CallId, Caller};
 pub(crate) use call::local::LocalCall;
 use call::outbox::Outbox;
@@ -76,23 +76,23 @@ impl Worker {
     }
 
     pub fn open_local(&self) -> LocalCall {
-        LocalCall::new(self.open(Shape::Local, None, ("", None)))
+        LocalCall::new(self.open(Method::Local, None, ("", None)))
     }
 
     /// The call's span joins the trace of its W3C `traceparent` and `tracestate`.
     pub fn open(
         &self,
-        shape: Shape,
+        method: Method,
         deadline: Option<Instant>,
         (traceparent, tracestate): (&str, Option<&str>),
     ) -> Call {
         let (context, pool) = (Arc::clone(&self.context), Arc::clone(&self.pool));
         let span = rate_limited_span!(context.span_limits.stream, parent: None, "stream",
-            method = shape.method(), batches = Empty, status = Empty, trace_id = Empty,
+            method = method.name(), batches = Empty, status = Empty, trace_id = Empty,
             otel.kind = "server", otel.status_code = Empty);
         let trace = context.join_trace(&span, traceparent, tracestate);
         let id = CallId(self.calls.fetch_add(1, Ordering::Relaxed));
-        let caller = Caller { id, shape, arrived: Instant::now(), deadline };
+        let caller = Caller { id, method, arrived: Instant::now(), deadline };
         let outbox = Arc::new(Outbox::new(caller, Arc::clone(&context.memory)));
         let (responses, traced) = (Responses { pool, outbox }, Traced::new(span, trace));
         Call { context, responses, traced, batches: 0 }

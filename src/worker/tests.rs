@@ -9,7 +9,7 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 use tracing::Span;
 
-use super::call::caller::{CallId, Caller, Shape};
+use super::call::caller::{CallId, Caller, Method};
 use super::call::job::Job;
 use super::call::outbox::Outbox;
 use super::context::Context;
@@ -52,7 +52,12 @@ fn count(n: u32) -> Bytes {
 }
 
 fn stream(id: u64) -> Caller {
-    Caller { id: CallId(id), shape: Shape::Stream, arrived: Instant::now(), deadline: None }
+    Caller {
+        id: CallId(id),
+        method: Method::EvaluateStream,
+        arrived: Instant::now(),
+        deadline: None,
+    }
 }
 
 struct Bench {
@@ -183,7 +188,7 @@ fn the_freshest_call_goes_first_once_the_oldest_would_be_late() {
         for id in 0..4 {
             let arrived = now - second * (13 - id);
             let deadline = Some(arrived + second * time);
-            gate.enter(Caller { shape: Shape::Unary, arrived, deadline, ..stream(id.into()) });
+            gate.enter(Caller { method: Method::Evaluate, arrived, deadline, ..stream(id.into()) });
         }
         let next = |()| {
             let running = gate.admitted().next().unwrap();
@@ -263,7 +268,7 @@ fn no_thread_takes_a_second_step_after_a_cancellation() {
     let worker = Worker::start(settings()).unwrap();
     let mate = Questions { mate: Some(MateQuery::within(20)), ..Questions::default() };
     for message in [boards(3, endless_perft()), boards(3, mate), count(22)] {
-        let mut call = worker.open(Shape::Stream, None, ("", None));
+        let mut call = worker.open(Method::EvaluateStream, None, ("", None));
         let outbox = Arc::clone(&call.responses.outbox);
         let steps = || outbox.steps.load(Ordering::SeqCst);
         let wait_until = |holds: &dyn Fn() -> bool| {

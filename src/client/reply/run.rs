@@ -230,6 +230,13 @@ impl Run {
         self.row_from(index).filter(|&(_, own)| own == index).map(|(row, _)| row)
     }
 
+    /// Each with the index of its board or ply.
+    #[inline(always)]
+    pub fn answers(&self) -> impl Iterator<Item = (usize, BoardAnswer<'_>)> {
+        let index = |row| self.indexes.get(row).map_or(self.first_index + row, |&own| own as usize);
+        (0..self.len()).map(move |row| (index(row), self.get(row)))
+    }
+
     /// `row` counts from the start of the run.
     #[inline(always)]
     pub fn get(&self, row: usize) -> BoardAnswer<'_> {

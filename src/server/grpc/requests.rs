@@ -14,9 +14,10 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::responses::PREFIX_BYTES;
-use crate::server::inflate::{RETRY_MEMORY, Request, inflate};
+use crate::server::inflate::{Request, inflate};
 use crate::server::inflow::Inflow;
 use crate::server::link::Link;
+use crate::server::shared::RETRY_MEMORY;
 use crate::worker::{Refusal, Reservation};
 
 /// Requests other than batches are tiny.
@@ -43,7 +44,7 @@ impl Requests {
     pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Body>) -> Self {
         Self {
             encoding: request.headers().get("grpc-encoding").cloned(),
-            inflow: Inflow::new(link, request.into_body()),
+            inflow: Inflow::new(Arc::clone(link), request.into_body()),
             max_batch_bytes: None,
             count: 0,
             prefix: ArrayVec::new(),

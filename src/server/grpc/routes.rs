@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use http::{HeaderValue, Method, Request, Response, StatusCode, Version, header};
+use http::{HeaderValue, Request, Response, StatusCode, Version, header};
 use tonic::Status;
 use tonic::body::Body;
 
@@ -18,7 +18,7 @@ use crate::server::front::Front;
 use crate::server::link::Link;
 use crate::server::shared::Shared;
 use crate::wire::{self, proto};
-use crate::worker::{PROGRESS_INTERVAL, Shape};
+use crate::worker::{Method, PROGRESS_INTERVAL};
 
 pub(crate) struct Grpc;
 
@@ -63,7 +63,7 @@ fn why_not_grpc(request: &Request<Body>) -> Option<StatusCode> {
     if !has_grpc_type || request.version() != Version::HTTP_2 {
         return Some(StatusCode::UNSUPPORTED_MEDIA_TYPE);
     }
-    (request.method() != Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED)
+    (request.method() != http::Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED)
 }
 
 async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body>, Status> {
@@ -83,11 +83,11 @@ async fn route(link: &Arc<Link>, request: Request<Body>) -> Result<Response<Body
             Ok(stream(deadline.limit_stream(states)))
         }
         wire::EVALUATE => {
-            let driver = Driver::open(link, Shape::Unary, deadline, request.headers())?;
+            let driver = Driver::open(link, Method::Evaluate, deadline, request.headers())?;
             call::unary(driver, Requests::of_batches(link, request)).await.map(once)
         }
         wire::EVALUATE_STREAM => {
-            let driver = Driver::open(link, Shape::Stream, deadline, request.headers())?;
+            let driver = Driver::open(link, Method::EvaluateStream, deadline, request.headers())?;
             Ok(stream(call::stream(driver, Requests::of_batches(link, request))))
         }
         wire::GET_INFO => deadline.limit(get_info(server, small(request))).await.map(once),

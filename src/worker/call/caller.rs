@@ -15,12 +15,33 @@ pub(crate) enum Shape {
     Local,
 }
 
-impl Shape {
-    pub fn method(self) -> &'static str {
+/// How a call came.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Evaluate,
+    EvaluateStream,
+    Json,
+    JsonLines,
+    Picture,
+    Local,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Unary => "Evaluate",
-            Self::Stream => "EvaluateStream",
+            Self::Evaluate => "Evaluate",
+            Self::EvaluateStream => "EvaluateStream",
+            Self::Json | Self::JsonLines => "POST /v1/evaluate",
+            Self::Picture => "GET /v1/board.svg",
             Self::Local => "local",
+        }
+    }
+
+    pub fn shape(self) -> Shape {
+        match self {
+            Self::Evaluate | Self::Json | Self::Picture => Shape::Unary,
+            Self::EvaluateStream | Self::JsonLines => Shape::Stream,
+            Self::Local => Shape::Local,
         }
     }
 }
@@ -28,7 +49,7 @@ impl Shape {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Caller {
     pub id: CallId,
-    pub shape: Shape,
+    pub method: Method,
     pub arrived: Instant,
     pub deadline: Option<Instant>,
 }
@@ -42,7 +63,7 @@ impl Caller {
     /// `patience` is a guess at that time, for a caller that states none.
     pub fn spent(&self, now: Instant, patience: Option<Duration>) -> Option<f64> {
         let stated = self.deadline.map(|deadline| deadline - self.arrived);
-        let time = stated.or(patience).filter(|_| self.shape == Shape::Unary)?;
+        let time = stated.or(patience).filter(|_| self.method.shape() == Shape::Unary)?;
         Some((now - self.arrived).div_duration_f64(time))
     }
 }

@@ -81,7 +81,8 @@ impl Call {
         Ok(())
     }
 
-    fn check(&self, mut batch: Batch) -> Result<Batch, Refused> {
+    /// Holds a batch against the limits, and fills in what the worker chooses.
+    pub fn check(&self, mut batch: Batch) -> Result<Batch, Refused> {
         let Context { settings, memory, .. } = &*self.context;
         let fits = batch.fit(&settings.limits, settings.kernel);
         match fits.and_then(|()| memory.check_request(batch.weight())) {

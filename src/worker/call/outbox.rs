@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use tokio::sync::Notify;
 
-use super::caller::{Caller, Shape};
+use super::caller::{Caller, Method, Shape};
 use crate::search::lock;
 use crate::wire::{MAX_RESPONSE_BYTES, Response};
 use crate::worker::memory::{Memory, Reservation, SMALL};
@@ -75,7 +75,7 @@ impl Outbox {
     }
 
     fn is_unary(&self) -> bool {
-        self.caller.shape == Shape::Unary
+        self.caller.method.shape() == Shape::Unary
     }
 
     /// How much of the call's work is answered at a time, where that is usually `most`. A unary call
@@ -123,7 +123,7 @@ impl Outbox {
         if self.is_unary() {
             state.overflow = state.overflow.or(self.overflow_of(last));
         }
-        let must_leave = match self.caller.shape {
+        let must_leave = match self.caller.method.shape() {
             Shape::Unary => state.overflow.is_some(),
             Shape::Stream => true,
             // To wake its caller for each game would cost a tenth of the time.
@@ -136,13 +136,15 @@ impl Outbox {
     }
 
     fn overflow_of(&self, gathered: &Response) -> Option<Overflow> {
-        // The size is an upper bound, so only the encoded response can settle a near case.
-        if gathered.size() > 4 * MAX_RESPONSE_BYTES {
+        let most = match self.caller.method {
+            Method::Json => self.memory.largest_json(),
+            // The size is an upper bound, so only the encoded response can settle a near case.
+            _ => 4 * MAX_RESPONSE_BYTES,
+        };
+        if gathered.size() > most {
             Some(Overflow::TooLarge)
         } else {
-            let others = self.memory.traffic.used().saturating_sub(gathered.weight());
-            let is_in_the_way = self.memory.traffic.is_crowded() && others > SMALL;
-            (gathered.weight() > SMALL && is_in_the_way).then_some(Overflow::NoMemory)
+            self.memory.is_in_the_way(gathered.weight()).then_some(Overflow::NoMemory)
         }
     }
 

@@ -44,7 +44,10 @@ impl Gate {
 
     /// Learns from a call that is cancelled, before it leaves.
     pub fn note_hang_up(&mut self, caller: Caller) {
-        if caller.shape == Shape::Unary && caller.deadline.is_none() && !self.queue.is_empty() {
+        if caller.method.shape() == Shape::Unary
+            && caller.deadline.is_none()
+            && !self.queue.is_empty()
+        {
             let waited = caller.arrived.elapsed();
             self.patience = Some((waited, Instant::now() + REMEMBERED.max(2 * waited)));
         }
@@ -92,10 +95,11 @@ impl Gate {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::worker::Method;
 
     fn caller(id: u64, waited_millis: u64) -> Caller {
         let arrived = Instant::now() - Duration::from_millis(waited_millis);
-        Caller { id: CallId(id), shape: Shape::Unary, arrived, deadline: None }
+        Caller { id: CallId(id), method: Method::Json, arrived, deadline: None }
     }
 
     #[test]

@@ -36,7 +36,8 @@ impl QuickScheduler {
 
     pub fn add(&mut self, job: &Arc<Job>) {
         let caller = job.outbox.caller;
-        let is_gated = caller.shape == Shape::Unary && chunk_end(job, 0) < job.quick_boards();
+        let is_gated =
+            caller.method.shape() == Shape::Unary && chunk_end(job, 0) < job.quick_boards();
         if is_gated {
             self.gate.enter(caller);
         }

@@ -80,7 +80,7 @@ impl SlowScheduler {
     fn is_giving_way(&self, id: CallId) -> bool {
         let call = &self.calls[&id];
         self.gate.queued().len() > 0
-            && call.outbox.caller.shape != Shape::Unary
+            && call.outbox.caller.method.shape() != Shape::Unary
             && self.gate.admitted_at(id).is_some_and(|time| time.elapsed() > TENURE)
             && (call.has_run || call.first_held(&self.memory).is_none())
     }
