@@ -27,7 +27,9 @@ pub(crate) use plan::{Class, Extract, Filter, Hints, InputFormat, Plan, Play};
 pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;
-pub(crate) use write::describe_columns;
+pub(crate) use write::{
+    Asked, ColumnKind, JSON_COLUMNS, JsonColumn, JsonRows, Row, describe_columns,
+};
 #[cfg(feature = "python")]
 pub(crate) use {
     pipeline::Scanned,

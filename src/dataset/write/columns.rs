@@ -300,7 +300,7 @@ static LAST: &[OutputColumn] = columns! {
     /// Whether the row's claims hold.
     "agrees" Flag, Verify, InNotes,
         Detail(|row, _| row.verified.as_ref()?.agrees().map(Value::Flag));
-    /// Why the row has no answer, with its file and line.
+    /// Why the row has no answer, with any file and line.
     "error" Text, Nothing, BelowRow,
         Detail(|row, _| Some(Value::text(row.error.as_ref()?.message())));
     /// The kind of that error.

@@ -7,6 +7,7 @@ mod choice;
 mod columns;
 mod format;
 mod guard;
+mod json_rows;
 mod layout;
 mod output;
 mod parquet;
@@ -19,8 +20,9 @@ mod value;
 pub(super) use arrow::nearest::with_nearest_types;
 #[cfg(feature = "python")]
 pub(crate) use arrow::reply_table::{ReplyColumn, ReplyTable};
-pub(crate) use columns::describe_columns;
+pub(crate) use columns::{Asked, Type as ColumnKind, describe_columns};
 pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;
+pub(crate) use json_rows::{JSON_COLUMNS, JsonColumn, JsonRows, Row};
 pub(super) use layout::{Layout, Values, unknown_names};
 pub(super) use output::{Held, Output};
