@@ -1,0 +1,162 @@
+//! From the JSON of a request to its batch.
+
+use std::borrow::Cow;
+use std::fmt::{self, Formatter};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+
+use super::lists::{ListOf, TaskList, Text};
+use super::options::{OPTIONS, Options, Word};
+use super::queens;
+use super::rows::{Framing, Writer};
+use crate::Error;
+use crate::condition::{self, AnyName};
+use crate::dataset::{Asked, JsonRows};
+use crate::error::{Quoted, error};
+use crate::text::nearest;
+use crate::wire::{Batch, Form, Limits};
+
+const LISTS: [&str; 3] = ["boards", "queens", "grade"];
+
+fn keys() -> impl Iterator<Item = &'static str> {
+    LISTS.into_iter().chain(OPTIONS.iter().map(|(key, ..)| *key))
+}
+
+pub(super) fn read(body: &[u8], framing: Framing, limits: &Limits) -> Result<Batch, Error> {
+    // Some editors and shells put a byte order mark before a file.
+    let marked = encoding_rs::Encoding::for_bom(body).map(|(encoding, _)| encoding.decode(body).0);
+    let body = marked.as_deref().map_or(body, str::as_bytes);
+    let mut request = Request {
+        max_tasks: limits.max_batch_tasks as usize,
+        bytes: body.len(),
+        ..Request::default()
+    };
+    let mut json = serde_json::Deserializer::from_slice(body);
+    match json.deserialize_map(&mut request).and_then(|()| json.end()) {
+        Ok(()) => request.into_batch(framing, limits),
+        Err(cause) if cause.is_data() => Err(error!(Malformed, "{}{cause}", request.place())),
+        Err(cause) => Err(error!(Malformed, "the body is not JSON: {cause}")),
+    }
+}
+
+#[derive(Default)]
+struct Request<'a> {
+    boards: TaskList,
+    queens: TaskList,
+    claims: TaskList,
+    options: Options<'a>,
+    max_tasks: usize,
+    bytes: usize,
+    /// The key whose value is being read.
+    reading: Option<&'static str>,
+}
+
+impl<'de> Visitor<'de> for &mut Request<'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(r#"an object such as {"boards": ["startpos"], "queens": [8]}"#)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut json: A) -> Result<(), A::Error> {
+        let mut seen = ArrayVec::<&str, { LISTS.len() + OPTIONS.len() }>::new();
+        while let Some(Word(name)) = json.next_key()? {
+            let key = keys().find(|&key| key == name).ok_or_else(|| {
+                let (nearest, name) = (nearest(&name, keys()), Quoted(&name));
+                de::Error::custom(format_args!(
+                    "the key {name} is unknown; the nearest is {nearest:?}"
+                ))
+            })?;
+            if seen.contains(&key) {
+                return Err(de::Error::custom(format_args!("the key {key:?} comes twice")));
+            }
+            seen.push(key);
+            self.reading = Some(key);
+            let most = self.max_tasks;
+            let texts = |tasks, expected_bytes| ListOf::<Text> {
+                entry: PhantomData,
+                tasks,
+                most,
+                expected_bytes,
+            };
+            match key {
+                "boards" => json.next_value_seed(texts(&mut self.boards, self.bytes))?,
+                "grade" => json.next_value_seed(texts(&mut self.claims, 0))?,
+                "queens" => {
+                    let (entry, tasks) = (PhantomData::<queens::Task>, &mut self.queens);
+                    json.next_value_seed(ListOf { entry, tasks, most, expected_bytes: 0 })?;
+                }
+                _ => self.options.read(key, &mut json)?,
+            }
+            self.reading = None;
+        }
+        Ok(())
+    }
+}
+
+impl Request<'_> {
+    /// Where the reading stopped, such as `boards[3]: `.
+    fn place(&self) -> String {
+        let Some(key) = self.reading else { return String::new() };
+        let mut lists = LISTS.into_iter().zip([&self.boards, &self.queens, &self.claims]);
+        match lists.find(|(name, list)| *name == key && list.is_given) {
+            Some((_, list)) => format!("{key}[{}]: ", list.count),
+            None => format!("{key}: "),
+        }
+    }
+
+    fn into_batch(self, framing: Framing, limits: &Limits) -> Result<Batch, Error> {
+        let Self { boards, queens, claims, mut options, .. } = self;
+        limits.check_tasks(boards.count + queens.count)?;
+        let grades = claims.is_given;
+        if grades && claims.count != boards.count {
+            let (moves, boards) = (claims.count, boards.count);
+            return Err(error!(
+                Malformed,
+                "grade needs a move for each board, and has {moves} for {boards}"
+            ));
+        }
+        let questions = options.questions(grades)?;
+        let asked = Asked { questions: &questions, verifies: false, grades };
+        let columns = match &options.columns {
+            Some(names) => JsonRows::named(&names.0, asked)?,
+            None => JsonRows::usual(asked),
+        };
+        let conditions = options.conditions.take().into_iter().flat_map(|texts| texts.0);
+        let conditions: Vec<_> = conditions.map(Cow::into_owned).collect();
+        let tested = names_in(&conditions, asked)?;
+        let (questions, wants_annotations) = columns.questions(&questions, &tested);
+        let tests_errors = |name: &String| {
+            ["error", "error_code"].iter().any(|own| own.eq_ignore_ascii_case(name))
+        };
+        let writer = Writer {
+            columns,
+            framing,
+            tells_unmatched: !tested.iter().any(tests_errors),
+            max_input_bytes: limits.max_board_bytes as usize,
+        };
+        let batch = Batch {
+            questions,
+            wants_annotations,
+            time_limit: options.time_limit()?,
+            skip_cache: options.skip_cache.unwrap_or_default(),
+            extracts: options.extract.unwrap_or_default(),
+            form: Form::Rows(Arc::new(writer)),
+            boards: boards.into_texts(),
+            played: claims.into_texts(),
+            queens: queens.into_texts(),
+            ..Batch::default()
+        };
+        batch.selecting(&conditions, options.first_match.unwrap_or_default())
+    }
+}
+
+/// The columns and filters that conditions name.
+fn names_in(conditions: &[String], asked: Asked) -> Result<Vec<String>, Error> {
+    let parsed = condition::parse(conditions, &AnyName(asked.questions.options), "the condition")
+        .map_err(|mistake| error!(Malformed, "{mistake}"))?;
+    Ok(parsed.iter().flat_map(|condition| condition.test.columns()).flatten().cloned().collect())
+}
