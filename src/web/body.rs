@@ -1,0 +1,117 @@
+//! Reads a request's body, once the budget has room for it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use http::{HeaderMap, StatusCode, header};
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
+use tonic::Status;
+use tonic::body::Body;
+
+use super::problem::Problem;
+use super::response::JSON;
+use crate::server::{Inflow, RETRY_MEMORY, Request, Shared, inflate};
+use crate::worker::{Refusal, SMALL};
+
+/// How long a refused client may go on sending.
+const DISCARD_FOR: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Plain,
+    Gzip,
+}
+
+/// A browser asks before it sends JSON to another origin. It does not for a form or for plain text.
+pub(super) fn check_type(headers: &HeaderMap) -> Result<Encoding, Problem> {
+    let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
+    let unsupported = |detail| Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, detail));
+    let media_type = header(header::CONTENT_TYPE).and_then(|text| text.split(';').next());
+    if !media_type.is_some_and(|own| own.trim().eq_ignore_ascii_case(JSON)) {
+        return unsupported(
+            "the body must be JSON, with the header content-type: application/json",
+        );
+    }
+    match header(header::CONTENT_ENCODING) {
+        None => Ok(Encoding::Plain),
+        Some(name) if name.eq_ignore_ascii_case("identity") => Ok(Encoding::Plain),
+        Some(name) if name.eq_ignore_ascii_case("gzip") => Ok(Encoding::Gzip),
+        Some(_) => unsupported("this worker knows no content-encoding but gzip"),
+    }
+}
+
+pub(super) async fn read(inflow: &mut Inflow, encoding: Encoding) -> Result<Request, Status> {
+    let request = match inflow.body.size_hint().exact() {
+        Some(length) => of_length(inflow, length.try_into().unwrap_or(usize::MAX)).await?,
+        None => Box::pin(in_chunks(inflow)).await?,
+    };
+    if encoding == Encoding::Plain {
+        return Ok(request);
+    }
+    let server = &inflow.link.server;
+    let check = |length| check_length(server, length);
+    Box::pin(inflate(Arc::clone(server), request, most_bytes(server), check)).await
+}
+
+async fn of_length(inflow: &mut Inflow, length: usize) -> Result<Request, Status> {
+    check_length(&inflow.link.server, length)?;
+    let memory = loop {
+        match inflow.link.server.worker.memory().for_request(length) {
+            Some(memory) => break memory,
+            None => tokio::time::sleep(RETRY_MEMORY).await,
+        }
+    };
+    inflow.owed = Some(Instant::now());
+    let mut message = Vec::with_capacity(length);
+    // hyper fails a body that is not of its stated length.
+    while message.len() < length && inflow.fill(length).await? {
+        inflow.append_to(&mut message, length);
+    }
+    Ok(Request { message: message.into(), memory })
+}
+
+/// With no stated length, its room is doubled whenever it is full.
+async fn in_chunks(inflow: &mut Inflow) -> Result<Request, Status> {
+    let server = Arc::clone(&inflow.link.server);
+    let (mut message, mut memory) = (Vec::new(), server.worker.memory().traffic.overdraw(0));
+    inflow.owed = Some(Instant::now());
+    while inflow.fill(memory.bytes()).await? {
+        let length = message.len() + inflow.chunk.len();
+        check_length(&server, length)?;
+        if length > memory.bytes() {
+            let room = (2 * length).min(most_bytes(&server));
+            if room > SMALL {
+                memory = server.find_room(room).await?;
+            }
+            memory.resize(room);
+            message.reserve_exact(room - message.len());
+        }
+        inflow.append_to(&mut message, length);
+    }
+    Ok(Request { message: message.into(), memory })
+}
+
+fn most_bytes(server: &Shared) -> usize {
+    let limit = server.worker.settings().limits.max_message_bytes;
+    server.worker.memory().largest_request().min(limit as usize)
+}
+
+fn check_length(server: &Shared, length: usize) -> Result<(), Status> {
+    let limit = server.worker.settings().limits.max_message_bytes;
+    let fits = if length <= limit as usize {
+        server.worker.memory().check_request(length).map_err(Status::from)
+    } else {
+        Err(Status::out_of_range(format!("the body is over the limit max_message_bytes = {limit}")))
+    };
+    fits.inspect_err(|_| server.worker.metrics().count_refusal(Refusal::MessageSize))
+}
+
+/// Takes the rest of a refused request. Many clients send it all before they read, and would else see
+/// a reset connection in place of the reason.
+pub(super) fn discard(mut body: Body) {
+    if !body.is_end_stream() {
+        let to_the_end = async move { while let Some(Ok(_)) = body.frame().await {} };
+        tokio::spawn(tokio::time::timeout(DISCARD_FOR, to_the_end));
+    }
+}
