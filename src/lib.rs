@@ -82,3 +82,5 @@ mod python;
 mod state_file;
 #[cfg(feature = "service")]
 mod telemetry;
+#[cfg(feature = "service")]
+mod web;

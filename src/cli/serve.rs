@@ -6,13 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::value_parser;
+use futures_util::future::OptionFuture;
 
 use super::exit::{Exit, Failure};
 use super::flags::{connect, secrets};
 use crate::chess::{mate, perft};
 use crate::search::HASH_MIB;
 use crate::server::{Access, Config, Grpc, Limits, Listener, Memory, OTHER_FILES, Port, Server};
+use crate::socket::unix_path;
 use crate::telemetry::{self, LogFormat};
+use crate::web::{self, Guard, Web};
 use crate::{human, queens};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
@@ -22,6 +25,9 @@ pub(super) struct Args {
     /// The address for gRPC, as host:port or unix:PATH; port 0 takes a free one
     #[arg(long, env = "QUEENSIDE_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
+    /// Also serve HTTP and JSON, and a page to try them, on this address
+    #[arg(long, env = "QUEENSIDE_HTTP_LISTEN", value_name = "ADDR")]
+    http_listen: Option<String>,
     /// CPU threads [default: every core]
     #[arg(long, env = "QUEENSIDE_THREADS", value_name = "T", value_parser = connect::parse_threads)]
     threads: Option<NonZeroUsize>,
@@ -107,6 +113,12 @@ struct AccessArgs {
     /// Require a client certificate that this authority signed (PEM)
     #[arg(long, env = "QUEENSIDE_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
+    /// Let the pages of this origin, or with * of any, call over HTTP (a comma list)
+    #[arg(long, env = "QUEENSIDE_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', requires = "http_listen", value_parser = web::parse_origin)]
+    cors_origin: Vec<String>,
+    /// Take HTTP requests only for these hosts and loopback's, or with * for any (a comma list) [default: any, unless the worker is on loopback with no token]
+    #[arg(long, env = "QUEENSIDE_ALLOW_HOST", value_name = "HOST", value_delimiter = ',', requires = "http_listen", value_parser = web::parse_host)]
+    allow_host: Vec<String>,
 }
 
 impl LimitArgs {
@@ -144,6 +156,15 @@ impl AccessArgs {
         Ok(access)
     }
 
+    fn guard(&self, listener: &Listener) -> Guard {
+        let checks_host =
+            !self.allow_host.is_empty() || listener.is_loopback() && self.token_file.is_none();
+        Guard {
+            origins: self.cors_origin.clone(),
+            hosts: checks_host.then(|| self.allow_host.clone()),
+        }
+    }
+
     fn admits_anyone(&self) -> bool {
         self.token_file.is_none() && self.tls_client_ca.is_none()
     }
@@ -168,20 +189,27 @@ impl Args {
         let mut signals = Signals::new(self.stop_with_stdin)
             .map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
         let (listener, address) = bind(&self.listen).await?;
-        let metrics = match &self.metrics_listen {
-            Some(address) => Some(bind(address).await?),
-            None => None,
-        };
+        let http = OptionFuture::from(self.http_listen.as_deref().map(bind)).await.transpose()?;
+        let metrics =
+            OptionFuture::from(self.metrics_listen.as_deref().map(bind)).await.transpose()?;
         let (kernel, threads, version) = (config.kernel, config.threads, env!("CARGO_PKG_VERSION"));
         config.limits.max_connections = fit_open_files(config.limits.max_connections);
         let server = Server::new(config).map_err(Failure::usage)?;
         // Programs wait for these words. Released Python clients enable them by this module's path.
         tracing::info!(%kernel, threads, version, "listening on {address}");
+        let mut ports = vec![Port(listener, Arc::new(Grpc))];
+        if let Some((listener, address)) = http {
+            let scheme = if self.access.tls_cert.is_some() { "https" } else { "http" };
+            tracing::info!("HTTP at {}", url(scheme, &address, "/"));
+            let web = Web(self.access.guard(&listener));
+            ports.push(Port(listener, Arc::new(web)));
+        }
         if let Some((listener, address)) = metrics {
-            tracing::info!("metrics at http://{address}/metrics");
+            tracing::info!("metrics at {}", url("http", &address, "/metrics"));
             tokio::spawn(server.clone().serve_metrics_on(listener));
         }
-        if listener.is_open() && self.access.admits_anyone() {
+        let open = ports.iter().filter(|port| port.0.is_open() && self.access.admits_anyone());
+        for address in open.flat_map(|port| port.0.address()) {
             let advice = "set --token-file or --tls-client-ca";
             tracing::warn!("anyone who can reach {address} can use this worker; {advice}");
         }
@@ -194,9 +222,7 @@ impl Args {
                 impatient.abort();
             });
         };
-        tokio::spawn(server.serve_on(vec![Port(listener, Arc::new(Grpc))], stop))
-            .await
-            .map_err(Failure::usage)
+        tokio::spawn(server.serve_on(ports, stop)).await.map_err(Failure::usage)
     }
 }
 
@@ -222,6 +248,11 @@ fn fit_open_files(connections: u32) -> u32 {
         tracing::warn!("max_connections is cut to {fitting}, since only {files} files may be open");
     }
     fitting
+}
+
+/// A Unix socket has none, and stays as it is.
+fn url(scheme: &str, address: &str, path: &str) -> String {
+    unix_path(address).map_or_else(|| format!("{scheme}://{address}{path}"), |_| address.into())
 }
 
 async fn bind(address: &str) -> Result<(Listener, String), Failure> {
