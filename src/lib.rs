@@ -47,7 +47,7 @@ pub mod server;
 mod socket;
 #[cfg(feature = "server")]
 mod text;
-#[cfg(feature = "server")]
+#[cfg(any(feature = "client", feature = "server"))]
 mod tls;
 #[cfg(any(feature = "client", feature = "server"))]
 mod wire;

@@ -1,18 +1,12 @@
 //! The OTLP export, where the standard variables ask for one. No setting stops a worker.
 
-use hyper_rustls::ConfigBuilderExt;
-
 use opentelemetry_otlp::{Protocol, SpanExporter};
 use opentelemetry_otlp::{WithExportConfig, WithHttpConfig, WithTonicConfig};
-
 use opentelemetry_sdk::trace::SdkTracerProvider;
-use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::{ClientConfig, RootCertStore};
-use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 use super::http::OnRuntime;
 use super::settings::{self, is_true, setting, variable};
+use crate::tls::ClientTls;
 
 type Fault = Box<dyn std::error::Error>;
 
@@ -60,14 +54,14 @@ fn exporter(warnings: &mut Vec<String>) -> Result<SpanExporter, Fault> {
         }
     });
     let is_tls = endpoint.as_ref().is_some_and(|url| url.starts_with("https://"));
-    let tls = is_tls.then(Tls::read).transpose()?;
+    let tls = is_tls.then(read_tls).transpose()?;
     if !is_http {
         let builder = SpanExporter::builder()
             .with_tonic()
             .with_timeout(settings::timeout())
             .with_endpoint(endpoint.unwrap_or_default());
         return Ok(tls
-            .map(Tls::for_grpc)
+            .map(|tls| tls.for_grpc())
             .into_iter()
             .fold(builder, WithTonicConfig::with_tls_config)
             .build()?);
@@ -78,7 +72,7 @@ fn exporter(warnings: &mut Vec<String>) -> Result<SpanExporter, Fault> {
         None => format!("{}/v1/traces", url.trim_end_matches('/').trim_end_matches("/v1/traces")),
     });
     let timeout = settings::timeout();
-    let tls = tls.unwrap_or(Tls { authority: Some(Vec::new()), identity: None }).for_http()?;
+    let tls = tls.unwrap_or(ClientTls::TRUSTING_NOBODY).for_http()?;
     let builder = SpanExporter::builder()
         .with_http()
         .with_protocol(Protocol::HttpBinary)
@@ -87,49 +81,9 @@ fn exporter(warnings: &mut Vec<String>) -> Result<SpanExporter, Fault> {
     Ok(builder.with_endpoint(url.unwrap_or_default()).build()?)
 }
 
-/// All in PEM. With no authority, the system's are trusted.
-struct Tls {
-    authority: Option<Vec<u8>>,
-    /// A certificate and its key.
-    identity: Option<(Vec<u8>, Vec<u8>)>,
-}
-
-impl Tls {
-    fn read() -> Result<Self, Fault> {
-        let read = |path: String| std::fs::read(&path).map_err(|cause| format!("{path}: {cause}"));
-        let file = |name| setting(name).map(read).transpose();
-        let identity = file("CLIENT_CERTIFICATE")?.zip(file("CLIENT_KEY")?);
-        Ok(Self { authority: file("CERTIFICATE")?, identity })
-    }
-
-    fn for_grpc(self) -> ClientTlsConfig {
-        let tls = match self.authority {
-            Some(pem) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
-            None => ClientTlsConfig::new().with_native_roots(),
-        };
-        let identity = self.identity.map(|(certificate, key)| Identity::from_pem(certificate, key));
-        identity.into_iter().fold(tls, ClientTlsConfig::identity)
-    }
-
-    fn for_http(self) -> Result<ClientConfig, Fault> {
-        let certificates =
-            |pem: &[u8]| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
-        let builder = ClientConfig::builder_with_provider(crate::tls::provider());
-        let builder = builder.with_safe_default_protocol_versions()?;
-        let builder = match self.authority {
-            Some(pem) => {
-                let mut roots = RootCertStore::empty();
-                certificates(&pem)?.into_iter().try_for_each(|root| roots.add(root))?;
-                builder.with_root_certificates(roots)
-            }
-            None => builder.with_native_roots()?,
-        };
-        Ok(match self.identity {
-            Some((chain, key)) => builder.with_client_auth_cert(
-                certificates(&chain)?,
-                PrivateKeyDer::from_pem_slice(&key)?,
-            )?,
-            None => builder.with_no_client_auth(),
-        })
-    }
+fn read_tls() -> Result<ClientTls, Fault> {
+    let read = |path: String| std::fs::read(&path).map_err(|cause| format!("{path}: {cause}"));
+    let file = |name| setting(name).map(read).transpose();
+    let identity = file("CLIENT_CERTIFICATE")?.zip(file("CLIENT_KEY")?);
+    Ok(ClientTls { authority: file("CERTIFICATE")?, identity })
 }

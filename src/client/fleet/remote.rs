@@ -10,13 +10,14 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic::transport::Endpoint;
 use tonic::{Request, Status, Streaming};
 use tower::ServiceExt;
 
 use super::address::Address;
 use crate::client::error::ClientError;
 use crate::socket::connect_unix;
+use crate::tls::ClientTls;
 use crate::wire::health::health_check_response::ServingStatus;
 use crate::wire::{self, RawCodec, Transport, health, proto};
 
@@ -28,8 +29,7 @@ const PROMPT_TIME: Duration = Duration::from_secs(5);
 #[derive(Clone, Default)]
 pub struct Credentials {
     token: Option<AsciiMetadataValue>,
-    authority: Option<Certificate>,
-    identity: Option<Identity>,
+    pub(crate) tls: ClientTls,
 }
 
 impl Credentials {
@@ -45,25 +45,14 @@ impl Credentials {
     /// Uses TLS, and trusts only this authority (PEM).
     #[must_use]
     pub fn authority(self, pem: &[u8]) -> Self {
-        Self { authority: Some(Certificate::from_pem(pem)), ..self }
+        Self { tls: ClientTls { authority: Some(pem.into()), ..self.tls }, ..self }
     }
 
     /// Uses TLS, and shows this client certificate with its private key (both PEM).
     #[must_use]
     pub fn identity(self, certificate: &[u8], key: &[u8]) -> Self {
-        Self { identity: Some(Identity::from_pem(certificate, key)), ..self }
-    }
-
-    fn needs_tls(&self) -> bool {
-        self.authority.is_some() || self.identity.is_some()
-    }
-
-    fn tls(&self) -> ClientTlsConfig {
-        let tls = match self.authority.clone() {
-            Some(authority) => ClientTlsConfig::new().ca_certificate(authority),
-            None => ClientTlsConfig::new().with_native_roots(),
-        };
-        self.identity.clone().into_iter().fold(tls, ClientTlsConfig::identity)
+        let identity = Some((certificate.into(), key.into()));
+        Self { tls: ClientTls { identity, ..self.tls }, ..self }
     }
 }
 
@@ -111,7 +100,8 @@ impl Remote {
     /// `address` is `host:port`, a URL or `unix:PATH`. Call this inside the runtime that is to carry
     /// the traffic.
     pub fn new(address: &str, credentials: &Credentials) -> Result<Self, String> {
-        let Address { uri, unix_path, has_tls } = Address::read(address, credentials.needs_tls())?;
+        let Address { uri, unix_path, has_tls } =
+            Address::read(address, credentials.tls.is_given())?;
         let mut endpoint = Endpoint::from(uri)
             .max_frame_size(wire::FRAME_BYTES)
             .initial_stream_window_size(2 << 20)
@@ -121,7 +111,7 @@ impl Remote {
             .keep_alive_timeout(PROMPT_TIME);
         if has_tls {
             endpoint = endpoint
-                .tls_config(credentials.tls())
+                .tls_config(credentials.tls.for_grpc())
                 .map_err(|cause| format!("cannot set up TLS: {}", root_cause(&cause)))?;
         }
         let channel = match unix_path {
