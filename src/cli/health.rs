@@ -7,6 +7,7 @@ use super::exit::{self, Exit, Failure};
 use super::flags::connect::{self, AccessArgs};
 use crate::client::describe;
 use crate::human;
+use crate::load::Protocol;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,7 +23,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let (runtime, started) = (connect::runtime(NonZeroUsize::MIN)?, Instant::now());
-    for remote in args.access.remotes(&args.servers, &runtime)? {
+    for remote in args.access.remotes(&args.servers, Protocol::Grpc, &runtime)? {
         while let Err(status) = runtime.block_on(remote.check_health()) {
             if started.elapsed() >= args.wait {
                 return Err(Failure::new(

@@ -11,7 +11,7 @@ use super::flags::connect::{self, WorkerArgs};
 use super::progress::Progress;
 use crate::chess::{Column, MateQuery};
 use crate::client::{ClientError, Questions, describe};
-use crate::load::{Corpus, Mix, Report, Setup};
+use crate::load::{Corpus, Mix, Protocol, Report, Setup};
 use crate::server::{Config, Limits};
 use crate::workload::Workload;
 use crate::{Kernel, human};
@@ -47,10 +47,13 @@ pub(super) struct Args {
     /// Send each batch as a unary call
     #[arg(long)]
     unary: bool,
+    /// Send each batch as JSON over HTTP/1.1, to this address or else to those of --server
+    #[arg(long, value_name = "URL", num_args = 0..=1)]
+    http: Option<Option<String>>,
     /// Report the answers that came within this time of being due; a unary call is cancelled then
     #[arg(long, value_name = "TIME", value_parser = parse_deadline)]
     deadline: Option<Duration>,
-    /// Streams in all, spread over the connections; with --unary and no --rate, calls at once
+    /// Streams in all, spread over the connections; with --unary or --http and no --rate, calls at once
     #[arg(long, value_name = "N", default_value = "4", value_parser = value_parser!(u32).range(1..=10_000))]
     streams: u32,
     /// Connections to each server
@@ -153,7 +156,9 @@ fn parse_rate(text: &str) -> Result<f64, String> {
     rate.ok_or("expected a number above zero, such as 50000, 50k or 2M".into())
 }
 
-pub(super) fn run(args: Args) -> Result<Exit, Failure> {
+pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
+    let protocol = if args.http.is_some() { Protocol::Http } else { Protocol::Grpc };
+    args.workers.servers.extend(args.http.take().flatten());
     let mix = args.questions.mix();
     let is_slow = Workload::of(&mix.questions) != Workload::Quick;
     let boards = match &args.input {
@@ -168,7 +173,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if boards.is_empty() {
         return Err(Failure::usage("--input holds no board"));
     }
-    let mut corpus = Corpus::new(&boards, args.batch as usize, mix);
+    let mut corpus = Corpus::new(&boards, args.batch as usize, mix, protocol);
     let generator = connect::runtime(crate::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,
@@ -180,8 +185,8 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         ..Limits::DEFAULT
     };
     let judge = Config { kernel: Kernel::PORTABLE, limits, ..Config::default() };
-    let judge = connect::embed(judge, &generator)?;
-    let connections = args.workers.connect(args.connections as usize, &generator)?;
+    let judge = connect::embed(judge, protocol, &generator)?;
+    let connections = args.workers.connect(args.connections as usize, protocol, &generator)?;
     for remote in &connections.remotes {
         let unusable = |status| {
             ClientError::Unavailable(format!(
@@ -190,9 +195,8 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
                 describe(&status)
             ))
         };
-        let info = generator.block_on(remote.info()).map_err(unusable)?;
-        generator.block_on(corpus.suit(remote)).map_err(unusable)?;
-        corpus.check_fits(info.limits.unwrap_or_default().into()).map_err(Failure::usage)?;
+        let limits = generator.block_on(corpus.meet(remote)).map_err(unusable)?;
+        corpus.check_fits(limits).map_err(Failure::usage)?;
     }
 
     let setup = Setup {
@@ -200,7 +204,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         servers: connections.remotes.len() / args.connections as usize,
         streams: (args.streams as usize).max(connections.remotes.len()),
         judge,
-        is_unary: args.unary,
+        is_unary: args.unary || protocol == Protocol::Http,
         deadline: args.deadline,
         corpus: corpus.into(),
         queens: args.queens,

@@ -1,13 +1,14 @@
 //! The batches to send, encoded once.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use tonic::Status;
 
+use super::digests::Digests;
+use super::json::{self, Digester};
+use super::mix::{Mix, Protocol};
 use crate::Error;
 use crate::chess::{Options, Position};
-use crate::client::{Remote, Reply};
+use crate::client::{Remote, Reply, promptly};
 use crate::dataset::BoardText;
 use crate::wire::{BatchWriter, Expected, Limits, OlderForms, Questions, proto};
 
@@ -19,53 +20,52 @@ pub(crate) struct Corpus {
     /// The questions with no board.
     probe: (Bytes, OlderForms),
     pub(super) batch_boards: usize,
-}
-
-/// What is asked about each board.
-#[derive(Clone, Copy)]
-pub(crate) struct Mix {
-    pub questions: Questions,
-    /// Each board comes with a move to grade.
-    pub grades: bool,
-    pub task_timeout: Option<Duration>,
+    pub(super) protocol: Protocol,
+    digester: Digester,
 }
 
 impl Corpus {
     /// The boards go round until every batch is full. Those of Chess960 have batches of their own.
-    pub fn new(boards: &[BoardText], batch_boards: usize, mix: Mix) -> Self {
+    pub fn new(boards: &[BoardText], batch_boards: usize, mix: Mix, protocol: Protocol) -> Self {
         let (mut random, mut batches) = (fastrand::Rng::with_seed(1), Vec::new());
         for chess960 in [false, true] {
             let boards: Vec<_> = boards.iter().filter(|board| board.chess960 == chess960).collect();
             let options = Options { chess960, ..mix.questions.options };
-            let request = Questions { options, ..mix.questions }.to_request(mix.task_timeout);
-            let empty =
-                BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
+            let mix = Mix { questions: Questions { options, ..mix.questions }, ..mix };
             for first in (0..boards.len()).step_by(batch_boards) {
-                let mut batch = empty.clone();
-                for board in boards.iter().cycle().skip(first).take(batch_boards) {
-                    batch.add_board(&board.text);
-                    if mix.grades {
-                        batch.add_played(claim(&board.text, &options, &mut random).as_bytes());
-                    }
-                }
-                batches.push(batch);
+                let some = boards.iter().cycle().skip(first).take(batch_boards);
+                let texts: Vec<_> = some.map(|board| &board.text[..]).collect();
+                let graded = texts.iter().filter(|_| mix.grades);
+                let claims: Vec<_> =
+                    graded.map(|text| claim(text, &options, &mut random)).collect();
+                batches.push(match protocol {
+                    Protocol::Grpc => grpc_request(&texts, &claims, &mix),
+                    Protocol::Http => (json::request(&texts, &claims, &mix), OlderForms::default()),
+                });
             }
         }
-        let with_forms = |mut batch: BatchWriter| {
-            let forms = batch.take_older_forms();
-            (batch.into_message(), forms)
-        };
         let probe = BatchWriter::new(&mix.questions.to_request(None), 0);
         Self {
             expected: Expected { boards: batch_boards, ..probe.expected() },
-            batches: batches.into_iter().map(with_forms).collect(),
+            batches,
             probe: with_forms(probe),
             batch_boards,
+            protocol,
+            digester: Digester::default(),
         }
     }
 
+    /// Checks that a worker is there, and gives its limits.
+    pub async fn meet(&mut self, remote: &Remote) -> Result<Limits, Status> {
+        if self.protocol == Protocol::Http {
+            return promptly(json::limits(remote)).await;
+        }
+        let limits = remote.info().await?.limits.unwrap_or_default();
+        self.suit(remote).await.map(|()| limits.into())
+    }
+
     /// If this worker does not know the questions, every worker is asked in older words from now on.
-    pub async fn suit(&mut self, remote: &Remote) -> Result<(), Status> {
+    async fn suit(&mut self, remote: &Remote) -> Result<(), Status> {
         while !self.probe.1.is_empty() {
             let refusal = remote.exchange(self.probe.0.clone(), 1).await?.response().await?.error;
             if refusal.is_none_or(|error| error.code() != proto::ErrorCode::Unsupported) {
@@ -94,19 +94,53 @@ impl Corpus {
         self.batches[place].0.clone()
     }
 
-    /// A later field overrides an earlier one, and a time of zero is none.
-    pub(super) fn message_without_time_limit(&self, place: usize) -> Bytes {
-        // Field 5, with seconds and nanoseconds of zero.
-        [&self.batches[place].0[..], &[5 << 3 | 2, 4, 1 << 3, 0, 2 << 3, 0]].concat().into()
+    /// Asks a worker for a batch's answers, with no time limit.
+    pub(super) async fn judge(
+        &self,
+        judge: &Remote,
+        place: usize,
+    ) -> Result<Option<Digests>, Status> {
+        let message = &self.batches[place].0;
+        if self.protocol == Protocol::Http {
+            let response = json::evaluate(judge, json::without_time_limit(message)).await?;
+            return json::digests(&response, self.batch_boards, self.expected.plies);
+        }
+        // A later field overrides an earlier one. This is field 5, with a time of zero, which is none.
+        let message = [&message[..], &[5 << 3 | 2, 4, 1 << 3, 0, 2 << 3, 0]].concat();
+        let (mut exchange, mut reply) =
+            (judge.exchange(message.into(), 1).await?, self.blank_reply());
+        while !reply.absorb(exchange.response().await?)? {}
+        Ok(self.digests(&reply))
     }
 
     pub(super) fn blank_reply(&self) -> Reply {
         Reply::new(self.expected)
     }
 
-    pub(super) fn has_plies(&self) -> bool {
-        self.expected.plies
+    pub(super) fn digests(&self, reply: &Reply) -> Option<Digests> {
+        Digests::of(reply, self.expected.plies)
     }
+
+    pub(super) fn digests_of_json(&self, response: &[u8]) -> Result<Option<Digests>, Status> {
+        self.digester.digests(response, self.batch_boards, self.expected.plies)
+    }
+}
+
+fn grpc_request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> (Bytes, OlderForms) {
+    let request = mix.questions.to_request(mix.task_timeout);
+    let mut batch = BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
+    for (index, board) in boards.iter().enumerate() {
+        batch.add_board(board);
+        if let Some(claim) = claims.get(index) {
+            batch.add_played(claim.as_bytes());
+        }
+    }
+    with_forms(batch)
+}
+
+fn with_forms(mut batch: BatchWriter) -> (Bytes, OlderForms) {
+    let forms = batch.take_older_forms();
+    (batch.into_message(), forms)
 }
 
 /// Mostly a legal move, as a good model would answer.

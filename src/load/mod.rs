@@ -5,7 +5,10 @@
 
 mod check;
 mod corpus;
+mod digests;
+mod json;
 mod measures;
+mod mix;
 mod plot;
 mod report;
 mod setup;
@@ -18,8 +21,9 @@ use tokio::runtime::Runtime;
 use tonic::Status;
 
 use check::Heard;
-pub(crate) use corpus::{Corpus, Mix, random_boards};
+pub(crate) use corpus::{Corpus, random_boards};
 use measures::Step;
+pub(crate) use mix::{Mix, Protocol};
 pub(crate) use report::Report;
 pub(crate) use setup::Setup;
 

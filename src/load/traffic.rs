@@ -11,8 +11,9 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout_at};
 use tonic::{Code, Status};
 
-use super::check::{Digests, Heard};
-use super::{Corpus, Setup, Step};
+use super::check::Heard;
+use super::digests::Digests;
+use super::{Corpus, Protocol, Setup, Step, json};
 use crate::client::{Remote, Reply};
 use crate::search::lock;
 use crate::wire::{self, BatchWriter, proto};
@@ -185,14 +186,22 @@ impl Traffic {
     async fn call(&self, remote: &Remote, flight: &mut Flight) -> Result<(), Status> {
         let end = self.deadline.map_or(self.last_moment(), |deadline| flight.due + deadline);
         let left = self.deadline.map(|_| end.saturating_duration_since(Instant::now()));
-        let call = remote.unary(wire::EVALUATE, self.message(flight.number), left);
+        let message = self.message(flight.number);
+        let call = async {
+            if self.corpus.protocol == Protocol::Http {
+                let response = json::evaluate(remote, message).await?;
+                self.note(flight, self.corpus.digests_of_json(&response)?);
+                return Ok(true);
+            }
+            self.absorb(flight, remote.unary(wire::EVALUATE, message, left).await?)
+        };
         match timeout_at(end.into(), call).await {
-            Ok(Ok(response)) => match self.absorb(flight, response)? {
-                true => Ok(()),
-                false => Err(Status::data_loss("a unary response left its batch incomplete")),
-            },
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => Err(Status::data_loss("a unary response left its batch incomplete")),
             // tonic reports its own timer as a cancellation.
-            Ok(Err(status)) if Instant::now() < end => Err(status),
+            Ok(Err(status)) if Instant::now() < end || status.code() == Code::DataLoss => {
+                Err(status)
+            }
             _ => Err(Status::deadline_exceeded("")),
         }
     }
@@ -266,10 +275,15 @@ impl Traffic {
         } else if !flight.reply.absorb(response)? {
             return Ok(false);
         }
+        self.note(flight, self.corpus.digests(&flight.reply));
+        Ok(true)
+    }
+
+    /// Counts a batch that is complete. It has no digests if time ran out for a task.
+    fn note(&self, flight: &Flight, digests: Option<Digests>) {
         let now = Instant::now();
-        let Some(digests) = Digests::of(&self.corpus, &flight.reply) else {
-            lock(&self.step).add_errors(ErrorKind::TimedOut.name(), 1);
-            return Ok(true);
+        let Some(digests) = digests else {
+            return lock(&self.step).add_errors(ErrorKind::TimedOut.name(), 1);
         };
         lock(&self.heard).note(self.corpus.place(flight.number), digests);
         let (mut step, boards) = (lock(&self.step), self.corpus.batch_boards as u64);
@@ -283,7 +297,6 @@ impl Traffic {
             let is_in_time = self.deadline.is_none_or(|deadline| now - flight.due <= deadline);
             step.in_time += if is_in_time { boards } else { 0 };
         }
-        Ok(true)
     }
 
     fn lose(&self, flights: impl ExactSizeIterator<Item = Flight>, status: &Status) {
@@ -323,35 +336,33 @@ impl Traffic {
     }
 
     async fn send_counts(self: Arc<Self>, remote: Remote, n: u32) {
-        let mut batch =
-            BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..Default::default() }, 0);
-        batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
-        let message = batch.into_message();
         loop {
-            let count = async {
-                let (mut exchange, mut reply) =
-                    (remote.exchange(message.clone(), 1).await?, Reply::expecting(0, 1));
-                while !reply.absorb(exchange.response().await?)? {}
-                let result = reply.queens(0);
-                Ok(result
-                    .error
-                    .as_ref()
-                    .map_or(Ok(result.solution_count.unwrap_or(u64::MAX)), |error| {
-                        Err(Error::from(error))
-                    }))
+            let outcome = match self.corpus.protocol {
+                Protocol::Grpc => count(&remote, n).await,
+                Protocol::Http => json::count(&remote, n).await,
             };
-            let code = match count.await {
-                Ok(Ok(solutions)) => {
-                    *lock(&self.step).counts.entry(solutions).or_default() += 1;
-                    continue;
+            match outcome.unwrap_or_else(|status| Err(code_name(status.code()))) {
+                Ok(solutions) => *lock(&self.step).counts.entry(solutions).or_default() += 1,
+                Err(code) => {
+                    lock(&self.step).add_errors(&code, 1);
+                    sleep(RECONNECT).await;
                 }
-                Ok(Err(error)) => error.kind().name().to_owned(),
-                Err(status) => code_name(Status::code(&status)),
-            };
-            lock(&self.step).add_errors(&code, 1);
-            sleep(RECONNECT).await;
+            }
         }
     }
+}
+
+/// The count, or the code of its error.
+async fn count(remote: &Remote, n: u32) -> Result<Result<u64, String>, Status> {
+    let mut batch =
+        BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..Default::default() }, 0);
+    batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
+    let (mut exchange, mut reply) =
+        (remote.exchange(batch.into_message(), 1).await?, Reply::expecting(0, 1));
+    while !reply.absorb(exchange.response().await?)? {}
+    let result = reply.queens(0);
+    let code = result.error.as_ref().map(|error| Error::from(error).kind().name().into());
+    Ok(code.map_or(Ok(result.solution_count.unwrap_or(u64::MAX)), Err))
 }
 
 /// Such as `resource_exhausted`.

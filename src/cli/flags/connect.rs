@@ -11,9 +11,11 @@ use super::secrets;
 use crate::cli::exit::Failure;
 use crate::cli::progress::Progress;
 use crate::client::{Client, Credentials, Remote, blocking};
+use crate::load::Protocol;
 use crate::search::HASH_MIB;
-use crate::server::{Config, Grpc, Server};
+use crate::server::{Config, Front, Grpc, Server};
 use crate::telemetry::{self, Installed, LogFormat};
+use crate::web::Web;
 use crate::worker::Worker;
 use crate::{Kernel, human};
 
@@ -35,7 +37,12 @@ pub(crate) struct AccessArgs {
 }
 
 impl AccessArgs {
-    pub fn remotes(&self, addresses: &[String], runtime: &Runtime) -> Result<Vec<Remote>, Failure> {
+    pub fn remotes(
+        &self,
+        addresses: &[String],
+        protocol: Protocol,
+        runtime: &Runtime,
+    ) -> Result<Vec<Remote>, Failure> {
         let mut credentials = Credentials::default();
         if let Some(path) = &self.token_file {
             credentials = credentials.token(&secrets::token(path)?)?;
@@ -47,9 +54,10 @@ impl AccessArgs {
             credentials = credentials.identity(&secrets::pem(certificate)?, &secrets::pem(key)?);
         }
         let _entered = runtime.enter();
+        let remote = if protocol == Protocol::Http { Remote::over_http1 } else { Remote::new };
         addresses
             .iter()
-            .map(|address| Remote::new(address, &credentials).map_err(Failure::usage))
+            .map(|address| remote(address, &credentials).map_err(Failure::usage))
             .collect()
     }
 }
@@ -59,7 +67,7 @@ impl AccessArgs {
 pub(crate) struct WorkerArgs {
     /// A worker, as host:port, a URL or unix:PATH; repeat it for several [default: an embedded worker]
     #[arg(long = "server", value_name = "URL")]
-    servers: Vec<String>,
+    pub servers: Vec<String>,
     /// CPU threads of the embedded worker, and for files [default: every core]
     #[arg(long, value_name = "T", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
@@ -107,10 +115,18 @@ pub(crate) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
     runtime.map_err(|cause| Failure::usage(format!("cannot start the network threads: {cause}")))
 }
 
-/// Starts a worker that takes gRPC calls on `runtime`.
-pub(crate) fn embed(config: Config, runtime: &Runtime) -> Result<Remote, Failure> {
+/// Starts a worker that takes calls on `runtime`.
+pub(crate) fn embed(
+    config: Config,
+    protocol: Protocol,
+    runtime: &Runtime,
+) -> Result<Remote, Failure> {
     let server = Server::new(config).map_err(Failure::usage)?;
-    Ok(Remote::in_process(server.in_process(Arc::new(Grpc), runtime.handle().clone())))
+    let front: Arc<dyn Front> = match protocol {
+        Protocol::Grpc => Arc::new(Grpc),
+        Protocol::Http => Arc::new(Web::default()),
+    };
+    Ok(Remote::in_process(server.in_process(front, runtime.handle().clone())))
 }
 
 /// Connections, and what they run on.
@@ -141,13 +157,18 @@ impl WorkerArgs {
     }
 
     /// Makes `copies` connections to each worker, on `carrier`.
-    pub fn connect(&self, copies: usize, carrier: &Runtime) -> Result<Connections, Failure> {
+    pub fn connect(
+        &self,
+        copies: usize,
+        protocol: Protocol,
+        carrier: &Runtime,
+    ) -> Result<Connections, Failure> {
         let runtime = runtime(self.threads())?;
         let _telemetry = start_log(&runtime)?;
         let remotes = if self.is_embedded() {
-            vec![embed(self.embedded_config()?, &runtime)?; copies]
+            vec![embed(self.embedded_config()?, protocol, &runtime)?; copies]
         } else {
-            self.access.remotes(&vec![self.servers.clone(); copies].concat(), carrier)?
+            self.access.remotes(&vec![self.servers.clone(); copies].concat(), protocol, carrier)?
         };
         Ok(Connections { remotes, _telemetry, _runtime: runtime })
     }
@@ -184,8 +205,11 @@ impl FleetArgs {
                 .retry_for(self.retry_for)
                 .silence_timeout(self.silence_timeout)
                 .on_warning(warn);
-            runtime
-                .block_on(builder.connect_to(workers.access.remotes(&workers.servers, &runtime)?))?
+            runtime.block_on(builder.connect_to(workers.access.remotes(
+                &workers.servers,
+                Protocol::Grpc,
+                &runtime,
+            )?))?
         };
         Ok(blocking::Client { inner, runtime: runtime.into() })
     }

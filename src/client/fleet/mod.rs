@@ -1,6 +1,8 @@
 //! The workers of a client, and which of them are up.
 
-pub(crate) mod address;
+mod address;
+#[cfg(feature = "service")]
+mod http1;
 pub(crate) mod remote;
 pub(crate) mod stream;
 

@@ -8,6 +8,7 @@ use hyper_util::rt::TokioIo;
 use prost::Message;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::body::Body;
 use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::Endpoint;
@@ -128,6 +129,14 @@ impl Remote {
         })
     }
 
+    /// The same for a worker's port for JSON, on which only [`send`](Self::send) works.
+    #[cfg(feature = "service")]
+    pub fn over_http1(address: &str, credentials: &Credentials) -> Result<Self, String> {
+        let Credentials { token, tls } = credentials;
+        let transport = super::http1::transport(Address::read(address, tls.is_given())?, tls)?;
+        Ok(Self { name: address.to_owned(), transport, token: token.clone() })
+    }
+
     pub fn in_process(transport: Transport) -> Self {
         Self { name: "the embedded worker".into(), transport, token: None }
     }
@@ -193,6 +202,15 @@ impl Remote {
         .await
     }
 
+    /// A request that is not gRPC.
+    pub async fn send(
+        &self,
+        mut request: http::Request<Body>,
+    ) -> Result<http::Response<Body>, Status> {
+        request.headers_mut().extend(self.request(()).into_parts().0.into_headers());
+        self.transport.clone().oneshot(request).await
+    }
+
     async fn ready(&self) -> Result<Grpc<Transport>, Status> {
         let mut grpc = Grpc::new(self.transport.clone());
         grpc.ready().await.map_err(|cause| Status::unavailable(root_cause(&cause)))?;
@@ -208,7 +226,9 @@ impl Remote {
     }
 }
 
-async fn promptly<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
+pub(crate) async fn promptly<T>(
+    call: impl Future<Output = Result<T, Status>>,
+) -> Result<T, Status> {
     let silent = |_| Status::unavailable(format!("no answer within {PROMPT_TIME:?}"));
     tokio::time::timeout(PROMPT_TIME, call).await.map_err(silent)?
 }
