@@ -144,3 +144,33 @@ impl EvaluatorService for Mock {
         Ok(Response::new(GetInfoResponse { threads: 1, ..Default::default() }))
     }
 }
+
+/// Reads each request over HTTP/1.1, and answers it with this JSON.
+pub async fn serve_fixed_json(listener: tokio::net::TcpListener, json: String) {
+    use http_body_util::{BodyExt, Full};
+    let json = bytes::Bytes::from(json);
+    loop {
+        let ((socket, _), json) = (listener.accept().await.unwrap(), json.clone());
+        socket.set_nodelay(true).unwrap();
+        let service =
+            hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
+                let response = http::Response::builder().header("content-type", "application/json");
+                let response = response.body(Full::new(json.clone()));
+                async {
+                    let _ = request.into_body().collect().await;
+                    response
+                }
+            });
+        let socket = hyper_util::rt::TokioIo::new(socket);
+        tokio::spawn(hyper::server::conn::http1::Builder::new().serve_connection(socket, service));
+    }
+}
+
+/// Its address, and what it runs on.
+pub fn fixed_json(json: String) -> (String, tokio::runtime::Runtime) {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    runtime.spawn(serve_fixed_json(listener, json));
+    (address, runtime)
+}

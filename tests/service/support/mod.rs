@@ -2,6 +2,7 @@
 
 mod certificates;
 pub mod grpc;
+pub mod http;
 pub mod mock;
 mod worker;
 
