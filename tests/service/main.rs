@@ -33,4 +33,5 @@ mod surface;
 mod telemetry;
 mod unix;
 mod verify;
+mod web;
 mod whole_games;

@@ -1,0 +1,6 @@
+//! `serve --http-listen`
+
+mod access;
+mod promises;
+mod refusals;
+mod rows;
