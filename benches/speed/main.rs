@@ -17,9 +17,10 @@ mod service;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/service/support/mod.rs"]
 mod support;
+mod web;
 
 /// Each part's name, whether it runs without being named, and its function.
-const PARTS: [(&str, bool, fn()); 23] = [
+const PARTS: &[(&str, bool, fn())] = &[
     ("verdicts", true, library::verdicts),
     ("grpc", true, service::worker_cpu),
     ("perft", true, library::perft),
@@ -33,6 +34,8 @@ const PARTS: [(&str, bool, fn()); 23] = [
     ("memory", true, overload::memory),
     ("stalls", true, overload::stalls),
     ("unary", true, overload::unary_cost),
+    ("http", true, web::costs),
+    ("http-goodput", true, overload::goodput_over_http),
     ("files", true, datasets::files),
     ("python", true, datasets::beside_python_chess),
     ("columns", true, columns::beside_python_chess),
@@ -48,11 +51,13 @@ const PARTS: [(&str, bool, fn()); 23] = [
 fn main() {
     if std::env::var_os(overload::AS_IDLE_SERVICE).is_some() {
         return overload::serve_idly();
+    } else if std::env::var_os(web::AS_IDLE_HANDLER).is_some() {
+        return web::serve_idly();
     }
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let names = PARTS.map(|(name, ..)| name);
+    let names: Vec<_> = PARTS.iter().map(|&(name, ..)| name).collect();
     assert!(named.iter().all(|name| names.contains(&name.as_str())), "the parts are {names:?}");
-    for (name, is_usual, part) in PARTS {
+    for &(name, is_usual, part) in PARTS {
         if named.iter().any(|word| word == name) || named.is_empty() && is_usual {
             println!("\n{name}");
             part();

@@ -27,6 +27,33 @@ pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) ->
     least
 }
 
+/// A figure over some rounds. It prints as its median and its range.
+pub struct Spread(Vec<f64>);
+
+impl Spread {
+    pub fn median(&self) -> f64 {
+        self.0[self.0.len() / 2]
+    }
+}
+
+impl std::fmt::Display for Spread {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (digits, least, most) =
+            (f.precision().unwrap_or(2), self.0[0], self.0[self.0.len() - 1]);
+        write!(f, "{:.digits$} ({least:.digits$} to {most:.digits$})", self.median())
+    }
+}
+
+/// Each round gives some figures. A ratio is one of them, so that a noisy moment hits both its sides.
+pub fn spreads<const N: usize>(rounds: usize, round: impl FnMut() -> [f64; N]) -> [Spread; N] {
+    let rounds: Vec<_> = std::iter::repeat_with(round).take(rounds).collect();
+    std::array::from_fn(|figure| {
+        let mut all: Vec<_> = rounds.iter().map(|round| round[figure]).collect();
+        all.sort_by(f64::total_cmp);
+        Spread(all)
+    })
+}
+
 /// Runs a job of `benches/peer`, in its best build for this very CPU.
 pub fn peer(job: &str, boards: &[String]) -> Timing {
     static PROGRAM: LazyLock<String> = LazyLock::new(|| {

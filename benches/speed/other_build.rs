@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::datasets::write_repeated;
 use crate::inputs;
-use crate::measure::cost;
+use crate::measure::{cost, spreads};
 use crate::support::Folder;
 
 const ROUNDS: usize = 11;
@@ -36,10 +36,8 @@ pub fn same_jobs() {
             command.arg("eval").args(job.split(' ')).current_dir(folder.path(""));
             cost(command).cpu_seconds
         };
-        let mut ratios =
-            [(); ROUNDS].map(|()| seconds(&other) / seconds(env!("CARGO_BIN_EXE_queenside")));
-        ratios.sort_by(f64::total_cmp);
-        let (median, least, most) = (ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1]);
-        println!("  {job}: {median:.2} times as fast ({least:.2} to {most:.2})");
+        let ours = env!("CARGO_BIN_EXE_queenside");
+        let [ratio] = spreads(ROUNDS, || [seconds(&other) / seconds(ours)]);
+        println!("  {job}: {ratio} times as fast");
     }
 }

@@ -13,15 +13,25 @@ use crate::support::{CHECK, Folder, Process, START, Worker, eventually, mock};
 /// With this variable, the benchmark's program is a tonic service that does nothing.
 pub const AS_IDLE_SERVICE: &str = "QUEENSIDE_BENCH_IDLE_SERVICE";
 
-fn load(worker: &Worker, folder: &Folder, flags: &str) -> Value {
-    let words = format!("load --format json --server {} {flags}", worker.address);
+fn load(address: &str, folder: &Folder, flags: &str) -> Value {
+    let words = format!("load --format json --server {address} {flags}");
     let report: Value = serde_json::from_str(folder.run(&words).text()).unwrap();
     assert_eq!(report["wrong"], 0);
     report
 }
 
 pub fn goodput() {
-    let (worker, folder) = (Worker::start(""), Folder::new());
+    let worker = Worker::start("");
+    goodput_at(&worker.address, "--unary");
+}
+
+pub fn goodput_over_http() {
+    let (_worker, http) = Worker::with_http("");
+    goodput_at(&http.address, "--http");
+}
+
+fn goodput_at(address: &str, protocol: &str) {
+    let folder = Folder::new();
     folder.write("start.fen", START);
     for job in [
         "--input start.fen --perft 6 --no-perft-hash --deadline 5s",
@@ -31,9 +41,9 @@ pub fn goodput() {
     ] {
         let in_time = |flags: &str| {
             let report = load(
-                &worker,
+                address,
                 &folder,
-                &format!("{job} --unary --warmup 5s --duration 10s {flags}"),
+                &format!("{job} {protocol} --warmup 5s --duration 10s {flags}"),
             );
             report["in_time_boards_per_second"].as_f64().unwrap()
         };
@@ -74,8 +84,11 @@ pub fn memory() {
             };
             floods.spawn_on(flood, runtime.handle());
         }
-        let report =
-            load(&worker, &folder, "--unary --batch 4000 --rate 20k --warmup 0s --duration 20s");
+        let report = load(
+            &worker.address,
+            &folder,
+            "--unary --batch 4000 --rate 20k --warmup 0s --duration 20s",
+        );
         let (slowest, peak) = (&report["latency_ms"]["max"], worker.process.peak_mib());
         println!(
             "  {label}, never read: {peak} MiB; others wait {slowest} ms at most, with {} errors",
@@ -117,10 +130,13 @@ pub fn stalls() {
     });
 }
 
-/// On one thread, as a worker of two cores has for the network.
+/// One thread, as a worker of two cores has for the network.
+pub fn network_thread() -> Runtime {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
+}
+
 pub fn serve_idly() {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let runtime = network_thread();
     let serving = runtime.spawn(async {
         let incoming =
             tonic::transport::server::TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::datasets::write_repeated;
 use crate::inputs;
-use crate::measure::cost;
+use crate::measure::{cost, spreads};
 use crate::support::Folder;
 
 const ROUNDS: usize = 11;
@@ -41,20 +41,15 @@ pub fn beside_replay() {
     };
     let eval = "eval games.pgn --threads 1";
     for (flags, condition, query) in SEARCHES {
-        let rounds = [(); ROUNDS].map(|()| {
+        let [own, replays, lead] = spreads(ROUNDS, || {
             let own = seconds(ours, &format!("{eval} {flags} --where"), &[condition]);
             let theirs = scoutfish.as_ref().zip(query).map(|(peer, query)| {
                 seconds(peer, "make games.pgn", &[]) + seconds(peer, "scout games.scout", &[query])
             });
             [own, own / seconds(&other, eval, &[]), theirs.unwrap_or(f64::NAN) / own]
         });
-        let [own, replays, lead] = [0, 1, 2].map(|figure| {
-            let mut all = rounds.map(|round| round[figure]);
-            all.sort_by(f64::total_cmp);
-            format!("{:.2} ({:.2} to {:.2})", all[ROUNDS / 2], all[0], all[ROUNDS - 1])
-        });
         println!("  {flags} {condition}: {own} s, {replays} replays");
-        if !rounds[0][2].is_nan() {
+        if !lead.median().is_nan() {
             println!("    {lead} times as fast as scoutfish with its indexing");
         }
     }

@@ -49,6 +49,16 @@ impl Process {
         ticks(&proc_file(self.child.id(), "stat"))
     }
 
+    /// Exact, but only of the threads that still run.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn cpu_seconds(&self) -> f64 {
+        let threads =
+            std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap().flatten();
+        let stats =
+            threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")));
+        stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+    }
+
     /// Those of its oldest thread of this name.
     pub fn first_thread_ticks(&self, name: &str) -> u64 {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).unwrap();
