@@ -9,6 +9,9 @@ services:
     environment:
       OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4317
       OTEL_SERVICE_NAME: queenside
+      QUEENSIDE_HTTP_LISTEN: 0.0.0.0:8080
+      # The port is published on loopback, so no other name can be meant.
+      QUEENSIDE_ALLOW_HOST: nginx
     healthcheck:
       test: [CMD, curl, -fsS, "http://localhost:9464/healthz"]
       interval: 5s
@@ -22,7 +25,7 @@ services:
   nginx:
     image: nginx:1.28-alpine
     volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
-    ports: ["127.0.0.1:50051:50051"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
     healthcheck:
       test: [CMD, nc, -z, 127.0.0.1, "50051"]
       interval: 5s

@@ -4,11 +4,12 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
 use rustix::process::Signal;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tonic::Code;
 
 use crate::support::grpc::*;
+use crate::support::http::Http;
 use crate::support::{CHECK, Folder, Outcome, Process, Worker, eventually, finish, run};
 
 fn tool(words: &str) -> Command {
@@ -48,18 +49,28 @@ impl Drop for Nginx {
     }
 }
 
-fn nginx(folder: &Folder, [first, second]: &[Worker; 2]) -> (Nginx, String) {
-    let (address, upstream) = (free_address(), "worker:50051 resolve max_fails=0;");
-    let both = [first, second]
-        .map(|worker| upstream.replace("worker:50051", &worker.address))
-        .join(" server ");
+/// With the flags that it has in the Compose file.
+fn worker(flags: &str) -> Worker {
+    Worker::start_with(flags, |command| {
+        command.envs([("QUEENSIDE_HTTP_LISTEN", "127.0.0.1:0"), ("QUEENSIDE_ALLOW_HOST", "nginx")]);
+    })
+}
+
+/// With its address for gRPC, and a client of that for HTTP.
+fn nginx(folder: &Folder, workers: &[Worker; 2]) -> (Nginx, String, Http) {
+    let (address, http) = (free_address(), Http::new(&free_address()));
+    let both = |address: fn(&Worker) -> String| {
+        workers.each_ref().map(address).join(" resolve max_fails=0; server ")
+    };
     let config = readdressed(
         folder,
         "nginx.conf",
         &[
-            (upstream, both),
+            ("worker:50051", both(|worker| worker.address.clone())),
+            ("worker:8080", both(|worker| worker.http().address)),
             ("resolver 127.0.0.11", format!("resolver {}", free_address())),
             ("listen 50051", format!("listen {address}")),
+            ("listen 8080", format!("listen {}", http.address)),
         ],
     );
     let mut command = tool(&format!("nginx -e stderr -c {config} -g"));
@@ -67,7 +78,7 @@ fn nginx(folder: &Folder, [first, second]: &[Worker; 2]) -> (Nginx, String) {
     command.arg(format!("daemon off; user root; pid {};", folder.path("nginx.pid").display()));
     let nginx = Nginx(Process::start(command));
     eventually(|| TcpStream::connect(&address).is_ok());
-    (nginx, address)
+    (nginx, address, http)
 }
 
 #[test]
@@ -79,6 +90,7 @@ fn the_compose_file_is_valid_and_publishes_only_loopback_ports() {
     .unwrap();
     let services = config["services"].as_object().unwrap();
     assert_eq!(services.len(), 5);
+    assert_eq!(services["nginx"]["ports"][1]["target"], 8080);
     for (name, service) in services {
         assert!(
             service["ports"]
@@ -95,8 +107,8 @@ fn the_compose_file_is_valid_and_publishes_only_loopback_ports() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs nginx"]
 async fn behind_nginx_a_worker_that_stops_under_load_loses_nothing() {
-    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
-    let (_nginx, address) = nginx(&folder, &workers);
+    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| worker("")));
+    let (_nginx, address, _) = nginx(&folder, &workers);
     let mut client = Client::new(
         tonic::transport::Channel::from_shared(format!("http://{address}"))
             .unwrap()
@@ -140,8 +152,8 @@ async fn behind_nginx_a_worker_that_stops_under_load_loses_nothing() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs nginx"]
 async fn behind_nginx_the_whole_fleet_restarts_and_no_call_fails() {
-    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
-    let (_nginx, address) = nginx(&folder, &workers);
+    let (folder, mut workers) = (Folder::new(), [(); 2].map(|()| worker("")));
+    let (_nginx, address, http) = nginx(&folder, &workers);
     let endpoint = tonic::transport::Channel::from_shared(format!("http://{address}")).unwrap();
     let client = Client::new(endpoint.connect().await.unwrap());
     let (stop, mut callers) = (CancellationToken::new(), tokio::task::JoinSet::new());
@@ -153,12 +165,22 @@ async fn behind_nginx_the_whole_fleet_restarts_and_no_call_fails() {
             }
         });
     }
-    for worker in [0, 1, 0, 1] {
-        let worker = &mut workers[worker];
-        worker.process.signal(Signal::TERM);
-        assert_eq!(worker.process.exit_code(), Some(0));
-        *worker = Worker::start(&format!("--listen {}", worker.address));
-        run(&format!("health --server {} --wait 30s", worker.address), "").exits(0);
+    let stopped = stop.clone();
+    callers.spawn_blocking(move || {
+        while !stopped.is_cancelled() {
+            assert_eq!(
+                http.ask(&json!({"boards": [CHECK]})).json()["boards"][0]["verdict"],
+                "check"
+            );
+        }
+    });
+    let _stop_on_failure = stop.clone().drop_guard();
+    for place in [0, 1, 0, 1] {
+        let own = &mut workers[place];
+        own.process.signal(Signal::TERM);
+        assert_eq!(own.process.exit_code(), Some(0));
+        *own = worker(&format!("--listen {} --http-listen {}", own.address, own.http().address));
+        run(&format!("health --server {} --wait 30s", own.address), "").exits(0);
     }
     workers[1].await_metric("tasks_total", |tasks| tasks > 0);
     stop.cancel();
@@ -168,8 +190,8 @@ async fn behind_nginx_the_whole_fleet_restarts_and_no_call_fails() {
 #[test]
 #[ignore = "needs nginx"]
 fn behind_nginx_a_frozen_worker_holds_up_no_job() {
-    let (folder, workers) = (Folder::new(), [(); 2].map(|()| Worker::start("")));
-    let (_nginx, address) = nginx(&folder, &workers);
+    let (folder, workers) = (Folder::new(), [(); 2].map(|()| worker("")));
+    let (_nginx, address, _) = nginx(&folder, &workers);
     folder.write("in.txt", format!("{CHECK}\n").repeat(2000));
     folder.run("eval in.txt --perft 3 -o whole.csv").exits(0);
     workers[0].process.signal(Signal::STOP);
@@ -178,6 +200,19 @@ fn behind_nginx_a_frozen_worker_holds_up_no_job() {
     );
     folder.run(&job).exits(0).says("said nothing for 2s");
     assert!(folder.read("out.csv") == folder.read("whole.csv"));
+}
+
+#[test]
+#[ignore = "needs nginx"]
+fn behind_nginx_lines_come_as_they_are_ready_and_the_worker_refuses() {
+    let (folder, workers) = (Folder::new(), [(); 2].map(|()| worker("")));
+    let (_nginx, _, http) = nginx(&folder, &workers);
+    let first = http.stream(&json!({"queens": [8, 22]})).lines().next();
+    assert_eq!(first, Some(json!({"n": 8, "solutions": 92})));
+    workers.iter().for_each(Worker::assert_goes_idle);
+    http.post(vec![b' '; 9 << 20]).refuses(413, "max_message_bytes");
+    http.send("GET /", &[("host", "chess.example")], ()).refuses(403, "chess.example");
+    run(&format!("load --http {} --warmup 0s --duration 300ms", http.address), "").exits(0);
 }
 
 #[test]
