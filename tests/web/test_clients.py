@@ -1,0 +1,112 @@
+"""Other people's clients get the rows of the command line."""
+
+import importlib
+import json
+import re
+import subprocess
+import urllib.request
+from pathlib import Path
+
+import pytest
+from openapi_schema_validator import OAS31Validator
+from openapi_spec_validator import OpenAPIV31SpecValidator
+
+BOARDS = [
+    "startpos",
+    "startpos moves f3 e5 g4 Qh4",
+    "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1",
+    "7k/8/8/8/8/8/8/K7 w - - 120 90",
+]
+REQUEST = {"boards": BOARDS, "queens": [8], "explain": True, "mate": 2, "perft": 2}
+QUEENS = [{"n": 8, "solutions": 92}]
+
+
+def run(*command, stdin=""):
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, check=True).stdout
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def curl(url, request, *flags):
+    command = ["curl", "-fsS", "--noproxy", "*", "-H", "content-type: application/json", *flags]
+    return run(*command, "-d", "@-", f"{url}/v1/evaluate", stdin=json.dumps(request))
+
+
+@pytest.fixture(scope="module")
+def rows():
+    flags = ["--format", "jsonl", "--explain", "--mate", "2", "--perft", "2"]
+    return lines(run("queenside", "eval", *flags, stdin="\n".join(BOARDS)))
+
+
+@pytest.fixture(scope="module")
+def description(url):
+    return json.load(urllib.request.urlopen(f"{url}/openapi.json"))
+
+
+@pytest.mark.parametrize("version", ["--http1.0", "--http1.1", "--http2-prior-knowledge"])
+def test_curl(url, rows, version):
+    assert json.loads(curl(url, REQUEST, version)) == {"boards": rows, "queens": QUEENS}
+    assert lines(curl(url, REQUEST, version, "-H", "accept: application/x-ndjson")) == rows + QUEENS
+
+
+def test_fetch_in_node(url, rows):
+    script = """
+        const [url, body] = process.argv.slice(1);
+        const headers = { "content-type": "application/json" };
+        const response = await fetch(`${url}/v1/evaluate`, { method: "POST", headers, body });
+        console.log(JSON.stringify(await response.json()));
+    """
+    found = run("node", "--input-type=module", "-e", script, url, json.dumps(REQUEST))
+    assert json.loads(found) == {"boards": rows, "queens": QUEENS}
+
+
+def test_the_examples_of_the_manual(url):
+    manual = (Path(__file__).parents[2] / "docs/service.md").read_text()
+    manual = manual.replace("http://localhost:8080", url).replace("localhost:8080", url)
+
+    def block(language):
+        return re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1]
+
+    assert json.loads(run("sh", "-c", block("sh").split("&\n")[1])) == json.loads(block("json"))
+    assert run("node", "--input-type=module", "-e", block("js")) == "2 Ra6 bxa6 b7#\n"
+
+
+def test_the_description_is_valid_and_true(url, description):
+    OpenAPIV31SpecValidator(description).validate()
+
+    def check(name, value):
+        OAS31Validator({**description, "$ref": f"#/components/schemas/{name}"}).validate(value)
+
+    check("Info", json.load(urllib.request.urlopen(f"{url}/v1/info")))
+    names = set(description["components"]["schemas"]["ColumnName"]["enum"])
+    of_games = {"ply", "comment", "clock", "eval"}
+    game = "1. f3 { [%clk 0:01:00.5] [%eval -0.5] } e5 2. g4 Qh4# 0-1"
+    queens = [99, {"n": 6, "list": 1}, {"n": 4, "placed": [[0, 0], [1, 1]]}]
+    for request in [
+        {"boards": [*BOARDS, "?"], "grade": ["e4", "a3", "Ra6", "Qa1", ""], "queens": queens},
+        {"boards": [game], "plies": True},
+    ]:
+        unfit = {"input", "played_status", "played_fault"} if "plies" in request else of_games
+        request |= {"columns": sorted(names - unfit), "mate": 2, "perft": 1}
+        check("Request", request)
+        check("Rows", json.loads(curl(url, request)))
+
+
+def test_a_generated_client(url, rows, description, tmp_path, monkeypatch):
+    (tmp_path / "openapi.json").write_text(json.dumps(description))
+    monkeypatch.chdir(tmp_path)
+    run("openapi-python-client", "generate", "--path", "openapi.json", "--meta", "none")
+    monkeypatch.syspath_prepend(tmp_path)
+    package, models, evaluate = (
+        importlib.import_module(f"queenside_client{module}")
+        for module in ["", ".models", ".api.default.evaluate"]
+    )
+    client = package.Client(url)
+    request = models.Request(boards=BOARDS, queens=[8], explain=True, mate=2, perft=2)
+    found = evaluate.sync(client=client, body=request)
+    assert found.to_dict() == {"boards": rows, "queens": QUEENS}
+    assert found.boards[2].mate_in == 2
+    refusal = evaluate.sync(client=client, body=models.Request(mate=999))
+    assert refusal.status == 413 and "max_mate_moves" in refusal.detail
