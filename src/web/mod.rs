@@ -18,6 +18,7 @@ mod request;
 mod response;
 mod routes;
 mod rows;
+mod whole;
 
 pub(crate) use guard::{Guard, parse_host, parse_origin};
 pub(crate) use routes::{EVALUATE, INFO, Web};

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::whole::Whole;
 use crate::Error;
 use crate::chess::{self, Color, MateQuery};
 use crate::error::error;
@@ -55,7 +56,7 @@ options! {
     /// Add the checkers, pins, king's escapes, attacks and legal moves.
     "explain" explain: bool = FLAG;
     /// Look for a forced mate in at most this many moves.
-    "mate" mate: u32 = r#"{"type": "integer", "minimum": 1}"#;
+    "mate" mate: Whole = r#"{"type": "integer", "minimum": 1}"#;
     /// Which first moves of a mate to report.
     "keys" keys: Keys = r#"{"type": "string", "enum": ["shortest", "all", "one"]}"#;
     /// Ask whether the side to move gets mated.
@@ -63,7 +64,7 @@ options! {
     /// Stop at the first proof of a mate, which need not be the shortest.
     "any_mate" any_mate: bool = FLAG;
     /// Count the move sequences of this length.
-    "perft" perft: u32 = r#"{"type": "integer", "minimum": 0}"#;
+    "perft" perft: Whole = r#"{"type": "integer", "minimum": 0}"#;
     /// Add each legal move with its part of that count.
     "divide" divide: bool = FLAG;
     /// Count without the hash table, as a benchmark needs.
@@ -94,7 +95,7 @@ impl Options<'_> {
                 "any_mate, keys and defending need mate",
             ),
             (has_keys && any_mate, "keys and any_mate do not go together"),
-            (self.mate == Some(0), "mate is 0, expected at least 1"),
+            (matches!(self.mate, Some(Whole(0))), "mate is 0, expected at least 1"),
             (self.perft.is_none() && is(self.divide), "divide needs perft"),
             (grades && is(self.plies), "plies and grade do not go together"),
             (!grades && is(self.extract), "extract needs grade"),
@@ -122,13 +123,13 @@ impl Options<'_> {
             options,
             fen: is(self.fen),
             explain: is(self.explain),
-            mate: self.mate.map(|moves| MateQuery {
+            mate: self.mate.map(|Whole(moves)| MateQuery {
                 keys,
                 defending,
                 any_mate,
                 ..MateQuery::within(moves)
             }),
-            perft_depth: self.perft,
+            perft_depth: self.perft.map(u32::from),
             perft_divide: is(self.divide),
             no_perft_hash: is(self.no_perft_hash),
             plies: is(self.plies),
@@ -146,14 +147,14 @@ impl Options<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub(super) enum Side {
     White,
     Black,
 }
 
 #[derive(Clone, Copy, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub(super) enum Keys {
     Shortest,
     All,
@@ -180,10 +181,13 @@ impl<'de> Visitor<'de> for Size {
         text.parse().map(Self).map_err(F::custom)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, sides: A) -> Result<Self, A::Error> {
-        let (files, ranks) =
-            Deserialize::deserialize(de::value::SeqAccessDeserializer::new(sides))?;
-        chess::Size::new(files, ranks).map(Self).map_err(de::Error::custom)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sides: A) -> Result<Self, A::Error> {
+        match [sides.next_element()?, sides.next_element()?, sides.next_element()?] {
+            [Some(Whole(files)), Some(Whole(ranks)), None] => {
+                chess::Size::new(files, ranks).map(Self).map_err(de::Error::custom)
+            }
+            _ => Err(de::Error::invalid_value(de::Unexpected::Seq, &self)),
+        }
     }
 }
 

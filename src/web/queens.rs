@@ -3,46 +3,53 @@
 use std::fmt::{self, Formatter};
 
 use prost::Message;
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::lists::Entry;
+use super::whole::Whole;
 use crate::Error;
 use crate::wire::proto::{self, queens_task::Goal};
 
 /// A row and a column.
-type Square = (u32, u32);
+type Square = (Whole, Whole);
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Task {
-    n: u32,
+    n: Whole,
     placed: Option<Vec<Square>>,
     blocked: Option<Vec<Square>>,
     unique: Option<bool>,
     one: Option<bool>,
-    list: Option<u32>,
-    start_after: Option<Vec<u32>>,
+    list: Option<Whole>,
+    start_after: Option<Vec<Whole>>,
 }
 
 impl Task {
     fn into_proto(self) -> Result<proto::QueensTask, &'static str> {
         let is_set = |flag: Option<bool>| flag.unwrap_or_default();
-        let start_after = self.start_after.map(|columns| proto::Solution { columns });
+        let start_after = self.start_after.map(|columns| proto::Solution {
+            columns: columns.into_iter().map(u32::from).collect(),
+        });
         let goal = match (is_set(self.unique), is_set(self.one), self.list) {
             (_, _, None) if start_after.is_some() => return Err("start_after needs list"),
             (unique, false, None) => Goal::Count(proto::QueensCount { unique, shard: None }),
             (false, true, None) => Goal::Any(proto::QueensAny {}),
-            (false, false, Some(page_size)) => {
+            (false, false, Some(Whole(page_size))) => {
                 Goal::List(proto::QueensList { page_size, start_after })
             }
             _ => return Err("unique, one and list do not go together"),
         };
         let cells = |squares: Option<Vec<Square>>| {
-            squares.into_iter().flatten().map(|(row, column)| proto::Cell { row, column }).collect()
+            squares
+                .into_iter()
+                .flatten()
+                .map(|(Whole(row), Whole(column))| proto::Cell { row, column })
+                .collect()
         };
         let (placed, blocked) = (cells(self.placed), cells(self.blocked));
-        Ok(proto::QueensTask { n: Some(self.n), placed, blocked, goal: Some(goal) })
+        Ok(proto::QueensTask { n: Some(self.n.0), placed, blocked, goal: Some(goal) })
     }
 }
 
@@ -72,9 +79,11 @@ impl<'de> Visitor<'de> for NumberOrTask {
     }
 
     fn visit_u64<F: de::Error>(self, n: u64) -> Result<Task, F> {
-        let n =
-            n.try_into().map_err(|_| F::invalid_value(Unexpected::Unsigned(n), &"a smaller N"))?;
-        Ok(Task { n, ..Task::default() })
+        Ok(Task { n: Whole::default().visit_u64::<F>(n)?, ..Task::default() })
+    }
+
+    fn visit_f64<F: de::Error>(self, n: f64) -> Result<Task, F> {
+        Ok(Task { n: Whole::default().visit_f64::<F>(n)?, ..Task::default() })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Task, A::Error> {
@@ -86,7 +95,7 @@ impl<'de> Visitor<'de> for NumberOrTask {
 struct Row<'a> {
     n: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    conflict: Vec<Square>,
+    conflict: Vec<(u32, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]

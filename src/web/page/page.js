@@ -93,9 +93,10 @@ const askBoard = asker(byId("chess-answer"), async ({ boards: [row] }, { boards:
   const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
   const shown = { checkers: "none", king_escapes: "none", ...row };
   return [
-    facts([...mateFacts(row), ...Object.entries(FACTS).map(([column, name]) => [name, shown[column]])]),
+    ...(row.mate_status ? [facts(mateFacts(row))] : []),
     ...(row.error ? [failure(row.error)] : []),
     element("img", { src, alt: `The board: ${row.verdict}, with ${row.side_to_move} to move` }),
+    facts(Object.entries(FACTS).map(([column, name]) => [name, shown[column]])),
   ];
 });
 

@@ -151,6 +151,7 @@ fn queens_tasks_give_the_rows_of_the_command() {
     let (_worker, http) = Worker::with_http("");
     for (words, task) in [
         ("0", json!(0)),
+        ("8", json!(8.0)),
         ("8 --place 0,0 --block 1,4", json!({"n": 8, "placed": [[0, 0]], "blocked": [[1, 4]]})),
         ("8 --place 0,0 --place 1,1", json!({"n": 8, "placed": [[0, 0], [1, 1]]})),
         ("9 --unique", json!({"n": 9, "unique": true})),
