@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::measure::{Spread, spreads};
-use crate::support::http::Http;
+use crate::support::http::{Http, Reply};
 use crate::support::{Folder, Process, START, Worker, eventually, mock};
 use crate::{inputs, overload};
 
@@ -23,13 +23,22 @@ pub fn serve_idly() {
     runtime.block_on(serving).unwrap();
 }
 
-/// The server's CPU microseconds for a call. The bodies go round, on some connections at once.
-fn cost(server: &Process, address: &str, bodies: &[String], calls: usize, at_once: usize) -> f64 {
+/// The server's CPU microseconds for a call, on some connections at once.
+fn cost(
+    server: &Process,
+    address: &str,
+    calls: usize,
+    at_once: usize,
+    call: impl Fn(&Http, usize) -> Reply + Sync,
+) -> f64 {
     let before = server.cpu_seconds();
     std::thread::scope(|scope| {
         for _ in 0..at_once {
-            let (http, bodies) = (Http::new(address), bodies.iter().cycle().take(calls / at_once));
-            scope.spawn(move || bodies.for_each(|body| _ = http.post(body).has_status(200).text()));
+            scope.spawn(|| {
+                let http = Http::new(address);
+                (0..calls / at_once)
+                    .for_each(|number| _ = call(&http, number).has_status(200).text());
+            });
         }
     });
     1e6 * (server.cpu_seconds() - before) / calls as f64
@@ -40,22 +49,26 @@ pub fn costs() {
     command.env(AS_IDLE_HANDLER, "1");
     let (idle, (worker, http)) = (Process::start(command), Worker::with_http(""));
     eventually(|| !idle.log().is_empty());
-    let one = [json!({"boards": [START]}).to_string()];
+    let one = json!({"boards": [START]}).to_string();
+    let one = |http: &Http, _| http.post(&one);
     for at_once in [1, 16] {
-        let [theirs, ours, ratio] = spreads(ROUNDS, || {
-            let theirs = cost(&idle, idle.log().trim(), &one, 8000, at_once);
-            let ours = cost(&worker.process, &http.address, &one, 8000, at_once);
-            [theirs, ours, ours / theirs]
+        let [ours, health, bare, to_health, to_bare] = spreads(ROUNDS, || {
+            let ours = cost(&worker.process, &http.address, 8000, at_once, one);
+            let health =
+                cost(&worker.process, &http.address, 8000, at_once, |http, _| http.get("/healthz"));
+            let bare = cost(&idle, idle.log().trim(), 8000, at_once, one);
+            [ours, health, bare, ours / health, ours / bare]
         });
-        println!(
-            "  one board, {at_once} at once: idle hyper {theirs:.1} us, the worker {ours:.1} us, ratio {ratio:.2}"
-        );
+        println!("  one board, {at_once} at once: {ours:.1} us a call");
+        println!("    the worker's /healthz {health:.1} us, ratio {to_health:.2}");
+        println!("    bare hyper {bare:.1} us, ratio {to_bare:.2}");
     }
 
     let (positions, folder) = (inputs::positions(), Folder::new());
     folder.write("boards.fen", positions.join("\n"));
     let request = |boards| json!({"boards": boards, "columns": ["verdict"]}).to_string();
     let batches: Vec<_> = positions.chunks_exact(1000).map(request).collect();
+    let batch = |http: &Http, number: usize| http.post(&batches[number % batches.len()]);
     let over_grpc = |flags: &str| {
         let used = || (worker.process.cpu_seconds(), worker.metric("tasks_total") as f64);
         let (before, load) = (used(), "load --input boards.fen --warmup 0s --duration 500ms");
@@ -65,7 +78,7 @@ pub fn costs() {
     };
     let [streams, unary, json, to_streams, to_unary]: [Spread; 5] = spreads(ROUNDS, || {
         let (streams, unary) = (over_grpc(""), over_grpc("--unary"));
-        let json = cost(&worker.process, &http.address, &batches, 3000, 4);
+        let json = cost(&worker.process, &http.address, 3000, 4, batch);
         [streams, unary, json, json / streams, json / unary]
     });
     println!("  1,000 FENs: {json:.0} ns a board");

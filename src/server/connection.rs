@@ -8,7 +8,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{FutureExt, StreamExt, stream};
+use futures_util::stream::{self, FuturesUnordered};
+use futures_util::{FutureExt, StreamExt};
 use http::{HeaderValue, Version, header};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
@@ -83,9 +84,13 @@ async fn secure_and_serve(link: Arc<Link>, front: Arc<dyn Front>, mut socket: So
     tokio::select! {
         biased;
         () = serve(&link, front, socket) => {}
-        () = link.neglected() => {}
-        () = link.server.stopped.cancelled() => {}
+        () = rarely(link.server.stopped.run_until_cancelled(link.neglected()).map(drop)) => {}
     }
+}
+
+/// Polls a future only once it is woken, and not each time that its connection is.
+async fn rarely(future: impl Future<Output = ()>) {
+    FuturesUnordered::from_iter([future]).next().await;
 }
 
 fn first_call_time(link: &Link) -> Duration {
@@ -153,8 +158,7 @@ async fn serve(link: &Arc<Link>, front: Arc<dyn Front>, socket: Socket) {
     tokio::select! {
         biased;
         _ = &mut connection => return,
-        () = draining => {}
-        () = unwanted => {}
+        () = rarely(async { tokio::select! { () = draining => {}, () = unwanted => {} } }) => {}
     }
     connection.as_mut().graceful_shutdown();
     // A call may have come in just as the goodbye went out. Only then is there more to wait for.

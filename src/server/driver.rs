@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
-use http::HeaderMap;
+use http::{HeaderMap, HeaderName};
 use tokio::sync::oneshot;
 use tokio::time::sleep_until;
 use tokio_stream::Stream;
@@ -23,7 +23,6 @@ pub(crate) struct Driver {
     pub call: Call,
     pub link: Arc<Link>,
     pub lease: Arc<Lease>,
-    pub opened: Instant,
     deadline: Deadline,
     /// When a stream next looks at what its client owes, and when it last reported progress.
     next_tick: Instant,
@@ -39,14 +38,18 @@ impl Driver {
         deadline: Deadline,
         headers: &HeaderMap,
     ) -> Result<Self, Status> {
-        let (lease, opened) = (Lease::take(&link.server)?, Instant::now());
-        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let trace = (header("traceparent").unwrap_or_default(), header("tracestate"));
+        static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+        let lease = Lease::take(&link.server)?;
+        let trace = match headers.get(&TRACEPARENT).and_then(|value| value.to_str().ok()) {
+            Some(parent) => (parent, headers.get("tracestate").and_then(|own| own.to_str().ok())),
+            None => ("", None),
+        };
+        let call = link.server.worker.open(method, deadline.0, trace);
+        let opened = call.arrived();
         Ok(Self {
-            call: link.server.worker.open(method, deadline.0, trace),
+            call,
             link: Arc::clone(link),
             lease,
-            opened,
             deadline,
             next_tick: opened + TICK,
             reported: opened,

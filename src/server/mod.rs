@@ -56,6 +56,7 @@ pub(crate) use grpc::routes::Grpc;
 use link::{Admission, TICK};
 pub(crate) use listener::Listener;
 use shared::LINGER;
+pub(crate) use status::went_away;
 pub(crate) use {
     deadline::Deadline,
     driver::Driver,

@@ -11,7 +11,7 @@ pub(super) fn exhausted(message: String) -> Status {
     status
 }
 
-pub(super) fn went_away() -> Status {
+pub(crate) fn went_away() -> Status {
     Status::cancelled("the client went away")
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use http::{HeaderMap, StatusCode, header};
 use http_body_util::BodyExt;
 use hyper::body::Body as _;
@@ -11,8 +12,8 @@ use tonic::body::Body;
 
 use super::problem::Problem;
 use super::response::JSON;
-use crate::server::{Inflow, RETRY_MEMORY, Request, Shared, inflate};
-use crate::worker::{Refusal, SMALL};
+use crate::server::{Inflow, RETRY_MEMORY, Request, Shared, inflate, went_away};
+use crate::worker::{Refusal, Reservation, SMALL};
 
 /// How long a refused client may go on sending.
 const DISCARD_FOR: Duration = Duration::from_secs(5);
@@ -27,8 +28,11 @@ pub(super) enum Encoding {
 pub(super) fn check_type(headers: &HeaderMap) -> Result<Encoding, Problem> {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
     let unsupported = |detail| Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, detail));
-    let media_type = header(header::CONTENT_TYPE).and_then(|text| text.split(';').next());
-    if !media_type.is_some_and(|own| own.trim().eq_ignore_ascii_case(JSON)) {
+    let is_json = |text: &str| {
+        text == JSON
+            || text.split(';').next().is_some_and(|own| own.trim().eq_ignore_ascii_case(JSON))
+    };
+    if !header(header::CONTENT_TYPE).is_some_and(is_json) {
         return unsupported(
             "the body must be JSON, with the header content-type: application/json",
         );
@@ -59,9 +63,24 @@ async fn of_length(inflow: &mut Inflow, length: usize) -> Result<Request, Status
     let memory = loop {
         match inflow.link.server.worker.memory().for_request(length) {
             Some(memory) => break memory,
-            None => tokio::time::sleep(RETRY_MEMORY).await,
+            None => Box::pin(tokio::time::sleep(RETRY_MEMORY)).await,
         }
     };
+    // A short body has nearly always come with its headers, and then needs no clock and no copy.
+    if let Some(Some(frame)) = inflow.body.frame().now_or_never() {
+        inflow.chunk = frame.map_err(|_| went_away())?.into_data().unwrap_or_default();
+        if inflow.chunk.len() == length {
+            return Ok(Request { message: std::mem::take(&mut inflow.chunk), memory });
+        }
+    }
+    Box::pin(piece_by_piece(inflow, length, memory)).await
+}
+
+async fn piece_by_piece(
+    inflow: &mut Inflow,
+    length: usize,
+    memory: Reservation,
+) -> Result<Request, Status> {
     inflow.owed = Some(Instant::now());
     let mut message = Vec::with_capacity(length);
     // hyper fails a body that is not of its stated length.

@@ -29,7 +29,7 @@ pub(super) async fn respond(headers: &HeaderMap, inflow: &mut Inflow) -> Result<
     let mut driver = Driver::open(&inflow.link, method, Deadline(None), headers)?;
     if framing == Framing::Lines {
         let accept = async |driver: &mut Driver| submit(driver, inflow, encoding, framing).await;
-        let tasks = driver.in_time(accept).await?;
+        let tasks = Box::pin(driver.in_time(accept)).await?;
         return Ok(lines(driver, tasks));
     }
     let answer = async |driver: &mut Driver| {
@@ -51,6 +51,10 @@ fn framing(headers: &HeaderMap) -> Framing {
         });
         qualities.fold(0.0, f32::max)
     };
+    let mut accepted = headers.get_all(header::ACCEPT).iter();
+    if accepted.all(|value| value.len() < JSON_LINES.len()) {
+        return Framing::Whole;
+    }
     let of_lines = quality(JSON_LINES);
     if of_lines > 0.0 && of_lines >= quality(JSON) { Framing::Lines } else { Framing::Whole }
 }

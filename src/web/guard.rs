@@ -55,10 +55,11 @@ impl Guard {
         else {
             return Ok(());
         };
-        let is_port = |(_, port): &(&str, &str)| port.bytes().all(|byte| byte.is_ascii_digit());
-        let host = authority.rsplit_once(':').filter(is_port).map_or(authority, |(host, _)| host);
+        let digits = authority.bytes().rev().take_while(u8::is_ascii_digit).count();
+        let host = authority[..authority.len() - digits].strip_suffix(':').unwrap_or(authority);
         let address = || host.trim_matches(['[', ']']).parse::<IpAddr>();
-        if host.eq_ignore_ascii_case("localhost")
+        if host == "127.0.0.1"
+            || host.eq_ignore_ascii_case("localhost")
             || address().is_ok_and(|address| address.to_canonical().is_loopback())
             || allowed.iter().any(|own| own == ANY || own.eq_ignore_ascii_case(host))
         {

@@ -21,7 +21,9 @@ pub(super) struct TaskList {
 
 impl TaskList {
     pub fn into_texts(mut self) -> Texts {
-        self.buffer.shrink_to_fit();
+        if self.buffer.capacity() > self.buffer.len() + 4096 {
+            self.buffer.shrink_to_fit();
+        }
         Texts { buffer: self.buffer.into(), spans: self.spans }
     }
 }

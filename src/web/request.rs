@@ -156,6 +156,9 @@ impl Request<'_> {
 
 /// The columns and filters that conditions name.
 fn names_in(conditions: &[String], asked: Asked) -> Result<Vec<String>, Error> {
+    if conditions.is_empty() {
+        return Ok(Vec::new());
+    }
     let parsed = condition::parse(conditions, &AnyName(asked.questions.options), "the condition")
         .map_err(|mistake| error!(Malformed, "{mistake}"))?;
     Ok(parsed.iter().flat_map(|condition| condition.test.columns()).flatten().cloned().collect())

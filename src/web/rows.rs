@@ -72,7 +72,9 @@ impl Writer {
                 self.add_unmatched(row, &mut rows);
             }
         }
-        rows.text.shrink_to_fit();
+        if run.len() > 1 {
+            rows.text.shrink_to_fit();
+        }
         rows
     }
 

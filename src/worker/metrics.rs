@@ -1,5 +1,6 @@
 //! Prometheus metrics. Every label value is a constant, so no user's text can become one.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
@@ -10,6 +11,7 @@ use prometheus_client::registry::{Registry, Unit};
 
 use super::memory::Memory;
 use crate::ErrorKind;
+use crate::chess::Verdict;
 
 /// What a task counts as in the metrics. Slow tasks with the same label share a scheduler.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,8 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 pub(crate) struct Metrics {
     registry: Registry,
     tasks: Family<Labels<2>, Counter>,
+    /// Those of `tasks` for quick boards, which else would be looked up for every small call.
+    verdicts: [OnceLock<Counter>; 4],
     refusals: Family<Labels<1>, Counter>,
     batch_latency: Histogram,
     pub queue_depth: Gauge,
@@ -73,6 +77,7 @@ impl Metrics {
         let mut metrics = Self {
             registry: Registry::with_prefix("queenside"),
             tasks: Family::default(),
+            verdicts: Default::default(),
             refusals: Family::default(),
             batch_latency: Histogram::new(exponential_buckets(0.000_125, 2.0, 20)),
             queue_depth: Gauge::default(),
@@ -125,11 +130,21 @@ impl Metrics {
         metrics
     }
 
+    #[inline]
     pub fn count_tasks(&self, kind: TaskLabel, result: &'static str, tasks: usize) {
         if tasks > 0 {
             self.tasks
                 .get_or_create(&[("kind", kind.name()), ("result", result)])
                 .inc_by(tasks as u64);
+        }
+    }
+
+    #[inline]
+    pub fn count_verdicts(&self, verdict: Verdict, boards: usize) {
+        if boards > 0 {
+            let labels = [("kind", TaskLabel::Board.name()), ("result", verdict.name())];
+            let find = || self.tasks.get_or_create(&labels).clone();
+            self.verdicts[verdict as usize].get_or_init(find).inc_by(boards as u64);
         }
     }
 

@@ -87,12 +87,13 @@ impl Worker {
         (traceparent, tracestate): (&str, Option<&str>),
     ) -> Call {
         let (context, pool) = (Arc::clone(&self.context), Arc::clone(&self.pool));
-        let span = rate_limited_span!(context.span_limits.stream, parent: None, "stream",
+        let arrived = Instant::now();
+        let span = rate_limited_span!(context.span_limits.stream, arrived, parent: None, "stream",
             method = method.name(), batches = Empty, status = Empty, trace_id = Empty,
             otel.kind = "server", otel.status_code = Empty);
         let trace = context.join_trace(&span, traceparent, tracestate);
         let id = CallId(self.calls.fetch_add(1, Ordering::Relaxed));
-        let caller = Caller { id, method, arrived: Instant::now(), deadline };
+        let caller = Caller { id, method, arrived, deadline };
         let outbox = Arc::new(Outbox::new(caller, Arc::clone(&context.memory)));
         let (responses, traced) = (Responses { pool, outbox }, Traced::new(span, trace));
         Call { context, responses, traced, batches: 0 }

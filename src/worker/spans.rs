@@ -22,9 +22,9 @@ impl Default for RateLimit {
 impl RateLimit {
     const PER_SECOND: u64 = 20;
 
-    pub fn take(&self) -> bool {
+    pub fn take(&self, now: Instant) -> bool {
         // Tickets are numbered, and each second has its own numbers.
-        let first = self.start.elapsed().as_secs() * Self::PER_SECOND;
+        let first = (now - self.start).as_secs() * Self::PER_SECOND;
         let next =
             |ticket: u64| (ticket < first + Self::PER_SECOND).then_some(ticket.max(first) + 1);
         self.tickets.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).is_ok()
@@ -42,8 +42,8 @@ pub(crate) struct SpanLimits {
 
 /// A span at info level while the [`RateLimit`] lasts, and at debug level after that.
 macro_rules! rate_limited_span {
-    ($limit:expr, parent: $parent:expr, $($span:tt)*) => {
-        if $limit.take() {
+    ($limit:expr, $now:expr, parent: $parent:expr, $($span:tt)*) => {
+        if $limit.take($now) {
             tracing::info_span!(parent: $parent, $($span)*)
         } else {
             tracing::debug_span!(parent: $parent, $($span)*)

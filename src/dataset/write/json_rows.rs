@@ -1,6 +1,7 @@
 //! The rows of `--format jsonl`, for boards that came from no file.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
 
 use super::choice::searches_for;
 use super::columns::{ANSWERS, Asked, LEADING, Needs, OutputColumn, Source, Type};
@@ -44,7 +45,7 @@ pub(crate) static JSON_COLUMNS: LazyLock<Vec<JsonColumn>> = LazyLock::new(|| {
 
 /// The columns of one request's rows. A row with an error has that too, be it named or not.
 #[derive(Debug)]
-pub(crate) struct JsonRows(Vec<&'static JsonColumn>);
+pub(crate) struct JsonRows(Cow<'static, [&'static JsonColumn]>);
 
 static OF_ERRORS: LazyLock<[&JsonColumn; 2]> =
     LazyLock::new(|| ["error", "error_code"].map(|name| find(name).expect("it is a column")));
@@ -55,15 +56,24 @@ fn find(name: &str) -> Option<&'static JsonColumn> {
 
 impl JsonRows {
     pub fn usual(asked: Asked) -> Self {
+        // Most small requests ask nothing more, and to choose their columns would cost more than a verdict.
+        static OF_VERDICTS: OnceLock<Vec<&JsonColumn>> = OnceLock::new();
+        let plain = Questions { options: asked.questions.options, ..Questions::default() };
+        if *asked.questions == plain && !asked.grades {
+            return Self(OF_VERDICTS.get_or_init(|| Self::choose(asked)).into());
+        }
+        Self(Self::choose(asked).into())
+    }
+
+    fn choose(asked: Asked) -> Vec<&'static JsonColumn> {
         let plies = asked.questions.plies;
         let is_usual =
             |column: &&JsonColumn| column.ours.map_or(!plies, |own| own.is_usual(asked, 1));
-        let mut columns = Vec::with_capacity(16);
-        columns.extend(JSON_COLUMNS.iter().filter(is_usual));
+        let mut columns: Vec<_> = JSON_COLUMNS.iter().filter(is_usual).collect();
         if plies {
             columns.sort_by_key(|column| column.ours.map(OutputColumn::place_in_plies));
         }
-        Self(columns)
+        columns
     }
 
     pub fn named(names: &[impl AsRef<str>], asked: Asked) -> Result<Self, Error> {
@@ -86,7 +96,7 @@ impl JsonRows {
         }
         let is_unnamed = |own: &&JsonColumn| names.iter().all(|name| name.as_ref() != own.name);
         columns.extend(OF_ERRORS.into_iter().filter(is_unnamed));
-        Ok(Self(columns))
+        Ok(Self(columns.into()))
     }
 
     /// For a row that is told only for its error.
@@ -118,7 +128,7 @@ impl JsonRows {
     pub fn write(&self, row: Row, scratch: &mut String, out: &mut Vec<u8>) {
         let answer = Answer::of_no_file(row.index as u64 + 1, row.index, row.ply, row.board);
         let start = out.len();
-        for column in &self.0 {
+        for column in self.0.iter() {
             match column.ours {
                 Some(OutputColumn { source: Source::Detail(_), .. })
                     if row.board.detail.is_none() => {}

@@ -46,7 +46,7 @@ pub(super) fn stream(
 
 /// Submits a stream's batches while it has room, and ends once all that it accepted is answered.
 async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status> {
-    let (server, opened) = (Arc::clone(&driver.link.server), driver.opened);
+    let (server, opened) = (Arc::clone(&driver.link.server), driver.call.arrived());
     // A stream that crossed the worker's goodbye on the wire gets a moment to send.
     let mut draining = pin!(async {
         server.draining.cancelled().await;

@@ -49,8 +49,8 @@ impl Job {
         outbox: Arc<Outbox>,
         parent: &Traced,
     ) -> Option<Arc<Self>> {
-        let (boards, queens) = (batch.board_count(), batch.queens_count());
-        let span = rate_limited_span!(context.span_limits.batch, parent: &parent.span, "batch",
+        let (boards, queens, arrived) = (batch.board_count(), batch.queens_count(), Instant::now());
+        let span = rate_limited_span!(context.span_limits.batch, arrived, parent: &parent.span, "batch",
             batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
         let trace = context.join_trace(&span, &batch.traceparent, None).or(parent.trace);
         outbox.open_batch(batch.weight());
@@ -65,7 +65,7 @@ impl Job {
             context,
             outbox,
             traced: Traced::new(span, trace),
-            arrived: Instant::now(),
+            arrived,
             id: JobId(index),
             tally,
             _memory,

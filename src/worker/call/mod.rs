@@ -138,6 +138,10 @@ impl Call {
         &self.traced.span
     }
 
+    pub fn arrived(&self) -> Instant {
+        self.responses.outbox.caller.arrived
+    }
+
     pub fn batches(&self) -> u64 {
         self.batches
     }

@@ -45,7 +45,7 @@ struct State {
     output: Reservation,
     /// Zero only when no batch is open.
     input_weight: usize,
-    /// When a response was last taken, or came into an empty outbox.
+    /// When a stream's response was last taken, or came into an empty outbox.
     moved: Instant,
     overflow: Option<Overflow>,
     /// Its work was passed over since the last response was taken.
@@ -102,7 +102,7 @@ impl Outbox {
         let (state, is_complete) = (&mut *guard, response.complete);
         if self.is_closed() {
             return;
-        } else if state.responses.is_empty() {
+        } else if state.responses.is_empty() && !self.is_unary() {
             state.moved = Instant::now();
         }
         state.input_weight -= input_weight;
@@ -158,6 +158,9 @@ impl Outbox {
         let response = state.responses.pop_front_if(|next| next.complete || !self.is_unary())?;
         let weight = state.output.bytes() - response.weight();
         state.output.resize(weight);
+        if self.is_unary() {
+            return Some((response, false));
+        }
         state.moved = Instant::now();
         let may_go_on = state.was_passed_over && self.has_room(&state);
         state.was_passed_over &= !may_go_on;

@@ -54,7 +54,7 @@ pub(crate) fn is_tiny(job: &Job) -> bool {
 
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     let start = Instant::now();
-    let span = rate_limited_span!(job.context.span_limits.chunk, parent: &job.traced.span, "chunk",
+    let span = rate_limited_span!(job.context.span_limits.chunk, start, parent: &job.traced.span, "chunk",
         first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
         trace_id = job.traced.trace.map(display));
     let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
@@ -71,7 +71,7 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     for run in &runs {
         let metrics = &job.context.metrics;
         for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
-            metrics.count_tasks(TaskLabel::Board, verdict.name(), run.count(Some(verdict)));
+            metrics.count_verdicts(verdict, run.count(Some(verdict)));
         }
         metrics.count_tasks(TaskLabel::Board, "error", run.count(None));
         metrics.count_tasks(TaskLabel::Board, LEFT_OUT, run.left_out);

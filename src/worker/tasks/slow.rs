@@ -37,7 +37,7 @@ impl Record {
             .find(|(_, numbers)| numbers.contains(&number))
             .expect("the batch has this task");
         let (index, started) = (number - numbers.start, Instant::now());
-        let span = rate_limited_span!(job.context.span_limits.task, parent: &job.traced.span, "task",
+        let span = rate_limited_span!(job.context.span_limits.task, started, parent: &job.traced.span, "task",
             kind = kind.label(&job.batch).name(), queued_us = micros(started - job.arrived),
             compute_us = Empty, result = Empty,
             trace_id = job.traced.trace.map(display));
