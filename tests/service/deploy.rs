@@ -62,6 +62,7 @@ fn nginx(folder: &Folder, workers: &[Worker; 2]) -> (Nginx, String, Http) {
     let both = |address: fn(&Worker) -> String| {
         workers.each_ref().map(address).join(" resolve max_fails=0; server ")
     };
+    let temporary = folder.path("temporary").display().to_string();
     let config = readdressed(
         folder,
         "nginx.conf",
@@ -69,6 +70,12 @@ fn nginx(folder: &Folder, workers: &[Worker; 2]) -> (Nginx, String, Http) {
             ("worker:50051", both(|worker| worker.address.clone())),
             ("worker:8080", both(|worker| worker.http().address)),
             ("resolver 127.0.0.11", format!("resolver {}", free_address())),
+            (
+                "access_log off;",
+                format!(
+                    "access_log off; client_body_temp_path {temporary}; proxy_temp_path {temporary};"
+                ),
+            ),
             ("listen 50051", format!("listen {address}")),
             ("listen 8080", format!("listen {}", http.address)),
         ],
