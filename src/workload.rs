@@ -37,6 +37,11 @@ impl Workload {
     }
 }
 
+/// Whether one of the short searches may now and then take long.
+pub(crate) fn may_be_long(questions: &Questions) -> bool {
+    questions.want_helpmates() || questions.mate.is_some_and(|query| query.max_moves > 2)
+}
+
 /// Whether an answer's columns may take kilobytes.
 pub(crate) fn have_large_columns(questions: &Questions) -> bool {
     questions.columns.iter().any(Column::is_large)
@@ -50,7 +55,7 @@ pub(crate) fn boards_per_batch(questions: &Questions) -> usize {
         Workload::Quick if questions.explain => (8192 / squares).min(128),
         Workload::Quick if have_large_columns(questions) => (1 << 16) / squares.max(64),
         Workload::Quick => 8192,
-        Workload::ShortSearches if questions.want_helpmates() => 256,
+        Workload::ShortSearches if may_be_long(questions) => 256,
         Workload::ShortSearches => 2048,
         _ if questions.want_solution() => 4,
         Workload::Searches | Workload::Games => 64,

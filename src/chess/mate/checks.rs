@@ -1,7 +1,7 @@
 //! The squares that a king can be checked from.
 
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Color, Role, Square};
+use crate::chess::{Bitboard, Color, Position, Role, Square};
 
 /// For each kind of piece, the squares from which it attacks a given square.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +22,13 @@ impl CheckSquares {
             attacks::bishop(square, occupied),
             attacks::rook(square, occupied),
         )
+    }
+
+    /// Those from which the side to move gives check.
+    #[inline(always)]
+    pub fn against_other_king(position: &Position) -> Self {
+        let checks = |king| Self::of(king, position.turn, position.board.occupied());
+        position.board.king(!position.turn).map_or_else(Self::default, checks)
     }
 
     #[inline(always)]
@@ -50,6 +57,28 @@ impl CheckSquares {
             rook: self.rook & other.rook,
             queen: self.queen & other.queen,
         }
+    }
+
+    #[inline(always)]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            pawn: self.pawn | other.pawn,
+            knight: self.knight | other.knight,
+            bishop: self.bishop | other.bishop,
+            rook: self.rook | other.rook,
+            queen: self.queen | other.queen,
+        }
+    }
+
+    #[inline(always)]
+    pub fn within(self, squares: Bitboard) -> Self {
+        self.and(Self {
+            pawn: squares,
+            knight: squares,
+            bishop: squares,
+            rook: squares,
+            queen: squares,
+        })
     }
 
     #[inline(always)]

@@ -10,6 +10,14 @@ use crate::chess::{Bitboard, Move, Position, Role, Square};
 
 /// Whether the side to move can mate at once.
 pub(in crate::chess) fn can_mate(position: &Position) -> bool {
+    crate::simd::with_bit_instructions(
+        #[inline(always)]
+        || can_mate_inline(position),
+    )
+}
+
+#[inline(always)]
+pub(super) fn can_mate_inline(position: &Position) -> bool {
     let (board, turn, ours) = (&position.board, position.turn, position.ours());
     let Some(king) = board.king(!turn) else { return false };
     // Without the king, since a line of check goes on behind it.
@@ -76,9 +84,19 @@ fn is_mating_directly(position: &Position, mv: Move, king: Square) -> bool {
     let attackers = board.all_attackers(mv.to, occupied) & occupied;
     let king_takes = attackers.contains(king) && (attackers & position.ours()).is_empty();
     let may_be_pinned = attacks::diagonals(king) | attacks::straights(king) | king.bit();
-    !king_takes
-        && (attackers & position.theirs() & !may_be_pinned).is_empty()
-        && is_mating(position, mv)
+    if king_takes || (attackers & position.theirs() & !may_be_pinned).is_any() {
+        return false;
+    }
+    // Most of the rest let go of a flight that the piece itself covered.
+    let (behind_king, helpers) =
+        ((occupied | mv.to.bit()) ^ king.bit(), position.ours() ^ mv.from.bit());
+    let covered = attacks::of(position.our(mv.role), mv.to, behind_king) | mv.to.bit();
+    for step in attacks::king(king) & !position.theirs() & !covered {
+        if (board.all_attackers(step, behind_king) & helpers).is_empty() {
+            return false;
+        }
+    }
+    is_mating(position, mv)
 }
 
 /// Tries every move of the `rare` pieces, which may promote or uncover a check, and then castling

@@ -1,22 +1,29 @@
 //! Forced mates: the shortest, its keys and its main line, or a proof that there is none.
 //!
 //! Nothing is pruned that could lose a key. The speed comes from trying the right move first, from a
-//! last ply that looks only at moves that could mate, and from a table of proven bounds. Deep mates
-//! are found by proof-number search, and then proven move by move.
+//! last ply that looks only at moves that could mate, from defences that refute many attacks at once, and
+//! from a table of proven bounds. Deep mates are found by proof-number search, and then proven move by move.
 
+mod analogy;
 mod best_first;
 mod checks;
 mod duals;
 mod findings;
 mod last_move;
+mod net;
 mod order;
 mod prover;
 mod query;
 mod root;
 mod sieve;
+mod sleep;
 mod solution;
 mod strategy;
 mod table;
+#[cfg(test)]
+mod tests;
+mod three_mover;
+mod two_mover;
 
 use std::sync::Arc;
 
@@ -32,7 +39,6 @@ pub use query::{Keys, Mate, MateQuery, MateStatus};
 pub(crate) use root::MateSearch;
 pub(crate) use sieve::Sieve;
 pub(crate) use solution::MAX_DEFENCES;
-use table::SearchId;
 
 /// Finds forced mates. It owns a hash table that all its searches share, and never needs to clear.
 ///
@@ -98,10 +104,6 @@ impl MateSolver {
         let search =
             |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
         played.after(game)?.filter(|_| may_mate).map(search).transpose()
-    }
-
-    pub(crate) fn sieve(&self, query: MateQuery) -> Sieve<'_> {
-        Sieve::new(SearchId::new(&self.0, false).view(&self.0), query)
     }
 
     pub(crate) fn search(&self, game: &Game, query: MateQuery) -> Result<Arc<MateSearch>, Error> {

@@ -8,6 +8,9 @@ use crate::chess::position::movegen::{MAX_MOVES, MoveList, PieceMoves};
 use crate::chess::{Bitboard, Move, Position, Role};
 use crate::simd::with_bit_instructions;
 
+/// A piece may be there twice, for a capture en passant.
+pub(super) type ByPiece = ArrayVec<PieceMoves, 66>;
+
 /// The attacker's moves: those that leave the fewest replies first.
 pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
     let mut moves = position.move_list();
@@ -21,6 +24,36 @@ pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
         if mv.is(killer) { -1 } else { replies }
     });
     moves
+}
+
+/// The same with no move played to rate it: the killer, the checks, the captures and then the rest.
+pub(super) fn forcing_first(position: &Position, killer: Option<Move>, list: &mut MoveList) {
+    let checks = CheckSquares::against_other_king(position);
+    let mut pieces = ByPiece::new();
+    position.for_each_piece(|moves| pieces.push(moves));
+    for stage in 0..3 {
+        for moves in &mut pieces {
+            let targets = moves.targets
+                & [checks.for_role(moves.role), position.theirs(), Bitboard::ALL][stage];
+            moves.targets ^= targets;
+            PieceMoves { targets, ..*moves }.for_each(|mv| list.push(mv));
+        }
+    }
+    if let Some(at) = list.iter().position(|mv| mv.is(killer)) {
+        list[..=at].rotate_right(1);
+    }
+}
+
+/// The countermove heuristic: a defence for each attacking move, by its role and target.
+pub(super) struct CounterMoves([[Option<Move>; 64]; 6]);
+
+impl CounterMoves {
+    pub const NONE: Self = Self([[None; 64]; 6]);
+
+    #[inline(always)]
+    pub fn to(&mut self, attack: Move) -> &mut Option<Move> {
+        &mut self.0[attack.role as usize][attack.to.index()]
+    }
 }
 
 /// The defender's moves: those that are likeliest to hold, and cheapest to prove so, first.
@@ -56,10 +89,7 @@ impl Defences {
     #[inline(always)]
     fn list(&mut self, position: &Position, stage: Stage, killers: [Option<Move>; 2]) {
         let occupied = position.board.occupied();
-        let their_king = position.board.king(!position.turn);
-        let checks = their_king.map_or(CheckSquares::default(), |king| {
-            CheckSquares::of(king, position.turn, occupied)
-        });
+        let checks = CheckSquares::against_other_king(position);
         position.for_each_piece(
             #[inline(always)]
             |moves| {

@@ -1,39 +1,58 @@
-//! Rules out a mate in one or two, board after board. Nearly every position has none, and that
+//! Rules out a mate in up to three, board after board. Nearly every position has none, and that
 //! takes less time to prove than a whole search takes to set up.
 
-use super::prover::Prover;
+use super::last_move::can_mate;
 use super::query::{Mate, MateQuery, MateStatus};
-use super::table::View;
-use crate::chess::Game;
+use super::sleep::Asleep;
+use super::three_mover::ThreeMover;
+use crate::chess::{Game, Position};
+use crate::search::pause;
 
-pub(crate) struct Sieve<'a> {
-    prover: Prover<'a>,
+/// About a millisecond. A position that needs more is left to a search, which can pause.
+const MOST_WORK: u32 = 8000;
+const WORK_PER_STEP: u32 = 1000;
+
+pub(crate) struct Sieve {
+    /// One for each side, since a game's positions take turns, and each has its own killer moves.
+    by_side: Box<[ThreeMover; 2]>,
     query: MateQuery,
+    /// Since the last pause.
+    work: u32,
 }
 
-impl<'a> Sieve<'a> {
-    /// A search this deep takes a few milliseconds on the worst board.
-    pub const MAX_MOVES: u32 = 2;
+impl Sieve {
+    pub const MAX_MOVES: u32 = 3;
 
-    pub(super) fn new(table: View<'a>, query: MateQuery) -> Self {
-        Self { prover: Prover::new(table), query }
+    /// `None` where the mate may be longer than it can tell.
+    pub fn new(query: MateQuery) -> Option<Self> {
+        let new = || Self { by_side: [ThreeMover::NEW; 2].into(), query, work: 0 };
+        (1..=Self::MAX_MOVES).contains(&query.max_moves).then(new)
     }
 
-    /// What a search would answer, if there is no mate.
+    /// What a search would answer, if it is quickly clear that there is no mate.
     pub async fn rule_out(&mut self, game: &Game) -> Option<Mate> {
+        if self.work > WORK_PER_STEP {
+            self.work = 0;
+            pause().await;
+        }
         let (position, _) = game.standard("a mate search").ok()?;
-        let moves = Some(self.query.max_moves).filter(|&moves| moves <= Self::MAX_MOVES)?;
-        let may_mate = if self.query.defending {
-            let mut defences = position.move_list().to_vec().into_iter();
-            loop {
-                let Some(defence) = defences.next() else { break true };
-                if !self.prover.mates_soon(&position.after(defence), moves as u8).await {
-                    break false;
-                }
-            }
+        let has_none = if self.query.defending {
+            position.move_list().iter().any(|&defence| self.has_none(&position.after(defence)))
         } else {
-            self.prover.mates_soon(&position, moves as u8).await
+            self.has_none(&position)
         };
-        (!may_mate).then(|| Mate { status: MateStatus::None, ..Mate::unknown(moves) })
+        has_none.then(|| Mate { status: MateStatus::None, ..Mate::unknown(self.query.max_moves) })
+    }
+
+    fn has_none(&mut self, position: &Position) -> bool {
+        let Some(most_work) = MOST_WORK.checked_sub(self.work) else { return false };
+        let own = &mut self.by_side[position.turn as usize];
+        let has_none = match self.query.max_moves {
+            1 => !can_mate(position),
+            2 => !own.two_mover.mates(position, Asleep::NONE),
+            _ => own.rules_out(position, most_work),
+        };
+        self.work += 8 + std::mem::take(&mut own.two_mover.work);
+        has_none
     }
 }

@@ -238,9 +238,11 @@ impl Position {
     #[inline(always)]
     pub(crate) fn try_after(&self, mv: Move) -> Option<Self> {
         let is_there = (self.board.role(mv.role) & self.ours()).contains(mv.from);
-        (is_there && self.pseudo_moves(mv.role, mv.from).targets.contains(mv.to))
-            .then(|| self.after(mv))
-            .filter(|after| after.board.checkers(self.turn).is_empty())
+        if !is_there || !self.pseudo_moves(mv.role, mv.from).targets.contains(mv.to) {
+            return None;
+        }
+        let after = self.after(mv);
+        after.board.checkers(self.turn).is_empty().then_some(after)
     }
 
     /// A pawn's steps and captures, without en passant and whatever the king needs.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::boards::claimed_result;
 use super::position::Judged;
 use super::question::{Begun, Footprint, Question, TaskKind};
-use super::searches::{Findings, Searches};
+use super::searches::{Findings, Searcher};
 use crate::Error;
 use crate::chess::{Column, Game, Size, Sought};
 use crate::pgn::game::{Annotation, PgnGame};
@@ -98,7 +98,8 @@ impl Replay {
         let (mut plies, mut game) = (plies.without_history(), Game::START);
         let plies_per_step =
             if is_quick { PLIES_PER_STEP.div_ceil(job.batch.slowdown()) } else { 1 };
-        let mut has_ended = false;
+        // Each position may compute for the whole time limit.
+        let (mut searcher, mut has_ended) = (Searcher::new(job, job.batch.time_limit), false);
         for step in 1_usize.. {
             sought.inspect(|sought| plies.skip_to(sought));
             let Some(played) = plies.step(&mut game) else { break };
@@ -139,8 +140,7 @@ impl Replay {
                 let may_match =
                     !has_ended && judged.may_match(&job.batch, self.index, annotation.as_ref());
                 let mut findings = if may_match && questions.need_search() {
-                    // Each position may compute for the whole time limit.
-                    Searches::complete(job, &game, played, claimed, job.batch.time_limit).await
+                    searcher.search(&game, played, claimed).await
                 } else {
                     Findings::default()
                 };

@@ -7,7 +7,7 @@ use super::question::helpmate_bytes;
 use crate::chess::answer::facts::Facts;
 use crate::chess::answer::outcomes::sides_for;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
-use crate::chess::mate::{Dual, MAX_DEFENCES, MateSearch};
+use crate::chess::mate::{Dual, MAX_DEFENCES, MateSearch, Sieve};
 use crate::chess::notation::result::GameResult;
 use crate::chess::perft::Perft;
 use crate::chess::{Column, Game, Mate, MateSolver, MateStatus, Move, Turn};
@@ -74,9 +74,43 @@ impl Findings {
     }
 }
 
+/// Searches a batch's positions one after another, inside the caller's fiber.
+pub(crate) struct Searcher<'a> {
+    job: &'a Job,
+    /// Where a short mate is all that is searched for.
+    sieve: Option<Sieve>,
+    /// On the computing for each position.
+    limit: Option<Duration>,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(job: &'a Job, limit: Option<Duration>) -> Self {
+        let questions = &job.batch.questions;
+        let is_all = questions.perft_depth.is_none() && !questions.want_helpmates();
+        Self { job, sieve: questions.mate.filter(|_| is_all).and_then(Sieve::new), limit }
+    }
+
+    pub async fn search(
+        &mut self,
+        game: &Game,
+        played: Option<Turn>,
+        result: Option<GameResult>,
+    ) -> Findings {
+        // Where the side to move is not mated, it may still mate after the played move.
+        let is_defending = self.job.batch.questions.mate.is_some_and(|query| query.defending);
+        let is_all = !(is_defending && played.is_some() && self.job.computes(Column::PlayedMateIn));
+        if let Some(sieve) = self.sieve.as_mut().filter(|_| is_all)
+            && let Some(mate) = sieve.rule_out(game).await
+        {
+            return Findings { mate: Some(mate.into()), ..Findings::default() };
+        }
+        Searches::complete(self.job, game, played, result, self.limit).await
+    }
+}
+
 impl Searches {
     /// Runs them all inside the caller's fiber, for at most this much computing.
-    pub async fn complete(
+    async fn complete(
         job: &Job,
         game: &Game,
         played: Option<Turn>,

@@ -1,7 +1,7 @@
-//! Answers a run of boards that ask for a mate in one or two, or who can mate, as one slow task.
+//! Answers a run of boards that ask for a mate in up to three, or who can mate, as one slow task.
 //!
-//! Such a search costs less than scheduling it would. One for a mate is never long, so it needs no time
-//! limit. One for a helpmate rarely is, and each has the limit for itself.
+//! Such a search costs less than scheduling it would. One for a mate in two is never long, so it needs
+//! no time limit. The others rarely are, and each has the limit for itself.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -9,13 +9,13 @@ use std::sync::{Arc, Mutex};
 use super::boards::{add_unread, judged, texts};
 use super::position::LEFT_OUT;
 use super::question::{Begun, Footprint, Question, TaskKind};
-use super::searches::{Findings, Searches};
+use super::searches::Searcher;
 use crate::Error;
 use crate::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::wire::{Answers, Batch, BoardRun};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
-use crate::workload::Workload;
+use crate::workload::{Workload, may_be_long};
 
 /// The searches pause by their own work. A longer text than this takes a while to read.
 const LONG_TEXT: usize = 256;
@@ -68,7 +68,7 @@ impl TaskKind for ShortSearches {
 
 /// A hard position holds up the rest of its run.
 fn boards_per_task(batch: &Batch) -> usize {
-    if batch.questions.want_helpmates() { 32 } else { 256 }
+    if may_be_long(&batch.questions) { 32 } else { 256 }
 }
 
 fn boards_of(job: &Job, task: usize) -> Range<usize> {
@@ -79,9 +79,7 @@ fn boards_of(job: &Job, task: usize) -> Range<usize> {
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let (questions, texts) = (&job.batch.questions, texts(job, boards.clone()));
     let has_helpmates = questions.want_helpmates();
-    let mut sieve =
-        questions.mate.filter(|_| !has_helpmates).map(|query| job.context.solver.sieve(query));
-    let time_limit = job.batch.time_limit.filter(|_| has_helpmates);
+    let mut searcher = Searcher::new(job, job.batch.time_limit.filter(|_| may_be_long(questions)));
     let boards_per_step = if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.slowdown()) };
     let mut run = job.batch.new_run(boards.start, boards.len());
     let mut results = Vec::with_capacity(boards.len());
@@ -104,18 +102,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
             run.leave_out(1);
             continue;
         }
-        // Where the side to move is not mated, it may still mate after the played move.
-        let is_all = board.played.is_none() || questions.mate.is_some_and(|query| !query.defending);
-        let ruled_out = match &mut sieve {
-            Some(sieve) if is_all => sieve.rule_out(&board.game).await,
-            _ => None,
-        };
-        let findings = match ruled_out {
-            Some(mate) => Findings { mate: Some(mate.into()), ..Findings::default() },
-            None => {
-                Searches::complete(job, &board.game, board.played, board.result, time_limit).await
-            }
-        };
+        let findings = searcher.search(&board.game, board.played, board.result).await;
         results.push(findings.result());
         board.add_to(&mut run, &job.batch, index, findings);
     }
