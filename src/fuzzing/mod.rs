@@ -1,5 +1,7 @@
 //! The way from the targets in `fuzz/` to the private parsers. Each function panics at a fault.
 
+mod calls;
+
 use std::io::{Cursor, Read};
 
 use bytes::Bytes;
@@ -11,6 +13,8 @@ use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
 use crate::search::without_pausing;
 use crate::wire::{Batch, Limits, proto};
+
+pub use calls::{condition, grpc_stream, http_body};
 
 /// Gives at most some bytes at each read, as a pipe may.
 struct Trickle(Cursor<Vec<u8>>, usize);
