@@ -25,25 +25,46 @@ pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
     }
 }
 
+/// Each sign is written, and then kept or not, since moves are too irregular for a branch.
 fn write_normal(position: &Position, mv: Move, out: &mut Vec<u8>) {
-    let ([file, rank], captures) = (square(mv.from), position.captures(mv));
-    if mv.role == Role::Pawn {
-        out.extend(captures.then_some(file));
-    } else {
-        let piece = position.our(mv.role);
-        let others = position.by_piece(piece) & !mv.from.bit();
-        let rivals: Bitboard = (attacks::of(piece, mv.to, position.occupied()) & others)
-            .filter(|&from| position.try_after(Move { from, ..mv }).is_some())
-            .collect();
-        let shares_file = (rivals & Bitboard::file(mv.from.file())).is_any();
-        let shares_rank = (rivals & Bitboard::rank(mv.from.rank())).is_any();
-        out.push(mv.role.letter() as u8);
-        out.extend((rivals.is_any() && (!shares_file || shares_rank)).then_some(file));
-        out.extend(shares_file.then_some(rank));
+    let ([file, rank], captures, is_pawn) =
+        (square(mv.from), position.captures(mv), mv.role == Role::Pawn);
+    let rivals = rivals(position, mv);
+    let shares_file = (rivals & Bitboard::file(mv.from.file())).is_any();
+    let shares_rank = (rivals & Bitboard::rank(mv.from.rank())).is_any();
+    let needs_file = is_pawn & captures | rivals.is_any() & (!shares_file | shares_rank);
+    let [to_file, to_rank] = square(mv.to);
+    let signs = [
+        (mv.role.letter() as u8, !is_pawn),
+        (file, needs_file),
+        (rank, shares_file),
+        (b'x', captures),
+        (to_file, true),
+        (to_rank, true),
+    ];
+    let (mut text, mut length) = (0, 0);
+    for (sign, is_kept) in signs {
+        text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
+        length += usize::from(is_kept);
     }
-    out.extend(captures.then_some(b'x'));
-    out.extend_from_slice(&square(mv.to));
+    let end = out.len() + length;
+    out.extend_from_slice(&text.to_le_bytes());
+    out.truncate(end);
     if let Some(role) = mv.promotion() {
         out.extend_from_slice(&[b'=', role.letter() as u8]);
     }
+}
+
+/// The other pieces of its kind that could make the move. A pawn's file tells it from any.
+#[inline(always)]
+fn rivals(position: &Position, mv: Move) -> Bitboard {
+    let lines = [attacks::knight(mv.to), attacks::diagonals(mv.to), attacks::straights(mv.to)];
+    let [knight, bishop, rook] = lines;
+    let reach =
+        [Bitboard::EMPTY, knight, bishop, rook, bishop | rook, Bitboard::EMPTY][mv.role as usize];
+    let mut rivals = reach & position.by_piece(position.our(mv.role)) & !mv.from.bit();
+    for from in rivals {
+        rivals &= !from.bit().only_if(position.try_after(Move { from, ..mv }).is_none());
+    }
+    rivals
 }
