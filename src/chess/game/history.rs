@@ -113,8 +113,12 @@ impl<P: Rules> GameState<P> {
     }
 
     pub fn report(&self) -> Report {
-        let (side_to_move, legal_moves) = (self.position.turn(), self.position.move_count());
-        let verdict = Verdict::new(self.position.is_in_check(), legal_moves);
+        self.report_of((self.position.is_in_check(), self.position.move_count()))
+    }
+
+    #[inline(always)]
+    pub fn report_of(&self, (is_check, legal_moves): (bool, u32)) -> Report {
+        let (side_to_move, verdict) = (self.position.turn(), Verdict::new(is_check, legal_moves));
         let mut draws = Flags::default();
         if verdict != Verdict::Checkmate {
             draws.add_if(self.is_insufficient, Draw::InsufficientMaterial);
@@ -213,7 +217,8 @@ impl<P: Rules> GameState<P> {
 #[derive(Debug)]
 pub(crate) struct Stepper<'a, P> {
     pub state: GameState<P>,
-    census: Census,
+    /// `None` where pieces may have been taken since it was made.
+    census: Option<Census>,
     pub text: MoveReader<'a>,
     history: History<P>,
     /// Whether each state knows the positions before it, which only one that is played on needs.
@@ -226,8 +231,7 @@ impl<'a, P: Rules> Stepper<'a, P> {
         state.check_strictly()?;
         let (text, history) =
             (MoveReader::new(setup.moves), History { recent: Vec::with_capacity(20), plies: 0 });
-        let census = state.position.census();
-        Ok(Self { state, census, text, history, shares_history: true })
+        Ok(Self { state, census: None, text, history, shares_history: true })
     }
 
     /// `None` at the game's end. After an error the state is of no use.
@@ -250,27 +254,47 @@ impl<'a, P: Rules> Stepper<'a, P> {
     /// Finds the repetitions of a new position, and what is odd about it.
     #[inline(always)]
     fn arrive(&mut self, has_other_pieces: bool) -> Result<(), Error> {
+        self.count_repetitions();
+        self.census.take_if(|_| has_other_pieces);
+        let state = &mut self.state;
+        state.inspect(self.census.get_or_insert_with(|| state.position.census()), None)?;
+        state.check_strictly()
+    }
+
+    #[inline(always)]
+    fn count_repetitions(&mut self) {
         let (state, recent) = (&mut self.state, &self.history.recent);
         let same_turn = recent.iter().rev().skip(1).step_by(2);
         state.repetitions =
             1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
-        if has_other_pieces {
-            self.census = state.position.census();
-        }
-        state.inspect(&self.census, None)?;
-        state.check_strictly()
     }
 }
 
 impl Stepper<'_, Position> {
+    /// Whether the kernel may play on: from here, an ordinary move leads to nothing odd, and to no error.
+    pub fn is_ordinary(&self) -> bool {
+        !self.shares_history && !self.state.lone_king && self.state.oddities.is_empty()
+    }
+
+    /// The rest of a step, for such a move from such a position.
+    #[inline(always)]
+    pub fn advance_ordinarily(&mut self, played: Played<Position, Option<CoordMove>>) {
+        let resets_clock = played.resets_clock;
+        self.history.note(self.state.advance(played), resets_clock);
+        self.count_repetitions();
+        let position = &self.state.position;
+        let may_be_drawn = (position.board.pawns() | position.board.straight_sliders()).is_empty();
+        self.state.is_insufficient = may_be_drawn && position.census().is_insufficient();
+        self.census = None;
+    }
+
     /// Plays on at the kernel's speed, but not past a position that shows what is sought. It may stop
     /// at any other too.
     pub fn skip_to(&mut self, sought: &Sought) {
-        let (state, history) = (&mut self.state, &mut self.history);
-        // From any other position, an ordinary move leads to none that is odd or an error.
-        if self.shares_history || state.lone_king || !state.oddities.is_empty() {
+        if !self.is_ordinary() {
             return;
         }
+        let (state, history) = (&mut self.state, &mut self.history);
         let (first_mover, before) = (state.position.turn(), history.plies);
         let length = with_bit_instructions(
             #[inline(always)]

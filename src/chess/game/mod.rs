@@ -7,6 +7,7 @@ pub(super) mod history;
 pub(super) mod move_reader;
 pub(super) mod plies;
 pub(super) mod rules;
+pub(crate) mod stretch;
 pub(super) mod turn;
 
 use std::sync::Arc;

@@ -38,7 +38,7 @@ impl<'a> MoveReader<'a> {
     }
 
     /// Plays the next move, if it is one that the kernel knows.
-    #[inline]
+    #[inline(always)]
     pub fn play_ordinary<P: Rules>(&mut self, position: &P) -> Option<Ply<P>> {
         let (Played { mv, after, resets_clock }, length) =
             position.play_one_ordinary(self.rest())?;

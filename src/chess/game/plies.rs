@@ -3,6 +3,7 @@
 use super::grade::PlayedMove;
 use super::history::Stepper;
 use super::rules::grid::Grid;
+use super::stretch::Stretch;
 use super::turn::Turn;
 use super::{Game, Variant};
 use crate::Error;
@@ -84,6 +85,18 @@ impl Plies<'_> {
         }
     }
 
+    pub(crate) fn has_ended(&self) -> bool {
+        self.replay.is_none()
+    }
+
+    /// Takes some of the next steps, or none, at far less than their usual cost.
+    pub(crate) fn fill(&mut self, stretch: &mut Stretch) {
+        stretch.clear();
+        if let Some(Replay::Standard(stepper, style)) = &mut self.replay {
+            stretch.play(stepper, *style);
+        }
+    }
+
     /// Those of the move that [`step`](Self::step) has just played.
     pub(crate) fn marks(&self) -> Marks {
         match &self.replay {
@@ -133,19 +146,23 @@ impl std::iter::FusedIterator for Plies<'_> {}
 mod tests {
     use super::*;
 
+    fn random_game(start: &str, random: &mut fastrand::Rng) -> String {
+        let (mut game, mut text) =
+            (Game::read(start, &Options::default()).unwrap(), format!("{start} moves"));
+        while let Some(mv) = random.choice(game.legal_moves()).filter(|_| game.plies_played() < 200)
+        {
+            text += &format!(" {}", mv.san);
+            game.play(mv.san).unwrap();
+        }
+        text
+    }
+
     #[test]
     fn a_skip_passes_no_sought_position_and_leaves_the_game_as_steps_would() {
         let mut random = fastrand::Rng::with_seed(23);
         let describe = |game: &Game| (game.plies_played(), game.fen(), game.report());
         for start in ["startpos", "8/8/4k3/2p5/8/8/1P2K3/R7 b - - 90 70"].repeat(100) {
-            let (mut game, mut text) =
-                (Game::read(start, &Options::default()).unwrap(), format!("{start} moves"));
-            while let Some(mv) =
-                random.choice(game.legal_moves()).filter(|_| game.plies_played() < 200)
-            {
-                text += &format!(" {}", mv.san);
-                game.play(mv.san).unwrap();
-            }
+            let (text, mut game) = (random_game(start, &mut random), Game::START);
             let count = random.u32(2..=32);
             let sought = Sought::piece_counts(|own| own == count);
             let plies = || Game::plies(&text, &Options::default()).unwrap();
@@ -159,5 +176,46 @@ mod tests {
             }
             assert!(all.next().is_none());
         }
+    }
+
+    #[test]
+    fn stretches_give_what_steps_would() {
+        let (mut random, mut in_stretches) = (fastrand::Rng::with_seed(26), 0);
+        let starts = [
+            "startpos",
+            "8/8/4k3/2p5/8/1n6/1P2K3/B7 b - - 90 70",
+            "rk2r3/pppp4/8/8/8/8/4PPPP/1R3KR1 w GBea - 0 1",
+        ];
+        for (start, kernel) in starts
+            .repeat(60)
+            .into_iter()
+            .zip(crate::Kernel::available().collect::<Vec<_>>().into_iter().cycle())
+        {
+            let text = random_game(start, &mut random);
+            let plies = || Game::plies(&text, &Options::default()).unwrap();
+            let (mut all, mut quick) = (plies(), plies().without_history());
+            let (mut stretch, mut game) = (Stretch::new(kernel), Game::START);
+            let mut check = |game: &Game, turn: Option<Turn>, report| {
+                let own = all.next().unwrap();
+                assert_eq!(
+                    (own.number, own.game.fen(), own.game.report()),
+                    (game.plies_played(), game.fen(), report),
+                    "{text}"
+                );
+                assert_eq!(
+                    own.played.map(|played| played.unwrap().turn.0),
+                    turn.map(|turn| turn.0)
+                );
+            };
+            loop {
+                quick.fill(&mut stretch);
+                stretch.iter().for_each(|(game, turn, report)| check(game, Some(turn), report));
+                in_stretches += stretch.len();
+                let Some(played) = quick.step(&mut game) else { break };
+                check(&game, played.map(Result::unwrap), game.report());
+            }
+            assert!(all.next().is_none());
+        }
+        assert!(in_stretches > 20_000, "{in_stretches}");
     }
 }

@@ -4,6 +4,7 @@
 //! so no error message and no rare rule is written twice.
 
 mod count;
+mod counts;
 mod fen;
 mod lanes;
 mod leaves;
@@ -25,6 +26,7 @@ use super::position::board::Board;
 use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
 use crate::simd::{Routine, Simd, U64s};
+pub(crate) use counts::Counts;
 use fen::Fields;
 pub(crate) use fen::ordinary_clocks;
 use lanes::{Boards, Columns};

@@ -103,7 +103,7 @@ impl Rules for Position {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn play_one_ordinary(&self, text: &[u8]) -> Option<(Played<Self>, usize)> {
         replay_one(self, text)
     }
