@@ -3,15 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::boards::claimed_result;
-use super::position::Judged;
+use super::ply_rows::PlyRows;
 use super::question::{Begun, Footprint, Question, TaskKind};
-use super::searches::{Findings, Searcher};
 use crate::Error;
-use crate::chess::{Column, Game, Size, Sought};
-use crate::pgn::game::{Annotation, PgnGame};
+use crate::chess::{Column, Game, Size, Stretch};
+use crate::pgn::game::PgnGame;
 use crate::search::{Fiber, Search, lock, pause};
-use crate::wire::{Answers, Batch, BoardRun, GamePart, proto};
+use crate::wire::{Answers, Batch, BoardRun, GamePart};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
 use crate::workload::Workload;
@@ -65,102 +63,60 @@ fn failed_at(job: &Job, index: usize, ply: usize, error: &Error) -> BoardRun {
     run
 }
 
-fn on_the_wire(Annotation { comment, clock_seconds, eval }: Annotation) -> proto::Annotation {
-    proto::Annotation {
-        comment: comment.into(),
-        clock_seconds,
-        eval: eval.unwrap_or_default().into(),
-    }
-}
-
 impl Replay {
     /// Returns the last part, and the word for the game in the metrics.
     async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
-        let (job, questions) = (&*self.job, &self.job.batch.questions);
-        let text = job.board(self.index)?;
-        let selection = job.batch.selection.as_deref();
-        let mut sought = selection.and_then(|selection| selection.sought.as_ref());
-        let rows = if sought.is_some() { 0 } else { (2 + text.len() / 4).min(256) };
-        let new_run = |first| job.batch.new_run(first, rows);
-        let (mut run, mut result) = (new_run(0), "ok");
-        let is_quick = !questions.need_search() && questions.options.size == Size::STANDARD;
-        let pgn;
-        let (plies, mut annotations) = match Game::plies(text, &questions.options) {
+        let (job, options) = (&*self.job, &self.job.batch.questions.options);
+        let (text, pgn) = (job.board(self.index)?, &mut None);
+        let (plies, annotations) = match Game::plies(text, options) {
             Ok(plies) => (plies, None),
             Err(error) => {
-                pgn = PgnGame::read(text, job.batch.wants_annotations).ok_or(error)??;
-                (
-                    Game::plies(&pgn.board, &pgn.options(&questions.options))?,
-                    Some(pgn.annotations()),
-                )
+                let pgn =
+                    pgn.insert(PgnGame::read(text, job.batch.wants_annotations).ok_or(error)??);
+                (Game::plies(&pgn.board, &pgn.options(options))?, Some(pgn.annotations()))
             }
         };
-        let (mut plies, mut game) = (plies.without_history(), Game::START);
-        let plies_per_step =
-            if is_quick { PLIES_PER_STEP.div_ceil(job.batch.slowdown()) } else { 1 };
-        // Each position may compute for the whole time limit.
-        let (mut searcher, mut has_ended) = (Searcher::new(job, job.batch.time_limit), false);
-        for step in 1_usize.. {
-            sought.inspect(|sought| plies.skip_to(sought));
-            let Some(played) = plies.step(&mut game) else { break };
-            let (number, skipped) = (game.plies_played(), game.plies_played() as usize - run.end());
-            if skipped > 0 {
-                run.leave_out(skipped);
-            }
-            if (!is_quick || step.is_multiple_of(16))
-                && run.size() >= job.outbox.portion(PART_BYTES)
-            {
-                let plies = std::mem::replace(&mut run, new_run(number as usize));
-                *lock(&self.end) = Err(number as usize);
-                job.deliver(
-                    GamePart { index: self.index, plies, is_last: false }.into(),
-                    Duration::ZERO,
-                );
-            }
-            let (played, fault) = played
-                .transpose()
-                .map_or_else(|error| (None, Some(error)), |played| (played, None));
-            let annotation = annotations.as_mut().and_then(|all| all.nth(skipped)).flatten();
-            let is_sought =
-                sought.zip(game.standard_position()).is_none_or(|(sought, own)| sought.is_in(own));
-            if !is_sought && fault.is_none() {
-                run.leave_out(1);
-            } else {
-                let is_last = played.is_none() && fault.is_none();
-                let claimed = is_last.then(|| claimed_result(job, self.index)).flatten();
-                let false_marks = (played.filter(|_| job.computes(Column::FalseMarks)))
-                    .map(|played| played.false_marks(&game, plies.marks()));
-                let judged = Judged {
-                    played,
-                    false_marks,
-                    result: claimed,
-                    ..Judged::new(&game, game.report())
-                };
-                let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);
-                let may_match =
-                    !has_ended && judged.may_match(&job.batch, self.index, annotation.as_ref());
-                let mut findings = if may_match && questions.need_search() {
-                    searcher.search(&game, played, claimed).await
-                } else {
-                    Findings::default()
-                };
-                (findings.error, findings.annotation) = (fault.or(findings.error), annotation);
-                result = findings.error.as_ref().map_or(result, |error| error.kind().name());
-                if !may_match {
-                    judged.add_unmatched(&mut run, questions, findings);
-                } else if judged.add_to(&mut run, &job.batch, self.index, findings)
-                    && selection.is_some_and(|selection| selection.first_match)
-                {
-                    // The rest is still played, since a bad move in it must be reported.
-                    (has_ended, sought) = (true, Some(&Sought::NOTHING));
-                }
-            }
-            if step.is_multiple_of(plies_per_step) {
+        let (mut rows, mut plies) =
+            (PlyRows::new(job, self.index, text.len()), plies.without_history());
+        let (mut annotations, mut game) = (annotations.into_iter().flatten(), Game::START);
+        let mut stretch = rows.takes_stretches().then(|| Stretch::new(options.kernel));
+        let (plies_per_step, mut since_pause) = (plies_per_step(&job.batch), 0);
+        loop {
+            if since_pause >= plies_per_step {
+                since_pause = 0;
                 pause().await;
             }
+            if !plies.has_ended() && rows.run.size() >= job.outbox.portion(PART_BYTES) {
+                self.send_part(rows.take_run());
+            }
+            if let Some(stretch) = &mut stretch {
+                plies.fill(stretch);
+                rows.add_stretch(stretch);
+                since_pause += stretch.len();
+                if stretch.is_full() {
+                    continue;
+                }
+            }
+            rows.sought.inspect(|sought| plies.skip_to(sought));
+            let Some(played) = plies.step(&mut game) else { return Ok((rows.run, rows.result)) };
+            let annotation = annotations.nth(rows.skip_to(&game)).flatten();
+            let marks = job.computes(Column::FalseMarks).then(|| plies.marks());
+            rows.add(&game, played, marks, annotation).await;
+            since_pause += 1;
         }
-        Ok((run, result))
     }
+
+    /// Another position must follow, which the last part holds.
+    fn send_part(&self, plies: BoardRun) {
+        *lock(&self.end) = Err(plies.end());
+        self.job
+            .deliver(GamePart { index: self.index, plies, is_last: false }.into(), Duration::ZERO);
+    }
+}
+
+fn plies_per_step(batch: &Batch) -> usize {
+    let is_quick = !batch.questions.need_search() && batch.questions.options.size == Size::STANDARD;
+    if is_quick { PLIES_PER_STEP.div_ceil(batch.slowdown()) } else { 1 }
 }
 
 impl Search for Replay {

@@ -3,6 +3,7 @@
 pub(super) mod boards;
 pub(super) mod games;
 pub(super) mod kinds;
+mod ply_rows;
 pub(super) mod position;
 pub(super) mod queens;
 pub(super) mod question;

@@ -1,0 +1,122 @@
+//! The rows of one game's positions, as far as they meet the batch's conditions.
+
+use super::boards::claimed_result;
+use super::position::Judged;
+use super::searches::{Findings, Searcher};
+use crate::Error;
+use crate::chess::notation::marks::Marks;
+use crate::chess::{Column, Game, Sought, Stretch, Turn};
+use crate::pgn::game::Annotation;
+use crate::wire::{BoardRun, proto};
+use crate::worker::call::job::Job;
+
+pub(super) struct PlyRows<'a> {
+    job: &'a Job,
+    /// The game's place in its batch.
+    index: usize,
+    /// Those that have not left yet, and the room to make for the next.
+    pub run: BoardRun,
+    capacity: usize,
+    /// The word for the game in the metrics.
+    pub result: &'static str,
+    /// No position that lacks this needs a row.
+    pub sought: Option<&'a Sought>,
+    has_first_match: bool,
+    searcher: Searcher<'a>,
+}
+
+impl<'a> PlyRows<'a> {
+    pub fn new(job: &'a Job, index: usize, text_bytes: usize) -> Self {
+        let sought = job.batch.selection.as_ref().and_then(|selection| selection.sought.as_ref());
+        let capacity = if sought.is_some() { 0 } else { (2 + text_bytes / 4).min(256) };
+        // Each position may compute for the whole time limit.
+        let (run, searcher) =
+            (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.time_limit));
+        Self { job, index, run, capacity, result: "ok", sought, has_first_match: false, searcher }
+    }
+
+    pub fn take_run(&mut self) -> BoardRun {
+        let next = self.job.batch.new_run(self.run.end(), self.capacity);
+        std::mem::replace(&mut self.run, next)
+    }
+
+    /// Whether a row needs no more than its position and its move, and costs little.
+    pub fn takes_stretches(&self) -> bool {
+        let batch = &self.job.batch;
+        !batch.questions.need_search()
+            && !batch.wants_annotations
+            && !self.job.computes(Column::FalseMarks)
+            && self.sought.is_none()
+            && batch.selection.as_ref().is_none_or(|own| !own.first_match && own.slowdown <= 4)
+    }
+
+    pub fn add_stretch(&mut self, stretch: &Stretch) {
+        let batch = &self.job.batch;
+        for (game, turn, report) in stretch.iter() {
+            let judged = Judged { played: Some(turn), ..Judged::new(game, report) };
+            if batch.selection.is_none() {
+                judged.add_unsearched(&mut self.run, &batch.questions);
+            } else if judged.may_match(batch, self.index, None) {
+                judged.add_to(&mut self.run, batch, self.index, Findings::default());
+            } else {
+                self.run.leave_out(1);
+            }
+        }
+    }
+
+    /// Leaves out the positions before this one that have no row yet, and returns their number.
+    pub fn skip_to(&mut self, game: &Game) -> usize {
+        let skipped = game.plies_played() as usize - self.run.end();
+        if skipped > 0 {
+            self.run.leave_out(skipped);
+        }
+        skipped
+    }
+
+    /// Adds a position with the move that is played from it, if any is, and that move's marks if they count.
+    pub async fn add(
+        &mut self,
+        game: &Game,
+        played: Option<Result<Turn, Error>>,
+        marks: Option<Marks>,
+        annotation: Option<Annotation<'_>>,
+    ) {
+        let (job, batch, is_last) = (self.job, &self.job.batch, played.is_none());
+        let (played, fault) =
+            played.transpose().map_or_else(|error| (None, Some(error)), |played| (played, None));
+        let is_sought =
+            self.sought.zip(game.standard_position()).is_none_or(|(sought, own)| sought.is_in(own));
+        if !is_sought && fault.is_none() {
+            return self.run.leave_out(1);
+        }
+        let result = is_last.then(|| claimed_result(job, self.index)).flatten();
+        let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
+        let judged = Judged { played, false_marks, result, ..Judged::new(game, game.report()) };
+        let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);
+        let may_match =
+            !self.has_first_match && judged.may_match(batch, self.index, annotation.as_ref());
+        let mut findings = if may_match && batch.questions.need_search() {
+            self.searcher.search(game, played, result).await
+        } else {
+            Findings::default()
+        };
+        (findings.error, findings.annotation) = (fault.or(findings.error), annotation);
+        self.result = findings.error.as_ref().map_or(self.result, |error| error.kind().name());
+        if !may_match {
+            judged.add_unmatched(&mut self.run, &batch.questions, findings);
+        } else if judged.add_to(&mut self.run, batch, self.index, findings)
+            && batch.selection.as_ref().is_some_and(|selection| selection.first_match)
+        {
+            // The rest is still played, since a bad move in it must be reported.
+            (self.has_first_match, self.sought) = (true, Some(&Sought::NOTHING));
+        }
+    }
+}
+
+fn on_the_wire(Annotation { comment, clock_seconds, eval }: Annotation) -> proto::Annotation {
+    proto::Annotation {
+        comment: comment.into(),
+        clock_seconds,
+        eval: eval.unwrap_or_default().into(),
+    }
+}
