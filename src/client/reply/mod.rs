@@ -143,6 +143,15 @@ impl Reply {
         Some(OrdinaryAnswers::new(run, index - run.first_index))
     }
 
+    /// The same for a game's positions from this ply on.
+    pub fn ordinary_plies(&self, index: usize, ply: usize) -> Option<OrdinaryAnswers<'_>> {
+        let parts = &self.games[index];
+        let part = parts
+            .get(parts.partition_point(|part| part.end <= ply))
+            .filter(|part| !part.has_gaps())?;
+        Some(OrdinaryAnswers::new(part, ply.checked_sub(part.first_index)?))
+    }
+
     /// The answer about one position of a game, unless it has ended before. None may be left out.
     #[inline]
     pub fn ply(&self, index: usize, ply: usize) -> Option<BoardAnswer<'_>> {

@@ -1,5 +1,6 @@
 //! From chunks that wait for their replies to parts that wait to be written.
 
+use std::cell::LazyCell;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::OrdinaryRows;
+use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
 
@@ -187,10 +188,23 @@ impl PartEncoder<'_> {
         let Self { encoder, chunk, replies, rows_before, builders, tally, .. } = self;
         let (mut values, mut repeated) = (Values::new(&encoder.layout, &chunk.source), 0);
         let name_bytes = encoder.layout.name_bytes();
+        let takes_runs = encoder.filter.keeps_every_row() && !encoder.formats[0].is_original;
         for index in rows.clone() {
             let number = *rows_before + 1 + index as u64;
             let record = || Answer::ordinary(number, chunk, index, BoardAnswer::default());
-            let mut ply_bytes = None;
+            let ply_bytes = LazyCell::new(|| name_bytes + values.copied_bytes(&record()));
+            while takes_runs
+                && let room = REPEATED_BYTES.saturating_sub(repeated) / (*ply_bytes).max(1)
+                && let plies = (game.next_ply..game.next_ply + room as u32)
+                && let Some(ordinary) =
+                    OrdinaryPlies::starting(number, chunk, index, plies, replies)
+            {
+                tally.plies += ordinary.plies.len() as u64;
+                ordinary.answers().for_each(|answer| tally.add(&answer, true));
+                builders[0].add_ordinary_plies(&ordinary);
+                repeated += ordinary.plies.len() * *ply_bytes;
+                *game = GameSoFar { next_ply: ordinary.plies.end, has_kept: true };
+            }
             for answer in Answer::plies(number, chunk, index, replies, game.next_ply) {
                 if repeated > REPEATED_BYTES {
                     return;
@@ -207,8 +221,7 @@ impl PartEncoder<'_> {
                 let output = usize::from(!kept);
                 if encoder.formats.get(output).is_some_and(|format| !format.is_original) {
                     builders[output].add(answer);
-                    repeated += *ply_bytes
-                        .get_or_insert_with(|| name_bytes + values.copied_bytes(&record()));
+                    repeated += *ply_bytes;
                 }
             }
             let output = usize::from(!std::mem::take(game).has_kept);

@@ -45,3 +45,42 @@ impl<'a> OrdinaryRows<'a> {
             .map(move |((index, number), board)| Answer::ordinary(number, chunk, index, board))
     }
 }
+
+/// The same for the positions of one row's game.
+pub(crate) struct OrdinaryPlies<'a> {
+    number: u64,
+    chunk: &'a Chunk,
+    index: usize,
+    pub plies: Range<u32>,
+    boards: OrdinaryAnswers<'a>,
+}
+
+impl<'a> OrdinaryPlies<'a> {
+    /// The longest that starts these plies of the row with this number and index.
+    pub fn starting(
+        number: u64,
+        chunk: &'a Chunk,
+        index: usize,
+        plies: Range<u32>,
+        replies: &'a [Reply],
+    ) -> Option<Self> {
+        let place = match chunk.rows[index].task {
+            RowTask::Board(place) if chunk.comments(index).is_empty() => place,
+            _ => return None,
+        };
+        let boards = replies[place.batch as usize]
+            .ordinary_plies(place.index as usize, plies.start as usize)?;
+        let plies = plies.start..plies.end.min(plies.start + boards.count() as u32);
+        (!plies.is_empty()).then_some(Self { number, chunk, index, plies, boards })
+    }
+
+    #[inline(always)]
+    pub fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
+        let Self { number, chunk, index, .. } = *self;
+        let answer = move |(ply, board)| Answer {
+            ply: Some(ply),
+            ..Answer::ordinary(number, chunk, index, board)
+        };
+        self.plies.clone().zip(self.boards.first(self.plies.len())).map(answer)
+    }
+}

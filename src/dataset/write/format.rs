@@ -20,7 +20,7 @@ use crate::dataset::destination::{Compression, Destination, OutputFormat};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::OrdinaryRows;
+use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 use crate::dataset::rows::source::Framing;
 
 pub(in crate::dataset) struct Format {
@@ -152,6 +152,14 @@ impl<'a> PartBuilder<'a> {
         };
         self.rows += ordinary.rows.len() as u64;
         encoder.ordinary(ordinary, &mut self.bytes);
+    }
+
+    pub fn add_ordinary_plies(&mut self, ordinary: &OrdinaryPlies<'a>) {
+        let Some((encoder, [])) = &mut self.text else {
+            return ordinary.answers().for_each(|answer| self.add(answer));
+        };
+        self.rows += ordinary.plies.len() as u64;
+        encoder.ordinary_plies(ordinary, &mut self.bytes);
     }
 
     /// `None` if it has no row.

@@ -7,12 +7,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
+use crate::chess::Column;
 use crate::chess::notation::write;
 use crate::dataset::escape::{bare_csv_cell, csv_cell, is_bare_csv, put_word};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::write::columns::Source;
+use crate::dataset::write::columns::{OutputColumn, Source, Type};
 use crate::dataset::write::layout::{Layout, Slot, Values};
 use crate::dataset::write::value::{Value, write_quoted_attacks};
 
@@ -92,6 +93,9 @@ enum Step {
         cell: usize,
         column: usize,
     },
+    Ply,
+    /// A text of the core, such as a FEN or a move.
+    Word(Column, usize),
     Spelled(Range<usize>),
     /// With their text for each verdict number, once that has come.
     Copied {
@@ -110,6 +114,10 @@ fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
         match run[0] {
             Slot::Ours(ours) if matches!(ours.source, Source::RowNumber) => {
                 Step::RowNumber(Hundreds::default())
+            }
+            Slot::Ours(ours) if ours.name == "ply" => Step::Ply,
+            Slot::Ours(&OutputColumn { source: Source::Core(core), kind: Type::Text, .. }) => {
+                Step::Word(core, columns.start)
             }
             Slot::Cell(cell) if are_bare => Step::BareCell { cell, column: columns.start },
             _ if is_copied(&run[0]) => {
@@ -138,6 +146,17 @@ impl Step {
             &mut Self::BareCell { cell, column } => match answer.chunk.cell(answer.index, cell) {
                 Cell::Text(text) => {
                     bare_csv_cell(bytes, text, cells.delimiter);
+                    bytes.push(cells.delimiter);
+                }
+                _ => cells.write(column..column + 1, answer, bytes),
+            },
+            Self::Ply => {
+                answer.ply.inspect(|&ply| write::number(ply, bytes));
+                bytes.push(cells.delimiter);
+            }
+            &mut Self::Word(core, column) => match answer.board.text(core) {
+                Some(word @ [first, ..]) if is_no_formula(*first) => {
+                    bytes.extend_from_slice(word);
                     bytes.push(cells.delimiter);
                 }
                 _ => cells.write(column..column + 1, answer, bytes),

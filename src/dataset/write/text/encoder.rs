@@ -2,7 +2,7 @@
 
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::ordinary::OrdinaryRows;
+use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 
 pub(crate) trait TextFormat: Send + Sync {
     /// What comes before the first row.
@@ -30,6 +30,12 @@ pub(crate) trait RowEncoder {
     /// With nothing between the rows. Each format gets its own copy of this loop, in which the
     /// compiler drops what an ordinary row cannot need.
     fn ordinary(&mut self, ordinary: &OrdinaryRows, bytes: &mut Vec<u8>) {
+        for answer in ordinary.answers() {
+            self.row(&answer, bytes);
+        }
+    }
+
+    fn ordinary_plies(&mut self, ordinary: &OrdinaryPlies, bytes: &mut Vec<u8>) {
         for answer in ordinary.answers() {
             self.row(&answer, bytes);
         }
