@@ -8,7 +8,8 @@ use crate::measure::{cost, spreads};
 use crate::support::Folder;
 
 const ROUNDS: usize = 11;
-const JOBS: [&str; 10] = [
+const JOBS: [&str; 11] = [
+    "few.pgn --plies --mate 3 --threads 1 -o out.csv",
     "games.pgn --plies --columns epd,played,move_ids -o out.parquet",
     "games.pgn --plies -o out.csv",
     "games.pgn games.pgn games.pgn -o out.csv",
@@ -28,6 +29,7 @@ pub fn same_jobs() {
     let Some(games) = inputs::public("files/lichess.pgn") else { return };
     let (positions, folder) = (inputs::positions().join("\n"), Folder::new());
     write_repeated(&folder, "games.pgn", &games, 40);
+    write_repeated(&folder, "few.pgn", &games, 1);
     write_repeated(&folder, "many.fen", &positions, 16);
     write_repeated(&folder, "some.fen", &positions, 2);
     for job in JOBS {
