@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::checks::CheckSquares;
 use crate::chess::position::attacks;
 use crate::chess::position::movegen::{ChecksAndPins, PieceMoves};
-use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
+use crate::chess::{Bitboard, Color, Position, Role, Square};
 
 /// What surrounds the defender's king, with the attacker to move.
 pub(super) struct Net<'a> {
@@ -24,41 +24,87 @@ pub(super) struct Net<'a> {
     unmet: CheckSquares,
     /// Where the guards can step in a check's way.
     blocks: Bitboard,
-    /// What the attacker's pieces cover, and what several of them do.
-    covered: Bitboard,
-    covered_twice: Bitboard,
-    /// Those that can reach a square to check from, with what they cover now and those squares.
-    checkers: ArrayVec<(Role, Bitboard, Bitboard), 8>,
+    cover: Cover,
     /// Whether the attacker is in check, and where a piece can go to answer that.
     pub is_check: bool,
     pub answers: Bitboard,
 }
 
+/// What the attacker's pieces cover.
+struct Cover {
+    once: Bitboard,
+    twice: Bitboard,
+    /// Those that can reach a square to check from, with what they cover now and those squares.
+    checkers: ArrayVec<(Role, Bitboard, Bitboard), 8>,
+}
+
+impl Cover {
+    /// `None` where too many pieces can check.
+    #[inline(always)]
+    fn of(position: &Position, king: Square, checks: CheckSquares) -> Option<Self> {
+        let (board, attacker) = (&position.board, position.turn);
+        let (ours, defenders) = (position.ours(), position.theirs());
+        let ahead = (board.pawns() & ours).forward(attacker);
+        let (by_pawns, by_king) = (
+            ahead.east() | ahead.west(),
+            board.king(attacker).map_or(Bitboard::EMPTY, attacks::king),
+        );
+        let mut cover =
+            Self { once: by_pawns | by_king, twice: by_pawns & by_king, checkers: ArrayVec::new() };
+        let double_steps =
+            (ahead & Bitboard::relative_rank(attacker, 2) & !defenders).forward(attacker);
+        let pawn_checks =
+            (by_pawns & defenders | (ahead | double_steps) & !defenders) & checks.pawn;
+        if pawn_checks.is_any() {
+            cover.checkers.push((Role::Pawn, Bitboard::EMPTY, pawn_checks));
+        }
+        // A loop for each role, so that none branches on the role.
+        macro_rules! add {
+            ($($role:expr),*) => {$(
+                for from in board.role($role) & ours {
+                    let reach = attacks::of(position.our($role), from, defenders ^ king.bit());
+                    cover.twice |= cover.once & reach;
+                    cover.once |= reach;
+                    let squares = reach & checks.for_role($role);
+                    if squares.is_any() {
+                        cover.checkers.try_push(($role, reach, squares)).ok()?;
+                    }
+                }
+            )*};
+        }
+        add!(Role::Knight, Role::Bishop, Role::Rook, Role::Queen);
+        Some(cover)
+    }
+}
+
+/// `None` where a mate might be other than a plain check by the piece that moves: by a promotion, by
+/// castling or by discovery.
+#[inline(always)]
+fn guards(position: &Position, king: Square) -> Option<Bitboard> {
+    let (board, attacker) = (&position.board, position.turn);
+    let (ours, defenders) = (position.ours(), position.theirs());
+    // Further off, castling is no more than a move of the rook.
+    let is_near_home = (king.rank() ^ attacker.pick(0, 7)) < 3;
+    let mut is_special = (board.pawns() & ours & Bitboard::relative_rank(attacker, 6)).is_any()
+        | is_near_home & (position.castling & ours).is_any();
+    let mut guards = defenders ^ king.bit();
+    for sniper in board.snipers(king, attacker) {
+        let line = attacks::between(king, sniper);
+        let shields = line & defenders;
+        is_special |= shields.is_empty() & ((line & ours).len() <= 2);
+        guards &= !shields.only_if(!shields.is_many());
+    }
+    (!is_special).then_some(guards)
+}
+
 impl<'a> Net<'a> {
-    /// `None` where a mate might be other than a plain check by the piece that moves.
+    /// `None` where it cannot be told by sets of squares.
     #[inline(always)]
     pub fn around_king(position: &'a Position) -> Option<Self> {
         let (board, attacker) = (&position.board, position.turn);
-        let (ours, defenders, king) = (position.ours(), position.theirs(), board.king(!attacker)?);
-        let (occupied, solid, pawns) =
-            (board.occupied(), defenders ^ king.bit(), board.pawns() & ours);
-
-        // Further off, castling is no more than a move of the rook.
-        let is_near_home = (king.rank() ^ attacker.pick(0, 7)) < 3;
-        let mut is_special = (pawns & Bitboard::relative_rank(attacker, 6)).is_any()
-            | is_near_home & (position.castling & ours).is_any();
-        let mut guards = solid;
-        for sniper in board.snipers(king, attacker) {
-            let line = attacks::between(king, sniper);
-            let shields = line & defenders;
-            is_special |= shields.is_empty() & ((line & ours).len() <= 2);
-            guards &= !shields.only_if(!shields.is_many());
-        }
-        if is_special {
-            return None;
-        }
-
-        let masks = ChecksAndPins::of(position);
+        let (defenders, occupied, king) =
+            (position.theirs(), board.occupied(), board.king(!attacker)?);
+        let (guards, masks) = (guards(position, king)?, ChecksAndPins::of(position));
         if masks.checkers.is_many() {
             return None;
         }
@@ -71,43 +117,16 @@ impl<'a> Net<'a> {
             .for_each(|from| by_pieces |= attacks::bishop(from, occupied));
         (board.straight_sliders() & guards)
             .for_each(|from| by_pieces |= attacks::rook(from, occupied));
-        let their_pawns = board.pawns() & guards;
-        let blocks = (by_pieces | their_pawns.forward(!attacker)) & !defenders;
-        let guarded = by_pieces | attacks::pawns(!attacker, their_pawns);
+        let pawns = board.pawns() & guards;
+        let blocks = (by_pieces | pawns.forward(!attacker)) & !defenders;
+        let guarded = by_pieces | attacks::pawns(!attacker, pawns);
+
         let checks = CheckSquares::of(king, attacker, defenders);
         // A guard that is taken blocks nothing.
-        let unmet =
+        let unblocked =
             CheckSquares::of(king, attacker, defenders | blocks).or(checks.within(defenders));
-        let unmet = unmet.within(answers & !guarded);
-
-        let ahead = pawns.forward(attacker);
-        let (east, west) = (ahead.east(), ahead.west());
-        let by_king = masks.king.map_or(Bitboard::EMPTY, attacks::king);
-        let (mut covered, mut covered_twice) = (east | west | by_king, (east | west) & by_king);
-        let mut checkers = ArrayVec::new();
-        let double_steps =
-            (ahead & Bitboard::relative_rank(attacker, 2) & !defenders).forward(attacker);
-        let by_pawn = ((east | west) & defenders | (ahead | double_steps) & !defenders)
-            & checks.pawn
-            & answers;
-        if by_pawn.is_any() {
-            checkers.push((Role::Pawn, Bitboard::EMPTY, by_pawn));
-        }
-        macro_rules! add {
-            ($($role:expr),*) => {$(
-                for from in board.role($role) & ours {
-                    let reach = attacks::of(Piece { color: attacker, role: $role }, from, solid);
-                    covered_twice |= covered & reach;
-                    covered |= reach;
-                    let squares = reach & checks.for_role($role) & answers;
-                    if squares.is_any() {
-                        checkers.try_push(($role, reach, squares)).ok()?;
-                    }
-                }
-            )*};
-        }
-        add!(Role::Knight, Role::Bishop, Role::Rook, Role::Queen);
-        let zone = attacks::king(king);
+        let (unmet, zone) = (unblocked.within(answers & !guarded), attacks::king(king));
+        let cover = Cover::of(position, king, checks.within(answers))?;
         Some(Self {
             position,
             attacker,
@@ -118,9 +137,7 @@ impl<'a> Net<'a> {
             checks,
             unmet,
             blocks,
-            covered,
-            covered_twice,
-            checkers,
+            cover,
             is_check,
             answers,
         })
@@ -129,12 +146,12 @@ impl<'a> Net<'a> {
     /// The king's neighbours that are not covered, once a piece no longer covers `reach`.
     #[inline(always)]
     fn loose_without(&self, reach: Bitboard) -> Bitboard {
-        self.zone & !(self.covered_twice | self.covered & !reach)
+        self.zone & !(self.cover.twice | self.cover.once & !reach)
     }
 
     #[inline(always)]
     fn reach(&self, role: Role, from: Square) -> Bitboard {
-        attacks::of(Piece { color: self.attacker, role }, from, self.defenders ^ self.king.bit())
+        attacks::of(self.position.our(role), from, self.defenders ^ self.king.bit())
     }
 
     /// The king, and the defenders that may be pinned to it.
@@ -184,7 +201,7 @@ impl<'a> Net<'a> {
     #[inline(always)]
     pub fn helping_squares(&self) -> Option<[Bitboard; 6]> {
         let mut helping = [Bitboard::EMPTY; 6];
-        for &(role, reach, squares) in &self.checkers {
+        for &(role, reach, squares) in &self.cover.checkers {
             let loose = self.loose_without(reach);
             for to in squares {
                 let flights = loose & (!self.defenders | to.bit()) & !self.reach(role, to);
