@@ -99,6 +99,10 @@ fn p3_silent_and_slow_clients_are_timed_out() {
     assert_eq!(silent.map(|socket| rest_of(socket).is_empty()), [true, true, false]);
     assert_eq!(worker.metric("refusals_total{reason=\"stalled\"}"), 2);
     worker.await_metric("connections", |open| open == 0);
+    // To wait for an answer is no stall.
+    let slow = json!({"queens": [22], "task_timeout": 0.8});
+    assert_eq!(http.ask(&slow).json()["queens"][0]["error_code"], "timed_out");
+    assert_eq!(http.stream(&slow).lines().last().unwrap()["error_code"], "timed_out");
 }
 
 #[test]
