@@ -12,7 +12,7 @@ use crate::client::Ledger;
 use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
 use crate::search::without_pausing;
-use crate::wire::{Batch, Limits, proto};
+use crate::wire::{Batch, Limits, Texts, proto};
 
 pub use calls::{condition, grpc_stream, http_body};
 
@@ -38,15 +38,17 @@ pub fn request(bytes: &[u8]) {
     let read = Batch::read(Bytes::copy_from_slice(bytes), &Limits::DEFAULT);
     let Ok(mut batch) = read else { return };
     let _ = batch.fit(&Limits::DEFAULT, Kernel::PORTABLE);
-    let boards: Result<Vec<_>, _> =
-        (0..batch.board_count()).map(|index| str::from_utf8(batch.board(index))).collect();
+    let strings = |texts: &Texts| -> Result<Vec<_>, _> {
+        (0..texts.spans.len()).map(|index| String::from_utf8(texts.get(index).into())).collect()
+    };
+    let (boards, played) = (strings(&batch.boards), strings(&batch.played));
     let queens: Result<Vec<_>, _> =
         (0..batch.queens_count()).map(|index| without_pausing(batch.queens_task(index))).collect();
     // A bad task fails alone here, where prost would refuse the whole request.
-    let (Ok(boards), Ok(queens)) = (boards, queens) else { return };
+    let (Ok(boards), Ok(played), Ok(queens)) = (boards, played, queens) else { return };
     let stock = proto::EvaluateRequest::decode(bytes).expect("prost reads it too");
     assert_eq!((stock.batch_id, stock.skip_cache), (batch.id, batch.skip_cache));
-    assert_eq!(stock.boards, boards);
+    assert_eq!((stock.boards, stock.played), (boards, played));
     assert_eq!(stock.queens, queens);
 }
 

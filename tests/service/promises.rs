@@ -101,6 +101,29 @@ async fn p2_a_bad_task_costs_only_itself() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn p2_a_claimed_move_that_is_not_utf_8_is_unreadable() {
+    #[derive(prost::Message)]
+    struct Request {
+        #[prost(string, repeated, tag = "2")]
+        boards: Vec<String>,
+        #[prost(message, tag = "3")]
+        options: Option<BoardOptions>,
+        #[prost(bytes = "vec", repeated, tag = "8")]
+        played: Vec<Vec<u8>>,
+    }
+    let options =
+        Some(BoardOptions { columns: vec![Column::PlayedStatus.into()], ..Default::default() });
+    let request = Request {
+        boards: vec!["startpos".into(); 2],
+        options,
+        played: vec![b"e\xff".into(), b"e4".into()],
+    };
+    let worker = Worker::start("");
+    let response = ask_raw(worker.channel().await, request).await.unwrap();
+    assert_eq!(response.boards[0].columns[0].lines, "unreadable\nlegal\n");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn p3_clients_that_never_read_are_not_read_and_hold_nobody_up() {
     let worker = Worker::start("");
     let request = boards(&[START; 2000]).asking(|options| options.explain = true);
