@@ -1,5 +1,6 @@
 //! What the connections and calls of a server have in common.
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -56,6 +57,25 @@ impl Shared {
         }
         self.worker.metrics().count_refusal(Refusal::Overloaded);
         Err(exhausted("the worker is overloaded: it has no memory for the whole request".into()))
+    }
+
+    /// The longest batch that `check_batch_length` lets pass.
+    pub fn longest_batch(&self) -> usize {
+        let limit = self.worker.settings().limits.max_message_bytes;
+        self.worker.memory().largest_request().min(limit as usize)
+    }
+
+    /// Refuses a batch of this length, which the message calls `what`, where it is over a limit.
+    pub fn check_batch_length(&self, what: impl Display, length: usize) -> Result<(), Status> {
+        let limit = self.worker.settings().limits.max_message_bytes;
+        let fits = if length <= limit as usize {
+            self.worker.memory().check_request(length).map_err(Status::from)
+        } else {
+            Err(Status::out_of_range(format!(
+                "{what} is over the limit max_message_bytes = {limit}"
+            )))
+        };
+        fits.inspect_err(|_| self.worker.metrics().count_refusal(Refusal::MessageSize))
     }
 
     /// The answer of `/healthz`.

@@ -13,7 +13,7 @@ use tonic::body::Body;
 use super::problem::Problem;
 use super::response::JSON;
 use crate::server::{Inflow, RETRY_MEMORY, Request, Shared, inflate, went_away};
-use crate::worker::{Refusal, Reservation, SMALL};
+use crate::worker::{Reservation, SMALL};
 
 /// How long a refused client may go on sending.
 const DISCARD_FOR: Duration = Duration::from_secs(5);
@@ -55,7 +55,7 @@ pub(super) async fn read(inflow: &mut Inflow, encoding: Encoding) -> Result<Requ
     }
     let server = &inflow.link.server;
     let check = |length| check_length(server, length);
-    Box::pin(inflate(Arc::clone(server), request, most_bytes(server), check)).await
+    Box::pin(inflate(Arc::clone(server), request, server.longest_batch(), check)).await
 }
 
 async fn of_length(inflow: &mut Inflow, length: usize) -> Result<Request, Status> {
@@ -99,7 +99,7 @@ async fn in_chunks(inflow: &mut Inflow) -> Result<Request, Status> {
         let length = message.len() + inflow.chunk.len();
         check_length(&server, length)?;
         if length > memory.bytes() {
-            let room = (2 * length).min(most_bytes(&server));
+            let room = (2 * length).min(server.longest_batch());
             if room > SMALL {
                 memory = server.find_room(room).await?;
             }
@@ -111,19 +111,8 @@ async fn in_chunks(inflow: &mut Inflow) -> Result<Request, Status> {
     Ok(Request { message: message.into(), memory })
 }
 
-fn most_bytes(server: &Shared) -> usize {
-    let limit = server.worker.settings().limits.max_message_bytes;
-    server.worker.memory().largest_request().min(limit as usize)
-}
-
 fn check_length(server: &Shared, length: usize) -> Result<(), Status> {
-    let limit = server.worker.settings().limits.max_message_bytes;
-    let fits = if length <= limit as usize {
-        server.worker.memory().check_request(length).map_err(Status::from)
-    } else {
-        Err(Status::out_of_range(format!("the body is over the limit max_message_bytes = {limit}")))
-    };
-    fits.inspect_err(|_| server.worker.metrics().count_refusal(Refusal::MessageSize))
+    server.check_batch_length("the body", length)
 }
 
 /// Takes the rest of a refused request. Many clients send it all before they read, and would else see

@@ -21,13 +21,12 @@ use crate::server::shared::RETRY_MEMORY;
 use crate::worker::{Refusal, Reservation};
 
 /// Requests other than batches are tiny.
-const MAX_SMALL_MESSAGE: u32 = 4096;
+const MAX_SMALL_MESSAGE: usize = 4096;
 
 pub(crate) struct Requests {
     inflow: Inflow,
     encoding: Option<http::HeaderValue>,
-    /// `None` where the messages are not batches.
-    max_batch_bytes: Option<u32>,
+    are_batches: bool,
     count: u64,
     /// Whether the next message is compressed, and its length.
     prefix: ArrayVec<u8, PREFIX_BYTES>,
@@ -37,15 +36,14 @@ pub(crate) struct Requests {
 
 impl Requests {
     pub fn of_batches(link: &Arc<Link>, request: http::Request<Body>) -> Self {
-        let max_batch_bytes = Some(link.server.worker.settings().limits.max_message_bytes);
-        Self { max_batch_bytes, ..Self::of_small_messages(link, request) }
+        Self { are_batches: true, ..Self::of_small_messages(link, request) }
     }
 
     pub fn of_small_messages(link: &Arc<Link>, request: http::Request<Body>) -> Self {
         Self {
             encoding: request.headers().get("grpc-encoding").cloned(),
             inflow: Inflow::new(Arc::clone(link), request.into_body()),
-            max_batch_bytes: None,
+            are_batches: false,
             count: 0,
             prefix: ArrayVec::new(),
             message: None,
@@ -79,7 +77,7 @@ impl Requests {
                     let (server, limit) =
                         (Arc::clone(&self.inflow.link.server), self.limit(self.count - 1));
                     let most =
-                        (self.max_bytes() as usize).min(server.worker.memory().largest_request());
+                        if self.are_batches { server.longest_batch() } else { MAX_SMALL_MESSAGE };
                     self.inflating.insert(Box::pin(inflate(server, request, most, limit)))
                 }
                 other => return Ok(other.map(|(_, request)| request)),
@@ -124,27 +122,19 @@ impl Requests {
         Ok(Some((flag, Request { message: message.into(), memory })))
     }
 
-    fn max_bytes(&self) -> u32 {
-        self.max_batch_bytes.unwrap_or(MAX_SMALL_MESSAGE)
-    }
-
     /// What refuses a length that is too much for the message with this index.
     fn limit(&self, index: u64) -> impl Fn(usize) -> Result<(), Status> + Send + use<> {
-        let (server, limit) = (Arc::clone(&self.inflow.link.server), self.max_bytes());
-        let is_batch = self.max_batch_bytes.is_some();
+        let (server, are_batches) = (Arc::clone(&self.inflow.link.server), self.are_batches);
         move |length| {
-            let fits = if length <= limit as usize {
-                server.worker.memory().check_request(length).map_err(Status::from)
-            } else if is_batch {
-                Err(Status::out_of_range(format!(
-                    "batch {index} is over the limit max_message_bytes = {limit}"
-                )))
-            } else {
-                Err(Status::out_of_range(format!(
-                    "a request of this call is over the limit of {limit} bytes"
-                )))
-            };
-            fits.inspect_err(|_| server.worker.metrics().count_refusal(Refusal::MessageSize))
+            if are_batches {
+                return server.check_batch_length(format_args!("batch {index}"), length);
+            } else if length <= MAX_SMALL_MESSAGE {
+                return Ok(());
+            }
+            server.worker.metrics().count_refusal(Refusal::MessageSize);
+            Err(Status::out_of_range(format!(
+                "a request of this call is over the limit of {MAX_SMALL_MESSAGE} bytes"
+            )))
         }
     }
 
