@@ -13,7 +13,7 @@ use super::progress::Progress;
 use super::summary::{extraction_hint, summary};
 use crate::chess::{self, MateQuery};
 use crate::client::{self, Limits};
-use crate::condition::{self, AnyName};
+use crate::condition;
 use crate::dataset::{
     Class, DatasetError, Destination, Extract, Filter, Hints, InputFormat, OutputFormat, Plan,
     Play, Run, Tally,
@@ -171,14 +171,13 @@ struct Dataset {
 impl Dataset {
     /// It finds the mistakes in `--where` that do not depend on the inputs.
     fn filter(&self, options: chess::Options) -> Result<Filter, Failure> {
-        let conditions = condition::parse(&self.conditions, &AnyName(options), "--where")
-            .map_err(Failure::usage)?;
-        let names = conditions.iter().flat_map(|condition| condition.test.columns()).flatten();
+        let names =
+            condition::names_in(&self.conditions, options, "--where").map_err(Failure::usage)?;
         Ok(Filter {
             only: self.only.clone(),
             drop: self.drop.clone(),
             conditions: self.conditions.clone(),
-            names: names.cloned().collect(),
+            names,
             first_match: self.first_match,
         })
     }

@@ -17,6 +17,6 @@ mod token;
 
 pub(crate) use expression::{Comparison, Expression, Row, all};
 pub(crate) use number::Number;
-pub(crate) use parse::{Condition, parse};
+pub(crate) use parse::{Condition, names_in, parse};
 pub(crate) use scalar::Scalar;
-pub(crate) use scope::{AnyName, Kind, Scope};
+pub(crate) use scope::{Kind, Scope};

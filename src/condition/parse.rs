@@ -6,9 +6,11 @@ use super::expression::{Comparison, Expression};
 use super::mistake::Mistake;
 use super::number::Operator;
 use super::scalar::Scalar;
+use super::scope::AnyName;
 use super::scope::{Kind, Meaning, Scope, resolve};
 use super::term::Term;
 use super::token::{Token, tokens};
+use crate::chess::Options;
 use crate::chess::Sought;
 use crate::error::Quoted;
 
@@ -44,6 +46,21 @@ pub(crate) fn parse<S: Scope>(
         conditions.extend(tests.map(|(test, place)| Condition { text: text[place].into(), test }));
     }
     Ok(conditions)
+}
+
+/// The columns and filters that conditions name. It finds the mistakes that do not depend on what those are.
+pub(crate) fn names_in(
+    texts: &[String],
+    options: Options,
+    subject: &str,
+) -> Result<Vec<String>, String> {
+    let conditions = parse(texts, &AnyName(options), subject)?;
+    Ok(conditions
+        .iter()
+        .flat_map(|condition| condition.test.columns())
+        .flatten()
+        .cloned()
+        .collect())
 }
 
 /// From the loosest to the tightest.

@@ -13,7 +13,7 @@ use super::options::{OPTIONS, Options, Word};
 use super::queens;
 use super::rows::{Framing, Writer};
 use crate::Error;
-use crate::condition::{self, AnyName};
+use crate::condition;
 use crate::dataset::{Asked, JsonRows};
 use crate::error::{Quoted, error};
 use crate::text::nearest;
@@ -127,7 +127,8 @@ impl Request<'_> {
         };
         let conditions = options.conditions.take().into_iter().flat_map(|texts| texts.0);
         let conditions: Vec<_> = conditions.map(Cow::into_owned).collect();
-        let tested = names_in(&conditions, asked)?;
+        let tested = condition::names_in(&conditions, questions.options, "the condition")
+            .map_err(|mistake| error!(Malformed, "{mistake}"))?;
         let (questions, wants_annotations) = columns.questions(&questions, &tested);
         let tests_errors = |name: &String| {
             ["error", "error_code"].iter().any(|own| own.eq_ignore_ascii_case(name))
@@ -152,14 +153,4 @@ impl Request<'_> {
         };
         batch.selecting(&conditions, options.first_match.unwrap_or_default())
     }
-}
-
-/// The columns and filters that conditions name.
-fn names_in(conditions: &[String], asked: Asked) -> Result<Vec<String>, Error> {
-    if conditions.is_empty() {
-        return Ok(Vec::new());
-    }
-    let parsed = condition::parse(conditions, &AnyName(asked.questions.options), "the condition")
-        .map_err(|mistake| error!(Malformed, "{mistake}"))?;
-    Ok(parsed.iter().flat_map(|condition| condition.test.columns()).flatten().cloned().collect())
 }
