@@ -41,5 +41,5 @@ pub use fleet::remote::Credentials;
 pub(crate) use fleet::remote::{Remote, describe, promptly};
 pub(crate) use order::Ticket;
 pub(crate) use reply::Reply;
-pub(crate) use reply::run::{BoardAnswer, OrdinaryAnswers, Run};
+pub(crate) use reply::run::{BoardAnswer, OrdinaryAnswers, Run, broken};
 pub use requests::Client;

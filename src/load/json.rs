@@ -14,7 +14,7 @@ use tonic::{Code, Status};
 use super::digests::Digests;
 use super::mix::Mix;
 use crate::chess::Flag;
-use crate::client::Remote;
+use crate::client::{Remote, broken};
 use crate::dataset::{Asked, JsonRows};
 use crate::search::lock;
 use crate::text::decode;
@@ -151,7 +151,6 @@ pub(super) fn digests(
     struct Rows {
         boards: Vec<Map<String, Value>>,
     }
-    let broken = |what: &str| Status::data_loss(format!("the worker broke the contract: {what}"));
     let rows: Rows =
         serde_json::from_slice(response).map_err(|_| broken("a response with no rows"))?;
     let games = rows.boards.chunk_by(|a, b| plies && a.get("row") == b.get("row"));
