@@ -7,7 +7,7 @@
 
 use crate::Kernel;
 use crate::search::pause;
-use crate::simd::{MAX_LANES, Routine, Simd, U32s};
+use crate::simd::{MAX_LANES, Routine, Simd, U32s, Vector};
 
 /// A row that still needs a queen.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Routine, Simd, U32s, U64s, operators, shift};
+use super::{Routine, Simd, U32s, U64s, Vector, operators, shift};
 
 pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2")
@@ -34,7 +34,8 @@ operators!([] U64x4: BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256
 shift!([] U64x4: Shl shl _mm256_sll_epi64);
 shift!([] U64x4: Shr shr _mm256_srl_epi64);
 
-impl U64s for U64x4 {
+impl Vector for U64x4 {
+    type Lane = u64;
     const LANES: usize = 4;
 
     #[inline(always)]
@@ -49,6 +50,27 @@ impl U64s for U64x4 {
         Self(unsafe { _mm256_loadu_si256(from[..4].as_ptr().cast()) })
     }
 
+    #[inline(always)]
+    fn store(self, to: &mut [u64]) {
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        unsafe { _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX2 does.
+        unsafe { _mm256_movemask_pd(_mm256_castsi256_pd(self.is_zero().0)) as u32 ^ 0xf }
+    }
+
+    #[inline(always)]
+    fn packed(self, keep: u32) -> Self {
+        let order = U32x8::load(&PACK_PAIRS.0[keep as usize & 0xf]);
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })
+    }
+}
+
+impl U64s for U64x4 {
     #[inline(always)]
     fn load_columns(rows: &[[u64; 4]]) -> [Self; 4] {
         let (a, b) = (Self::load(&rows[0]).0, Self::load(&rows[1]).0);
@@ -67,28 +89,9 @@ impl U64s for U64x4 {
     }
 
     #[inline(always)]
-    fn store(self, to: &mut [u64]) {
-        // SAFETY: AVX2, and the slice holds 32 bytes.
-        unsafe { _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), self.0) }
-    }
-
-    #[inline(always)]
     fn is_zero(self) -> Self {
         // SAFETY: the type exists only where AVX2 does.
         Self(unsafe { _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()) })
-    }
-
-    #[inline(always)]
-    fn nonzero(self) -> u32 {
-        // SAFETY: the type exists only where AVX2 does.
-        unsafe { _mm256_movemask_pd(_mm256_castsi256_pd(self.is_zero().0)) as u32 ^ 0xf }
-    }
-
-    #[inline(always)]
-    fn store_packed(self, keep: u32, to: &mut [u64]) {
-        let order = U32x8::load(&PACK_PAIRS.0[keep as usize & 0xf]);
-        // SAFETY: the type exists only where AVX2 does.
-        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) }).store(to);
     }
 
     #[inline(always)]
@@ -160,7 +163,8 @@ const fn packings<const SETS: usize>(width: usize) -> Permutations<SETS> {
     Permutations(table)
 }
 
-impl U32s for U32x8 {
+impl Vector for U32x8 {
+    type Lane = u32;
     const LANES: usize = 8;
 
     #[inline(always)]
@@ -175,6 +179,33 @@ impl U32s for U32x8 {
         Self(unsafe { _mm256_loadu_si256(from[..8].as_ptr().cast()) })
     }
 
+    #[inline(always)]
+    fn store(self, to: &mut [u32]) {
+        // SAFETY: AVX2, and the slice holds 32 bytes.
+        unsafe { _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX2 does.
+        let zero = unsafe {
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(
+                self.0,
+                _mm256_setzero_si256(),
+            )))
+        };
+        zero as u32 ^ 0xff
+    }
+
+    #[inline(always)]
+    fn packed(self, keep: u32) -> Self {
+        let order = Self::load(&PACK.0[keep as usize & 0xff]);
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })
+    }
+}
+
+impl U32s for U32x8 {
     #[inline(always)]
     fn shift_left(self, by: Self) -> Self {
         // SAFETY: the type exists only where AVX2 does.
@@ -191,27 +222,5 @@ impl U32s for U32x8 {
     fn min(self, other: Self) -> Self {
         // SAFETY: the type exists only where AVX2 does.
         Self(unsafe { _mm256_min_epu32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn nonzero(self) -> u32 {
-        // SAFETY: the type exists only where AVX2 does.
-        let zero = unsafe {
-            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(
-                self.0,
-                _mm256_setzero_si256(),
-            )))
-        };
-        zero as u32 ^ 0xff
-    }
-
-    #[inline(always)]
-    fn store_packed(self, keep: u32, to: &mut [u32]) {
-        let order = Self::load(&PACK.0[keep as usize & 0xff]);
-        // SAFETY: AVX2, and the slice holds 32 bytes.
-        unsafe {
-            let packed = _mm256_permutevar8x32_epi32(self.0, order.0);
-            _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), packed);
-        }
     }
 }

@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 
 use super::avx2::{self, BYTE_ORDER, NIBBLE_COUNTS, REVERSE_BYTES};
-use super::{Routine, Simd, U32s, U64s, operators, shift};
+use super::{Routine, Simd, U32s, U64s, Vector, operators, shift};
 
 pub(super) fn is_available() -> bool {
     is_available_without_popcount()
@@ -62,7 +62,8 @@ impl<const POPCOUNT: bool> U64x8<POPCOUNT> {
     }
 }
 
-impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
+impl<const POPCOUNT: bool> Vector for U64x8<POPCOUNT> {
+    type Lane = u64;
     const LANES: usize = 8;
 
     #[inline(always)]
@@ -77,6 +78,26 @@ impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
         Self(unsafe { _mm512_loadu_si512(from[..8].as_ptr().cast()) })
     }
 
+    #[inline(always)]
+    fn store(self, to: &mut [u64]) {
+        // SAFETY: AVX-512, and the slice holds 64 bytes.
+        unsafe { _mm512_storeu_si512(to[..8].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX-512 does.
+        unsafe { _mm512_test_epi64_mask(self.0, self.0) }.into()
+    }
+
+    #[inline(always)]
+    fn packed(self, keep: u32) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_maskz_compress_epi64(keep as u8, self.0) })
+    }
+}
+
+impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
     #[inline(always)]
     fn load_columns(rows: &[[u64; 4]]) -> [Self; 4] {
         const LEFT: [u64; 8] = [0, 4, 8, 12, 1, 5, 9, 13];
@@ -97,27 +118,9 @@ impl<const POPCOUNT: bool> U64s for U64x8<POPCOUNT> {
     }
 
     #[inline(always)]
-    fn store(self, to: &mut [u64]) {
-        // SAFETY: AVX-512, and the slice holds 64 bytes.
-        unsafe { _mm512_storeu_si512(to[..8].as_mut_ptr().cast(), self.0) }
-    }
-
-    #[inline(always)]
     fn is_zero(self) -> Self {
         // SAFETY: the type exists only where AVX-512 does.
         Self(unsafe { _mm512_movm_epi64(_mm512_testn_epi64_mask(self.0, self.0)) })
-    }
-
-    #[inline(always)]
-    fn nonzero(self) -> u32 {
-        // SAFETY: the type exists only where AVX-512 does.
-        unsafe { _mm512_test_epi64_mask(self.0, self.0) }.into()
-    }
-
-    #[inline(always)]
-    fn store_packed(self, keep: u32, to: &mut [u64]) {
-        // SAFETY: the type exists only where AVX-512 does.
-        Self(unsafe { _mm512_maskz_compress_epi64(keep as u8, self.0) }).store(to);
     }
 
     #[inline(always)]
@@ -157,7 +160,8 @@ struct U32x16(__m512i);
 operators!([] U32x16: BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
     BitXor bitxor _mm512_xor_si512, Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32);
 
-impl U32s for U32x16 {
+impl Vector for U32x16 {
+    type Lane = u32;
     const LANES: usize = 16;
 
     #[inline(always)]
@@ -172,6 +176,26 @@ impl U32s for U32x16 {
         Self(unsafe { _mm512_loadu_si512(from[..16].as_ptr().cast()) })
     }
 
+    #[inline(always)]
+    fn store(self, to: &mut [u32]) {
+        // SAFETY: AVX-512, and the slice holds 64 bytes.
+        unsafe { _mm512_storeu_si512(to[..16].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        // SAFETY: the type exists only where AVX-512 does.
+        unsafe { _mm512_test_epi32_mask(self.0, self.0) }.into()
+    }
+
+    #[inline(always)]
+    fn packed(self, keep: u32) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_maskz_compress_epi32(keep as u16, self.0) })
+    }
+}
+
+impl U32s for U32x16 {
     #[inline(always)]
     fn shift_left(self, by: Self) -> Self {
         // SAFETY: the type exists only where AVX-512 does.
@@ -188,21 +212,5 @@ impl U32s for U32x16 {
     fn min(self, other: Self) -> Self {
         // SAFETY: the type exists only where AVX-512 does.
         Self(unsafe { _mm512_min_epu32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn nonzero(self) -> u32 {
-        // SAFETY: the type exists only where AVX-512 does.
-        unsafe { _mm512_test_epi32_mask(self.0, self.0) }.into()
-    }
-
-    #[inline(always)]
-    fn store_packed(self, keep: u32, to: &mut [u32]) {
-        // Packing straight to memory is very slow on Zen 4, so pack in a register.
-        // SAFETY: AVX-512, and the slice holds 64 bytes.
-        unsafe {
-            let packed = _mm512_maskz_compress_epi32(keep as u16, self.0);
-            _mm512_storeu_si512(to[..16].as_mut_ptr().cast(), packed);
-        }
     }
 }

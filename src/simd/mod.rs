@@ -205,27 +205,34 @@ impl<T> Bits for T where
 {
 }
 
-/// A vector of 64-bit lanes. Arithmetic wraps.
-pub(crate) trait U64s:
-    Bits
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Shl<usize, Output = Self>
-    + Shr<usize, Output = Self>
-{
+/// A vector of lanes of any width. Arithmetic wraps.
+pub(crate) trait Vector: Bits + Add<Output = Self> + Sub<Output = Self> {
+    type Lane;
     const LANES: usize;
-    fn splat(value: u64) -> Self;
+    fn splat(value: Self::Lane) -> Self;
     /// The first `LANES` items.
-    fn load(from: &[u64]) -> Self;
-    /// The first `LANES` rows, turned so that each vector holds one column.
-    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4];
-    fn store(self, to: &mut [u64]);
-    /// All ones in the lanes that are zero, and zero in the rest.
-    fn is_zero(self) -> Self;
+    fn load(from: &[Self::Lane]) -> Self;
+    fn store(self, to: &mut [Self::Lane]);
     /// A bit for each lane that is not zero.
     fn nonzero(self) -> u32;
-    /// Writes the lanes that `keep` names next to each other. All `LANES` items may be overwritten.
-    fn store_packed(self, keep: u32, to: &mut [u64]);
+    /// The lanes that `keep` names, moved to the front. What follows them is unspecified.
+    fn packed(self, keep: u32) -> Self;
+
+    /// All `LANES` items are overwritten. Packing straight to memory is very slow on Zen 4.
+    #[inline(always)]
+    fn store_packed(self, keep: u32, to: &mut [Self::Lane]) {
+        self.packed(keep).store(to);
+    }
+}
+
+/// A vector of 64-bit lanes.
+pub(crate) trait U64s:
+    Vector<Lane = u64> + Shl<usize, Output = Self> + Shr<usize, Output = Self>
+{
+    /// The first `LANES` rows, turned so that each vector holds one column.
+    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4];
+    /// All ones in the lanes that are zero, and zero in the rest.
+    fn is_zero(self) -> Self;
     /// Reverses the bytes of the lanes where `mask` is all ones.
     fn swap_bytes_where(self, mask: Self) -> Self;
     /// The first half of a population count. Up to 31 tallies may be added before [`Self::total`].
@@ -241,21 +248,13 @@ pub(crate) trait U64s:
     }
 }
 
-/// A vector of 32-bit lanes. Arithmetic wraps.
-pub(crate) trait U32s: Bits + Add<Output = Self> + Sub<Output = Self> {
-    const LANES: usize;
-    fn splat(value: u32) -> Self;
-    /// The first `LANES` items.
-    fn load(from: &[u32]) -> Self;
+/// A vector of 32-bit lanes.
+pub(crate) trait U32s: Vector<Lane = u32> {
     /// Each lane of `by` is under 32.
     fn shift_left(self, by: Self) -> Self;
     /// Each lane of `by` is under 32.
     fn shift_right(self, by: Self) -> Self;
     fn min(self, other: Self) -> Self;
-    /// A bit for each lane that is not zero.
-    fn nonzero(self) -> u32;
-    /// Writes the lanes that `keep` names next to each other. All `LANES` items may be overwritten.
-    fn store_packed(self, keep: u32, to: &mut [u32]);
 }
 
 /// Implements binary operators for a vector type, each as one intrinsic. Its generics come first.

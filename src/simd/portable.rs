@@ -2,7 +2,7 @@
 
 use std::num::Wrapping;
 
-use super::{Simd, U32s, U64s};
+use super::{Simd, U32s, U64s, Vector};
 
 pub(super) struct Portable;
 
@@ -15,7 +15,8 @@ unsafe impl Simd for Portable {
     type U32s = Wrapping<u32>;
 }
 
-impl U64s for Wrapping<u64> {
+impl Vector for Wrapping<u64> {
+    type Lane = u64;
     const LANES: usize = 1;
 
     #[inline(always)]
@@ -29,18 +30,8 @@ impl U64s for Wrapping<u64> {
     }
 
     #[inline(always)]
-    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4] {
-        rows[0].map(Self)
-    }
-
-    #[inline(always)]
     fn store(self, to: &mut [u64]) {
         to[0] = self.0;
-    }
-
-    #[inline(always)]
-    fn is_zero(self) -> Self {
-        -Self(u64::from(self.0 == 0))
     }
 
     #[inline(always)]
@@ -49,8 +40,20 @@ impl U64s for Wrapping<u64> {
     }
 
     #[inline(always)]
-    fn store_packed(self, _keep: u32, to: &mut [u64]) {
-        to[0] = self.0;
+    fn packed(self, _keep: u32) -> Self {
+        self
+    }
+}
+
+impl U64s for Wrapping<u64> {
+    #[inline(always)]
+    fn load_columns(rows: &[[u64; 4]]) -> [Self; 4] {
+        rows[0].map(Self)
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> Self {
+        -Self(u64::from(self.0 == 0))
     }
 
     #[inline(always)]
@@ -69,7 +72,8 @@ impl U64s for Wrapping<u64> {
     }
 }
 
-impl U32s for Wrapping<u32> {
+impl Vector for Wrapping<u32> {
+    type Lane = u32;
     const LANES: usize = 1;
 
     #[inline(always)]
@@ -83,6 +87,23 @@ impl U32s for Wrapping<u32> {
     }
 
     #[inline(always)]
+    fn store(self, to: &mut [u32]) {
+        to[0] = self.0;
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u32 {
+        u32::from(self.0 != 0)
+    }
+
+    #[inline(always)]
+    fn packed(self, _keep: u32) -> Self {
+        self
+    }
+}
+
+impl U32s for Wrapping<u32> {
+    #[inline(always)]
     fn shift_left(self, by: Self) -> Self {
         self << by.0 as usize
     }
@@ -95,15 +116,5 @@ impl U32s for Wrapping<u32> {
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         Ord::min(self, other)
-    }
-
-    #[inline(always)]
-    fn nonzero(self) -> u32 {
-        u32::from(self.0 != 0)
-    }
-
-    #[inline(always)]
-    fn store_packed(self, _keep: u32, to: &mut [u32]) {
-        to[0] = self.0;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Kernel, MAX_LANES, Routine, Simd, U32s, U64s};
+use super::{Kernel, MAX_LANES, Routine, Simd, U32s, U64s, Vector};
 
 /// For each operation, its result on each item of the inputs.
 type Results = Vec<(&'static str, Vec<u64>)>;

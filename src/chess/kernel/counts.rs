@@ -4,7 +4,7 @@ use super::count::count;
 use super::lanes::{Columns, View};
 use crate::Kernel;
 use crate::chess::Position;
-use crate::simd::{Routine, Simd, U64s};
+use crate::simd::{Routine, Simd, U64s, Vector};
 
 /// For up to `N` positions, each with both kings and orthodox castling rights. `N` is a multiple of eight.
 pub(crate) struct Counts<const N: usize> {

@@ -25,7 +25,7 @@ use super::position::Position;
 use super::position::board::Board;
 use super::{Color, Flags, Report, Verdict};
 use crate::Kernel;
-use crate::simd::{Routine, Simd, U64s};
+use crate::simd::{Routine, Simd, U64s, Vector};
 pub(crate) use counts::Counts;
 use fen::Fields;
 pub(crate) use fen::ordinary_clocks;

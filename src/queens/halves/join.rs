@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::leaf::{self, Leaf};
 use crate::Kernel;
 use crate::search::pause;
-use crate::simd::{MAX_LANES, Routine, Simd, U64s};
+use crate::simd::{MAX_LANES, Routine, Simd, U64s, Vector};
 
 /// About how many vector operations run between two pauses.
 const STEP: usize = 200_000;
