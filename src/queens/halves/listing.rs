@@ -4,7 +4,7 @@
 //! and one on the right that share no diagonal. About a third of the pairs do, so all are tried, a
 //! vector at a time.
 
-use super::join::grow;
+use super::buffer::grow;
 use super::quadrant::{Diagonals, Placements, Quadrants, Source, diagonals, subsets};
 use super::split::{Split, Transposition, pattern};
 use crate::Kernel;

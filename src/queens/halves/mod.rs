@@ -5,9 +5,12 @@
 //! across the middle. The solutions are the pairs of keys with no bit in common, and those are
 //! counted hundreds at a time, without ever being listed.
 
+mod buffer;
 mod join;
 mod leaf;
 mod listing;
+mod narrowing;
+mod pieces;
 mod quadrant;
 mod split;
 
@@ -47,15 +50,14 @@ impl Halves {
     /// The solutions that a split stands for, with all their turns and mirror images.
     pub async fn count(&mut self, split: &Split, quadrants: &Quadrants) -> u64 {
         let Self { kernel, top, bottom, join } = self;
-        let (mut pairs, mut tied_pairs) = (0, 0);
+        let (mut pairs, mut tied_pairs, live) = (0, 0, (1 << split.key_bits()) - 1);
         let mut tops = Lister::new(split, Half::Top, quadrants, *kernel);
         while tops.next_part(top, PART).await {
             let mut bottoms = Lister::new(split, Half::Bottom, quadrants, *kernel);
             while bottoms.next_part(bottom, PART).await {
-                pairs += join.count(&mut top.keys, &mut bottom.keys, split.key_bits()).await;
-                for (top_ties, bottom_ties) in top.ties.iter_mut().zip(bottom.ties.iter_mut().rev())
-                {
-                    tied_pairs += join.count(top_ties, bottom_ties, split.key_bits()).await;
+                pairs += join.count([&top.keys, &bottom.keys], live).await;
+                for (top_ties, bottom_ties) in top.ties.iter().zip(bottom.ties.iter().rev()) {
+                    tied_pairs += join.count([top_ties, bottom_ties], live).await;
                 }
             }
         }
