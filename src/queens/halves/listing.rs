@@ -1,48 +1,40 @@
 //! Lists the halves of a split, each as its key, by joining quarter boards.
 //!
 //! For each choice of the rows whose queens are left of the centre, a half is a placement on the left
-//! and one on the right that share no diagonal. About a third of the pairs do, so all are tried, a
-//! vector at a time.
+//! and one on the right that share no diagonal. All pairs are tried, a vector at a time.
 
-use super::buffer::grow;
-use super::quadrant::{Diagonals, Placements, Quadrants, Source, diagonals, subsets};
-use super::split::{Split, Transposition, pattern};
+use super::buffer::{first_lanes, grow};
+use super::choices::{Choice, choices};
+use super::diagonals::{Diagonals, seen_from_above};
+use super::quadrant::{Placements, Quadrants};
+use super::source::{Room, Source};
+use super::split::{Half, Split};
 use crate::Kernel;
 use crate::search::pause;
-use crate::simd::{MAX_LANES, Routine, Simd, U64s};
+use crate::simd::{MAX_LANES, Routine, Simd, U64s, with_bit_instructions};
 
 /// About how many pairs are tried between two pauses.
 const STEP: usize = 200_000;
-/// Where a half carries the two bits of its pattern, above all its diagonals.
-const FLAGS: u32 = 62;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Half {
-    Top,
-    /// It is listed upside down, so that it too ends at the middle.
-    Bottom,
-}
+/// With this many placements on the shorter side, it pays to sift the longer one first.
+const SIFT_FROM: usize = 10;
 
 /// Some of the halves of one kind.
 #[derive(Default)]
 pub(super) struct Part {
-    pub keys: Vec<u64>,
+    buffer: Vec<u64>,
+    /// How many keys the buffer starts with.
+    count: usize,
     /// The keys whose pattern is the split's greater one, and those whose pattern is its lesser one.
     /// A pair is tied when it has one of each.
     pub ties: [Vec<u64>; 2],
-    /// The halves of one step, before they become keys.
-    joined: Vec<Diagonals>,
-    /// The left and the right placements of one choice that its other queens leave.
+    /// The placements of one choice that its other queens leave.
     sifted: [Vec<Diagonals>; 2],
 }
 
-/// Which rows have their queen on the left and on the right, and what else stands in the way.
-#[derive(Clone, Copy)]
-struct Choice {
-    rows: [u32; 2],
-    /// On an odd board, any queen in the centre column.
-    centre: Diagonals,
-    pattern: u32,
+impl Part {
+    pub fn keys(&self) -> &[u64] {
+        &self.buffer[..self.count]
+    }
 }
 
 pub(super) struct Lister<'a> {
@@ -50,89 +42,62 @@ pub(super) struct Lister<'a> {
     split: &'a Split,
     half: Half,
     sides: [Source<'a>; 2],
-    /// Those that are still to be listed.
     choices: Vec<Choice>,
+    /// How many of those were listed.
+    done: usize,
 }
 
 impl<'a> Lister<'a> {
-    pub fn new(split: &'a Split, half: Half, quadrants: &'a Quadrants, kernel: Kernel) -> Self {
-        let (n, rows) = (split.n, split.n / 2);
-        let columns = if half == Half::Top { split.top_columns } else { split.bottom_columns };
-        let left_side = (1 << rows) - 1;
-        let sides =
-            [left_side, left_side << (n - rows)].map(|side| quadrants.source(columns & side));
-        let mut choices = Vec::with_capacity(256);
-        for left in subsets(sides[0].queens(), rows) {
-            let choice = Choice { rows: [left, left_side ^ left], centre: 0, pattern: 0 };
-            match split.transposition {
-                Transposition::Patterns { greater, .. } => {
-                    let pattern = pattern(left, n);
-                    choices.extend((pattern <= greater).then_some(Choice { pattern, ..choice }));
-                }
-                Transposition::MiddleColumn { beyond } if columns >> rows & 1 == 1 => {
-                    let mut outer_rows = !left & left_side >> beyond;
-                    while outer_rows != 0 {
-                        let row = outer_rows.trailing_zeros();
-                        outer_rows &= outer_rows - 1;
-                        let centre = diagonals(rows, (rows - 1 - row) as i32);
-                        let rows = [left, left_side ^ left ^ 1 << row];
-                        let is_free = centre & split.middle_queen == 0;
-                        choices.extend(is_free.then_some(Choice { rows, centre, ..choice }));
-                    }
-                }
-                _ => choices.push(choice),
-            }
-        }
-        Self { kernel, split, half, sides, choices }
+    pub async fn new(
+        split: &'a Split,
+        half: Half,
+        kept: &'a Quadrants,
+        [left, right]: &'a mut [Room; 2],
+        kernel: Kernel,
+    ) -> Self {
+        let (n, columns, left_side) = (split.n, split.columns(half), (1 << (split.n / 2)) - 1);
+        let sides = [
+            Source::new(n, columns & left_side, kept, left, kernel).await,
+            Source::new(n, columns & left_side << n.div_ceil(2), kept, right, kernel).await,
+        ];
+        let choices = with_bit_instructions(
+            #[inline(always)]
+            || choices(split, half),
+        );
+        Self { kernel, split, half, sides, choices, done: 0 }
+    }
+
+    /// Starts from the first half again.
+    pub fn rewind(&mut self) {
+        self.done = 0;
     }
 
     /// Fills the part until it has `size` keys, or a few more. False once every half was listed.
     pub async fn next_part(&mut self, part: &mut Part, size: usize) -> bool {
-        part.keys.clear();
+        part.count = 0;
         part.ties.iter_mut().for_each(Vec::clear);
-        while part.keys.len() < size
-            && let Some(&Choice { rows, .. }) = self.choices.last()
+        while part.count < size
+            && let Some(choice) = self.choices.get(self.done)
         {
-            for (side, rows) in self.sides.iter_mut().zip(rows) {
-                if !side.has(rows) {
-                    side.find(rows).await;
+            for (side, rows) in self.sides.iter_mut().zip(choice.rows.map(u32::from)) {
+                if side.get(rows).is_none() {
+                    side.search(rows).await;
                 }
             }
             self.kernel.run(Advance { lister: self, part });
-            if !self.choices.is_empty() {
+            if self.done < self.choices.len() {
                 pause().await;
             }
         }
-        !part.keys.is_empty()
+        part.count > 0
     }
 
-    /// A half with the greater pattern must meet one with at most the lesser. Two more bits of its key
-    /// say so. Returns those, and the list of ties that the half is in.
     #[inline(always)]
-    fn compare(&self, pattern: u32) -> (u64, Option<usize>) {
-        let Transposition::Patterns { greater, lesser } = self.split.transposition else {
-            return (0, None);
-        };
-        let is_top = self.half == Half::Top;
-        let (demands, offends) = (u64::from(pattern == greater), u64::from(pattern > lesser));
-        let flags = if is_top { demands | offends << 1 } else { offends | demands << 1 };
-        // Where the two patterns are one, the top's first list meets the bottom's second.
-        let is_second = if greater == lesser { !is_top } else { pattern == lesser };
-        (flags, (pattern == greater || pattern == lesser).then_some(usize::from(is_second)))
-    }
-
-    /// The halves' last rows are one apart, or two on an odd board, so that many diagonals of each kind
-    /// leave the board between them. What rises from the top falls from the bottom.
-    #[inline(always)]
-    fn add_keys(&self, halves: &[Diagonals], keys: &mut Vec<u64>) {
-        let gap = 1 + self.split.n as usize % 2;
-        let width = self.split.n as usize - gap;
-        let (rising_at, falling_at) = if self.half == Half::Top { (0, width) } else { (width, 0) };
-        let (mask, start) = ((1 << width) - 1, keys.len());
-        keys.extend_from_slice(halves);
-        for half in &mut keys[start..] {
-            let (rising, falling) = (*half & mask, *half >> (32 + gap) & mask);
-            *half = rising << rising_at | falling << falling_at | *half >> FLAGS << (2 * width);
+    fn make_keys(&self, halves: &mut [Diagonals]) {
+        if self.half == Half::Bottom {
+            for half in halves {
+                *half = seen_from_above(*half, self.split.n);
+            }
         }
     }
 }
@@ -148,70 +113,138 @@ impl Routine for Advance<'_, '_> {
 
     #[inline(always)]
     fn run<S: Simd>(self) {
-        let (Self { lister, part }, mut work, mut count) = (self, 0, 0);
+        let Self { lister, part } = self;
+        let (mut done, mut work, mut count) = (lister.done, 0, part.count);
+        let shorter = usize::from(lister.sides[0].queens() > lister.sides[1].queens());
+        let ([few_room, many_room], middle_queen) = (&mut part.sifted, lister.split.middle_queen);
         while work < STEP
-            && let Some(&Choice { rows, centre, pattern }) = lister.choices.last()
-            && let [left, right] = &lister.sides
-            && left.has(rows[0]) & right.has(rows[1])
+            && let Some(&Choice { ref rows, tie, more }) = lister.choices.get(done)
+            && let Some(mut few) = lister.sides[shorter].get(rows[shorter].into())
+            && let Some(mut many) = lister.sides[1 - shorter].get(rows[1 - shorter].into())
         {
-            lister.choices.pop();
-            let (taken, [lefts, rights]) = (centre | lister.split.middle_queen, &mut part.sifted);
-            let left = sift::<S::U64s>(left.get(rows[0]), taken, lefts);
-            let right = sift::<S::U64s>(right.get(rows[1]), taken, rights);
-            let (few, many) = if left.len < right.len { (left, right) } else { (right, left) };
-            grow(&mut part.joined, count + left.len * right.len + MAX_LANES);
-            let (flags, tie) = lister.compare(pattern);
-            let joined = &mut part.joined[count..];
-            let halves = join::<S::U64s>(few, many, centre | flags << FLAGS, joined);
-            if let Some(tie) = tie {
-                lister.add_keys(&joined[..halves], &mut part.ties[tie]);
+            let taken = more | middle_queen;
+            if middle_queen != 0 {
+                few = sifted::<S::U64s>(few, taken, few_room);
+                if few.len >= SIFT_FROM {
+                    many = sifted::<S::U64s>(many, taken, many_room);
+                }
             }
-            (work, count) = (work + left.len * right.len + 100, count + halves);
+            let pairs = few.len * many.len;
+            grow(&mut part.buffer, count + pairs + MAX_LANES);
+            let joined = &mut part.buffer[count..];
+            let halves = pair_up::<S::U64s>(few, many, taken, more, joined);
+            if let Some(tie) = tie {
+                let ties = &mut part.ties[usize::from(tie)];
+                let start = ties.len();
+                ties.extend_from_slice(&joined[..halves]);
+                lister.make_keys(&mut ties[start..]);
+            }
+            (done, work, count) = (done + 1, work + pairs + 100, count + halves);
         }
-        lister.add_keys(&part.joined[..count], &mut part.keys);
+        lister.make_keys(&mut part.buffer[part.count..count]);
+        (lister.done, part.count) = (done, count);
     }
 }
 
 /// The placements that have no diagonal that is `taken`.
 #[inline(always)]
-fn sift<'a, V: U64s>(
-    all: Placements<'a>,
+fn sifted<'a, V: U64s>(
+    all: Placements,
     taken: Diagonals,
     to: &'a mut Vec<Diagonals>,
 ) -> Placements<'a> {
-    if taken == 0 {
-        return all;
-    }
-    grow(to, all.len + 2 * MAX_LANES);
-    // Most lists fit one block, so the end of this loop is easy to predict.
-    let mut len = 0;
-    for start in (0..all.len).step_by(MAX_LANES) {
-        let (block, present) =
-            (&all.padded[start..][..MAX_LANES], (1_u32 << MAX_LANES.min(all.len - start)) - 1);
-        for lane in (0..MAX_LANES).step_by(V::LANES) {
-            let some = V::load(&block[lane..]);
-            let keep =
-                present >> lane & ((1 << V::LANES) - 1) & !(some & V::splat(taken)).nonzero();
-            some.store_packed(keep, &mut to[len..]);
-            len += keep.count_ones() as usize;
-        }
-    }
-    Placements { padded: to, len }
+    grow(to, all.len + MAX_LANES);
+    Placements { len: all.sift::<V>(taken, 0, to), padded: to }
 }
 
-/// Writes each pair that shares no diagonal, with the bits of `more`.
+/// Writes each pair that shares no diagonal, with the bits of `more`. It leaves out those of the
+/// `many` that have one that is `taken`.
 #[inline(always)]
-fn join<V: U64s>(few: Placements, many: Placements, more: u64, to: &mut [Diagonals]) -> usize {
-    let mut count = 0;
+fn pair_up<V: U64s>(
+    few: Placements,
+    many: Placements,
+    taken: Diagonals,
+    more: u64,
+    to: &mut [Diagonals],
+) -> usize {
+    let mut count = 0_u32;
     for start in (0..many.len).step_by(V::LANES) {
         let others = V::load(&many.padded[start..]);
-        let (lanes, with_more) =
-            ((1 << V::LANES.min(many.len - start)) - 1, others | V::splat(more));
+        let lanes =
+            first_lanes(V::LANES.min(many.len - start)) & !(others & V::splat(taken)).nonzero();
+        let with_more = others | V::splat(more);
         for &one in &few.padded[..few.len] {
-            let keep = lanes & !(others & V::splat(one)).nonzero();
-            (with_more | V::splat(one)).store_packed(keep, &mut to[count..]);
-            count += keep.count_ones() as usize;
+            let (one, at) = (V::splat(one), count as usize);
+            let keep = lanes & !(others & one).nonzero();
+            (with_more.packed(keep) | one).store(&mut to[at..at + V::LANES]);
+            count += keep.count_ones();
         }
     }
-    count
+    count as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::queens::board::ones;
+    use crate::search::without_pausing;
+
+    /// The key of each way to put queens on these rows, each in one of its columns, by backtracking.
+    /// A diagonal's bit is the column at which it crosses the top half's last row, from 32 before.
+    fn naive(rows: &[(i32, u32)], last: i32, taken: (u32, [u128; 2]), keys: &mut Vec<u64>) {
+        let (columns, [rising, falling]) = taken;
+        let Some((&(row, allowed), rest)) = rows.split_first() else {
+            return keys.push(u64::from((rising >> 32) as u32) | (falling as u64 >> 32) << 32);
+        };
+        for column in ones(allowed & !columns) {
+            let [up, down] = [last - row, row - last].map(|by| 1 << (32 + column as i32 + by));
+            if rising & up == 0 && falling & down == 0 {
+                naive(rest, last, (columns | 1 << column, [rising | up, falling | down]), keys);
+            }
+        }
+    }
+
+    /// No whole count of these boards could be checked, and their diagonals fill a key.
+    #[test]
+    fn halves_of_large_boards_are_those_of_backtracking() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for (n, half) in
+            [19, 20, 23, 27, 28].into_iter().flat_map(|n| [(n, Half::Top), (n, Half::Bottom)])
+        {
+            let split = std::iter::repeat_with(|| Split::numbered(rng.u64(..Split::total(n)), n))
+                .flatten()
+                .find(|split| !choices(split, half).is_empty())
+                .unwrap();
+            let (kept, mut rooms, mut part) =
+                (Quadrants::new(n), Default::default(), Part::default());
+            let mut lister =
+                without_pausing(Lister::new(&split, half, &kept, &mut rooms, Kernel::default()));
+            let choice = *rng.choice(&lister.choices).unwrap();
+            lister.choices = vec![choice];
+            without_pausing(lister.next_part(&mut part, usize::MAX));
+
+            let (side, columns) = ((1 << (n / 2)) - 1, split.columns(half));
+            let allowed = |row: u32| match choice.rows.map(|rows| rows >> row & 1) {
+                [1, _] => side,
+                [_, 1] => side << n.div_ceil(2),
+                _ => side + 1,
+            };
+            let place = |row| if half == Half::Top { row } else { n - 1 - row } as i32;
+            let mut rows: Vec<_> =
+                (0..n / 2).map(|row| (place(row), columns & allowed(row))).collect();
+            let middle = ((1 << n) - 1) ^ split.columns(Half::Top) ^ split.columns(Half::Bottom);
+            rows.extend((middle != 0).then_some((n as i32 / 2, middle)));
+            rows.sort_by_key(|&(_, allowed)| (allowed.count_ones() > 1, allowed));
+            let mut expected = Vec::new();
+            naive(&rows, n as i32 / 2 - 1, (0, [0; 2]), &mut expected);
+
+            let [found, expected] = [part.keys(), &expected].map(|keys| {
+                let mut keys: Vec<_> =
+                    keys.iter().map(|key| key & split.shared_diagonals()).collect();
+                keys.sort_unstable();
+                keys
+            });
+            assert!(found == expected && (n < 23 || !found.is_empty()), "N = {n}");
+        }
+    }
 }

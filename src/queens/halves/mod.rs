@@ -6,18 +6,24 @@
 //! counted hundreds at a time, without ever being listed.
 
 mod buffer;
+mod choices;
+mod diagonals;
 mod join;
 mod leaf;
 mod listing;
 mod narrowing;
 mod pieces;
 mod quadrant;
+mod rows;
+mod source;
 mod split;
 
 use crate::Kernel;
 use join::Join;
-use listing::{Half, Lister, Part};
+use listing::{Lister, Part};
 pub(super) use quadrant::Quadrants;
+use source::Room;
+use split::Half;
 pub(super) use split::Split;
 
 /// The smallest board with two rows in each half.
@@ -32,32 +38,41 @@ pub(super) struct Halves {
     kernel: Kernel,
     top: Part,
     bottom: Part,
+    rooms: [[Room; 2]; 2],
     join: Join,
 }
 
 impl Halves {
     /// At least what the buffers grow to. Under an eighth of the orders of a half's columns are
-    /// halves, and the two lists with all their copies take under nine keys for each.
+    /// halves, and the two lists with all their copies and their quadrants take under nine keys for each.
     pub fn bytes(n: u32) -> usize {
         let orders = (1..=n as usize / 2).fold(1_usize, usize::saturating_mul);
         Quadrants::bytes(n) + (1 << 17) + size_of::<[u64; 9]>() * (orders / 8).min(PART)
     }
 
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, top: Part::default(), bottom: Part::default(), join: Join::new(kernel) }
+        Self {
+            kernel,
+            top: Part::default(),
+            bottom: Part::default(),
+            rooms: Default::default(),
+            join: Join::new(kernel),
+        }
     }
 
     /// The solutions that a split stands for, with all their turns and mirror images.
     pub async fn count(&mut self, split: &Split, quadrants: &Quadrants) -> u64 {
-        let Self { kernel, top, bottom, join } = self;
-        let (mut pairs, mut tied_pairs, live) = (0, 0, (1 << split.key_bits()) - 1);
-        let mut tops = Lister::new(split, Half::Top, quadrants, *kernel);
+        let Self { kernel, top, bottom, rooms: [top_rooms, bottom_rooms], join } = self;
+        let (mut pairs, mut tied_pairs, shared) = (0, 0, split.shared_diagonals());
+        let mut tops = Lister::new(split, Half::Top, quadrants, top_rooms, *kernel).await;
+        let mut bottoms = Lister::new(split, Half::Bottom, quadrants, bottom_rooms, *kernel).await;
         while tops.next_part(top, PART).await {
-            let mut bottoms = Lister::new(split, Half::Bottom, quadrants, *kernel);
+            bottoms.rewind();
             while bottoms.next_part(bottom, PART).await {
-                pairs += join.count([&top.keys, &bottom.keys], live).await;
+                pairs +=
+                    join.count([top.keys(), bottom.keys()], shared | choices::flags(split)).await;
                 for (top_ties, bottom_ties) in top.ties.iter().zip(bottom.ties.iter().rev()) {
-                    tied_pairs += join.count([top_ties, bottom_ties], live).await;
+                    tied_pairs += join.count([top_ties, bottom_ties], shared).await;
                 }
             }
         }

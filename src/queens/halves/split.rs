@@ -4,7 +4,14 @@
 //! remaining symmetry swaps rows with columns, and is used by counting only the solutions whose rows
 //! compare to their columns in one way: see [`Transposition`].
 
-use super::quadrant::{Diagonals, diagonals};
+use super::diagonals::{Diagonals, diagonals, reached_from, seen_from_above};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Half {
+    Top,
+    /// It is listed upside down, so that it too ends at the middle.
+    Bottom,
+}
 
 /// How a split leaves out the solutions whose transposes are counted instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +31,8 @@ pub(super) enum Transposition {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::queens) struct Split {
     pub(super) n: u32,
-    pub(super) top_columns: u32,
-    pub(super) bottom_columns: u32,
+    top_columns: u32,
+    bottom_columns: u32,
     /// None on an even board.
     pub(super) middle_queen: Diagonals,
     pub(super) transposition: Transposition,
@@ -112,9 +119,14 @@ impl Split {
         })
     }
 
-    /// The diagonals of both kinds that reach both halves, and on an even board two bits for the patterns.
-    pub(super) fn key_bits(&self) -> u32 {
-        if self.n.is_multiple_of(2) { 2 * self.n } else { 2 * (self.n - 2) }
+    pub(super) fn columns(&self, half: Half) -> u32 {
+        if half == Half::Top { self.top_columns } else { self.bottom_columns }
+    }
+
+    /// The diagonals on which the two halves can clash.
+    pub(super) fn shared_diagonals(&self) -> Diagonals {
+        let below = seen_from_above(reached_from(self.bottom_columns, self.n), self.n);
+        reached_from(self.top_columns, self.n) & below & !self.middle_queen
     }
 
     /// `tied_pairs` are those among `pairs` whose transposes are among them too.
@@ -131,6 +143,7 @@ impl Split {
 /// The pattern of a set of lines, from the lowest bit on. It has a bit for each line after the first,
 /// but for the last, since the others all but decide it. The scheme `halves-1` also limits it to
 /// `31 - n` bits.
+#[inline(always)]
 pub(super) fn pattern(lines: u32, n: u32) -> u32 {
     let others = lines ^ (lines & 1).wrapping_neg();
     (others >> 1).reverse_bits().unbounded_shr(32 - (n / 2 - 2).min(31 - n))
