@@ -8,7 +8,7 @@
 //! En passant and castling from Chess960 squares are left to the caller.
 
 use super::lanes::{
-    Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
+    AXES, Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
     pawn_attacks_down, pawn_attacks_up, without_first,
 };
 use crate::chess::Bitboard;
@@ -19,8 +19,21 @@ pub(super) struct Counted<V> {
     pub checkers: V,
     /// Those on the king's file or rank.
     pub straight_checkers: V,
-    /// Where a piece that came or went would change the number of the sliders' and pawns' moves.
-    pub ways: V,
+}
+
+/// What the safety of the mover's king asks of its moves.
+pub(super) struct Limits<V> {
+    checkers: V,
+    straight_checkers: V,
+    /// The pieces that are not pinned.
+    pub free: V,
+    /// For each of the [`AXES`], the pieces that may move along it.
+    pub along: [V; 4],
+    /// Where a piece other than the king may go: anywhere, or else where it ends the check.
+    pub targets: V,
+    pub king_steps: V,
+    /// The rooks that the king may castle with.
+    pub castlings: V,
 }
 
 /// What the enemy does to the mover's king.
@@ -31,58 +44,96 @@ struct Threats<V> {
     check_lines: V,
 }
 
+impl<V: U64s> Limits<V> {
+    #[inline(always)]
+    pub fn of(boards: &Boards<V>) -> Self {
+        let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, .. } = boards;
+        let king = kings & ours;
+        let mut threats = Threats {
+            attacked: pawn_attacks_down(pawns & theirs)
+                | knight_attacks(knights & theirs)
+                | king_zone(kings & theirs),
+            check_lines: (pawn_attacks_up(king) & pawns | knight_attacks(king) & knights) & theirs,
+        };
+        let on_file = threats.scan(NORTH, king, straight & theirs, empty);
+        let on_rank = threats.scan(EAST, king, straight & theirs, empty);
+        let straight_checkers = threats.check_lines & straight & theirs;
+        let on_rising = threats.scan(NORTH_EAST, king, diagonal & theirs, empty);
+        let on_falling = threats.scan(NORTH_WEST, king, diagonal & theirs, empty);
+        let free = !(on_file | on_rank | on_rising | on_falling);
+        let checkers = threats.check_lines & theirs;
+        Self {
+            checkers,
+            straight_checkers,
+            free,
+            along: [free | on_file, free | on_rank, free | on_rising, free | on_falling],
+            targets: (threats.check_lines | checkers.is_zero())
+                & without_first(checkers).is_zero()
+                & !ours,
+            king_steps: king_zone(king) & !(ours | threats.attacked),
+            castlings: castlings(boards, threats.attacked),
+        }
+    }
+}
+
+/// Where the mover's pawns go, whatever stands there.
+pub(super) struct PawnWays<V> {
+    pub steps: V,
+    pub double_steps: V,
+    pub east: V,
+    pub west: V,
+}
+
+impl<V: U64s> PawnWays<V> {
+    #[inline(always)]
+    pub fn of(pawns: V, &Limits { along: [file, _, rising, falling], .. }: &Limits<V>) -> Self {
+        let steps = NORTH.step(pawns & file);
+        Self {
+            steps,
+            double_steps: NORTH.step(steps & V::splat(Bitboard::rank(2).0)),
+            east: NORTH_EAST.step(pawns & rising),
+            west: NORTH_WEST.step(pawns & falling),
+        }
+    }
+
+    /// The steps of either length that nothing blocks.
+    #[inline(always)]
+    pub fn open_steps(&self, empty: V) -> V {
+        (self.steps | self.double_steps & NORTH.step(empty)) & empty
+    }
+}
+
 #[inline(always)]
 pub(super) fn count<V: U64s>(boards: &Boards<V>) -> Counted<V> {
-    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, .. } = boards;
-    let king = kings & ours;
-    let mut threats = Threats {
-        attacked: pawn_attacks_down(pawns & theirs)
-            | knight_attacks(knights & theirs)
-            | king_zone(kings & theirs),
-        check_lines: (pawn_attacks_up(king) & pawns | knight_attacks(king) & knights) & theirs,
-    };
-    let on_file = threats.scan(NORTH, king, straight & theirs, empty);
-    let on_rank = threats.scan(EAST, king, straight & theirs, empty);
-    let straight_checkers = threats.check_lines & straight & theirs;
-    let on_rising = threats.scan(NORTH_EAST, king, diagonal & theirs, empty);
-    let on_falling = threats.scan(NORTH_WEST, king, diagonal & theirs, empty);
-    let free = !(on_file | on_rank | on_rising | on_falling);
-
-    let checkers = threats.check_lines & theirs;
-    let targets =
-        (threats.check_lines | checkers.is_zero()) & without_first(checkers).is_zero() & !ours;
+    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, .. } = boards;
+    let limits = Limits::of(boards);
+    let Limits { checkers, straight_checkers, along, targets, .. } = limits;
 
     let (rooks, bishops) = (straight & ours, diagonal & ours);
-    let mut slides = Slides { ours, empty, targets, tally: V::splat(0), ways: V::splat(0) };
-    slides.add(NORTH, rooks & (free | on_file));
-    slides.add(EAST, rooks & (free | on_rank));
-    slides.add(NORTH_EAST, bishops & (free | on_rising));
-    slides.add(NORTH_WEST, bishops & (free | on_falling));
+    let slides = count_slides(AXES[0], rooks & along[0], empty, targets)
+        + count_slides(AXES[1], rooks & along[1], empty, targets)
+        + count_slides(AXES[2], bishops & along[2], empty, targets)
+        + count_slides(AXES[3], bishops & along[3], empty, targets);
 
-    let knights = knights & ours & free;
+    let knights = knights & ours & limits.free;
     let jumps = count_jumps(Direction::new(1, 2), knights, targets)
         + count_jumps(Direction::new(-1, 2), knights, targets)
         + count_jumps(Direction::new(2, 1), knights, targets)
         + count_jumps(Direction::new(-2, 1), knights, targets);
 
-    let pawns = pawns & ours;
-    let step = NORTH.step(pawns & (free | on_file)) & empty;
-    let double_step = NORTH.step(step & V::splat(Bitboard::rank(2).0));
-    let steps = (step | double_step & empty) & targets;
-    let east = NORTH_EAST.step(pawns & (free | on_rising)) & theirs & targets;
-    let west = NORTH_WEST.step(pawns & (free | on_falling)) & theirs & targets;
+    let ways = PawnWays::of(pawns & ours, &limits);
+    let steps = ways.open_steps(empty) & targets;
+    let (east, west) = (ways.east & theirs & targets, ways.west & theirs & targets);
     // Each promotion is three more moves. The three last ranks fit side by side in one word.
     let promotions = (steps >> 56 | east >> 56 << 8 | west >> 56 << 16).tally();
     let pawn_moves =
         steps.tally() + east.tally() + west.tally() + promotions + promotions + promotions;
 
-    let king_moves =
-        king_zone(king) & !(ours | threats.attacked) | castlings(boards, threats.attacked);
+    let king_moves = (limits.king_steps | limits.castlings).tally();
     Counted {
-        moves: (slides.tally + jumps + pawn_moves + king_moves.tally()).total(),
+        moves: (slides + jumps + pawn_moves + king_moves).total(),
         checkers,
         straight_checkers,
-        ways: slides.ways | NORTH.step(pawns) | double_step | pawn_attacks_up(pawns),
     }
 }
 
@@ -102,24 +153,10 @@ impl<V: U64s> Threats<V> {
     }
 }
 
-struct Slides<V> {
-    ours: V,
-    empty: V,
-    targets: V,
-    tally: V,
-    ways: V,
-}
-
-impl<V: U64s> Slides<V> {
-    /// Adds those along one axis. A piece on a ray's last possible square costs it no move.
-    #[inline(always)]
-    fn add(&mut self, up: Direction, sliders: V) {
-        let down = up.reversed();
-        let (upwards, downwards) = (up.slide(sliders, self.empty), down.slide(sliders, self.empty));
-        self.tally =
-            self.tally + (upwards & self.targets).tally() + (downwards & self.targets).tally();
-        self.ways = self.ways | upwards & down.step(!self.ours) | downwards & up.step(!self.ours);
-    }
+#[inline(always)]
+fn count_slides<V: U64s>(up: Direction, sliders: V, empty: V, targets: V) -> V {
+    (up.slide(sliders, empty) & targets).tally()
+        + (up.reversed().slide(sliders, empty) & targets).tally()
 }
 
 #[inline(always)]

@@ -87,6 +87,29 @@ pub(super) struct Boards<V> {
     pub castling: V,
 }
 
+impl<V: U64s> Boards<V> {
+    /// The boards after the side to move passes.
+    #[inline(always)]
+    pub fn passed(&self) -> Self {
+        Self {
+            ours: upside_down(self.theirs),
+            theirs: upside_down(self.ours),
+            empty: upside_down(self.empty),
+            straight: upside_down(self.straight),
+            diagonal: upside_down(self.diagonal),
+            pawns: upside_down(self.pawns),
+            knights: upside_down(self.knights),
+            kings: upside_down(self.kings),
+            castling: upside_down(self.castling),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn upside_down<V: U64s>(set: V) -> V {
+    set.swap_bytes_where(V::splat(!0))
+}
+
 /// A way to move every square of a set at once.
 #[derive(Clone, Copy)]
 pub(super) struct Direction {
@@ -100,6 +123,8 @@ pub(super) const NORTH: Direction = Direction::new(0, 1);
 pub(super) const EAST: Direction = Direction::new(1, 0);
 pub(super) const NORTH_EAST: Direction = Direction::new(1, 1);
 pub(super) const NORTH_WEST: Direction = Direction::new(-1, 1);
+/// One way along each kind of line: a rook's two, and then a bishop's.
+pub(super) const AXES: [Direction; 4] = [NORTH, EAST, NORTH_EAST, NORTH_WEST];
 
 impl Direction {
     #[inline(always)]

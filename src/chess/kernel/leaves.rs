@@ -1,17 +1,15 @@
-//! The last two plies of perft. Moves that cannot change the replies share one
-//! [null-move count](super::null_move). The others are played and queued, and the replies to them are
-//! counted in lanes without being played, which is bulk counting.
+//! The last two plies of perft. The replies to [idle moves](super::idle) are known without playing them.
+//! The other moves are played and queued, and the replies to them are counted in lanes without being
+//! played, which is bulk counting.
 
 use super::count::count;
+use super::idle::{BLOCK, Busy, sort_moves};
 use super::lanes::Columns;
-use super::null_move::null_move;
 use crate::Kernel;
-use crate::chess::position::movegen::{ChecksAndPins, MAX_MOVES, PieceMoves};
-use crate::chess::{Bitboard, Color, Move, Position, Role};
+use crate::chess::position::movegen::{MAX_MOVES, PieceMoves};
+use crate::chess::{Bitboard, Move, Position, Role};
 use crate::simd::{Routine, Simd, U64s};
 
-/// The most parents that are counted together.
-const BLOCK: usize = 64;
 /// The queue is counted once it is this long, so it always has room for one position's moves.
 const FULL: usize = 256;
 const CAPACITY: usize = 1024;
@@ -23,26 +21,27 @@ pub(crate) struct LeafCounter {
 }
 
 struct Buffers {
-    /// The parents after a pass, and later their children.
-    queue: Columns<CAPACITY>,
-    /// For each child its number of moves, and then the sum of all before it.
-    moves: [u64; CAPACITY + 1],
-    /// For each parent.
-    replies: [u64; BLOCK],
-    sensitive: [[u64; BLOCK]; 6],
+    parents: Columns<BLOCK>,
+    busy: Busy,
+    children: Columns<CAPACITY>,
+    /// The place of each child's parent.
+    owners: [u8; CAPACITY],
 }
 
 impl LeafCounter {
     pub fn new(kernel: Kernel) -> Self {
-        let (queue, moves) = (Columns::new(), [0; CAPACITY + 1]);
-        let buffers = Buffers { queue, moves, replies: [0; BLOCK], sensitive: [[0; BLOCK]; 6] };
-        Self { kernel, buffers: buffers.into() }
+        let (parents, children) = (Columns::new(), Columns::new());
+        Self {
+            kernel,
+            buffers: Buffers { parents, busy: Busy::new(), children, owners: [0; _] }.into(),
+        }
     }
 
-    /// The number of sequences of two moves from each parent. All have the same side to move.
+    /// The number of sequences of two moves from each parent.
     pub fn count(&mut self, parents: &[Position], counts: &mut [u64]) {
         for (parents, counts) in parents.chunks(BLOCK).zip(counts.chunks_mut(BLOCK)) {
-            self.kernel.run(TwoPlies { buffers: &mut self.buffers, parents, counts });
+            let found = self.kernel.run(TwoPlies { buffers: &mut self.buffers, parents });
+            counts.copy_from_slice(&found[..parents.len()]);
         }
     }
 }
@@ -50,172 +49,122 @@ impl LeafCounter {
 struct TwoPlies<'a> {
     buffers: &'a mut Buffers,
     parents: &'a [Position],
-    counts: &'a mut [u64],
 }
 
 impl Routine for TwoPlies<'_> {
-    type Output = ();
+    type Output = [u64; BLOCK];
 
     #[inline(always)]
-    fn run<S: Simd>(self) {
-        let Self { buffers, parents, counts } = self;
-        buffers.pass::<S::U64s>(parents);
-        // Each parent's children end at its place in `ends`.
-        let (mut ends, mut uncounted, mut len) = ([0; BLOCK], 0, 0);
-        for (index, parent) in parents.iter().enumerate() {
-            let mut children = Children {
-                queue: &mut buffers.queue,
-                len,
-                parent,
-                odd_rights: odd_rights(parent),
-                sensitive: std::array::from_fn(|role| Bitboard(buffers.sensitive[role][index])),
-                idle_moves: 0,
-                rare_replies: 0,
-            };
-            children.add_all();
-            counts[index] =
-                u64::from(children.idle_moves) * buffers.replies[index] + children.rare_replies;
-            (len, ends[index]) = (children.len, children.len);
-            if len >= FULL || index + 1 == parents.len() {
-                buffers.sum_moves::<S::U64s>(std::mem::take(&mut len));
-                let mut before = 0;
-                for (count, &end) in counts[uncounted..=index].iter_mut().zip(&ends[uncounted..]) {
-                    *count +=
-                        buffers.moves[end] - std::mem::replace(&mut before, buffers.moves[end]);
-                }
-                uncounted = index + 1;
-            }
+    fn run<S: Simd>(self) -> [u64; BLOCK] {
+        let Self { buffers: Buffers { parents: lanes, busy, children, owners }, parents } = self;
+        let mut queue = Queue { children, owners, len: 0, counts: [0; BLOCK] };
+        for (place, parent) in parents.iter().enumerate() {
+            let is_rare = parent.en_passant.is_some() | parent.unorthodox_rights().is_any();
+            lanes.view().set(place, if is_rare { queue.add_rare(place, parent) } else { parent });
+            queue.count_from::<S::U64s>(FULL);
         }
+        queue.add_idle::<S::U64s>(lanes, parents.len(), busy);
+        for (place, moves) in busy.drain() {
+            queue.add(place, &parents[place], moves);
+            queue.count_from::<S::U64s>(FULL);
+        }
+        queue.count_from::<S::U64s>(1);
+        queue.counts
     }
 }
 
-/// The castling rights of the side that replies, where the lanes do not know them.
-#[inline(always)]
-fn odd_rights(parent: &Position) -> Bitboard {
-    let king = parent.board.kings() & parent.theirs() & Bitboard::file(4);
-    parent.castling & parent.theirs() & !Bitboard(king.0 << 3 | king.0 >> 4)
-}
-
-impl Buffers {
-    /// Lanes past the end hold whatever was there before, and nobody reads their answers.
-    #[inline(always)]
-    fn pass<V: U64s>(&mut self, parents: &[Position]) {
-        for (index, parent) in parents.iter().enumerate() {
-            self.queue.view().set(index, &parent.pass());
-        }
-        let is_turned = V::splat(Bitboard::ALL.only_if(parents[0].turn == Color::White).0);
-        for index in (0..parents.len()).step_by(V::LANES) {
-            let found = null_move(&self.queue.view().load::<V>(index));
-            found.replies.store(&mut self.replies[index..]);
-            for (squares, column) in found.sensitive.iter().zip(&mut self.sensitive) {
-                squares.swap_bytes_where(is_turned).store(&mut column[index..]);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn sum_moves<V: U64s>(&mut self, len: usize) {
-        for index in (0..len).step_by(V::LANES) {
-            count(&self.queue.view().load::<V>(index)).moves.store(&mut self.moves[index..]);
-        }
-        let mut sum = 0;
-        for moves in &mut self.moves[..=len] {
-            sum += std::mem::replace(moves, sum);
-        }
-    }
-}
-
-/// Sorts one parent's moves.
-struct Children<'a> {
-    queue: &'a mut Columns<CAPACITY>,
+struct Queue<'a> {
+    children: &'a mut Columns<CAPACITY>,
+    owners: &'a mut [u8; CAPACITY],
     len: usize,
-    parent: &'a Position,
-    odd_rights: Bitboard,
-    sensitive: [Bitboard; 6],
-    /// Those that leave the replies as they are after a pass.
-    idle_moves: u32,
-    /// The replies that the lanes will not count.
-    rare_replies: u64,
+    /// For each parent, the replies so far.
+    counts: [u64; BLOCK],
 }
 
-impl Children<'_> {
+impl Queue<'_> {
+    /// Counts the replies to the idle moves of some parents, and lists the other moves.
     #[inline(always)]
-    fn add_all(&mut self) {
-        let (parent, masks) = (self.parent, ChecksAndPins::of(self.parent));
-        let pawns = parent.board.pawns() & parent.ours();
-        let busy_pawns = pawns ^ self.take_idle_pawns(pawns & !masks.pinned, masks.check_mask);
-        let _ = parent.visit_moves_with(
-            busy_pawns,
-            &masks,
-            #[inline(always)]
-            |moves| {
-                self.add(moves);
-                std::ops::ControlFlow::Continue(())
-            },
-        );
+    fn add_idle<V: U64s>(&mut self, parents: &mut Columns<BLOCK>, len: usize, busy: &mut Busy) {
+        let (mut parents, [mut moves, mut replies, mut more]) = (parents.view(), [[0; BLOCK]; 3]);
+        for place in len..len.next_multiple_of(V::LANES) {
+            parents.set(place, &Position::EMPTY);
+        }
+        for first in (0..len).step_by(V::LANES) {
+            let idle = sort_moves(&parents.load::<V>(first), parents.black(first), first, busy);
+            idle.moves.store(&mut moves[first..]);
+            idle.replies.store(&mut replies[first..]);
+            idle.more_replies.store(&mut more[first..]);
+        }
+        for place in 0..len {
+            self.counts[place] += (moves[place] * replies[place]).wrapping_add(more[place]);
+        }
     }
 
-    /// Counts, as one set, the pawns that have only idle moves, and returns them.
-    #[inline(always)]
-    fn take_idle_pawns(&mut self, pawns: Bitboard, check_mask: Bitboard) -> Bitboard {
-        let (parent, turn) = (self.parent, self.parent.turn);
-        let (empty, third_rank) = (!parent.board.occupied(), Bitboard::relative_rank(turn, 2));
-        let busy = self.sensitive[Role::Pawn as usize] | self.special(Role::Pawn);
-        let prey = parent.theirs().east() | parent.theirs().west();
-        let on_the_way = (busy & empty).forward(!turn) & empty & third_rank;
-        let idle = pawns & !busy & !(busy & empty | on_the_way | prey).forward(!turn);
-        let steps = idle.forward(turn) & empty;
-        self.idle_moves +=
-            ((steps | (steps & third_rank).forward(turn) & empty) & check_mask).len();
-        idle
+    /// Plays the moves that the lanes do not know, and gives the position that is left for them.
+    #[inline(never)]
+    fn add_rare<'a>(&mut self, place: usize, parent: &'a Position) -> &'a Position {
+        if parent.unorthodox_rights().is_any() {
+            parent.for_each_piece(|moves| self.add_special(place, parent, moves));
+            return &Position::EMPTY;
+        }
+        if let Some(square) = parent.en_passant {
+            for from in parent.en_passant_capturers(square) {
+                self.add_special(
+                    place,
+                    parent,
+                    PieceMoves { role: Role::Pawn, from, targets: square.bit() },
+                );
+            }
+        }
+        parent
     }
 
-    /// Where a move needs more than lifting its piece and putting it down.
     #[inline(always)]
-    fn special(&self, role: Role) -> Bitboard {
-        self.parent.special_targets(role) | Bitboard::ALL.only_if(self.odd_rights.is_any())
-    }
-
-    #[inline(always)]
-    fn add(&mut self, moves: PieceMoves) {
-        let (parent, sensitive) = (self.parent, self.sensitive[moves.role as usize]);
-        let special = moves.targets & self.special(moves.role);
-        let idle = (moves.targets & !special & !sensitive).only_if(!sensitive.contains(moves.from));
-        self.idle_moves += idle.len();
+    fn add(&mut self, place: usize, parent: &Position, moves: PieceMoves) {
+        let special = moves.targets & parent.special_targets(moves.role);
         let (lifted, piece) = (parent.lift(moves.role, moves.from), parent.our(moves.role));
-        for to in moves.targets ^ special ^ idle {
-            self.push(&lifted.put_down(piece, to));
+        for to in moves.targets ^ special {
+            self.push(place, &lifted.put_down(piece, to));
         }
         if special.is_any() {
-            PieceMoves { targets: special, ..moves }.for_each(
-                #[inline(always)]
-                |mv| {
-                    let (child, rare) = play_special(parent, mv, self.odd_rights);
-                    self.rare_replies += rare;
-                    self.push(&child);
-                },
-            );
+            self.add_special(place, parent, PieceMoves { targets: special, ..moves });
         }
     }
 
+    /// For moves that need more than lifting their piece and putting it down, or whose replies the lanes
+    /// do not all know.
+    #[inline(never)]
+    fn add_special(&mut self, place: usize, parent: &Position, moves: PieceMoves) {
+        let odd_rights = parent.unorthodox_rights();
+        moves.for_each(|mv| {
+            let child = parent.after(mv);
+            let castlings = |king| child.castlings(king, child.castling & odd_rights).len();
+            let rare_replies =
+                child.en_passant_count() + child.board.king(child.turn).map_or(0, castlings);
+            self.counts[place] += u64::from(rare_replies);
+            self.push(place, &Position { castling: child.castling & !odd_rights, ..child });
+        });
+    }
+
     #[inline(always)]
-    fn push(&mut self, child: &Position) {
-        self.queue.view().set(self.len % CAPACITY, child);
+    fn push(&mut self, place: usize, child: &Position) {
+        self.children.view().set(self.len % CAPACITY, child);
+        self.owners[self.len % CAPACITY] = place as u8;
         self.len += 1;
     }
-}
 
-/// The position for the lanes, and the number of its moves that they will not count.
-#[inline(never)]
-fn play_special(parent: &Position, mv: Move, odd_rights: Bitboard) -> (Position, u64) {
-    let leaf = parent.after(mv);
-
-    let castlings = leaf
-        .board
-        .king(leaf.turn)
-        .map_or(0, |king| leaf.castlings(king, leaf.castling & odd_rights).len());
-    (
-        Position { castling: leaf.castling & !odd_rights, ..leaf },
-        (leaf.en_passant_count() + castlings).into(),
-    )
+    /// Empties the queue, if it is at least this long. Lanes past its end hold whatever was there before.
+    #[inline(always)]
+    fn count_from<V: U64s>(&mut self, least: usize) {
+        if self.len >= least {
+            let mut moves = [0; 8];
+            for first in (0..self.len).step_by(V::LANES) {
+                count(&self.children.view().load::<V>(first)).moves.store(&mut moves);
+                for (&owner, moves) in self.owners[first..self.len].iter().zip(&moves[..V::LANES]) {
+                    self.counts[usize::from(owner) % BLOCK] += moves;
+                }
+            }
+            self.len = 0;
+        }
+    }
 }

@@ -6,6 +6,7 @@
 mod count;
 mod counts;
 mod fen;
+mod idle;
 mod lanes;
 mod leaves;
 mod null_move;
@@ -18,6 +19,7 @@ mod replay;
 mod screen;
 #[cfg(feature = "python")]
 mod single;
+mod tolls;
 
 use std::ops::Range;
 

@@ -1,45 +1,48 @@
-//! Null-move counting: most moves leave the number of the opponent's replies as it is.
+//! Null-move counting: the number of replies to most moves follows from the number after a pass.
 //!
 //! The mover passes, and the replies are counted once. This also finds, for each kind of piece, the
-//! squares that it must neither leave nor enter for that count to stand. A reply changes only if the
-//! move takes a piece, opens or closes a slider's or a pawn's way, or changes what is pinned or which
-//! of the king's squares are attacked.
-//!
-//! The boards are those after the pass, so `ours` is the side that replies.
+//! sensitive squares: a move from or to one takes a piece, or may change what is pinned or which of
+//! the king's squares are attacked. Any other move changes the count only by the [`Tolls`] of its squares.
 
 use super::count::count;
 use super::lanes::{
     Boards, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, king_zone, knight_attacks,
-    pawn_attacks_up,
+    pawn_attacks_up, upside_down,
 };
+use super::tolls::Tolls;
 use crate::simd::U64s;
 
+/// Its squares are as the mover sees them.
 pub(super) struct NullMove<V> {
     pub replies: V,
     /// In the order of `Role`.
     pub sensitive: [V; 6],
+    pub tolls: Tolls<V>,
 }
 
 #[inline(always)]
-pub(super) fn null_move<V: U64s>(boards: &Boards<V>) -> NullMove<V> {
+pub(super) fn null_move<V: U64s>(before: &Boards<V>) -> NullMove<V> {
+    // From here on, `ours` is the side that replies.
+    let boards = &before.passed();
     let &Boards { ours, theirs, empty, straight, diagonal, kings, .. } = boards;
-    let (counted, king) = (count(boards), kings & ours);
+    let (replies, tolls, king) = (count(boards).moves, Tolls::of(boards), kings & ours);
     let zone = king_zone(king) & !ours | king | castling_paths(boards);
     let mut view = KingsView { king, zone, ours, empty, in_the_way: V::splat(0) };
     let (rooks, bishops) = (straight & theirs, diagonal & theirs);
     let by_rook = view.both_ways(NORTH, rooks) | view.both_ways(EAST, rooks);
     let by_bishop = view.both_ways(NORTH_EAST, bishops) | view.both_ways(NORTH_WEST, bishops);
-    let by_any = ours | zone | view.in_the_way | counted.ways;
+    let by_any = ours | zone | view.in_the_way | tolls.unknown;
     NullMove {
-        replies: counted.moves,
+        replies,
         sensitive: [
-            by_any | pawn_attacks_up(zone),
-            by_any | knight_attacks(zone),
-            by_any | by_bishop,
-            by_any | by_rook,
-            by_any | by_bishop | by_rook,
-            by_any | king_zone(zone),
+            upside_down(by_any | pawn_attacks_up(zone)),
+            upside_down(by_any | knight_attacks(zone)),
+            upside_down(by_any | by_bishop),
+            upside_down(by_any | by_rook),
+            upside_down(by_any | by_bishop | by_rook),
+            upside_down(by_any | king_zone(zone)),
         ],
+        tolls: tolls.upside_down(),
     }
 }
 
