@@ -7,7 +7,7 @@ use super::idle::{BLOCK, Busy, sort_moves};
 use super::lanes::Columns;
 use crate::Kernel;
 use crate::chess::position::movegen::{MAX_MOVES, PieceMoves};
-use crate::chess::{Bitboard, Move, Position, Role};
+use crate::chess::{Position, Role};
 use crate::simd::{Routine, Simd, U64s};
 
 /// The queue is counted once it is this long, so it always has room for one position's moves.

@@ -7,6 +7,7 @@ use crate::Kernel;
 use crate::chess::Position;
 use crate::chess::kernel::LeafCounter;
 use crate::search::pause;
+use crate::simd::with_bit_instructions;
 
 /// A count that has reached this stays at it, and stands for any that is too large.
 pub(super) const TOO_MANY: u64 = u64::MAX;
@@ -56,10 +57,7 @@ impl<'a> Counter<'a> {
     ) -> Pin<Box<dyn Future<Output = u64> + Send + 'b>> {
         let moves = position.move_list().to_vec();
         if let Some(table) = self.table {
-            self.entries
-                .extend(moves.iter().map(|&mv| table.entry(&position.after(mv), depth - 1)));
-            Entry::fetch(&self.entries);
-            self.entries.clear();
+            moves.iter().for_each(|&mv| table.entry(&position.after(mv), depth - 1).prefetch());
         }
         Box::pin(async move {
             let mut count = 0_u64;
@@ -74,26 +72,56 @@ impl<'a> Counter<'a> {
     }
 
     fn three_plies(&mut self, position: &Position) -> u64 {
-        self.children.clear();
-        self.children.extend(position.move_list().iter().map(|&mv| position.after(mv)));
-        let known = self.table.map_or(0, |table| self.take_known(table));
+        let known = with_bit_instructions(
+            #[inline(always)]
+            || {
+                self.list_children(position);
+                if self.table.is_some() { self.take_known() } else { 0 }
+            },
+        );
         self.counts.resize(self.children.len(), 0);
         let leaves = self.leaves.get_or_insert_with(|| LeafCounter::new(self.kernel));
         leaves.count(&self.children, &mut self.counts);
-        self.entries.drain(..).zip(&self.counts).for_each(|(entry, &count)| entry.put(count));
+        self.entries.iter().zip(&self.counts).for_each(|(entry, &count)| entry.put(count));
         known + self.counts.iter().sum::<u64>()
     }
 
-    /// Takes out the children that the table has, and adds up their counts. The rest keep an entry.
-    fn take_known(&mut self, table: &'a PerftTable) -> u64 {
-        self.entries.extend(self.children.iter().map(|child| table.entry(child, 2)));
-        Entry::fetch(&self.entries);
+    /// Their entries are on their way into the cache while the others are listed.
+    #[inline(always)]
+    fn list_children(&mut self, position: &Position) {
+        self.children.clear();
+        self.entries.clear();
+        position.for_each_piece(
+            #[inline(always)]
+            |moves| {
+                moves.for_each(
+                    #[inline(always)]
+                    |mv| {
+                        let child = position.after(mv);
+                        self.children.push(child);
+                        if let Some(table) = self.table {
+                            let entry = table.entry(&child, 2);
+                            entry.prefetch();
+                            self.entries.push(entry);
+                        }
+                    },
+                );
+            },
+        );
+    }
+
+    /// Takes out the children that the table has, and adds up their counts.
+    #[inline(always)]
+    fn take_known(&mut self) -> u64 {
         let (mut known, mut kept) = (0, 0);
         for index in 0..self.children.len() {
-            let count = self.entries[index].get();
-            (self.children[kept], self.entries[kept]) = (self.children[index], self.entries[index]);
-            known += count.unwrap_or(0);
-            kept += usize::from(count.is_none());
+            if let Some(count) = self.entries[index].get() {
+                known += count;
+            } else {
+                (self.children[kept], self.entries[kept]) =
+                    (self.children[index], self.entries[index]);
+                kept += 1;
+            }
         }
         self.children.truncate(kept);
         self.entries.truncate(kept);

@@ -3,17 +3,27 @@
 //! An entry holds the whole position, not a hash of it, so a collision can only lose a count and never
 //! change one.
 
+use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::chess::hash_table::{self, Bucket, Buckets, Kind};
 use crate::chess::{Bitboard, Position, Square};
+use crate::simd::prefetch;
 
-/// A bucket has three entries, each four planes and a count. Its header has their depths, a byte
-/// each, and above those the search's number.
+/// A bucket has three slots, each four planes and a count.
 const WAYS: usize = 3;
-const SEARCH_SHIFT: u32 = 24;
+type Slot = [AtomicU64; 5];
+
+/// The low bits of a bucket's header. Above them is the search's number.
+struct Header {
+    depths: [u8; WAYS],
+    /// The way whose turn it is to be replaced, in two bits.
+    next: usize,
+}
+
+const SEARCH_SHIFT: u32 = 26;
 
 /// Positions first transpose after three plies, and the last two plies are counted in one go.
 pub(super) const LEAST_DEPTH: u32 = 5;
@@ -68,50 +78,55 @@ impl PerftTable {
 }
 
 impl Entry<'_> {
-    /// Brings several into the cache at once, which is quicker than one after another.
     #[inline(always)]
-    pub fn fetch(entries: &[Self]) {
-        let ends = |entry: &Self| entry.bucket[0].load(Relaxed) ^ entry.bucket[15].load(Relaxed);
-        std::hint::black_box(entries.iter().fold(0, |sum, entry| sum ^ ends(entry)));
+    pub fn prefetch(&self) {
+        prefetch(&self.bucket[0]);
+        prefetch(&self.bucket[15]);
     }
 
     #[inline(always)]
     pub fn get(&self) -> Option<u64> {
-        let mut count = None;
-        self.with_bucket(|slots, depths| {
-            let is_it = |&way: &usize| {
-                depths[way] == self.depth && hash_table::holds(&slots[way], &self.planes)
-            };
-            count = (0..WAYS).find(is_it).map(|way| slots[way][4].load(Relaxed));
+        // A look without the lock settles a miss, and says where a hit would be.
+        let slots: &[Slot] = hash_table::body(self.bucket).as_chunks().0;
+        let differs = |slot: &Slot| {
+            (0..4).fold(0, |bits, at| bits | slot[at].load(Relaxed) ^ self.planes[at])
+        };
+        let likely =
+            (0..WAYS).fold(0_u32, |ways, way| ways | u32::from(differs(&slots[way]) == 0) << way);
+        let (way, mut count) = (NonZero::new(likely)?.trailing_zeros() as usize, None);
+        self.with_bucket(|slots, header| {
+            let is_it = header.depths[way] == self.depth && differs(&slots[way]) == 0;
+            count = is_it.then(|| slots[way][4].load(Relaxed));
         });
         count
     }
 
-    /// Replaces the oldest of the shallowest.
+    /// Replaces the shallowest. Among equals, the ways take turns.
     #[inline(always)]
     pub fn put(&self, count: u64) {
-        self.with_bucket(|slots, depths| {
-            let last = (0..WAYS).rev().min_by_key(|&way| depths[way]).unwrap_or(0);
-            for way in (0..last).rev() {
-                let words = slots[way + 1].iter().zip(&slots[way]);
-                words.for_each(|(older, newer)| older.store(newer.load(Relaxed), Relaxed));
-                depths[way + 1] = depths[way];
-            }
-            let words = self.planes.into_iter().chain([count]);
-            slots[0].iter().zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
-            depths[0] = self.depth;
+        self.with_bucket(|slots, header| {
+            let in_turn = [[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 1, 2]][header.next % 4];
+            let ranks = (0..WAYS).map(|turn| usize::from(header.depths[in_turn[turn]]) << 2 | turn);
+            let way = in_turn[ranks.fold(usize::MAX, usize::min) % 4];
+            let [a, b, c, d] = self.planes;
+            slots[way]
+                .iter()
+                .zip([a, b, c, d, count])
+                .for_each(|(slot, word)| slot.store(word, Relaxed));
+            (header.depths[way], header.next) = (self.depth, way + 1);
         });
     }
 
     #[inline(always)]
-    fn with_bucket(&self, access: impl FnOnce(&[[AtomicU64; 5]], &mut [u8; WAYS])) {
-        hash_table::try_with(self.bucket, Kind::Counts, |body, header| {
-            let is_ours = *header >> SEARCH_SHIFT == self.search;
-            let [a, b, c, ..] = if is_ours { header.to_le_bytes() } else { [0; 8] };
-            let mut depths = [a, b, c];
-            access(body.as_chunks().0, &mut depths);
-            let [a, b, c] = depths;
-            *header = self.search << SEARCH_SHIFT | u64::from(u32::from_le_bytes([a, b, c, 0]));
+    fn with_bucket(&self, access: impl FnOnce(&[Slot], &mut Header)) {
+        hash_table::try_with(self.bucket, Kind::Counts, |body, bits| {
+            let is_ours = *bits >> SEARCH_SHIFT == self.search;
+            let [a, b, c, next] = (if is_ours { *bits as u32 } else { 0 }).to_le_bytes();
+            let mut header = Header { depths: [a, b, c], next: usize::from(next % 4) };
+            access(body.as_chunks().0, &mut header);
+            let Header { depths: [a, b, c], next } = header;
+            *bits =
+                self.search << SEARCH_SHIFT | u64::from(u32::from_le_bytes([a, b, c, next as u8]));
         });
     }
 }
