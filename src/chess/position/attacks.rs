@@ -97,6 +97,23 @@ static RAY: [[u64; 64]; 64] = table!(64, [0; 64], |from| {
     rays
 });
 
+/// By the difference of two squares on a board of 16 files, which tells their line and their distance:
+/// the squares between them, turned so that the first is bit 0. It is a sixteenth of the size of `RAY`.
+static BETWEEN: [u64; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < KING_STEPS.len() {
+        let (files, ranks) = (KING_STEPS[index].0 as i32, KING_STEPS[index].1 as i32);
+        let (mut passed, mut steps) = (0, 1);
+        while steps < 8 {
+            table[(0x77 + steps * (16 * ranks + files)) as usize] = passed;
+            passed |= 1 << (steps * (8 * ranks + files)).rem_euclid(64);
+            steps += 1;
+        }
+        index += 1;
+    }
+    table
+};
+
 #[inline(always)]
 pub(crate) fn king(from: Square) -> Bitboard {
     Bitboard(KING[from.index()])
@@ -169,12 +186,20 @@ pub(crate) fn ray(from: Square, through: Square) -> Bitboard {
 /// The squares strictly between two on one line. Empty if they share no line.
 #[inline(always)]
 pub(crate) fn between(a: Square, b: Square) -> Bitboard {
-    ray(a, b) & ray(b, a)
+    let spread = |square: Square| square.index() + (square.index() & 56);
+    Bitboard(BETWEEN[(0x77 + spread(b) - spread(a)) % 256].rotate_left(a.index() as u32))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_rays_meet_between_their_squares() {
+        for (a, b) in Bitboard::ALL.flat_map(|a| Bitboard::ALL.map(move |b| (a, b))) {
+            assert_eq!(between(a, b), ray(a, b) & ray(b, a));
+        }
+    }
 
     #[test]
     fn sliders_match_walking() {
