@@ -4,6 +4,7 @@ pub(crate) mod annotation;
 pub(crate) mod comment;
 pub(crate) mod game;
 mod numbering;
+mod ply;
 pub(crate) mod scan;
 pub(crate) mod tag;
 pub(crate) mod variant;

@@ -7,12 +7,14 @@ use memchr::{memchr, memchr_iter, memchr2};
 use super::annotation::END;
 use super::comment::{self, End};
 use super::numbering::{NumberedPly, Numbering};
+use super::ply;
 use super::tag::{NoTag, Tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::signs::result_length;
 use crate::error::{Quoted, error};
+use crate::simd::with_bit_instructions;
 use crate::text::{count_line_ends, decode};
 
 /// Of variations.
@@ -61,11 +63,11 @@ struct Doubt {
 
 /// Bytes that end a word of movetext.
 static ENDS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 256 {
-        table[byte] =
-            matches!(byte as u8, 0..=b' ' | b'{' | b'}' | b'(' | b')' | b';' | b'[' | b'$');
-        byte += 1;
+    let (mut table, mut index) = ([false; 256], 0);
+    while index <= b' ' as usize {
+        table[index] = true;
+        table[ply::PUNCTUATION[index % ply::PUNCTUATION.len()] as usize] = true;
+        index += 1;
     }
     table
 };
@@ -143,7 +145,7 @@ impl Scanner {
                 }
                 _ if self.has_result => break,
                 b'[' => match self.take_bracket(data, at, at_end)? {
-                    Some(end) => at = end,
+                    Some(end) => at = self.take_ordinary_tags(data, end),
                     None => break,
                 },
                 b'(' => {
@@ -259,10 +261,8 @@ impl Scanner {
 
     /// Takes a tag, a command such as `[%clk 0:01]` or a heading, and returns where it ends, unless
     /// it starts the next game. The outer `None` asks for more data.
-    #[inline(always)]
     fn take_bracket(&mut self, data: &[u8], at: usize, at_end: bool) -> Option<Option<usize>> {
-        let ordinary = (data[at] == b'[').then(|| Tag::read_ordinary(data, at)).flatten();
-        let tag = match ordinary.map_or_else(|| Tag::read(data, at), Ok) {
+        let tag = match Tag::read_ordinary(data, at).map_or_else(|| Tag::read(data, at), Ok) {
             // Only what follows shows whether a tag ends in `\"]`.
             Ok((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
             Ok(tag) => Some(tag),
@@ -293,45 +293,62 @@ impl Scanner {
         Some(Some(end))
     }
 
-    /// Takes a run of plies that are a number, a move and a comment, or some of those.
-    /// Moves vary too much in length for a branch, so each is measured and copied as eight bytes.
-    fn take_ordinary_plies(&mut self, data: &[u8], start: usize) -> Option<usize> {
-        let mut at = start;
-        while let Some(ply) = data[at..].first_chunk::<16>() {
-            let digits = ply[..4].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            let number = match ply[digits..] {
-                [b'.', b'.', b'.', ..] => digits + 3,
-                [b'.', ..] => digits + 1,
-                _ => 0,
-            };
-            let before = number + usize::from(ply[number] == b' ');
-            let word = &ply[before..before + 8];
-            let ends = (word.iter().rev())
-                .fold(0, |ends, &byte| ends << 1 | u32::from(ENDS_WORD[usize::from(byte)]));
-            // Move 1 may start another game, and one letter is no move.
-            if ends == 0
-                || ends & 2 != 0
-                || !word[0].is_ascii_alphabetic()
-                || ply.starts_with(b"1.")
-            {
-                break;
-            }
-            let length = ends.trailing_zeros() as usize;
-            let kept = self.moves.len() + 1 + length;
-            self.moves.push(b' ');
-            self.moves.extend_from_slice(word);
-            self.moves.truncate(kept);
-            at += before + length;
-            if let [b' ', b'{', text @ ..] = &data[at..]
-                && let Some(length) = comment::ordinary_length(text)
-            {
-                self.keep_comment(at + 2..at + length + 1, 0);
-                at += length + 2;
-            }
-            at += usize::from(matches!(data.get(at), Some(b' ' | b'\n')));
+    /// Takes the game's ordinary tags on the lines after one that ends here, and returns where they end.
+    fn take_ordinary_tags(&mut self, data: &[u8], start: usize) -> usize {
+        if start != self.last_tag_end {
+            return start;
         }
-        self.has_movetext |= at > start;
-        (at > start).then_some(at)
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let mut at = start;
+                while self.tags.len() < MAX_TAGS
+                    && let [b'\n', ..] | [b'\r', b'\n', ..] = data[at..]
+                    && let next = if data[at] == b'\n' { at + 1 } else { at + 2 }
+                    && let Some((tag, end)) = Tag::read_ordinary(data, next)
+                    && !self.starts_another(data, &tag, b"")
+                {
+                    self.tags.push(tag);
+                    at = end;
+                }
+                self.last_tag_end = at;
+            },
+        );
+        self.last_tag_end
+    }
+
+    /// Takes a run of ordinary plies, and returns where it ends.
+    fn take_ordinary_plies(&mut self, data: &[u8], start: usize) -> Option<usize> {
+        let end = with_bit_instructions(
+            #[inline(always)]
+            || {
+                let mut at = start;
+                while let Some(end) = self.take_ordinary_ply(data, at) {
+                    at = end;
+                }
+                at
+            },
+        );
+        self.has_movetext |= end > start;
+        (end > start).then_some(end)
+    }
+
+    #[inline(always)]
+    fn take_ordinary_ply(&mut self, data: &[u8], at: usize) -> Option<usize> {
+        let text = data.get(at..)?;
+        let word = ply::ordinary_move(text.first_chunk()?)?;
+        // Eight bytes are copied with no call, and then cut.
+        let spaced = u64::from_le_bytes(*text[word.start..].first_chunk()?) << 8 | u64::from(b' ');
+        let kept = self.moves.len() + 1 + word.len();
+        self.moves.extend_from_slice(&spaced.to_le_bytes());
+        self.moves.truncate(kept);
+        if text[word.end..].starts_with(b" {")
+            && let Some(close) = ply::comment_end(text, word.end + 1)
+        {
+            self.keep_comment(at + word.end + 2..at + close, 0);
+            return Some(at + close + 1);
+        }
+        Some(at + word.end)
     }
 
     /// Keeps the word if it is a move, and returns where it ends.

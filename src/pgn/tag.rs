@@ -1,8 +1,10 @@
 //! A PGN tag, such as `[Event "name"]`.
 
-use crate::text::{count_line_ends, decode};
 use std::borrow::Cow;
 use std::ops::Range;
+
+use crate::simd::{places, places_of};
+use crate::text::{count_line_ends, decode};
 
 /// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
 const MOST_FLAWS: usize = 32;
@@ -25,16 +27,27 @@ impl Tag {
     /// The tag at `start` if it is written as programs do and fills its line, and where it ends.
     #[inline(always)]
     pub fn read_ordinary(data: &[u8], start: usize) -> Option<(Self, usize)> {
-        let run = |from: usize, class: u8| {
-            let is_member = |&&byte: &&u8| CLASSES[usize::from(byte)] & class != 0;
-            from..from + data[from..].iter().take_while(is_member).count()
+        let stops = |block: &[u8; 32]| {
+            places(block, 0..=0x1f) | places_of(block, b'"') | places_of(block, b'\\')
         };
-        let name = run(start + 1, IN_NAME);
-        let value =
-            data[name.end..].starts_with(b" \"").then(|| run(name.end + 2, IN_ORDINARY_VALUE))?;
+        let head = data[start..].first_chunk::<32>()?;
+        let letters = places(head, b'A'..=b'Z') | places(head, b'a'..=b'z');
+        let name = start + 1..start + 1 + (letters >> 1).trailing_ones() as usize;
+        if name.len() > 28 || !data[name.end..].starts_with(b" \"") {
+            return None;
+        }
+        // The first stop is the quote that opens the value.
+        let (mut block, mut later) = (start, stops(head) & (stops(head) - 1));
+        while later == 0 {
+            block += 32;
+            later = stops(data[block..].first_chunk()?);
+        }
+        let value = name.end + 2..block + later.trailing_zeros() as usize;
         let end = value.end + 2;
-        (!name.is_empty() && matches!(data[value.end..], [b'"', b']', b'\n' | b'\r', ..]))
-            .then_some((Self { name, value, is_verbatim: true }, end))
+        (head[0] == b'['
+            && !name.is_empty()
+            && matches!(data[value.end..], [b'"', b']', b'\n' | b'\r', ..]))
+        .then_some((Self { name, value, is_verbatim: true }, end))
     }
 
     /// The tag that starts at `start`, and where it ends. It may run over several lines, and its value
@@ -48,7 +61,7 @@ impl Tag {
             return Err(NoTag::Other);
         }
         let name_start = skip(start + 1, u8::is_ascii_whitespace)?;
-        let name = name_start..skip(name_start, |&byte| CLASSES[usize::from(byte)] & IN_NAME != 0)?;
+        let name = name_start..skip(name_start, |&byte| is_in_name(byte))?;
         let open = skip(name.end, u8::is_ascii_whitespace)?;
         if name.is_empty() || data[open] != b'"' {
             return Err(NoTag::Other);
@@ -103,8 +116,8 @@ impl Tag {
         ];
         let line = &data[start..end];
         let from_name = line.strip_prefix(b"[").unwrap_or(line).trim_ascii_start();
-        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-        let (name, mut value) = from_name.split_at(from_name.iter().take_while(is_in_name).count());
+        let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        let (name, mut value) = from_name.split_at(from_name.iter().take_while(is_plain).count());
         let name = end - from_name.len()..end - from_name.len() + name.len();
         let is_quoted = |text: &[u8]| {
             MARKS[2..4].iter().chain(&MARKS[6..]).any(|quote| text.starts_with(quote))
@@ -170,23 +183,10 @@ impl Tag {
 /// Whether the text starts as a tag does, up to its first quote.
 pub(crate) fn starts_tag(text: &[u8]) -> bool {
     let name = text.strip_prefix(b"[").unwrap_or_default().trim_ascii_start();
-    let length = name.iter().take_while(|&&byte| CLASSES[usize::from(byte)] & IN_NAME != 0).count();
+    let length = name.iter().take_while(|&&byte| is_in_name(byte)).count();
     length > 0 && name[length..].trim_ascii_start().starts_with(b"\"")
 }
 
-const IN_NAME: u8 = 1;
-const IN_ORDINARY_VALUE: u8 = 2;
-
-static CLASSES: [u8; 256] = {
-    let (mut classes, mut index) = ([0; 256], 0);
-    while index < 256 {
-        classes[index] = match index as u8 {
-            ..b' ' | b'"' | b'\\' => 0,
-            b'_' | b'+' | b'#' | b'=' | b':' | b'-' => IN_NAME | IN_ORDINARY_VALUE,
-            byte if byte.is_ascii_alphanumeric() => IN_NAME | IN_ORDINARY_VALUE,
-            _ => IN_ORDINARY_VALUE,
-        };
-        index += 1;
-    }
-    classes
-};
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+' | b'#' | b'=' | b':' | b'-')
+}

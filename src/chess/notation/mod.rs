@@ -25,7 +25,7 @@ use crate::error::error;
 use faults::{unexpected_text, wrong_size};
 use moves::Wing;
 pub(crate) use setup::{CastlingClaim, Clocks, Pieces, RookClaim, Setup};
-use words::{after_word, split_moves};
+use words::{after_word, is_space, split_moves};
 
 /// Recognises the notation from the start of the text, and reads it.
 pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, Error> {
@@ -34,6 +34,11 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
         error!(Malformed, "byte {} (0x{:02x}) is not valid UTF-8", at + 1, text[at])
     })?;
     let text = unwrap(text);
+    // Nearly every game starts so.
+    if let Some(moves) = text.strip_prefix("startpos moves ") {
+        let moves = moves.trim_end_matches(';').trim_start_matches(is_space);
+        return Ok(Setup { moves, ..start_position("", options)? });
+    }
     let text = after_word(text, "position").unwrap_or(text);
     let text = after_word(text, "fen").or(after_word(text, "fen:")).unwrap_or(text);
     if fen::is_fen(text, options.size) {

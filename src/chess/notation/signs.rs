@@ -7,7 +7,9 @@ pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     const DASHES: [&[u8]; 7] =
         [b"-", b":", "–".as_bytes(), "—".as_bytes(), "‑".as_bytes(), "−".as_bytes(), b"\x96"];
     fn after<'a>(text: &'a [u8], words: &[&[u8]]) -> Option<&'a [u8]> {
-        words.iter().find_map(|word| text.strip_prefix(*word))
+        // The first byte settles most, with no call to compare them.
+        let mut likely = words.iter().filter(|word| word.first() == text.first());
+        likely.find_map(|word| text.strip_prefix(*word))
     }
     fn after_space(text: &[u8]) -> &[u8] {
         text.strip_prefix(b" ").unwrap_or(text)
@@ -17,6 +19,10 @@ pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
             rest.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'-');
         (!goes_on).then_some(text.len() - rest.len())
     };
+    // Most words that start with a digit are move numbers.
+    if let [b'1'..=b'9', b'.', ..] = text {
+        return None;
+    }
     let Some(rest) = after(text, &SCORES) else { return length(text.strip_prefix(b"*")?) };
     match after(after_space(rest), &DASHES).and_then(|rest| after(after_space(rest), &SCORES)) {
         Some(end)

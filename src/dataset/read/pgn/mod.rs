@@ -108,10 +108,7 @@ impl Pgn {
         };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
         let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
-        let text = |range: &Range<usize>| match header {
-            Some(header) => header[range.clone()].into(),
-            None => decode(&game[range.clone()]),
-        };
+        let text = |range: &Range<usize>| text_at(range, game, header);
         let mut roster: [Option<Cow<str>>; 7] = Default::default();
         let (mut fen, mut variant) = (None, None);
         let others = &mut self.other_tags;
@@ -159,6 +156,12 @@ impl Pgn {
         };
         rows.finish(subject, line, game);
     }
+}
+
+/// `header` is the start of the game, where that is UTF-8.
+#[inline(always)]
+fn text_at<'a>(range: &Range<usize>, game: &'a [u8], header: Option<&'a str>) -> Cow<'a, str> {
+    header.map_or_else(|| decode(&game[range.clone()]), |header| header[range.clone()].into())
 }
 
 impl Splitter for Pgn {
