@@ -18,6 +18,20 @@ pub(super) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
     }
 }
 
+pub(super) const BLOCK: usize = 32;
+
+/// Appends the start of a text. A block of a fixed size is copied with no call, and then cut.
+#[inline(always)]
+pub(super) fn put_start(bytes: &mut Vec<u8>, text: &[u8], length: usize) {
+    let end = bytes.len() + length;
+    match (text.first_chunk::<BLOCK>(), text.first_chunk::<{ 3 * BLOCK }>()) {
+        (Some(block), _) if length <= BLOCK => bytes.extend_from_slice(block),
+        (_, Some(blocks)) if length <= 3 * BLOCK => bytes.extend_from_slice(blocks),
+        _ => bytes.extend_from_slice(&text[..length]),
+    }
+    bytes.truncate(end);
+}
+
 /// Whether any byte passes the test. It takes whole blocks and never stops early, so that it is vectorised.
 #[inline(always)]
 fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
@@ -30,10 +44,16 @@ fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
     }
 }
 
+/// Whether JSON has nothing to escape in it, but for the bytes that are let pass.
+#[inline(always)]
+pub(super) fn is_plain_json(text: &str, passes: impl Fn(u8) -> bool) -> bool {
+    !any(text, |byte| ((byte < b' ') | (byte == b'"') | (byte == b'\\')) & !passes(byte))
+}
+
 /// Most text needs only a copy. For a FEN that takes 40% of the time of `serde_json`.
 #[inline]
 pub(super) fn json_string(bytes: &mut Vec<u8>, text: &str) {
-    if any(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    if !is_plain_json(text, |_| false) {
         // Writing to a vector cannot fail.
         let _ = serde_json::to_writer(bytes, text);
     } else {

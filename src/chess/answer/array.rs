@@ -179,6 +179,14 @@ impl Array {
         self.has(row).then(|| &strings.items.0[strings.range(row)])
     }
 
+    /// The same with all the text after it, and its own length.
+    #[inline(always)]
+    pub fn text_onwards(&self, row: usize) -> Option<(&[u8], usize)> {
+        let Values::Text(strings) = &self.values else { return None };
+        let range = strings.range(row);
+        self.has(row).then(|| (&strings.items.0[range.start..], range.len()))
+    }
+
     /// The validity, and then the buffers of the values.
     pub fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
         visit(&|out| out.extend_from_slice(&self.validity));

@@ -3,7 +3,8 @@
 use arrow_array::RecordBatch;
 
 use super::arrow::ArrowValue;
-use crate::dataset::escape::json_string;
+use crate::dataset::escape::{is_plain_json, json_string, put_start};
+use crate::simd::first_place;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cell<'a> {
@@ -23,7 +24,34 @@ pub(crate) struct Tags<'a>(pub &'a str);
 impl<'a> Tags<'a> {
     #[inline]
     pub fn append(packed: &mut String, name: &str, value: &str) {
-        packed.extend([name, "\n", value, "\n"]);
+        for part in [name, value] {
+            packed.push_str(part);
+            packed.push('\n');
+        }
+    }
+
+    /// Whether JSON has nothing to escape in them.
+    pub fn are_plain(self) -> bool {
+        is_plain_json(self.0, |byte| byte == b'\n')
+    }
+
+    /// A JSON object, for [plain](Self::are_plain) ones. CSV writes each quote twice.
+    #[inline]
+    pub fn write_plain<const N: usize>(self, quote: &[u8; N], out: &mut Vec<u8>) {
+        let mut rest = self.0.as_bytes();
+        out.push(b'{');
+        while !rest.is_empty() {
+            for after in [b':', b','] {
+                let length = first_place(rest, b'\n').expect("each part has its line end");
+                out.extend_from_slice(quote);
+                put_start(out, rest, length);
+                out.extend_from_slice(quote);
+                out.push(after);
+                rest = &rest[length + 1..];
+            }
+        }
+        out.truncate(out.len() - usize::from(!self.0.is_empty()));
+        out.push(b'}');
     }
 
     /// The value of the last tag of this name.
@@ -55,6 +83,7 @@ impl<'a> Cell<'a> {
             Self::Text(text) => json_string(out, text),
             Self::Json(json) => out.extend_from_slice(json.as_bytes()),
             Self::Arrow(value) => value.write_json(out),
+            Self::Tags(tags) if tags.are_plain() => tags.write_plain(b"\"", out),
             Self::Tags(tags) => {
                 out.push(b'{');
                 for (index, (name, value)) in tags.iter().enumerate() {

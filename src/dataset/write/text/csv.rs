@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::encoder::{RowEncoder, TextFormat};
 use crate::chess::Column;
 use crate::chess::notation::write;
-use crate::dataset::escape::{bare_csv_cell, csv_cell, is_bare_csv, put_word};
+use crate::dataset::escape::{BLOCK, bare_csv_cell, csv_cell, is_bare_csv, put_start, put_word};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
@@ -154,13 +154,15 @@ impl Step {
                 answer.ply.inspect(|&ply| write::number(ply, bytes));
                 bytes.push(cells.delimiter);
             }
-            &mut Self::Word(core, column) => match answer.board.text(core) {
-                Some(word @ [first, ..]) if is_no_formula(*first) => {
-                    bytes.extend_from_slice(word);
-                    bytes.push(cells.delimiter);
+            &mut Self::Word(core, column) => {
+                match answer.board.array(core).and_then(|own| own.text_onwards(answer.board.row)) {
+                    Some((text @ [first, ..], length @ 1..)) if is_no_formula(*first) => {
+                        put_start(bytes, text, length);
+                        bytes.push(cells.delimiter);
+                    }
+                    _ => cells.write(column..column + 1, answer, bytes),
                 }
-                _ => cells.write(column..column + 1, answer, bytes),
-            },
+            }
             Self::Spelled(columns) => cells.write(columns.clone(), answer, bytes),
             Self::Copied { columns, spans, texts } => {
                 let (start, end) = &mut spans[verdict];
@@ -174,19 +176,6 @@ impl Step {
             }
         }
     }
-}
-
-const BLOCK: usize = 32;
-
-/// Appends the start of a text. A block of a fixed size is copied with no call, and then cut.
-#[inline(always)]
-fn put_start(bytes: &mut Vec<u8>, text: &[u8], length: usize) {
-    let end = bytes.len() + length;
-    match text.first_chunk::<BLOCK>() {
-        Some(block) if length <= BLOCK => bytes.extend_from_slice(block),
-        _ => bytes.extend_from_slice(&text[..length]),
-    }
-    bytes.truncate(end);
 }
 
 /// All but the last two digits of the latest row number, which the next will likely share.
@@ -232,6 +221,11 @@ impl CellWriter {
             match values.find(column, answer) {
                 None | Some(Value::Cell(Cell::Null | Cell::Text(""))) => {}
                 Some(Value::Cell(Cell::Text(text))) => csv_cell(bytes, text, *delimiter),
+                Some(Value::Cell(Cell::Tags(tags))) if *delimiter == b',' && tags.are_plain() => {
+                    bytes.push(b'"');
+                    tags.write_plain(b"\"\"", bytes);
+                    bytes.push(b'"');
+                }
                 Some(Value::Word(word @ [first, ..])) if is_no_formula(*first) => {
                     put_word(bytes, word)
                 }
