@@ -149,3 +149,34 @@ fn the_kernel_plays_and_refuses_the_moves_that_the_careful_code_does() {
     }
     assert!(played > 5000, "only {played} moves were legal");
 }
+
+/// The kernel plays on past a bad move before it looks at the kings.
+#[test]
+fn the_kernel_stops_at_the_bad_move_that_the_careful_code_does() {
+    let (mut rng, mut exposed) = (fastrand::Rng::with_seed(4), 0);
+    let outcome = |moves: String| {
+        let game = Game::read(format!("startpos moves {moves}"), &Options::default());
+        game.map(|game| (game.fen(), game.report())).map_err(|why| why.to_string().replace('!', ""))
+    };
+    for _ in 0..100 {
+        let game = play(Board::default(), &mut rng);
+        let san = |board: &Board, next| util::display_san_move(board, next).to_string();
+        let words: Vec<_> =
+            game.iter().filter_map(|(board, next)| Some(san(board, (*next)?))).collect();
+        for _ in 0..60 {
+            let (mut words, ply) = (words.clone(), rng.usize(..words.len().min(120)));
+            // A move that is legal one move earlier, or else castling.
+            let earlier = &game[ply.saturating_sub(2)].0;
+            words[ply] = match rng.u8(..8) {
+                0 => "O-O".into(),
+                1 => "O-O-O".into(),
+                _ => san(earlier, rng.choice(legal_moves(earlier)).unwrap()),
+            };
+            words.truncate(ply + rng.usize(1..40));
+            let careful = outcome(words.join("! ") + "!");
+            assert_eq!(outcome(words.join(" ")), careful, "{words:?}");
+            exposed += usize::from(careful.is_err_and(|why| why.contains("in check")));
+        }
+    }
+    assert!(exposed > 200, "only {exposed} moves left their king in check");
+}

@@ -51,24 +51,7 @@ impl View<'_> {
 
     #[inline(always)]
     pub fn load<V: U64s>(&self, index: usize) -> Boards<V> {
-        let black_to_move = self.black::<V>(index);
-        let [straight, diagonal, short, black] = V::load_columns(&self.boards[index..]);
-        let straight = straight.swap_bytes_where(black_to_move);
-        let diagonal = diagonal.swap_bytes_where(black_to_move);
-        let short = short.swap_bytes_where(black_to_move);
-        let occupied = straight | diagonal | short;
-        let theirs = black.swap_bytes_where(black_to_move) ^ (occupied & black_to_move);
-        Boards {
-            ours: occupied ^ theirs,
-            theirs,
-            empty: !occupied,
-            straight: straight & !short,
-            diagonal: diagonal & !short,
-            pawns: diagonal & short,
-            knights: short & !(straight | diagonal),
-            kings: straight & short,
-            castling: V::load(&self.castling[index..]).swap_bytes_where(black_to_move),
-        }
+        Boards::load(&self.boards[index..], self.black(index), V::load(&self.castling[index..]))
     }
 }
 
@@ -88,6 +71,28 @@ pub(super) struct Boards<V> {
 }
 
 impl<V: U64s> Boards<V> {
+    /// The first `LANES` boards.
+    #[inline(always)]
+    pub fn load(boards: &[[u64; 4]], black_to_move: V, castling: V) -> Self {
+        let [straight, diagonal, short, black] = V::load_columns(boards);
+        let straight = straight.swap_bytes_where(black_to_move);
+        let diagonal = diagonal.swap_bytes_where(black_to_move);
+        let short = short.swap_bytes_where(black_to_move);
+        let occupied = straight | diagonal | short;
+        let theirs = black.swap_bytes_where(black_to_move) ^ (occupied & black_to_move);
+        Self {
+            ours: occupied ^ theirs,
+            theirs,
+            empty: !occupied,
+            straight: straight & !short,
+            diagonal: diagonal & !short,
+            pawns: diagonal & short,
+            knights: short & !(straight | diagonal),
+            kings: straight & short,
+            castling: castling.swap_bytes_where(black_to_move),
+        }
+    }
+
     /// The boards after the side to move passes.
     #[inline(always)]
     pub fn passed(&self) -> Self {

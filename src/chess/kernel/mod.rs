@@ -20,6 +20,7 @@ mod screen;
 #[cfg(feature = "python")]
 mod single;
 mod tolls;
+mod word;
 
 use std::ops::Range;
 
@@ -34,7 +35,7 @@ pub(crate) use fen::ordinary_clocks;
 use lanes::{Boards, Columns};
 pub(crate) use leaves::LeafCounter;
 pub(crate) use ranks::WriteRanks;
-pub(crate) use replay::{replay, replay_one};
+pub(crate) use replay::{MoveRun, replay, replay_one};
 #[cfg(feature = "python")]
 pub(crate) use single::read_single;
 
@@ -80,6 +81,9 @@ impl<const N: usize> Verdicts<N> {
     #[inline]
     pub fn reports(&self, range: Range<usize>) -> Reports<'_> {
         let outcomes = &self.outcomes[range];
+        if outcomes.iter().fold(ANSWERED, |all, outcome| all & outcome) != 0 {
+            return Reports(outcomes);
+        }
         let answered = outcomes.iter().take_while(|&outcome| outcome & ANSWERED != 0).count();
         Reports(&outcomes[..answered])
     }

@@ -1,16 +1,22 @@
-//! Plays the ordinary moves of a game, in SAN or UCI, with no branch on a move's form or piece.
+//! Plays the ordinary moves of a game. Promotion, en passant and every fault are left to the careful code.
 //!
-//! Those vary too much to be predicted. So all that stands before the target square, such as `Nbx`,
-//! is looked up at once, as a role and the squares that the move may start from. A second table
-//! gives the squares that reach the target on an empty board, and at most two pieces are left to
-//! test. Castling, promotion, en passant and every fault are left to the careful code.
+//! From a move's text to the safety of its king is one long chain, and a CPU sees too few instructions
+//! ahead to overlap two of those. So a run of moves takes three short loops: all are read, all are
+//! played, and then the kings are looked at in lanes. The run is cut before the first move that left
+//! its king in check.
 
-use std::hint::select_unpredictable;
-use std::sync::LazyLock;
+use arrayvec::ArrayVec;
 
+use super::lanes::Boards;
+use super::screen::checks_their_king;
+use super::word::{self, LEXICON, Lexicon, Word};
+use crate::Kernel;
 use crate::chess::game::rules::{CoordMove, History, Played};
+use crate::chess::notation::moves::MoveText;
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
+use crate::chess::position::board::Board;
+use crate::chess::{Bitboard, Color, Piece, Position, Square};
+use crate::simd::{Routine, Simd, Vector};
 
 /// Plays the ordinary moves that start the text, each with a space after it, and returns their length.
 /// It makes no move from a position that `stops` it.
@@ -21,186 +27,224 @@ pub(crate) fn replay(
     history: &mut History<Position>,
     stops: impl Fn(&Position) -> bool,
 ) -> usize {
-    let mut game = Replay { position: *position, text, tables: &TABLES, history, stops };
-    // Each colour gets code of its own, in which the colour is a constant.
-    if game.position.turn == Color::White || game.play(Color::Black).is_some() {
-        while game.play(Color::White).is_some() && game.play(Color::Black).is_some() {}
+    if stops(position) {
+        return 0;
     }
-    *position = game.position;
-    text.len() - game.text.len()
+    let (mut run, mut length) = (MoveRun::new(), 0);
+    loop {
+        run.play(position, &text[length..]);
+        let mut plies = 0;
+        while plies < run.len() && !stops(&run.after(plies)) {
+            plies += 1;
+        }
+        let last_reset = (0..plies).rfind(|&ply| run.resets_clock(ply));
+        history.recent.truncate(if last_reset.is_some() { 0 } else { usize::MAX });
+        history
+            .recent
+            .extend((last_reset.map_or(0, |ply| ply + 1)..plies).map(|ply| run.after(ply)));
+        history.plies += plies;
+        (*position, length) = (run.after(plies), length + run.length(plies));
+        if plies < MoveRun::MOST {
+            return length;
+        }
+    }
 }
 
 /// Plays the first move of the text if it is an ordinary one, and returns its length too.
 #[inline(always)]
 pub(crate) fn replay_one(position: &Position, text: &[u8]) -> Option<(Played<Position>, usize)> {
-    TABLES.play(position, text)
+    let (word, length) = LEXICON.read(text, position.turn)?;
+    let (from, piece) = mover(&LEXICON, &position.board, position.turn, &word)?;
+    let after = position.lift(piece.role, from).put_down(piece, word.to);
+    let played = Ply { from, to: word.to, end: 0 }.played(&position.board, after);
+    after.board.checkers(position.turn).is_empty().then_some((played, length))
 }
 
-struct Replay<'a, F> {
-    position: Position,
-    text: &'a [u8],
-    tables: &'a Tables,
-    history: &'a mut History<Position>,
-    stops: F,
+/// Consecutive ordinary moves, all of them legal.
+pub(crate) struct MoveRun {
+    start: Position,
+    len: usize,
+    plies: [Ply; Self::MOST],
+    /// After each number of plies, from 0: the board, and the squares that moves have left or reached.
+    boards: [[u64; 4]; Self::MOST + 1],
+    touched: [Bitboard; Self::MOST + 1],
 }
 
-impl<F: Fn(&Position) -> bool> Replay<'_, F> {
+#[derive(Clone, Copy)]
+struct Ply {
+    from: Square,
+    to: Square,
+    /// Where the next move's text starts.
+    end: u16,
+}
+
+impl Ply {
+    /// In castling, the king goes to its own rook.
     #[inline(always)]
-    fn play(&mut self, turn: Color) -> Option<()> {
-        let position = Position { turn, ..self.position };
-        if (self.stops)(&position) {
-            return None;
+    fn resets_clock(self, before: &Board, turn: Color) -> bool {
+        before.pawns().contains(self.from) | before.side(!turn).contains(self.to)
+    }
+
+    #[inline(always)]
+    fn played(self, before: &Board, after: Position) -> Played<Position> {
+        let mv = CoordMove { from: self.from.into(), to: self.to.into(), promotion: None };
+        Played { mv, after, resets_clock: self.resets_clock(before, !after.turn) }
+    }
+}
+
+impl MoveRun {
+    pub const MOST: usize = 32;
+
+    pub fn new() -> Self {
+        let corner = Square::new(0, 0);
+        Self {
+            start: Position::EMPTY,
+            len: 0,
+            plies: [Ply { from: corner, to: corner, end: 0 }; _],
+            boards: [[0; 4]; _],
+            touched: [Bitboard::EMPTY; _],
         }
-        let (Played { after, resets_clock, .. }, length) =
-            self.tables.play(&position, self.text)?;
-        self.history.note(position, resets_clock);
-        (self.position, self.text) = (after, &self.text[length..]);
+    }
+
+    /// Becomes the run that starts the text.
+    #[inline(never)]
+    pub fn play(&mut self, start: &Position, text: &[u8]) {
+        (self.start, self.boards[0], self.len) = (*start, start.board.0, 0);
+        Kernel::default().run_narrow(Play { run: self, text });
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// That of the text of the first few plies.
+    pub fn length(&self, plies: usize) -> usize {
+        self.plies[..plies].last().map_or(0, |ply| ply.end.into())
+    }
+
+    #[inline(always)]
+    pub fn played(&self, ply: usize) -> Played<Position> {
+        self.plies[ply].played(&Board(self.boards[ply]), self.after(ply + 1))
+    }
+
+    #[inline(always)]
+    fn resets_clock(&self, ply: usize) -> bool {
+        self.plies[ply].resets_clock(&Board(self.boards[ply]), self.turn_after(ply))
+    }
+
+    #[inline(always)]
+    fn turn_after(&self, plies: usize) -> Color {
+        Color::ALL[(self.start.turn as usize + plies) % 2]
+    }
+
+    /// The position after the first few plies.
+    #[inline(always)]
+    pub fn after(&self, plies: usize) -> Position {
+        let (start, touched) = (&self.start, self.touched[plies]);
+        let kings = start.board.kings() & touched;
+        let home = |color| {
+            Bitboard::relative_rank(color, 0).only_if((kings & start.by_color(color)).is_any())
+        };
+        Position {
+            board: Board(self.boards[plies]),
+            castling: start.castling & !(touched | home(Color::White) | home(Color::Black)),
+            en_passant: start.en_passant.filter(|_| plies == 0),
+            turn: self.turn_after(plies),
+            clocks: start.clocks,
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, ply: Ply, after: Board) {
+        self.touched[index + 1] = self.touched[index] | ply.from.bit() | ply.to.bit();
+        (self.plies[index], self.boards[index + 1]) = (ply, after.0);
+    }
+}
+
+struct Play<'a> {
+    run: &'a mut MoveRun,
+    text: &'a [u8],
+}
+
+impl Routine for Play<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self) {
+        /// All ones where Black is to move.
+        static TURNS: [u64; 5] = [0, !0, 0, !0, 0];
+        while self.play_words().is_some() && self.castle().is_some() {}
+        let run = self.run;
+        for first in (0..run.len).step_by(S::U64s::LANES) {
+            let black = S::U64s::load(&TURNS[run.turn_after(first + 1) as usize..]);
+            let boards = Boards::load(&run.boards[first + 1..], black, S::U64s::splat(0));
+            if let illegal @ 1.. = checks_their_king(&boards).nonzero() {
+                run.len = run.len.min(first + illegal.trailing_zeros() as usize);
+                return;
+            }
+        }
+    }
+}
+
+impl Play<'_> {
+    /// `None` unless it plays all the words that it can read.
+    #[inline(always)]
+    fn play_words(&mut self) -> Option<()> {
+        let (run, lexicon) = (&mut *self.run, &*LEXICON);
+        let (mut end, mut turn) = (run.length(run.len), run.turn_after(run.len));
+        let mut words = ArrayVec::<_, { MoveRun::MOST }>::new();
+        for _ in run.len..MoveRun::MOST {
+            let Some((word, length)) = lexicon.read(&self.text[end..], turn) else { break };
+            end += length;
+            words.push((word, turn, end as u16));
+            turn = !turn;
+        }
+        let mut board = Board(run.boards[run.len]);
+        for (index, (word, turn, end)) in (run.len..MoveRun::MOST).zip(&words) {
+            let (from, piece) = mover(lexicon, &board, *turn, word)?;
+            board = board.without(from.bit()).with(word.to, piece);
+            run.set(index, Ply { from, to: word.to, end: *end }, board);
+            run.len = index + 1;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn castle(&mut self) -> Option<()> {
+        let run = &mut *self.run;
+        let start = (run.len < MoveRun::MOST).then(|| run.length(run.len))?;
+        let ((wing, length), position) = (word::castling(&self.text[start..])?, run.after(run.len));
+        let mv = position.find_move(&MoveText::Castle(wing)).ok()?;
+        let ply = Ply { from: mv.from, to: mv.to, end: (start + length) as u16 };
+        run.set(run.len, ply, position.after(mv).board);
+        run.len += 1;
         Some(())
     }
 }
 
-impl Tables {
-    #[inline(always)]
-    fn play(&self, position: &Position, text: &[u8]) -> Option<(Played<Position>, usize)> {
-        let ((word, length), turn) = (first_word(text), position.turn);
-        let (prefix, to) = self.read(word, length)?;
-        let (board, occupied) = (&position.board, position.board.occupied());
-        let mut origins = prefix.origins & position.ours();
-        let role = prefix.role.or_else(|| board.role_at(origins.first()?))?;
-        let captures = occupied.contains(to);
-        let kind = select_unpredictable((role == Role::Pawn) & !captures, PAWN_STEP, role as usize);
-        origins &= board.role(role) & self.origins[turn as usize][kind][to.index()];
-
-        let first = origins.first()?;
-        let others = origins ^ first.bit();
-        let second = select_unpredictable(others.is_any(), others, origins).first()?;
-        let if_open =
-            |from: Square| from.bit().only_if((attacks::between(from, to) & occupied).is_empty());
-        let open = if_open(first) | if_open(second);
-        let is_left = (prefix.captures == Some(!captures))
-            | others.is_many()
-            | open.is_many()
-            | (position.ours() | position.special_targets(role)).contains(to);
-        let from = open.only_if(!is_left).first()?;
-        let after = position.lift(role, from).put_down(position.our(role), to);
-        if is_in_check(&after, turn) {
-            return None;
+/// The one piece that can make the move, if its king does not matter. `None` too where there are two.
+#[inline(always)]
+fn mover(lexicon: &Lexicon, board: &Board, turn: Color, word: &Word) -> Option<(Square, Piece)> {
+    let told;
+    let word = if word.role.is_some() {
+        word
+    } else {
+        told = lexicon.with_role(word, board, turn)?;
+        &told
+    };
+    let (piece, to, occupied) =
+        (Piece { color: turn, role: word.role? }, word.to, board.occupied());
+    let in_the_way = |from: Square| attacks::between(from, to) & occupied;
+    let mut origins = word.origins & board.all(piece);
+    if origins.is_many() {
+        for from in origins {
+            origins ^= from.bit().only_if(in_the_way(from).is_any());
         }
-        let mv = CoordMove { from: from.into(), to: to.into(), promotion: None };
-        let resets_clock = captures | (role == Role::Pawn);
-        Some((Played { mv, after, resets_clock }, text.len().min(length + 1)))
+        origins = origins.only_if(!origins.is_many());
     }
-}
-
-/// Cheaper than `checkers`, which looks up both kinds of slider: a king seldom has one on its
-/// lines, and then for several moves on end.
-#[inline(always)]
-fn is_in_check(position: &Position, color: Color) -> bool {
-    let board = &position.board;
-    board.king(color).is_some_and(|king| {
-        let is_open = |sniper| (attacks::between(king, sniper) & board.occupied()).is_empty();
-        let near = attacks::knight(king) & board.role(Role::Knight)
-            | attacks::pawn(color, king) & board.pawns()
-            | attacks::king(king) & board.kings();
-        (near & position.ours()).is_any() || board.snipers(king, !color).any(is_open)
-    })
-}
-
-/// The first eight bytes, and how many of them come before a space.
-#[inline(always)]
-fn first_word(text: &[u8]) -> (u64, usize) {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let padded = || std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
-    let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded));
-    // The first space becomes the first zero, which is the first byte to borrow.
-    let zeros = word ^ (ONES * u64::from(b' '));
-    let spaces = zeros.wrapping_sub(ONES) & !zeros & (ONES << 7);
-    (word, spaces.trailing_zeros() as usize / 8)
-}
-
-/// What stands before a move's target square.
-#[derive(Clone, Copy, Default)]
-struct Prefix {
-    key: u32,
-    /// Unknown in UCI.
-    role: Option<Role>,
-    /// Only a pawn's move in SAN is held to what it says.
-    captures: Option<bool>,
-    origins: Bitboard,
-}
-
-/// The kinds of move are the roles, where the pawn's is its capture, and then this.
-const PAWN_STEP: usize = Role::ALL.len();
-const SLOT_BITS: u32 = 10;
-
-struct Tables {
-    prefixes: [Prefix; 1 << SLOT_BITS],
-    /// By colour, kind of move and target: where the move can start, if nothing is in its way.
-    origins: [[[Bitboard; 64]; PAWN_STEP + 1]; 2],
-}
-
-static TABLES: LazyLock<Tables> = LazyLock::new(Tables::new);
-
-/// A prefix of up to three bytes, under a bit that marks its length.
-#[inline(always)]
-fn key(word: u64, length: usize) -> u32 {
-    let mark = 1 << (8 * length);
-    word as u32 & (mark - 1) | mark
-}
-
-/// The factor was found by trial: it gives each prefix a slot of its own.
-#[inline(always)]
-fn slot(key: u32) -> usize {
-    (key.wrapping_mul(0x029b_cabb) >> (32 - SLOT_BITS)) as usize
-}
-
-impl Tables {
-    fn new() -> Self {
-        let mut prefixes = [Prefix::default(); 1 << SLOT_BITS];
-        let mut add = |text: String, role, captures, origins| {
-            let key = key(first_word(text.as_bytes()).0, text.len());
-            assert_eq!(prefixes[slot(key)].key, 0, "{text} has no slot of its own");
-            prefixes[slot(key)] = Prefix { key, role, captures, origins };
-        };
-        let files = ('a'..='h').zip((0..8).map(Bitboard::file));
-        let ranks = ('1'..='8').zip((0..8).map(Bitboard::rank));
-        add(String::new(), Some(Role::Pawn), Some(false), Bitboard::ALL);
-        for (file, on_file) in files.clone() {
-            add(format!("{file}x"), Some(Role::Pawn), Some(true), on_file);
-            for (rank, on_rank) in ranks.clone() {
-                add(format!("{file}{rank}"), None, None, on_file & on_rank);
-            }
-        }
-        for (&role, mark) in Role::ALL[1..].iter().flat_map(|role| [(role, ""), (role, "x")]) {
-            add(format!("{}{mark}", role.letter()), Some(role), None, Bitboard::ALL);
-            for (line, on_line) in files.clone().chain(ranks.clone()) {
-                add(format!("{}{line}{mark}", role.letter()), Some(role), None, on_line);
-            }
-        }
-
-        let mut origins = [[[Bitboard::EMPTY; 64]; PAWN_STEP + 1]; 2];
-        for (turn, to) in Bitboard::ALL.flat_map(|to| Color::ALL.map(|turn| (turn, to))) {
-            let by_kind = &mut origins[turn as usize];
-            for role in Role::ALL {
-                by_kind[role as usize][to.index()] =
-                    attacks::of(Piece { color: !turn, role }, to, Bitboard::EMPTY);
-            }
-            by_kind[PAWN_STEP][to.index()] =
-                Position { turn, ..Position::EMPTY }.pawn_step_origins(to);
-        }
-        Self { prefixes, origins }
+    let (from, theirs) = (origins.first()?, board.against(piece));
+    if (in_the_way(from) | word.en_passant & board.pawns() & theirs).is_any() {
+        return None;
     }
-
-    /// The prefix and the target of a move, which may end in `+` or `#`.
-    #[inline(always)]
-    fn read(&self, word: u64, length: usize) -> Option<(&Prefix, Square)> {
-        let byte = |index: usize| (word >> (8 * (index % 8))) as u8;
-        let marks = usize::from(matches!(byte(length.wrapping_sub(1)), b'+' | b'#'));
-        let before = length.checked_sub(marks + 2).filter(|&before| before <= 3)?;
-        let (file, rank) = (byte(before).wrapping_sub(b'a'), byte(before + 1).wrapping_sub(b'1'));
-        let key = key(word, before);
-        let prefix = &self.prefixes[slot(key)];
-        (prefix.key == key && file | rank < 8)
-            .then(|| (prefix, Square::new(file.into(), rank.into())))
-    }
+    word.landing.allows(occupied.contains(to), theirs.contains(to)).then_some((from, piece))
 }

@@ -11,15 +11,7 @@ use crate::simd::U64s;
 /// Zero in the lanes whose report is certain to hold no error, oddity or draw.
 #[inline(always)]
 pub(super) fn unusual<V: U64s>(boards: &Boards<V>, counted: &Counted<V>) -> V {
-    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, castling } =
-        boards;
-    let their_king = kings & theirs;
-    let their_checkers = (sight(NORTH, their_king, empty) | sight(EAST, their_king, empty))
-        & straight
-        | (sight(NORTH_EAST, their_king, empty) | sight(NORTH_WEST, their_king, empty)) & diagonal
-        | knight_attacks(their_king) & knights
-        | pawn_attacks_down(their_king) & pawns
-        | king_zone(their_king) & kings;
+    let &Boards { ours, theirs, straight, diagonal, pawns, kings, castling, .. } = boards;
 
     // A right needs its rook in the corner and its king on the e-file, both on their own side.
     let at_home = ours & V::splat(Bitboard::rank(0).0) | theirs & V::splat(Bitboard::rank(7).0);
@@ -29,11 +21,23 @@ pub(super) fn unusual<V: U64s>(boards: &Boards<V>, counted: &Counted<V>) -> V {
     let only_minor_pieces = (pawns | straight).is_zero();
     unusual_army(boards, ours)
         | unusual_army(boards, theirs)
-        | their_checkers & ours
+        | checks_their_king(boards)
         | castling & !may_castle
         | unusual_check(boards, counted)
         | pawns & V::splat(Bitboard::BACK_RANKS.0)
         | only_minor_pieces
+}
+
+/// The mover's pieces that attack the other king, which makes a position illegal.
+#[inline(always)]
+pub(super) fn checks_their_king<V: U64s>(boards: &Boards<V>) -> V {
+    let &Boards { ours, theirs, empty, straight, diagonal, pawns, knights, kings, .. } = boards;
+    let king = kings & theirs;
+    ours & ((sight(NORTH, king, empty) | sight(EAST, king, empty)) & straight
+        | (sight(NORTH_EAST, king, empty) | sight(NORTH_WEST, king, empty)) & diagonal
+        | knight_attacks(king) & knights
+        | pawn_attacks_down(king) & pawns
+        | king_zone(king) & kings)
 }
 
 /// Zero for one checker, and for two of which one slides and that cannot be on one line with the king.

@@ -76,6 +76,20 @@ impl Board {
     }
 
     #[inline(always)]
+    pub fn all(&self, piece: Piece) -> Bitboard {
+        let [a, b, c, d] = self.0;
+        let wanted = &MASKS[piece.color as usize][piece.role as usize];
+        Bitboard(!((a ^ wanted[0]) | (b ^ wanted[1]) | (c ^ wanted[2]) | (d ^ wanted[3])))
+    }
+
+    /// The pieces of the other colour.
+    #[inline(always)]
+    pub fn against(&self, piece: Piece) -> Bitboard {
+        let black = MASKS[piece.color as usize][piece.role as usize][BLACK];
+        self.occupied() & Bitboard(self.0[BLACK] ^ black)
+    }
+
+    #[inline(always)]
     pub fn pawns(&self) -> Bitboard {
         self.plane(DIAGONAL) & self.plane(SHORT)
     }

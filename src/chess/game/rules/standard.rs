@@ -1,6 +1,6 @@
 //! The laws on the 8 by 8 board, as a game needs them.
 
-use super::census::{Army, Census};
+use super::census::Census;
 use super::{Checkers, CoordMove, History, Played, Rules};
 use crate::chess::kernel::{replay, replay_one};
 use crate::chess::notation::moves::{MoveText, Wing};
@@ -59,13 +59,24 @@ impl Rules for Position {
 
     fn census(&self) -> Census {
         let board = &self.board;
-        let army = |color| Army {
-            by_role: Role::ALL.map(|role| (board.role(role) & board.side(color)).len() as u16),
-            light_bishops: (board.role(Role::Bishop) & board.side(color) & Bitboard::LIGHT).len()
-                as u16,
+        let mut census = Census {
+            pawn_on_back_rank: (board.pawns() & Bitboard::BACK_RANKS).is_any(),
+            ..Census::default()
         };
-        let pawn_on_back_rank = (board.pawns() & Bitboard::BACK_RANKS).is_any();
-        Census { armies: Color::ALL.map(army), pawn_on_back_rank }
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                for (army, color) in census.armies.iter_mut().zip(Color::ALL) {
+                    let side = board.side(color);
+                    for (count, role) in army.by_role.iter_mut().zip(Role::ALL) {
+                        *count = (board.role(role) & side).len() as u16;
+                    }
+                    let bishops = board.role(Role::Bishop) & side;
+                    army.light_bishops = (bishops & Bitboard::LIGHT).len() as u16;
+                }
+            },
+        );
+        census
     }
 
     fn king_of(&self, color: Color) -> Option<Coord> {

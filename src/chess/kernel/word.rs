@@ -1,0 +1,207 @@
+//! Reads an ordinary move, in SAN or UCI, with no branch on its form or its piece.
+//!
+//! Those vary too much to be predicted. So all that stands before the target square, such as `Nbx`,
+//! is looked up at once, as a role and the squares that the move may start from. A second table
+//! gives the squares that reach the target on an empty board.
+
+use std::sync::LazyLock;
+
+use crate::chess::notation::moves::Wing;
+use crate::chess::position::attacks;
+use crate::chess::position::board::Board;
+use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
+
+/// What the text of a move says, with no look at the board.
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    /// Where the move can start, if nothing is in its way. A promotion starts nowhere.
+    pub origins: Bitboard,
+    /// From where a pawn might then take en passant.
+    pub en_passant: Bitboard,
+    pub to: Square,
+    /// Unknown in UCI.
+    pub role: Option<Role>,
+    pub landing: Landing,
+}
+
+/// What may stand on a move's target: a bit for nothing, for the mover's piece, and for an enemy's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Landing(u8);
+
+impl Landing {
+    const EMPTY: Self = Self(0b001);
+    const ENEMY: Self = Self(0b100);
+    const EITHER: Self = Self(0b101);
+
+    #[inline(always)]
+    pub fn allows(self, is_occupied: bool, is_enemy: bool) -> bool {
+        self.0 >> (u8::from(is_occupied) + u8::from(is_enemy)) & 1 == 1
+    }
+}
+
+/// The length of a word with the space after it.
+pub(super) type Length = usize;
+
+/// The castling that starts the text.
+pub(super) fn castling(text: &[u8]) -> Option<(Wing, Length)> {
+    let (word, length) = first_word(text);
+    let wing = match &word.to_le_bytes()[..length] {
+        b"O-O" | b"O-O+" => Wing::King,
+        b"O-O-O" | b"O-O-O+" => Wing::Queen,
+        _ => return None,
+    };
+    Some((wing, text.len().min(length + 1)))
+}
+
+/// The first eight bytes, and how many of them come before a space.
+#[inline(always)]
+fn first_word(text: &[u8]) -> (u64, usize) {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let padded = || std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
+    let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded));
+    // The first space becomes the first zero, which is the first byte to borrow.
+    let zeros = word ^ (ONES * u64::from(b' '));
+    let spaces = zeros.wrapping_sub(ONES) & !zeros & (ONES << 7);
+    (word, spaces.trailing_zeros() as usize / 8)
+}
+
+/// What stands before a move's target square.
+#[derive(Clone, Copy, Default)]
+struct Prefix {
+    key: u32,
+    role: Option<Role>,
+    kind: u8,
+    landing: Landing,
+    origins: Bitboard,
+}
+
+impl Prefix {
+    /// Only a pawn's move is held to whether it says that it captures.
+    #[inline(always)]
+    fn of(role: Role, captures: bool, origins: Bitboard) -> Self {
+        let (kind, landing) = match (role, captures) {
+            (Role::Pawn, false) => (PAWN_STEP, Landing::EMPTY),
+            (Role::Pawn, true) => (role as u8, Landing::ENEMY),
+            _ => (role as u8, Landing::EITHER),
+        };
+        Self { key: 0, role: Some(role), kind, landing, origins }
+    }
+}
+
+/// The kinds of move are the roles, where the pawn's is its capture, and then these.
+const PAWN_STEP: u8 = 6;
+const UNKNOWN: u8 = 7;
+const KINDS: usize = 8;
+const SLOT_BITS: u32 = 10;
+
+/// The parts of a [`Word`] that its kind and its target settle.
+#[derive(Clone, Copy, Default)]
+struct Target {
+    origins: Bitboard,
+    en_passant: Bitboard,
+}
+
+pub(super) struct Lexicon {
+    prefixes: [Prefix; 1 << SLOT_BITS],
+    /// By colour, kind of move and square.
+    targets: [[[Target; 64]; KINDS]; 2],
+}
+
+pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::new);
+
+/// A prefix of up to three bytes, under a bit that marks its length.
+#[inline(always)]
+fn key(word: u64, length: usize) -> u32 {
+    let mark = 1 << (8 * length);
+    word as u32 & (mark - 1) | mark
+}
+
+/// The factor was found by trial: it gives each prefix a slot of its own.
+#[inline(always)]
+fn slot(key: u32) -> usize {
+    (key.wrapping_mul(0x029b_cabb) >> (32 - SLOT_BITS)) as usize
+}
+
+impl Lexicon {
+    fn new() -> Self {
+        let mut prefixes = [Prefix::default(); 1 << SLOT_BITS];
+        let mut add = |text: String, prefix| {
+            let key = key(first_word(text.as_bytes()).0, text.len());
+            assert_eq!(prefixes[slot(key)].key, 0, "{text} has no slot of its own");
+            prefixes[slot(key)] = Prefix { key, ..prefix };
+        };
+        let files = ('a'..='h').zip((0..8).map(Bitboard::file));
+        let ranks = ('1'..='8').zip((0..8).map(Bitboard::rank));
+        add(String::new(), Prefix::of(Role::Pawn, false, Bitboard::ALL));
+        for (file, on_file) in files.clone() {
+            add(format!("{file}x"), Prefix::of(Role::Pawn, true, on_file));
+            for (rank, on_rank) in ranks.clone() {
+                let origins = on_file & on_rank;
+                add(
+                    format!("{file}{rank}"),
+                    Prefix { kind: UNKNOWN, origins, ..Prefix::default() },
+                );
+            }
+        }
+        for (&role, mark) in Role::ALL[1..].iter().flat_map(|role| [(role, ""), (role, "x")]) {
+            add(format!("{}{mark}", role.letter()), Prefix::of(role, false, Bitboard::ALL));
+            for (line, on_line) in files.clone().chain(ranks.clone()) {
+                add(format!("{}{line}{mark}", role.letter()), Prefix::of(role, false, on_line));
+            }
+        }
+
+        let mut targets = [[[Target::default(); 64]; KINDS]; 2];
+        for (turn, to) in Bitboard::ALL.flat_map(|to| Color::ALL.map(|turn| (turn, to))) {
+            let by_kind = &mut targets[turn as usize];
+            let promotes = Bitboard::BACK_RANKS.contains(to);
+            for role in Role::ALL {
+                let origins = attacks::of(Piece { color: !turn, role }, to, Bitboard::EMPTY);
+                by_kind[role as usize][to.index()].origins =
+                    origins.only_if(role != Role::Pawn || !promotes);
+            }
+            let origins = Position { turn, ..Position::EMPTY }.pawn_step_origins(to);
+            by_kind[usize::from(PAWN_STEP)][to.index()] = Target {
+                origins: origins.only_if(!promotes),
+                en_passant: (to.bit().east() | to.bit().west()).only_if(origins.is_many()),
+            };
+            by_kind[usize::from(UNKNOWN)][to.index()].origins = Bitboard::ALL;
+        }
+        Self { prefixes, targets }
+    }
+
+    /// The move that starts the text. It may end in `+` or `#`.
+    #[inline(always)]
+    pub fn read(&self, text: &[u8], turn: Color) -> Option<(Word, Length)> {
+        let (word, length) = first_word(text);
+        let byte = |index: usize| (word >> (8 * (index % 8))) as u8;
+        let marks = usize::from(matches!(byte(length.wrapping_sub(1)), b'+' | b'#'));
+        let before = length.checked_sub(marks + 2).filter(|&before| before <= 3)?;
+        let (file, rank) = (byte(before).wrapping_sub(b'a'), byte(before + 1).wrapping_sub(b'1'));
+        let key = key(word, before);
+        let prefix = &self.prefixes[slot(key)];
+        if prefix.key != key || file | rank >= 8 {
+            return None;
+        }
+        let to = Square::new(file.into(), rank.into());
+        Some((self.word(prefix, to, turn), text.len().min(length + 1)))
+    }
+
+    /// The same move with its role, for one in UCI.
+    #[inline(always)]
+    pub fn with_role(&self, word: &Word, board: &Board, turn: Color) -> Option<Word> {
+        let role = board.role_at(word.origins.first()?)?;
+        let prefix = Prefix::of(role, board.occupied().contains(word.to), word.origins);
+        Some(self.word(&prefix, word.to, turn))
+    }
+
+    #[inline(always)]
+    fn word(
+        &self,
+        &Prefix { role, kind, landing, origins, .. }: &Prefix,
+        to: Square,
+        turn: Color,
+    ) -> Word {
+        let target = &self.targets[turn as usize][usize::from(kind) % KINDS][to.index()];
+        Word { origins: origins & target.origins, en_passant: target.en_passant, to, role, landing }
+    }
+}
