@@ -39,7 +39,7 @@ pub(crate) use game::audit::Audit;
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;
-pub(crate) use game::stretch::Stretch;
+pub(crate) use game::stretch;
 pub(crate) use game::turn::Turn;
 pub use helpmate::Helpmate;
 pub(crate) use kernel::Reports;

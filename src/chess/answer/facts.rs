@@ -9,13 +9,15 @@ use crate::chess::helpmate::Proof;
 use crate::chess::mate::Dual;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, Move, MoveStatus, Square, Turn};
+use crate::chess::{Fault, Game, Move, MoveStatus, Square, Turn, Verdict};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
     pub game: &'a Game,
     /// The game's next move, or the claimed one if it is legal.
     pub played: Option<Turn>,
+    /// After that move, where it is known already.
+    pub verdict_after: Option<Verdict>,
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
     pub fault: Option<Fault>,
@@ -39,6 +41,7 @@ impl<'a> Facts<'a> {
         Self {
             game,
             played: None,
+            verdict_after: None,
             status: None,
             fault: None,
             false_marks: None,
@@ -137,7 +140,10 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played_san(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| played.write_san(self.game, out));
+        self.played.inspect(|played| match self.verdict_after {
+            Some(verdict) => played.write_san_leading_to(verdict, self.game, out),
+            None => played.write_san(self.game, out),
+        });
     }
 
     pub fn played_fen(&self, out: &mut Vec<u8>) {
@@ -153,8 +159,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played_verdict(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(
-            self.played.map_or("", |played| played.verdict(self.game).name()).as_bytes(),
-        );
+        let verdict = self.verdict_after.or_else(|| Some(self.played?.verdict(self.game)));
+        out.extend_from_slice(verdict.map_or("", Verdict::name).as_bytes());
     }
 }

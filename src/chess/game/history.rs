@@ -264,9 +264,9 @@ impl<'a, P: Rules> Stepper<'a, P> {
     #[inline(always)]
     fn count_repetitions(&mut self) {
         let (state, recent) = (&mut self.state, &self.history.recent);
-        let same_turn = recent.iter().rev().skip(1).step_by(2);
+        let same_turn = recent.as_rchunks::<2>().1.iter().rev();
         state.repetitions =
-            1 + same_turn.filter(|&earlier| *earlier == state.position).take(4).count();
+            1 + same_turn.filter(|[earlier, _]| *earlier == state.position).take(4).count();
     }
 }
 

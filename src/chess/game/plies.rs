@@ -3,13 +3,13 @@
 use super::grade::PlayedMove;
 use super::history::Stepper;
 use super::rules::grid::Grid;
-use super::stretch::Stretch;
+use super::stretch::{self, OrdinaryPly};
 use super::turn::Turn;
 use super::{Game, Variant};
-use crate::Error;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::CastlingStyle;
 use crate::chess::{Options, Position, Size, Sought, notation};
+use crate::{Error, Kernel};
 
 /// One position of a game.
 #[derive(Clone, Debug)]
@@ -89,12 +89,11 @@ impl Plies<'_> {
         self.replay.is_none()
     }
 
-    /// Takes some of the next steps, or none, at far less than their usual cost.
-    pub(crate) fn fill(&mut self, stretch: &mut Stretch) {
-        stretch.clear();
-        if let Some(Replay::Standard(stepper, style)) = &mut self.replay {
-            stretch.play(stepper, *style);
-        }
+    /// Takes some of the next steps, or none, at far less than their usual cost. Returns their number.
+    #[inline(always)]
+    pub(crate) fn stretch(&mut self, kernel: Kernel, visit: impl FnMut(OrdinaryPly)) -> usize {
+        let Some(Replay::Standard(stepper, style)) = &mut self.replay else { return 0 };
+        stretch::play(stepper, *style, kernel, visit)
     }
 
     /// Those of the move that [`step`](Self::step) has just played.
@@ -189,12 +188,12 @@ mod tests {
         for (start, kernel) in starts
             .repeat(60)
             .into_iter()
-            .zip(crate::Kernel::available().collect::<Vec<_>>().into_iter().cycle())
+            .zip(Kernel::available().collect::<Vec<_>>().into_iter().cycle())
         {
             let text = random_game(start, &mut random);
             let plies = || Game::plies(&text, &Options::default()).unwrap();
             let (mut all, mut quick) = (plies(), plies().without_history());
-            let (mut stretch, mut game) = (Stretch::new(kernel), Game::START);
+            let mut game = Game::START;
             let mut check = |game: &Game, turn: Option<Turn>, report| {
                 let own = all.next().unwrap();
                 assert_eq!(
@@ -208,9 +207,10 @@ mod tests {
                 );
             };
             loop {
-                quick.fill(&mut stretch);
-                stretch.iter().for_each(|(game, turn, report)| check(game, Some(turn), report));
-                in_stretches += stretch.len();
+                in_stretches += quick.stretch(kernel, |ply| {
+                    check(ply.game, Some(ply.turn), ply.report);
+                    assert!(ply.verdict_after.is_none_or(|own| own == ply.turn.verdict(ply.game)));
+                });
                 let Some(played) = quick.step(&mut game) else { break };
                 check(&game, played.map(Result::unwrap), game.report());
             }

@@ -8,6 +8,7 @@ use crate::chess::notation::Clocks;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Move, Position, Role, Square, Verdict};
+use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
 /// What a side does with its turn: a legal move, or with `None` a pass. Each method takes the game
@@ -44,6 +45,17 @@ impl Turn {
                 write::san(&state.position, generated(&state.position, mv), out)
             }
         }
+    }
+
+    /// The same, where the [verdict](Self::verdict) is known.
+    pub fn write_san_leading_to(self, verdict: Verdict, before: &Game, out: &mut Vec<u8>) {
+        let (Some(position), Some(mv)) = (before.standard_position(), self.0) else {
+            return self.write_san(before, out);
+        };
+        with_bit_instructions(
+            #[inline(always)]
+            || write::san_leading_to(verdict, position, generated(position, mv), out),
+        );
     }
 
     /// The position after it.
@@ -101,6 +113,7 @@ impl Turn {
     }
 }
 
+#[inline(always)]
 fn generated(position: &Position, mv: CoordMove) -> Move {
     let (from, to) = (Square::at(mv.from), Square::at(mv.to));
     let role = position.board.role_at(from).unwrap_or(Role::Pawn);

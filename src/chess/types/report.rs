@@ -20,9 +20,13 @@ pub enum Verdict {
 impl Verdict {
     #[inline]
     pub(crate) fn new(in_check: bool, legal_moves: u32) -> Self {
-        // A table, because checks come too irregularly for a branch.
-        let by_state = [Self::Safe, Self::Check, Self::Stalemate, Self::Checkmate];
-        by_state[usize::from(in_check) + 2 * usize::from(legal_moves == 0)]
+        // Each number is its verdict's own, so this takes neither a branch nor a table.
+        match u8::from(in_check) ^ 3 * u8::from(legal_moves == 0) {
+            0 => Self::Safe,
+            1 => Self::Check,
+            2 => Self::Checkmate,
+            _ => Self::Stalemate,
+        }
     }
 
     /// The name in lower case.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::ply_rows::PlyRows;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
-use crate::chess::{Column, Game, Size, Stretch};
+use crate::chess::{Column, Game, Size, stretch};
 use crate::pgn::game::PgnGame;
 use crate::search::{Fiber, Search, lock, pause};
 use crate::wire::{Answers, Batch, BoardRun, GamePart};
@@ -79,7 +79,7 @@ impl Replay {
         let (mut rows, mut plies) =
             (PlyRows::new(job, self.index, text.len()), plies.without_history());
         let (mut annotations, mut game) = (annotations.into_iter().flatten(), Game::START);
-        let mut stretch = rows.takes_stretches().then(|| Stretch::new(options.kernel));
+        let takes_stretches = rows.takes_stretches();
         let (plies_per_step, mut since_pause) = (plies_per_step(&job.batch), 0);
         loop {
             if since_pause >= plies_per_step {
@@ -89,13 +89,10 @@ impl Replay {
             if !plies.has_ended() && rows.run.size() >= job.outbox.portion(PART_BYTES) {
                 self.send_part(rows.take_run());
             }
-            if let Some(stretch) = &mut stretch {
-                plies.fill(stretch);
-                rows.add_stretch(stretch);
-                since_pause += stretch.len();
-                if stretch.is_full() {
-                    continue;
-                }
+            let stretched = if takes_stretches { rows.add_stretch(&mut plies) } else { 0 };
+            since_pause += stretched;
+            if stretched == stretch::LONGEST {
+                continue;
             }
             rows.sought.inspect(|sought| plies.skip_to(sought));
             let Some(played) = plies.step(&mut game) else { return Ok((rows.run, rows.result)) };

@@ -5,7 +5,8 @@ use super::position::Judged;
 use super::searches::{Findings, Searcher};
 use crate::Error;
 use crate::chess::notation::marks::Marks;
-use crate::chess::{Column, Game, Sought, Stretch, Turn};
+use crate::chess::stretch::OrdinaryPly;
+use crate::chess::{Column, Game, Plies, Sought, Turn};
 use crate::pgn::game::Annotation;
 use crate::wire::{BoardRun, proto};
 use crate::worker::call::job::Job;
@@ -50,18 +51,24 @@ impl<'a> PlyRows<'a> {
             && batch.selection.as_ref().is_none_or(|own| !own.first_match && own.slowdown <= 4)
     }
 
-    pub fn add_stretch(&mut self, stretch: &Stretch) {
+    /// Adds some of the next positions, and returns their number.
+    #[inline(never)]
+    pub fn add_stretch(&mut self, plies: &mut Plies) -> usize {
         let batch = &self.job.batch;
-        for (game, turn, report) in stretch.iter() {
-            let judged = Judged { played: Some(turn), ..Judged::new(game, report) };
-            if batch.selection.is_none() {
-                judged.add_unsearched(&mut self.run, &batch.questions);
-            } else if judged.may_match(batch, self.index, None) {
-                judged.add_to(&mut self.run, batch, self.index, Findings::default());
-            } else {
-                self.run.leave_out(1);
-            }
-        }
+        plies.stretch(
+            batch.questions.options.kernel,
+            |OrdinaryPly { game, report, turn, verdict_after }| {
+                let judged =
+                    Judged { played: Some(turn), verdict_after, ..Judged::new(game, report) };
+                if batch.selection.is_none() {
+                    judged.add_unsearched(&mut self.run, &batch.questions);
+                } else if judged.may_match(batch, self.index, None) {
+                    judged.add_to(&mut self.run, batch, self.index, Findings::default());
+                } else {
+                    self.run.leave_out(1);
+                }
+            },
+        )
     }
 
     /// Leaves out the positions before this one that have no row yet, and returns their number.

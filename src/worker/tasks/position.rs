@@ -6,7 +6,7 @@ use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, MoveStatus, Report, Turn};
+use crate::chess::{Fault, Game, MoveStatus, Report, Turn, Verdict};
 use crate::wire::selection::{Candidate, Selection};
 use crate::wire::{Batch, BoardRun, Questions, proto};
 
@@ -17,6 +17,8 @@ pub(crate) struct Judged<G = Game> {
     pub game: G,
     pub report: Report,
     pub played: Option<Turn>,
+    /// After that move, where it is known already.
+    pub verdict_after: Option<Verdict>,
     /// Where the move is a claimed one.
     pub status: Option<MoveStatus>,
     pub fault: Option<Fault>,
@@ -33,6 +35,7 @@ impl<G: Borrow<Game>> Judged<G> {
             game,
             report,
             played: None,
+            verdict_after: None,
             status: None,
             fault: None,
             false_marks: None,
@@ -54,8 +57,8 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline(always)]
     fn facts(&self, questions: &Questions) -> Facts<'_> {
         let of_position = Facts::of(self.game.borrow(), questions.options.kernel);
-        let Self { played, status, fault, false_marks, result, .. } = *self;
-        Facts { played, status, fault, false_marks, result, ..of_position }
+        let Self { played, verdict_after, status, fault, false_marks, result, .. } = *self;
+        Facts { played, verdict_after, status, fault, false_marks, result, ..of_position }
     }
 
     /// Whether it meets those of the batch's conditions that need no search. `index` is its board's.

@@ -1,6 +1,6 @@
 //! Writes positions as FEN.
 
-use super::words::{CastlingStyle, number, square};
+use super::words::{CastlingStyle, kept_signs, number, square};
 use crate::Kernel;
 use crate::chess::game::rules::Rules;
 use crate::chess::game::rules::grid::Grid;
@@ -45,16 +45,13 @@ pub(crate) fn clocks(clocks: Clocks, out: &mut Vec<u8>) {
 }
 
 fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
-    let start = out.len();
     if style == CastlingStyle::Orthodox {
-        // Each letter is written, and then kept or not, since the rights are too irregular for a branch.
-        for (corner, letter) in [(7, b'K'), (0, b'Q'), (63, b'k'), (56, b'q')] {
-            out.push(letter);
-            out.truncate(out.len() - usize::from(position.castling.0 >> corner & 1 == 0));
-        }
-        out.push(b'-');
-        return out.truncate((start + 1).max(out.len() - 1));
+        let rights = [(b'K', 7), (b'Q', 0), (b'k', 63), (b'q', 56)];
+        let [a, b, c, d] =
+            rights.map(|(letter, corner)| (letter, position.castling.0 >> corner & 1 == 1));
+        return kept_signs([a, b, c, d, (b'-', !(a.1 | b.1 | c.1 | d.1))], out);
     }
+    let start = out.len();
     for color in Color::ALL {
         let rooks = position.by_piece(Piece { color, role: Role::Rook });
         let (Some(king), mut rights) = (position.king(color), position.castling & rooks) else {

@@ -6,6 +6,6 @@ mod uci;
 mod words;
 
 pub(crate) use fen::{clocks, epd, grid_epd};
-pub(crate) use san::{name, san};
+pub(crate) use san::{name, san, san_leading_to};
 pub(crate) use uci::{coord_uci, uci};
 pub(crate) use words::{CastlingStyle, coord, key, number, numbers, square, to_string};

@@ -1,9 +1,9 @@
 //! Writes moves as SAN.
 
 use super::uci::uci;
-use super::words::{CastlingStyle, square, to_string};
+use super::words::{CastlingStyle, kept_signs, square, to_string};
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Move, NamedMove, Position, Role};
+use crate::chess::{Bitboard, Move, NamedMove, Position, Role, Verdict};
 
 /// Names a move that was generated for the position.
 pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> NamedMove {
@@ -14,18 +14,27 @@ pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> Named
 }
 
 pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
+    let after = position.after(mv);
+    let verdict = match after.is_check() {
+        true if after.is_mated() => Verdict::Checkmate,
+        true => Verdict::Check,
+        false => Verdict::Safe,
+    };
+    san_leading_to(verdict, position, mv, out);
+}
+
+/// Where the verdict after the move is known.
+#[inline(always)]
+pub(crate) fn san_leading_to(verdict: Verdict, position: &Position, mv: Move, out: &mut Vec<u8>) {
     if position.castles(mv) {
         out.extend_from_slice(if mv.to.file() > mv.from.file() { b"O-O" } else { b"O-O-O" });
     } else {
         write_normal(position, mv, out);
     }
-    let after = position.after(mv);
-    if after.is_check() {
-        out.push(if after.is_mated() { b'#' } else { b'+' });
-    }
+    kept_signs([(b'+', verdict == Verdict::Check), (b'#', verdict == Verdict::Checkmate)], out);
 }
 
-/// Each sign is written, and then kept or not, since moves are too irregular for a branch.
+#[inline(always)]
 fn write_normal(position: &Position, mv: Move, out: &mut Vec<u8>) {
     let ([file, rank], captures, is_pawn) =
         (square(mv.from), position.captures(mv), mv.role == Role::Pawn);
@@ -42,14 +51,7 @@ fn write_normal(position: &Position, mv: Move, out: &mut Vec<u8>) {
         (to_file, true),
         (to_rank, true),
     ];
-    let (mut text, mut length) = (0, 0);
-    for (sign, is_kept) in signs {
-        text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
-        length += usize::from(is_kept);
-    }
-    let end = out.len() + length;
-    out.extend_from_slice(&text.to_le_bytes());
-    out.truncate(end);
+    kept_signs(signs, out);
     if let Some(role) = mv.promotion() {
         out.extend_from_slice(&[b'=', role.letter() as u8]);
     }

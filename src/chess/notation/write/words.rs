@@ -41,6 +41,19 @@ pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
     number(coord.rank() as u32 + 1, out);
 }
 
+/// Up to eight signs, each with whether it is kept. That comes too irregularly for a branch.
+#[inline(always)]
+pub(super) fn kept_signs<const N: usize>(signs: [(u8, bool); N], out: &mut Vec<u8>) {
+    let (mut text, mut length) = (0, 0);
+    for (sign, is_kept) in signs {
+        text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
+        length += usize::from(is_kept);
+    }
+    let end = out.len() + length;
+    out.extend_from_slice(&text.to_le_bytes());
+    out.truncate(end);
+}
+
 /// With a separator between them.
 pub(crate) fn numbers(numbers: &[u16], separator: u8, out: &mut Vec<u8>) {
     for &each in numbers {
