@@ -17,9 +17,13 @@ pub(super) struct Promise<T>(mpsc::Receiver<T>);
 
 impl Pool {
     pub fn start(threads: NonZeroUsize) -> Result<Self, DatasetError> {
+        Self::named("files", threads)
+    }
+
+    pub fn named(name: &'static str, threads: NonZeroUsize) -> Result<Self, DatasetError> {
         let pool = rayon_core::ThreadPoolBuilder::new()
             .num_threads(threads.get().min(MAX_THREADS))
-            .thread_name(|number| format!("files-{number}"))
+            .thread_name(move |number| format!("{name}-{number}"))
             .build();
         Ok(Self(pool.map_err(|cause| file_error!("cannot start threads: {cause}"))?.into()))
     }

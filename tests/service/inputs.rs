@@ -167,6 +167,20 @@ fn a_member_in_deflate64_is_read() {
 }
 
 #[test]
+fn many_threads_read_and_inflate_a_file_in_order() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    let row = |id| format!("{id},{CHECK},{:x}{:x}\n", random.u128(..), random.u128(..));
+    let csv = "id,fen,noise\n".to_owned() + &(0..80_000).map(row).collect::<String>();
+    let frames = csv.as_bytes().chunks(500_000).map(|part| zstd::encode_all(part, 1).unwrap());
+    folder.write("in.csv.zst", frames.collect::<Vec<_>>().concat());
+    folder.write("in.csv", &csv);
+    for name in ["in.csv", "in.csv.zst"] {
+        let words = format!("eval {name} --threads 8 --columns id,fen,noise --format csv");
+        assert!(folder.run(&words).exits(0).text() == csv, "{name}");
+    }
+}
+
+#[test]
 fn zstd_with_a_long_window_is_read() {
     let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
     encoder.write_all(CHECK.as_bytes()).unwrap();

@@ -152,7 +152,7 @@ fn start_stages(
         events: event_sender.clone(),
         rows: rows_done,
     };
-    spawn_stage(event_sender, move || sequencer.run(chunks));
+    spawn_stage("order", event_sender, move || sequencer.run(chunks));
 
     let selecting = Selecting {
         input_test: layout.selection.input_test(),
@@ -162,7 +162,7 @@ fn start_stages(
     };
     let batching = Batching::new(plan, layout.questions, selecting, client.limits());
     let submitter = Arc::clone(&dispatcher);
-    spawn_stage(chunk_sender.clone(), move || {
+    spawn_stage("read", chunk_sender.clone(), move || {
         let submit = |mut chunk: Chunk| {
             let tickets = chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
             chunk_sender.send(Ok((chunk, tickets))).is_ok()
@@ -174,14 +174,16 @@ fn start_stages(
 
 /// Passes a stage's failure on to the next. A panic would otherwise look like the end of the input.
 fn spawn_stage<T: Send + 'static>(
+    name: &str,
     next: mpsc::SyncSender<Result<T, DatasetError>>,
     stage: impl FnOnce() -> Result<(), DatasetError> + Send + 'static,
 ) {
-    std::thread::spawn(move || {
+    let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
         let outcome = catch_unwind(AssertUnwindSafe(stage));
         if let Err(error) = outcome.unwrap_or_else(|_| Err(file_error!("reading the input failed")))
         {
             let _ = next.send(Err(error));
         }
     });
+    thread.expect("the pool has just found room for threads");
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::input::folders;
-use super::input::stream::{self, Content, Progress};
+use super::input::stream::{self, Content, Pace, Progress};
 use super::input::zip::{self, Member};
 use super::records::Records;
 use super::rows::Consumer;
@@ -55,14 +55,15 @@ impl Inputs {
         let files = folders::expand(paths, left_out)?.into_iter().rev();
         let mut waiting: Vec<_> = files.map(|path| Origin { path, member: None }).collect();
         while let Some(origin) = waiting.pop() {
-            let (Recognised { source, reader, warnings }, progress) = match origin.open(hints)? {
-                Opened::Rows(found, progress) => (found, progress),
-                Opened::Archive(members) => {
-                    let inside = |member| Origin { member: Some(member), ..origin.clone() };
-                    waiting.extend(members.into_iter().rev().map(inside));
-                    continue;
-                }
-            };
+            let (Recognised { source, reader, warnings }, progress) =
+                match origin.open(hints, None)? {
+                    Opened::Rows(found, progress) => (found, progress),
+                    Opened::Archive(members) => {
+                        let inside = |member| Origin { member: Some(member), ..origin.clone() };
+                        waiting.extend(members.into_iter().rev().map(inside));
+                        continue;
+                    }
+                };
             // A folder of like files would say the same for each.
             for warning in warnings {
                 if warned.len() < MAX_NOTES && warned.insert(warning.clone()) {
@@ -101,7 +102,7 @@ impl Inputs {
         for (index, Input { origin, source, held, bytes }) in self.inputs.into_iter().enumerate() {
             let (reader, progress) = match held {
                 Some(held) => held,
-                None => match origin.open(&self.hints)? {
+                None => match origin.open(&self.hints, Some(pool))? {
                     Opened::Rows(again, progress) if again.source.columns == source.columns => {
                         (again.reader, progress)
                     }
@@ -140,18 +141,21 @@ enum Opened {
 }
 
 impl Origin {
-    fn open(&self, hints: &Hints) -> Result<Opened, DatasetError> {
+    /// Only one that will be read to its end gets a pool.
+    fn open(&self, hints: &Hints, pool: Option<&Pool>) -> Result<Opened, DatasetError> {
         let mut name =
             self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string());
         name.extend(self.member.iter().flat_map(|member| ["/", &member.name]));
-        self.recognise(&name, hints).map_err(|why| file_error!("cannot read {name}: {why}"))
+        self.recognise(&name, hints, pool).map_err(|why| file_error!("cannot read {name}: {why}"))
     }
 
-    fn recognise(&self, name: &str, hints: &Hints) -> Result<Opened, String> {
+    fn recognise(&self, name: &str, hints: &Hints, pool: Option<&Pool>) -> Result<Opened, String> {
         let progress = Progress::default();
         let content = match &self.member {
-            Some(member) => stream::unpack(Box::new(member.open()), None, true, &progress),
-            None => stream::open(self.path.as_deref(), &progress),
+            Some(member) => {
+                stream::unpack(Box::new(member.open()), None, Pace::Quick(pool), &progress)
+            }
+            None => stream::open(self.path.as_deref(), pool, &progress),
         };
         let mut found = match content.map_err(|cause| cause.to_string())? {
             Content::Zip(_) if self.member.is_some() => {

@@ -4,5 +4,8 @@ pub(super) mod buffer;
 pub(super) mod folders;
 mod gzip;
 mod read_ahead;
+#[cfg(unix)]
+mod shared_read;
 pub(super) mod stream;
 pub(super) mod zip;
+mod zstd;

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use bytes::{Buf, Bytes};
 
 const BLOCK_BYTES: usize = 128 << 10;
-const BLOCKS: usize = 16;
+const AHEAD_BYTES: usize = 2 << 20;
 
 pub(crate) struct ReadAhead {
     /// An empty block ends the stream.
@@ -14,16 +14,25 @@ pub(crate) struct ReadAhead {
     current: Option<io::Result<Bytes>>,
 }
 
+/// It is given a function to call with a stream, so that it may borrow that stream.
+pub(crate) trait Source: FnOnce(Pump) -> io::Result<()> + Send + 'static {}
+
+impl<F: FnOnce(Pump) -> io::Result<()> + Send + 'static> Source for F {}
+
+type Pump<'a> = &'a mut dyn FnMut(&mut dyn Read) -> io::Result<()>;
+
 impl ReadAhead {
-    /// `source` is given a function to call with the stream, so that it may borrow that stream.
     /// The thread is not joined: it may be blocked on a terminal that has nothing to say.
-    pub fn spawn(
-        source: impl FnOnce(&mut dyn FnMut(&mut dyn Read) -> io::Result<()>) -> io::Result<()>
-        + Send
-        + 'static,
-    ) -> Self {
-        let (sender, blocks) = sync_channel(BLOCKS);
-        std::thread::spawn(move || {
+    pub fn spawn(source: impl Source) -> Self {
+        let (stream, work) = Self::new(AHEAD_BYTES, source);
+        std::thread::spawn(work);
+        stream
+    }
+
+    /// With the work that fills it, which some other thread must do.
+    pub fn new(ahead_bytes: usize, source: impl Source) -> (Self, impl FnOnce() + Send + 'static) {
+        let (sender, blocks) = sync_channel(ahead_bytes / BLOCK_BYTES);
+        let work = move || {
             let mut block = vec![0; BLOCK_BYTES];
             let outcome = source(&mut |stream| {
                 loop {
@@ -38,9 +47,9 @@ impl ReadAhead {
                     }
                 }
             });
-            sender.send(outcome.map(|()| Bytes::new()))
-        });
-        Self { blocks, current: None }
+            let _ = sender.send(outcome.map(|()| Bytes::new()));
+        };
+        (Self { blocks, current: None }, work)
     }
 }
 

@@ -2,17 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::NamedTempFile;
 
-use super::gzip;
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
+use super::{gzip, zstd};
 use crate::dataset::byte_order_mark::ByteOrderMark;
-use crate::dataset::read::limits::MAX_ZSTD_WINDOW_LOG;
+use crate::dataset::pool::Pool;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -52,23 +53,51 @@ pub(crate) fn size(path: Option<&Path>) -> Option<u64> {
     metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
 }
 
-pub(crate) fn open(path: Option<&Path>, progress: &Progress) -> io::Result<Content> {
-    let raw: Stream = match path {
-        Some(path) => Box::new(File::open(path)?),
-        None => Box::new(io::stdin()),
-    };
+/// With a pool, a file is read and inflated on several threads.
+pub(in crate::dataset) fn open(
+    path: Option<&Path>,
+    pool: Option<&Pool>,
+    progress: &Progress,
+) -> io::Result<Content> {
     let is_file = size(path).is_some();
-    unpack(raw, path.filter(|_| is_file), is_file, progress)
+    let (file, pool) = (path.filter(|_| is_file), pool.filter(|_| is_file));
+    let raw: Stream = match (path, pool) {
+        #[cfg(unix)]
+        (Some(path), Some(pool)) => {
+            Box::new(super::shared_read::SharedRead::new(File::open(path)?, pool.clone()))
+        }
+        (Some(path), _) => Box::new(File::open(path)?),
+        (None, _) => Box::new(io::stdin()),
+    };
+    unpack(raw, file, if is_file { Pace::Quick(pool) } else { Pace::Slow }, progress)
+}
+
+/// How a stream's bytes come.
+#[derive(Clone, Copy)]
+pub(in crate::dataset) enum Pace<'a> {
+    /// They are all there, for any pool that will parse them.
+    Quick(Option<&'a Pool>),
+    /// A read may wait, as for a pipe.
+    Slow,
+}
+
+impl Pace<'_> {
+    /// Inflating is about a third of the work on a file of games. `None` where one thread keeps up.
+    fn inflating_threads(self) -> Option<NonZeroUsize> {
+        let Self::Quick(Some(pool)) = self else { return None };
+        NonZeroUsize::new(pool.threads() / 2).filter(|threads| threads.get() > 1)
+    }
 }
 
 /// `file` is where the stream is from, if that can be read again.
-pub(crate) fn unpack(
+pub(in crate::dataset) fn unpack(
     raw: Stream,
     file: Option<&Path>,
-    is_quick: bool,
+    pace: Pace,
     progress: &Progress,
 ) -> io::Result<Content> {
     let mut stream: Stream = Box::new(Counted(raw, progress.clone()));
+    let mut is_costly = matches!(pace, Pace::Slow);
     for layer in 0..4 {
         let head = read_head(&mut stream)?;
         let rest: Stream = Box::new(Cursor::new(head.clone()).chain(stream));
@@ -77,9 +106,11 @@ pub(crate) fn unpack(
         stream = match head[..] {
             [0x1f, 0x8b, ..] => Box::new(gzip::Members::new(rest)),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                let mut decoder = zstd::Decoder::new(rest)?;
-                decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
-                Box::new(decoder)
+                if let Some(threads) = pace.inflating_threads().filter(|_| layer == 0) {
+                    stream = Box::new(zstd::SideBySide::new(rest, threads)?);
+                    continue;
+                }
+                Box::new(zstd::inflated(rest)?)
             }
             [b'B', b'Z', b'h', b'1'..=b'9'] => Box::new(bzip2::read::MultiBzDecoder::new(rest)),
             [b'P', b'A', b'R', b'1'] => {
@@ -102,8 +133,9 @@ pub(crate) fn unpack(
             [0, 1..=127, 0, 1..=127] | [1..=127, 0, 1..=127, 0] => {
                 return unreadable("full of NUL bytes; UTF-16 is read only with a byte order mark");
             }
-            _ => return Ok(text(&head, rest, layer > 0 || !is_quick)),
+            _ => return Ok(text(&head, rest, is_costly)),
         };
+        is_costly = true;
     }
     Err(io::Error::other("it is compressed more than three times"))
 }
