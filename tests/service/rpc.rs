@@ -115,3 +115,20 @@ async fn a_count_in_flight_is_shared_and_outlives_the_caller_that_began_it() {
     assert_eq!(worker.metric("tasks_total"), 2, "the first caller got its answer");
     assert_eq!((result.solution_count, result.cached), (Some(95_815_104), true));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_of_one_thread_answers_short_batches_where_it_reads_them() {
+    let worker = Worker::start("--threads 1");
+    let mut client = worker.client().await;
+    let batch = |rows: usize| boards(&[CHECK, START, "junk", START].repeat(rows / 4));
+    let (responses, status) = exchange(&mut client, vec![batch(1000); 200]).await;
+    assert!(status.is_none() && responses.len() == 200);
+    let verdicts = [Verdict::Check, Verdict::Safe, Verdict::Error, Verdict::Safe];
+    assert!(
+        responses.iter().all(|own| own.batch_complete && own.verdicts() == verdicts.repeat(250))
+    );
+    assert_eq!(worker.process.first_thread_ticks("solver-0"), 0);
+
+    let (responses, _) = exchange(&mut client, vec![batch(10_000)]).await;
+    assert!(responses.iter().flat_map(EvaluateResponse::verdicts).eq(verdicts.repeat(2500)));
+}

@@ -105,10 +105,10 @@ pub(crate) fn kernel() -> Result<Kernel, Failure> {
     Kernel::from_env().map_err(|cause| Failure::usage(format!("QUEENSIDE_KERNEL: {cause}")))
 }
 
-/// One network thread keeps up with several CPU threads, and more would only pass work around.
+/// The network is about a third of the work on verdicts. More threads would only pass that around.
 pub(crate) fn runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, Failure> {
     let runtime = Builder::new_multi_thread()
-        .worker_threads(cpu_threads.get().div_ceil(4))
+        .worker_threads(cpu_threads.get().div_ceil(2))
         .thread_name("network")
         .enable_all()
         .build();

@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use tokio::task::yield_now;
 use tokio::time::sleep_until;
 use tokio_stream::{Stream, StreamExt};
 use tonic::{Code, Status};
@@ -59,8 +60,11 @@ async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status>
             () = &mut draining => break Err(shutting_down()),
             () = driver.tick_is_due() => driver.tick()?,
             request = requests.next(), if may_read => match request {
-                Ok(Some(request)) => if let Err(status) = submit(driver, request) {
-                    break Err(status);
+                Ok(Some(request)) => match submit(driver, request) {
+                    Err(status) => break Err(status),
+                    // The batch may have been answered right here, and other calls wait for this thread.
+                    Ok(()) if server.worker.settings().threads.get() == 1 => yield_now().await,
+                    Ok(()) => {}
                 },
                 Ok(None) => break Ok(()),
                 Err(status) if status.code() == Code::Aborted => return Err(status),

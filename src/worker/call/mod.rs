@@ -15,7 +15,7 @@ use super::memory::{Reservation, SMALL};
 use super::metrics::Refusal;
 use super::schedule::pool::Pool;
 use super::spans::Traced;
-use super::tasks::boards::{answer_chunk, is_tiny};
+use super::tasks::boards::{answer_chunk, is_answered_in_place};
 use super::tasks::kinds::slow_tasks;
 use crate::wire::{Batch, Refused, Response};
 use job::Job;
@@ -94,7 +94,9 @@ impl Call {
     fn start(&mut self, batch: Batch, memory: Reservation) {
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.responses.outbox));
         match Job::open((batch, memory), self.batches, context, outbox, &self.traced) {
-            Some(job) if is_tiny(&job) => answer_chunk(&job, 0..job.batch.board_count()),
+            Some(job) if is_answered_in_place(&job) => {
+                answer_chunk(&job, 0..job.batch.board_count())
+            }
             Some(job) => self.responses.pool.submit(job),
             None => {}
         }

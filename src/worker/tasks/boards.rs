@@ -12,6 +12,7 @@ use crate::chess::notation::result::GameResult;
 use crate::chess::{self, Audit, Column, Game, Report, Size, Verdict};
 use crate::pgn::game::PgnGame;
 use crate::wire::{BoardRun, Questions};
+use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
 use crate::worker::spans::{micros, rate_limited_span};
@@ -40,16 +41,22 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
     start + boards
 }
 
-/// Whether the batch costs less than handing it to another thread would.
-pub(crate) fn is_tiny(job: &Job) -> bool {
+/// Whether handing the batch to another thread would cost more than it could gain. A tiny one costs less
+/// than that does. And with one CPU thread, no two batches could be answered at once.
+pub(crate) fn is_answered_in_place(job: &Job) -> bool {
     let (batch, boards) = (&job.batch, job.quick_boards());
-    let is_cheap = !batch.questions.explain && batch.questions.options.size == Size::STANDARD;
-    is_cheap
+    let is_cheap = !batch.questions.explain
+        && batch.questions.options.size == Size::STANDARD
         && batch.slowdown() == 1
         && !batch.extracts
-        && boards == batch.board_count() + batch.queens_count()
-        && boards <= 16
-        && batch.extent(0..boards) <= 2048
+        && boards == batch.board_count() + batch.queens_count();
+    let is_tiny = || boards <= 16 && batch.extent(0..boards) <= 2048;
+    let is_one_chunk = || batch.questions.columns.is_empty() && chunk_end(job, 0) == boards;
+    is_cheap
+        && (is_tiny()
+            || job.context.settings.threads.get() == 1
+                && job.outbox.caller.method == Method::EvaluateStream
+                && is_one_chunk())
 }
 
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
