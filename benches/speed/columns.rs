@@ -2,9 +2,9 @@
 
 use queenside::chess::Position;
 
-use crate::datasets::{has_python, least_cpu, python, report, write_repeated};
+use crate::datasets::{cpu_for_each, has_python, python, report, write_repeated};
 use crate::inputs;
-use crate::measure::cost;
+use crate::measure::{cost, spreads};
 use crate::support::Folder;
 
 pub fn beside_python_chess() {
@@ -22,27 +22,21 @@ pub fn beside_python_chess() {
     };
     write("fen", "", &|fen| format!("{fen}\n"));
     write("csv", "fen,answer\n", &|fen| format!("{fen},{}\n", claim(fen)));
-    let ours = |words: &str| {
-        least_cpu(&folder, &format!("eval {words} -o out.csv")) / (4 * positions.len()) as f64
-    };
-    let (moves, explain) =
-        (python("chess-moves", &folder, "some.fen"), python("chess-explain", &folder, "some.fen"));
-    report("FENs to --columns moves", moves, ours("many.fen --columns moves"));
-    report(
-        "a CSV through --grade",
-        python("chess-grade", &folder, "some.csv"),
-        ours("many.csv --grade answer"),
-    );
-    report("FENs through --explain", explain, ours("many.fen --explain"));
     write_repeated(&folder, "all.fen", &positions.join("\n"), 1);
-    report("the client's columns=[\"moves\"]", moves, python("client-moves", &folder, "all.fen"));
-    report("the client's explain=True", explain, python("client-explain", &folder, "all.fen"));
+    let eval = |words: &str| {
+        cpu_for_each(4 * positions.len(), &folder, &format!("eval {words} -o out.csv"))
+    };
+    let job = |name, file| python(name, &folder, file);
+    let (moves, explain) = (|| job("chess-moves", "some.fen"), || job("chess-explain", "some.fen"));
+    report("FENs to --columns moves", moves, || eval("many.fen --columns moves"));
+    let grade = || job("chess-grade", "some.csv");
+    report("a CSV through --grade", grade, || eval("many.csv --grade answer"));
+    report("FENs through --explain", explain, || eval("many.fen --explain"));
+    report("the client's columns=[\"moves\"]", moves, || job("client-moves", "all.fen"));
+    report("the client's explain=True", explain, || job("client-explain", "all.fen"));
     let [stub, client] =
-        ["stub-one", "client-one"].map(|job| 1e6 * python(job, &folder, "some.fen"));
-    println!(
-        "  one board, in wall time: the stub {stub:.0} us, the client {client:.0} us ({:.2}x)",
-        client / stub
-    );
+        spreads(3, || ["stub-one", "client-one"].map(|name| 1e6 * job(name, "some.fen")));
+    println!("  one board, in wall time: the stub {stub:.0} us, the client {client:.0} us");
 
     folder.write("long.txt", format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(2500)));
     let peak =
@@ -54,8 +48,8 @@ pub fn beside_python_chess() {
     write_repeated(&folder, "many.pgn", &games, 20);
     let plies =
         folder.run("eval many.pgn --plies --columns ply --format csv").text().lines().count() - 1;
-    let ours = least_cpu(&folder, "eval many.pgn --plies -o out.csv") / plies as f64;
-    report("PGN to --plies, for each ply", python("chess-plies", &folder, "some.pgn"), ours);
+    let ours = || cpu_for_each(plies, &folder, "eval many.pgn --plies -o out.csv");
+    report("PGN to --plies, for each ply", || job("chess-plies", "some.pgn"), ours);
     write_repeated(&folder, "more.pgn", &games, 200);
     println!(
         "  its memory: {} MiB, and {} MiB at ten times the size",

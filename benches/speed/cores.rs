@@ -38,8 +38,11 @@ pub fn two_against_one() {
             command.args(words.split(' ')).current_dir(folder.path(""));
             timed(|| finish(&mut command, b"").exits(0).code as u64)
         });
-        let (one, two) = (seconds[0], seconds[1]);
-        println!("  {label}: {one:.2} s on one core, {two:.2} s on two ({:.2}x)", one / two);
+        let (one, two) = (seconds[0].median(), seconds[1].median());
+        println!(
+            "  {label}: {one:.2} s on one core, {two:.2} s on two, ratio {}",
+            seconds[0].over(&seconds[1])
+        );
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use queenside::Kernel;
 
 use crate::inputs;
-use crate::measure::{cost, peer_verdict, race, read_timing};
+use crate::measure::{cost, peer_verdict, race, read_timing, spreads};
 use crate::support::Folder;
 
 pub fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
@@ -14,8 +14,9 @@ pub fn write_repeated(folder: &Folder, name: &str, text: &str, times: usize) {
     (0..times).for_each(|_| writeln!(file, "{text}").unwrap());
 }
 
-pub fn least_cpu(folder: &Folder, words: &str) -> f64 {
-    race(5, 1, |_| (0, cost(folder.command(words)).cpu_seconds))[0]
+/// A command's CPU seconds for each of its rows.
+pub fn cpu_for_each(rows: usize, folder: &Folder, words: &str) -> f64 {
+    cost(folder.command(words)).cpu_seconds / rows as f64
 }
 
 /// `QUEENSIDE_BENCH_OTHER` may name another build of the program, to measure beside this one.
@@ -37,11 +38,11 @@ pub fn files() {
             command.current_dir(folder.path("")).env("QUEENSIDE_KERNEL", kernel);
             (0, cost(command).cpu_seconds / (copies * positions.len()) as f64)
         });
-        let peer = times[builds.len()];
-        print!("  FENs to CSV {flags:<8}: the peer's verdict {:.0} ns", 1e9 * peer);
-        for ((_, kernel), time) in builds.iter().zip(times) {
+        let peer = &times[builds.len()];
+        print!("  FENs to CSV {flags:<8}: the peer's verdict {:.0} ns", 1e9 * peer.median());
+        for ((_, kernel), time) in builds.iter().zip(&times) {
             let name = if kernel.is_empty() { "the other" } else { kernel };
-            print!(", {name} {:.0} ({:.2}x)", 1e9 * time, peer / time);
+            print!(", {name} {:.0}, ratio {}", 1e9 * time.median(), peer.over(time));
         }
         println!();
     }
@@ -58,10 +59,8 @@ pub fn python(job: &str, folder: &Folder, name: &str) -> f64 {
         .arg(job)
         .arg(folder.path(name))
         .env("PATH", path);
-    (0..3)
-        .map(|_| read_timing(&mut command, ""))
-        .map(|(rows, seconds)| seconds / rows as f64)
-        .fold(f64::MAX, f64::min)
+    let (rows, seconds) = read_timing(&mut command, "");
+    seconds / rows as f64
 }
 
 pub fn has_python() -> bool {
@@ -73,12 +72,16 @@ pub fn has_python() -> bool {
     is_there
 }
 
-pub fn report(label: &str, peer: f64, ours: f64) {
+/// Each side gives its seconds for a row.
+pub fn report(label: &str, peer: impl Fn() -> f64, ours: impl Fn() -> f64) {
+    let [peer, ours, ratio] = spreads(5, || {
+        let (peer, ours) = (peer(), ours());
+        [1e6 * peer, 1e6 * ours, peer / ours]
+    });
     println!(
-        "  {label}: python-chess {:.0} us, ours {:.2} us ({:.0}x)",
-        1e6 * peer,
-        1e6 * ours,
-        peer / ours
+        "  {label}: python-chess {:.0} us, ours {:.2} us, ratio {ratio:.0}",
+        peer.median(),
+        ours.median()
     );
 }
 
@@ -97,16 +100,16 @@ pub fn beside_python_chess() {
     );
     report(
         "a million FENs to a table",
-        python("chess-fens", &folder, "some.fen"),
-        python("client", &folder, "million.fen"),
+        || python("chess-fens", &folder, "some.fen"),
+        || python("client", &folder, "million.fen"),
     );
 
     let Some(games) = inputs::public("files/lichess.pgn") else { return };
     write_repeated(&folder, "some.pgn", &games, 1);
     write_repeated(&folder, "many.pgn", &games, 200);
-    let ours = least_cpu(&folder, "eval many.pgn -o out.csv")
-        / (200 * games.matches("[Event ").count()) as f64;
-    report("a Lichess game to its verdict", python("chess-games", &folder, "some.pgn"), ours);
+    let rows = 200 * games.matches("[Event ").count();
+    let ours = || cpu_for_each(rows, &folder, "eval many.pgn -o out.csv");
+    report("a Lichess game to its verdict", || python("chess-games", &folder, "some.pgn"), ours);
 }
 
 pub fn scaling() {

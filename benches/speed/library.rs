@@ -28,12 +28,12 @@ fn beside_peer(
     ours: impl Fn(Kernel) -> u64,
 ) {
     let kernels: Vec<_> = Kernel::available().collect();
-    let times = race(if job == "verdicts" { 15 } else { 3 }, 1 + kernels.len(), |at| {
+    let times = race(if job == "verdicts" { 15 } else { 5 }, 1 + kernels.len(), |at| {
         if at == 0 { peer(job, boards) } else { timed(|| ours(kernels[at - 1])) }
     });
-    print!("  {label:<28} peer {:.0} {}", times[0] * unit.0, unit.1);
+    print!("  {label:<28} peer {:.0} {}", times[0].median() * unit.0, unit.1);
     for (kernel, time) in kernels.iter().zip(&times[1..]) {
-        print!(", {kernel} {:.0} ({:.1}x)", time * unit.0, times[0] / time);
+        print!(", {kernel} {:.0}, ratio {:.1}", time.median() * unit.0, times[0].over(time));
     }
     println!();
 }
@@ -78,7 +78,7 @@ pub fn perft() {
         let ours = || boards.iter().map(|fen| walk(&fen.parse().unwrap(), depth)).sum();
         let job = format!("perft {depth}");
         let times = race(5, 2, |at| if at == 0 { peer(&job, &boards) } else { timed(ours) });
-        println!("    written on Position: {:.0} ms ({:.2}x)", 1e3 * times[1], times[0] / times[1]);
+        println!("    written on Position: ratio {}", times[0].over(&times[1]));
     }
 }
 
@@ -86,11 +86,12 @@ pub fn perft_table() {
     let start = Game::read("startpos", &Options::default()).unwrap();
     for kernel in Kernel::available().filter(|&kernel| kernel != Kernel::PORTABLE) {
         let count = |mib| timed(|| start.perft(8, alone(kernel).perft_hash_mib(mib)).unwrap());
-        let times = race(2, 2, |at| count([0, 32][at]));
-        let ratio = times[0] / times[1];
+        let times = race(3, 2, |at| count([0, 32][at]));
+        let ratio = times[0].over(&times[1]);
         println!(
-            "  {kernel}, start to depth 8: {:.1} s, and {:.2} s with 32 MiB ({ratio:.1}x)",
-            times[0], times[1]
+            "  {kernel}, start to depth 8: {:.1} s, and {:.2} s with 32 MiB, ratio {ratio:.1}",
+            times[0].median(),
+            times[1].median()
         );
     }
 }
@@ -123,11 +124,11 @@ pub fn mate() {
         let times = race(3, 2, |at| {
             if at == 0 { peer("mate 4", &boards) } else { timed(|| games(&boards).map(keys).sum()) }
         });
-        let [plain, ours] = [times[0], times[1]].map(|time| 1e3 * time / boards.len() as f64);
+        let [plain, ours] = [0, 1].map(|at| 1e3 * times[at].median() / boards.len() as f64);
         println!(
-            "  {} {label}: plain search {plain:.1} ms each, ours {ours:.2} ms ({:.1}x)",
+            "  {} {label}: plain search {plain:.1} ms each, ours {ours:.2} ms, ratio {:.1}",
             boards.len(),
-            plain / ours
+            times[0].over(&times[1])
         );
     }
 }
@@ -147,33 +148,32 @@ fn kluevs_count(program: &str) -> Timing {
 }
 
 pub fn queens() {
-    let plain = race(2, 1, |_| peer("queens 16", &[]))[0];
-    println!("  B, the plain backtracker at N = 16: {plain:.2} s");
     let count = |n, effort| timed(|| queens::count(n, effort).unwrap());
-    for (n, rounds) in [(16, 15), (17, 5), (18, 3), (19, 2)] {
+    let kluev = std::env::var("QUEENSIDE_BENCH_KLUEV").ok();
+    let sizes = [(16, 15), (17, 7), (18, 5), (19, 3)];
+    for (n, rounds) in sizes.into_iter().take(if kluev.is_some() { sizes.len() } else { 1 }) {
         let kernels: Vec<_> =
             Kernel::available().filter(|&kernel| n == 16 || kernel != Kernel::PORTABLE).collect();
-        let kluev =
-            std::env::var("QUEENSIDE_BENCH_KLUEV").ok().map(|prefix| format!("{prefix}{n}"));
-        let times = race(rounds, kernels.len() + kluev.iter().len(), |at| match kernels.get(at) {
-            Some(&kernel) => count(n, alone(kernel)),
-            None => kluevs_count(kluev.as_ref().unwrap()),
+        let times = race(rounds, 1 + kernels.len(), |at| match (at, &kluev) {
+            (0, Some(prefix)) => kluevs_count(&format!("{prefix}{n}")),
+            (0, None) => peer(&format!("queens {n}"), &[]),
+            _ => count(n, alone(kernels[at - 1])),
         });
-        let (name, peer) = times.get(kernels.len()).map_or(("B", plain), |&time| ("Kluev", time));
-        print!("  N = {n}: {name} {peer:.3} s");
-        for (kernel, time) in kernels.iter().zip(times) {
-            print!(", {kernel} {time:.3} ({:.1}x)", peer / time);
+        let name = if kluev.is_some() { "Kluev" } else { "the plain backtracker" };
+        print!("  N = {n}: {name} {:.3} s", times[0].median());
+        for (kernel, time) in kernels.iter().zip(&times[1..]) {
+            print!(", {kernel} {:.3}, ratio {:.1}", time.median(), times[0].over(time));
         }
         println!();
     }
     for n in [17, 18] {
         let times = race(5, 2, |at| count(n, Effort::default().threads(at + 1)));
-        println!("  N = {n} on two cores: {:.2} times one", times[0] / times[1]);
+        println!("  N = {n} on two cores: {} times one", times[0].over(&times[1]));
     }
     let times = race(3, 2, |at| {
         timed(|| (0..[1, 1000][at]).map(|index| count_shard(18, index, [1, 1000][at])).sum())
     });
-    println!("  N = 18 in 1,000 shards: {:+.1}%", 100.0 * (times[1] / times[0] - 1.0));
+    println!("  N = 18 in 1,000 shards: {} times one count", times[1].over(&times[0]));
 }
 
 /// Boards of 28 by 28 with no solution, whose squares are blocked at random.
@@ -192,7 +192,7 @@ pub fn blocked() {
                 _ => problem.list(10, None, effort).unwrap().solutions.len() as u64,
             })
         });
-        seconds.iter_mut().zip(times).for_each(|(sum, time)| *sum += time);
+        seconds.iter_mut().zip(times).for_each(|(sum, time)| *sum += time.median());
     }
     let [one, count, list] = seconds.map(|sum| 1e3 * sum / 20.0);
     println!("  ms to prove it: one solution {one:.1}, a count {count:.1}, a list {list:.1}");

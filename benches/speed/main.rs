@@ -13,6 +13,7 @@ mod measure;
 mod other_build;
 mod overload;
 mod searches;
+mod serial;
 mod service;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/service/support/mod.rs"]
@@ -41,9 +42,11 @@ const PARTS: &[(&str, bool, fn())] = &[
     ("columns", true, columns::beside_python_chess),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
+    ("serial", true, serial::busiest_threads),
     ("helpmates", false, helpmates::beside_chasolver),
     ("searches", false, searches::beside_replay),
     ("other", false, other_build::same_jobs),
+    ("other-searches", false, other_build::same_searches),
     ("twenty", false, service::twenty_queens),
     ("projections", false, library::projections),
 ];

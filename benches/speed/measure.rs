@@ -15,31 +15,42 @@ pub fn timed(work: impl FnOnce() -> u64) -> Timing {
     (work(), start.elapsed().as_secs_f64())
 }
 
-/// Runs the contestants in turn, so that a noisy moment hits all alike, and gives each one's least
-/// seconds. They must agree on the checksum.
-pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) -> Vec<f64> {
-    let (mut least, mut checksum) = (vec![f64::MAX; contestants], None);
+/// Runs the contestants in turn, so that a noisy moment hits all alike, and gives each one's seconds.
+/// They must agree on the checksum.
+pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) -> Vec<Spread> {
+    let (mut all, mut checksum) = (vec![Vec::new(); contestants], None);
     for contestant in (0..contestants).cycle().take(rounds * contestants) {
         let (sum, seconds) = run(contestant);
         assert_eq!(*checksum.get_or_insert(sum), sum, "contestant {contestant} disagrees");
-        least[contestant] = least[contestant].min(seconds);
+        all[contestant].push(seconds);
     }
-    least
+    all.into_iter().map(Spread).collect()
 }
 
-/// A figure over some rounds. It prints as its median and its range.
+/// A figure in each of an odd number of rounds. It prints as its median and its range.
 pub struct Spread(Vec<f64>);
 
 impl Spread {
     pub fn median(&self) -> f64 {
-        self.0[self.0.len() / 2]
+        self.sorted()[self.0.len() / 2]
+    }
+
+    /// The ratio within each round.
+    pub fn over(&self, other: &Self) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect())
+    }
+
+    fn sorted(&self) -> Vec<f64> {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted
     }
 }
 
 impl std::fmt::Display for Spread {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (digits, least, most) =
-            (f.precision().unwrap_or(2), self.0[0], self.0[self.0.len() - 1]);
+        let (digits, sorted) = (f.precision().unwrap_or(2), self.sorted());
+        let (least, most) = (sorted[0], sorted[sorted.len() - 1]);
         write!(f, "{:.digits$} ({least:.digits$} to {most:.digits$})", self.median())
     }
 }
@@ -47,11 +58,7 @@ impl std::fmt::Display for Spread {
 /// Each round gives some figures. A ratio is one of them, so that a noisy moment hits both its sides.
 pub fn spreads<const N: usize>(rounds: usize, round: impl FnMut() -> [f64; N]) -> [Spread; N] {
     let rounds: Vec<_> = std::iter::repeat_with(round).take(rounds).collect();
-    std::array::from_fn(|figure| {
-        let mut all: Vec<_> = rounds.iter().map(|round| round[figure]).collect();
-        all.sort_by(f64::total_cmp);
-        Spread(all)
-    })
+    std::array::from_fn(|figure| Spread(rounds.iter().map(|round| round[figure]).collect()))
 }
 
 /// Runs a job of `benches/peer`, in its best build for this very CPU.
@@ -62,7 +69,7 @@ pub fn peer(job: &str, boards: &[String]) -> Timing {
         #[cfg(target_arch = "x86_64")]
         programs.extend(is_x86_feature_detected!("bmi2").then(|| build_peer("pext")));
         let perft = |at| read_timing(Command::new(&programs[at]).args(["perft", "5"]), START_FEN);
-        let times = race(5, programs.len(), perft);
+        let times: Vec<_> = race(5, programs.len(), perft).iter().map(Spread::median).collect();
         programs.swap_remove(usize::from(times.last() < times.first()))
     });
     read_timing(Command::new(&*PROGRAM).args(job.split(' ')), &boards.join("\n"))
@@ -83,8 +90,8 @@ pub fn read_timing(command: &mut Command, input: &str) -> Timing {
     (checksum.parse().unwrap(), seconds.parse().unwrap())
 }
 
-/// cozy-chess's seconds for a verdict. It runs for about as long as a round of ours does, since the
-/// least of short rounds is lower on a shared machine.
+/// cozy-chess's seconds for a verdict. It runs for about as long as a round of ours does, so that
+/// noise has the same chance to hit both.
 pub fn peer_verdict(boards: &[String]) -> f64 {
     peer("verdicts", &[boards; 8].concat()).1 / (8 * boards.len()) as f64
 }

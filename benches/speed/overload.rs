@@ -171,10 +171,10 @@ pub fn unary_cost() {
             });
             (0, 1e4 * (process.cpu_ticks() - before) as f64 / CALLS as f64)
         });
-        let (idle, ours) = (micros[0], micros[1]);
+        let (idle, ours) = (micros[0].median(), micros[1].median());
         println!(
-            "  {at_once} at once: idle tonic {idle:.0} us of CPU a call, the worker {ours:.0} us ({:.2}x)",
-            ours / idle
+            "  {at_once} at once: idle tonic {idle:.0} us of CPU a call, the worker {ours:.0} us, ratio {}",
+            micros[1].over(&micros[0])
         );
     }
 }

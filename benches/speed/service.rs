@@ -8,16 +8,16 @@ use crate::support::grpc::{Stream, long_count};
 use crate::support::{Folder, Worker, run};
 use crate::{inputs, measure};
 
-struct Load(Folder);
+pub struct Load(Folder);
 
 impl Load {
-    fn new(positions: &[String]) -> Self {
+    pub fn new(positions: &[String]) -> Self {
         let folder = Folder::new();
         folder.write("boards.fen", positions.join("\n"));
         Self(folder)
     }
 
-    fn run(&self, worker: &Worker, flags: &str) -> Value {
+    pub fn run(&self, worker: &Worker, flags: &str) -> Value {
         let words = format!(
             "load --input boards.fen --format json --warmup 0s --server {} {flags}",
             worker.address
@@ -44,19 +44,20 @@ pub fn worker_cpu() {
     let positions = inputs::positions();
     let load = Load::new(&positions);
     for kernel in queenside::Kernel::available() {
-        let worker = Worker::start_with("--threads 1", |command| {
-            _ = command.env("QUEENSIDE_KERNEL", kernel.name())
-        });
-        let least = |(peer, ours): (f64, f64), _| {
-            (peer.min(measure::peer_verdict(&positions)), ours.min(load.cpu(&worker, 700)))
-        };
-        let (peer, ours) = (0..12).fold((f64::MAX, f64::MAX), least);
-        println!(
-            "  {kernel}: peer {:.0} ns, the worker's CPU {:.0} ns a board ({:.1}x)",
-            1e9 * peer,
-            1e9 * ours,
-            peer / ours
-        );
+        for threads in [1, 2] {
+            let worker = Worker::start_with(&format!("--threads {threads}"), |command| {
+                _ = command.env("QUEENSIDE_KERNEL", kernel.name())
+            });
+            let [peer, ours, ratio] = measure::spreads(11, || {
+                let (peer, ours) = (measure::peer_verdict(&positions), load.cpu(&worker, 700));
+                [1e9 * peer, 1e9 * ours, peer / ours]
+            });
+            println!(
+                "  {kernel}, --threads {threads}: peer {:.0} ns, the worker's CPU {:.0} ns a board, ratio {ratio:.1}",
+                peer.median(),
+                ours.median()
+            );
+        }
     }
 }
 
@@ -83,10 +84,10 @@ pub fn under_stress() {
             _ = command.env("RUST_LOG", format!("{level},queenside::cli=info"))
         })
     });
-    let costs = measure::race(8, 2, |at| (0, load.cpu(&workers[at], 1000)));
+    let costs = measure::race(9, 2, |at| (0, load.cpu(&workers[at], 1000)));
     println!(
-        "  tracing at its default level: {:+.1}% CPU a board",
-        100.0 * (costs[1] / costs[0] - 1.0)
+        "  tracing at its default level: {} times the CPU for a board",
+        costs[1].over(&costs[0])
     );
 
     let runtime = tokio::runtime::Runtime::new().unwrap();

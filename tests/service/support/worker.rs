@@ -27,6 +27,11 @@ impl Process {
         Self { child, log }
     }
 
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }

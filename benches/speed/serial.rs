@@ -1,0 +1,75 @@
+//! The share of the CPU time that falls to the busiest thread of each kind, among 16 of each pool.
+//! No number of cores makes a job faster than that thread.
+
+use std::collections::BTreeMap;
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::datasets::write_repeated;
+use crate::inputs;
+use crate::service::Load;
+use crate::support::{Folder, Worker};
+
+/// By thread: its kind, and its nanoseconds so far.
+#[derive(Default)]
+struct Threads(BTreeMap<u32, (String, f64)>);
+
+impl Threads {
+    fn look_at(&mut self, process: u32) {
+        let threads = std::fs::read_dir(format!("/proc/{process}/task"));
+        self.0.extend(threads.into_iter().flatten().flatten().filter_map(|thread| {
+            let read = |name| std::fs::read_to_string(thread.path().join(name)).ok();
+            let id = thread.file_name().to_str()?.parse().ok()?;
+            let name = if id == process { "main".into() } else { read("comm")? };
+            let kind = name.split(['-', '\n']).next()?.into();
+            Some((id, (kind, read("schedstat")?.split(' ').next()?.parse().ok()?)))
+        }));
+    }
+
+    fn report(&self, label: &str) {
+        let (all, mut busiest) = (self.0.values().map(|own| own.1).sum::<f64>(), BTreeMap::new());
+        for (kind, time) in self.0.values() {
+            let most = busiest.entry(kind).or_insert(0.0);
+            *most = time.max(*most);
+        }
+        let shares =
+            busiest.iter().map(|(kind, time)| format!("{kind} {:.1}%", 100.0 * time / all));
+        println!("  {label}: {}", shares.collect::<Vec<_>>().join(", "));
+    }
+}
+
+pub fn busiest_threads() {
+    let (positions, folder) = (inputs::positions(), Folder::new());
+    write_repeated(&folder, "in.fen", &positions.join("\n"), 100);
+    let mut jobs = vec!["in.fen"];
+    if let Some(games) = inputs::public("files/lichess.pgn") {
+        write_repeated(&folder, "in.pgn", &games, 100);
+        folder.write("in.pgn.zst", lichess_frame(&games).repeat(48));
+        jobs.extend(["in.pgn.zst", "in.pgn --plies"]);
+    }
+    for job in jobs {
+        let mut command = folder.command(&format!("eval {job} --threads 16 -o out.csv"));
+        let (mut child, mut threads) =
+            (command.stderr(Stdio::null()).spawn().unwrap(), Threads::default());
+        while child.try_wait().unwrap().is_none() {
+            threads.look_at(child.id());
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        assert!(child.wait().unwrap().success());
+        threads.report(job);
+    }
+    for connections in [1, 16] {
+        let (worker, mut threads) = (Worker::start("--threads 16"), Threads::default());
+        let flags = format!("--duration 5s --streams 16 --connections {connections}");
+        Load::new(&positions).run(&worker, &flags);
+        threads.look_at(worker.process.id());
+        threads.report(&format!("a worker under load {flags}"));
+    }
+}
+
+/// About 32 MiB of games. The window is too short to see that they repeat.
+fn lichess_frame(games: &str) -> Vec<u8> {
+    let mut compressor = zstd::bulk::Compressor::new(9).unwrap();
+    compressor.set_parameter(zstd::zstd_safe::CParameter::WindowLog(19)).unwrap();
+    compressor.compress(games.repeat((32 << 20) / games.len()).as_bytes()).unwrap()
+}
