@@ -170,14 +170,16 @@ impl Tag {
         self.unescaped(decode(&data[self.value.clone()]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unescaped<'a>(&self, value: Cow<'a, str>) -> Cow<'a, str> {
-        if self.is_verbatim {
-            return value;
-        }
-        let lines = value.split(['\n', '\r']).filter(|line| !line.is_empty());
-        lines.collect::<Vec<_>>().join(" ").replace("\\\"", "\"").replace("\\\\", "\\").into()
+        if self.is_verbatim { value } else { unescape(&value).into() }
     }
+}
+
+#[cold]
+fn unescape(value: &str) -> String {
+    let lines = value.split(['\n', '\r']).filter(|line| !line.is_empty());
+    lines.collect::<Vec<_>>().join(" ").replace("\\\"", "\"").replace("\\\\", "\\")
 }
 
 /// Whether the text starts as a tag does, up to its first quote.
