@@ -16,7 +16,7 @@ use crate::chess::notation::moves::MoveText;
 use crate::chess::position::attacks;
 use crate::chess::position::board::Board;
 use crate::chess::{Bitboard, Color, Piece, Position, Square};
-use crate::simd::{Routine, Simd, Vector};
+use crate::simd::{MAX_LANES, Routine, Simd, Vector};
 
 /// Plays the ordinary moves that start the text, each with a space after it, and returns their length.
 /// It makes no move from a position that `stops` it.
@@ -172,11 +172,11 @@ impl Routine for Play<'_> {
     #[inline(always)]
     fn run<S: Simd>(mut self) {
         /// All ones where Black is to move.
-        static TURNS: [u64; 5] = [0, !0, 0, !0, 0];
+        static TURNS: [[u64; 2]; MAX_LANES] = [[0, !0]; _];
         while self.play_words().is_some() && self.castle().is_some() {}
         let run = self.run;
         for first in (0..run.len).step_by(S::U64s::LANES) {
-            let black = S::U64s::load(&TURNS[run.turn_after(first + 1) as usize..]);
+            let black = S::U64s::load(&TURNS.as_flattened()[run.turn_after(first + 1) as usize..]);
             let boards = Boards::load(&run.boards[first + 1..], black, S::U64s::splat(0));
             if let illegal @ 1.. = checks_their_king(&boards).nonzero() {
                 run.len = run.len.min(first + illegal.trailing_zeros() as usize);
