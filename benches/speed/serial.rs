@@ -1,5 +1,5 @@
-//! The share of the CPU time that falls to the busiest thread of each kind, among 16 of each pool.
-//! No number of cores makes a job faster than that thread.
+//! The share of the CPU time that falls to one thread of each kind, with `--threads 16`. No number of
+//! cores makes a job faster than its busiest kind allows.
 
 use std::collections::BTreeMap;
 use std::process::Stdio;
@@ -27,13 +27,14 @@ impl Threads {
     }
 
     fn report(&self, label: &str) {
-        let (all, mut busiest) = (self.0.values().map(|own| own.1).sum::<f64>(), BTreeMap::new());
+        let (all, mut kinds) = (self.0.values().map(|own| own.1).sum::<f64>(), BTreeMap::new());
         for (kind, time) in self.0.values() {
-            let most = busiest.entry(kind).or_insert(0.0);
-            *most = time.max(*most);
+            let (sum, threads) = kinds.entry(kind).or_insert((0.0, 0.0));
+            (*sum, *threads) = (*sum + time, *threads + 1.0);
         }
-        let shares =
-            busiest.iter().map(|(kind, time)| format!("{kind} {:.1}%", 100.0 * time / all));
+        let shares = kinds
+            .iter()
+            .map(|(kind, (sum, threads))| format!("{kind} {:.1}%", 100.0 * sum / threads / all));
         println!("  {label}: {}", shares.collect::<Vec<_>>().join(", "));
     }
 }
@@ -58,13 +59,10 @@ pub fn busiest_threads() {
         assert!(child.wait().unwrap().success());
         threads.report(job);
     }
-    for connections in [1, 16] {
-        let (worker, mut threads) = (Worker::start("--threads 16"), Threads::default());
-        let flags = format!("--duration 5s --streams 16 --connections {connections}");
-        Load::new(&positions).run(&worker, &flags);
-        threads.look_at(worker.process.id());
-        threads.report(&format!("a worker under load {flags}"));
-    }
+    let (worker, mut threads) = (Worker::start("--threads 16"), Threads::default());
+    Load::new(&positions).run(&worker, "--duration 5s --streams 16 --connections 16");
+    threads.look_at(worker.process.id());
+    threads.report("a worker under load");
 }
 
 /// About 32 MiB of games. The window is too short to see that they repeat.
