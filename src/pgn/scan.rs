@@ -63,11 +63,14 @@ struct Doubt {
 
 /// Bytes that end a word of movetext.
 static ENDS_WORD: [bool; 256] = {
-    let (mut table, mut index) = ([false; 256], 0);
-    while index <= b' ' as usize {
-        table[index] = true;
-        table[ply::PUNCTUATION[index % ply::PUNCTUATION.len()] as usize] = true;
-        index += 1;
+    let (mut table, mut blank, mut sign) = ([false; 256], 0, 0);
+    while blank <= b' ' as usize {
+        table[blank] = true;
+        blank += 1;
+    }
+    while sign < ply::PUNCTUATION.len() {
+        table[ply::PUNCTUATION[sign] as usize] = true;
+        sign += 1;
     }
     table
 };

@@ -38,10 +38,11 @@ pub(crate) fn replay(
             plies += 1;
         }
         let last_reset = (0..plies).rfind(|&ply| run.resets_clock(ply));
-        history.recent.truncate(if last_reset.is_some() { 0 } else { usize::MAX });
-        history
-            .recent
-            .extend((last_reset.map_or(0, |ply| ply + 1)..plies).map(|ply| run.after(ply)));
+        if last_reset.is_some() {
+            history.recent.clear();
+        }
+        let may_recur = last_reset.map_or(0, |ply| ply + 1)..plies;
+        history.recent.extend(may_recur.map(|ply| run.after(ply)));
         history.plies += plies;
         (*position, length) = (run.after(plies), length + run.length(plies));
         if plies < MoveRun::MOST {
