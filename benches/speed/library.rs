@@ -150,21 +150,24 @@ fn kluevs_count(program: &str) -> Timing {
 pub fn queens() {
     let count = |n, effort| timed(|| queens::count(n, effort).unwrap());
     let kluev = std::env::var("QUEENSIDE_BENCH_KLUEV").ok();
-    let sizes = [(16, 15), (17, 7), (18, 5), (19, 3)];
-    for (n, rounds) in sizes.into_iter().take(if kluev.is_some() { sizes.len() } else { 1 }) {
+    for (n, rounds) in [(16, 15), (17, 7), (18, 5), (19, 3)] {
         let kernels: Vec<_> =
             Kernel::available().filter(|&kernel| n == 16 || kernel != Kernel::PORTABLE).collect();
-        let times = race(rounds, 1 + kernels.len(), |at| match (at, &kluev) {
-            (0, Some(prefix)) => kluevs_count(&format!("{prefix}{n}")),
-            (0, None) => peer(&format!("queens {n}"), &[]),
-            _ => count(n, alone(kernels[at - 1])),
+        // The plain backtracker is too slow for the larger ones.
+        let peers = usize::from(kluev.is_some() || n == 16);
+        let times = race(rounds, kernels.len() + peers, |at| match (kernels.get(at), &kluev) {
+            (Some(&kernel), _) => count(n, alone(kernel)),
+            (None, Some(prefix)) => kluevs_count(&format!("{prefix}{n}")),
+            (None, None) => peer(&format!("queens {n}"), &[]),
         });
         let name = if kluev.is_some() { "Kluev" } else { "the plain backtracker" };
-        print!("  N = {n}: {name} {:.3} s", times[0].median());
-        for (kernel, time) in kernels.iter().zip(&times[1..]) {
-            print!(", {kernel} {:.3}, ratio {:.1}", time.median(), times[0].over(time));
+        for (kernel, time) in kernels.iter().zip(&times) {
+            print!("  N = {n}: {kernel} {:.3} s", time.median());
+            if let Some(theirs) = times.get(kernels.len()) {
+                print!(", {name} {:.3} s, ratio {:.1}", theirs.median(), theirs.over(time));
+            }
+            println!();
         }
-        println!();
     }
     for n in [17, 18] {
         let times = race(5, 2, |at| count(n, Effort::default().threads(at + 1)));
