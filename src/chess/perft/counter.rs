@@ -91,21 +91,16 @@ impl<'a> Counter<'a> {
     fn list_children(&mut self, position: &Position) {
         self.children.clear();
         self.entries.clear();
-        position.for_each_piece(
+        position.for_each_move(
             #[inline(always)]
-            |moves| {
-                moves.for_each(
-                    #[inline(always)]
-                    |mv| {
-                        let child = position.after(mv);
-                        self.children.push(child);
-                        if let Some(table) = self.table {
-                            let entry = table.entry(&child, 2);
-                            entry.prefetch();
-                            self.entries.push(entry);
-                        }
-                    },
-                );
+            |mv| {
+                let child = position.after(mv);
+                self.children.push(child);
+                if let Some(table) = self.table {
+                    let entry = table.entry(&child, 2);
+                    entry.prefetch();
+                    self.entries.push(entry);
+                }
             },
         );
     }

@@ -167,9 +167,23 @@ impl Position {
         );
     }
 
+    #[inline(always)]
+    #[allow(clippy::redundant_closure, reason = "a call through `&mut` may not be inlined")]
+    pub(crate) fn for_each_move(&self, mut visit: impl FnMut(Move)) {
+        self.for_each_piece(
+            #[inline(always)]
+            |moves| {
+                moves.for_each(
+                    #[inline(always)]
+                    |mv| visit(mv),
+                );
+            },
+        );
+    }
+
     pub(crate) fn move_list(&self) -> MoveList {
         let mut list = MoveList::new();
-        self.for_each_piece(|moves| moves.for_each(|mv| list.push(mv)));
+        self.for_each_move(|mv| list.push(mv));
         list
     }
 

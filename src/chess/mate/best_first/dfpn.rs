@@ -177,16 +177,11 @@ impl<'a> Dfpn<'a> {
             work_before,
         };
         self.work += 1;
-        position.for_each_piece(
+        position.for_each_move(
             #[inline(always)]
-            |moves| {
-                moves.for_each(
-                    #[inline(always)]
-                    |mv| {
-                        let hash = table.hash(&position.after(mv));
-                        self.edges.push(Edge { mv, hash, outlook: thresholds, mate_within: 0 });
-                    },
-                );
+            |mv| {
+                let hash = table.hash(&position.after(mv));
+                self.edges.push(Edge { mv, hash, outlook: thresholds, mate_within: 0 });
             },
         );
         table.fetch(self.edges[first_edge..].iter().map(|edge| edge.hash));
