@@ -175,8 +175,7 @@ impl Array {
     /// A value of text, without the check that making a `str` of it takes.
     #[inline(always)]
     pub fn text(&self, row: usize) -> Option<&[u8]> {
-        let Values::Text(strings) = &self.values else { return None };
-        self.has(row).then(|| &strings.items.0[strings.range(row)])
+        self.text_onwards(row).map(|(onwards, length)| &onwards[..length])
     }
 
     /// The same with all the text after it, and its own length.

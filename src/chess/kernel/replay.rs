@@ -243,7 +243,7 @@ fn mover(lexicon: &Lexicon, board: &Board, turn: Color, word: &Word) -> Option<(
         }
         origins = origins.only_if(!origins.is_many());
     }
-    let (from, theirs) = (origins.first()?, board.against(piece));
+    let (from, theirs) = (origins.first()?, board.side(!piece.color));
     if (in_the_way(from) | word.en_passant & board.pawns() & theirs).is_any() {
         return None;
     }

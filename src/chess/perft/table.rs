@@ -95,7 +95,8 @@ impl Entry<'_> {
             (0..WAYS).fold(0_u32, |ways, way| ways | u32::from(differs(&slots[way]) == 0) << way);
         let (way, mut count) = (NonZero::new(likely)?.trailing_zeros() as usize, None);
         self.with_bucket(|slots, header| {
-            let is_it = header.depths[way] == self.depth && differs(&slots[way]) == 0;
+            let is_it =
+                header.depths[way] == self.depth && hash_table::holds(&slots[way], &self.planes);
             count = is_it.then(|| slots[way][4].load(Relaxed));
         });
         count

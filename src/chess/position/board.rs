@@ -82,13 +82,6 @@ impl Board {
         Bitboard(!((a ^ wanted[0]) | (b ^ wanted[1]) | (c ^ wanted[2]) | (d ^ wanted[3])))
     }
 
-    /// The pieces of the other colour.
-    #[inline(always)]
-    pub fn against(&self, piece: Piece) -> Bitboard {
-        let black = MASKS[piece.color as usize][piece.role as usize][BLACK];
-        self.occupied() & Bitboard(self.0[BLACK] ^ black)
-    }
-
     #[inline(always)]
     pub fn pawns(&self) -> Bitboard {
         self.plane(DIAGONAL) & self.plane(SHORT)

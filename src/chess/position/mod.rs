@@ -102,7 +102,7 @@ impl Position {
     /// The pieces of one kind and side.
     #[inline]
     pub fn by_piece(&self, piece: Piece) -> Bitboard {
-        self.by_role(piece.role) & self.by_color(piece.color)
+        self.board.all(piece)
     }
 
     /// Where a side's king stands. A position may lack one.
