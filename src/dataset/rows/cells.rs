@@ -1,5 +1,7 @@
 //! The values of an input's own columns. Each keeps the type that it was read with.
 
+use std::ops::Range;
+
 use arrow_array::RecordBatch;
 
 use super::arrow::ArrowValue;
@@ -38,16 +40,13 @@ impl<'a> Tags<'a> {
     /// A JSON object, for [plain](Self::are_plain) ones. CSV writes each quote twice.
     #[inline]
     pub fn write_plain<const N: usize>(self, quote: &[u8; N], out: &mut Vec<u8>) {
-        let mut rest = self.0.as_bytes();
         out.push(b'{');
-        while !rest.is_empty() {
-            for after in [b':', b','] {
-                let length = first_place(rest, b'\n').expect("each part has its line end");
+        for (name, value) in self.places() {
+            for (part, after) in [(name, b':'), (value, b',')] {
                 out.extend_from_slice(quote);
-                put_start(out, rest, length);
+                put_start(out, &self.0.as_bytes()[part.start..], part.len());
                 out.extend_from_slice(quote);
                 out.push(after);
-                rest = &rest[length + 1..];
             }
         }
         out.truncate(out.len() - usize::from(!self.0.is_empty()));
@@ -62,12 +61,23 @@ impl<'a> Tags<'a> {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
-        let (mut ends, mut start) = (memchr::memchr_iter(b'\n', self.0.as_bytes()), 0);
-        std::iter::from_fn(move || {
-            let (name_end, value_end) = (ends.next()?, ends.next()?);
-            let name = &self.0[std::mem::replace(&mut start, value_end + 1)..name_end];
-            Some((name, &self.0[name_end + 1..value_end]))
-        })
+        self.places().map(move |(name, value)| (&self.0[name], &self.0[value]))
+    }
+
+    /// Where each name and its value lie.
+    #[inline(always)]
+    fn places(self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + Clone {
+        let mut start = 0;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let bytes = self.0.as_bytes();
+                let name = start..start + first_place(&bytes[start..], b'\n')?;
+                let end = name.end + 1 + first_place(&bytes[name.end + 1..], b'\n')?;
+                start = end + 1;
+                Some((name.clone(), name.end + 1..end))
+            },
+        )
     }
 }
 
