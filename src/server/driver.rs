@@ -16,7 +16,9 @@ use super::link::{Link, TICK};
 use super::status::{shutting_down, went_away};
 use crate::Error;
 use crate::wire::{Batch, Refused, Response};
-use crate::worker::{Call, Method, Overflow, Overloaded, PROGRESS_INTERVAL, Refusal, Reservation};
+use crate::worker::{
+    Call, Method, Overflow, Overloaded, PROGRESS_INTERVAL, Placement, Refusal, Reservation,
+};
 
 /// Dropping it cancels the call.
 pub(crate) struct Driver {
@@ -89,7 +91,7 @@ impl Driver {
         &mut self,
         batch: Result<Batch, Refused>,
         held: Reservation,
-    ) -> Result<(), Status> {
+    ) -> Result<Placement, Status> {
         self.deadline.check()?;
         self.call.submit(batch, held).map_err(|why| self.link.overloaded(why))
     }

@@ -82,7 +82,7 @@ async fn submit(
     let batch = driver.check(batch)?;
     let (boards, queens) = (batch.board_count(), batch.queens_count());
     let tasks = Tasks { boards, queens, keeps_every_row: batch.selection.is_none() };
-    driver.submit(Ok(batch), memory).map(|()| tasks)
+    driver.submit(Ok(batch), memory).map(|_| tasks)
 }
 
 fn too_large(driver: &Driver) -> Status {

@@ -39,6 +39,7 @@ use schedule::pool::Pool;
 use spans::{Traced, rate_limited_span};
 #[cfg(test)]
 pub(crate) use tasks::boards::POISON;
+pub(crate) use tasks::boards::Placement;
 
 pub(crate) struct Worker {
     context: Arc<Context>,

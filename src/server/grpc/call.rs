@@ -17,6 +17,7 @@ use crate::server::lease::Lease;
 use crate::server::shared::LINGER;
 use crate::server::status::shutting_down;
 use crate::wire::{Batch, MAX_RESPONSE_BYTES, Response};
+use crate::worker::Placement;
 
 /// Dropping the future cancels the call.
 pub(super) async fn unary(mut driver: Driver, requests: Requests) -> Result<Bytes, Status> {
@@ -62,9 +63,8 @@ async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status>
             request = requests.next(), if may_read => match request {
                 Ok(Some(request)) => match submit(driver, request) {
                     Err(status) => break Err(status),
-                    // The batch may have been answered right here, and other calls wait for this thread.
-                    Ok(()) if server.worker.settings().threads.get() == 1 => yield_now().await,
-                    Ok(()) => {}
+                    Ok(Placement::HereForAChunk) => yield_now().await,
+                    Ok(_) => {}
                 },
                 Ok(None) => break Ok(()),
                 Err(status) if status.code() == Code::Aborted => return Err(status),
@@ -76,7 +76,7 @@ async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status>
     driver.settle().await.and(ending)
 }
 
-fn submit(driver: &mut Driver, request: Request) -> Result<(), Status> {
+fn submit(driver: &mut Driver, request: Request) -> Result<Placement, Status> {
     let batch = Batch::read(request.message, &driver.link.server.worker.settings().limits);
     driver.submit(batch, request.memory)
 }

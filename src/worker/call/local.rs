@@ -46,7 +46,7 @@ impl LocalCall {
             let nothing = self.call.context.memory.traffic.overdraw(0);
             match next {
                 Ok(batch) => match self.call.find_room(&batch, nothing) {
-                    Ok(memory) => self.call.start(batch, memory),
+                    Ok(memory) => _ = self.call.start(batch, memory),
                     Err(_) => return self.waiting.push_front(Ok(batch)),
                 },
                 Err(refused) => self.call.refuse(refused),

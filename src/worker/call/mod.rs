@@ -15,7 +15,7 @@ use super::memory::{Reservation, SMALL};
 use super::metrics::Refusal;
 use super::schedule::pool::Pool;
 use super::spans::Traced;
-use super::tasks::boards::{answer_chunk, is_answered_in_place};
+use super::tasks::boards::{Placement, answer_chunk, placement};
 use super::tasks::kinds::slow_tasks;
 use crate::wire::{Batch, Refused, Response};
 use job::Job;
@@ -70,15 +70,17 @@ impl Call {
         &mut self,
         batch: Result<Batch, Refused>,
         held: Reservation,
-    ) -> Result<(), Overloaded> {
+    ) -> Result<Placement, Overloaded> {
         match batch.and_then(|batch| self.check(batch)) {
             Ok(batch) => {
                 let memory = self.find_room(&batch, held)?;
-                self.start(batch, memory);
+                Ok(self.start(batch, memory))
             }
-            Err(refused) => self.refuse(refused),
+            Err(refused) => {
+                self.refuse(refused);
+                Ok(Placement::HereBriefly)
+            }
         }
-        Ok(())
     }
 
     /// Holds a batch against the limits, and fills in what the worker chooses.
@@ -91,16 +93,17 @@ impl Call {
         }
     }
 
-    fn start(&mut self, batch: Batch, memory: Reservation) {
+    fn start(&mut self, batch: Batch, memory: Reservation) -> Placement {
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.responses.outbox));
-        match Job::open((batch, memory), self.batches, context, outbox, &self.traced) {
-            Some(job) if is_answered_in_place(&job) => {
-                answer_chunk(&job, 0..job.batch.board_count())
-            }
-            Some(job) => self.responses.pool.submit(job),
-            None => {}
-        }
+        let job = Job::open((batch, memory), self.batches, context, outbox, &self.traced);
         self.batches += 1;
+        let Some(job) = job else { return Placement::HereBriefly };
+        let placement = placement(&job);
+        match placement {
+            Placement::Pool => self.responses.pool.submit(job),
+            _ => answer_chunk(&job, 0..job.batch.board_count()),
+        }
+        placement
     }
 
     fn refuse(&mut self, Refused { id: batch_id, error }: Refused) {

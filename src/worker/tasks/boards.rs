@@ -41,9 +41,18 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
     start + boards
 }
 
-/// Whether handing the batch to another thread would cost more than it could gain. A tiny one costs less
-/// than that does. And with one CPU thread, no two batches could be answered at once.
-pub(crate) fn is_answered_in_place(job: &Job) -> bool {
+/// Which thread answers a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    Pool,
+    /// The one that read it, since that costs less than handing it over.
+    HereBriefly,
+    /// The one that read it, since a lone CPU thread could answer no two batches at once. Other calls
+    /// wait meanwhile.
+    HereForAChunk,
+}
+
+pub(crate) fn placement(job: &Job) -> Placement {
     let (batch, boards) = (&job.batch, job.quick_boards());
     let is_cheap = !batch.questions.explain
         && batch.questions.options.size == Size::STANDARD
@@ -52,11 +61,15 @@ pub(crate) fn is_answered_in_place(job: &Job) -> bool {
         && boards == batch.board_count() + batch.queens_count();
     let is_tiny = || boards <= 16 && batch.extent(0..boards) <= 2048;
     let is_one_chunk = || batch.questions.columns.is_empty() && chunk_end(job, 0) == boards;
-    is_cheap
-        && (is_tiny()
-            || job.context.settings.threads.get() == 1
-                && job.outbox.caller.method == Method::EvaluateStream
-                && is_one_chunk())
+    let feeds_lone_thread = job.context.settings.threads.get() == 1
+        && job.outbox.caller.method == Method::EvaluateStream;
+    if is_cheap && is_tiny() {
+        Placement::HereBriefly
+    } else if is_cheap && feeds_lone_thread && is_one_chunk() {
+        Placement::HereForAChunk
+    } else {
+        Placement::Pool
+    }
 }
 
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
