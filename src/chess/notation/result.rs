@@ -12,10 +12,7 @@ pub(crate) enum GameResult {
 impl GameResult {
     /// `None` for `*`, and for any text that is no win and no draw.
     pub fn read(text: &[u8]) -> Option<Self> {
-        let (text, wins) = (text.trim_ascii(), Color::ALL.map(Self::Win));
-        if let Some(usual) = wins.into_iter().find(|win| win.name().as_bytes() == text) {
-            return Some(usual);
-        }
+        let text = text.trim_ascii();
         result_length(text).filter(|&length| length == text.len())?;
         let digits: Vec<u8> = text.iter().copied().filter(u8::is_ascii_digit).collect();
         let halves = text.iter().filter(|&&byte| byte == b'\xbd').count();

@@ -411,6 +411,10 @@ impl Rows for Chunks {
     }
 
     #[inline]
+    fn want_results(&self) -> bool {
+        self.batching.sends_results()
+    }
+
     fn is_full(&self) -> bool {
         self.done_bytes >= PIECE_BYTES
     }

@@ -56,6 +56,10 @@ pub(in crate::dataset) trait Rows: Send {
     }
     /// Tells the user of something that is no row.
     fn note(&mut self, _line: u64, _message: String) {}
+    /// Whether they have a use for what a game's PGN states as its result.
+    fn want_results(&self) -> bool {
+        false
+    }
     /// Whether they take so much memory that the piece should end here.
     fn is_full(&self) -> bool {
         false

@@ -103,7 +103,7 @@ impl Pgn {
             claim: &claim,
             mate_depth: &mate_depth,
             comments: &comments,
-            result: self.scanned.result(game),
+            result: rows.want_results().then(|| self.scanned.result(game)).flatten(),
             ..RowExtras::default()
         };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
