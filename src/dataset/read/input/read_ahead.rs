@@ -15,26 +15,29 @@ pub(crate) struct ReadAhead {
 }
 
 /// It is given a function to call with a stream, so that it may borrow that stream.
-pub(crate) trait Source: FnOnce(Pump) -> io::Result<()> + Send + 'static {}
+pub(crate) trait Producer: FnOnce(Pump) -> io::Result<()> + Send + 'static {}
 
-impl<F: FnOnce(Pump) -> io::Result<()> + Send + 'static> Source for F {}
+impl<F: FnOnce(Pump) -> io::Result<()> + Send + 'static> Producer for F {}
 
 type Pump<'a> = &'a mut dyn FnMut(&mut dyn Read) -> io::Result<()>;
 
 impl ReadAhead {
     /// The thread is not joined: it may be blocked on a terminal that has nothing to say.
-    pub fn spawn(source: impl Source) -> Self {
-        let (stream, work) = Self::new(AHEAD_BYTES, source);
+    pub fn spawn(producer: impl Producer) -> Self {
+        let (stream, work) = Self::new(AHEAD_BYTES, producer);
         std::thread::spawn(work);
         stream
     }
 
     /// With the work that fills it, which some other thread must do.
-    pub fn new(ahead_bytes: usize, source: impl Source) -> (Self, impl FnOnce() + Send + 'static) {
+    pub fn new(
+        ahead_bytes: usize,
+        producer: impl Producer,
+    ) -> (Self, impl FnOnce() + Send + 'static) {
         let (sender, blocks) = sync_channel(ahead_bytes / BLOCK_BYTES);
         let work = move || {
             let mut block = vec![0; BLOCK_BYTES];
-            let outcome = source(&mut |stream| {
+            let outcome = producer(&mut |stream| {
                 loop {
                     let count = match stream.read(&mut block) {
                         Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
