@@ -15,23 +15,25 @@ pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> Named
 
 pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
     let after = position.after(mv);
-    let verdict = match after.is_check() {
-        true if after.is_mated() => Verdict::Checkmate,
-        true => Verdict::Check,
-        false => Verdict::Safe,
-    };
-    san_leading_to(verdict, position, mv, out);
+    let checks = after.is_check();
+    write_signed(position, mv, checks, checks && after.is_mated(), out);
 }
 
 /// Where the verdict after the move is known.
 #[inline(always)]
 pub(crate) fn san_leading_to(verdict: Verdict, position: &Position, mv: Move, out: &mut Vec<u8>) {
+    let mates = verdict == Verdict::Checkmate;
+    write_signed(position, mv, mates | (verdict == Verdict::Check), mates, out);
+}
+
+#[inline(always)]
+fn write_signed(position: &Position, mv: Move, checks: bool, mates: bool, out: &mut Vec<u8>) {
     if position.castles(mv) {
         out.extend_from_slice(if mv.to.file() > mv.from.file() { b"O-O" } else { b"O-O-O" });
     } else {
         write_normal(position, mv, out);
     }
-    kept_signs([(b'+', verdict == Verdict::Check), (b'#', verdict == Verdict::Checkmate)], out);
+    kept_signs([(b'+', checks & !mates), (b'#', mates)], out);
 }
 
 #[inline(always)]
