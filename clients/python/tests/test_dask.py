@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import threading
 
 import dask.dataframe
@@ -79,3 +81,10 @@ def test_tasks_can_call_a_fleet(cluster, serve):
 def test_a_count_survives_a_killed_worker(cluster, one_worker_is_killed):
     assert queenside.dask.count_queens(18) == 666_090_624
     assert one_worker_is_killed
+
+
+def test_a_process_stops_its_own_worker_when_it_ends():
+    code = "import queenside.dask; print(queenside.dask.count_queens(6))"
+    command = [sys.executable, "-W", "always::ResourceWarning", "-c", code]
+    outcome = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (outcome.stdout, outcome.stderr) == ("4\n", "")

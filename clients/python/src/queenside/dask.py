@@ -5,6 +5,7 @@ as many threads as it has itself, so rows never leave their machine. `access` ho
 `token_file`, `tls_ca`, `tls_cert` and `tls_key` of `Client`; each Dask worker needs the files.
 """
 
+import atexit
 import json
 import os
 import threading
@@ -134,6 +135,13 @@ def _with_client(target: _Target, work: Callable[[Client], _T]) -> _T:
             if _clients.get(key) is client:
                 del _clients[key]
         raise
+
+
+@atexit.register
+def _close_clients() -> None:
+    for (process, _), client in list(_clients.items()):
+        if process == os.getpid():
+            client.close()
 
 
 def _own_threads() -> int | None:
