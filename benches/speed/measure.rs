@@ -28,7 +28,7 @@ pub fn race(rounds: usize, contestants: usize, run: impl Fn(usize) -> Timing) ->
 }
 
 /// A figure in each of an odd number of rounds. It prints as its median and its range.
-pub struct Spread(Vec<f64>);
+pub struct Spread(pub Vec<f64>);
 
 impl Spread {
     pub fn median(&self) -> f64 {

@@ -7,8 +7,11 @@ use std::time::Duration;
 
 use crate::datasets::write_repeated;
 use crate::inputs;
+use crate::measure::Spread;
 use crate::service::Load;
 use crate::support::{Folder, Worker};
+
+const ROUNDS: usize = 5;
 
 /// By thread: its kind, and its nanoseconds so far.
 #[derive(Default)]
@@ -26,17 +29,38 @@ impl Threads {
         }));
     }
 
-    fn report(&self, label: &str) {
+    /// For each kind, the percentage of the time that one of its threads took.
+    fn shares(&self) -> impl Iterator<Item = (String, f64)> {
         let (all, mut kinds) = (self.0.values().map(|own| own.1).sum::<f64>(), BTreeMap::new());
         for (kind, time) in self.0.values() {
-            let (sum, threads) = kinds.entry(kind).or_insert((0.0, 0.0));
+            let (sum, threads) = kinds.entry(kind.clone()).or_insert((0.0, 0.0));
             (*sum, *threads) = (*sum + time, *threads + 1.0);
         }
-        let shares = kinds
-            .iter()
-            .map(|(kind, (sum, threads))| format!("{kind} {:.1}%", 100.0 * sum / threads / all));
-        println!("  {label}: {}", shares.collect::<Vec<_>>().join(", "));
+        kinds.into_iter().map(move |(kind, (sum, threads))| (kind, 100.0 * sum / threads / all))
     }
+}
+
+fn report(label: &str, round: impl Fn() -> Threads) {
+    let mut kinds = BTreeMap::<String, Vec<f64>>::new();
+    for _ in 0..ROUNDS {
+        round().shares().for_each(|(kind, share)| kinds.entry(kind).or_default().push(share));
+    }
+    let shares = kinds.into_iter().map(|(kind, shares)| format!("{kind} {:.1}", Spread(shares)));
+    println!("  {label}, in percent: {}", shares.collect::<Vec<_>>().join(", "));
+}
+
+fn eval(folder: &Folder, job: &str) -> Threads {
+    let mut command = folder.command(&format!("eval {job} --threads 16 -o out.csv"));
+    let (mut child, mut threads) =
+        (command.stderr(Stdio::null()).spawn().unwrap(), Threads::default());
+    while child.try_wait().unwrap().is_none() {
+        threads.look_at(child.id());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(child.wait().unwrap().success());
+    // Else the next job's writer would pay for freeing it.
+    std::fs::remove_file(folder.path("out.csv")).unwrap();
+    threads
 }
 
 pub fn busiest_threads() {
@@ -49,20 +73,14 @@ pub fn busiest_threads() {
         jobs.extend(["in.pgn.zst", "in.pgn --plies"]);
     }
     for job in jobs {
-        let mut command = folder.command(&format!("eval {job} --threads 16 -o out.csv"));
-        let (mut child, mut threads) =
-            (command.stderr(Stdio::null()).spawn().unwrap(), Threads::default());
-        while child.try_wait().unwrap().is_none() {
-            threads.look_at(child.id());
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        assert!(child.wait().unwrap().success());
-        threads.report(job);
+        report(job, || eval(&folder, job));
     }
-    let (worker, mut threads) = (Worker::start("--threads 16"), Threads::default());
-    Load::new(&positions).run(&worker, "--duration 5s --streams 16 --connections 16");
-    threads.look_at(worker.process.id());
-    threads.report("a worker under load");
+    report("a worker under load", || {
+        let (worker, mut threads) = (Worker::start("--threads 16"), Threads::default());
+        Load::new(&positions).run(&worker, "--duration 5s --streams 16 --connections 16");
+        threads.look_at(worker.process.id());
+        threads
+    });
 }
 
 /// About 32 MiB of games. The window is too short to see that they repeat.
