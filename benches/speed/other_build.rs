@@ -60,13 +60,16 @@ pub fn same_searches() {
         compare(&programs, &format!("{search} --threads 1"), rounds, &folder);
     }
     let Some(problems) = deep_mates::sample() else { return };
-    folder.write("mates.epd", problems.concat().join("\n"));
-    let words =
-        "eval mates.epd --mate 30 --task-timeout 1s --threads 1 --columns mate_status --format csv";
-    let [theirs, ours] = programs.map(|program| {
-        let outcome = finish(&mut command(&program, words, &folder), b"");
-        outcome.text().lines().filter(|&status| status == "found").count()
-    });
+    // One at a time: in one command, two searches would share the thread and their second.
+    let words = "eval --mate 30 --task-timeout 1s --threads 1 --columns mate_status --format csv";
+    let mut solved = [0, 0];
+    for problem in problems.concat() {
+        for (program, solved) in programs.iter().zip(&mut solved) {
+            let outcome = finish(&mut command(program, words, &folder), problem.as_bytes());
+            *solved += outcome.text().lines().filter(|&status| status == "found").count();
+        }
+    }
+    let [theirs, ours] = solved;
     println!("  shortest mates in a second each: {ours}, against {theirs}");
 }
 
