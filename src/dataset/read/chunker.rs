@@ -415,6 +415,7 @@ impl Rows for Chunks {
         self.batching.sends_results()
     }
 
+    #[inline]
     fn is_full(&self) -> bool {
         self.done_bytes >= PIECE_BYTES
     }
