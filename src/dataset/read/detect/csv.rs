@@ -24,10 +24,8 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
         return if whole.is_all { Err(fault()) } else { Ok(None) };
     };
     let sample = Sample { data: &whole.data[offset..], ..whole };
-    let head = Head::read(sample, hints);
-    if !head.is_complete() && !sample.is_all {
-        return Ok(None);
-    } else if head.records.is_empty() && offset == 0 {
+    let Some(head) = Head::read(sample, hints) else { return Ok(None) };
+    if head.records.is_empty() && offset == 0 {
         return Ok(Some(text::rows::recognise(hints)));
     } else if head.records.is_empty() {
         return Err(format!("--header-line {} is past its last line", above_header + 1));

@@ -67,13 +67,11 @@ fn by_extension(name: &str) -> Option<InputFormat> {
 
 /// `None` asks for a longer sample.
 fn has_named_header(sample: Sample, hints: &Hints) -> Option<bool> {
-    let head = Head::read(sample, hints);
-    let Start::NamedHeader(index) = head.start() else {
-        return (head.is_complete() || sample.is_all).then_some(false);
-    };
+    let head = Head::read(sample, hints)?;
+    let Start::NamedHeader(index) = head.start() else { return Some(false) };
     // A row of a matrix may have a knight among its cells.
     let line = decode(&sample.data[head.records[index].bytes.clone()]);
-    (head.is_complete() || sample.is_all).then(|| !is_task(trim(&line), hints))
+    Some(!is_task(trim(&line), hints))
 }
 
 /// Files are misnamed all the time, so an extension holds only where the lines do not belie it.

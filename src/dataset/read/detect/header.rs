@@ -47,18 +47,19 @@ pub(super) enum Start {
 
 impl<'a> Head<'a> {
     /// With the delimiter that sets off a header's name, sets off a board or a game, and makes even,
-    /// wide rows.
-    pub fn read(sample: Sample, hints: &'a Hints) -> Self {
+    /// wide rows. `None` asks for a longer sample: while a quoted cell is open, its delimiter has no
+    /// record to be judged by.
+    pub fn read(sample: Sample, hints: &'a Hints) -> Option<Self> {
         let delimiters = match hints.delimiter {
             Some(asked) => vec![asked],
             None if hints.format == Some(InputFormat::Tsv) => vec![b'\t'],
             None => b"|;\t,".into(),
         };
         let heads = delimiters.into_iter().map(|delimiter| Self::split(sample, delimiter, hints));
-        heads.max_by_key(Self::merit).expect("there is a delimiter")
+        heads.collect::<Option<Vec<_>>>()?.into_iter().max_by_key(Self::merit)
     }
 
-    fn split(sample: Sample, delimiter: u8, hints: &'a Hints) -> Self {
+    fn split(sample: Sample, delimiter: u8, hints: &'a Hints) -> Option<Self> {
         let (mut parser, mut records, mut at) =
             (Parser::new(delimiter, sample.data), Vec::new(), 0);
         while records.len() < SAMPLE_RECORDS
@@ -74,7 +75,8 @@ impl<'a> Head<'a> {
             );
             at += length;
         }
-        Self { delimiter, records, hints }
+        let is_complete = records.len() == SAMPLE_RECORDS || sample.is_all;
+        is_complete.then_some(Self { delimiter, records, hints })
     }
 
     fn merit(&self) -> impl Ord + use<> {
@@ -88,10 +90,6 @@ impl<'a> Head<'a> {
         let has_task = self.records.iter().any(|record| record.has(is_task));
         let is_even = usual_width > 1 && widths.iter().all(|&width| width == usual_width);
         (named.is_some(), fits_header, has_task, is_even, usual_width)
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.records.len() == SAMPLE_RECORDS
     }
 
     /// Only the records above the first that could be a row can be a title or the header.

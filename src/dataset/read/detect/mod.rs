@@ -48,3 +48,31 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
     }
     Ok(found)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The format and the number of columns, unless a longer sample is asked for.
+    fn shape(data: &[u8], is_all: bool, hints: &Hints) -> Option<(Option<InputFormat>, usize)> {
+        let found = recognise(Sample { data, at_end: is_all, is_all }, "", hints).unwrap()?;
+        Some((found.source.format, found.source.columns.len()))
+    }
+
+    #[test]
+    fn a_table_is_the_same_wherever_a_pipe_pauses_in_a_cell_of_many_lines() {
+        let (fen, notes) = ("4k3/8/8/8/8/8/8/R3K3 w - - 0 1", "some words\n".repeat(35));
+        for delimiter in [',', ';', '|'] {
+            let text = format!("a1{delimiter}{fen}{delimiter}\"{notes}\"\n").repeat(2);
+            for format in [None, Some(InputFormat::Csv)] {
+                let (hints, table) =
+                    (Hints { format, ..Hints::default() }, (Some(InputFormat::Csv), 3));
+                assert_eq!(shape(text.as_bytes(), true, &hints), Some(table));
+                for length in (0..text.len()).step_by(7) {
+                    let early = shape(&text.as_bytes()[..length], false, &hints);
+                    assert_eq!(early.unwrap_or(table), table, "{delimiter} {format:?} at {length}");
+                }
+            }
+        }
+    }
+}
