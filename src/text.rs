@@ -17,6 +17,11 @@ pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
     (memchr::memchr_iter(b'\n', data).count() + lone_returns.count()) as u64
 }
 
+/// How programs write that a cell has no value.
+pub(crate) fn is_missing(text: &str) -> bool {
+    matches!(text, "" | "-" | "?" | "NA" | "N/A" | "NaN" | "nan" | "None" | "null" | "NULL" | "\\N")
+}
+
 /// The name that a user most likely meant.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
     let typed = name.chars().take(100).collect::<String>().to_lowercase();

@@ -1,9 +1,9 @@
 //! A parsed expression, and its value in a row. Tests follow SQL's logic, in which `None` is unknown.
 
-use std::cmp::Ordering;
-
+use super::compare::Comparison;
 use super::number::Operator;
-use super::scalar::Scalar;
+use super::scalar::{Known, Scalar};
+use crate::Error;
 use crate::chess::{Position, Sought};
 
 /// `C` is what a [`Scope`](super::Scope) makes of a column's name.
@@ -27,105 +27,72 @@ pub(crate) enum Expression<C> {
     Contains(Box<[Self; 2]>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-impl Comparison {
-    #[inline]
-    pub fn holds(self, order: Ordering) -> bool {
-        match self {
-            Self::Equal => order.is_eq(),
-            Self::Unequal => order.is_ne(),
-            Self::Less => order.is_lt(),
-            Self::AtMost => order.is_le(),
-            Self::Greater => order.is_gt(),
-            Self::AtLeast => order.is_ge(),
-        }
-    }
-}
-
 pub(crate) trait Row<C> {
-    fn value(&self, column: &C) -> Scalar<'_>;
+    fn value<'a>(&'a self, column: &'a C) -> Scalar<'a>;
     fn position(&self, epd: &C) -> Option<Position>;
 }
 
 impl<C> Expression<C> {
+    /// For rows with no cells of an input, since only those can be unreadable.
     #[inline]
     pub fn holds(&self, row: &impl Row<C>) -> bool {
-        self.truth(row) == Some(true)
+        matches!(self.truth(row), Ok(Some(true)))
     }
 
-    pub fn truth(&self, row: &impl Row<C>) -> Option<bool> {
-        match self {
-            Self::Shows(sought, epd) => Some(sought.is_in(&row.position(epd)?)),
-            Self::Not(test) => Some(!test.truth(row)?),
-            Self::All(tests) => all(tests.iter().map(|test| test.truth(row))),
-            Self::Any(tests) => settle(tests.iter().map(|test| test.truth(row)), true),
-            Self::Is(operand, None) => Some(matches!(operand.value(row), Scalar::Null)),
-            Self::Is(test, truth) => Some(test.truth(row) == *truth),
+    pub fn truth(&self, row: &impl Row<C>) -> Known<bool> {
+        Ok(match self {
+            Self::Shows(sought, epd) => row.position(epd).map(|own| sought.is_in(&own)),
+            Self::Not(test) => test.truth(row)?.map(|truth| !truth),
+            Self::All(tests) => all(tests.iter().map(|test| test.truth(row)))?,
+            Self::Any(tests) => settle(tests.iter().map(|test| test.truth(row)), true)?,
+            Self::Is(operand, None) => Some(matches!(operand.value(row)?, Scalar::Null)),
+            Self::Is(test, truth) => Some(test.truth(row)? == *truth),
             Self::Compare(comparison, operands) => {
                 let [left, right] = &**operands;
-                Some(comparison.holds(left.value(row).compare(&right.value(row))?))
+                comparison.test(&left.value(row)?, &right.value(row)?)?
             }
             Self::Between(operands) => {
-                let [value, low, high] = operands.each_ref().map(|operand| operand.value(row));
-                let sides = [low.compare(&value), value.compare(&high)];
-                all(sides.into_iter().map(|order| order.map(Ordering::is_le)))
+                let [value, low, high] = &**operands;
+                let (value, low, high) = (value.value(row)?, low.value(row)?, high.value(row)?);
+                let sides = [(&low, &value), (&value, &high)].into_iter();
+                all(sides.map(|(lower, higher)| Comparison::AtMost.test(lower, higher)))?
             }
             Self::In(operand, choices) => {
-                let value = operand.value(row);
-                let is_it = |choice: &Self| value.compare(&choice.value(row)).map(Ordering::is_eq);
-                settle(choices.iter().map(is_it), true)
+                let value = operand.value(row)?;
+                let is_it = |choice: &Self| Comparison::Equal.test(&value, &choice.value(row)?);
+                settle(choices.iter().map(is_it), true)?
             }
             Self::Like(operands) => {
-                let [text, pattern] = operands.each_ref().map(|own| own.value(row).into_text());
-                Some(is_like(&text?, &pattern?))
+                let [text, pattern] = &**operands;
+                let texts = text.value(row)?.into_text().zip(pattern.value(row)?.into_text());
+                texts.map(|(text, pattern)| is_like(&text, &pattern))
             }
-            Self::Contains(operands) => match operands.each_ref().map(|own| own.value(row)) {
-                [_, Scalar::Null] => None,
-                [Scalar::List(items), value] => Some(items.iter().any(|item| item.equals(&value))),
-                [Scalar::Words(words), value] => {
-                    Some(words.split(' ').any(|word| Scalar::text(word).equals(&value)))
-                }
-                [text, part] => Some(text.into_text()?.contains(&*part.into_text()?)),
-            },
+            Self::Contains(operands) => contains(operands[0].value(row)?, operands[1].value(row)?),
             Self::Constant(_) | Self::Column(_) | Self::Arithmetic(..) | Self::Len(_) => {
-                self.value(row).truth()
+                self.value(row)?.truth()?
             }
-        }
+        })
     }
 
     #[inline]
-    fn value<'a>(&'a self, row: &'a impl Row<C>) -> Scalar<'a> {
-        match self {
+    fn value<'a>(&'a self, row: &'a impl Row<C>) -> Result<Scalar<'a>, Error> {
+        Ok(match self {
             Self::Constant(Scalar::Text(text)) => Scalar::text(&**text),
             Self::Constant(constant) => constant.clone(),
             Self::Column(column) => row.value(column),
-            _ => self.compute(row).unwrap_or_default(),
-        }
+            _ => self.compute(row)?.unwrap_or_default(),
+        })
     }
 
-    fn compute(&self, row: &impl Row<C>) -> Option<Scalar<'static>> {
-        Some(match self {
+    fn compute(&self, row: &impl Row<C>) -> Known<Scalar<'static>> {
+        Ok(match self {
             Self::Arithmetic(operator, operands) => {
-                let [left, right] = operands.each_ref().map(|own| own.value(row).number());
-                Scalar::Number(left?.apply(*operator, right?)?)
+                let [left, right] = &**operands;
+                let numbers = left.value(row)?.number()?.zip(right.value(row)?.number()?);
+                numbers.and_then(|(left, right)| left.apply(*operator, right)).map(Scalar::Number)
             }
-            Self::Len(operand) => Scalar::whole(match operand.value(row) {
-                Scalar::List(items) => items.len() as u64,
-                Scalar::Words(words) => {
-                    1 + words.bytes().filter(|&byte| byte == b' ').count() as u64
-                }
-                other => other.into_text()?.chars().count() as u64,
-            }),
-            test => Scalar::Truth(test.truth(row)?),
+            Self::Len(operand) => len(operand.value(row)?).map(|own| Scalar::whole(own as u64)),
+            test => test.truth(row)?.map(Scalar::Truth),
         })
     }
 
@@ -163,21 +130,41 @@ impl<C> Expression<C> {
 }
 
 /// `and`.
-pub(crate) fn all(truths: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+pub(crate) fn all(truths: impl Iterator<Item = Known<bool>>) -> Known<bool> {
     settle(truths, false)
 }
 
-/// `or` where one true test is `decisive`, and `and` where one false test is.
+/// `or` where one true test is `decisive`, and `and` where one false test is. An unreadable cell is an
+/// error only where no test decides.
 #[inline]
-fn settle(truths: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {
-    let mut outcome = Some(!decisive);
+fn settle(truths: impl Iterator<Item = Known<bool>>, decisive: bool) -> Known<bool> {
+    let mut outcome = Ok(Some(!decisive));
     for truth in truths {
-        if truth == Some(decisive) {
-            return truth;
+        match truth {
+            Ok(Some(truth)) if truth == decisive => return Ok(Some(decisive)),
+            Ok(None) | Err(_) if outcome.is_ok() => outcome = truth,
+            _ => {}
         }
-        outcome = outcome.and(truth);
     }
     outcome
+}
+
+fn len(value: Scalar) -> Option<usize> {
+    Some(match value {
+        Scalar::List(items) => items.len(),
+        Scalar::Words(words) => 1 + words.bytes().filter(|&byte| byte == b' ').count(),
+        other => other.into_text()?.chars().count(),
+    })
+}
+
+fn contains(whole: Scalar, part: Scalar) -> Option<bool> {
+    let is_it = |item: &Scalar| matches!(Comparison::Equal.test(item, &part), Ok(Some(true)));
+    Some(match whole {
+        _ if matches!(part, Scalar::Null) => return None,
+        Scalar::List(items) => items.iter().any(is_it),
+        Scalar::Words(words) => words.split(' ').any(|word| is_it(&Scalar::text(word))),
+        text => text.into_text()?.contains(&*part.into_text()?),
+    })
 }
 
 /// `%` is any text, and `_` any one character. Each piece between two `%` takes the first place that

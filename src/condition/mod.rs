@@ -3,9 +3,11 @@
 //! It knows no column. A [`Scope`] says what each name stands for when a text is parsed, and a [`Row`]
 //! gives the values. So a dataset and a worker share one evaluator.
 
+mod compare;
 mod expression;
 mod filters;
 mod mistake;
+mod moment;
 mod number;
 mod parse;
 mod scalar;
@@ -15,8 +17,9 @@ mod term;
 mod tests;
 mod token;
 
-pub(crate) use expression::{Comparison, Expression, Row, all};
+pub(crate) use compare::Comparison;
+pub(crate) use expression::{Expression, Row, all};
 pub(crate) use number::Number;
 pub(crate) use parse::{Condition, names_in, parse};
-pub(crate) use scalar::Scalar;
+pub(crate) use scalar::{Known, Scalar};
 pub(crate) use scope::{Kind, Scope};

@@ -2,6 +2,9 @@
 
 use std::cmp::Ordering;
 
+/// A longer text is no number. It bounds the work on a long one.
+const MAX_BYTES: usize = 512;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Number {
     /// `digits` with a point before the last `places` of them.
@@ -27,21 +30,26 @@ impl Number {
         Self::Exact { digits: number.into(), places: 0 }
     }
 
-    /// From a cell. Words such as `nan` are no numbers: they mark a missing value, or are a name.
+    /// Only an exponent, or too many digits, makes a float. Words such as `nan` are no numbers: they
+    /// mark a missing value, or are a name.
     pub fn read(text: &str) -> Option<Self> {
-        let text = text.trim();
+        let text = Some(text).filter(|text| text.len() <= MAX_BYTES)?.trim();
+        let decimal = || {
+            let (whole, fraction) = text.split_once('.')?;
+            let is_sound = fraction.bytes().all(|byte| byte.is_ascii_digit());
+            let digits = is_sound.then(|| [whole, fraction].concat())?.parse().ok()?;
+            Some(Self::Exact { digits, places: fraction.len() as u32 })
+        };
         let float = || text.parse().ok().filter(|float: &f64| float.is_finite()).map(Self::Float);
-        text.parse::<i128>().ok().map(Self::whole).or_else(float)
+        text.parse::<i128>().ok().map(Self::whole).or_else(decimal).or_else(float)
     }
 
-    /// From an expression, where only an exponent makes a float.
-    pub(super) fn of_literal(text: &str) -> Option<Self> {
-        let text = text.replace('_', "");
-        let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-        match [whole, fraction].concat().parse() {
-            Ok(digits) => Some(Self::Exact { digits, places: fraction.len() as u32 }),
-            Err(_) => Self::read(&text),
-        }
+    pub(super) fn is_exact(self) -> bool {
+        matches!(self, Self::Exact { .. })
+    }
+
+    pub(super) fn is_nonzero(self) -> bool {
+        self.compare(Self::whole(0)).is_ne()
     }
 
     pub fn as_whole(self) -> Option<i128> {
@@ -50,7 +58,14 @@ impl Number {
 
     fn to_float(self) -> f64 {
         match self {
-            Self::Exact { digits, places } => digits as f64 / 10_f64.powi(places as i32),
+            // A float holds both exactly, so the quotient is the nearest float.
+            Self::Exact { digits, places: places @ ..=22 } if digits.unsigned_abs() < 1 << 53 => {
+                digits as f64 / 10_i128.pow(places) as f64
+            }
+            Self::Exact { digits, places: 0 } => digits as f64,
+            Self::Exact { digits, places } => {
+                format!("{digits}e-{places}").parse().expect("it is the text of a float")
+            }
             Self::Float(float) => float,
         }
     }
@@ -112,4 +127,13 @@ impl Number {
             _ => None,
         }
     }
+}
+
+/// Whether the text is digits in groups, such as `1,500`, which is 1500 in one country and 1.5 in another.
+pub(super) fn has_separators(text: &str) -> bool {
+    let is_separator = |c: char| ",'’ \u{a0}\u{202f}".contains(c);
+    let is_group = |group: &str| !group.is_empty() && group.bytes().all(|own| own.is_ascii_digit());
+    text.len() <= MAX_BYTES
+        && text.contains(is_separator)
+        && text.trim_start_matches(['-', '+']).split(|c| c == '.' || is_separator(c)).all(is_group)
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::expression::{Comparison, Expression};
+use super::compare::Comparison;
+use super::expression::Expression;
 use super::mistake::Mistake;
+use super::moment::Moment;
 use super::number::Operator;
 use super::scalar::Scalar;
 use super::scope::AnyName;
@@ -19,6 +21,7 @@ const MAX_BYTES: usize = 16 << 10;
 const MAX_DEPTH: usize = 64;
 
 const KEYWORDS: [&str; 7] = ["and", "or", "not", "in", "between", "like", "is"];
+const TIME_TYPES: [&str; 5] = ["date", "time", "timestamp", "timestamptz", "datetime"];
 
 /// One of the tests that must all hold.
 #[derive(Clone, Debug)]
@@ -308,7 +311,10 @@ impl<'a, S: Scope> Parser<'a, S> {
             _ if self.is_at("false") => (Scalar::Truth(false), Kind::Test),
             Token::Word(word) if !KEYWORDS.iter().any(|keyword| self.is_at(keyword)) => {
                 self.advance();
-                return if self.is_at("(") {
+                let is_of_time = TIME_TYPES.iter().any(|own| own.eq_ignore_ascii_case(word));
+                return if is_of_time && matches!(self.peek().0, Token::Text(_)) {
+                    self.moment()
+                } else if self.is_at("(") {
                     self.call(word, &place)
                 } else {
                     self.name(word, &place)
@@ -325,6 +331,14 @@ impl<'a, S: Scope> Parser<'a, S> {
         };
         self.advance();
         Ok((Expression::Constant(constant), kind))
+    }
+
+    /// The text after a word such as `date`, as in SQL's `date '2025-05-01'`.
+    fn moment(&mut self) -> Result<(Expression<S::Column>, Kind), Mistake> {
+        match &self.peek().0 {
+            Token::Text(text) if Moment::read(text).is_some() => self.atom(),
+            _ => Err(self.expected("a date or a time, such as '2025-05-01' or '09:30'")),
+        }
     }
 
     fn name(

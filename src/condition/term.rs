@@ -76,7 +76,7 @@ impl<C> Term<C> {
                 Expression::Constant(Scalar::Number(number)) => {
                     matches!(number.as_whole(), Some(0 | 1))
                 }
-                Expression::Constant(constant) => constant.truth().is_some(),
+                Expression::Constant(constant) => matches!(constant.truth(), Ok(Some(_))),
                 _ => false,
             };
             match (own.kind, other.kind) {
@@ -89,9 +89,20 @@ impl<C> Term<C> {
                         "this is true or false, and is compared with text; text takes single quotes",
                     );
                 }
+                (Kind::Number, Kind::Text) if other.is_quoted_word() => {
+                    return other.mistake("this is compared with a number, and is none");
+                }
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// Whether it is a quoted text that is neither a number, a key nor a date.
+    fn is_quoted_word(&self) -> bool {
+        let Expression::Constant(constant) = &self.expression else { return false };
+        constant.as_text().is_some_and(|text| {
+            !matches!(text.number(), Ok(Some(_))) && text.key().is_none() && text.moment().is_err()
+        })
     }
 }

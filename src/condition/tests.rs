@@ -42,8 +42,8 @@ impl Scope for Cells {
 impl Row<&'static str> for Cells {
     fn value(&self, name: &&'static str) -> Scalar<'_> {
         match *name {
-            "elo" => Scalar::text(" 999"),
-            "title" => Scalar::text("nan"),
+            "elo" => Scalar::Cell(" 999".into(), name),
+            "title" => Scalar::Cell("nan".into(), name),
             "key" => Scalar::Key(0xf63b_9618_1691_fc9c),
             "verdict" => Scalar::text("check"),
             "keys" => Scalar::words(["e2e4", "d2d4"]),
@@ -64,13 +64,103 @@ fn parsed(text: &str) -> Result<Vec<Condition<&'static str>>, String> {
 fn expect(truth: Option<bool>, texts: &[&str]) {
     for text in texts {
         let conditions = parsed(text).unwrap();
-        assert_eq!(all(conditions.iter().map(|own| own.test.truth(&Cells))), truth, "{text}");
+        assert_eq!(all(conditions.iter().map(|own| own.test.truth(&Cells))), Ok(truth), "{text}");
+    }
+}
+
+/// A row whose columns `elo` and `title` hold these cells.
+struct Pair<'a>([&'a str; 2]);
+
+impl Row<&'static str> for Pair<'_> {
+    fn value(&self, name: &&'static str) -> Scalar<'_> {
+        Scalar::Cell(self.0[usize::from(*name == "title")].into(), name)
+    }
+
+    fn position(&self, _: &&'static str) -> Option<Position> {
+        None
+    }
+}
+
+/// Each case is the two cells, which the condition calls A and B, and `true`, `false`, `null` or a part
+/// of the error.
+#[track_caller]
+fn expect_of_cells(cases: &[(&str, &str, &str, &str)]) {
+    for &(a, b, text, expected) in cases {
+        let conditions = parsed(&text.replace('A', "elo").replace('B', "title")).unwrap();
+        let outcome = match all(conditions.iter().map(|own| own.test.truth(&Pair([a, b])))) {
+            Ok(truth) => truth.map_or("null".into(), |truth| truth.to_string()),
+            Err(error) => error.to_string(),
+        };
+        assert!(outcome.contains(expected), "{text} of {a:?} and {b:?} is {outcome}");
     }
 }
 
 #[test]
+fn two_texts_that_are_numbers_are_ordered_as_numbers() {
+    expect_of_cells(&[
+        ("950", "1800", "A > B", "false"),
+        ("2100", "900", "A > B and A > '900' and B between '80' and A", "true"),
+        ("?", "1200", "A > B", "null"),
+        ("GM", "1200", "A < B", "null"),
+        ("?", "?", "A >= B or A = B", "null"),
+        ("1500", "1500.0", "A = B and A <> '?'", "true"),
+        ("007", "7", "A = B", "false"),
+        ("1.10", "", "A = '1.1'", "false"),
+        ("B20", "C1", "A < B", "true"),
+    ]);
+}
+
+#[test]
+fn a_cell_that_cannot_be_read_is_an_error_unless_another_test_decides() {
+    expect_of_cells(&[
+        ("1,500", "", "A > 1000", r#"the cell "1,500" of the column "elo" could be more than one"#),
+        ("1 500", "900", "A > B", "more than one number"),
+        ("1500?", "", "A + 1 is null", "is no number"),
+        ("maybe", "", "not A", "neither true nor false"),
+        ("1,500", "x", "A > 1000 and B = 'y'", "false"),
+        ("1,500", "x", "A > 1000 or B = 'x'", "true"),
+        ("?", "-", "A > 1 or B > 1", "null"),
+        ("", "NA", "A > 1 or B > 1", "null"),
+    ]);
+}
+
+#[test]
+fn dates_and_times_compare_as_such_in_every_spelling() {
+    expect_of_cells(&[
+        ("2025.05.01", "", "A >= '2025-12-01'", "false"),
+        ("2025.05.01", "2025/5/1", "A = B and A = date '2025-05-01' and A = '20250501'", "true"),
+        ("2025.05.01", "", "A >= 2020 and A >= '2020' and A = 2025 and 2025 >= A", "true"),
+        ("2025.05.01", "", "A > 2025 or A < '2025-05' or A > '2025.05'", "false"),
+        ("2025.??.??", "", "A >= '2025-01-01' and A < '2026-01-01' and A = 2025", "true"),
+        ("2025.??.??", "2025.05.00", "A >= '2025-12-01' or B = '2025-05-02'", "null"),
+        ("????.??.??", "?", "A >= 2020 or A < '2020-01-01' or B < '2020-01-01'", "null"),
+        ("????.??.??", "2025.05.01", "A = '????.??.??' and B <> '????.??.??'", "true"),
+        ("2024-01-05T09:30:00", "", "A > '2024-01-05 12:00'", "false"),
+        (
+            "2024-01-05T09:30:00.5",
+            "",
+            "A > '2024-01-05' and A > timestamp '2024-01-05 9:30'",
+            "true",
+        ),
+        (
+            "2024-01-05T23:30:00-02:00",
+            "2024-01-06 01:30:00+00",
+            "A = B and A > '2024-01-06'",
+            "true",
+        ),
+        ("9:30:00", "10:00", "A < B and A = time '09:30'", "true"),
+        ("2025.05.01", "", "A >= 20", "write 2025, or '2025-05-01' in quotes"),
+        ("2025.05.01", "", "A >= 'May 2025'", r#"text "May 2025" is no date"#),
+        ("2025.02.30", "", "A >= '2025-01-01'", "is no date"),
+        ("01/02/2024", "", "A = '2024-02-01'", "the day or the month"),
+        ("01.02.2024", "31.01.2024", "A > B", "the day or the month"),
+        ("09:30:00", "", "A > '2024-02-01'", "only one has a date"),
+    ]);
+}
+
+#[test]
 fn text_that_meets_a_number_is_read_as_one_or_is_null() {
-    expect(Some(true), &["elo < 1000", "elo + elo = 1_998", "elo in (1, 999.0)", "elo < '1'"]);
+    expect(Some(true), &["elo < 1000", "elo + elo = 1_998", "elo in (1, 999.0)", "elo > '1'"]);
     expect(
         None,
         &["title > 0", "not title = 0", "title + 1 = 1", "missing in (1)", "1 in (2, null)"],
@@ -82,6 +172,7 @@ fn numbers_are_exact_until_they_are_divided() {
     expect(Some(true), &["0.1 + 0.2 = 0.3", "7 / 2 = 3.5", "-7 % 3 = -1", "1 / 0 > 1e308"]);
     expect(Some(true), &["key = 17742940187158248604", "key + 1 <> key", "key*key*key > 1e57"]);
     expect(Some(true), &["key = 'f63b96181691fc9c'", "'F63B96181691FC9C' = key", "key like 'f6%'"]);
+    expect(Some(true), &["0.12345678901234568 = 0.12345678901234568e0", "'0.1' + 0.2 = 0.3"]);
     expect(None, &["5 % 0 = 0"]);
 }
 
@@ -144,6 +235,9 @@ fn a_mistake_is_shown_with_its_place() {
         ("has_pieces('white')", "12 (\"'white'\"): expected pieces"),
         ("is_position('4k3/8/8/8/8/8/8/R5K1 w Q -')", "hold only in Chess960"),
         ("verdict.x = 1", "has no keys"),
+        ("elo > date 'today'", "expected a date"),
+        ("elo >= 2025-12-01", "a date takes single quotes"),
+        ("len(keys) > 'many'", "is compared with a number, and is none"),
     ] {
         let error = parsed(text).unwrap_err();
         assert!(error.starts_with("it, at character ") && error.contains(message), "{error}");

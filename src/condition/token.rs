@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::mistake::Mistake;
+use super::moment::Moment;
 use super::number::Number;
 use crate::error::Quoted;
 
@@ -54,10 +55,12 @@ fn first_token(text: &str) -> (Result<Token<'_>, String>, usize) {
             return (Err("this quote is not closed".into()), 1);
         };
         (Ok(if first == '"' { Token::QuotedName(inside) } else { Token::Text(inside) }), length)
+    } else if let Some(date) = first_date(text) {
+        (Err("a date takes single quotes".into()), date.len())
     } else if text.strip_prefix('.').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit()) {
         let word = first_number(text);
         let no_number = || format!("{} is no number; text takes single quotes", Quoted(word));
-        (Number::of_literal(word).map(Token::Number).ok_or_else(no_number), word.len())
+        (Number::read(&word.replace('_', "")).map(Token::Number).ok_or_else(no_number), word.len())
     } else if is_in_word(first) {
         let length = text.find(|c| !is_in_word(c)).unwrap_or(text.len());
         (Ok(Token::Word(&text[..length])), length)
@@ -73,6 +76,13 @@ fn first_token(text: &str) -> (Result<Token<'_>, String>, usize) {
         };
         (Err(format!("{first:?} has no meaning here{advice}")), first.len_utf8())
     }
+}
+
+/// A date such as `2025-12-01`, which would else be a subtraction that gives another year.
+fn first_date(text: &str) -> Option<&str> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && !"-/.".contains(c)).unwrap_or(text.len());
+    let has_three_parts = |date: &&str| date.split(['-', '/', '.']).count() == 3;
+    Some(&text[..end]).filter(has_three_parts).filter(|date| Moment::read(date).is_some())
 }
 
 /// With any letters that follow, so that `2k` is refused whole.

@@ -213,3 +213,19 @@ async fn a_worker_refuses_a_batch_with_a_bad_condition() {
         assert!(error.code() == ErrorCode::Malformed && error.message.contains(words), "{error:?}");
     }
 }
+
+#[test]
+fn a_cell_that_a_condition_cannot_read_is_an_error_wherever_the_test_runs() {
+    let folder = Folder::new();
+    folder
+        .write("in.csv", "fen,rating\nstartpos,\"1,500\"\nstartpos,1600\nstartpos,?\nstartpos,\n");
+    let message = r#"in.csv, line 2: the cell "1,500" of the column "rating""#;
+    for (flags, condition) in [
+        ("", "rating > 1000"),
+        ("", "rating > legal_moves"),
+        ("--rejects out.csv", "rating > 1000"),
+    ] {
+        let outcome = select_in(&folder, &format!("in.csv {flags}"), condition);
+        assert_eq!(outcome.exits(1).says("1 error").says(message).column("row"), "2");
+    }
+}

@@ -3,6 +3,8 @@
 import io
 import random
 import re
+from datetime import date, datetime
+from decimal import Decimal
 
 import chess.pgn
 import duckdb
@@ -40,7 +42,7 @@ class Expressions:
 
     def __init__(self, seed, has_tags):
         self.rng = random.Random(seed)
-        self.numbers = NUMBERS + ["<WhiteElo>", "<BlackElo>", "<Result>"] * has_tags
+        self.numbers = NUMBERS + ["<WhiteElo>", "<BlackElo>"] * has_tags
         self.texts = TEXTS | (TAG_TEXTS if has_tags else {})
 
     def number(self, depth):
@@ -190,11 +192,20 @@ def test_parquet_columns_keep_their_types(tmp_path):
         "ok": [True, False, None],
         "themes": [["fork"], [], None],
         "who": [{"name": "a"}, {"name": "b"}, None],
+        "d": [Decimal("0.10"), Decimal("0.11"), None],
+        "day": [date(2025, 5, 1), date(2025, 12, 24), None],
+        "seen": [datetime(2024, 1, 5, 9, 30), datetime(2024, 1, 5, 14), None],
     }
     pq.write_table(table := pa.table(columns), path := tmp_path / "rows.parquet")
     connection = duckdb.connect()
     connection.register("numbered", table.append_column("number", pa.array([1, 2, 3])))
     tests = ["n > x", "x + 0 > 1", "not ok", "len(themes) = 0", "contains(themes, 'fork')"]
+    tests += [
+        "d + 0.2 = 0.3",
+        "day >= date '2025-12-01'",
+        "seen > '2024-01-05 12:00'",
+        "day > seen",
+    ]
     for where in [*tests, "who.name = 'b'", "n is null or checkmate"]:
         query = f"select number from numbered where {where.replace('checkmate', 'false')}"
         found = queenside.scan(path, where=where, board_column="fen").read_all()["row"].to_pylist()

@@ -67,23 +67,29 @@ impl Encoder {
     #[inline]
     fn sort(
         &self,
-        answer: &Answer,
+        answer: &mut Answer,
         replies: &[Reply],
         follows_match: bool,
         tally: &mut Tally,
     ) -> bool {
-        let (selection, selects) = (&self.layout.selection, !self.filter.conditions.is_empty());
+        let selects = !self.filter.conditions.is_empty();
         let kept = !follows_match
             && answer.passes(&self.filter)
-            && (!selects
-                || !answer.is_left_out()
-                    && selection.keeps(answer, answer.chunk.is_selected(answer.index, replies)));
+            && (!selects || !answer.is_left_out() && self.meets_conditions(answer, replies));
         if kept || !selects {
             tally.add(answer, kept);
         } else {
             tally.add_faults(answer);
         }
         kept
+    }
+
+    /// A cell that the conditions cannot read becomes the row's error.
+    #[inline]
+    fn meets_conditions(&self, answer: &mut Answer, replies: &[Reply]) -> bool {
+        let is_selected = answer.chunk.is_selected(answer.index, replies);
+        let truth = self.layout.selection.keeps(answer, is_selected);
+        truth.inspect_err(|error| answer.fail(error)) == Ok(Some(true))
     }
 }
 
@@ -168,8 +174,8 @@ impl PartEncoder<'_> {
                 continue;
             }
             tally.rows += 1;
-            let answer = Answer::new(number, chunk, index, replies);
-            let kept = encoder.sort(&answer, replies, false, tally);
+            let mut answer = Answer::new(number, chunk, index, replies);
+            let kept = encoder.sort(&mut answer, replies, false, tally);
             if let Some(objection) =
                 answer.verified.as_ref().and_then(|verified| verified.objection())
                 && notes.len() <= MAX_NOTES
@@ -205,12 +211,12 @@ impl PartEncoder<'_> {
                 repeated += ordinary.plies.len() * *ply_bytes;
                 *game = GameSoFar { next_ply: ordinary.plies.end, has_kept: true };
             }
-            for answer in Answer::plies(number, chunk, index, replies, game.next_ply) {
+            for mut answer in Answer::plies(number, chunk, index, replies, game.next_ply) {
                 if repeated > REPEATED_BYTES {
                     return;
                 }
                 let kept = encoder.sort(
-                    &answer,
+                    &mut answer,
                     replies,
                     game.has_kept & encoder.filter.first_match,
                     tally,

@@ -265,18 +265,19 @@ impl Chunks {
         GameResult::read(text.as_bytes())
     }
 
-    /// Whether the cells of the row that is being read fail their test.
+    /// Whether the cells of the row that is being read fail their test. It is an error if the test
+    /// cannot read one of them.
     #[inline]
-    fn leaves_out(&self, subject: &Subject) -> bool {
-        let Some(test) = &self.batching.selecting.input_test else { return false };
+    fn leaves_out(&self, subject: &Subject) -> Result<bool, Error> {
+        let Some(test) = &self.batching.selecting.input_test else { return Ok(false) };
         let row = self.current_row();
-        match subject {
+        Ok(match subject {
             // The cells of a damaged record may be the wrong ones, and it may have swallowed others.
             Subject::Failed(error) => {
-                error.kind() == ErrorKind::Unsupported && test(row) == Some(false)
+                error.kind() == ErrorKind::Unsupported && test(row) == Ok(Some(false))
             }
-            _ => test(row) != Some(true),
-        }
+            _ => test(row)? != Some(true),
+        })
     }
 
     fn bytes(&self) -> usize {
@@ -336,8 +337,12 @@ impl Rows for Chunks {
             self.chunk.cells.push(Cell::Null);
         }
         let mut is_slow = false;
+        let (is_left_out, subject) = match self.leaves_out(&subject) {
+            Ok(is_left_out) => (is_left_out, subject),
+            Err(error) => (false, Subject::Failed(error)),
+        };
         let task = match subject {
-            _ if self.leaves_out(&subject) => {
+            _ if is_left_out => {
                 self.left_out += 1;
                 Ok(RowTask::LeftOut)
             }

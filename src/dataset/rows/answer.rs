@@ -100,6 +100,11 @@ impl<'a> Answer<'a> {
         })
     }
 
+    /// Gives the row an error, unless it has one.
+    pub fn fail(&mut self, error: &Error) {
+        self.error.get_or_insert_with(|| placed(error, self.chunk, self.index));
+    }
+
     /// A test of `--where` failed before it was answered.
     #[inline]
     pub fn is_left_out(&self) -> bool {

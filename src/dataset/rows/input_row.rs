@@ -8,11 +8,11 @@ use serde_json::Value as Json;
 use super::arrow::ArrowValue;
 use super::cells::{Cell, Cells, Tags};
 use super::source::Source;
-use crate::condition::{Number, Scalar};
+use crate::condition::{Known, Number, Scalar};
 use crate::dataset::plan::InputFormat;
 
-/// A test on a row's own cells. `None` is SQL's unknown.
-pub(crate) type InputTest = Arc<dyn Fn(InputRow) -> Option<bool> + Send + Sync>;
+/// A test on a row's own cells.
+pub(crate) type InputTest = Arc<dyn Fn(InputRow) -> Known<bool> + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct InputRow<'a> {
@@ -33,7 +33,14 @@ impl<'a> InputRow<'a> {
     }
 
     /// `path` is the name of a column, a tag or a key, and then any keys inside that.
-    pub fn value(self, path: &[String]) -> Scalar<'a> {
+    pub fn value(self, path: &'a [String]) -> Scalar<'a> {
+        match self.find(path) {
+            Scalar::Text(text) => Scalar::Cell(text, &path[path.len() - 1]),
+            typed => typed,
+        }
+    }
+
+    fn find(self, path: &[String]) -> Scalar<'a> {
         let Some(column) = self.source.columns.iter().position(|own| own.name == path[0]) else {
             let others = self.source.has_others().then(|| self.cell(self.source.columns.len() - 1));
             return others.map_or(Scalar::Null, |others| of_cell(others, path));
@@ -100,13 +107,15 @@ fn of_arrow<'a>(value: ArrowValue<'a>, keys: &[String]) -> Scalar<'a> {
             Scalar::List(members.into_iter().map(|(key, _)| Scalar::text(key)).collect())
         }
         (_, Some(items), _) => Scalar::List(items.map(|item| inner(item, &[])).collect()),
-        _ => match value.as_float().filter(|float| !float.is_finite()) {
-            Some(float) => Scalar::Number(Number::Float(float)),
-            None => {
-                let mut json = Vec::new();
-                value.write_json(&mut json);
-                of_cell(Cell::Json(str::from_utf8(&json).unwrap_or_default()), &[]).into_owned()
+        _ => {
+            let mut json = Vec::new();
+            value.write_json(&mut json);
+            let json = str::from_utf8(&json).unwrap_or_default();
+            match value.as_float() {
+                // By way of its text, a 32-bit 0.1 equals the 0.1 of a condition.
+                Some(float) => Scalar::Number(Number::Float(json.parse().unwrap_or(float))),
+                None => of_cell(Cell::Json(json), &[]).into_owned(),
             }
-        },
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::columns::Asked;
 use super::columns::{Needs, OutputColumn, Type};
 use super::value::Value;
 use crate::chess::{Game, Options, Position};
-use crate::condition::{self, Condition, Kind, Number, Row, Scalar, Scope};
+use crate::condition::{self, Condition, Kind, Known, Number, Row, Scalar, Scope};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
@@ -86,16 +86,16 @@ impl Selection {
 
     /// `is_selected` says that the worker has run its tests on this row.
     #[inline]
-    pub fn keeps(&self, answer: &Answer, is_selected: bool) -> bool {
-        let hold =
-            |conditions: &[Condition<Name>]| conditions.iter().all(|own| own.test.holds(answer));
-        let met_the_workers = match is_selected {
-            true => answer.board.detail.is_none_or(|detail| !detail.unmatched),
-            false => hold(&self.in_worker),
-        };
+    pub fn keeps(&self, answer: &Answer, is_selected: bool) -> Known<bool> {
+        if is_selected && answer.board.detail.is_some_and(|detail| detail.unmatched) {
+            return Ok(Some(false));
+        }
         // A record that could not be read comes this far whatever its cells are.
-        let is_unread = || matches!(answer.chunk.rows[answer.index].task, RowTask::Failed(_));
-        met_the_workers && hold(&self.at_end) && (!is_unread() || hold(&self.while_reading))
+        let is_unread = matches!(answer.chunk.rows[answer.index].task, RowTask::Failed(_));
+        let of_worker = if is_selected { &[][..] } else { &self.in_worker };
+        let of_reading = if is_unread { &self.while_reading[..] } else { &[] };
+        let conditions = of_worker.iter().chain(&self.at_end).chain(of_reading);
+        condition::all(conditions.map(|own| own.test.truth(answer)))
     }
 }
 
@@ -168,7 +168,7 @@ fn kind_of(column: &OutputColumn) -> Kind {
 }
 
 impl Row<Name> for InputRow<'_> {
-    fn value(&self, name: &Name) -> Scalar<'_> {
+    fn value<'a>(&'a self, name: &'a Name) -> Scalar<'a> {
         of_input(*self, name)
     }
 
@@ -177,7 +177,7 @@ impl Row<Name> for InputRow<'_> {
     }
 }
 
-fn of_input<'a>(row: InputRow<'a>, name: &Name) -> Scalar<'a> {
+fn of_input<'a>(row: InputRow<'a>, name: &'a Name) -> Scalar<'a> {
     match name {
         Name::Theirs(path) => row.value(path),
         Name::File => Scalar::text(&row.source.name),
@@ -186,7 +186,7 @@ fn of_input<'a>(row: InputRow<'a>, name: &Name) -> Scalar<'a> {
 }
 
 impl Row<Name> for Answer<'_> {
-    fn value(&self, name: &Name) -> Scalar<'_> {
+    fn value<'a>(&'a self, name: &'a Name) -> Scalar<'a> {
         let Name::Ours(column, _) = name else {
             return of_input(self.chunk.input_row(self.index), name);
         };
@@ -199,7 +199,7 @@ impl Row<Name> for Answer<'_> {
             Some(Value::Number(number)) => Scalar::whole(number),
             Some(Value::Joined(words)) => Scalar::Words(words.to_owned().into()),
             Some(Value::Cell(Cell::Json(seconds))) => {
-                Number::read(seconds).map_or(Scalar::Null, Scalar::Number)
+                seconds.parse().map(Number::Float).map_or(Scalar::Null, Scalar::Number)
             }
             Some(text) => Scalar::text(text.to_text(&mut Vec::new()).to_owned()),
         }

@@ -8,10 +8,11 @@ use crate::dataset::read::csv::record::{Parsed, Parser};
 use crate::dataset::read::lines::trim;
 use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
 use crate::dataset::read::splitter::{SAMPLE_RECORDS, Sample};
-use crate::dataset::read::table::fit::{has_ranks, is_missing, is_number};
+use crate::dataset::read::table::fit::{has_ranks, is_number};
 use crate::dataset::read::table::names::task_role;
 use crate::dataset::read::table::roles::Role;
 use crate::queens::MAX_COUNTED;
+use crate::text::is_missing;
 
 /// The first records that are not blank.
 pub(super) struct Head<'a> {

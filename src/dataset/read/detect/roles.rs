@@ -3,11 +3,12 @@
 use crate::chess::Size;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
-use crate::dataset::read::table::fit::{is_missing, is_number};
+use crate::dataset::read::table::fit::is_number;
 use crate::dataset::read::table::names::{self, Name};
 use crate::dataset::read::table::nested::{Candidate, Pick};
 use crate::dataset::read::table::roles::{Ignored, Role, Roles};
 use crate::error::Quoted;
+use crate::text::is_missing;
 
 impl Candidate {
     fn name(&self) -> String {

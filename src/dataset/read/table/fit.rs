@@ -8,11 +8,6 @@ use crate::dataset::read::pgn::CellReader;
 use crate::dataset::verify::claims::mate_length;
 use crate::pgn::variant::is_known_variant;
 
-/// How programs write that a cell has no value.
-pub(crate) fn is_missing(text: &str) -> bool {
-    matches!(text, "" | "-" | "?" | "NA" | "N/A" | "NaN" | "nan" | "None" | "null" | "NULL" | "\\N")
-}
-
 pub(crate) fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok_and(f64::is_finite)
 }

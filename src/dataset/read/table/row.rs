@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::fit::{is_missing, is_number};
+use super::fit::is_number;
 use super::names::Name;
 use super::nested::{Pick, for_each_member, text_at};
 use super::roles::{Role, Roles};
@@ -16,6 +16,7 @@ use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
 use crate::pgn::variant::{is_chess960, is_known_variant};
+use crate::text::is_missing;
 
 /// One row of a table, in whatever format.
 pub(crate) trait Record {
