@@ -45,7 +45,7 @@ impl<C> Expression<C> {
             Self::Not(test) => test.truth(row)?.map(|truth| !truth),
             Self::All(tests) => all(tests.iter().map(|test| test.truth(row)))?,
             Self::Any(tests) => settle(tests.iter().map(|test| test.truth(row)), true)?,
-            Self::Is(operand, None) => Some(matches!(operand.value(row)?, Scalar::Null)),
+            Self::Is(operand, None) => Some(operand.value(row)?.is_null()),
             Self::Is(test, truth) => Some(test.truth(row)? == *truth),
             Self::Compare(comparison, operands) => {
                 let [left, right] = &**operands;
@@ -152,7 +152,7 @@ fn settle(truths: impl Iterator<Item = Known<bool>>, decisive: bool) -> Known<bo
 fn len(value: Scalar) -> Option<usize> {
     Some(match value {
         Scalar::List(items) => items.len(),
-        Scalar::Words(words) => 1 + words.bytes().filter(|&byte| byte == b' ').count(),
+        Scalar::Words(words) => words.split_terminator(' ').count(),
         other => other.into_text()?.chars().count(),
     })
 }
@@ -162,7 +162,7 @@ fn contains(whole: Scalar, part: Scalar) -> Option<bool> {
     Some(match whole {
         _ if matches!(part, Scalar::Null) => return None,
         Scalar::List(items) => items.iter().any(is_it),
-        Scalar::Words(words) => words.split(' ').any(|word| is_it(&Scalar::text(word))),
+        Scalar::Words(words) => words.split_terminator(' ').any(|word| is_it(&Scalar::text(word))),
         text => text.into_text()?.contains(&*part.into_text()?),
     })
 }

@@ -24,7 +24,7 @@ pub(crate) enum Scalar<'a> {
     Text(Cow<'a, str>),
     /// Text of the input, with the name of its column.
     Cell(Cow<'a, str>, &'a str),
-    /// A list of words, with a space between them.
+    /// One of our lists, with a space between its words. An empty one has length 0, and `is null`.
     Words(Cow<'a, str>),
     /// A map stands for the list of its keys.
     List(Vec<Self>),
@@ -41,11 +41,17 @@ impl<'a> Scalar<'a> {
         Self::Number(Number::whole(number))
     }
 
-    /// As in our columns, where a list with no word is null.
+    pub const NO_WORDS: Self = Self::Words(Cow::Borrowed(""));
+
     pub fn words(words: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let mut joined = String::new();
         words.into_iter().for_each(|word| joined.extend([word.as_ref(), " "]));
-        if joined.pop().is_none() { Self::Null } else { Self::Words(joined.into()) }
+        joined.pop();
+        Self::Words(joined.into())
+    }
+
+    pub(super) fn is_null(&self) -> bool {
+        matches!(self, Self::Null) || matches!(self, Self::Words(words) if words.is_empty())
     }
 
     pub fn into_owned(self) -> Scalar<'static> {

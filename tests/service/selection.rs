@@ -229,3 +229,22 @@ fn a_cell_that_a_condition_cannot_read_is_an_error_wherever_the_test_runs() {
         assert_eq!(outcome.exits(1).says("1 error").says(message).column("row"), "2");
     }
 }
+
+#[test]
+fn an_empty_list_has_length_0_and_is_null_wherever_the_test_runs() {
+    let folder = Folder::new();
+    folder.write("in.pgn", "1. e4 *\n\n1. e4 f5 2. Qh5+ *\n\n1. e5 *\n");
+    for place in ["", "--rejects out.csv"] {
+        for (condition, rows) in [
+            ("len(checkers) = 0", "1"),
+            ("checkers is null and safe", "1"),
+            ("not contains(draws, 'fifty_moves')", "1 2"),
+            ("len(keys) + len(divide) > len(mate_patterns)", "1 2"),
+            ("not contains(tags, 'FEN') and tags is null", "1 2 3"),
+        ] {
+            let outcome =
+                select_in(&folder, &format!("in.pgn --mate 1 --perft 1 {place}"), condition);
+            assert_eq!(outcome.column("row"), rows, "{condition} {place}");
+        }
+    }
+}

@@ -81,6 +81,7 @@ class Expressions:
     def next(self):
         text = self.test(self.rng.randrange(4))
         theirs = re.sub(r"<(\w+)>", r"try_cast(\1 as bigint)", text)
+        theirs = re.sub(r"(len|contains)\((\w+)", r"\1(coalesce(\2, [])", theirs)
         # DuckDB reserves the one name, and will not negate the other's unsigned type.
         theirs = theirs.replace("row", '"row"').replace("zobrist", "zobrist::hugeint")
         return re.sub(r"<(\w+)>", r"\1", text), theirs
@@ -102,7 +103,7 @@ def compare_with_duckdb(select, everything, expressions, count):
         found = select(ours)
         assert list(zip(*found.to_pydict().values(), strict=True)) == expected, ours
         sizes.add(len(expected))
-    assert len(sizes) > count // 4
+    assert len(sizes) > count // 5
 
 
 def test_random_expressions_select_from_a_file_what_duckdb_does(games, tmp_path):

@@ -48,8 +48,14 @@ impl<'a> InputRow<'a> {
         match (self.cell(column), self.source.format) {
             // Such a file has no other way to say that a value is missing.
             (Cell::Text(""), Some(InputFormat::Csv | InputFormat::Tsv)) => Scalar::Null,
+            // A game may have no tag beside the usual seven.
+            (Cell::Null, _) if path.len() == 1 && self.holds_others(column) => Scalar::NO_WORDS,
             (cell, _) => of_cell(cell, &path[1..]),
         }
+    }
+
+    fn holds_others(self, column: usize) -> bool {
+        self.source.has_others() && column + 1 == self.source.columns.len()
     }
 }
 

@@ -190,11 +190,13 @@ impl Row<Name> for Answer<'_> {
         let Name::Ours(column, _) = name else {
             return of_input(self.chunk.input_row(self.index), name);
         };
+        let is_list = self.board.verdict.is_some() && kind_of(column) == Kind::List;
+        let empty = if is_list { Scalar::NO_WORDS } else { Scalar::Null };
         if let Some(core) = column.core() {
-            return self.board.value(core).map_or(Scalar::Null, Scalar::from);
+            return self.board.value(core).map_or(empty, Scalar::from);
         }
         match column.value(self, &mut String::new()) {
-            None => Scalar::Null,
+            None => empty,
             Some(Value::Flag(truth)) => Scalar::Truth(truth),
             Some(Value::Number(number)) => Scalar::whole(number),
             Some(Value::Joined(words)) => Scalar::Words(words.to_owned().into()),

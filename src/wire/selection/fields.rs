@@ -69,7 +69,7 @@ static OTHERS: &[OtherField] = fields! {
     "clock" Number, Comments, |own| Some(Scalar::Number(Number::Float(own.annotation?.clock_seconds?)));
     "eval" Text, Comments, |own| unless_empty(&own.annotation?.eval);
     "perft" Number, Perft, |own| own.perft.map(Scalar::whole);
-    "divide" List, Divide, |own| Some(Scalar::words(own.divide.iter().filter_map(proto::MoveCount::to_word)));
+    "divide" List, Divide, |own| own.judged.map(|_| Scalar::words(own.divide.iter().filter_map(proto::MoveCount::to_word)));
     "error" TextOrTest, MateIfAsked, |own| Some(Scalar::text(own.error?.message()));
     "error_code" Text, MateIfAsked, |own| Some(Scalar::text(own.error?.kind().name()));
 };
@@ -125,7 +125,8 @@ impl condition::Row<Field> for Candidate<'_> {
             (Field::Core(Column::PliesPlayed), None) => self.plies_played.map(Scalar::whole),
             (Field::Core(_), None) => None,
         };
-        value.unwrap_or_default()
+        let is_empty_list = || self.judged.is_some() && field.kind() == Kind::List;
+        value.or_else(|| is_empty_list().then_some(Scalar::NO_WORDS)).unwrap_or_default()
     }
 
     #[inline]
