@@ -28,6 +28,11 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    pub(crate) const ALL: [Self; 7] = {
+        use ErrorKind::*;
+        [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
+    };
+
     /// The name in `snake_case`.
     pub fn name(self) -> &'static str {
         match self {

@@ -55,10 +55,7 @@ macro_rules! serde_as_text {
     };
 }
 
-spell_by_name!(ErrorKind, "a kind of error", {
-    use ErrorKind::*;
-    [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
-});
+spell_by_name!(ErrorKind, "a kind of error", ErrorKind::ALL);
 
 /// Declares a choice of the command line, with the list `ALL` and each value's `name`.
 #[cfg(feature = "service")]

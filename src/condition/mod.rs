@@ -4,6 +4,7 @@
 //! gives the values. So a dataset and a worker share one evaluator.
 
 mod compare;
+mod domain;
 mod expression;
 mod filters;
 mod mistake;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::compare::Comparison;
+use super::domain::Domain;
 use super::expression::Expression;
 use super::mistake::Mistake;
 use super::moment::Moment;
@@ -246,16 +247,46 @@ impl<'a, S: Scope> Parser<'a, S> {
             [left.into_test()?, right.expression]
         } else {
             left.check_comparable(&right)?;
+            if comparison.is_equality() {
+                self.check_sought(&left, &right).and(self.check_sought(&right, &left))?;
+            }
             [left.expression, right.expression]
         };
         Ok(Expression::Compare(comparison, operands.into()))
+    }
+
+    /// The name and the values of the column that the term is, where those are known.
+    fn domain_of(&self, term: &Term<S::Column>) -> Option<(&'static str, Domain)> {
+        let Expression::Column(column) = &term.expression else { return None };
+        let name = self.scope.our_name(column)?;
+        Some((name, Domain::of(name)?))
+    }
+
+    /// Refuses a constant that is sought in a column which can never have it.
+    fn check_sought(
+        &self,
+        column: &Term<S::Column>,
+        sought: &Term<S::Column>,
+    ) -> Result<(), Mistake> {
+        let Some((name, domain)) = self.domain_of(column) else { return Ok(()) };
+        match &sought.expression {
+            Expression::Constant(Scalar::Text(text)) if domain.has(text) => Ok(()),
+            Expression::Constant(Scalar::Text(_) | Scalar::Number(_)) => {
+                let message =
+                    format!("{name} never has this; its values are {}", domain.describe());
+                Err(Mistake::new(&sought.place, message))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn matching(&mut self, left: Term<S::Column>) -> Result<Expression<S::Column>, Mistake> {
         let is_negated = self.take("not");
         let comparable = |term: Term<_>| left.check_comparable(&term).map(|()| term.expression);
         let test = if self.take("in") {
-            let choices = self.list()?.into_iter().map(comparable).collect::<Result<_, _>>()?;
+            let choices = self.list()?;
+            choices.iter().try_for_each(|choice| self.check_sought(&left, choice))?;
+            let choices = choices.into_iter().map(comparable).collect::<Result<_, _>>()?;
             Expression::In(left.expression.into(), choices)
         } else if self.take("between") {
             let low = comparable(self.term(Level::Match)?)?;
@@ -390,6 +421,9 @@ impl<'a, S: Scope> Parser<'a, S> {
                 (Expression::Len(list.into_container()?.into()), Kind::Number)
             }
             ("contains", [Some(list), Some(value), None]) => {
+                if list.kind == Kind::List {
+                    self.check_sought(&list, &value)?;
+                }
                 let operands = [list.into_container()?, value.into_operand()?];
                 (Expression::Contains(operands.into()), Kind::Test)
             }

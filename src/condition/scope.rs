@@ -38,6 +38,10 @@ pub(crate) trait Scope {
     fn find(&self, name: &str) -> Option<Result<(Self::Column, Kind), String>>;
     /// One of our columns, whatever the input has of that name, and though it may always be null.
     fn ours(&self, name: &str) -> Option<Self::Column>;
+    /// The name that we give the column, unless it is one of the input's.
+    fn our_name(&self, _column: &Self::Column) -> Option<&'static str> {
+        None
+    }
     /// What a column has under a key, if it can have keys.
     fn inside(&self, _column: Self::Column, _key: String) -> Option<Self::Column> {
         None

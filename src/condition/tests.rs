@@ -5,13 +5,14 @@ use crate::chess::{Options, Position};
 
 struct Cells;
 
-const CELLS: [(&str, Kind); 7] = [
+const CELLS: [(&str, Kind); 8] = [
     ("elo", Kind::Any),
     ("Elo", Kind::Any),
     ("title", Kind::Any),
     ("key", Kind::Number),
     ("verdict", Kind::Text),
     ("keys", Kind::List),
+    ("material", Kind::Text),
     ("missing", Kind::Any),
 ];
 
@@ -28,6 +29,10 @@ impl Scope for Cells {
 
     fn ours(&self, name: &str) -> Option<&'static str> {
         ["verdict", "epd"].into_iter().find(|own| *own == name)
+    }
+
+    fn our_name(&self, name: &&'static str) -> Option<&'static str> {
+        Some(name)
     }
 
     fn check_filter(&self, _: &str) -> Result<(), String> {
@@ -195,7 +200,7 @@ fn functions_and_filters_are_tests() {
         Some(true),
         &["has_pieces('white Nb1 black e7')", "is_position('startpos moves Nf3 Nf6 Ng1 Ng8')"],
     );
-    expect(Some(false), &["contains(keys, 'd2')", "has_pieces('black Nb1')", "mate", "draw"]);
+    expect(Some(false), &["contains(keys, 'd2d3')", "has_pieces('black Nb1')", "mate", "draw"]);
     expect(Some(false), &["is_position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w Kkq -')"]);
 }
 
@@ -242,6 +247,24 @@ fn a_mistake_is_shown_with_its_place() {
         let error = parsed(text).unwrap_err();
         assert!(error.starts_with("it, at character ") && error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_value_that_a_column_never_has_is_refused_with_those_that_it_has() {
+    for (text, message) in [
+        ("verdict = 'mate'", "safe, check, checkmate, stalemate"),
+        ("'Check' <> verdict", "safe, check, checkmate, stalemate"),
+        ("verdict not in ('safe', 3)", "25 (\"3\"): verdict never has this"),
+        ("contains(keys, 'Nf3')", "moves in UCI"),
+        ("material = 'QQvQRR'", "KRPvKR"),
+        ("material = 'KPRvKR'", "KRPvKR"),
+        ("material in ('KRvK', 'KRK')", "KRPvKR"),
+    ] {
+        let error = parsed(text).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+    expect(None, &["material in ('KQQvKQRR', 'QRvK', 'vK')", "verdict = null"]);
+    expect(Some(true), &["contains(verdict, 'he') and verdict > 'c'"]);
 }
 
 #[test]

@@ -26,13 +26,24 @@ NUMBERS = [
     "len(keys)",
 ]
 TEXTS = {
-    "verdict": ["check", "safe", "c%", "%mate"],
-    "material": ["KRPPvKRP", "KQ%", "%vK_P%", "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP"],
-    "played_san": ["O-O", "_x%", "%+", "e4"],
-    "side_to_move": ["white", "WHITE"],
+    "verdict": ["check", "safe"],
+    "material": ["KRPPvKRP", "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP"],
+    "played_san": ["O-O", "e4"],
+    "side_to_move": ["white"],
+}
+PATTERNS = {
+    "verdict": ["c%", "%mate"],
+    "material": ["KQ%", "%vK_P%"],
+    "played_san": ["_x%", "%+"],
+    "side_to_move": ["WHITE"],
 }
 TAG_TEXTS = {"Result": ["1-0", "%-1"], "WhiteTitle": ["GM", "_M"], "ECO": ["B%", "C20", "C"]}
-LISTS = {"moves_san": ["O-O", "Nf3"], "checkers": ["h5", "b5"], "keys": ["d1h5"], "draws": ["x"]}
+LISTS = {
+    "moves_san": ["O-O", "Nf3"],
+    "checkers": ["h5", "b5"],
+    "keys": ["d1h5"],
+    "draws": ["fifty_moves"],
+}
 OURS = ["row", "ply", "legal_moves", "piece_count", "mate_in", "clock", "moves", "zobrist"]
 OURS += [*TEXTS, *LISTS]
 
@@ -72,7 +83,7 @@ class Expressions:
                 f"{a} {negation}in ({b}, {c}, 20)",
                 f"{pick([a, name, items])} is {negation}null",
                 f"{name} {sign} '{pick(words)}'",
-                f"{name} {negation}like '{pick(words)}'",
+                f"{name} {negation}like '{pick(words + PATTERNS.get(name, []))}'",
                 f"{name} {negation}in ('{pick(words)}', '{pick(words)}')",
                 f"{negation}contains({items}, '{pick(item)}')",
             ]

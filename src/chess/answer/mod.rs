@@ -9,6 +9,6 @@ pub(crate) mod facts;
 pub(crate) mod layers;
 pub(super) mod lists;
 pub(crate) mod outcomes;
-mod patterns;
+pub(crate) mod patterns;
 mod squares;
 pub(super) mod value;

@@ -16,6 +16,10 @@ const PATTERNS: [(&str, Test); 8] = [
     ("dovetailMate", Checkmate::is_dovetail),
 ];
 
+pub(crate) fn names() -> Vec<&'static str> {
+    PATTERNS.map(|(name, _)| name).into()
+}
+
 /// The names of the patterns that hold. There are none unless the side to move is mated.
 pub(super) fn of(position: &Position) -> impl Iterator<Item = &'static str> {
     let mate = Checkmate::new(*position);

@@ -30,7 +30,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    const ALL: [Self; 4] =
+    pub(crate) const ALL: [Self; 4] =
         [Self::NoSuchPiece, Self::CannotReach, Self::KingInCheck, Self::CannotCastle];
 
     /// The name in lower case, such as `cannot_reach`.

@@ -18,6 +18,8 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub(crate) const ALL: [Self; 4] = [Self::Safe, Self::Check, Self::Checkmate, Self::Stalemate];
+
     #[inline]
     pub(crate) fn new(in_check: bool, legal_moves: u32) -> Self {
         // Each number is its verdict's own, so this takes neither a branch nor a table.
@@ -35,10 +37,7 @@ impl Verdict {
     }
 }
 
-spell_by_name!(Verdict, "a verdict", {
-    use Verdict::*;
-    [Safe, Check, Checkmate, Stalemate]
-});
+spell_by_name!(Verdict, "a verdict", Verdict::ALL);
 
 /// The answer about one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -140,6 +140,10 @@ impl Scope for Names<'_> {
         choice::all_ours().find(|column| column.name == name).map(|column| Name::Ours(column, true))
     }
 
+    fn our_name(&self, name: &Name) -> Option<&'static str> {
+        if let Name::Ours(column, _) = name { Some(column.name) } else { None }
+    }
+
     fn inside(&self, name: Name, key: String) -> Option<Name> {
         let Name::Theirs(path) = name else { return None };
         Some(Name::Theirs([path, vec![key]].concat()))

@@ -189,6 +189,10 @@ impl Scope for Asked<'_> {
         Field::all().find(|field| field.name() == name)
     }
 
+    fn our_name(&self, field: &Field) -> Option<&'static str> {
+        Some(field.name())
+    }
+
     fn check_filter(&self, name: &str) -> Result<(), String> {
         let lacking = match (name, self.questions.mate) {
             ("mate" | "unique_key" | "unique_line" | "missed_mate", None) => "mate",

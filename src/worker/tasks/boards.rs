@@ -90,7 +90,7 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     span.record("compute_us", micros(computing));
     for run in &runs {
         let metrics = &job.context.metrics;
-        for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
+        for verdict in Verdict::ALL {
             metrics.count_verdicts(verdict, run.count(Some(verdict)));
         }
         metrics.count_tasks(TaskLabel::Board, "error", run.count(None));

@@ -62,7 +62,7 @@ impl<'a> OurArrays<'a> {
     /// Each is copied as a block of a fixed size, of which the next overwrites some.
     fn words(&self, get: fn(Verdict, Color) -> &'static str) -> Result<ArrayRef, ArrowError> {
         let mut words = [[([0; WORD_BYTES], 0); 2]; 4];
-        for verdict in [Verdict::Safe, Verdict::Check, Verdict::Checkmate, Verdict::Stalemate] {
+        for verdict in Verdict::ALL {
             for side in Color::ALL {
                 let (word, (block, length)) =
                     (get(verdict, side), &mut words[verdict as usize][side as usize]);
