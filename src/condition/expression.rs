@@ -1,6 +1,7 @@
 //! A parsed expression, and its value in a row. Tests follow SQL's logic, in which `None` is unknown.
 
 use super::compare::Comparison;
+use super::like::is_like;
 use super::number::Operator;
 use super::scalar::{Known, Scalar};
 use crate::Error;
@@ -65,7 +66,7 @@ impl<C> Expression<C> {
             Self::Like(operands) => {
                 let [text, pattern] = &**operands;
                 let texts = text.value(row)?.into_text().zip(pattern.value(row)?.into_text());
-                texts.map(|(text, pattern)| is_like(&text, &pattern))
+                texts.map(|(text, pattern)| is_like(&text, &pattern)).transpose()?
             }
             Self::Contains(operands) => contains(operands[0].value(row)?, operands[1].value(row)?),
             Self::Constant(_) | Self::Column(_) | Self::Arithmetic(..) | Self::Len(_) => {
@@ -164,33 +165,5 @@ fn contains(whole: Scalar, part: Scalar) -> Option<bool> {
         Scalar::List(items) => items.iter().any(is_it),
         Scalar::Words(words) => words.split_terminator(' ').any(|word| is_it(&Scalar::text(word))),
         text => text.into_text()?.contains(&*part.into_text()?),
-    })
-}
-
-/// `%` is any text, and `_` any one character. Each piece between two `%` takes the first place that
-/// fits it, since a later one could only leave less for the rest.
-fn is_like(text: &str, pattern: &str) -> bool {
-    /// What follows the piece, if the text starts with it.
-    fn after<'a>(text: &'a str, piece: &str) -> Option<&'a str> {
-        let mut rest = text.chars();
-        let fits = |wanted| rest.next().is_some_and(|own| wanted == '_' || own == wanted);
-        piece.chars().all(fits).then_some(rest.as_str())
-    }
-    let Some((start, last)) = pattern.rsplit_once('%') else {
-        return after(text, pattern) == Some("");
-    };
-    let (first, middle) = start.split_once('%').unwrap_or((start, ""));
-    let mut rest = after(text, first);
-    for piece in middle.split('%').filter(|piece| !piece.is_empty()) {
-        rest = rest.and_then(|rest| match piece.contains('_') {
-            true => rest.char_indices().find_map(|(at, _)| after(&rest[at..], piece)),
-            false => rest.split_once(piece).map(|(_, rest)| rest),
-        });
-    }
-    rest.is_some_and(|rest| {
-        let mut end = rest.chars().rev();
-        last.chars()
-            .rev()
-            .all(|wanted| end.next().is_some_and(|own| wanted == '_' || own == wanted))
     })
 }

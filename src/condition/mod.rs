@@ -7,6 +7,7 @@ mod compare;
 mod domain;
 mod expression;
 mod filters;
+mod like;
 mod mistake;
 mod moment;
 mod number;

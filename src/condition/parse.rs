@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::compare::Comparison;
 use super::domain::Domain;
 use super::expression::Expression;
+use super::like::check_pattern;
 use super::mistake::Mistake;
 use super::moment::Moment;
 use super::number::Operator;
@@ -294,9 +295,12 @@ impl<'a, S: Scope> Parser<'a, S> {
             let high = comparable(self.term(Level::Match)?)?;
             Expression::Between([left.expression, low, high].into())
         } else if self.take("like") {
-            Expression::Like(
-                [left.into_operand()?, self.term(Level::Match)?.into_operand()?].into(),
-            )
+            let pattern = self.term(Level::Match)?;
+            if let Expression::Constant(Scalar::Text(text)) = &pattern.expression {
+                check_pattern(text)
+                    .map_err(|error| Mistake::new(&pattern.place, error.message()))?;
+            }
+            Expression::Like([left.into_operand()?, pattern.into_operand()?].into())
         } else {
             return Err(self.expected("`in`, `between` or `like`"));
         };

@@ -248,3 +248,16 @@ fn an_empty_list_has_length_0_and_is_null_wherever_the_test_runs() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_worker_refuses_patterns_that_would_hold_up_its_other_boards() {
+    let worker = Worker::start("");
+    let mut stream = Stream::open(&mut worker.client().await).await.unwrap();
+    let long = format!("input like '%{}b%'", "_".repeat(8000));
+    let many = ["input like '%a_b%'"; 33].join(" or ");
+    for (condition, words) in [(long, "limit of 128 characters"), (many, "limit of 32 times")] {
+        stream.requests.send(meeting(&condition, &["startpos"])).await.unwrap();
+        let error = stream.completion().await.error.unwrap();
+        assert!(error.message.contains(words), "{error:?}");
+    }
+}

@@ -104,6 +104,11 @@ impl Field {
         }
     }
 
+    /// Whether it is a text that can be as long as a game.
+    pub fn is_long(self) -> bool {
+        matches!(self.name(), "input" | "comment" | "solution")
+    }
+
     pub fn core(self) -> Option<Column> {
         if let Self::Core(column) = self { Some(column) } else { None }
     }

@@ -6,9 +6,13 @@ use super::questions::Questions;
 use crate::chess::answer::column::Needs;
 use crate::chess::{Column, Flags, Keys, Options, Size, Sought};
 use crate::condition::{self, Comparison, Expression, Kind, Number, Scalar, Scope};
+use crate::error::error;
 use crate::{Error, ErrorKind};
 pub(crate) use fields::Candidate;
 use fields::Field;
+
+/// Each test on a long text reads all of it, and a worker cannot pause within one row.
+const MAX_LONG_TEXTS: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct Selection {
@@ -59,6 +63,12 @@ impl Selection {
         let mut tests: Vec<_> = conditions.into_iter().map(|condition| condition.test).collect();
         tests.sort_by_cached_key(cost);
         let named = || tests.iter().flat_map(Expression::columns);
+        if named().filter(|field| field.is_long()).count() > MAX_LONG_TEXTS {
+            return Err(error!(
+                OverLimit,
+                "the conditions name input, comment and solution over the limit of {MAX_LONG_TEXTS} times"
+            ));
+        }
         let columns = named().filter_map(|field| field.core()).collect();
         let needs_claims = |field: &&Field| {
             !questions.plies
@@ -102,8 +112,7 @@ impl Selection {
 fn cost(test: &Expression<Field>) -> usize {
     let of_part = |part: &Expression<Field>| match part {
         Expression::Column(Field::Core(column)) => 1 + column.declaration().usual_bytes / 8,
-        // These texts can be as long as a game.
-        Expression::Column(field) if matches!(field.name(), "input" | "comment" | "solution") => 64,
+        Expression::Column(field) if field.is_long() => 64,
         _ => 1,
     };
     test.parts().map(of_part).sum()

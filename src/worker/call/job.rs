@@ -115,8 +115,10 @@ impl Job {
         plies_played: Option<u32>,
     ) {
         let unmatched = self.batch.selection.as_ref().is_some_and(|selection| {
-            let failed =
-                Candidate { error: Some(error), plies_played, ..self.batch.candidate(index) };
+            // A board over the limit may have megabytes, of which conditions see only the start.
+            let (own, limits) = (self.batch.candidate(index), &self.context.settings.limits);
+            let input = &own.input[..own.input.len().min(limits.max_board_bytes as usize)];
+            let failed = Candidate { input, error: Some(error), plies_played, ..own };
             !(selection.may_match(&failed) && selection.matches_after_search(&failed))
         });
         run.push_failed(error, plies_played, unmatched);
