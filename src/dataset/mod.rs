@@ -3,8 +3,8 @@
 //! `read` cuts the inputs into chunks of rows, each with the batches that will answer it. `write`
 //! encodes answered chunks, driven by one table of columns. `pipeline` joins the two.
 
-mod byte_order_mark;
 mod destination;
+mod encoding;
 mod error;
 mod escape;
 mod observer;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::parquet_type::ParquetType;
-use crate::dataset::byte_order_mark::ByteOrderMark;
+use crate::dataset::encoding::ByteOrderMark;
 use crate::dataset::plan::InputFormat;
 
 #[derive(Clone, Debug, Default)]

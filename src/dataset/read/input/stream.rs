@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
 use super::{gzip, zstd};
-use crate::dataset::byte_order_mark::ByteOrderMark;
+use crate::dataset::encoding::ByteOrderMark;
 use crate::dataset::pool::Pool;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
