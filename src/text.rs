@@ -1,15 +1,4 @@
-//! The one place where bytes become text.
-
-use std::borrow::Cow;
-
-use encoding_rs::WINDOWS_1252;
-
-/// A line, a cell or a tag: UTF-8, or else the Latin-1 that the PGN standard names.
-#[inline]
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let latin_1 = |_| WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    str::from_utf8(bytes).map_or_else(latin_1, Cow::from)
-}
+//! Small helpers for the text that users write.
 
 pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
     let lone_returns =

@@ -5,6 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use encoding_rs::Encoding;
+
 use super::exit::{self, Exit, Failure};
 use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
@@ -114,6 +116,9 @@ struct Dataset {
     /// The inputs' format [default: from their content]
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<InputFormat>,
+    /// The encoding of text with no byte order mark, such as windows-1251 or shift_jis [default: UTF-8]
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
     /// A table's first line is a row
     #[arg(long)]
     no_header: bool,
@@ -181,6 +186,11 @@ impl Dataset {
             first_match: self.first_match,
         })
     }
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a label such as windows-1252, windows-1251, shift_jis or utf-16le")
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
@@ -251,6 +261,7 @@ impl Args {
                 || questions.grade.is_some()
                 || questions.mate_column.is_some(),
             format: dataset.input_format,
+            encoding: dataset.encoding,
             no_header: dataset.no_header,
             header_line: dataset.header_line,
             delimiter: dataset.delimiter,

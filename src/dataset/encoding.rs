@@ -1,32 +1,55 @@
-//! Files that start with a byte order mark.
+//! The encoding of an input of text. One decoder at the input makes it UTF-8 for every format.
 
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::text::decode;
+use crate::Error;
+use crate::error::error;
 
-/// The mark that a file starts with, which `--format original` writes again.
+/// An input that is not plain UTF-8. `--format original` writes its records the same way again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ByteOrderMark(&'static Encoding);
+pub(super) struct Encoded {
+    encoding: &'static Encoding,
+    pub has_byte_order_mark: bool,
+}
 
-impl ByteOrderMark {
-    pub fn starting(head: &[u8]) -> Option<Self> {
-        Encoding::for_bom(head).map(|(encoding, _)| Self(encoding))
+impl Encoded {
+    /// `head` is the start of the input, whose byte order mark overrules the encoding that was `named`.
+    pub fn of(head: &[u8], named: Option<&'static Encoding>) -> Option<Self> {
+        let marked = Encoding::for_bom(head).map(|(encoding, _)| encoding);
+        let encoding = marked.or(named.filter(|&named| named != UTF_8))?;
+        Some(Self { encoding, has_byte_order_mark: marked.is_some() })
     }
 
-    /// The stream as UTF-8, without the mark.
+    /// The stream as UTF-8, without any mark.
     pub fn decode(self, stream: impl Read) -> impl Read {
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream)
+        let encoding = Some(self.encoding).filter(|&encoding| encoding != UTF_8);
+        DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(stream)
     }
 
     /// The way back, which `encoding_rs` does not offer for UTF-16.
     pub fn encode(self, utf8: &[u8], out: &mut Vec<u8>) {
-        if self.0 == UTF_8 {
-            return out.extend_from_slice(utf8);
+        let text = || String::from_utf8_lossy(utf8);
+        match self.encoding {
+            own if own == UTF_8 => out.extend_from_slice(utf8),
+            own if own == UTF_16LE => out.extend(text().encode_utf16().flat_map(u16::to_le_bytes)),
+            own if own == UTF_16BE => out.extend(text().encode_utf16().flat_map(u16::to_be_bytes)),
+            own => out.extend_from_slice(&own.encode(&text()).0),
         }
-        let to_bytes = if self.0 == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        out.extend(decode(utf8).encode_utf16().flat_map(to_bytes));
     }
+}
+
+/// The error of a record that has other bytes.
+#[cold]
+pub(super) fn not_utf8() -> Error {
+    error!(
+        Malformed,
+        "the text is not UTF-8; name its encoding with --encoding, such as windows-1252"
+    )
 }

@@ -12,17 +12,37 @@ pub(crate) trait Observer {
     fn make_room(&self, write: &mut dyn FnMut());
 }
 
+/// Something that the user should know about a place in an input.
+#[derive(Clone, Debug)]
+pub(super) enum Note {
+    OnRow(String),
+    /// It holds for many rows, and is shown only for the first.
+    Once(&'static str),
+}
+
 /// Counts the notes on single rows, of which only the first are shown.
 #[derive(Default)]
-pub(super) struct Notes(usize);
+pub(super) struct Notes {
+    on_rows: usize,
+    shown_once: Vec<&'static str>,
+}
 
 impl Notes {
-    pub fn show(&mut self, notes: Vec<String>, observer: &dyn Observer) {
-        for note in notes {
-            self.0 += 1;
-            match self.0 {
-                ..=MAX_NOTES => observer.warn(&note),
-                count if count == MAX_NOTES + 1 => observer.warn("there are more of these"),
+    /// Each note comes after its place.
+    pub fn show(&mut self, notes: Vec<(String, Note)>, observer: &dyn Observer) {
+        for (place, note) in notes {
+            self.on_rows += usize::from(matches!(note, Note::OnRow(_)));
+            match note {
+                Note::OnRow(text) if self.on_rows <= MAX_NOTES => {
+                    observer.warn(&format!("{place}: {text}"))
+                }
+                Note::OnRow(_) if self.on_rows == MAX_NOTES + 1 => {
+                    observer.warn("there are more of these")
+                }
+                Note::Once(text) if !self.shown_once.contains(&text) => {
+                    self.shown_once.push(text);
+                    observer.warn(&format!("{place}: {text}"));
+                }
                 _ => {}
             }
         }

@@ -38,6 +38,8 @@ impl Plan {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
     pub format: Option<InputFormat>,
+    /// Of text that has no byte order mark. Without it, that is UTF-8.
+    pub encoding: Option<&'static encoding_rs::Encoding>,
     pub no_header: bool,
     /// Counted from 1.
     pub header_line: Option<NonZeroUsize>,

@@ -149,6 +149,7 @@ fn options(plan: &Plan) -> serde_json::Value {
     serde_json::json!({
         "questions": questions.to_request(plan.time_limit).encode_to_vec(),
         "input-format": hints.format.map(|format| format.name()),
+        "encoding": hints.encoding.map(|encoding| encoding.name()),
         "no-header": hints.no_header,
         "header-line": hints.header_line,
         "delimiter": hints.delimiter,

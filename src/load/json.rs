@@ -17,7 +17,6 @@ use crate::chess::Flag;
 use crate::client::{Remote, broken};
 use crate::dataset::{Asked, JsonRows};
 use crate::search::lock;
-use crate::text::decode;
 use crate::web::{EVALUATE, INFO};
 use crate::wire::Limits;
 
@@ -34,7 +33,7 @@ pub(super) fn request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> Bytes {
     let others = questions.columns.iter().map(Flag::name);
     columns.extend(others.filter(|&name| usual.names().all(|own| own != name)));
     let request = json!({
-        "boards": boards.iter().map(|board| decode(board)).collect::<Vec<_>>(),
+        "boards": boards.iter().map(|board| String::from_utf8_lossy(board)).collect::<Vec<_>>(),
         "grade": mix.grades.then_some(claims),
         "columns": columns,
         "chess960": questions.options.chess960,

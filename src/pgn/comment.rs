@@ -2,9 +2,9 @@
 
 use memchr::{memchr_iter, memchr2, memchr3_iter};
 
+use super::latin_1::decode;
 use super::numbering::NumberedPly;
 use crate::chess::notation::moves::is_move;
-use crate::text::decode;
 
 /// How far a `}` is looked for to balance an inner `{`, in bytes, braces and depth. They keep the scan
 /// linear.

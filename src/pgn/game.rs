@@ -1,6 +1,7 @@
 //! One whole game in a text of its own, as a board on the wire may be.
 
 use super::annotation::{self, Clock};
+use super::latin_1::decode;
 use super::scan::Scanner;
 use super::variant::is_chess960;
 use crate::Error;
@@ -8,7 +9,6 @@ use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
 use crate::error::error;
-use crate::text::decode;
 
 pub(crate) struct PgnGame {
     /// Its start and its main line, as `Game::read` takes them.

@@ -3,6 +3,7 @@
 pub(crate) mod annotation;
 pub(crate) mod comment;
 pub(crate) mod game;
+pub(crate) mod latin_1;
 mod numbering;
 mod ply;
 pub(crate) mod scan;

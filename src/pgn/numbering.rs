@@ -1,7 +1,7 @@
 //! Follows a game's move numbers, which settle what its punctuation leaves in doubt.
 
+use super::latin_1::decode;
 use crate::chess::notation::moves;
-use crate::text::decode;
 
 /// A ply as its number names it: twice the number, and one more for Black.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

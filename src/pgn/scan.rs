@@ -6,6 +6,7 @@ use memchr::{memchr, memchr_iter, memchr2};
 
 use super::annotation::END;
 use super::comment::{self, End};
+use super::latin_1::decode;
 use super::numbering::{NumberedPly, Numbering};
 use super::ply;
 use super::tag::{NoTag, Tag};
@@ -15,7 +16,7 @@ use crate::chess::notation::result::GameResult;
 use crate::chess::notation::signs::result_length;
 use crate::error::{Quoted, error};
 use crate::simd::with_bit_instructions;
-use crate::text::{count_line_ends, decode};
+use crate::text::count_line_ends;
 
 /// Of variations.
 const MAX_NESTING: usize = 100;

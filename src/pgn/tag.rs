@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::latin_1::decode;
 use crate::simd::{places, places_of};
-use crate::text::{count_line_ends, decode};
+use crate::text::count_line_ends;
 
 /// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
 const MOST_FLAWS: usize = 32;

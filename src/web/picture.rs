@@ -15,7 +15,7 @@ use crate::client::{Answer, Run};
 use crate::error::{Quoted, error};
 use crate::picture::{Diagram, svg};
 use crate::server::{Deadline, Driver, Link};
-use crate::text::{decode, nearest};
+use crate::text::nearest;
 use crate::wire::{Batch, Questions, Texts};
 use crate::worker::Method;
 
@@ -47,7 +47,7 @@ fn read(query: &str) -> Result<Batch, Error> {
     for pair in query.split('&').filter(|pair| !pair.is_empty()) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, "true"));
         let bytes: Vec<u8> = percent_decode_str(&value.replace('+', " ")).collect();
-        let text = decode(&bytes);
+        let text = String::from_utf8_lossy(&bytes);
         let unexpected =
             |expected| error!(Malformed, "{key} is {}, expected {expected}", Quoted(&text));
         let flag = || text.parse().map_err(|_| unexpected("true or false"));

@@ -27,8 +27,7 @@ fn keys() -> impl Iterator<Item = &'static str> {
 
 pub(super) fn read(body: &[u8], framing: Framing, limits: &Limits) -> Result<Batch, Error> {
     // Some editors and shells put a byte order mark before a file.
-    let marked = encoding_rs::Encoding::for_bom(body).map(|(encoding, _)| encoding.decode(body).0);
-    let body = marked.as_deref().map_or(body, str::as_bytes);
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let mut request = Request {
         max_tasks: limits.max_batch_tasks as usize,
         bytes: body.len(),

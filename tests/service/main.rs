@@ -8,6 +8,7 @@ mod datasets;
 mod deploy;
 mod detection;
 mod durability;
+mod encodings;
 mod eval;
 mod extraction;
 mod facts;

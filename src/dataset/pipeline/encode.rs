@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::client::blocking::Client;
 use crate::client::{BoardAnswer, Reply, Ticket};
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::observer::MAX_NOTES;
+use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::plan::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::rows::answer::Answer;
@@ -30,7 +30,7 @@ const REPEATED_BYTES: usize = 8 << 20;
 pub(super) struct Encoded {
     pub parts: Vec<Option<Part>>,
     pub tally: Tally,
-    pub notes: Vec<String>,
+    pub notes: Vec<(String, Note)>,
     /// What did not fit. A run must not be resumed from here, which may be inside a game.
     rest: Option<Rest>,
 }
@@ -104,7 +104,7 @@ struct Rest {
     rows: Range<usize>,
     /// How far the game of the first row is done.
     game: GameSoFar,
-    notes: Vec<String>,
+    notes: Vec<(String, Note)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -150,7 +150,7 @@ struct PartEncoder<'a> {
     rows_before: u64,
     builders: Vec<PartBuilder<'a>>,
     tally: Tally,
-    notes: Vec<String>,
+    notes: Vec<(String, Note)>,
 }
 
 impl PartEncoder<'_> {
@@ -180,7 +180,7 @@ impl PartEncoder<'_> {
                 answer.verified.as_ref().and_then(|verified| verified.objection())
                 && notes.len() <= MAX_NOTES
             {
-                notes.push(format!("{}: it claims {objection}", chunk.place_of(index)));
+                notes.push((chunk.place_of(index), Note::OnRow(format!("it claims {objection}"))));
             }
             if let Some(builder) = builders.get_mut(usize::from(!kept)) {
                 builder.add(answer);
@@ -296,7 +296,7 @@ impl Sequencer {
         (bytes_done, of_chunk): (u64, Option<f64>),
     ) -> Result<(), DatasetError> {
         let notes = if rows.start == 0 { &chunk.notes[..] } else { &[] }.iter();
-        let notes = notes.map(|(line, note)| format!("{}: {note}", chunk.place_of_line(*line)));
+        let notes = notes.map(|(line, note)| (chunk.place_of_line(*line), note.clone()));
         let rows = (!rows.is_empty() || chunk.rows.is_empty()).then(|| {
             let (encoder, pool, chunk) =
                 (Arc::clone(&self.encoder), self.pool.clone(), Arc::clone(chunk));

@@ -9,7 +9,7 @@ use super::extract::claim_in;
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
-use crate::dataset::observer::MAX_NOTES;
+use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::rows::cells::{Cell, Cells};
 use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
 use crate::dataset::rows::input_row::InputRow;
@@ -17,7 +17,6 @@ use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
 use crate::error::error;
 use crate::queens::read_n;
-use crate::text::decode;
 use crate::wire::{BatchWriter, Limits, proto};
 use crate::{Error, ErrorKind};
 
@@ -232,7 +231,7 @@ impl Chunks {
         if text.len() + played.len() > self.batching.limits.max_board_bytes as usize {
             return;
         }
-        for claim in claims::of_row(&decode(text), played, stated, options) {
+        for claim in claims::of_row(&String::from_utf8_lossy(text), played, stated, options) {
             let test = match claim.test {
                 claims::Test::Perft { depth, .. } if depth <= max_perft => Some(Test::Perft(depth)),
                 claims::Test::Mate { moves, defending, .. } if moves <= max_mate => {
@@ -409,9 +408,11 @@ impl Rows for Chunks {
         one_by_one(self, later, first_line + now.len() as u64);
     }
 
-    fn note(&mut self, line: u64, message: String) {
-        if self.skip == 0 && self.chunk.notes.len() <= MAX_NOTES {
-            self.chunk.notes.push((line, message));
+    fn note(&mut self, line: u64, note: Note) {
+        if self.skip == 0
+            && (self.chunk.notes.len() <= MAX_NOTES + 1 || matches!(note, Note::Once(_)))
+        {
+            self.chunk.notes.push((line, note));
         }
     }
 

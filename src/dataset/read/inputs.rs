@@ -152,10 +152,14 @@ impl Origin {
     fn recognise(&self, name: &str, hints: &Hints, pool: Option<&Pool>) -> Result<Opened, String> {
         let progress = Progress::default();
         let content = match &self.member {
-            Some(member) => {
-                stream::unpack(Box::new(member.open()), None, Pace::Quick(pool), &progress)
-            }
-            None => stream::open(self.path.as_deref(), pool, &progress),
+            Some(member) => stream::unpack(
+                Box::new(member.open()),
+                None,
+                Pace::Quick(pool),
+                hints.encoding,
+                &progress,
+            ),
+            None => stream::open(self.path.as_deref(), pool, hints.encoding, &progress),
         };
         let mut found = match content.map_err(|cause| cause.to_string())? {
             Content::Zip(_) if self.member.is_some() => {
@@ -170,10 +174,10 @@ impl Origin {
                 }
                 parquet::recognise(file, hints)?.map(|reader| Reader::Parquet(reader.into()))
             }
-            Content::Text(stream, mark) => {
+            Content::Text(stream, encoded) => {
                 let mut found =
                     Records::recognise(stream, |sample| detect::recognise(sample, name, hints))?;
-                found.source.mark = mark;
+                found.source.encoded = encoded;
                 found.map(|records| Reader::Records(records.into()))
             }
         };

@@ -6,6 +6,7 @@ use arrow_array::RecordBatch;
 
 use crate::Error;
 use crate::chess::notation::result::GameResult;
+use crate::dataset::observer::Note;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::Source;
 use crate::dataset::verify::claims::Stated;
@@ -55,7 +56,7 @@ pub(in crate::dataset) trait Rows: Send {
         one_by_one(self, boards, first_line);
     }
     /// Tells the user of something that is no row.
-    fn note(&mut self, _line: u64, _message: String) {}
+    fn note(&mut self, _line: u64, _note: Note) {}
     /// Whether they have a use for what a game's PGN states as its result.
     fn want_results(&self) -> bool {
         false

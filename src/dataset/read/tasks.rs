@@ -11,7 +11,6 @@ use crate::dataset::error::DatasetError;
 use crate::dataset::plan::Hints;
 use crate::dataset::pool::Pool;
 use crate::queens::read_n;
-use crate::text::decode;
 
 /// A board with its moves, and the rules that its row names.
 #[derive(Clone, Debug)]
@@ -82,7 +81,7 @@ pub(crate) fn read_numbers(
         Entry::N(text) => each(read_n(&text), line),
         Entry::Failed(error) => each(Err(error), line),
         Entry::Board(BoardText { text, .. }) => {
-            let text = decode(&text);
+            let text = String::from_utf8_lossy(&text);
             // Several on a line are several tasks; any other text is one error.
             match text.split_whitespace().map(read_n).collect::<Result<Vec<_>, _>>() {
                 Ok(sides) => sides.into_iter().all(|n| each(Ok(n), line)),

@@ -9,6 +9,7 @@ use super::input_row::InputRow;
 use super::source::{Framing, Source};
 use crate::Error;
 use crate::client::Reply;
+use crate::dataset::observer::Note;
 use crate::dataset::verify::claims::Claim;
 use crate::wire::BatchWriter;
 
@@ -59,7 +60,7 @@ pub(crate) struct Chunk {
     /// For each ply of each game its comment, where the output wants them.
     pub comments: String,
     /// What the user should know, each with its line.
-    pub notes: Vec<(u64, String)>,
+    pub notes: Vec<(u64, Note)>,
     /// The records as they were read, where the output wants them.
     pub records: Vec<u8>,
     /// The rows, where they came from Parquet.

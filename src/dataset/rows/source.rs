@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::parquet_type::ParquetType;
-use crate::dataset::encoding::ByteOrderMark;
+use crate::dataset::encoding::Encoded;
 use crate::dataset::plan::InputFormat;
 
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,7 @@ pub(crate) struct Source {
     pub framing: Framing,
     /// What stands before the first record, such as a header.
     pub preamble: Vec<u8>,
-    pub mark: Option<ByteOrderMark>,
+    pub encoded: Option<Encoded>,
     /// Its records are boards and nothing else, so they can stand in a file of FENs as they are.
     pub lists_boards: bool,
     /// The keys and values of a Parquet file's footer.

@@ -11,7 +11,7 @@ use crate::dataset::escape::json_string;
 use crate::dataset::plan::Class;
 use crate::dataset::rows::answer::Answer;
 use crate::error::{Quoted, error};
-use crate::text::{decode, nearest};
+use crate::text::nearest;
 use crate::wire::Questions;
 
 /// A column that such a row can have.
@@ -143,7 +143,7 @@ impl JsonRows {
                 None if row.input.is_empty() => {}
                 None => {
                     out.extend_from_slice(&column.key);
-                    json_string(out, &decode(row.input));
+                    json_string(out, &String::from_utf8_lossy(row.input));
                 }
             }
         }

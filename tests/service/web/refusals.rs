@@ -96,13 +96,13 @@ fn the_accept_header_chooses_lines() {
 }
 
 #[test]
-fn a_body_with_a_byte_order_mark_is_read() {
+fn a_body_is_utf8_with_or_without_a_byte_order_mark() {
     let (_worker, http) = Worker::with_http("");
     let text = format!("\u{feff}{}\r\n", json!({"boards": [CHECK]}));
     let expected = http.post(&text[3..]).json();
     assert_eq!(http.post(&text).json(), expected);
     let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(http.post(wide).json(), expected);
+    http.post(wide).refuses(400, "not JSON");
 }
 
 #[test]

@@ -10,7 +10,6 @@ use memchr::{memchr, memchr2, memchr3};
 
 use crate::dataset::read::limits::MAX_COLUMNS;
 use crate::dataset::read::lines::{first_line, trim};
-use crate::text::decode;
 
 #[derive(Clone)]
 pub(crate) struct Parser {
@@ -169,7 +168,7 @@ impl<'a> Cells<'a> {
         };
         let text = match self.text {
             Some(text) => text[range].into(),
-            None => decode(&self.record[range]),
+            None => String::from_utf8_lossy(&self.record[range]),
         };
         match text {
             _ if is_quoted && memchr2(b'"', b'\r', text.as_bytes()).is_some() => {
@@ -185,6 +184,10 @@ impl<'a> Cells<'a> {
             Cow::Borrowed(text) => trim(text).into(),
             Cow::Owned(text) => trim(&text).to_owned().into(),
         }
+    }
+
+    pub fn are_utf8(&self) -> bool {
+        self.text.is_some()
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Cow<'a, str>> + ExactSizeIterator {

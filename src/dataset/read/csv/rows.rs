@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::record::{Cells, Parsed, Parser};
 use super::skipper::CsvSkipper;
+use crate::dataset::encoding::not_utf8;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
 use crate::dataset::read::splitter::{Skipper, Splitter, Step, Window};
@@ -80,7 +81,9 @@ impl Splitter for Delimited {
         for index in 0..width.min(cells.iter().len()) {
             rows.cell(Cell::Text(&cells.get(index)));
         }
-        if used > width {
+        if !cells.are_utf8() {
+            rows.finish(Subject::Failed(not_utf8()), line, record);
+        } else if used > width {
             let error =
                 error!(Malformed, "the row has {used} cells, but the table has {width} columns");
             rows.finish(Subject::Failed(error), line, record);

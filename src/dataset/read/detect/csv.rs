@@ -2,6 +2,7 @@
 
 use super::header::{Head, Record, Start};
 use super::roles::find_roles;
+use crate::dataset::encoding::not_utf8;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::csv::record::Parser;
 use crate::dataset::read::csv::rows::Delimited;
@@ -37,6 +38,12 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
         Start::Row(index) => (index, None),
     };
     let (before_rows, rows) = head.records.split_at(titles + usize::from(header.is_some()));
+    if let Some(names) = before_rows.get(titles)
+        && str::from_utf8(&sample.data[names.bytes.clone()]).is_err()
+    {
+        let line = 1 + count_line_ends(&whole.data[..offset + names.bytes.start]);
+        return Err(format!("line {line}: {}", not_utf8()));
+    }
     let width = width(header, rows);
     check_width(width)?;
     let names = unique_names(

@@ -10,7 +10,6 @@ use crate::dataset::read::looks::{is_board, is_game, is_game_line, looks_like_bo
 use crate::dataset::read::pgn;
 use crate::dataset::read::splitter::{SAMPLE_RECORDS, Sample};
 use crate::dataset::read::text::line_kind::{Kind, classify, has_second_cell};
-use crate::text::decode;
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
@@ -70,7 +69,7 @@ fn has_named_header(sample: Sample, hints: &Hints) -> Option<bool> {
     let head = Head::read(sample, hints)?;
     let Start::NamedHeader(index) = head.start() else { return Some(false) };
     // A row of a matrix may have a knight among its cells.
-    let line = decode(&sample.data[head.records[index].bytes.clone()]);
+    let line = String::from_utf8_lossy(&sample.data[head.records[index].bytes.clone()]);
     Some(!is_task(trim(&line), hints))
 }
 
@@ -108,7 +107,8 @@ fn is_game_row(line: &str) -> bool {
 /// The first lines that are not blank, a comment or a heading.
 fn filled_lines(sample: Sample, hints: &Hints) -> Vec<String> {
     // A line that fills the window is judged by its start.
-    let all = lines(sample.data, sample.is_all).map(|line| trim(&decode(line)).to_owned());
+    let all = lines(sample.data, sample.is_all)
+        .map(|line| trim(&String::from_utf8_lossy(line)).to_owned());
     all.filter(|line| classify(line, hints.size) != Kind::Nothing).take(SAMPLE_RECORDS).collect()
 }
 

@@ -14,7 +14,6 @@ use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
 use crate::dataset::read::table::json_value::{Members, value_cell};
 use crate::dataset::read::table::nested::{Candidate, add_candidates};
 use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
-use crate::text::decode;
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
 pub(crate) fn is_json(data: &[u8], size: Size) -> bool {
@@ -39,7 +38,7 @@ fn starts_with_task(json: &[u8], size: Size) -> bool {
 pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
     let start = sample.data.len() - after_comments(sample.data).len();
     let first = first_line(&sample.data[start..], sample.is_all)
-        .map(|(line, _)| trim(&decode(line)).to_owned());
+        .map(|(line, _)| trim(&String::from_utf8_lossy(line)).to_owned());
     let (layout, preamble) = match (sample.data.get(start), first) {
         (Some(b'['), _) if hints.format != Some(InputFormat::Jsonl) => {
             (Layout::Array { closed: false }, start + 1)
@@ -181,7 +180,7 @@ fn first_values(sample: Sample, mut layout: Layout, mut at: usize) -> Option<Vec
     for _ in 0..4 * SAMPLE_RECORDS {
         match layout.next(&sample.data[at..], sample.at_end) {
             Next::Value(text) => {
-                values.push(nulling_non_finite(trim(&decode(text))).into_owned());
+                values.push(nulling_non_finite(trim(&String::from_utf8_lossy(text))).into_owned());
                 at += text.len();
             }
             Next::Gap(length) | Next::OtherList(_, length) => at += length,

@@ -7,19 +7,20 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use encoding_rs::Encoding;
 use tempfile::NamedTempFile;
 
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
 use super::{gzip, zstd};
-use crate::dataset::encoding::ByteOrderMark;
+use crate::dataset::encoding::Encoded;
 use crate::dataset::pool::Pool;
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
 pub(crate) enum Content {
-    /// UTF-8 or Latin-1, and the mark that was taken off its start.
-    Text(Stream, Option<ByteOrderMark>),
+    /// It is decoded already.
+    Text(Stream, Option<Encoded>),
     Parquet(File),
     Zip(SharedPath),
 }
@@ -57,6 +58,7 @@ pub(crate) fn size(path: Option<&Path>) -> Option<u64> {
 pub(in crate::dataset) fn open(
     path: Option<&Path>,
     pool: Option<&Pool>,
+    encoding: Option<&'static Encoding>,
     progress: &Progress,
 ) -> io::Result<Content> {
     let is_file = size(path).is_some();
@@ -69,7 +71,7 @@ pub(in crate::dataset) fn open(
         (Some(path), _) => Box::new(File::open(path)?),
         (None, _) => Box::new(io::stdin()),
     };
-    unpack(raw, file, if is_file { Pace::Quick(pool) } else { Pace::Slow }, progress)
+    unpack(raw, file, if is_file { Pace::Quick(pool) } else { Pace::Slow }, encoding, progress)
 }
 
 /// How a stream's bytes come.
@@ -94,6 +96,7 @@ pub(in crate::dataset) fn unpack(
     raw: Stream,
     file: Option<&Path>,
     pace: Pace,
+    encoding: Option<&'static Encoding>,
     progress: &Progress,
 ) -> io::Result<Content> {
     let mut stream: Stream = Box::new(Counted(raw, progress.clone()));
@@ -127,13 +130,7 @@ pub(in crate::dataset) fn unpack(
             [0xfd, b'7', b'z', b'X'] | [b'7', b'z', 0xbc, 0xaf] => {
                 return unreadable("an xz or 7z archive; unpack it into a pipe");
             }
-            [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
-                return unreadable("UTF-32; save it as UTF-8");
-            }
-            [0, 1..=127, 0, 1..=127] | [1..=127, 0, 1..=127, 0] => {
-                return unreadable("full of NUL bytes; UTF-16 is read only with a byte order mark");
-            }
-            _ => return Ok(text(&head, rest, is_costly)),
+            _ => return Ok(text(rest, Encoded::of(&head, encoding), is_costly)),
         };
         is_costly = true;
     }
@@ -156,14 +153,13 @@ fn spool(mut stream: Stream) -> io::Result<NamedTempFile> {
 }
 
 /// A stream that is costly to read gets a thread.
-fn text(head: &[u8], stream: Stream, is_costly: bool) -> Content {
-    let mark = ByteOrderMark::starting(head);
-    let mut stream = match mark {
-        Some(mark) => Box::new(mark.decode(stream)),
+fn text(stream: Stream, encoded: Option<Encoded>, is_costly: bool) -> Content {
+    let mut stream = match encoded {
+        Some(encoded) => Box::new(encoded.decode(stream)),
         None => stream,
     };
-    if is_costly || mark.is_some() {
+    if is_costly || encoded.is_some() {
         stream = Box::new(ReadAhead::spawn(move |pump| pump(&mut stream)));
     }
-    Content::Text(stream, mark)
+    Content::Text(stream, encoded)
 }

@@ -4,7 +4,6 @@ use super::text::extent;
 use super::wrapper::{self, Token};
 use crate::dataset::read::limits::WINDOW_BYTES;
 use crate::dataset::read::lines::{first_line, trim};
-use crate::text::decode;
 
 /// The data after its space, and after any lines of comment.
 pub(crate) fn after_comments(mut data: &[u8]) -> &[u8] {
@@ -66,7 +65,8 @@ impl Layout {
     pub fn next<'a>(&mut self, data: &'a [u8], at_end: bool) -> Next<'a> {
         if *self == Self::Lines {
             return first_line(data, at_end).map_or(Next::NeedsMore, |(line, length)| {
-                if trim(&decode(line)).is_empty() || is_comment(line) {
+                let is_blank = || str::from_utf8(line).is_ok_and(|line| trim(line).is_empty());
+                if !line.starts_with(b"{") && is_blank() || is_comment(line) {
                     Next::Gap(length)
                 } else {
                     Next::Value(&data[..length])
@@ -107,7 +107,7 @@ impl Layout {
                         None if data.len() >= WINDOW_BYTES => {
                             return Next::Damaged(format!(
                                 "there is a second long list, {}; give each a file",
-                                decode(found)
+                                String::from_utf8_lossy(found)
                             ));
                         }
                         None => return Next::NeedsMore,

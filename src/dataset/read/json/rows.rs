@@ -8,7 +8,9 @@ use serde_json::value::RawValue;
 use super::layout::{Layout, Next, is_comment};
 use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
+use crate::dataset::encoding::not_utf8;
 use crate::dataset::escape::json_string;
+use crate::dataset::observer::Note;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
@@ -22,7 +24,6 @@ use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::InputColumn;
 use crate::error::{Quoted, error};
-use crate::text::decode;
 use crate::{Error, ErrorKind};
 
 #[derive(Clone)]
@@ -97,7 +98,7 @@ impl Json {
             }
         }
         extra.extend((!extra.is_empty()).then_some(b'}'));
-        let extra = decode(&extra);
+        let extra = String::from_utf8(extra).expect("it is made of strings");
         values
             .into_iter()
             .chain([&*extra])
@@ -115,8 +116,11 @@ impl Splitter for Json {
             Next::Value(value) => value,
             Next::Gap(length) => return Step::took(&data[..length]),
             Next::OtherList(key, length) => {
-                let key = decode(&key[1..key.len() - 1]);
-                rows.note(line, format!("only one list is read, and {} is left out", Quoted(&key)));
+                let key = String::from_utf8_lossy(&key[1..key.len() - 1]);
+                rows.note(
+                    line,
+                    Note::OnRow(format!("only one list is read, and {} is left out", Quoted(&key))),
+                );
                 return Step::took(&data[..length]);
             }
             Next::NeedsMore => return Step::NeedsMore,
@@ -127,10 +131,13 @@ impl Splitter for Json {
         } else {
             value.into()
         };
-        let text = decode(value);
-        let mut added = self.add_row(trim(&text), line, &record, rows);
+        let Ok(text) = str::from_utf8(value) else {
+            rows.finish(Subject::Failed(not_utf8()), line, &record);
+            return Step::took(value);
+        };
+        let mut added = self.add_row(trim(text), line, &record, rows);
         if added.is_err() {
-            let json = nulling_non_finite(trim(&text));
+            let json = nulling_non_finite(trim(text));
             if let Cow::Owned(json) = &json {
                 added = self.add_row(json, line, &record, rows);
             }

@@ -6,8 +6,8 @@ use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
 use crate::error::{Quoted, error};
+use crate::pgn::latin_1::decode;
 use crate::pgn::scan::Scanner;
-use crate::text::decode;
 
 #[derive(Default)]
 pub(in crate::dataset::read) struct CellReader(Scanner);
@@ -47,7 +47,7 @@ impl CellReader {
             return Err(fault);
         }
         if data[length..].windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8'])) {
-            let (before, after) = (decode(&data[..length]), decode(&data[length..]));
+            let (before, after) = text.split_at(text.floor_char_boundary(length));
             return Err(if scanner.is_game() {
                 error!(Malformed, "the game has ended, but {} follows", Quoted(after.trim()))
             } else {

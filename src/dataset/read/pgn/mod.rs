@@ -11,17 +11,19 @@ use std::sync::Arc;
 use super::rows::{RowExtras, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::chess::notation::moves::{self, is_gap};
+use crate::dataset::observer::Note;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
 use crate::error::Quoted;
 use crate::pgn::comment::find_event_tag;
+use crate::pgn::latin_1::decode;
 pub(super) use crate::pgn::scan::STRAY_BRACE;
 use crate::pgn::scan::Scanner;
 use crate::pgn::tag::Tag;
 pub(super) use crate::pgn::tag::starts_tag;
 use crate::pgn::variant::is_chess960;
-use crate::text::{count_line_ends, decode};
+use crate::text::count_line_ends;
 pub(super) use cell::{CellGame, CellReader};
 use skipper::PgnSkipper;
 
@@ -31,6 +33,8 @@ const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "
 const COMMON_TAGS: &str = "FEN SetUp Variant ECO Opening Variation TimeControl Termination Annotator \
     PlyCount EventDate UTCDate UTCTime WhiteElo BlackElo WhiteTitle BlackTitle WhiteRatingDiff \
     BlackRatingDiff WhiteFideId BlackFideId WhiteTeam BlackTeam";
+const READ_AS_LATIN_1: &str =
+    "text that is not UTF-8 is read as Latin-1, which is PGN's standard; --encoding names another";
 /// How much of a file is searched for the names of other tags.
 const SAMPLE_BYTES: usize = 256 << 10;
 
@@ -82,6 +86,7 @@ struct Pgn {
     scanned: Scanner,
     other_tags: String,
     board: Vec<u8>,
+    has_met_latin_1: bool,
 }
 
 impl Pgn {
@@ -91,6 +96,7 @@ impl Pgn {
             hints,
             other_tags: String::new(),
             board: Vec::new(),
+            has_met_latin_1: false,
         }
     }
 
@@ -108,6 +114,8 @@ impl Pgn {
         };
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
         let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
+        let mut is_latin_1 =
+            header.is_none() || !comments.is_ascii() && str::from_utf8(game).is_err();
         let text = |range: &Range<usize>| text_at(range, game, header);
         let mut roster: [Option<Cow<str>>; 7] = Default::default();
         let (mut fen, mut variant) = (None, None);
@@ -141,12 +149,16 @@ impl Pgn {
         if !moves.is_empty() {
             board.extend_from_slice(b" moves");
             let all = decode(moves);
+            is_latin_1 |= matches!(all, Cow::Owned(_));
             if self.hints.play == Some(Play::First) {
                 board.push(b' ');
                 board.extend(moves::words(&all).take(1).flat_map(str::bytes));
             } else {
                 board.extend_from_slice(all.as_bytes());
             }
+        }
+        if is_latin_1 && !std::mem::replace(&mut self.has_met_latin_1, true) {
+            rows.note(line, Note::Once(READ_AS_LATIN_1));
         }
         let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
@@ -172,7 +184,7 @@ impl Splitter for Pgn {
         }
         let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
         if let Some(at) = self.scanned.stray_brace {
-            rows.note(line + count_line_ends(&data[..at]), STRAY_BRACE.into());
+            rows.note(line + count_line_ends(&data[..at]), Note::OnRow(STRAY_BRACE.into()));
         }
         if self.scanned.is_game() {
             self.add_row(&data[..length], line, rows);
@@ -181,7 +193,10 @@ impl Splitter for Pgn {
         {
             rows.note(
                 line,
-                format!("{} is no game, and is left out", Quoted(decode(&data[..length]).trim())),
+                Note::OnRow(format!(
+                    "{} is no game, and is left out",
+                    Quoted(decode(&data[..length]).trim())
+                )),
             );
         }
         Step::took(&data[..length])

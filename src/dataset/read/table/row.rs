@@ -9,6 +9,7 @@ use super::roles::{Role, Roles};
 use crate::Error;
 use crate::chess::Size;
 use crate::chess::notation::moves;
+use crate::dataset::observer::Note;
 use crate::dataset::plan::Play;
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{RowExtras, Rows, Subject};
@@ -96,7 +97,7 @@ impl RowReader {
         };
         let outcome = game.and_then(|game| {
             if game.has_stray_brace {
-                rows.note(line, STRAY_BRACE.into());
+                rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
             let line_cell = if roles.has(Role::Line) { Role::Line } else { Role::Moves };
             let line_cell = texts.get(line_cell);

@@ -7,6 +7,8 @@ use super::line_kind::{
 };
 use crate::chess::Size;
 use crate::chess::notation::frame;
+use crate::dataset::encoding::not_utf8;
+use crate::dataset::observer::Note;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
@@ -19,7 +21,6 @@ use crate::dataset::read::splitter::{
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{InputColumn, Source};
 use crate::error::error;
-use crate::text::decode;
 
 #[derive(Clone)]
 pub(crate) struct Text {
@@ -41,7 +42,7 @@ pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &
         Some(Err(error)) => rows.finish(Subject::Failed(error), line, record),
         Some(Ok(game)) => {
             if game.has_stray_brace {
-                rows.note(line, STRAY_BRACE.into());
+                rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
             let extras =
                 RowExtras { comments: &game.comments, result: game.result, ..RowExtras::default() };
@@ -61,7 +62,7 @@ impl Text {
     fn block(&self, Window { data, at_end, .. }: Window, kind: Kind) -> Option<(usize, u64)> {
         let (mut length, mut lines, mut depth) = (0, 0, 0);
         while let Some((line, line_length)) = next_line(&data[length..], at_end)? {
-            let line = decode(line);
+            let line = String::from_utf8_lossy(line);
             let line = trim(&line);
             if lines > 0 && !self.goes_on(kind, line) {
                 break;
@@ -88,7 +89,7 @@ impl Text {
         let (mut block, mut seen, mut ranks) = ((0, 0), (0, 0), 0);
         while let Some((line, length)) = next_line(&data[seen.0..], at_end)? {
             seen = (seen.0 + length, seen.1 + 1);
-            let line = decode(line);
+            let line = String::from_utf8_lossy(line);
             let line = trim(&line);
             let is_row = ranks < self.size.ranks() && frame::row(line).is_some();
             let is_note = ["Fen:", "Key:", "Checkers:"].iter().any(|name| line.starts_with(name));
@@ -112,7 +113,10 @@ impl Text {
         let Some((next, next_length)) = next_line(&data[length..], at_end)? else {
             return Some(None);
         };
-        Some((lone_side(trim(&decode(next))) == Some(!side)).then_some(length + next_length))
+        Some(
+            (lone_side(trim(&String::from_utf8_lossy(next))) == Some(!side))
+                .then_some(length + next_length),
+        )
     }
 }
 
@@ -130,7 +134,7 @@ fn perft_record(Window { data, at_end, .. }: Window) -> Option<(usize, u64)> {
     let (mut block, mut seen, mut has_position) = ((0, 0), (0, 0), false);
     while let Some((line, length)) = next_line(&data[seen.0..], at_end)? {
         seen = (seen.0 + length, seen.1 + 1);
-        let line = decode(line);
+        let line = String::from_utf8_lossy(line);
         match (perft_field(trim(&line)), has_position) {
             (Some(("id", _)), _) if seen.1 == 1 => block = seen,
             (Some(("epd", _)), false) | (Some(("perft", _)), true) => {
@@ -194,7 +198,7 @@ impl Splitter for Text {
         let Some((raw, bytes)) = first_line(window.data, window.at_end) else {
             return Step::NeedsMore;
         };
-        let mut text = decode(raw);
+        let mut text = String::from_utf8_lossy(raw);
         let kind = classify(trim(&text), self.size);
         let block = match kind {
             _ if bytes > MAX_RECORD_BYTES => Some((bytes, 1)),
@@ -209,7 +213,7 @@ impl Splitter for Text {
         let (record, line) = (&window.data[..bytes], window.line);
         if lines > 1 {
             let block = crate::dataset::read::lines::lines(record, true)
-                .map(|line| trim(&decode(line)).to_owned());
+                .map(|line| trim(&String::from_utf8_lossy(line)).to_owned());
             text = block.collect::<Vec<_>>().join("\n").into();
         }
         let input = trim(&text);
@@ -229,6 +233,9 @@ impl Splitter for Text {
         };
         rows.cell(Cell::Text(input));
         match (fault, kind) {
+            _ if str::from_utf8(record).is_err() => {
+                rows.finish(Subject::Failed(not_utf8()), line, record)
+            }
             (Some(fault), _) => {
                 rows.finish(Subject::Failed(error!(Malformed, "{fault}")), line, record)
             }
@@ -245,7 +252,7 @@ impl Splitter for Text {
     fn skipper(&self, data: &[u8]) -> Box<dyn Skipper> {
         match next_line(data, false).flatten() {
             Some((line, _)) => {
-                let kind = classify(trim(&decode(line)), self.size);
+                let kind = classify(trim(&String::from_utf8_lossy(line)), self.size);
                 Box::new(BlockSkipper { text: self.clone(), kind, is_first: true })
             }
             None => Box::new(LineSkipper),
@@ -266,7 +273,8 @@ impl Skipper for BlockSkipper {
         while let Some(line) = next_line(&data[at..], at_end) {
             match line {
                 Some((line, length))
-                    if self.is_first || self.text.goes_on(self.kind, trim(&decode(line))) =>
+                    if self.is_first
+                        || self.text.goes_on(self.kind, trim(&String::from_utf8_lossy(line))) =>
                 {
                     (at, self.is_first) = (at + length, false);
                 }

@@ -19,8 +19,8 @@ impl Original {
     }
 
     fn write(&self, text: &[u8], bytes: &mut Vec<u8>) {
-        match self.source.mark {
-            Some(mark) => mark.encode(text, bytes),
+        match self.source.encoded {
+            Some(encoded) => encoded.encode(text, bytes),
             None => bytes.extend_from_slice(text),
         }
     }
@@ -38,7 +38,7 @@ impl Original {
 impl TextFormat for Original {
     fn header(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if self.source.mark.is_some() {
+        if self.source.encoded.is_some_and(|encoded| encoded.has_byte_order_mark) {
             self.write("\u{feff}".as_bytes(), &mut bytes);
         }
         // Rows that were inside an object come out as a plain array.
