@@ -2,6 +2,7 @@
 
 pub(crate) mod annotation;
 pub(crate) mod comment;
+mod debris;
 pub(crate) mod game;
 pub(crate) mod latin_1;
 mod numbering;

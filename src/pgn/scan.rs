@@ -6,10 +6,11 @@ use memchr::{memchr, memchr_iter, memchr2};
 
 use super::annotation::END;
 use super::comment::{self, End};
+use super::debris::{self, Stray};
 use super::latin_1::decode;
 use super::numbering::{NumberedPly, Numbering};
 use super::ply;
-use super::tag::{NoTag, Tag};
+use super::tag::{NoTag, Tag, starts_tag};
 use crate::Error;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
@@ -95,10 +96,24 @@ impl Scanner {
                 .map(|length| from + length)
                 .or(at_end.then_some(data.len()))
         };
-        let (mut at, mut depth) = (0, 0_usize);
+        // The bound on stray texts keeps the scan of an endless line of them linear.
+        let (mut at, mut depth, mut strays) = (0, 0_usize, 0..MAX_TAGS);
         while let Some(&byte) = data.get(at) {
+            if !self.has_movetext
+                && self.may_be_debris(data, at)
+                && strays.next().is_some()
+                && let Some(end) = self.take_debris(data, at, at_end)?
+            {
+                at = end;
+                continue;
+            }
             match byte {
                 0..=b' ' => at += 1,
+                b'{' if self.has_result
+                    && debris::lost_bracket(start_of_line(&data[at..], at_end)?) =>
+                {
+                    break;
+                }
                 b'{' => match comment::end(&data[at + 1..], at_end)? {
                     End::Closed(length) => {
                         self.keep_comment(at + 1..at + length, depth);
@@ -263,15 +278,70 @@ impl Scanner {
         !self.tags.is_empty() || !self.moves.is_empty() && (self.has_number || starts_with_move())
     }
 
+    #[inline]
+    fn may_be_debris(&self, data: &[u8], at: usize) -> bool {
+        let is_usual = match data[at..] {
+            [0..=b' ' | b'[' | b';' | b'}', ..] | [b'1', b'.', b' ', ..] => true,
+            [b'%', ..] => starts_line(data, at),
+            _ => false,
+        };
+        !(is_usual || self.is_cell && at == 0)
+    }
+
+    /// Passes over what damage has left among the tags, and returns where that ends. The inner `None`
+    /// is for any other text, and the outer one asks for more data.
+    #[cold]
+    fn take_debris(&mut self, data: &[u8], at: usize, at_end: bool) -> Option<Option<usize>> {
+        let line = start_of_line(&data[at..], at_end)?;
+        let text = &line[..debris::find_tag(line).unwrap_or(line.len())];
+        let after = &data[at + text.len()..];
+        let blanks =
+            after.iter().take(LONGEST_DAMAGED_TAG).take_while(|byte| **byte <= b' ').count();
+        let next = start_of_line(&after[blanks..], at_end)?;
+        let mut before = data[..at].iter().rev().take(LONGEST_DAMAGED_TAG);
+        let follows_tag =
+            before.find(|byte| b"[]\n\r".contains(byte)).is_some_and(|own| *own > b' ');
+        let stray = Stray { text, next, follows_tag };
+        let is_new = |tag: Tag| {
+            let name = &next[tag.name];
+            name != b"Event" && self.tags.iter().all(|own| data[own.name.clone()] != *name)
+        };
+        let header_goes_on = starts_tag(next)
+            && count_line_ends(&after[..blanks]) <= 1
+            && Tag::read_damaged(next, 0, next.len()).is_some_and(|(tag, _)| is_new(tag));
+        // With no tag so far, a line that is no move may be a title.
+        let is_in_header = !self.tags.is_empty() || header_goes_on || debris::lost_bracket(line);
+        if text.is_empty()
+            || !is_in_header
+            || !(stray.is_debris(header_goes_on) || debris::lost_bracket(line))
+        {
+            return Some(None);
+        }
+        let name = text.iter().position(u8::is_ascii_alphabetic).filter(|_| !follows_tag);
+        let tag = name.and_then(|name| Tag::read_damaged(data, at + name, at + text.len()));
+        // The first rank of a FEN that has lost its name is no name.
+        let tag = tag.filter(|(tag, _)| data.get(tag.name.end) != Some(&b'/'));
+        match tag.filter(|_| stray.has_part_of_tag() || debris::lost_bracket(line)) {
+            Some((tag, end)) => return Some(self.take_tag(data, at, tag, end, true)),
+            None if memchr_iter(b'/', text).count() >= 5 => self.fail(|| not_a_tag(text)),
+            None => {}
+        }
+        Some(Some(at + text.len()))
+    }
+
     /// Takes a tag, a command such as `[%clk 0:01]` or a heading, and returns where it ends, unless
     /// it starts the next game. The outer `None` asks for more data.
     fn take_bracket(&mut self, data: &[u8], at: usize, at_end: bool) -> Option<Option<usize>> {
-        let tag = match Tag::read_ordinary(data, at).map_or_else(|| Tag::read(data, at), Ok) {
+        let (tag, is_damaged) = match Tag::read_ordinary(data, at)
+            .map_or_else(|| Tag::read(data, at), Ok)
+        {
             // Only what follows shows whether a tag ends in `\"]`.
             Ok((_, end)) if !at_end && data[end..].trim_ascii_start().is_empty() => return None,
-            Ok(tag) => Some(tag),
+            Ok(tag) => (Some(tag), false),
             Err(NoTag::CutOff) if !at_end => return None,
-            Err(_) => Tag::read_damaged(data, at, at + start_of_line(&data[at..], at_end)?.len()),
+            Err(_) => {
+                (Tag::read_damaged(data, at, at + start_of_line(&data[at..], at_end)?.len()), true)
+            }
         };
         let Some((tag, end)) = tag else {
             let line = start_of_line(&data[at..], at_end)?;
@@ -279,22 +349,38 @@ impl Scanner {
             if !line.starts_with(b"[%")
                 && (self.has_movetext || !self.tags.is_empty() && line.contains(&b'/'))
             {
-                let text = decode(line);
-                self.fail(|| {
-                    error!(Malformed, "{} is not a tag such as [Event \"name\"]", Quoted(&text))
-                });
+                self.fail(|| not_a_tag(line));
             }
             return Some(Some(at + closed.unwrap_or(line.len())));
         };
-        if self.has_movetext || self.starts_another(data, &tag, &data[self.last_tag_end..at]) {
-            return Some(None);
-        } else if self.tags.len() < MAX_TAGS {
-            self.tags.push(tag);
-        } else {
+        Some(self.take_tag(data, at, tag, end, is_damaged))
+    }
+
+    /// Returns `end`, unless the tag from `at` to there starts the next game.
+    fn take_tag(
+        &mut self,
+        data: &[u8],
+        at: usize,
+        tag: Tag,
+        end: usize,
+        is_damaged: bool,
+    ) -> Option<usize> {
+        let gap = &data[self.last_tag_end..at];
+        let has_name = |own: &Tag| data[own.name.clone()] == data[tag.name.clone()];
+        // `[Event Date "x"]` has lost its name, and is no second `Event`.
+        let is_misnamed = is_damaged
+            && count_line_ends(gap) <= 1
+            && self.tags.iter().any(has_name)
+            && !tag.is_named(data, "FEN");
+        if self.has_movetext || !is_misnamed && self.starts_another(data, &tag, gap) {
+            return None;
+        } else if self.tags.len() == MAX_TAGS {
             self.fail(|| error!(OverLimit, "the game is over the limit of {MAX_TAGS} tags"));
+        } else if !is_misnamed {
+            self.tags.push(tag);
         }
         self.last_tag_end = end;
-        Some(Some(end))
+        Some(end)
     }
 
     /// Takes the game's ordinary tags on the lines after one that ends here, and returns where they end.
@@ -441,6 +527,10 @@ impl Scanner {
     fn fail(&mut self, error: impl FnOnce() -> Error) {
         self.fault.get_or_insert_with(error);
     }
+}
+
+fn not_a_tag(line: &[u8]) -> Error {
+    error!(Malformed, "{} is not a tag such as [Event \"name\"]", Quoted(&decode(line)))
 }
 
 /// The rest of the line, as far as a damaged tag may reach. `None` if more data is needed.

@@ -209,3 +209,56 @@ fn text_around_the_moves_of_a_cell_is_named() {
         run("eval --moves-column game", json!({"game": cell}).to_string()).exits(1).says(named);
     }
 }
+
+#[test]
+fn damage_to_a_tag_line_never_changes_the_number_of_games() {
+    const TAGS: [&str; 8] = [
+        "[Event \"Open e4\"]",
+        "[Site \"https://example.org/a\"]",
+        "[Date \"2025.05.01\"]",
+        "[White \"Player, A\"]",
+        "[Result \"1-0\"]",
+        "[WhiteElo \"1500\"]",
+        "[EventDate \"2025.04.30\"]",
+        "[ECO \"B20\"]",
+    ];
+    const MOVES: [&str; 3] = ["1. e4 e5 2. Nf3 1-0", "1.e4 {a} e5 {b} 2.Nf3 1-0", "e4 e5 Nf3 1-0"];
+    const STRAYS: [&str; 26] = [
+        ",", ".", ";", ":", "\"", "'", "[", "]", "{", "}", "(", ")", "*", "%", "$", "\\", "/", "-",
+        " ", "\t", "\n", "x", "1", "é", " x y", "\u{200b}",
+    ];
+    let (mut random, mut games) = (fastrand::Rng::with_seed(1), Vec::new());
+    for _ in 0..12_000 {
+        let mut tags = TAGS.map(String::from);
+        let (line, stray) = (&mut tags[random.usize(..8)], STRAYS[random.usize(..STRAYS.len())]);
+        let at = random.usize(..line.len());
+        match random.u8(..7) {
+            0 => line.insert_str(at, stray),
+            1 => line.replace_range(at..=at, stray),
+            2 => _ = line.remove(at),
+            3 => line.truncate(at),
+            4 => *line = line.split_off(at),
+            5 => line.insert_str(0, stray),
+            _ => line.push_str(stray),
+        }
+        let gap = ["\n", "\n\n"][random.usize(..2)];
+        games.push(format!("{}{gap}{}{gap}", tags.join("\n"), MOVES[random.usize(..3)]));
+    }
+    let rows = run("eval --input-format pgn --columns plies_played,error", games.concat()).rows();
+    for (row, game) in rows.iter().zip(&games) {
+        assert!(row["plies_played"] == 3 || row["error"].is_string(), "{row}\n{game}");
+    }
+    assert_eq!(rows.len(), games.len());
+    assert!(rows.iter().filter(|row| row["error"].is_string()).count() < games.len() / 50);
+}
+
+#[test]
+fn a_stray_mark_after_a_tag_loses_no_tag_and_a_lost_fen_is_an_error() {
+    let outcome =
+        run("eval", "[Event \"a\"]\n[White \"x\"],\n[Black \"y\"]\n\n1. e4 e5 *\n").exits(0);
+    assert_eq!([outcome.column("White"), outcome.column("Black")], ["x", "y"]);
+    let lost = "[Event \"a\"]\n[FEN \"]4k3/8/8/8/8/8/4P3/4K3 w - -\"]\n[White \"x\"]\n\n1. e4 *\n";
+    assert_eq!(run("eval", lost).column("error_code"), "malformed");
+    let headless = lost.replace("[FEN \"]", "");
+    assert_eq!(run("eval", headless).column("error_code"), "malformed");
+}
