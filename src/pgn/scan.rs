@@ -459,7 +459,17 @@ impl Scanner {
             }
             let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let dots = word[digits..].iter().take_while(|&&byte| byte == b'.').count();
-            if dots > 0 || (digits == word.len() && word[0] != b'0') {
+            // Only a game of over 1,110 moves has a move number that looks the same.
+            let is_short = self.moves.len() < 2 * 1110 * " e4".len();
+            if is_short && is_numeric_move(&word[if dots > 0 { digits + dots } else { 0 }..]) {
+                self.fail(|| {
+                    let word = Quoted(&decode(whole)).to_string();
+                    error!(
+                        Malformed,
+                        "{word} is in ICCF's numeric notation; write the moves in SAN or UCI"
+                    )
+                });
+            } else if dots > 0 || (digits == word.len() && word[0] != b'0') {
                 self.has_number |= digits > 0 && dots > 0;
                 word = &word[digits + dots..];
             }
@@ -527,6 +537,11 @@ impl Scanner {
     fn fail(&mut self, error: impl FnOnce() -> Error) {
         self.fault.get_or_insert_with(error);
     }
+}
+
+/// Such as `5254` for e2e4. It must not pass for a move number, which would leave a game with no moves.
+fn is_numeric_move(word: &[u8]) -> bool {
+    matches!(word.len(), 4 | 5) && word.iter().all(|digit| (b'1'..=b'8').contains(digit))
 }
 
 fn not_a_tag(line: &[u8]) -> Error {

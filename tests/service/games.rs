@@ -262,3 +262,16 @@ fn a_stray_mark_after_a_tag_loses_no_tag_and_a_lost_fen_is_an_error() {
     let headless = lost.replace("[FEN \"]", "");
     assert_eq!(run("eval", headless).column("error_code"), "malformed");
 }
+
+#[test]
+fn numeric_moves_are_an_error_and_no_game_without_moves() {
+    for input in [
+        "[Event \"a\"]\n\n1. 6263 5755 2. 7274 4884 0-1\n",
+        "[Event \"a\"]\n\n1 5254 5755 *\n",
+        "[Event \"a\"]\n\n1.5254 *\n",
+        "id,pgn\na,1. e4 e5 2. 7163\n",
+    ] {
+        run("eval", input).exits(1).says("numeric notation");
+    }
+    run("eval --input-format pgn", "1. 5254 5755 *\n").exits(1).says("numeric notation");
+}
