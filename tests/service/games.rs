@@ -275,3 +275,26 @@ fn numeric_moves_are_an_error_and_no_game_without_moves() {
     }
     run("eval --input-format pgn", "1. 5254 5755 *\n").exits(1).says("numeric notation");
 }
+
+#[test]
+fn a_game_after_a_semicolon_is_no_comment() {
+    let lines = format!(";{FOOL}\n;1. Openings\n; 1. e4 is next\n;1.d4 d5 2.c4\n");
+    assert_eq!(verdicts("eval", &lines), "checkmate safe");
+    assert_eq!(run("eval", ";1.e5 e4\n").column("error_code"), "illegal_move");
+    assert_eq!(verdicts("eval", &format!("id,transcript\na,;{FOOL}\n")), "checkmate");
+}
+
+#[test]
+fn a_pgn_file_needs_neither_tags_nor_numbers() {
+    let folder = Folder::new();
+    for (text, plies) in [
+        ("e4 e5 Nf3 Nc6\nBc4 Nf6 1-0\n\nd4 d5 c4 e6\nNc3 *\n", "6 5"),
+        ("e4 e5\nd4 d5 1-0\nc4 c5 0-1\n", "4 2"),
+        ("e4 e5 Nf3\nNc6 Bc4\nBc5\n\nd4 d5\nc4\n", "6 3"),
+        ("e4 e5\nd4 d5 c4\n", "2 3"),
+    ] {
+        folder.write("games.pgn", text);
+        let outcome = folder.run("eval games.pgn --columns plies_played").exits(0);
+        assert_eq!(outcome.column("plies_played"), plies, "{text}");
+    }
+}

@@ -1,8 +1,7 @@
 //! What a cell or a line looks like.
 
-use super::pgn::CellReader;
-use crate::chess::notation::moves;
-use crate::chess::{Game, Options, Position, Size};
+use super::pgn::{CellReader, opening_plies};
+use crate::chess::{Game, Options, Size};
 
 /// See [`Game::is_board`].
 pub(super) fn is_board(text: &str, size: Size) -> bool {
@@ -41,17 +40,12 @@ pub(super) fn is_game(text: &str) -> bool {
 pub(super) fn is_game_line(line: &str) -> bool {
     match line.as_bytes() {
         _ if line.bytes().take(9).any(|byte| byte == b'/') => false,
+        // Transcripts for language models mark each game so. `;1. Openings` is a heading.
+        [b';', b'1', b'.', next, ..] => *next != b' ' || is_game(line),
         [b'a'..=b'h', b'1'..=b'8', ..] => opening_plies(line) > 0 || is_game(line),
         [b'N' | b'1' | 0xe2, ..] => is_game(line),
         _ => false,
     }
-}
-
-/// How many of the first two moves can be played from the usual start.
-fn opening_plies(moves: &str) -> usize {
-    let mut position = Position::default();
-    let mut play = |word: &&str| position.parse_move(word).and_then(|mv| position.play(mv)).is_ok();
-    moves::words(moves).take(2).take_while(&mut play).count()
 }
 
 pub(super) fn is_legal_line(board: &str, moves: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::header::{Head, Start};
 use super::json::is_json;
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
+use crate::chess::notation::signs::result_length;
 use crate::chess::notation::{epd_operations, moves};
 use crate::dataset::plan::{Hints, InputFormat};
 use crate::dataset::read::lines::{lines, trim};
@@ -31,6 +32,10 @@ pub(super) fn decide(sample: Sample, name: &str, hints: &Hints) -> Option<InputF
     if pgn::starts_game(first) && !is_game_row(first)
         || pgn::starts_tag(sample.data.trim_ascii_start())
     {
+        Some(Pgn)
+    } else if named == Some(Pgn) && filled.len() < SAMPLE_RECORDS && !sample.is_all {
+        None
+    } else if named == Some(Pgn) && has_games_of_several_lines(&filled) {
         Some(Pgn)
     } else if !is_table && named != Some(Csv) && !may_open_tag && is_task(first, hints) {
         // A person may be typing, so this one line decides at once.
@@ -96,6 +101,22 @@ fn by_lines(filled: &[String], named: Option<InputFormat>, hints: &Hints) -> Inp
     }
 }
 
+/// Whether the lines are PGN, though the first is neither a tag nor a numbered move. They are not where
+/// each is a game of its own.
+fn has_games_of_several_lines(filled: &[String]) -> bool {
+    let has_result = |line: &String| {
+        line.rsplit(' ').next().is_some_and(|word| result_length(word.as_bytes()).is_some())
+    };
+    let goes_on = |line: &String| {
+        !is_game_line(line) && moves::words(line).next().is_some_and(moves::is_move)
+    };
+    let has_some_results = filled.iter().any(has_result) && !filled.iter().all(has_result);
+    filled.iter().any(|line| pgn::starts_tag(line.as_bytes()))
+        || is_game_line(&filled[0])
+            && !filled[0].starts_with(';')
+            && (has_some_results || filled.iter().any(goes_on))
+}
+
 /// Whether a game is only the first cell of a line, as in `1. e4 e5,Alder,Birch`.
 fn is_game_row(line: &str) -> bool {
     let is_other = |cell: &str| moves::words(cell).next().is_some_and(|word| !moves::is_move(word));
@@ -115,7 +136,8 @@ fn filled_lines(sample: Sample, hints: &Hints) -> Vec<String> {
 /// With numbers it is PGN, and with a cell that is no move it is a row of a table.
 fn is_unnumbered_game(line: &str) -> bool {
     let starts_with_move = |cell: &str| cell.split_whitespace().next().is_none_or(moves::is_move);
-    !line.starts_with('1') && line.split(DELIMITERS).all(starts_with_move)
+    let mut cells = line.strip_prefix(";1.").unwrap_or(line).split(DELIMITERS);
+    !line.starts_with('1') && cells.all(starts_with_move)
 }
 
 /// Whether a text file could hold this line.

@@ -8,8 +8,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::lines::first_line;
 use super::rows::{RowExtras, Rows, Subject};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
+use crate::chess::Position;
 use crate::chess::notation::moves::{self, is_gap};
 use crate::dataset::observer::Note;
 use crate::dataset::plan::{Hints, Play};
@@ -79,6 +81,13 @@ pub(super) fn starts_game(line: &str) -> bool {
                 [b'a'..=b'h', b'3' | b'4', ..] | [b'N', b'a'..=b'h', b'3', ..]
             )
         })
+}
+
+/// How many of the first two moves can be played from the usual start.
+pub(super) fn opening_plies(moves: &str) -> usize {
+    let mut position = Position::default();
+    let mut play = |word: &&str| position.parse_move(word).and_then(|mv| position.play(mv)).is_ok();
+    moves::words(moves).take(2).take_while(&mut play).count()
 }
 
 struct Pgn {
@@ -176,12 +185,37 @@ fn text_at<'a>(range: &Range<usize>, game: &'a [u8], header: Option<&'a str>) ->
     header.map_or_else(|| decode(&game[range.clone()]), |header| header[range.clone()].into())
 }
 
+/// Games with no tags, numbers or results have only a blank line between them. This cuts the data there,
+/// and says whether it then ends. `None` asks for more data.
+#[inline]
+fn without_next_bare_game(data: &[u8], at_end: bool) -> Option<(&[u8], bool)> {
+    /// It keeps the search linear where games do end in results.
+    const LONGEST_GAME: usize = 4096;
+    if !data[0].is_ascii_alphabetic() {
+        return Some((data, at_end));
+    }
+    let near = &data[..data.len().min(LONGEST_GAME)];
+    let (mut at, mut follows_blank) = (0, false);
+    while let Some((line, length)) = first_line(&near[at..], at_end && data.len() < LONGEST_GAME) {
+        if follows_blank && opening_plies(&decode(line)) > 0 {
+            return Some((&data[..at], true));
+        } else if line.iter().any(|byte| b"[{(.*\"".contains(byte)) {
+            return Some((data, at_end));
+        }
+        (at, follows_blank) = (at + length, line.trim_ascii().is_empty());
+    }
+    (at_end || near.len() == LONGEST_GAME).then_some((data, at_end))
+}
+
 impl Splitter for Pgn {
     fn split(&mut self, Window { data, at_end, line, .. }: Window, rows: &mut dyn Rows) -> Step {
         let space = data.len() - data.trim_ascii_start().len();
         if space > 0 {
             return Step::took(&data[..space]);
         }
+        let Some((data, at_end)) = without_next_bare_game(data, at_end) else {
+            return Step::NeedsMore;
+        };
         let Some(length) = self.scanned.scan(data, at_end) else { return Step::NeedsMore };
         if let Some(at) = self.scanned.stray_brace {
             rows.note(line + count_line_ends(&data[..at]), Note::OnRow(STRAY_BRACE.into()));

@@ -3,7 +3,7 @@
 use crate::chess::notation::epd::is_opcode;
 use crate::chess::notation::{epd_operations, frame, matrix};
 use crate::chess::{Piece, Size};
-use crate::dataset::read::looks::is_board;
+use crate::dataset::read::looks::{is_board, is_game_line};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -31,6 +31,7 @@ pub(crate) fn classify(line: &str, size: Size) -> Kind {
         Kind::PerftRecord
     } else if starts_with_rank(line.as_bytes())
         && line.starts_with(|c: char| c.is_ascii_alphanumeric())
+        || line.starts_with(';') && is_game_line(line)
     {
         Kind::Board
     } else if is_bits(line) {
