@@ -3,7 +3,7 @@
 use super::annotation::{self, Clock};
 use super::latin_1::decode;
 use super::scan::Scanner;
-use super::variant::is_chess960;
+use super::variant::{check_usual_start, is_chess960};
 use crate::Error;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
@@ -49,10 +49,12 @@ impl PgnGame {
 
     fn scanned(mut scanner: Scanner, text: &[u8], length: usize) -> Result<Self, Error> {
         let tag = |name| scanner.tag(text, name);
-        let start = tag("FEN").unwrap_or_else(|| "startpos".into());
+        let variant = tag("Variant").unwrap_or_default();
+        let usual = || check_usual_start(&variant).map(|()| "startpos".into());
+        let start = tag("FEN").map_or_else(usual, Ok)?;
         let game = Self {
             board: with_moves(start.as_bytes(), &decode(&scanner.moves)).into(),
-            is_chess960: tag("Variant").as_deref().map_or(Ok(false), is_chess960)?,
+            is_chess960: is_chess960(&variant)?,
             result: scanner.result(text),
             comments: scanner.comments(text),
             time_control: tag("TimeControl"),

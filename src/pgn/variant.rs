@@ -46,3 +46,15 @@ pub(crate) fn is_chess960(variant: &str) -> Result<bool, Error> {
         )),
     }
 }
+
+/// Refuses to assume the usual start for a game whose variant has starts of its own.
+pub(crate) fn check_usual_start(variant: &str) -> Result<(), Error> {
+    if !variant.is_empty() && (is_chess960(variant)? || simplified(variant) == "fromposition") {
+        return Err(error!(
+            Malformed,
+            "the game is of the variant {}, but has no FEN to start from",
+            Quoted(variant)
+        ));
+    }
+    Ok(())
+}

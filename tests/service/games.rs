@@ -298,3 +298,17 @@ fn a_pgn_file_needs_neither_tags_nor_numbers() {
         assert_eq!(outcome.column("plies_played"), plies, "{text}");
     }
 }
+
+#[test]
+fn the_usual_start_is_not_assumed_for_a_variant_with_starts_of_its_own() {
+    let game = "[Variant \"Chess960\"]\n\n1. c4 c5 *\n";
+    for input in [
+        game.into(),
+        game.replace("Chess960", "From Position"),
+        "Variant,Moves\nChess960,1. c4 c5\n".into(),
+        json!({"pgn": game}).to_string(),
+    ] {
+        run("eval", input).exits(1).says("has no FEN to start from");
+    }
+    run("show", game).exits(1).says("has no FEN to start from");
+}

@@ -24,7 +24,7 @@ pub(super) use crate::pgn::scan::STRAY_BRACE;
 use crate::pgn::scan::Scanner;
 use crate::pgn::tag::Tag;
 pub(super) use crate::pgn::tag::starts_tag;
-use crate::pgn::variant::is_chess960;
+use crate::pgn::variant::{check_usual_start, is_chess960};
 use crate::text::count_line_ends;
 pub(super) use cell::{CellGame, CellReader};
 use skipper::PgnSkipper;
@@ -169,7 +169,9 @@ impl Pgn {
         if is_latin_1 && !std::mem::replace(&mut self.has_met_latin_1, true) {
             rows.note(line, Note::Once(READ_AS_LATIN_1));
         }
-        let subject = match (variant.as_deref().map_or(Ok(false), is_chess960), fault.take()) {
+        let variant = variant.as_deref().unwrap_or_default();
+        let start = if fen.is_some() { Ok(()) } else { check_usual_start(variant) };
+        let subject = match (start.and_then(|()| is_chess960(variant)), fault.take()) {
             (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
             (Ok(chess960), None) => {
                 Subject::Board { text: board, moves: "", chess960, extras: Some(&extras) }

@@ -16,7 +16,7 @@ use crate::dataset::read::rows::{RowExtras, Rows, Subject};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
-use crate::pgn::variant::{is_chess960, is_known_variant};
+use crate::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
 use crate::text::is_missing;
 
 /// One row of a table, in whatever format.
@@ -244,15 +244,17 @@ fn board<'a>(
 ) -> Result<Subject<'a>, Error> {
     let doubtful = Some(texts.get(Role::DoubtfulVariant))
         .filter(|name| !name.is_empty() && is_known_variant(name));
-    let chess960 =
-        is_chess960(doubtful.unwrap_or(texts.get(Role::Variant)))? | is_chess960(&game.variant)?;
+    let variant = doubtful.unwrap_or(texts.get(Role::Variant));
+    let chess960 = is_chess960(variant)? | is_chess960(&game.variant)?;
     let board = texts.get(Role::Board);
     let is_game = roles.is_games || roles.play == Some(Play::All) && !game.moves.is_empty();
-    let text = match board {
-        _ if !game.fen.is_empty() => &game.fen,
-        _ if game.has_tags && !roles.board_is_start => "startpos",
-        _ if is_game && is_missing(board) => "startpos",
-        _ => board,
+    let text = if !game.fen.is_empty() {
+        &game.fen
+    } else if game.has_tags && !roles.board_is_start || is_game && is_missing(board) {
+        check_usual_start(variant).and(check_usual_start(&game.variant))?;
+        "startpos"
+    } else {
+        board
     };
     let moves = match roles.play {
         Some(Play::All) => &game.moves,
