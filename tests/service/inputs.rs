@@ -232,3 +232,22 @@ fn a_message_points_to_what_was_meant() {
     folder.run("eval missing.fen").fails(2, "cannot read missing.fen");
     assert!(!run("eval", format!("fen,move\n{START},e2e4\n")).exits(0).stderr.contains("puzzle"));
 }
+
+#[test]
+fn squares_beside_an_n_are_known_by_their_cells() {
+    for squares in [
+        json!([[0, 0], [1, 3]]),
+        json!("(0, 1); (2, 3)"),
+        json!([{"row": 1, "col": 2}]),
+        json!([-1, 3, -1, -1]),
+        json!(["a1", "c4"]),
+        json!(".Q../..../..../...."),
+        json!({"cells": [[2, 1]]}),
+    ] {
+        let row = json!({"n": 4, "taboo": squares}).to_string();
+        run("eval", &row).exits(1).says("the column \"taboo");
+        assert_eq!(run("eval --ignore-column taboo", &row).exits(0).column("solutions"), "2");
+    }
+    let harmless = json!({"n": 4, "case_id": "a1", "solution": [1, 3, 0, 2], "at": "01:02", "cost": "1,500", "tags": []});
+    assert_eq!(run("eval", harmless.to_string()).exits(0).column("solutions"), "2");
+}

@@ -6,3 +6,4 @@ pub(super) mod names;
 pub(super) mod nested;
 pub(super) mod roles;
 pub(super) mod row;
+mod squares;

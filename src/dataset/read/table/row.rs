@@ -6,6 +6,7 @@ use super::fit::is_number;
 use super::names::Name;
 use super::nested::{Pick, for_each_member, text_at};
 use super::roles::{Role, Roles};
+use super::squares;
 use crate::Error;
 use crate::chess::Size;
 use crate::chess::notation::moves;
@@ -17,6 +18,7 @@ use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::error::{Quoted, error};
 use crate::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
+use crate::queens::read_n;
 use crate::text::is_missing;
 
 /// One row of a table, in whatever format.
@@ -73,7 +75,7 @@ impl RowReader {
             && roles.has(Role::N)
             && (!texts.get(Role::N).is_empty() || !roles.has(Role::Board));
         if is_count {
-            return rows.finish(count(&texts), line, raw);
+            return rows.finish(count(roles, &texts, record), line, raw);
         }
         let is_blank = |role| texts.get(role).is_empty();
         if roles.is_play_implied
@@ -222,14 +224,23 @@ fn is_mostly_filled(roles: &Roles, record: &impl Record) -> bool {
     2 * filled >= roles.names.len()
 }
 
-fn count<'a>(texts: &'a Texts) -> Subject<'a> {
-    let squares = texts.get(Role::Squares);
-    if !Role::Squares.fits(squares, Size::STANDARD) {
-        return Subject::N(texts.get(Role::N));
+fn count<'a>(roles: &Roles, texts: &'a Texts, record: &impl Record) -> Subject<'a> {
+    let (n, mut found) = (texts.get(Role::N), None);
+    if let Ok(n) = read_n(n) {
+        record.for_each_cell(&roles.names, |name, cell| {
+            found = found.take().or_else(|| squares::find(name, cell, n, &roles.ignored));
+        });
     }
+    // Under a name such as `blocked`, a cell with a fault counts too.
+    let named = texts.get(Role::Squares);
+    let (whose, squares) = match &found {
+        Some((column, squares)) => (format!("the column {}", Quoted(column)), squares.as_str()),
+        None if Role::Squares.fits(named, Size::STANDARD) => ("the row".into(), named),
+        None => return Subject::N(n),
+    };
     Subject::Failed(error!(
         Unsupported,
-        "the row has blocked or placed squares, {}, which eval does not count with; \
+        "{whose} has blocked or placed squares, {}, which eval does not count with; \
          give them to `queenside queens` with --block and --place, or say --ignore-column",
         Quoted(squares)
     ))
