@@ -251,3 +251,18 @@ fn squares_beside_an_n_are_known_by_their_cells() {
     let harmless = json!({"n": 4, "case_id": "a1", "solution": [1, 3, 0, 2], "at": "01:02", "cost": "1,500", "tags": []});
     assert_eq!(run("eval", harmless.to_string()).exits(0).column("solutions"), "2");
 }
+
+#[test]
+fn what_describes_a_dataset_is_no_input() {
+    let folder = Folder::new();
+    let files =
+        [("README.md", "# Puzzles\nMany."), ("LICENSE", "Free."), ("dataset_infos.json", "{}")];
+    std::fs::create_dir(folder.path("hub")).unwrap();
+    files.iter().for_each(|(name, text)| folder.write(&format!("hub/{name}"), text));
+    folder.run("eval hub").fails(2, "holds no file of data");
+    folder.write("hub/train.fen", CHECK);
+    folder.write("hub.zip", zip(&[&files[..], &[("data/train.fen", CHECK)]].concat()));
+    assert_eq!(folder.run("eval hub hub.zip").exits(0).column("verdict"), "check check");
+    folder.run("eval hub/LICENSE").exits(1);
+    folder.run("eval https://example.org/games.pgn").fails(2, "pipe it in");
+}

@@ -44,6 +44,10 @@ def _files(paths: _Path | Iterable[_Path]) -> list[str]:
     for path in [paths] if isinstance(paths, str | bytes | os.PathLike) else paths:
         name = os.path.expanduser(os.fsdecode(path))
         matches = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))
+        if not matches and re.match(r"\w{2,}://", name):
+            raise FileNotFoundError(
+                f"{name} is a URL, and scan reads only files; download it first"
+            )
         if not matches:
             # This raises what `open` would.
             os.stat(name)

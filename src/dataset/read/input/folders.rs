@@ -19,12 +19,17 @@ pub(crate) fn expand(
                 return Err(file_error!("standard input can be read only once"));
             }
             files.push(None);
+        } else if is_url(path) {
+            return Err(file_error!(
+                "{} is a URL, and only files are read; pipe it in, as in `curl -L URL | queenside eval`",
+                path.display()
+            ));
         } else if path.is_dir() {
             let mut found = list(path)
                 .map_err(|cause| file_error!("cannot read {}: {cause}", path.display()))?;
             found.retain(|file| left_out.is_empty() || !left_out.contains(&resolve(file)));
             if found.is_empty() {
-                return Err(file_error!("the folder {} holds no file", path.display()));
+                return Err(file_error!("the folder {} holds no file of data", path.display()));
             }
             files.extend(found.into_iter().map(Some));
         } else {
@@ -34,16 +39,36 @@ pub(crate) fn expand(
     Ok(files)
 }
 
-/// Hidden files and the `_SUCCESS` kind are no inputs.
+/// Hidden files and folders, and the `_SUCCESS` kind, are no inputs.
 pub(crate) fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '_'])
 }
 
+/// Whether a file only describes a dataset, as those that dataset hubs put beside the data do.
+pub(crate) fn is_description(name: &str) -> bool {
+    const STEMS: &str = "readme license licence copying notice citation changelog authors \
+        dataset_info dataset_infos dataset_dict dataset-metadata datapackage croissant \
+        checksums md5sums sha1sums sha256sums";
+    const EXTENSIONS: &str = "md rst cff bib yaml yml toml py ipynb md5 sha1 sha256 crc torrent";
+    let name = name.to_ascii_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    STEMS.split(' ').any(|own| own == stem) || EXTENSIONS.split(' ').any(|own| own == extension)
+}
+
+fn is_url(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let is_scheme = |word: &str| word.len() > 1 && word.chars().all(char::is_alphanumeric);
+    text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)) && !path.exists()
+}
+
 fn list(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
+    let is_no_data = |entry: &DirEntry| {
+        entry.file_type().is_dir() || is_description(&entry.file_name().to_string_lossy())
+    };
     let entries = WalkDir::new(folder).min_depth(1).sort_by_key(natural_order).into_iter();
     entries
         .filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()))
-        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
+        .filter(|entry| !entry.as_ref().is_ok_and(is_no_data))
         .map(|entry| entry.map(DirEntry::into_path))
         .collect()
 }

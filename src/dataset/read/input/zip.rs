@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ::zip::ZipArchive;
 
-use super::folders::is_hidden;
+use super::folders::{is_description, is_hidden};
 use super::read_ahead::ReadAhead;
 
 /// The path of a file, which may be a temporary one that goes when this does.
@@ -32,12 +32,13 @@ pub(crate) fn members(path: SharedPath) -> io::Result<Vec<Member>> {
         let entry = archive.by_index_raw(index)?;
         let (name, bytes, is_file) = (entry.name().to_owned(), entry.size(), entry.is_file());
         drop(entry);
-        if is_file && !name.split('/').any(|part| part != "." && is_hidden(part)) {
+        let is_data = is_file && !is_description(name.rsplit('/').next().unwrap_or_default());
+        if is_data && !name.split('/').any(|part| part != "." && is_hidden(part)) {
             members.push(Member { archive: archive.clone(), index, name, bytes });
         }
     }
     if members.is_empty() {
-        Err(io::Error::other("the zip archive holds no file"))
+        Err(io::Error::other("the zip archive holds no file of data"))
     } else {
         Ok(members)
     }
