@@ -1,5 +1,6 @@
 //! Where an output goes, and in which format.
 
+use std::fs::{File, TryLockError};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,8 @@ pub(crate) struct Destination {
     positions: Option<OutputFormat>,
     /// What its name ends in, unless `--format` decides.
     extension: Option<String>,
+    /// The number of names for its partial file that other files have taken.
+    taken_names: u32,
 }
 
 impl Destination {
@@ -84,14 +87,14 @@ impl Destination {
         }
         let extension =
             extension.filter(|end| asked.is_none() && !end.contains(['/', '\\'])).map(Into::into);
-        Ok(Self { path, format, compression, positions, extension })
+        Ok(Self { path, format, compression, positions, extension, taken_names: 0 })
     }
 
     /// For rows that are handed on as Arrow batches, which have the types of Parquet's.
     #[cfg(feature = "python")]
     pub fn in_memory() -> Self {
         let (format, compression) = (OutputFormat::Parquet, Compression::None);
-        Self { path: None, format, compression, positions: None, extension: None }
+        Self { path: None, format, compression, positions: None, extension: None, taken_names: 0 }
     }
 
     /// Settles the format, now that the inputs are known.
@@ -119,6 +122,32 @@ impl Destination {
 
     pub(super) fn name(&self) -> String {
         self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string())
+    }
+
+    /// Where a file is written until it is complete: `NAME.partial`, or else `NAME.2.partial` and so on.
+    pub(super) fn partial_path(&self) -> Option<PathBuf> {
+        let path = self.regular_file()?;
+        let suffix = match self.taken_names {
+            0 => ".partial".into(),
+            taken => format!(".{}.partial", taken + 1),
+        };
+        Some(with_suffix(&if path.is_symlink() { resolve(path) } else { path.to_owned() }, &suffix))
+    }
+
+    /// Finds a name for the partial file that destroys nothing, and returns the usual one if that is
+    /// taken. A file that another run is writing keeps its name, so that this run is refused.
+    pub(super) fn avoid_other_files(&mut self) -> Option<PathBuf> {
+        let is_being_written = |path: &Path| {
+            path.is_file()
+                && File::open(path)
+                    .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+        };
+        let is_taken = |path: &PathBuf| path.symlink_metadata().is_ok() && !is_being_written(path);
+        let usual = self.partial_path().filter(is_taken);
+        while self.partial_path().as_ref().is_some_and(is_taken) {
+            self.taken_names += 1;
+        }
+        usual
     }
 
     /// The path, unless it is a device or a pipe, which is written in place.
@@ -152,10 +181,6 @@ pub(super) fn resolve(path: &Path) -> PathBuf {
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let in_folder = || Some(folder.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
-}
-
-pub(super) fn partial_path(path: &Path) -> PathBuf {
-    with_suffix(&if path.is_symlink() { resolve(path) } else { path.to_owned() }, ".partial")
 }
 
 pub(super) fn journal_path(path: &Path) -> PathBuf {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-use super::destination::{Destination, journal_path, partial_path, resolve};
+use super::destination::{Destination, journal_path, resolve};
 use super::error::{DatasetError, file_error};
 use super::plan::{Extract, Plan};
 use super::tally::Tally;
@@ -137,9 +137,27 @@ pub(super) fn remove_journal(path: &Path) {
 /// The files that an interrupted run with this output has left.
 pub(super) fn leftovers(plan: &Plan) -> Vec<PathBuf> {
     let journal = plan.output.regular_file().map(journal_path).filter(|path| is_journal(path));
-    let partial = plan.destinations().filter_map(Destination::regular_file).map(partial_path);
+    let partial = plan.destinations().filter_map(Destination::partial_path);
     journal
         .map_or(Vec::new(), |journal| partial.chain([journal]).map(|path| resolve(&path)).collect())
+}
+
+/// The options of the interrupted run with this output, if there was one.
+fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
+    let journal = plan.output.regular_file().map(journal_path).filter(|path| is_journal(path))?;
+    // A damaged journal still shows that the output's partial file is ours.
+    Some(FORMAT.load::<State>(&journal).ok().flatten().map(|own| own.options).unwrap_or_default())
+}
+
+/// Keeps a run from writing over a file that has the name of a partial output, but that no journal
+/// shows to be one. Returns such a file. The run can then not be resumed, since a journal would claim it.
+pub(super) fn avoid_other_files(plan: &mut Plan) -> Option<PathBuf> {
+    let saved = saved_options(plan);
+    let has_same_rejects =
+        saved.as_ref().is_some_and(|own| own["rejects"] == options(plan)["rejects"]);
+    let output = saved.is_none().then(|| plan.output.avoid_other_files()).flatten();
+    let rejects = plan.rejects.as_mut().filter(|_| !has_same_rejects);
+    output.or(rejects.and_then(Destination::avoid_other_files))
 }
 
 /// The options that change the output, in a form that later versions can still compare.

@@ -76,3 +76,20 @@ fn at_a_limit_on_file_size_the_rows_that_are_reported_are_there() {
     let kept = folder.run("eval out.jsonl.partial").exits(0).rows().len();
     assert!(kept > 0 && said.contains(&format!("holds its first {kept} rows")), "{said}");
 }
+
+#[test]
+fn a_file_with_the_name_of_a_partial_output_is_left_as_it_is() {
+    let folder = Folder::new();
+    folder.write("in.txt", "4\nstartpos\n");
+    for name in ["k.csv.partial", "k.csv.2.partial", "r.csv.partial"] {
+        folder.write(name, "mine");
+    }
+    let command = "eval in.txt --only safe --columns row -o k.csv --rejects r.csv";
+    folder.run(&format!("{command} --resume")).fails(2, "k.csv.partial is not from a run");
+    folder.run(command).exits(0).says("k.csv.partial");
+    assert_eq!([folder.read("k.csv"), folder.read("r.csv")], [b"row\n2\n", b"row\n1\n"]);
+    for name in ["k.csv.partial", "k.csv.2.partial", "r.csv.partial"] {
+        assert_eq!(folder.read(name), b"mine");
+    }
+    assert!(!folder.has("k.csv.3.partial") && !folder.has("k.csv.resume"));
+}

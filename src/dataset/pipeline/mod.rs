@@ -68,8 +68,17 @@ impl<'a> Run<'a> {
             destination.fit(list_boards);
             destination.misnomer(are_pgn).into_iter().for_each(&mut warn);
         }
+        let other_file = resume::avoid_other_files(plan);
         check_destinations(plan, &inputs.paths())?;
-        let journal = Journal::for_plan(plan, &inputs.paths(), resume)?;
+        let mut journal = Journal::for_plan(plan, &inputs.paths(), resume)?;
+        if let Some(file) = other_file.as_deref().map(Path::display) {
+            let why = format!("{file} is not from a run that can be resumed");
+            if resume {
+                return Err(file_error!("cannot resume: {why}; move it, or run without --resume"));
+            }
+            warn(format!("{why}, and is left as it is; this run cannot be resumed"));
+            journal.take().inspect(Journal::remove);
+        }
         let mark = match &journal {
             Some(journal) if resume => journal.load()?.inspect(|mark| {
                 observer.warn(&format!("resuming after row {}", mark.tally.rows));

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::dataset::destination::{Destination, partial_path, resolve};
+use crate::dataset::destination::{Destination, resolve};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::Plan;
 
@@ -24,7 +24,9 @@ pub(in crate::dataset) fn check_destinations(
     for destination in plan.destinations() {
         let path = destination.path.as_deref();
         written.extend(handle(path, Handle::stdout));
-        written.extend(path.and_then(|path| handle(Some(&partial_path(path)), Handle::stdout)));
+        written.extend(
+            destination.partial_path().and_then(|path| handle(Some(&path), Handle::stdout)),
+        );
     }
     if let Some(input) = inputs
         .iter()

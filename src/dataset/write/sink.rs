@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use super::parquet::footer::Footer;
 use super::parquet::{Joiner, can_continue};
-use crate::dataset::destination::{Compression, Destination, journal_path, partial_path, resolve};
+use crate::dataset::destination::{Compression, Destination, journal_path, resolve};
 use crate::dataset::resume::remove_journal;
 use crate::state_file::temporary_beside;
 
@@ -51,7 +51,8 @@ impl Sink {
             let advice = "Parquet is compressed inside; leave .gz or .zst off its name";
             return Err(io::Error::other(advice));
         }
-        let Some(path) = destination.regular_file() else {
+        let Some((path, partial)) = destination.regular_file().zip(destination.partial_path())
+        else {
             let is_terminal = destination.path.is_none() && io::stdout().is_terminal();
             let pipe: Pipe = match &destination.path {
                 Some(path) => Box::new(OpenOptions::new().append(true).open(path)?),
@@ -62,7 +63,6 @@ impl Sink {
                 None => Self::Pipe { pipe, is_terminal },
             });
         };
-        let partial = partial_path(path);
         let mut options = OpenOptions::new();
         let mut file =
             options.read(true).write(true).create(true).truncate(false).open(&partial)?;
