@@ -88,7 +88,7 @@ impl Hints {
 
     pub fn wants_table(&self) -> bool {
         self.names_columns()
-            || self.play.is_some()
+            || self.play.is_some_and(Play::has_moves)
             || self.grade_column.is_some()
             || self.mate_column.is_some()
     }
@@ -109,7 +109,13 @@ named_enum! {
 
 named_enum! {
     /// Which of a row's moves are played before it is judged.
-    Play { First = "first", All = "all" }
+    Play { None = "none", First = "first", All = "all" }
+}
+
+impl Play {
+    pub fn has_moves(self) -> bool {
+        self != Self::None
+    }
 }
 
 named_enum! {

@@ -312,3 +312,17 @@ fn the_usual_start_is_not_assumed_for_a_variant_with_starts_of_its_own() {
     }
     run("show", game).exits(1).says("has no FEN to start from");
 }
+
+#[test]
+fn a_puzzle_is_graded_only_once_it_is_said_where_it_starts() {
+    let puzzles = format!("FEN,Moves,answer\n{START},e2e4 e7e5,e5\n");
+    run("eval --grade answer", &puzzles).exits(2).says("--play first").says("--play none");
+    assert_eq!(run("eval --grade answer --play first", &puzzles).column("played_status"), "legal");
+    let unplayed = run("eval --grade answer --play none", &puzzles).exits(0);
+    assert!(unplayed.column("played_status") == "illegal" && !unplayed.stderr.contains("warning"));
+    let choices = format!("fen,legal_moves,answer\n{START},e2e4 d2d4,e4\n");
+    assert_eq!(run("eval --grade answer", choices).exits(0).column("played_status"), "legal");
+    for game in [FOOL.into(), format!("id,pgn\na,{FOOL}\n")] {
+        assert_eq!(run("eval --play none --fen", game).exits(0).column("fen"), START);
+    }
+}

@@ -118,11 +118,18 @@ pub(crate) fn find_roles(
     };
     let play = hints.play.or((is_games || hints.plies && moves.is_some()).then_some(Play::All));
     match (moves, play) {
-        (None, Some(_)) => {
+        (None, Some(Play::First | Play::All)) => {
             let (columns, advice) = (list(all), "name it with --moves-column");
             return Err(format!("--play finds no column of moves among {columns}; {advice}"));
         }
         (Some(moves), None) if board.is_some() && !hints.verifies => {
+            if claim.is_some() && board.is_some_and(|board| may_set_puzzles(moves, board, hints)) {
+                return Err(format!(
+                    "--grade could judge before or after the first move of the column {}; add \
+                     --play first for Lichess puzzles, which start after it, or else --play none",
+                    Quoted(&moves.name())
+                ));
+            }
             warnings.extend(advice_on_play(moves, hints));
         }
         _ => {}
@@ -194,7 +201,7 @@ fn guess<'a>(
     let moves = asked_moves.or_else(|| find_moves(unclaimed, board.is_some(), hints));
     let named_board = named(columns, &names::BOARD, Role::Board, hints.size);
     let named_n = named(columns, &names::N, Role::N, hints.size);
-    let (plays, mut is_games) = (hints.play.is_some() || hints.plies, false);
+    let (plays, mut is_games) = (hints.play.map_or(hints.plies, Play::has_moves), false);
     if let Some(moves) = moves {
         let start = columns.iter().copied().find(|column| is_start(column, hints.size));
         if plays {
@@ -345,13 +352,25 @@ fn is_named_moves(column: &Candidate, hints: &Hints) -> bool {
     hints.moves_column.is_some() || column.name().to_lowercase().contains("moves")
 }
 
+/// Whether the moves are as Lichess gives a puzzle's: the opponent's move, and then the solution.
+fn may_set_puzzles(moves: &Candidate, board: &Candidate, hints: &Hints) -> bool {
+    let is_whole =
+        |line: &str| is_uci_line(line) && line.split_whitespace().count().is_multiple_of(2);
+    may_be_played(moves, hints) && moves.mostly(is_whole) && follows(moves, board)
+}
+
+/// A table with no header has no name to go by.
+fn may_be_played(moves: &Candidate, hints: &Hints) -> bool {
+    is_named_moves(moves, hints) || moves.name().starts_with("column_")
+}
+
 fn advice_on_play(moves: &Candidate, hints: &Hints) -> Option<String> {
     let advice = if moves.mostly(is_uci_line) {
-        "a Lichess puzzle starts after its first move, so add --play first, or --play all"
+        "a Lichess puzzle starts after its first move, so add --play first, --play all or --play none"
     } else {
-        "add --play first, or --play all"
+        "add --play first, --play all or --play none"
     };
-    (is_named_moves(moves, hints) || moves.name().starts_with("column_"))
+    may_be_played(moves, hints)
         .then(|| format!("the column {} is not played; {advice}", Quoted(&moves.name())))
 }
 

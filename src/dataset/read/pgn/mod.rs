@@ -155,7 +155,7 @@ impl Pgn {
         let board = &mut self.board;
         board.clear();
         board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
-        if !moves.is_empty() {
+        if !moves.is_empty() && self.hints.play != Some(Play::None) {
             board.extend_from_slice(b" moves");
             let all = decode(moves);
             is_latin_1 |= matches!(all, Cow::Owned(_));

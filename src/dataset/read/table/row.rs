@@ -91,7 +91,7 @@ impl RowReader {
             );
         }
         let theme = roles.verifies.then(|| theme(roles, record)).flatten();
-        let is_read = roles.play.is_some() || theme.is_some();
+        let is_read = roles.is_games || roles.play.is_some_and(Play::has_moves) || theme.is_some();
         let game = if is_read {
             self.reader.read(texts.get(Role::Moves))
         } else {
@@ -269,6 +269,7 @@ fn board<'a>(
     };
     let moves = match roles.play {
         Some(Play::All) => &game.moves,
+        Some(Play::None) => "",
         Some(Play::First) => moves::words(&game.moves).next().unwrap_or_default(),
         None => extras.stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
     };
