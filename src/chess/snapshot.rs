@@ -25,7 +25,7 @@ impl Snapshot {
         let position = read_single(text, options.kernel)?;
         Some(Self {
             position,
-            style: CastlingStyle::of(options, false),
+            style: CastlingStyle::of(options.chess960),
             clocks: ordinary_clocks(text),
         })
     }
@@ -82,16 +82,5 @@ impl Snapshot {
             write::epd(&self.position, self.style, Kernel::default(), out);
             write::clocks(self.clocks, out);
         })
-    }
-
-    /// Whether its FEN means the same only under the option `chess960`.
-    pub fn needs_chess960(&self) -> bool {
-        self.style == CastlingStyle::XFen
-    }
-
-    /// Its FEN, with any castling rights of Chess960 named by their files.
-    pub fn self_contained_fen(&self) -> String {
-        let style = if self.needs_chess960() { CastlingStyle::Shredder } else { self.style };
-        Self { style, ..*self }.fen()
     }
 }

@@ -42,13 +42,6 @@ fn read_game(text: &[u8], options: &Options) -> Result<Game, Error> {
     Game::read(text, options).or_else(|error| Ok(PgnGame::read_instead(text, options, error)?.0))
 }
 
-impl Position {
-    /// Two positions are equal where these are.
-    fn identity(&self) -> (String, bool) {
-        (self.0.fen(), self.0.needs_chess960())
-    }
-}
-
 /// A board's text, or what the package can make one from.
 enum Board<'a, 'py> {
     Text(&'a str),
@@ -81,10 +74,9 @@ impl Position {
         let board = match text {
             Board::Text(text) => read(text.as_bytes(), chess960),
             Board::Other(board) => {
-                let described =
-                    board.py().import("queenside._texts")?.call_method1("describe", (board,))?;
-                let (text, is_chess960): (Vec<u8>, bool) = described.extract()?;
-                read(&text, chess960 || is_chess960)
+                let texts = board.py().import("queenside._texts")?;
+                let text: Vec<u8> = texts.call_method1("position_text", (board,))?.extract()?;
+                read(&text, chess960)
             }
         };
         board.map(Self).map_err(value_error)
@@ -149,17 +141,17 @@ impl Position {
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
+        self.0.fen() == other.0.fen()
     }
 
     fn __hash__(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.identity().hash(&mut hasher);
+        self.0.fen().hash(&mut hasher);
         hasher.finish()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String, bool)) {
-        (py.get_type::<Self>(), self.identity())
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
+        (py.get_type::<Self>(), (self.0.fen(),))
     }
 
     fn __str__(&self) -> String {
@@ -167,18 +159,11 @@ impl Position {
     }
 
     fn __repr__(&self) -> String {
-        let (fen, chess960) = self.identity();
-        format!("Position('{fen}'{})", if chess960 { ", chess960=True" } else { "" })
+        format!("Position('{}')", self.0.fen())
     }
 
     fn _repr_svg_(&self) -> Option<String> {
-        let options = Options { chess960: self.0.needs_chess960(), ..Options::default() };
-        let game = Game::read(self.0.fen(), &options).ok()?;
+        let game = Game::read(self.0.fen(), &Options::default()).ok()?;
         Diagram::of_game(&game).map(|diagram| svg(&[diagram]))
-    }
-
-    /// A FEN that needs no flag to be read as this position.
-    fn _text(&self) -> String {
-        self.0.self_contained_fen()
     }
 }

@@ -326,3 +326,17 @@ fn a_puzzle_is_graded_only_once_it_is_said_where_it_starts() {
         assert_eq!(run("eval --play none --fen", game).exits(0).column("fen"), START);
     }
 }
+
+#[test]
+fn a_fen_of_chess960_names_its_rooks_files_and_so_reads_back_the_same() {
+    let start = "bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w";
+    let mixed = format!(
+        "[Variant \"Chess960\"]\n[FEN \"{start} KQkq - 0 1\"]\n\n*\n\n[Event \"b\"]\n\n*\n"
+    );
+    let written = run("eval --format fen", &mixed).exits(0);
+    assert_eq!(written.text(), format!("{start} GEge - 0 1\n{START}\n"));
+    let moves = |input: &str| run("eval --columns moves", input).exits(0).column("moves");
+    assert!(moves(written.text()) == moves(&mixed) && moves(&mixed).contains("f1g1"));
+    let flagged = run("eval --chess960 --columns fen", START).column("fen");
+    assert_eq!(flagged, START.replace("KQkq", "HAha"));
+}

@@ -46,7 +46,11 @@ def expected_rows(number, game):
         moves = sorted(board.legal_moves, key=chess.Move.uci)
         ids = (m.from_square + 64 * m.to_square + 4096 * ((m.promotion or 1) - 1) for m in moves)
         row = {
-            **{"row": number, "ply": ply, "fen": board.fen(), "epd": board.epd()},
+            **{"row": number, "ply": ply},
+            **{
+                "fen": board.fen(shredder=board.chess960),
+                "epd": board.epd(shredder=board.chess960),
+            },
             **{"verdict": verdict(board), "draws": draws(board), "legal_moves": len(moves)},
             "moves": [move.uci() for move in moves],
             "moves_san": [board.san(move) for move in moves],

@@ -41,7 +41,10 @@ def test_random_games_have_the_answers_of_python_chess(chess960):
         read = Position(board.fen(), chess960=chess960)
         for position in (read, played or read, Position(board), pickle.loads(pickle.dumps(read))):
             assert (position, hash(position)) == (read, hash(read))
-            assert (position.fen, position.epd) == (board.fen(), board.epd())
+            assert (position.fen, position.epd) == (
+                board.fen(shredder=chess960),
+                board.epd(shredder=chess960),
+            )
             assert position.verdict == verdict(board)
             assert position.side_to_move == chess.COLOR_NAMES[board.turn]
             assert position.checkers == sorted(map(chess.square_name, board.checkers()))

@@ -154,7 +154,7 @@ pub(crate) fn read_all(
                 return read_carefully(board, options);
             };
             let state = GameState::ordinary(position, ordinary_clocks(board));
-            Ok((Game(Variant::Standard(state, CastlingStyle::of(options, false))), report))
+            Ok((Game(Variant::Standard(state, CastlingStyle::of(options.chess960))), report))
         },
     )
 }
@@ -169,9 +169,16 @@ pub(crate) fn for_each_fen(
     for (board, ordinary) in ordinary(boards, options) {
         fen.clear();
         visit(match ordinary {
-            Some((position, report)) if is_canonical(board, &position) => Ok((report, board)),
+            Some((position, report)) if !options.chess960 && is_canonical(board, &position) => {
+                Ok((report, board))
+            }
             Some((position, report)) => {
-                write::epd(&position, CastlingStyle::of(options, false), options.kernel, &mut fen);
+                write::epd(
+                    &position,
+                    CastlingStyle::of(options.chess960),
+                    options.kernel,
+                    &mut fen,
+                );
                 write::clocks(ordinary_clocks(board), &mut fen);
                 Ok((report, &fen))
             }

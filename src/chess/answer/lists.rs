@@ -147,7 +147,7 @@ impl<'a> MoveTable<'a> {
     pub fn write_uci(&self, out: &mut Strings) {
         if self.promoting.is_any() {
             return self.for_each(|mv| {
-                _ = out.push(|name| write::uci(mv, CastlingStyle::XFen, &mut name.0))
+                _ = out.push(|name| write::uci(mv, CastlingStyle::Shredder, &mut name.0))
             });
         }
         out.push_each(

@@ -76,7 +76,7 @@ impl Game {
         if setup.size != Size::STANDARD {
             return Ok(Self(Variant::Sized(GameState::new(&setup, options)?)));
         }
-        let style = CastlingStyle::of(options, setup.chess960);
+        let style = CastlingStyle::of(setup.chess960);
         Ok(Self(Variant::Standard(GameState::new(&setup, options)?, style)))
     }
 

@@ -54,10 +54,7 @@ impl Game {
     ) -> Result<Plies<'a>, Error> {
         let setup = notation::read(text.as_ref(), options)?;
         let replay = if setup.size == Size::STANDARD {
-            Replay::Standard(
-                Stepper::new(&setup, options)?,
-                CastlingStyle::of(options, setup.chess960),
-            )
+            Replay::Standard(Stepper::new(&setup, options)?, CastlingStyle::of(setup.chess960))
         } else {
             Replay::Sized(Stepper::new(&setup, options)?)
         };

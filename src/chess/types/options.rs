@@ -12,7 +12,7 @@ pub struct Options {
     /// Whose turn it is where nothing says and nobody is in check. Without it, that is the only
     /// side with a king, or else White. A mate problem wants White.
     pub usual_side: Option<Color>,
-    /// Read `KQkq` as the outermost rooks, and write castling as the king taking its rook.
+    /// Read `KQkq` as the outermost rooks, write rights as file letters, and castle by taking the rook.
     pub chess960: bool,
     /// Refuse a position that has any oddity.
     pub strict: bool,

@@ -213,8 +213,7 @@ impl Row<Name> for Answer<'_> {
 
     fn position(&self, epd: &Name) -> Option<Position> {
         let Scalar::Text(epd) = self.value(epd) else { return None };
-        // We write only rights that hold, and this reads them all.
-        let game = Game::read(&*epd, &Options { chess960: true, ..Options::default() }).ok()?;
+        let game = Game::read(&*epd, &Options::default()).ok()?;
         game.standard_position().copied()
     }
 }

@@ -19,8 +19,8 @@ def text_of(item: Any) -> bytes | TaskError | None:
         return str(item.uci()).encode()
     if hasattr(item, "mainline"):
         return faults_of(item) or text_of(item.game().end().board())
-    if hasattr(item, "_text"):
-        return str(item._text()).encode()
+    if isinstance(getattr(item, "fen", None), str):
+        return str(item.fen).encode()
     if (matrix := _matrix(item)) is not None:
         return matrix
     if not hasattr(item, "move_stack"):
@@ -53,18 +53,13 @@ def _cell(cell: Any) -> Any:
     raise TypeError
 
 
-def describe(board: Any) -> tuple[bytes, bool]:
-    """For `Position`: a board's text, and whether it is one of Chess960."""
+def position_text(board: Any) -> bytes:
+    """A board's text for `Position`, which keeps no earlier moves."""
     if hasattr(board, "mainline") and not faults_of(board):
         board = board.game().end().board()
-    if hasattr(board, "move_stack") and board.uci_variant == "chess":
-        return board.fen().encode(), bool(board.chess960)
-    if hasattr(board, "_text"):
-        fen, chess960 = board.__reduce__()[1]
-        return fen.encode(), chess960
-    text = text_of(board)
+    text = text_of(board.copy(stack=False) if hasattr(board, "move_stack") else board)
     if isinstance(text, bytes):
-        return text, False
+        return text
     if text is None or text.code == "malformed":
         raise TypeError(f"a {type(board).__name__} is no board")
     raise ValueError(text.message)

@@ -6,8 +6,7 @@ use crate::chess::game::rules::Rules;
 use crate::chess::game::rules::grid::Grid;
 use crate::chess::kernel::WriteRanks;
 use crate::chess::notation::Clocks;
-use crate::chess::position::attacks;
-use crate::chess::{Color, Coord, Piece, Position, Role};
+use crate::chess::{Color, Coord, Position};
 
 /// The first four fields of a FEN.
 pub(crate) fn epd(position: &Position, style: CastlingStyle, kernel: Kernel, out: &mut Vec<u8>) {
@@ -53,22 +52,11 @@ fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
     }
     let start = out.len();
     for color in Color::ALL {
-        let rooks = position.by_piece(Piece { color, role: Role::Rook });
-        let (Some(king), mut rights) = (position.king(color), position.castling & rooks) else {
-            continue;
-        };
+        let mut rights = position.castling & position.by_color(color);
         while let Some(rook) = rights.last() {
             rights ^= rook.bit();
-            let further_out =
-                rooks & attacks::ray(king, rook) & !attacks::ray(rook, king) & !rook.bit();
-            let letter = if style == CastlingStyle::Shredder || further_out.is_any() {
-                square(rook)[0]
-            } else if rook.file() > king.file() {
-                b'k'
-            } else {
-                b'q'
-            };
-            out.push(color.pick(letter.to_ascii_uppercase(), letter));
+            let file = square(rook)[0];
+            out.push(color.pick(file.to_ascii_uppercase(), file));
         }
     }
     out.extend((out.len() == start).then_some(b'-'));

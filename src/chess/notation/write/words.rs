@@ -1,26 +1,19 @@
 //! What the notations are spelled with: squares, numbers, and a style of castling.
 
-use crate::chess::{Coord, Options, Square};
+use crate::chess::{Coord, Square};
 
-/// How castling is written. Each style reads back the same under the options that led to it.
+/// How castling is written. Each style reads back the same with no option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CastlingStyle {
     /// `KQkq` and `e1g1`.
     Orthodox,
-    /// `KQkq` for an outermost rook, else its file; the king takes its rook.
-    XFen,
-    /// Always the rook's file; the king takes its rook.
+    /// For Chess960: a right is its rook's file, as in `HAha`, and the king takes its rook.
     Shredder,
 }
 
 impl CastlingStyle {
-    /// `names_files` is whether the text has castling rights such as `HAha`.
-    pub fn of(options: &Options, names_files: bool) -> Self {
-        match (options.chess960, names_files) {
-            (true, _) => Self::XFen,
-            (false, true) => Self::Shredder,
-            (false, false) => Self::Orthodox,
-        }
+    pub fn of(chess960: bool) -> Self {
+        if chess960 { Self::Shredder } else { Self::Orthodox }
     }
 }
 
