@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::limits::Limits;
 use super::{convert, proto};
-use crate::chess::{Color, Column, Flags, MateQuery, Options, Size};
+use crate::chess::{Column, Flags, MateQuery, Options, Size};
 use crate::error::error;
 use crate::{Error, Kernel};
 
@@ -12,7 +12,7 @@ use crate::{Error, Kernel};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Questions {
-    /// How boards are read. A worker chooses `kernel` and `usual_side` itself.
+    /// How boards are read. A worker chooses `kernel`, `usual_side` and `assume_castling` itself.
     pub options: Options,
     /// The position as FEN, after its moves.
     pub fen: bool,
@@ -144,7 +144,8 @@ impl Questions {
         if self.columns.contains(Column::MoveIds) && self.options.size != Size::STANDARD {
             return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
         }
-        (self.options.usual_side, self.options.kernel) = (self.mate.map(|_| Color::White), kernel);
+        let usual = Options { usual_side: None, assume_castling: false, kernel, ..self.options };
+        self.options = if self.mate.is_some() { usual.for_problems() } else { usual };
         Ok(())
     }
 }

@@ -94,3 +94,18 @@ fn shallow_mates_by_the_run_are_those_of_single_searches() {
         assert_eq!(rows(""), singles, "{flags}");
     }
 }
+
+#[test]
+fn a_problem_with_no_castling_field_may_castle() {
+    const PIECES: &str = "8/Q7/8/8/8/8/8/2k1K2R";
+    let boards = format!(
+        "{PIECES}\n{PIECES} w\nwhite Ke1 Rh1 Qa7 black Kc1\n{PIECES} w -\n{PIECES} w - - 0 1\n"
+    );
+    let problems = run("eval --mate 2", &boards).exits(0);
+    assert_eq!(
+        [problems.column("mate_in"), problems.column("oddities")],
+        ["2 2 2 - -", "- - - - -"]
+    );
+    assert_eq!(run("eval --fen", PIECES).column("fen"), format!("{PIECES} w - - 0 1"));
+    assert_eq!(run("eval --verify", format!("{PIECES} w dm 2;")).exits(0).column("agrees"), "true");
+}

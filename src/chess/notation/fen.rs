@@ -58,6 +58,7 @@ fn read_fields<'a>(mut rest: &'a str, setup: &mut Setup) -> Result<&'a str, Erro
         if word.is_empty() || !field.read(word, setup)? {
             break;
         }
+        setup.assumes_castling &= field != Field::Castling;
         rest = after;
     }
     Ok(rest)

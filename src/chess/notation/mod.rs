@@ -23,7 +23,6 @@ use super::{Color, Options, Size};
 use crate::Error;
 use crate::error::error;
 use faults::{unexpected_text, wrong_size};
-use moves::Wing;
 pub(crate) use setup::{CastlingClaim, Clocks, Pieces, RookClaim, Setup};
 use words::{after_word, is_space, split_moves};
 
@@ -93,13 +92,10 @@ fn start_position<'a>(rest: &str, options: &Options) -> Result<Setup<'a>, Error>
     } else if options.size != Size::STANDARD {
         return Err(wrong_size(8, 8, options.size));
     }
-    let claim = |color, wing| CastlingClaim { color, rook: RookClaim::Wing(wing) };
-    let castling = Color::ALL
-        .into_iter()
-        .flat_map(|color| [claim(color, Wing::King), claim(color, Wing::Queen)]);
     Ok(Setup {
         turn: Some(Color::White),
-        castling: castling.collect(),
+        castling: CastlingClaim::all().collect(),
+        assumes_castling: false,
         ..Setup::new(Pieces::Start, options)
     })
 }

@@ -12,6 +12,8 @@ pub(crate) struct Setup<'a> {
     pub pieces: Pieces,
     pub turn: Option<Color>,
     pub castling: ArrayVec<CastlingClaim, 4>,
+    /// The text has no castling field, and each right that could hold is assumed.
+    pub assumes_castling: bool,
     pub en_passant: Option<Coord>,
     pub clocks: Clocks,
     /// Asked for, or plain from a castling file letter.
@@ -45,6 +47,16 @@ pub(crate) struct CastlingClaim {
     pub rook: RookClaim,
 }
 
+impl CastlingClaim {
+    /// `KQkq`.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let claim = |color, wing| Self { color, rook: RookClaim::Wing(wing) };
+        Color::ALL
+            .into_iter()
+            .flat_map(move |color| [claim(color, Wing::King), claim(color, Wing::Queen)])
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RookClaim {
     Wing(Wing),
@@ -61,9 +73,20 @@ pub(crate) struct Clocks {
 impl Setup<'_> {
     /// It no longer borrows its text.
     pub(super) fn without_moves<'b>(self) -> Setup<'b> {
-        let Self { size, pieces, turn, castling, en_passant, clocks, chess960, lone_king, .. } =
-            self;
-        Setup { size, pieces, turn, castling, en_passant, clocks, chess960, lone_king, moves: "" }
+        let Self { size, pieces, turn, castling, assumes_castling, en_passant, .. } = self;
+        let Self { clocks, chess960, lone_king, .. } = self;
+        Setup {
+            size,
+            pieces,
+            turn,
+            castling,
+            assumes_castling,
+            en_passant,
+            clocks,
+            chess960,
+            lone_king,
+            moves: "",
+        }
     }
 
     pub(super) fn new(pieces: Pieces, options: &Options) -> Self {
@@ -72,6 +95,7 @@ impl Setup<'_> {
             pieces,
             turn: None,
             castling: ArrayVec::new(),
+            assumes_castling: options.assume_castling,
             en_passant: None,
             clocks: Clocks::START,
             chess960: options.chess960,

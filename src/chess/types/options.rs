@@ -12,6 +12,9 @@ pub struct Options {
     /// Whose turn it is where nothing says and nobody is in check. Without it, that is the only
     /// side with a king, or else White. A mate problem wants White.
     pub usual_side: Option<Color>,
+    /// Let a board whose text has no castling field castle wherever king and rook are at home, as a
+    /// mate problem may.
+    pub assume_castling: bool,
     /// Read `KQkq` as the outermost rooks, write rights as file letters, and castle by taking the rook.
     pub chess960: bool,
     /// Refuse a position that has any oddity.
@@ -22,4 +25,11 @@ pub struct Options {
     pub size: Size,
     /// The instruction set to use.
     pub kernel: Kernel,
+}
+
+impl Options {
+    /// With the conventions of chess problems for what a board's text leaves out.
+    pub(crate) fn for_problems(self) -> Self {
+        Self { usual_side: Some(Color::White), assume_castling: true, ..self }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::ErrorKind;
 use crate::chess::mate::MAX_MOVES;
 use crate::chess::notation::{epd_operations, moves, with_moves};
-use crate::chess::{Color, Game, Options, Position, Verdict};
+use crate::chess::{Game, Options, Position, Verdict};
 use crate::error::Quoted;
 use crate::human::counted;
 
@@ -65,8 +65,7 @@ pub(crate) enum Test {
 /// The claims of a row. `played` is what is played from its board before the row is judged.
 pub(crate) fn of_row(board: &str, played: &str, stated: Stated, options: Options) -> Vec<Claim> {
     let (epd, mut claims) = (Epd::read(board), Vec::new());
-    // A mate problem that does not name its side is White's.
-    let for_mates = Options { usual_side: Some(Color::White), ..options };
+    let for_mates = options.for_problems();
     let at_board = |options| Start::read(board, "", played, options);
     let at_row = || Start::read(board, played, "", for_mates);
 

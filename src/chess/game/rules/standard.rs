@@ -36,6 +36,9 @@ impl Rules for Position {
                 None => oddities.add_if(true, Oddity::CastlingRightDropped),
             }
         }
+        for claim in CastlingClaim::all().filter(|_| setup.assumes_castling) {
+            self.castling |= self.claimed_rook(claim, false).map_or(Bitboard::EMPTY, Square::bit);
+        }
         let Some(square) = setup.en_passant.map(Square::at) else { return false };
         let possible = self.may_follow_step_over(square);
         if possible {
