@@ -10,6 +10,7 @@ mod progress;
 mod queens;
 mod serve;
 mod show;
+mod show_cooks;
 mod show_duals;
 mod summary;
 

@@ -10,7 +10,7 @@ use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
 use super::flags::values::Keys;
 use super::progress::Progress;
-use super::show_duals;
+use super::{show_cooks, show_duals};
 use crate::chess::{Column, MateQuery, Oddity, Options};
 use crate::client::Questions;
 use crate::client::blocking::Client;
@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// Stop at the first proof of a mate, which need not be the shortest
     #[arg(long, requires = "mate")]
     any_mate: bool,
-    /// Which first moves of the mate to report [default: shortest]
+    /// Which first moves of the mate to report [default: all, as far as 10 seconds show]
     #[arg(long, requires = "mate", conflicts_with = "any_mate")]
     keys: Option<Keys>,
     /// The longest that the search may take
@@ -94,6 +94,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     }
     if let Some((Ok(mate), max_moves)) = mate.zip(args.mate) {
         let mut solution = Solution::of(&mate);
+        if !args.any_mate && args.keys.is_none() {
+            show_cooks::find(&client, &fen, &questions, &mut solution, args.task_timeout);
+        }
         if !args.any_mate {
             show_duals::find(&client, &fen, &questions, &mut solution, args.task_timeout);
         }

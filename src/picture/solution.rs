@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::chess::{Mate, MateStatus};
+use crate::chess::{Mate, MateStatus, NamedMove};
 use crate::human::counted;
 
 /// What else would have mated as fast at one of the attacker's turns.
@@ -27,6 +27,9 @@ struct Group<'a> {
 pub(crate) struct Solution<'a> {
     mate: &'a Mate,
     key: Option<&'a str>,
+    /// Every first move that is known to mate within the depth.
+    keys: Vec<NamedMove>,
+    may_have_other_keys: bool,
     variations: Vec<Group<'a>>,
 }
 
@@ -46,7 +49,14 @@ impl<'a> Solution<'a> {
         };
         let mut words =
             words.into_iter().filter(|word| !word.is_empty() && !word.ends_with('.')).peekable();
-        Self { mate, key: words.next(), variations: read(&mut words, 0) }
+        let (key, keys) = (words.next(), mate.keys.clone());
+        Self { mate, key, keys, may_have_other_keys: false, variations: read(&mut words, 0) }
+    }
+
+    /// Takes in the keys of longer mates. `are_all` says that there is no other.
+    pub fn add_keys(&mut self, keys: impl Iterator<Item = NamedMove>, are_all: bool) {
+        self.keys.extend(keys.filter(|key| !self.mate.keys.contains(key)));
+        self.may_have_other_keys = !are_all;
     }
 
     /// Of the shortest mate, where that is known.
@@ -87,16 +97,26 @@ impl<'a> Solution<'a> {
             (_, _, Some(length)) => format!("Mate in {length} or fewer.\n"),
             _ => format!("Time ran out. There is no mate within {}.\n", moves(mate.none_within)),
         };
-        let is_cooked = mate.keys.len() > 1;
+        let is_cooked = self.keys.len() > 1;
         if is_cooked {
-            let keys: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
+            let keys: Vec<_> = self.keys.iter().map(|key| key.san.as_str()).collect();
             text += &format!("The problem is cooked. The keys are {}.\n", keys.join(", "));
+        }
+        if self.may_have_other_keys {
+            text += &format!(
+                "Time ran out in the search for other keys within {}.\n",
+                moves(max_moves)
+            );
         }
         if mate.solution.is_none() && !mate.line.is_empty() {
             text += "This is one line of it.\n";
         }
         if let Some(key) = self.key {
-            let _ = writeln!(text, "\n1. {key}{}", if is_cooked { "" } else { "!" });
+            let _ = writeln!(
+                text,
+                "\n1. {key}{}",
+                if is_cooked || self.may_have_other_keys { "" } else { "!" }
+            );
             write(&mut text, &merged(self.variations), 1);
         }
         // The moves come from a worker.

@@ -109,3 +109,15 @@ fn a_problem_with_no_castling_field_may_castle() {
     assert_eq!(run("eval --fen", PIECES).column("fen"), format!("{PIECES} w - - 0 1"));
     assert_eq!(run("eval --verify", format!("{PIECES} w dm 2;")).exits(0).column("agrees"), "true");
 }
+
+#[test]
+fn a_problem_is_cooked_by_any_other_key_within_the_depth() {
+    let show =
+        |flags| run(&format!("show {flags} k7/8/1K6/8/8/8/8/7R w"), "").exits(0).text().to_owned();
+    assert!(show("--mate 1").contains("1. Rh8#!") && !show("--mate 1").contains("cooked"));
+    let deeper = show("--mate 2");
+    assert!(deeper.contains("Mate in 1.\nThe problem is cooked. The keys are Rh8#, "), "{deeper}");
+    assert!(deeper.contains("Kc7") && !deeper.contains("Rh8#!"), "{deeper}");
+    let hard = "show --mate 30 --task-timeout 300ms startpos moves f3 e5 g4";
+    assert!(run(hard, "").text().contains("Time ran out in the search for other keys within 30"));
+}
