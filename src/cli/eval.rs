@@ -159,7 +159,8 @@ struct Dataset {
     ///
     /// It is a part of SQL's WHERE: comparisons, and, or, not, in, between, like, is null and + - * / %.
     /// A name is a column of ours or of the input, a tag, or a kind of --only. The functions are
-    /// len(list), contains(list, value), is_position('FEN') and has_pieces('white Bb3 black Pa6').
+    /// len(list), contains(list, value), bucket(value, n), is_position('FEN') and
+    /// has_pieces('white Bb3 black Pa6').
     #[arg(long = "where", value_name = "EXPRESSION", allow_hyphen_values = true)]
     conditions: Vec<String>,
     /// Keep only the first position of each game that passes

@@ -1,5 +1,8 @@
 //! A parsed expression, and its value in a row. Tests follow SQL's logic, in which `None` is unknown.
 
+use std::num::NonZeroU64;
+
+use super::bucket::bucket;
 use super::compare::Comparison;
 use super::like::is_like;
 use super::number::Operator;
@@ -25,6 +28,7 @@ pub(crate) enum Expression<C> {
     Like(Box<[Self; 2]>),
     Arithmetic(Operator, Box<[Self; 2]>),
     Len(Box<Self>),
+    Bucket(Box<Self>, NonZeroU64),
     Contains(Box<[Self; 2]>),
 }
 
@@ -69,9 +73,11 @@ impl<C> Expression<C> {
                 texts.map(|(text, pattern)| is_like(&text, &pattern)).transpose()?
             }
             Self::Contains(operands) => contains(operands[0].value(row)?, operands[1].value(row)?),
-            Self::Constant(_) | Self::Column(_) | Self::Arithmetic(..) | Self::Len(_) => {
-                self.value(row)?.truth()?
-            }
+            Self::Constant(_)
+            | Self::Column(_)
+            | Self::Arithmetic(..)
+            | Self::Len(_)
+            | Self::Bucket(..) => self.value(row)?.truth()?,
         })
     }
 
@@ -93,6 +99,9 @@ impl<C> Expression<C> {
                 numbers.and_then(|(left, right)| left.apply(*operator, right)).map(Scalar::Number)
             }
             Self::Len(operand) => len(operand.value(row)?).map(|own| Scalar::whole(own as u64)),
+            Self::Bucket(operand, buckets) => {
+                bucket(operand.value(row)?, *buckets).map(Scalar::whole)
+            }
             test => test.truth(row)?.map(Scalar::Truth),
         })
     }
@@ -100,7 +109,9 @@ impl<C> Expression<C> {
     fn operands(&self) -> impl Iterator<Item = &Self> {
         let (one, many): (Option<&Self>, &[Self]) = match self {
             Self::Constant(_) | Self::Column(_) | Self::Shows(..) => (None, &[]),
-            Self::Not(one) | Self::Is(one, _) | Self::Len(one) => (Some(one), &[]),
+            Self::Not(one) | Self::Is(one, _) | Self::Len(one) | Self::Bucket(one, _) => {
+                (Some(one), &[])
+            }
             Self::All(many) | Self::Any(many) => (None, many),
             Self::In(one, many) => (Some(one), many),
             Self::Between(three) => (None, &**three),

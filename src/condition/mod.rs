@@ -3,6 +3,7 @@
 //! It knows no column. A [`Scope`] says what each name stands for when a text is parsed, and a [`Row`]
 //! gives the values. So a dataset and a worker share one evaluator.
 
+mod bucket;
 mod compare;
 mod domain;
 mod expression;

@@ -56,7 +56,7 @@ impl Number {
         if let Self::Exact { digits, places: 0 } = self { Some(digits) } else { None }
     }
 
-    fn to_float(self) -> f64 {
+    pub(super) fn to_float(self) -> f64 {
         match self {
             // A float holds both exactly, so the quotient is the nearest float.
             Self::Exact { digits, places: places @ ..=22 } if digits.unsigned_abs() < 1 << 53 => {

@@ -424,6 +424,10 @@ impl<'a, S: Scope> Parser<'a, S> {
             ("len", [Some(list), None, _]) => {
                 (Expression::Len(list.into_container()?.into()), Kind::Number)
             }
+            ("bucket", [Some(value), Some(buckets), None]) => (
+                Expression::Bucket(value.into_operand()?.into(), buckets.into_count()?),
+                Kind::Number,
+            ),
             ("contains", [Some(list), Some(value), None]) => {
                 if list.kind == Kind::List {
                     self.check_sought(&list, &value)?;
@@ -452,8 +456,13 @@ impl<'a, S: Scope> Parser<'a, S> {
     }
 }
 
-const USAGES: [&str; 4] =
-    ["len(list)", "contains(list, value)", "is_position('FEN')", "has_pieces('PIECE LIST')"];
+const USAGES: [&str; 5] = [
+    "len(list)",
+    "contains(list, value)",
+    "bucket(value, n)",
+    "is_position('FEN')",
+    "has_pieces('PIECE LIST')",
+];
 
 fn negated_if<C>(is_negated: bool, test: Expression<C>) -> Expression<C> {
     if is_negated { Expression::Not(test.into()) } else { test }

@@ -1,5 +1,6 @@
 //! An expression while it is parsed: with its place, and its kind, which each use of it checks.
 
+use std::num::NonZeroU64;
 use std::ops::Range;
 
 use super::expression::Expression;
@@ -59,6 +60,15 @@ impl<C> Term<C> {
             Kind::List => self.mistake("this is a list; use len or contains"),
             _ => Ok(self.expression),
         }
+    }
+
+    pub fn into_count(self) -> Result<NonZeroU64, Mistake> {
+        let count = match self.expression {
+            Expression::Constant(Scalar::Number(number)) => number.as_whole(),
+            _ => None,
+        };
+        let count = count.and_then(|count| NonZeroU64::new(count.try_into().ok()?));
+        count.map_or_else(|| self.mistake("expected a whole number from 1"), Ok)
     }
 
     /// As what len and contains look into.

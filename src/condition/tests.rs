@@ -205,6 +205,23 @@ fn functions_and_filters_are_tests() {
 }
 
 #[test]
+fn a_value_stays_in_its_bucket() {
+    expect(
+        Some(true),
+        &[
+            "bucket('', 1000) = 203",
+            "bucket('é', 1000000007) = 461095667",
+            "bucket(verdict, 10) = 2",
+        ],
+    );
+    expect(
+        Some(true),
+        &["bucket(12, 997) = bucket('12', 997)", "bucket(1.5, 997) = bucket(15e-1, 997)"],
+    );
+    expect(None, &["bucket(missing, 10) >= 0"]);
+}
+
+#[test]
 fn each_outermost_and_ends_a_condition() {
     let text = "(elo between 1 and 2 and not (check and elo)) and (mate or elo) and missed_mate";
     let texts: Vec<_> = parsed(text).unwrap().into_iter().map(|own| own.text).collect();
@@ -235,6 +252,7 @@ fn a_mistake_is_shown_with_its_place() {
         ("verdict", "this is text, and no test"),
         ("keys = 'e2e4'", "this is a list"),
         ("len(keys, 1)", "expected len(list)"),
+        ("bucket(elo, 0) = 0", "expected a whole number from 1"),
         ("size(keys)", "this is no function"),
         ("is_position(title)", "expected is_position('FEN')"),
         ("has_pieces('white')", "12 (\"'white'\"): expected pieces"),

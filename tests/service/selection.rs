@@ -261,3 +261,18 @@ async fn a_worker_refuses_patterns_that_would_hold_up_its_other_boards() {
         assert!(error.message.contains(words), "{error:?}");
     }
 }
+
+#[test]
+fn a_split_by_buckets_has_no_position_on_both_sides_and_no_error() {
+    // After c5 only a pinned pawn could take, which `zobrist` counts and `epd` does not.
+    let pinned = "4k3/2p5/8/KP5r/8/8/8/8 b - - 0 1 moves c5\n4k3/8/8/KPp4r/8/8/8/8 w - - 0 2\n";
+    for buckets in 2..8 {
+        let side = |test: &str| {
+            let condition = format!("bucket(epd, {buckets}) {test} and not error");
+            let boards = format!("{pinned}junk\nstartpos moves e4 e5 Ke3\n");
+            select("--plies --columns epd", &condition, &boards).rows()
+        };
+        let (train, test) = (side("<> 0"), side("= 0"));
+        assert!(train.len() + test.len() == 5 && train.iter().all(|row| !test.contains(row)));
+    }
+}
