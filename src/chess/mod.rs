@@ -35,7 +35,7 @@ pub(crate) use answer::evaluate::{for_each_fen, for_each_run, read_all};
 pub use answer::explain::{Explanation, PlacedPiece};
 pub use answer::value::{Attacks, Value, Words};
 pub use game::Game;
-pub(crate) use game::audit::Audit;
+pub(crate) use game::audit::{Audit, StatedResult};
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;

@@ -323,7 +323,12 @@ impl Args {
 
     /// Finds the flags that turned out to have no row to work on.
     fn check_use(&self, tally: &Tally, warn: &dyn Fn(&str)) -> Result<(), Failure> {
-        if !self.dataset.conditions.is_empty() && tally.kept < tally.rows {
+        if tally.results.stated == 0 && tally.results.missing > 0 {
+            return Err(Failure::usage(
+                "no row states a result; result_agrees looks for a Result tag, a result such as 1-0 \
+                 after the moves, or a column result or winner",
+            ));
+        } else if !self.dataset.conditions.is_empty() && tally.kept < tally.rows {
             // The rows that were left out might have had a use for them.
             return Ok(());
         }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::rows::answer::Answer;
+use super::rows::chunk::ResultCount;
 use super::rows::ordinary::OrdinaryRows;
 use super::verify::Finding;
 use crate::chess::{Column, Verdict};
@@ -34,6 +35,8 @@ pub(crate) struct Tally {
     pub statuses: [u64; 4],
     #[serde(default)]
     pub mating: u64,
+    #[serde(default)]
+    pub results: ResultCount,
 }
 
 impl Tally {
@@ -52,6 +55,7 @@ impl Tally {
         self.plies += more.plies;
         self.statuses.iter_mut().zip(more.statuses).for_each(|(rows, more)| *rows += more);
         self.mating += more.mating;
+        self.results.append(more.results);
     }
 
     /// Takes in rows that are all kept.

@@ -13,7 +13,7 @@ use super::ply;
 use super::tag::{NoTag, Tag, starts_tag};
 use crate::Error;
 use crate::chess::notation::moves;
-use crate::chess::notation::result::GameResult;
+use crate::chess::notation::result::{GameResult, names_forfeit};
 use crate::chess::notation::signs::result_length;
 use crate::error::{Quoted, error};
 use crate::simd::with_bit_instructions;
@@ -263,12 +263,16 @@ impl Scanner {
         all
     }
 
-    /// That of the tag, or else the one after the moves.
+    /// What the tags and the word after the moves state together.
     pub fn result(&self, data: &[u8]) -> Option<GameResult> {
-        let tag = self.tags.iter().rfind(|tag| tag.is_named(data, "Result"));
-        let places =
-            tag.map(|tag| &tag.value).into_iter().chain(self.has_result.then_some(&self.result_at));
-        places.into_iter().find_map(|place| GameResult::read(&data[place.clone()]))
+        let value =
+            |name| self.tags.iter().rfind(|tag| tag.is_named(data, name)).map(|tag| &tag.value);
+        let places = value("Result").into_iter().chain(self.has_result.then_some(&self.result_at));
+        let results = places.filter_map(|place| GameResult::read(&data[place.clone()]));
+        let result = results.reduce(GameResult::beside)?;
+        let is_forfeit =
+            value("Termination").is_some_and(|place| names_forfeit(&data[place.clone()]));
+        Some(if is_forfeit { result.by_forfeit() } else { result })
     }
 
     /// Whether what was scanned is a game, and not a title, a rule or a second result.

@@ -25,6 +25,7 @@ mod plies;
 mod promises;
 mod protocol;
 mod queens;
+mod results;
 mod rpc;
 mod selection;
 mod soak;

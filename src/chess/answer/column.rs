@@ -81,7 +81,7 @@ columns! {
     WhiteHelpmate = "white_helpmate", Words(|facts, out| facts.helpmate(Color::White, out)), Helpmate, 72;
     /// Legal moves after which Black has mated.
     BlackHelpmate = "black_helpmate", Words(|facts, out| facts.helpmate(Color::Black, out)), Helpmate, 72;
-    /// False where a game ends in a mate that its result denies, or its winner cannot mate.
+    /// Whether a game's result fits its moves: a mate, a draw that needs no claim, and who can still mate.
     ResultAgrees = "result_agrees", Flag(|facts| facts.result_agrees()), Helpmate, 8;
 }
 

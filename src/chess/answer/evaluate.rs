@@ -14,7 +14,7 @@ use crate::chess::notation::result::GameResult;
 use crate::search::{Search, without_pausing};
 
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size};
+use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size, StatedResult};
 
 const BLOCK: usize = 64;
 
@@ -71,6 +71,8 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
         let audit = || Audit::of(text, options);
         let result =
             wanted.contains(Column::ResultAgrees).then(|| GameResult::at_end_of(text)).flatten();
+        let result = result.zip(board.as_ref().ok());
+        let result = result.map(|(result, (game, _))| StatedResult::new(result, game, audit));
         match &board {
             Ok((game, _)) => columns.push(&Facts {
                 helpmates: helpmates(game, wanted, result).as_ref(),
@@ -90,7 +92,11 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     (reports.collect(), columns)
 }
 
-fn helpmates(game: &Game, wanted: Flags<Column>, result: Option<GameResult>) -> Option<[Proof; 2]> {
+fn helpmates(
+    game: &Game,
+    wanted: Flags<Column>,
+    result: Option<StatedResult>,
+) -> Option<[Proof; 2]> {
     let sides = Some(sides_for(|column| wanted.contains(column), result))
         .filter(|sides| sides.contains(&true))?;
     let search = game.helpmate_search(sides, HelpmateSearch::MEMORY).ok()?;

@@ -7,9 +7,8 @@ use crate::Kernel;
 use crate::chess::game::Variant;
 use crate::chess::helpmate::Proof;
 use crate::chess::mate::Dual;
-use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, Move, MoveStatus, Square, Turn, Verdict};
+use crate::chess::{Fault, Game, Move, MoveStatus, Square, StatedResult, Turn, Verdict};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
@@ -31,7 +30,7 @@ pub(crate) struct Facts<'a> {
     /// By colour, where any is asked for.
     pub helpmates: Option<&'a [Proof; 2]>,
     /// What the game that ends here claims.
-    pub result: Option<GameResult>,
+    pub result: Option<StatedResult>,
     pub kernel: Kernel,
 }
 

@@ -6,17 +6,18 @@ use crate::chess::game::Variant;
 use crate::chess::helpmate::Proof;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Color, Column, Verdict};
+use crate::chess::{Color, Column, StatedResult, Verdict};
 
 /// By colour, whose helpmate the columns need.
 pub(crate) fn sides_for(
     is_wanted: impl Fn(Column) -> bool,
-    result: Option<GameResult>,
+    stated: Option<StatedResult>,
 ) -> [bool; 2] {
     Color::ALL.map(|color| {
         is_wanted(Column::CanMate)
             || is_wanted(color.pick(Column::WhiteHelpmate, Column::BlackHelpmate))
-            || is_wanted(Column::ResultAgrees) && result == Some(GameResult::Win(color))
+            || is_wanted(Column::ResultAgrees)
+                && stated.is_some_and(|own| own.result == GameResult::Win(color) && !own.was_drawn)
     })
 }
 
@@ -44,8 +45,11 @@ impl Facts<'_> {
     }
 
     pub fn result_agrees(&self) -> Option<bool> {
-        let (result, report) = (self.result?, self.game.report());
+        let (StatedResult { result, was_drawn }, report) = (self.result?, self.game.report());
         match result {
+            GameResult::Contradictory => Some(false),
+            GameResult::Forfeit(_) => Some(true),
+            _ if was_drawn => Some(result == GameResult::Draw),
             _ if report.verdict == Verdict::Checkmate => {
                 Some(result == GameResult::Win(!report.side_to_move))
             }

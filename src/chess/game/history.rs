@@ -137,6 +137,12 @@ impl<P: Rules> GameState<P> {
         }
     }
 
+    /// By fivefold repetition or by 75 moves. A mate on the last of those moves stands (Law 9.6).
+    pub fn is_drawn_without_claim(&self) -> bool {
+        (self.repetitions >= 5 || self.clocks.halfmoves >= 150)
+            && self.report().verdict != Verdict::Checkmate
+    }
+
     /// Notes what is odd about the current position.
     fn inspect(&mut self, census: &Census, stepped_over: Option<Coord>) -> Result<(), Error> {
         let turn = self.position.turn();

@@ -169,6 +169,13 @@ impl Game {
         }
     }
 
+    fn is_drawn_without_claim(&self) -> bool {
+        match &self.0 {
+            Variant::Standard(state, _) => state.is_drawn_without_claim(),
+            Variant::Sized(state) => state.is_drawn_without_claim(),
+        }
+    }
+
     pub(super) fn census(&self) -> Census {
         match &self.0 {
             Variant::Standard(state, _) => state.position.census(),

@@ -1,6 +1,6 @@
 //! What people write among moves: results, and signs of judgement.
 
-/// The length of the result that starts the text, such as `1-0`, `1 – 0` or `½:½`.
+/// The length of the result that starts the text, such as `1-0`, `1 – 0`, `½:½` or a forfeit's `+:-`.
 /// `0-0` is left out, since it is nearly always castling.
 pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     const SCORES: [&[u8]; 7] = [b"1/2", b"0.5", b"0,5", "½".as_bytes(), b"\xbd", b"1", b"0"];
@@ -23,7 +23,9 @@ pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     if let [b'1'..=b'9', b'.', ..] = text {
         return None;
     }
-    let Some(rest) = after(text, &SCORES) else { return length(text.strip_prefix(b"*")?) };
+    let Some(rest) = after(text, &SCORES) else {
+        return length(after(text, &[b"*", b"+:-", b"-:+"])?);
+    };
     match after(after_space(rest), &DASHES).and_then(|rest| after(after_space(rest), &SCORES)) {
         Some(end)
             if text.len() - rest.len() == 1

@@ -121,7 +121,10 @@ impl Rest {
     fn encode_part(mut self) -> io::Result<Encoded> {
         let Self { encoder, chunk, replies, rows_before, rows, game, notes, .. } = &mut self;
         let builders = encoder.formats.iter().map(|format| format.start(chunk)).collect();
-        let (tally, notes) = (Tally::default(), std::mem::take(notes));
+        let (mut tally, notes) = (Tally::default(), std::mem::take(notes));
+        if rows.start == 0 && game.next_ply == 0 {
+            tally.results = chunk.results;
+        }
         let mut part = PartEncoder {
             encoder,
             chunk,

@@ -96,6 +96,7 @@ impl Batching {
         self.selecting.input_test.is_none()
             && self.verify.is_none()
             && !self.grades
+            && !self.sends_results()
             && !self.keeps_records
             && !self.questions.plies
     }

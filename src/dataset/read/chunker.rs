@@ -204,9 +204,12 @@ impl Chunks {
             self.chunk.comments += extras.comments;
         }
         self.task_bytes += text.len() + moves.len();
-        let result =
-            self.batching.sends_results().then(|| self.own_result().or(extras?.result)).flatten();
-        let with_result = result.map(|result| format!("{moves} {}", result.name()));
+        let with_result = self.batching.sends_results().then(|| {
+            let result = extras.and_then(|extras| extras.result);
+            self.chunk.results.add(result.or_else(|| GameResult::at_end_of(text)).is_some());
+            Some(format!("{moves} {}", result?.words()))
+        });
+        let with_result = with_result.flatten();
         self.add_board(
             text,
             with_result.as_deref().unwrap_or(moves),
@@ -250,18 +253,6 @@ impl Chunks {
     /// The one that is being read.
     fn current_row(&self) -> InputRow<'_> {
         InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) }
-    }
-
-    /// The one in the row's column `Result`.
-    fn own_result(&self) -> Option<GameResult> {
-        let column = self
-            .chunk
-            .source
-            .columns
-            .iter()
-            .position(|own| own.name.eq_ignore_ascii_case("result"))?;
-        let Cell::Text(text) = self.current_row().cell(column) else { return None };
-        GameResult::read(text.as_bytes())
     }
 
     /// Whether the cells of the row that is being read fail their test. It is an error if the test

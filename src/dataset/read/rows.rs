@@ -34,7 +34,7 @@ pub(in crate::dataset) struct RowExtras<'a> {
     pub mate_depth: &'a str,
     /// For each ply its comment, where they are kept.
     pub comments: &'a str,
-    /// What its PGN states.
+    /// What the row states, where that is wanted.
     pub result: Option<GameResult>,
 }
 
@@ -57,7 +57,7 @@ pub(in crate::dataset) trait Rows: Send {
     }
     /// Tells the user of something that is no row.
     fn note(&mut self, _line: u64, _note: Note) {}
-    /// Whether they have a use for what a game's PGN states as its result.
+    /// Whether they have a use for the result that a game states.
     fn want_results(&self) -> bool {
         false
     }

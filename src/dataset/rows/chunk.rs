@@ -48,6 +48,23 @@ pub(crate) struct Check {
     pub place: Option<Place>,
 }
 
+/// The rows whose result was to be checked, by whether they state one.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct ResultCount {
+    pub stated: u64,
+    pub missing: u64,
+}
+
+impl ResultCount {
+    pub fn add(&mut self, is_stated: bool) {
+        self.append(Self { stated: is_stated.into(), missing: (!is_stated).into() });
+    }
+
+    pub fn append(&mut self, more: Self) {
+        (self.stated, self.missing) = (self.stated + more.stated, self.missing + more.missing);
+    }
+}
+
 /// Consecutive rows of one source.
 #[derive(Debug, Default)]
 pub(crate) struct Chunk {
@@ -59,6 +76,7 @@ pub(crate) struct Chunk {
     pub checks: Vec<Check>,
     /// For each ply of each game its comment, where the output wants them.
     pub comments: String,
+    pub results: ResultCount,
     /// What the user should know, each with its line.
     pub notes: Vec<(u64, Note)>,
     /// The records as they were read, where the output wants them.

@@ -9,7 +9,7 @@ use super::position::{Judged, LEFT_OUT};
 use super::searches::Findings;
 use crate::Error;
 use crate::chess::notation::result::GameResult;
-use crate::chess::{self, Audit, Column, Game, Report, Size, Verdict};
+use crate::chess::{self, Audit, Column, Game, Report, Size, StatedResult, Verdict};
 use crate::pgn::game::PgnGame;
 use crate::wire::{BoardRun, Questions};
 use crate::worker::call::caller::Method;
@@ -157,9 +157,11 @@ pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
 
 /// Only where it is asked about.
 #[inline]
-pub(super) fn claimed_result(job: &Job, index: usize) -> Option<GameResult> {
+pub(super) fn stated_result(job: &Job, index: usize, game: &Game) -> Option<StatedResult> {
     let text = job.computes(Column::ResultAgrees).then(|| job.batch.board(index))?;
-    PgnGame::read(text, false).map_or_else(|| GameResult::at_end_of(text), |game| game.ok()?.result)
+    let result = PgnGame::read(text, false)
+        .map_or_else(|| GameResult::at_end_of(text), |pgn| pgn.ok()?.result)?;
+    Some(StatedResult::new(result, game, || audit(job, index)))
 }
 
 fn audit(job: &Job, index: usize) -> Option<Audit> {
@@ -230,7 +232,7 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
         let count = || Audit::false_marks_of(&game, || audit(job, index));
         return Judged {
             false_marks: counts_marks.then(count).flatten(),
-            result: claimed_result(job, index),
+            result: stated_result(job, index, &game),
             ..Judged::new(game, report)
         };
     };
@@ -243,7 +245,7 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
     Judged {
         status: Some(grade.status),
         fault: grade.fault,
-        result: claimed_result(job, index),
+        result: stated_result(job, index, &game),
         false_marks: counts_marks.then(|| grade.false_marks()).flatten(),
         played: grade.played.map(|played| played.turn),
         ..Judged::new(game, report)

@@ -1,6 +1,6 @@
 //! The rows of one game's positions, as far as they meet the batch's conditions.
 
-use super::boards::claimed_result;
+use super::boards::stated_result;
 use super::position::Judged;
 use super::searches::{Findings, Searcher};
 use crate::Error;
@@ -96,7 +96,7 @@ impl<'a> PlyRows<'a> {
         if !is_sought && fault.is_none() {
             return self.run.leave_out(1);
         }
-        let result = is_last.then(|| claimed_result(job, self.index)).flatten();
+        let result = is_last.then(|| stated_result(job, self.index, game)).flatten();
         let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
         let judged = Judged { played, false_marks, result, ..Judged::new(game, game.report()) };
         let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);

@@ -4,9 +4,8 @@ use std::borrow::Borrow;
 
 use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
-use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, MoveStatus, Report, Turn, Verdict};
+use crate::chess::{Fault, Game, MoveStatus, Report, StatedResult, Turn, Verdict};
 use crate::wire::selection::{Candidate, Selection};
 use crate::wire::{Batch, BoardRun, Questions, proto};
 
@@ -24,7 +23,7 @@ pub(crate) struct Judged<G = Game> {
     pub fault: Option<Fault>,
     /// Only where they are asked for.
     pub false_marks: Option<u32>,
-    pub result: Option<GameResult>,
+    pub result: Option<StatedResult>,
 }
 
 impl<G: Borrow<Game>> Judged<G> {

@@ -8,9 +8,8 @@ use crate::chess::answer::facts::Facts;
 use crate::chess::answer::outcomes::sides_for;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::mate::{Dual, MAX_DEFENCES, MateSearch, Sieve};
-use crate::chess::notation::result::GameResult;
 use crate::chess::perft::Perft;
-use crate::chess::{Column, Game, Mate, MateSolver, MateStatus, Move, Turn};
+use crate::chess::{Column, Game, Mate, MateSolver, MateStatus, Move, StatedResult, Turn};
 use crate::error::error;
 use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
@@ -94,7 +93,7 @@ impl<'a> Searcher<'a> {
         &mut self,
         game: &Game,
         played: Option<Turn>,
-        result: Option<GameResult>,
+        result: Option<StatedResult>,
     ) -> Findings {
         // Where the side to move is not mated, it may still mate after the played move.
         let is_defending = self.job.batch.questions.mate.is_some_and(|query| query.defending);
@@ -114,7 +113,7 @@ impl Searches {
         job: &Job,
         game: &Game,
         played: Option<Turn>,
-        result: Option<GameResult>,
+        result: Option<StatedResult>,
         limit: Option<Duration>,
     ) -> Findings {
         let searches = match Self::new(job, game, played, result) {
@@ -138,7 +137,7 @@ impl Searches {
         job: &Job,
         game: &Game,
         played: Option<Turn>,
-        result: Option<GameResult>,
+        result: Option<StatedResult>,
     ) -> Result<Self, Error> {
         let questions @ Questions { mate, perft_depth, options, .. } = job.batch.questions;
         let solver = &job.context.solver;

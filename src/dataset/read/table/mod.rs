@@ -4,6 +4,7 @@ pub(super) mod fit;
 pub(super) mod json_value;
 pub(super) mod names;
 pub(super) mod nested;
+mod result;
 pub(super) mod roles;
 pub(super) mod row;
 mod squares;

@@ -21,6 +21,10 @@ impl Name {
         Self(letters.map(|c| c.to_ascii_lowercase()).collect())
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     fn has(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.0.starts_with(word) || self.0.ends_with(word))
     }

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use super::fit::is_number;
 use super::names::Name;
 use super::nested::{Pick, for_each_member, text_at};
+use super::result::RowResult;
 use super::roles::{Role, Roles};
 use super::squares;
 use crate::Error;
 use crate::chess::Size;
 use crate::chess::notation::moves;
+use crate::chess::notation::result::GameResult;
 use crate::dataset::observer::Note;
 use crate::dataset::plan::Play;
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
@@ -92,6 +94,8 @@ impl RowReader {
         }
         let theme = roles.verifies.then(|| theme(roles, record)).flatten();
         let is_read = roles.is_games || roles.play.is_some_and(Play::has_moves) || theme.is_some();
+        let result =
+            rows.want_results().then(|| result(roles, &texts, record, &mut self.reader)).flatten();
         let game = if is_read {
             self.reader.read(texts.get(Role::Moves))
         } else {
@@ -110,13 +114,7 @@ impl RowReader {
             let stated =
                 stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
-            let extras = RowExtras {
-                stated,
-                claim,
-                mate_depth,
-                comments: &game.comments,
-                result: game.result,
-            };
+            let extras = RowExtras { stated, claim, mate_depth, comments: &game.comments, result };
             rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });
@@ -165,6 +163,19 @@ fn texts<'a>(roles: &Roles, record: &'a impl Record) -> Texts<'a> {
         });
     }
     texts
+}
+
+/// From the row's cells, and from its PGN, though that may not be played.
+fn result(
+    roles: &Roles,
+    texts: &Texts,
+    record: &impl Record,
+    reader: &mut CellReader,
+) -> Option<GameResult> {
+    let mut result = RowResult::default();
+    result.add(reader.read(texts.get(Role::Moves)).ok().and_then(|game| game.result));
+    record.for_each_cell(&roles.names, |name, cell| result.add_cell(name, cell, &roles.ignored));
+    result.get()
 }
 
 /// The N of a theme `mateInN`, in any cell.
