@@ -340,3 +340,15 @@ fn a_fen_of_chess960_names_its_rooks_files_and_so_reads_back_the_same() {
     let flagged = run("eval --chess960 --columns fen", START).column("fen");
     assert_eq!(flagged, START.replace("KQkq", "HAha"));
 }
+
+#[test]
+fn any_dash_of_print_may_stand_in_a_move_or_a_result() {
+    for dash in ["-", "‐", "‑", "‒", "–", "—", "―", "−"] {
+        let game = "1. d2-d4 e5 2. Nc3 Nf6 3. Bf4 Be7 4. Qd2 O-O 5. 0-0-0 1-0".replace('-', dash);
+        let outcome = run("eval --columns plies_played,result_agrees", game).exits(0);
+        assert_eq!(
+            [outcome.column("plies_played"), outcome.column("result_agrees")],
+            ["9", "true"]
+        );
+    }
+}

@@ -114,17 +114,25 @@ pub(crate) fn read(word: &str) -> Option<(&str, Token)> {
 fn read_bare(word: &str) -> Option<Token> {
     Some(match word {
         "--" | "<>" | "Z0" | "0000" | "@@@@" => Token::Null,
-        "O-O" | "0-0" | "o-o" | "OO" | "00" | "O–O" | "0–0" => {
-            Token::Move(MoveText::Castle(Wing::King))
-        }
-        "O-O-O" | "0-0-0" | "o-o-o" | "OOO" | "000" | "O–O–O" | "0–0–0" => {
-            Token::Move(MoveText::Castle(Wing::Queen))
-        }
+        "O-O" | "OO" | "00" => Token::Move(MoveText::Castle(Wing::King)),
+        "O-O-O" | "OOO" | "000" => Token::Move(MoveText::Castle(Wing::Queen)),
         // The oldest clients write `moves` a second time where they add a column of them.
         "" | "moves" => return None,
-        _ => read_normal(word)
-            .map_or(Token::Unreadable, |normal| Token::Move(MoveText::Normal(normal))),
+        _ => (read_normal(word).map(MoveText::Normal).or_else(|| read_castling(word)))
+            .map_or(Token::Unreadable, Token::Move),
     })
+}
+
+/// With letters or zeros, and any dash that print has.
+fn read_castling(word: &str) -> Option<MoveText> {
+    let mut rings = word.split(signs::DASHES);
+    let count =
+        rings.try_fold(0, |count, ring| matches!(ring, "O" | "0" | "o").then_some(count + 1));
+    match count? {
+        2 => Some(MoveText::Castle(Wing::King)),
+        3 => Some(MoveText::Castle(Wing::Queen)),
+        _ => None,
+    }
 }
 
 /// Whether the word would be a move, but for a piece letter that English does not have.
@@ -146,8 +154,8 @@ fn read_normal(text: &str) -> Option<NormalMove> {
     let (rest, rank) = split_rank(text);
     let (origin, file) = split_file(rest);
     let to = Coord::new(file?.into(), rank?.into());
-    let marked = origin.strip_suffix(['x', ':', '×', '-', '–']);
-    let captures = marked.is_some() && !origin.ends_with(['-', '–']);
+    let captured = origin.strip_suffix(['x', ':', '×']);
+    let (captures, marked) = (captured.is_some(), captured.or(origin.strip_suffix(signs::DASHES)));
     let (rest, from_rank) = split_rank(marked.unwrap_or(origin));
     let (letter, from_file) = split_file(rest);
     let normal =

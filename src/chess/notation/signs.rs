@@ -1,11 +1,22 @@
 //! What people write among moves: results, and signs of judgement.
 
+/// The hyphen, and what print and word processors put in its place.
+pub(super) const DASHES: [char; 8] = ['-', '‐', '‑', '‒', '–', '—', '―', '−'];
+
 /// The length of the result that starts the text, such as `1-0`, `1 – 0`, `½:½` or a forfeit's `+:-`.
 /// `0-0` is left out, since it is nearly always castling.
 pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     const SCORES: [&[u8]; 7] = [b"1/2", b"0.5", b"0,5", "½".as_bytes(), b"\xbd", b"1", b"0"];
-    const DASHES: [&[u8]; 7] =
-        [b"-", b":", "–".as_bytes(), "—".as_bytes(), "‑".as_bytes(), "−".as_bytes(), b"\x96"];
+    fn after_dash(text: &[u8]) -> Option<&[u8]> {
+        let after_printed =
+            |dash: &char| text.strip_prefix(dash.encode_utf8(&mut [0; 4]).as_bytes());
+        match text {
+            // The last is the dash of Windows-1252.
+            [b'-' | b':' | 0x96, rest @ ..] => Some(rest),
+            [0xe2, ..] => DASHES.iter().find_map(after_printed),
+            _ => None,
+        }
+    }
     fn after<'a>(text: &'a [u8], words: &[&[u8]]) -> Option<&'a [u8]> {
         // The first byte settles most, with no call to compare them.
         let mut likely = words.iter().filter(|word| word.first() == text.first());
@@ -26,7 +37,7 @@ pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     let Some(rest) = after(text, &SCORES) else {
         return length(after(text, &[b"*", b"+:-", b"-:+"])?);
     };
-    match after(after_space(rest), &DASHES).and_then(|rest| after(after_space(rest), &SCORES)) {
+    match after_dash(after_space(rest)).and_then(|rest| after(after_space(rest), &SCORES)) {
         Some(end)
             if text.len() - rest.len() == 1
                 && text[0] == b'0'
