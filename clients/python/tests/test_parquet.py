@@ -10,6 +10,9 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
+
+import queenside
 
 MOMENTS = [datetime.datetime(1475, 2, 3, 4, 5, 6, 7), None, datetime.datetime(9999, 12, 31)]
 BOARDS = ["startpos", "startpos moves e4", "startpos moves d4"]
@@ -84,3 +87,20 @@ def test_a_column_that_changes_its_type_is_named(tmp_path):
     for name, values in [("a", [1]), ("b", [1.5])]:
         pq.write_table(pa.table({"fen": ["startpos"], "x": values}), tmp_path / f"{name}.parquet")
     assert 'column "x"' in evaluate(tmp_path, "a.parquet", "b.parquet", "-o", "c.parquet").stderr
+
+
+def through_eval(frame, tmp_path, *flags, **writing):
+    frame.to_parquet(source := tmp_path / "frame.parquet", **writing)
+    subprocess.run(["queenside", "eval", source, "-o", tmp_path / "rows.parquet", *flags])
+    return pd.read_parquet(tmp_path / "rows.parquet")
+
+
+@pytest.mark.parametrize("unused", [1, 300])
+def test_an_ordered_categorical_keeps_its_order(tmp_path, unused):
+    categories = [*(f"unused {number}" for number in range(unused)), "c", "b", "a"]
+    levels = pd.Categorical(["a", None, "b", "c", "a"] * 2001, categories, ordered=True)
+    frame = pd.DataFrame({"fen": "startpos", "level": levels})
+    rows = through_eval(frame, tmp_path, row_group_size=999)
+    pd.testing.assert_series_equal(rows["level"], frame["level"])
+    for where in ["level = 'a'", "level is null"]:
+        assert through_eval(frame, tmp_path, "--where", where)["level"].dtype == levels.dtype

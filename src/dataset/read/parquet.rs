@@ -6,13 +6,14 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Schema};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use parquet::arrow::ARROW_SCHEMA_META_KEY;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
 
 use super::detect::roles::find_roles;
 use super::limits::check_width;
@@ -22,6 +23,7 @@ use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
 use super::table::row::{Record, RowReader};
 use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::rows::arrow::ArrowValue;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};
 use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
@@ -58,6 +60,7 @@ fn carefully<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T,
 pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>, String> {
     let usual = carefully(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
     let lossless = carefully(|| without_loss(&file, &usual))?;
+    let mut categories = carefully(|| ordered_categories(&file, &lossless))?;
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, lossless);
     let (fields, metadata) = (builder.schema().fields().clone(), builder.metadata());
     check_width(fields.len())?;
@@ -105,8 +108,12 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
     }
     let columns = names.into_iter().enumerate().map(|(index, name)| {
         let declared = declared.as_ref().map(|schema| schema.fields()[index].clone());
-        let own =
-            ParquetType { field: fields[index].clone(), declared, stored: stored[index].clone() };
+        let own = ParquetType {
+            field: fields[index].clone(),
+            declared,
+            stored: stored[index].clone(),
+            categories: std::mem::take(&mut categories[index]),
+        };
         InputColumn { name, kind: ColumnKind::Arrow(own) }
     });
     let source = Source {
@@ -143,6 +150,31 @@ fn without_loss(
         bytes.schema().fields().iter().map(|field| noted(field, &mut notes)).collect();
     let options = ArrowReaderOptions::new().with_schema(Schema::new(fields).into());
     ArrowReaderMetadata::try_new(bytes.metadata().clone(), options)
+}
+
+/// For each column its categories, if it is an ordered categorical of text. The reader keeps a
+/// dictionary whole only within one row group, so they come from the first row alone.
+fn ordered_categories(
+    file: &File,
+    metadata: &ArrowReaderMetadata,
+) -> parquet::errors::Result<Vec<Vec<String>>> {
+    let fields = metadata.schema().fields();
+    let mut categories = vec![Vec::new(); fields.len()];
+    let is_ordered = |&column: &usize| fields[column].dict_is_ordered() == Some(true);
+    let ordered: Vec<_> = (0..fields.len()).filter(is_ordered).collect();
+    if ordered.is_empty() {
+        return Ok(categories);
+    }
+    let mask = ProjectionMask::roots(metadata.parquet_schema(), ordered.iter().copied());
+    let reader =
+        ParquetRecordBatchReaderBuilder::new_with_metadata(file.try_clone()?, metadata.clone());
+    let first = reader.with_projection(mask).with_batch_size(1).build()?.next().transpose()?;
+    for (column, array) in ordered.into_iter().zip(first.iter().flat_map(RecordBatch::columns)) {
+        let values = array.as_any_dictionary().values();
+        let name = |at| Some(ArrowValue::at(values, &fields[column], at)?.as_str()?.to_owned());
+        categories[column] = (0..values.len()).map(name).collect::<Option<_>>().unwrap_or_default();
+    }
+    Ok(categories)
 }
 
 /// The reader heeds only some of this schema, and other programs heed more.

@@ -18,6 +18,8 @@ pub(crate) struct ParquetType {
     pub declared: Option<FieldRef>,
     /// As Parquet has it.
     pub stored: TypePtr,
+    /// Of an ordered categorical, from the least. Parquet has them only as the order of its dictionary.
+    pub categories: Vec<String>,
 }
 
 impl ParquetType {

@@ -21,6 +21,8 @@ use crate::error::Quoted;
 pub(crate) struct Footer {
     pub schema: SchemaDescPtr,
     pub metadata: Vec<KeyValue>,
+    /// For each column that is an ordered categorical, its categories from the least.
+    pub categories: Vec<Vec<String>>,
 }
 
 impl Footer {
@@ -46,8 +48,36 @@ impl Footer {
             metadata.push((ARROW_SCHEMA_META_KEY.into(), declared));
         }
         let metadata = metadata.into_iter().map(|(key, value)| KeyValue::new(key, value)).collect();
-        Ok(Self { schema: Arc::new(SchemaDescriptor::new(root.into())), metadata })
+        let categories = layout.columns.iter().map(|(_, origin)| categories(origin, layout, warn));
+        let schema = Arc::new(SchemaDescriptor::new(root.into()));
+        Ok(Self { schema, metadata, categories: categories.collect() })
     }
+}
+
+/// Those of the input that has the most. Any other input should have some of them, in the same order.
+fn categories(origin: &Origin, layout: &Layout, warn: &mut dyn FnMut(String)) -> Vec<String> {
+    let is_ordered =
+        copied_type(origin).is_some_and(|own| own.field.dict_is_ordered() == Some(true));
+    let (Origin::Theirs(InputColumn { name, .. }), true) = (origin, is_ordered) else {
+        return Vec::new();
+    };
+    let columns = layout.sources.iter().flat_map(|source| &source.columns);
+    let mut lists = columns.filter_map(|column| match &column.kind {
+        ColumnKind::Arrow(own) if column.name == *name => Some(&own.categories),
+        _ => None,
+    });
+    let longest = lists.clone().rev().max_by_key(|list| list.len()).cloned().unwrap_or_default();
+    let fits = |list: &Vec<String>| {
+        let mut later = longest.iter();
+        list.iter().all(|category| later.any(|own| own == category))
+    };
+    if !lists.all(fits) {
+        warn(format!(
+            "the inputs order the categories of the column {} in different ways",
+            Quoted(name)
+        ));
+    }
+    longest
 }
 
 fn copied_type(origin: &Origin) -> Option<&ParquetType> {

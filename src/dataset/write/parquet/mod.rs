@@ -1,20 +1,24 @@
 //! Parquet, in two steps. Rows are encoded into segments, each a whole small Parquet file after its
 //! length. A [`Joiner`] then copies the segments' row groups into one file, without encoding again.
 
+mod categorical;
 pub(super) mod footer;
 
 use std::io::{self, Read, Seek, Write};
 
 use arrow_array::RecordBatch;
-use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions};
+use parquet::arrow::arrow_writer::{
+    ArrowColumnWriter, ArrowWriter, ArrowWriterOptions, compute_leaves,
+};
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::column::writer::ColumnCloseResult;
-use parquet::file::metadata::{ParquetMetaDataOptions, ParquetMetaDataReader};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaDataOptions, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::SchemaDescPtr;
 
 use crate::chess::{Column, Flag};
+use crate::dataset::rows::arrow::ArrowValue;
 use crate::dataset::rows::parquet_type::{Opaque, have_same_layout, schema_as_bytes};
 use footer::Footer;
 
@@ -62,12 +66,60 @@ impl Segment {
             .with_parquet_schema(schema_as_bytes(&footer.schema)?)
             .with_skip_arrow_metadata(true);
         // The writer counts its offsets from where it starts, so the length can go before it.
-        let mut writer = ArrowWriter::try_new_with_options(vec![0; 8], first.schema(), options)?;
-        self.batches.into_iter().try_for_each(|batch| writer.write(&batch))?;
+        let writer = ArrowWriter::try_new_with_options(vec![0; 8], first.schema(), options)?;
+        let (mut writer, leaves) = writer.into_serialized_writer()?;
+        self.write_row_group(footer, leaves.create_column_writers(0)?, writer.next_row_group()?)?;
         let mut segment = writer.into_inner()?;
         let (length, file) = segment.split_at_mut(8);
         length.copy_from_slice(&(file.len() as u64).to_le_bytes());
         Ok(segment)
+    }
+
+    fn write_row_group(
+        &self,
+        footer: &Footer,
+        mut writers: Vec<ArrowColumnWriter>,
+        mut group: SerializedRowGroupWriter<Vec<u8>>,
+    ) -> parquet::errors::Result<()> {
+        for batch in &self.batches {
+            let mut writers = writers.iter_mut();
+            for (field, array) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+                let mut leaves = compute_leaves(field, array)?.into_iter().zip(&mut writers);
+                leaves.try_for_each(|(leaf, writer)| writer.write(&leaf))?;
+            }
+        }
+        for (leaf, writer) in writers.into_iter().enumerate() {
+            let (chunk, column) = (writer.close()?, footer.schema.get_column_root_idx(leaf));
+            if footer.categories[column].is_empty() {
+                chunk.append_to_row_group(&mut group)?;
+                continue;
+            }
+            let values: Vec<_> = self.texts(column).collect();
+            let description = chunk.close().metadata.column_descr_ptr();
+            let (bytes, metadata) =
+                categorical::encode(description, &footer.categories[column], &values)?;
+            group.append_column(&bytes, closed(&metadata, self.rows))?;
+        }
+        group.close().map(drop)
+    }
+
+    fn texts(&self, column: usize) -> impl Iterator<Item = Option<&str>> {
+        self.batches.iter().flat_map(move |batch| {
+            let (array, field) = (batch.column(column), batch.schema_ref().field(column));
+            (0..array.len()).map(move |row| ArrowValue::at(array, field, row)?.as_str())
+        })
+    }
+}
+
+/// What lets a column chunk that is encoded already be appended to a row group.
+fn closed(column: &ColumnChunkMetaData, rows: u64) -> ColumnCloseResult {
+    ColumnCloseResult {
+        bytes_written: column.compressed_size() as u64,
+        rows_written: rows,
+        metadata: column.clone(),
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
     }
 }
 
@@ -126,15 +178,7 @@ impl<W: Write + Send> Joiner<W> {
         for group in reader.parse_and_finish(segment)?.row_groups() {
             let mut copy = self.writer.next_row_group()?;
             for column in group.columns() {
-                let closed = ColumnCloseResult {
-                    bytes_written: column.compressed_size() as u64,
-                    rows_written: group.num_rows() as u64,
-                    metadata: column.clone(),
-                    bloom_filter: None,
-                    column_index: None,
-                    offset_index: None,
-                };
-                copy.append_column(segment, closed)?;
+                copy.append_column(segment, closed(column, group.num_rows() as u64))?;
             }
             copy.close()?;
         }
