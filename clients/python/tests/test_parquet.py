@@ -104,3 +104,22 @@ def test_an_ordered_categorical_keeps_its_order(tmp_path, unused):
     pd.testing.assert_series_equal(rows["level"], frame["level"])
     for where in ["level = 'a'", "level is null"]:
         assert through_eval(frame, tmp_path, "--where", where)["level"].dtype == levels.dtype
+
+
+@pytest.mark.filterwarnings("ignore:.*error")
+def test_64_bit_columns_reach_pandas_exact_beside_an_error(tmp_path, client):
+    boards, options = ["startpos", "junk"], {"columns": ["zobrist", "perft"], "perft": 1}
+    flags = ["--columns", "zobrist,perft", "--perft", "1"]
+    frames = [through_eval(pd.DataFrame({"fen": boards}), tmp_path, *flags)]
+    (text := tmp_path / "boards.fen").write_text("\n".join(boards))
+    subprocess.run(["queenside", "eval", text, "-o", tmp_path / "text.parquet", *flags])
+    frames += [
+        pd.read_parquet(tmp_path / "text.parquet"),
+        queenside.scan(text, **options).read_pandas(),
+        queenside.evaluate(boards, **options).to_pandas(),
+        next(queenside.iter_evaluate(boards, **options)).to_pandas(),
+        client.evaluate(boards, **options).to_pandas(),
+    ]
+    for frame in frames:
+        assert list(frame.dtypes) == ["UInt64", "UInt64"]
+        assert int(frame["zobrist"][0]) == 0x463B96181691FC9C and frame["zobrist"][1] is pd.NA

@@ -6,6 +6,9 @@ use super::parquet_type::ParquetType;
 use crate::dataset::encoding::Encoded;
 use crate::dataset::plan::InputFormat;
 
+/// The key of pandas' notes in the metadata of a Parquet file or an Arrow schema.
+pub(crate) const PANDAS: &str = "pandas";
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
     pub name: String,

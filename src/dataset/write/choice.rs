@@ -6,6 +6,7 @@ use crate::client::Questions;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
+use crate::dataset::rows::parquet_type::ParquetType;
 use crate::dataset::rows::source::{self, ColumnKind};
 use crate::text::nearest;
 
@@ -14,6 +15,18 @@ pub(super) enum Origin {
     Ours(&'static columns::OutputColumn),
     /// One of the inputs' own columns, or a tag or a key inside one.
     Theirs(source::InputColumn),
+}
+
+impl Origin {
+    /// The type of a column that is copied from Parquet.
+    pub fn copied_type(&self) -> Option<&ParquetType> {
+        match self {
+            Self::Theirs(source::InputColumn { kind: ColumnKind::Arrow(copied), .. }) => {
+                Some(copied)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Each column's name in the output.

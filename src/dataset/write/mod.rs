@@ -10,6 +10,7 @@ mod guard;
 mod json_rows;
 mod layout;
 mod output;
+mod pandas;
 mod parquet;
 mod selection;
 mod sink;

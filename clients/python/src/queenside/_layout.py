@@ -1,5 +1,6 @@
 """The columns that some options ask for, and the request that answers them."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -40,7 +41,7 @@ class Layout:
         request = request_for(options)
         asked, names = request.board_options, _names(options, grades)
         self._columns = [COLUMNS[name] for name in names]
-        self.schema = pa.schema([(name, COLUMNS[name].kind) for name in names])
+        self.schema = _schema(names)
 
         self._input_places = [place for place, name in enumerate(names) if name == "input"]
         self._verdicts: dict[bytes, list[pa.Array]] = {}
@@ -171,6 +172,19 @@ class Layout:
         if not form.board_options.columns:
             take_from_details(results, self._wire)
         return results
+
+
+def _schema(names: Sequence[str]) -> pa.Schema:
+    """With one null, pandas would round a 64-bit column to floats, unless its notes give a dtype."""
+    exact = [
+        {"name": name, "field_name": name, "pandas_type": "uint64", "numpy_type": "UInt64"}
+        | {"metadata": None}
+        for name in names
+        if COLUMNS[name].kind == pa.uint64()
+    ]
+    notes = {"index_columns": [], "column_indexes": [], "columns": exact}
+    fields = [(name, COLUMNS[name].kind) for name in names]
+    return pa.schema(fields, {"pandas": json.dumps(notes)} if exact else None)
 
 
 def _names_in(conditions: Iterable[str]) -> set[str]:

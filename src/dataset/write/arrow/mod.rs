@@ -9,6 +9,7 @@ pub(crate) mod reply_table;
 mod span;
 mod typed;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, RecordBatch};
@@ -16,9 +17,9 @@ use arrow_schema::{ArrowError, Field, Schema, SchemaRef};
 
 use super::choice::Origin;
 use super::layout::{Layout, Slot, Values};
-
+use super::pandas;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::rows::source::{ColumnKind, InputColumn};
+use crate::dataset::rows::source::{ColumnKind, InputColumn, PANDAS};
 use builder::Builder;
 use ours::OurArrays;
 pub(super) use span::Span;
@@ -39,7 +40,9 @@ impl Batches {
             }
             Origin::Ours(column) => Field::new(name, Builder::ours(column.kind).data_type(), true),
         };
-        let schema = Arc::new(Schema::new(layout.columns.iter().map(field).collect::<Vec<_>>()));
+        let fields = layout.columns.iter().map(field).collect();
+        let notes = pandas::notes(&layout, &fields, None).map(|own| (PANDAS.to_owned(), own));
+        let schema = Arc::new(Schema::new_with_metadata(fields, HashMap::from_iter(notes)));
         Self { layout, schema }
     }
 

@@ -20,7 +20,10 @@ pub(crate) fn with_nearest_types(batch: RecordBatch) -> Result<RecordBatch, Arro
             *field = Field::new(field.name(), array.data_type().clone(), true).into();
         }
     }
-    RecordBatch::try_new(Schema::new(fields).into(), arrays)
+    RecordBatch::try_new(
+        Schema::new_with_metadata(fields, schema.metadata().clone()).into(),
+        arrays,
+    )
 }
 
 fn convert(opaque: Opaque, array: &ArrayRef) -> ArrayRef {

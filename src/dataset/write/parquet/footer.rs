@@ -8,14 +8,12 @@ use parquet::basic::{ConvertedType, LogicalType};
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
-use serde_json::Value;
 
-use crate::dataset::rows::parquet_type::{
-    ParquetType, as_bytes, have_same_layout, leaves, map_leaves, retyped,
-};
-use crate::dataset::rows::source::{ColumnKind, InputColumn};
+use crate::dataset::rows::parquet_type::{as_bytes, have_same_layout, leaves, map_leaves, retyped};
+use crate::dataset::rows::source::{ColumnKind, InputColumn, PANDAS};
 use crate::dataset::write::choice::Origin;
 use crate::dataset::write::layout::Layout;
+use crate::dataset::write::pandas;
 use crate::error::Quoted;
 
 pub(crate) struct Footer {
@@ -31,7 +29,7 @@ impl Footer {
         let usual = ArrowSchemaConverter::new().convert(batches)?;
         let mut fields = usual.root_schema().get_fields().to_vec();
         for (field, (name, origin)) in fields.iter_mut().zip(&layout.columns) {
-            let Some(copied) = copied_type(origin) else { continue };
+            let Some(copied) = origin.copied_type() else { continue };
             *field = keep_type(field, &copied.stored)?.into();
             if labels(field) != labels(&copied.stored) {
                 warn(format!(
@@ -41,7 +39,7 @@ impl Footer {
             }
         }
         let root = Type::group_type_builder(usual.name()).with_fields(fields).build()?;
-        let mut metadata = inherited_metadata(layout);
+        let mut metadata = inherited_metadata(layout, batches);
         if let Some(fields) = declared_fields(layout, batches) {
             let pairs = metadata.iter().cloned().collect::<std::collections::HashMap<_, _>>();
             let declared = encode_arrow_schema(&Schema::new_with_metadata(fields, pairs));
@@ -57,7 +55,7 @@ impl Footer {
 /// Those of the input that has the most. Any other input should have some of them, in the same order.
 fn categories(origin: &Origin, layout: &Layout, warn: &mut dyn FnMut(String)) -> Vec<String> {
     let is_ordered =
-        copied_type(origin).is_some_and(|own| own.field.dict_is_ordered() == Some(true));
+        origin.copied_type().is_some_and(|own| own.field.dict_is_ordered() == Some(true));
     let (Origin::Theirs(InputColumn { name, .. }), true) = (origin, is_ordered) else {
         return Vec::new();
     };
@@ -78,13 +76,6 @@ fn categories(origin: &Origin, layout: &Layout, warn: &mut dyn FnMut(String)) ->
         ));
     }
     longest
-}
-
-fn copied_type(origin: &Origin) -> Option<&ParquetType> {
-    match origin {
-        Origin::Theirs(InputColumn { kind: ColumnKind::Arrow(copied), .. }) => Some(copied),
-        _ => None,
-    }
 }
 
 /// The `usual` type of a column, with each leaf as it was `stored`, wherever the writer allows that.
@@ -117,7 +108,7 @@ fn labels(node: &Type) -> Vec<(ConvertedType, Option<&LogicalType>)> {
 
 /// `None` where an input declares none: a schema of ours would then overrule what Parquet says.
 fn declared_fields(layout: &Layout, batches: &Schema) -> Option<Vec<Field>> {
-    let field = |((name, origin), own): (&(String, Origin), &Arc<Field>)| match copied_type(origin)
+    let field = |((name, origin), own): (&(String, Origin), &Arc<Field>)| match origin.copied_type()
     {
         Some(copied) => {
             Some(Field::clone(copied.declared.as_ref()?).with_name(name).with_nullable(true))
@@ -129,7 +120,7 @@ fn declared_fields(layout: &Layout, batches: &Schema) -> Option<Vec<Field>> {
 
 /// What tells pandas and Spark how to read the copied columns. Other keys may describe whole rows, and
 /// would hide our columns.
-fn inherited_metadata(layout: &Layout) -> Vec<(String, String)> {
+fn inherited_metadata(layout: &Layout, batches: &Schema) -> Vec<(String, String)> {
     const SPARK: [&str; 4] = ["version", "timeZone", "legacyDateTime", "legacyINT96"];
     let Some(first) = layout.sources.first() else { return Vec::new() };
     let inherit = |(key, value): (&String, &String)| {
@@ -137,32 +128,10 @@ fn inherited_metadata(layout: &Layout) -> Vec<(String, String)> {
             key.strip_prefix("org.apache.spark.").is_some_and(|name| SPARK.contains(&name));
         let is_shared =
             || layout.sources.iter().all(|source| source.metadata.get(key) == Some(value));
-        let value = match key.as_str() {
-            "pandas" => for_pandas(value, layout)?,
-            _ => ((is_spark || key == "PANDAS_ATTRS") && is_shared()).then(|| value.clone())?,
-        };
-        Some((key.clone(), value))
+        ((is_spark || key == "PANDAS_ATTRS") && is_shared()).then(|| (key.clone(), value.clone()))
     };
-    first.metadata.iter().filter_map(inherit).collect()
-}
-
-/// Leaves in pandas' notes only the columns that are copied under their own names.
-fn for_pandas(notes: &str, layout: &Layout) -> Option<String> {
-    let mut notes: Value = serde_json::from_str(notes).ok()?;
-    let is_copied = |name: &Value| {
-        layout.columns.iter().any(|(own, origin)| {
-            name == own && copied_type(origin).is_some_and(|copied| copied.field.name() == own)
-        })
-    };
-    notes.get_mut("columns")?.as_array_mut()?.retain(|column| is_copied(&column["field_name"]));
-    // An index that is a range is stored in no column.
-    notes
-        .get_mut("index_columns")?
-        .as_array_mut()?
-        .retain(|index| index.is_object() || is_copied(index));
-    // This gives the type of the columns' names, which may not suit ours.
-    if layout.columns.iter().any(|(_, origin)| copied_type(origin).is_none()) {
-        notes["column_indexes"] = Value::Array(Vec::new());
-    }
-    Some(notes.to_string())
+    let theirs = first.metadata.get(PANDAS).map(String::as_str);
+    let for_pandas =
+        pandas::notes(layout, batches.fields(), theirs).map(|own| (PANDAS.into(), own));
+    first.metadata.iter().filter_map(inherit).chain(for_pandas).collect()
 }
