@@ -275,6 +275,10 @@ impl Args {
             needs_types: std::iter::once(&output)
                 .chain(&rejects)
                 .any(|to| to.format == OutputFormat::Parquet),
+            labels_rows: output.path.is_some()
+                && matches!(output.format, OutputFormat::Parquet | OutputFormat::Original)
+                && columns.is_empty()
+                && !filter.keeps_every_row(),
             size: asked_of_boards.options.size,
         };
         let plan = Plan {

@@ -67,6 +67,8 @@ pub(crate) struct Hints {
     pub verifies: bool,
     /// An output holds one type in each column.
     pub needs_types: bool,
+    /// A Parquet output gets only some of the rows, so each must carry its label in pandas' index.
+    pub labels_rows: bool,
     pub size: Size,
 }
 

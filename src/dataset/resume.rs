@@ -149,6 +149,11 @@ fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
     Some(FORMAT.load::<State>(&journal).ok().flatten().map(|own| own.options).unwrap_or_default())
 }
 
+/// An interrupted run that stored no labels of rows must go on without them.
+pub(super) fn keep_columns(plan: &mut Plan) {
+    plan.hints.labels_rows &= saved_options(plan).is_none_or(|own| own["row-labels"] == true);
+}
+
 /// Keeps a run from writing over a file that has the name of a partial output, but that no journal
 /// shows to be one. Returns such a file. The run can then not be resumed, since a journal would claim it.
 pub(super) fn avoid_other_files(plan: &mut Plan) -> Option<PathBuf> {
@@ -188,6 +193,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "drop": filter.drop.iter().map(|class| class.name()).collect::<Vec<_>>(),
         "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
         "first-match": filter.first_match.then_some(true),
+        "row-labels": hints.labels_rows.then_some(true),
         "format": plan.output.format.name(),
         "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
     })

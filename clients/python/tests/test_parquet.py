@@ -123,3 +123,14 @@ def test_64_bit_columns_reach_pandas_exact_beside_an_error(tmp_path, client):
     for frame in frames:
         assert list(frame.dtypes) == ["UInt64", "UInt64"]
         assert int(frame["zobrist"][0]) == 0x463B96181691FC9C and frame["zobrist"][1] is pd.NA
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(4), pd.RangeIndex(100, 92, -2, name="label")])
+def test_a_range_index_labels_the_same_rows_after_a_filter(tmp_path, index):
+    frame = pd.DataFrame({"fen": "startpos", "keep": [False, True, False, True]}, index)
+    pd.testing.assert_index_equal(through_eval(frame, tmp_path).index, index)
+    for flags in [[], ["--format", "original"]]:
+        rows = through_eval(frame, tmp_path, "--where", "keep", *flags)
+        pd.testing.assert_frame_equal(rows[["fen", "keep"]], frame[frame["keep"]])
+    through_eval(frame, tmp_path, "--where", "keep", "--columns", "fen")
+    assert pq.read_schema(tmp_path / "rows.parquet").pandas_metadata["index_columns"] == []

@@ -50,6 +50,9 @@ impl<'a> Run<'a> {
         resume: bool,
         observer: &dyn Observer,
     ) -> Result<Self, DatasetError> {
+        if resume {
+            resume::keep_columns(plan);
+        }
         let (leftovers, mut warn) =
             (resume::leftovers(plan), |warning: String| observer.warn(&warning));
         let inputs = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut warn)?;

@@ -14,6 +14,7 @@ mod lines;
 mod looks;
 mod parquet;
 mod pgn;
+mod range_index;
 mod records;
 mod rows;
 mod splitter;

@@ -17,6 +17,7 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
 
 use super::detect::roles::find_roles;
 use super::limits::check_width;
+use super::range_index::RangeIndex;
 use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
 use super::table::names::unique_names;
@@ -38,6 +39,7 @@ pub(super) struct Reader {
     first: Option<RecordBatch>,
     total_rows: i64,
     table: RowReader,
+    index: Option<RangeIndex>,
 }
 
 thread_local!(static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
@@ -116,14 +118,15 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
         };
         InputColumn { name, kind: ColumnKind::Arrow(own) }
     });
-    let source = Source {
+    let mut source = Source {
         columns: columns.collect(),
         framing: Framing::Parquet,
         metadata,
         format: Some(InputFormat::Parquet),
         ..Source::default()
     };
-    Ok(Recognised { source, reader: Reader { batches, first, total_rows, table }, warnings })
+    let index = hints.labels_rows.then(|| RangeIndex::add_to(&mut source, total_rows)).flatten();
+    Ok(Recognised { source, reader: Reader { batches, first, total_rows, table, index }, warnings })
 }
 
 /// Has each [`Opaque`] value read as its bytes.
@@ -193,7 +196,9 @@ impl Reader {
         let (mut next, mut rows_before) = (self.first.take(), 0);
         while let Some(batch) = next {
             let mut rows = consumer.new_rows();
-            rows.start_arrow(batch.clone());
+            let labelled = self.index.as_ref().map(|index| index.label(&batch, rows_before));
+            let labelled = labelled.transpose().map_err(|cause| cause.to_string())?;
+            rows.start_arrow(labelled.unwrap_or_else(|| batch.clone()));
             for row in 0..batch.num_rows() {
                 self.table.finish(&BatchRow(&batch, row), row as u64, b"", &mut rows);
             }

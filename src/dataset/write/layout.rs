@@ -25,6 +25,8 @@ pub(in crate::dataset) struct Layout {
     pub(super) columns: Chosen,
     /// The user named the columns.
     pub(super) is_named: bool,
+    /// The output has the rows of one input, and all of them.
+    pub(super) is_row_for_row: bool,
     pub(super) sources: Vec<Arc<Source>>,
 }
 
@@ -73,6 +75,9 @@ impl Layout {
             selected_columns: selected.columns,
             columns,
             is_named: plan.columns.is_some(),
+            is_row_for_row: sources.len() == 1
+                && plan.filter.keeps_every_row()
+                && !plan.questions.plies,
             sources: sources.to_vec(),
         })
     }

@@ -40,11 +40,11 @@ fn of_copied(notes: &str, layout: &Layout) -> Option<Value> {
         })
     };
     notes.get_mut("columns")?.as_array_mut()?.retain(|column| is_copied(&column["field_name"]));
-    // An index that is a range is stored in no column.
+    // An index that is a range is stored in no column, and would else label other rows.
     notes
         .get_mut("index_columns")?
         .as_array_mut()?
-        .retain(|index| index.is_object() || is_copied(index));
+        .retain(|index| index.is_object() && layout.is_row_for_row || is_copied(index));
     // This gives the type of the columns' names, which may not suit ours.
     if layout.columns.iter().any(|(_, origin)| origin.copied_type().is_none()) {
         notes["column_indexes"] = Value::Array(Vec::new());
