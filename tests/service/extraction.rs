@@ -50,6 +50,58 @@ fn the_last_marker_has_the_answer() {
 }
 
 #[test]
+fn reasoning_is_never_the_answer() {
+    let answers = [
+        "<think>Bc4? <answer>Bc4</answer></think>Nf3",
+        "Bc4 or d4, hmm.\n</think>\n\nNf3",
+        "<Reasoning>\nMove: d4\n</Reasoning>\nI play Nf3.",
+        "<|channel|>analysis<|message|>d4 is it<|end|><|channel|>final<|message|>Nf3",
+        "<answer>Nf3</answer><think>Or <answer>d4</answer>",
+    ];
+    expect("--extract", "g1f3", &answers);
+    let unfinished = [
+        "<think>Qh5 might work, but",
+        "<think>Qh5</think>",
+        "<thinking>\nFinal answer: Qh5\n",
+        "[THINK]Qh5",
+        "Qh5 might work, but",
+    ];
+    expect("--extract", "unreadable", &unfinished);
+}
+
+#[test]
+fn the_last_clear_answer_wins() {
+    let answers = [
+        "Bc4 and d4 are options.\n```\ng1f3\n```\nIt attacks e5, unlike Bc4.",
+        "<answer>d4</answer> No, d4 exd4 gives nothing.\n```uci\ng1f3\n```",
+        "Bc4 is slow, and d4 is early.\n**Move:** Nf3\nThen Nc6 and Bb5 follow.",
+        "Best move: d4\nBut exd4 is strong.\nBest move: Nf3",
+        r#"{"thoughts": "Bc4 or d4", "best_move": "Nf3", "reply": "Nc6"}"#,
+        r#"{"candidates": [{"move": "d4"}, {"move": "Bc4"}], "move": "g1f3"}"#,
+        "Nf3\n\nIt is better than Bc4 or d4, and after Nc6 comes Bb5.",
+        "I looked at Bc4, d4 and Nc3.\n\n**Nf3**",
+        "Bc4 is tempting, and so is d4. I will play Nf3.",
+        "```\nNf3\n```\nBlack will play Nc6.",
+        "info depth 9 pv d2d4 e5d4\nbestmove g1f3 ponder b8c6",
+    ];
+    expect("--extract", "g1f3", &answers);
+    let in_doubt = [
+        "The candidates are:\n- Nf3\n- Bc4",
+        "Move: Nf3 or Bc4",
+        "```\nNf3\n```\nNo, that is too slow. I will play d4.",
+        "Do not play Qh5.",
+    ];
+    expect("--extract", "unreadable", &in_doubt);
+}
+
+#[test]
+fn a_game_that_is_repeated_gives_its_new_move() {
+    let answers = ["1. e4 e5 2. Nf3", "1.e4 e5 2.Nf3 Nc6 3.Bb5", "```\ne2e4 e7e5 g1f3\n```"];
+    expect("--extract", "g1f3", &answers);
+    expect("--extract", "unreadable", &["1. e4 e5"]);
+}
+
+#[test]
 fn a_line_is_graded_by_its_first_move() {
     expect(
         "--extract",

@@ -3,12 +3,15 @@
 use super::rules::{CoordMove, Rules};
 use super::turn::Turn;
 use super::{Game, Variant};
-use crate::chess::Verdict;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::{prose, write};
+use crate::chess::{Position, Size, Verdict};
 use crate::spelling::spell_by_name;
+
+/// A longer text is more than a move with marks around it.
+const LONGEST_LONE_MOVE: usize = 256;
 
 /// A legal move with the position that it is made in. It may be a pass in a game that has them.
 #[derive(Clone, Debug)]
@@ -70,10 +73,7 @@ impl Game {
     /// # Ok::<(), queenside::Error>(())
     /// ```
     pub fn grade(&self, claim: &str) -> Grade {
-        let found = match &self.0 {
-            Variant::Standard(state, _) => find(&state.position, claim),
-            Variant::Sized(state) => find(&state.position, claim),
-        };
+        let found = self.find(claim);
         let status = match found {
             Ok(_) => MoveStatus::Legal,
             Err(Refusal::Illegal(_)) => MoveStatus::Illegal,
@@ -88,9 +88,16 @@ impl Game {
         Grade { status, played, fault, marks: marks.unwrap_or_default() }
     }
 
-    /// Judges the move in a longer text. That is the one in the last `<answer>` or `<move>` element,
-    /// `\boxed{}` or "final answer" line, or else the only one that the text names. Of a line it is the
-    /// first.
+    fn find(&self, claim: &str) -> Result<(CoordMove, Marks), Refusal> {
+        match &self.0 {
+            Variant::Standard(state, _) => find(&state.position, claim),
+            Variant::Sized(state) => find(&state.position, claim),
+        }
+    }
+
+    /// Judges the move in a longer text. Reasoning such as `<think>` is left out, and the last clear
+    /// answer wins: a marker such as `<answer>`, a code fence, a label such as `Move:`, a JSON field, or a
+    /// move alone on the first or last line. Where there is doubt, it is unreadable.
     ///
     /// ```
     /// use queenside::chess::{Game, Options};
@@ -101,15 +108,11 @@ impl Game {
     /// # Ok::<(), queenside::Error>(())
     /// ```
     pub fn grade_extracted(&self, text: &str) -> Grade {
-        let grade = self.grade(text);
-        if grade.status != MoveStatus::Unreadable {
-            return grade;
+        let alone = self.grade(if text.len() <= LONGEST_LONE_MOVE { text } else { "" });
+        if alone.status != MoveStatus::Unreadable {
+            return alone;
         }
-        let found = match &self.0 {
-            Variant::Standard(state, _) => extract(&state.position, text),
-            Variant::Sized(state) => extract(&state.position, text),
-        };
-        found.map_or(grade, |claim| self.grade(&claim))
+        prose::find_move(text, self).map_or(alone, |claim| self.grade(&claim))
     }
 }
 
@@ -120,8 +123,40 @@ impl Grade {
     }
 }
 
-fn extract(position: &impl Rules, text: &str) -> Option<String> {
-    prose::find_move(text, position.size(), |word| Some(find(position, word).ok()?.0))
+impl prose::Referee for Game {
+    type Move = CoordMove;
+
+    fn size(&self) -> Size {
+        match &self.0 {
+            Variant::Standard(..) => Size::STANDARD,
+            Variant::Sized(state) => state.position.size(),
+        }
+    }
+
+    fn legal_move(&self, word: &str) -> Option<CoordMove> {
+        self.find(word).ok().map(|(mv, _)| mv)
+    }
+
+    fn is_reply(&self, first: &str, second: &str) -> bool {
+        let mut game = self.clone();
+        game.play(first).is_ok() && game.find(second).is_ok()
+    }
+
+    fn ply(&self) -> usize {
+        let Variant::Standard(state, _) = &self.0 else { return 0 };
+        2 * state.clocks.move_number.saturating_sub(1) as usize + state.position.turn().pick(0, 1)
+    }
+
+    fn replay<'a>(&self, moves: impl Iterator<Item = &'a str>) -> (usize, Option<usize>) {
+        let (mut position, mut plies, mut plies_to_here) = (Position::START, 0, None);
+        let here = self.standard_position().filter(|&here| *here != position);
+        for name in moves {
+            let Ok(mv) = position.parse_move(name) else { break };
+            (position, plies) = (position.after(mv), plies + 1);
+            plies_to_here = (here == Some(&position)).then_some(plies).or(plies_to_here);
+        }
+        (plies, plies_to_here)
+    }
 }
 
 fn find(position: &impl Rules, claim: &str) -> Result<(CoordMove, Marks), Refusal> {

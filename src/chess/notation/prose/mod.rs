@@ -1,189 +1,198 @@
 //! Finds the move in a longer text, such as a language model's answer.
 //!
-//! Prose names squares as well as moves, and a square looks like a pawn's move. The words around it
-//! tell them apart. Where they leave a doubt, there is no move: a guess would be graded as the answer.
+//! Reasoning is taken out, and the last clear answer in the rest wins. Where there is doubt, there is no
+//! move: a guess would be graded as the answer.
 
-use super::moves::{self, MoveText, Token};
+mod mentions;
+mod passages;
+mod reasoning;
+
+use mentions::{Mention, Mentions, is_among, without_marks, words};
+use passages::{Kind, Passage, near, passages};
+
 use crate::chess::Size;
 
-/// After one of these, or before one of the next, a square is only a place.
-const BEFORE_PLACE: [&str; 13] = [
-    "on",
-    "at",
-    "from",
-    "to",
-    "the",
-    "of",
-    "square",
-    "squares",
-    "attacks",
-    "attacking",
-    "defends",
-    "defending",
-    "controls",
+/// How much of a text's end is searched. It bounds the time and the memory for one answer.
+const WINDOW: usize = 128 << 10;
+/// What comes just before the move in a sentence that decides on it.
+const DECISIONS: [[&str; 2]; 3] = [
+    ["move answer choice pick", "is be"],
+    ["i ll will would d", "play choose pick select recommend"],
+    ["go", "with"],
 ];
-const AFTER_PLACE: [&str; 3] = ["square", "squares", "diagonal"];
-/// Between a piece and its target.
-const LINKS: [&str; 5] = ["to", "x", "takes", "captures", "times"];
-const PIECES: [(&str, &str); 6] =
-    [("king", "K"), ("queen", "Q"), ("rook", "R"), ("bishop", "B"), ("knight", "N"), ("pawn", "")];
+/// In a sentence with one of these, a decision is about some other position, or is not final.
+const CONDITIONS: &str = "if after then when later next unless maybe perhaps might could another other \
+    alternative alternatively second last previous opponent";
+/// After a move that has no marker, one of these takes it back.
+const OBJECTIONS: &str = "but however wait although though fails loses blunder illegal";
 
-/// A move that a text names.
-#[derive(Debug)]
-struct Mention {
-    text: String,
-    /// It is in several words, such as `queen to h5`.
-    is_spoken: bool,
-    follows_or: bool,
+/// What the search needs to know of the position.
+pub(crate) trait Referee {
+    type Move: PartialEq;
+
+    fn size(&self) -> Size;
+    fn legal_move(&self, word: &str) -> Option<Self::Move>;
+    /// Whether the two can be played one after the other.
+    fn is_reply(&self, first: &str, second: &str) -> bool;
+    /// The number of plies before the position, by its move number.
+    fn ply(&self) -> usize;
+    /// Plays the moves from the usual start. It returns how many of them are legal, and how many lead
+    /// to the position, if they do.
+    fn replay<'a>(&self, moves: impl Iterator<Item = &'a str>) -> (usize, Option<usize>);
 }
 
-/// The one word that is to be graded. `legal` gives the move that a word is, if it is a legal one.
-pub(crate) fn find_move<M: PartialEq>(
-    text: &str,
-    size: Size,
-    legal: impl Fn(&str) -> Option<M>,
-) -> Option<String> {
-    let (answer, is_marked) =
-        marked_answer(text, size).map_or((text, false), |answer| (answer, true));
-    let (mut mentions, is_line) = mentions(answer, size);
-    if !is_marked && mentions.iter().any(|mention| !mention.is_spoken) {
-        // Beside a written move, such words describe it or what follows it.
-        mentions.retain(|mention| !mention.is_spoken);
+/// The one word that is to be graded.
+pub(crate) fn find_move(text: &str, referee: &impl Referee) -> Option<String> {
+    let (parts, reader) = (reasoning::spoken_parts(text), Reader(referee));
+    if parts.iter().map(|part| part.len()).sum::<usize>() <= WINDOW {
+        let spoken = parts.join("\n");
+        return reader.clear_answer(&spoken).unwrap_or_else(|| reader.unmarked_answer(&spoken));
     }
-    // `e2 e4` is one move, and no line, where a piece can go from the one to the other.
-    if let [from, to] = &mentions[..]
-        && let joined = format!("{}{}", from.text, to.text)
-        && is_line
-        && legal(&joined).is_some()
-    {
-        return Some(joined);
-    }
-    let first = mentions.first()?;
-    let meant = legal(&first.text);
-    let is_same = |own: &Mention| {
-        bare(&own.text) == bare(&first.text) || meant.is_some() && legal(&own.text) == meant
+    let last = parts.iter().rfind(|part| !part.trim().is_empty())?;
+    // The start of the window is no first line.
+    let within = |part: &str| reader.clear_answer(&format!("and so on\n{part}"));
+    let from_end = within(&last[last.ceil_char_boundary(last.len().saturating_sub(WINDOW))..]);
+    let from_marker = || {
+        let markers = ["<answer>", "<move>", "\\boxed{"].map(|marker| last.rfind(marker));
+        within(&format!("{}\nand so on", near(&last[markers.into_iter().max()??..])))
     };
-    let other = mentions.iter().find(|own| !is_same(own));
-    let is_answer = other.is_none_or(|other| is_line || is_marked && !other.follows_or);
-    // Of `queen to h5 (Qh5+)`, the written move has the marks.
-    let written = || mentions.iter().find(|own| !own.is_spoken && is_same(own));
-    is_answer.then(|| written().unwrap_or(first).text.clone())
+    from_end.or_else(from_marker)?
 }
 
-/// What the last element, box or final answer holds.
-fn marked_answer(text: &str, size: Size) -> Option<&str> {
-    // This changes no byte's place.
-    let lower = text.to_ascii_lowercase();
-    let last = |within: &str, opening: &str| within.rfind(opening).map(|at| at + opening.len());
-    let names_move = |part: &str| !mentions(part, size).0.is_empty();
-    let mut found = Vec::new();
-    for (opening, closing) in [("<answer>", "</answer>"), ("<move>", "</move>")] {
-        let end = lower.rfind(closing);
-        found.extend(
-            end.and_then(|end| {
-                last(&lower[..end], opening).map(|start| (start, &text[start..end]))
-            }),
-        );
-        // A text may be cut off before the closing tag, or may only speak of the tag.
-        let unclosed = last(&lower, opening).filter(|&start| Some(start) > end);
-        found.extend(
-            unclosed
-                .map(|start| (start, first_line(&text[start..])))
-                .filter(|(_, rest)| names_move(rest)),
-        );
+struct Reader<'a, R>(&'a R);
+
+impl<R: Referee> Reader<'_, R> {
+    fn mentions(&self, text: &str) -> Mentions {
+        Mentions::of(text, self.0.size())
     }
-    found.extend(last(&lower, "\\boxed{").map(|start| (start, within_braces(&text[start..]))));
-    found.extend(last(&lower, "final answer").and_then(|start| {
-        let rest = first_line(&text[start..]);
-        let introduces = text[start..].trim_start_matches(['*', '_', ' ']).starts_with(':');
-        // As in `Nf3 is my final answer`.
-        let before = text[..start].rsplit(['\n', '.']).next().filter(|before| names_move(before));
-        if introduces || names_move(rest) {
-            Some((start, rest))
-        } else {
-            before.map(|before| (start, before))
-        }
-    }));
-    found.into_iter().max_by_key(|&(start, _)| start).map(|(_, answer)| answer)
-}
 
-/// With any lines before it that only lead up to it, such as `is:` or a fence.
-fn first_line(text: &str) -> &str {
-    let has_content =
-        |line: &&str| words(line).any(|word| word != "is") && !line.trim_end().ends_with(':');
-    text.lines().find(has_content).unwrap_or_default()
-}
+    fn are_same(&self, one: &str, other: &str) -> bool {
+        without_marks(one) == without_marks(other)
+            || self.0.legal_move(one).is_some_and(|own| self.0.legal_move(other) == Some(own))
+    }
 
-/// Up to the brace that closes one before the text.
-fn within_braces(text: &str) -> &str {
-    let mut depth = 1;
-    let end = text.find(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth == 0
-    });
-    &text[..end.unwrap_or(text.len())]
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| c.is_whitespace() || ",;:()[]{}<>\"'`*_$\\|~“”‘’«»—→".contains(c);
-    let trimmed = text.split(is_gap).map(|word| word.trim_end_matches(['.', '…']));
-    trimmed.filter(|word| word.contains(char::is_alphanumeric))
-}
-
-/// With whether the text has nothing but moves and their numbers.
-fn mentions(text: &str, size: Size) -> (Vec<Mention>, bool) {
-    // Two blanks stand before the words, and one after them.
-    let words: Vec<_> = ["", ""].into_iter().chain(words(text)).chain([""]).collect();
-    let is_any = |word: &str, all: &[&str]| all.iter().any(|own| own.eq_ignore_ascii_case(word));
-    let (mut mentions, mut is_line) = (Vec::<Mention>::new(), true);
-    for &[earlier, before, word, after] in words.array_windows() {
-        let Some((name, Token::Move(mv))) =
-            moves::read(word).filter(|_| !matches!(word, "00" | "000" | "OO"))
-        else {
-            is_line &= moves::read(word).is_none() || word.parse::<u16>().is_ok();
-            continue;
-        };
-        let follows_or = before.eq_ignore_ascii_case("or");
-        let mover = if is_any(before, &LINKS) { earlier } else { before };
-        let is_en_passant_field =
-            is_any(earlier, &["w", "b"]) && before.chars().all(|c| "KQkq".contains(c));
-        if !mv.is_on(size)
-            || is_any(after, &AFTER_PLACE)
-            || is_square(name, &mv) && is_en_passant_field
+    /// `None` where nothing is set off as the answer. The inner `None` is an answer with no one move.
+    fn clear_answer(&self, text: &str) -> Option<Option<String>> {
+        let mut answers = passages(text).into_iter().filter_map(|own| Some((own, self.read(own)?)));
+        let (passage, last) = answers.next()?;
+        let Some(last) = last else { return Some(None) };
+        // A text may go on to show the opponent's reply in the same way.
+        if passage.kind != Kind::Marker
+            && self.0.legal_move(&last).is_none()
+            && let Some((_, Some(first))) = answers.find(|(_, own)| own.as_ref() != Some(&last))
+            && self.0.is_reply(&first, &last)
         {
-            is_line = false;
-        } else if !is_square(name, &mv) {
-            mentions.push(Mention { text: name.into(), is_spoken: false, follows_or });
-        } else if let Some(letter) = piece_letter(mover) {
-            mentions.push(Mention { text: format!("{letter}{name}"), is_spoken: true, follows_or });
-        } else if is_any(before, &LINKS) && moves::is_move(earlier) && earlier.len() == 2 {
-            // As in `e2 to e4`, whose first square is no move of its own.
-            mentions.pop_if(|latest| latest.text == earlier);
-            mentions.push(Mention {
-                text: format!("{earlier}{name}"),
-                is_spoken: true,
-                follows_or,
-            });
-        } else if !is_any(before, &BEFORE_PLACE) && !is_any(before, &LINKS) {
-            mentions.push(Mention { text: name.into(), is_spoken: false, follows_or });
+            return Some(Some(first));
         }
+        let later = self.decisions(&text[text.ceil_char_boundary(passage.end)..]).next_back();
+        Some(later.is_none_or(|(other, _)| self.are_same(&other, &last)).then_some(last))
     }
-    (mentions, is_line)
+
+    /// The same two kinds of `None`, for one passage.
+    fn read(&self, Passage { kind, text, .. }: Passage) -> Option<Option<String>> {
+        let Mentions { moves, is_line } = self.mentions(text);
+        if moves.is_empty() || kind == Kind::Block && !is_line {
+            return (kind == Kind::Marker).then_some(None);
+        } else if is_line {
+            let answer = self.of_line(text, &moves);
+            return (answer.is_some() || kind != Kind::Block).then_some(answer);
+        }
+        let other = moves.iter().find(|own| !self.are_same(&own.text, &moves[0].text));
+        let leads =
+            moves[0].place <= 2 && words(text).next().is_some_and(|own| !is_among(own, CONDITIONS));
+        let inner = || {
+            passages(text)
+                .into_iter()
+                .find(|own| own.kind != Kind::Marker && own.text.len() < text.trim().len())
+        };
+        Some(match other {
+            None => Some(self.best_spelling(&moves)),
+            Some(other) if other.follows_or => None,
+            Some(_) if leads => Some(self.best_spelling(&moves)),
+            Some(_) => match inner().filter(|own| self.mentions(own.text).is_line) {
+                Some(inner) => self.read(inner).flatten(),
+                None => self.decisions(text).next_back().map(|(decided, _)| decided),
+            },
+        })
+    }
+
+    /// The first move. Of `queen to h5 (Qh5+)`, the written one has the marks.
+    fn best_spelling(&self, moves: &[Mention]) -> String {
+        let written =
+            moves.iter().find(|own| !own.is_spoken && self.are_same(&own.text, &moves[0].text));
+        written.unwrap_or(&moves[0]).text.clone()
+    }
+
+    /// The move of a text that has nothing but moves: its first, unless it repeats the game so far.
+    fn of_line(&self, text: &str, moves: &[Mention]) -> Option<String> {
+        let names = || moves.iter().map(|own| own.text.as_str());
+        let [first, second, rest @ ..] = moves else { return Some(moves.first()?.text.clone()) };
+        let joined = format!("{}{}", first.text, second.text);
+        // `e2 e4` is one move where a piece can go from the one to the other.
+        if rest.is_empty() && self.0.legal_move(&joined).is_some() {
+            return Some(joined);
+        }
+        let (opening_plies, plies_to_here) = self.0.replay(names());
+        // A puzzle's solution starts at move 1 too, but is no opening.
+        let first_ply = first_ply(text).filter(|&ply| ply > 1 || opening_plies >= 2);
+        let by_number = first_ply.and_then(|ply| self.0.ply().checked_sub(ply));
+        if let Some(repeated) = by_number.filter(|&plies| plies > 0).or(plies_to_here) {
+            return names().nth(repeated).map(Into::into);
+        }
+        let is_choice = !self.are_same(&first.text, &second.text)
+            && self.0.legal_move(&second.text).is_some()
+            && !self.0.is_reply(&first.text, &second.text);
+        (!is_choice).then(|| self.best_spelling(moves))
+    }
+
+    /// The move of each sentence such as `I play Nf3`, with the text after that sentence's start.
+    fn decisions<'t>(&self, text: &'t str) -> impl DoubleEndedIterator<Item = (String, &'t str)> {
+        text.split_inclusive(['\n', '.', '!']).filter_map(move |sentence| {
+            let all: Vec<_> = words(sentence).collect();
+            let decides = |pair: &[&str; 2]| {
+                DECISIONS
+                    .iter()
+                    .any(|[first, second]| is_among(pair[1], second) && is_among(pair[0], first))
+            };
+            let start = 2 + all.array_windows().position(decides)?;
+            let moves = self.mentions(sentence).moves;
+            let decided = moves.iter().position(|own| (start..start + 2).contains(&own.place))?;
+            // In `White will play`, the text foresees a move and makes none.
+            let is_foreseen = matches!(all[..start], [.., subject, verb, _] if is_among(verb, "will would") && !is_among(subject, "i we"));
+            let is_final = !is_foreseen && !all[..start].iter().any(|word| is_among(word, CONDITIONS))
+                && !sentence.contains('?')
+                && !moves.get(decided + 1).is_some_and(|next| next.follows_or);
+            let rest = &text[all[start].as_ptr().addr() - text.as_ptr().addr()..];
+            is_final.then(|| (moves[decided].text.clone(), rest))
+        })
+    }
+
+    /// With nothing set off, a text must be a line of moves, decide on one, or name only one.
+    fn unmarked_answer(&self, text: &str) -> Option<String> {
+        let Mentions { mut moves, is_line } = self.mentions(text);
+        let objects = |word: &str| is_among(word, OBJECTIONS);
+        if is_line {
+            return self.of_line(text, &moves);
+        } else if let Some((decided, rest)) = self.decisions(text).next_back()
+            && !words(rest).any(objects)
+        {
+            return Some(decided);
+        } else if moves.iter().any(|own| !own.is_spoken) {
+            // Beside a written move, such words describe it or what follows it.
+            moves.retain(|own| !own.is_spoken);
+        }
+        let last = moves.last()?;
+        let is_only = moves.iter().all(|own| self.are_same(&own.text, &last.text));
+        (is_only && !words(text).skip(last.place).any(objects)).then(|| self.best_spelling(&moves))
+    }
 }
 
-fn bare(name: &str) -> &str {
-    name.trim_end_matches(['+', '#', '!', '?'])
-}
-
-fn is_square(name: &str, mv: &MoveText) -> bool {
-    matches!(mv, MoveText::Normal(_))
-        && bare(name).get(1..).is_some_and(|rank| rank.parse::<u8>().is_ok())
-}
-
-/// From its name or its letter.
-fn piece_letter(word: &str) -> Option<&'static str> {
-    let is_it = |(name, letter): &(&str, &str)| {
-        name.eq_ignore_ascii_case(word) || !word.is_empty() && *letter == word
-    };
-    PIECES.into_iter().find(is_it).map(|(_, letter)| letter)
+/// The number of plies before a line that starts such as `12. e4` or `12... e5`.
+fn first_ply(line: &str) -> Option<usize> {
+    let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number: u16 = line[..line.len() - rest.len()].parse().ok()?;
+    let dots = &rest[..rest.find(char::is_alphanumeric)?];
+    let is_blacks = dots.matches('.').count() > 1 || dots.contains('…');
+    Some(2 * usize::from(number.checked_sub(1)?) + usize::from(is_blacks))
 }
