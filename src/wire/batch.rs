@@ -124,8 +124,13 @@ impl Batch {
         (index < self.played.spans.len()).then(|| self.played.get(index))
     }
 
-    /// The length of the buffer from the first of these boards to the last.
+    /// The length of the buffer from the first of these boards to the last, and of their claims if
+    /// those are long texts.
     pub fn extent(&self, boards: Range<usize>) -> usize {
-        (self.boards.spans[boards.end - 1].end - self.boards.spans[boards.start].start) as usize
+        let claims = self.played.spans.get(boards.clone()).filter(|_| self.extracts);
+        let claims: usize = claims.into_iter().flatten().map(Range::len).sum();
+        claims
+            + (self.boards.spans[boards.end - 1].end - self.boards.spans[boards.start].start)
+                as usize
     }
 }

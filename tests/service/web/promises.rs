@@ -240,3 +240,16 @@ fn a_call_has_its_span_in_the_callers_trace() {
     eventually(|| worker.process.log().lines().any(is_span));
     assert!(!worker.process.log().contains("1B6"));
 }
+
+#[test]
+fn p10_the_longest_answers_are_searched_within_the_budget() {
+    let (worker, http) = Worker::with_http("--max-memory-mib 256");
+    let request =
+        json!({"boards": [START], "grade": ["e4 ".repeat(2_700_000)], "extract": true}).to_string();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(http.post(&request).json()["boards"][0]["played"], "e2e4"));
+        }
+    });
+    assert!(worker.process.peak_mib() < 160, "{} MiB", worker.process.peak_mib());
+}
