@@ -64,7 +64,7 @@ pub(crate) use {
     inflow::Inflow,
     lease::Lease,
     link::Link,
-    shared::{RETRY_MEMORY, Shared},
+    shared::{RETRY_MEMORY, Room, Shared},
 };
 
 /// The files that a worker may have open beside `max_connections`: surplus connections, those for

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
@@ -17,6 +17,19 @@ use crate::worker::{Refusal, Reservation, Worker};
 /// How long the last words to a client may take, once there is nothing else to wait for.
 pub(super) const LINGER: Duration = Duration::from_millis(500);
 pub(crate) const RETRY_MEMORY: Duration = Duration::from_millis(10);
+
+/// The memory that one request holds until it is dropped.
+pub(crate) struct Room {
+    pub memory: Reservation,
+    /// Its share of what compressed requests may hold.
+    _packed: Option<Reservation>,
+}
+
+impl From<Reservation> for Room {
+    fn from(memory: Reservation) -> Self {
+        Self { memory, _packed: None }
+    }
+}
 
 pub(crate) struct Shared {
     pub worker: Worker,
@@ -34,29 +47,40 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// Runs what would hold up every call of a network thread on a thread of its own, in its turn. The
-    /// turn lasts until the second value is dropped.
+    /// Runs what would hold up every call of a network thread on a thread of its own, in its turn.
     pub async fn set_aside<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<(T, Option<OwnedSemaphorePermit>), Status> {
+    ) -> Result<T, Status> {
         let place = Arc::clone(&self.side_threads).acquire_owned().await.ok();
-        let working = tokio::task::spawn_blocking(move || (work(), place));
+        let working = tokio::task::spawn_blocking(move || (work(), place).0);
         working.await.map_err(|cause| Status::unknown(cause.to_string()))
     }
 
-    /// For a request that holds memory already, or keeps others waiting that do. So it cannot wait for ever.
-    pub async fn find_room(&self, bytes: usize) -> Result<Reservation, Status> {
-        const LONGEST_WAIT: Duration = Duration::from_secs(1);
+    /// Room in place of what a request holds already. Others may be waiting for that, so it gives up
+    /// after a time.
+    pub async fn find_room(
+        &self,
+        bytes: usize,
+        held: &Reservation,
+        patience: Duration,
+    ) -> Result<Reservation, Status> {
         let start = Instant::now();
-        while start.elapsed() < LONGEST_WAIT {
-            match self.worker.memory().for_request(bytes) {
+        while start.elapsed() < patience {
+            match self.worker.memory().for_grown_request(bytes, held.bytes()) {
                 Some(memory) => return Ok(memory),
                 None => tokio::time::sleep(RETRY_MEMORY).await,
             }
         }
         self.worker.metrics().count_refusal(Refusal::Overloaded);
         Err(exhausted("the worker is overloaded: it has no memory for the whole request".into()))
+    }
+
+    /// Room for a request that is about to be read, if there is any now.
+    pub fn room_for(&self, bytes: usize, is_packed: bool) -> Option<Room> {
+        let memory = self.worker.memory();
+        let packed = if is_packed { Some(memory.for_packed_request(bytes)?) } else { None };
+        Some(Room { memory: memory.for_request(bytes)?, _packed: packed })
     }
 
     /// The longest batch that `check_batch_length` lets pass.

@@ -12,9 +12,11 @@ use tonic::body::Body;
 
 use super::problem::Problem;
 use super::response::JSON;
-use crate::server::{Inflow, RETRY_MEMORY, Request, Shared, inflate, went_away};
-use crate::worker::{Reservation, SMALL};
+use crate::server::{Inflow, RETRY_MEMORY, Request, Room, Shared, inflate, went_away};
+use crate::worker::SMALL;
 
+/// How long a body of no stated length waits for more room, while it holds some.
+const PATIENCE: Duration = Duration::from_secs(1);
 /// How long a refused client may go on sending.
 const DISCARD_FOR: Duration = Duration::from_secs(5);
 
@@ -47,7 +49,9 @@ pub(super) fn check_type(headers: &HeaderMap) -> Result<Encoding, Problem> {
 
 pub(super) async fn read(inflow: &mut Inflow, encoding: Encoding) -> Result<Request, Status> {
     let request = match inflow.body.size_hint().exact() {
-        Some(length) => of_length(inflow, length.try_into().unwrap_or(usize::MAX)).await?,
+        Some(length) => {
+            of_length(inflow, length.try_into().unwrap_or(usize::MAX), encoding).await?
+        }
         None => Box::pin(in_chunks(inflow)).await?,
     };
     if encoding == Encoding::Plain {
@@ -58,11 +62,15 @@ pub(super) async fn read(inflow: &mut Inflow, encoding: Encoding) -> Result<Requ
     Box::pin(inflate(Arc::clone(server), request, server.longest_batch(), check)).await
 }
 
-async fn of_length(inflow: &mut Inflow, length: usize) -> Result<Request, Status> {
+async fn of_length(
+    inflow: &mut Inflow,
+    length: usize,
+    encoding: Encoding,
+) -> Result<Request, Status> {
     check_length(&inflow.link.server, length)?;
-    let memory = loop {
-        match inflow.link.server.worker.memory().for_request(length) {
-            Some(memory) => break memory,
+    let room = loop {
+        match inflow.link.server.room_for(length, encoding == Encoding::Gzip) {
+            Some(room) => break room,
             None => Box::pin(tokio::time::sleep(RETRY_MEMORY)).await,
         }
     };
@@ -70,24 +78,20 @@ async fn of_length(inflow: &mut Inflow, length: usize) -> Result<Request, Status
     if let Some(Some(frame)) = inflow.body.frame().now_or_never() {
         inflow.chunk = frame.map_err(|_| went_away())?.into_data().unwrap_or_default();
         if inflow.chunk.len() == length {
-            return Ok(Request { message: std::mem::take(&mut inflow.chunk), memory });
+            return Ok(Request { message: std::mem::take(&mut inflow.chunk), room });
         }
     }
-    Box::pin(piece_by_piece(inflow, length, memory)).await
+    Box::pin(piece_by_piece(inflow, length, room)).await
 }
 
-async fn piece_by_piece(
-    inflow: &mut Inflow,
-    length: usize,
-    memory: Reservation,
-) -> Result<Request, Status> {
+async fn piece_by_piece(inflow: &mut Inflow, length: usize, room: Room) -> Result<Request, Status> {
     inflow.owed = Some(Instant::now());
     let mut message = Vec::with_capacity(length);
     // hyper fails a body that is not of its stated length.
     while message.len() < length && inflow.fill(length).await? {
         inflow.append_to(&mut message, length);
     }
-    Ok(Request { message: message.into(), memory })
+    Ok(Request { message: message.into(), room })
 }
 
 /// With no stated length, its room is doubled whenever it is full.
@@ -101,14 +105,14 @@ async fn in_chunks(inflow: &mut Inflow) -> Result<Request, Status> {
         if length > memory.bytes() {
             let room = (2 * length).min(server.longest_batch());
             if room > SMALL {
-                memory = server.find_room(room).await?;
+                memory = server.find_room(room, &memory, PATIENCE).await?;
             }
             memory.resize(room);
             message.reserve_exact(room - message.len());
         }
         inflow.append_to(&mut message, length);
     }
-    Ok(Request { message: message.into(), memory })
+    Ok(Request { message: message.into(), room: memory.into() })
 }
 
 fn check_length(server: &Shared, length: usize) -> Result<(), Status> {

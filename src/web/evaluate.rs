@@ -64,6 +64,7 @@ fn framing(headers: &HeaderMap) -> Framing {
 struct Tasks {
     boards: usize,
     queens: usize,
+    weight: usize,
     /// Each board has at least one row.
     keeps_every_row: bool,
 }
@@ -74,15 +75,20 @@ async fn submit(
     encoding: Encoding,
     framing: Framing,
 ) -> Result<Tasks, Status> {
-    let Request { message, memory } = body::read(inflow, encoding).await?;
+    let Request { message, room } = body::read(inflow, encoding).await?;
     let server = &inflow.link.server;
     let (limits, is_short) = (server.worker.settings().limits, message.len() <= MAX_INLINE_BYTES);
     let read = move || request::read(&message, framing, &limits);
-    let batch = if is_short { read() } else { Box::pin(server.set_aside(read)).await?.0 };
+    let batch = if is_short { read() } else { Box::pin(server.set_aside(read)).await? };
     let batch = driver.check(batch)?;
     let (boards, queens) = (batch.board_count(), batch.queens_count());
-    let tasks = Tasks { boards, queens, keeps_every_row: batch.selection.is_none() };
-    driver.submit(Ok(batch), memory).map(|_| tasks)
+    let tasks = Tasks {
+        boards,
+        queens,
+        weight: batch.weight(),
+        keeps_every_row: batch.selection.is_none(),
+    };
+    driver.submit(Ok(batch), room.memory).map(|_| tasks)
 }
 
 fn too_large(driver: &Driver) -> Status {
@@ -163,11 +169,11 @@ impl Lines {
             return Err(Status::out_of_range(format!(
                 "{mib} MiB of rows wait for a slower one, which is too much of the limit max_memory_mib = {limit}; send smaller batches"
             )));
-        } else if text.is_empty() && memory.is_in_the_way(early) {
+        } else if text.is_empty() && memory.is_in_the_way(early, self.tasks.weight) {
             return Err(self.link.overloaded(Overloaded::Memory));
         }
         // A space before the next row shows that the worker is alive. None may be left over at the end.
-        let Tasks { boards, queens, keeps_every_row } = self.tasks;
+        let Tasks { boards, queens, keeps_every_row, .. } = self.tasks;
         let has_row_to_come =
             self.order.next_task < boards + queens && (keeps_every_row || queens > 0);
         if text.is_empty() && response.progress.is_some() && has_row_to_come {

@@ -36,6 +36,8 @@ pub(crate) struct Memory {
     /// Batches with slow tasks.
     pub backlog: Account,
     pub solvers: Account,
+    /// The part of `traffic` that compressed requests may hold, so that there is room to inflate one.
+    packed: Account,
     last_shortage: Mutex<Option<Instant>>,
 }
 
@@ -65,7 +67,18 @@ impl Memory {
         let eighth = (total - fixed) / 8;
         let [traffic, backlog, solvers] = [3, 1, 4].map(|eighths| Account::new(eighths * eighth));
         let (stream_window, last_shortage) = (window as u32, Mutex::new(None));
-        Ok(Self { mib, table, stream_window, fixed, traffic, backlog, solvers, last_shortage })
+        let packed = Account::new(traffic.capacity() / 4);
+        Ok(Self {
+            mib,
+            table,
+            stream_window,
+            fixed,
+            traffic,
+            backlog,
+            solvers,
+            packed,
+            last_shortage,
+        })
     }
 
     pub fn reserved(&self) -> usize {
@@ -83,8 +96,9 @@ impl Memory {
     }
 
     /// Whether a call that has gathered answers of this size should give them up, for the sake of others.
-    pub fn is_in_the_way(&self, bytes: usize) -> bool {
-        let others = self.traffic.used().saturating_sub(bytes);
+    /// `input` is the weight of its own batch.
+    pub fn is_in_the_way(&self, bytes: usize, input: usize) -> bool {
+        let others = self.traffic.used().saturating_sub(bytes + input);
         bytes > SMALL && others > SMALL && self.traffic.is_crowded()
     }
 
@@ -111,15 +125,30 @@ impl Memory {
 
     /// Room for a request, if there is any now.
     pub fn for_request(&self, bytes: usize) -> Option<Reservation> {
-        let held = match bytes {
-            ..=SMALL => Some(self.traffic.overdraw(bytes)),
-            _ if bytes <= LARGE => self.traffic.try_reserve(bytes),
-            _ => self.traffic.try_reserve_within(bytes, self.traffic.capacity() / 4 * 3),
+        self.for_grown_request(bytes, 0)
+    }
+
+    /// The same for a request that will then give back the `held` bytes that it has.
+    pub fn for_grown_request(&self, bytes: usize, held: usize) -> Option<Reservation> {
+        let ceiling = match bytes {
+            ..=SMALL => return Some(self.traffic.overdraw(bytes)),
+            _ if bytes <= LARGE => self.traffic.capacity(),
+            _ => self.traffic.capacity() / 4 * 3,
         };
-        if held.is_none() {
+        self.unless_short(self.traffic.try_reserve_within(bytes, ceiling + held))
+    }
+
+    /// A compressed request's share of what all of those may hold. It still needs its room.
+    pub fn for_packed_request(&self, bytes: usize) -> Option<Reservation> {
+        let (share, most) = (if bytes > SMALL { bytes } else { 0 }, self.packed.capacity());
+        self.unless_short(self.packed.try_reserve_within(share.min(most), most))
+    }
+
+    fn unless_short(&self, found: Option<Reservation>) -> Option<Reservation> {
+        if found.is_none() {
             *lock(&self.last_shortage) = Some(Instant::now());
         }
-        held
+        found
     }
 
     /// Whether requests are waiting for room.
@@ -161,10 +190,6 @@ impl Account {
 
     pub fn room(&self) -> usize {
         self.capacity().saturating_sub(self.used())
-    }
-
-    fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
-        self.try_reserve_within(bytes, self.capacity())
     }
 
     fn try_reserve_within(&self, bytes: usize, ceiling: usize) -> Option<Reservation> {

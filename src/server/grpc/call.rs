@@ -78,7 +78,7 @@ async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status>
 
 fn submit(driver: &mut Driver, request: Request) -> Result<Placement, Status> {
     let batch = Batch::read(request.message, &driver.link.server.worker.settings().limits);
-    driver.submit(batch, request.memory)
+    driver.submit(batch, request.room.memory)
 }
 
 fn encode(lease: &Arc<Lease>, response: Response) -> Bytes {

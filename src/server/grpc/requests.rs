@@ -17,8 +17,8 @@ use super::responses::PREFIX_BYTES;
 use crate::server::inflate::{Request, inflate};
 use crate::server::inflow::Inflow;
 use crate::server::link::Link;
-use crate::server::shared::RETRY_MEMORY;
-use crate::worker::{Refusal, Reservation};
+use crate::server::shared::{RETRY_MEMORY, Room};
+use crate::worker::Refusal;
 
 /// Requests other than batches are tiny.
 const MAX_SMALL_MESSAGE: usize = 4096;
@@ -30,7 +30,7 @@ pub(crate) struct Requests {
     count: u64,
     /// Whether the next message is compressed, and its length.
     prefix: ArrayVec<u8, PREFIX_BYTES>,
-    message: Option<(Vec<u8>, Reservation)>,
+    message: Option<(Vec<u8>, Room)>,
     inflating: Option<BoxFuture<'static, Result<Request, Status>>>,
 }
 
@@ -62,7 +62,7 @@ impl Requests {
         self.inflow.owed = Some(Instant::now());
         let request = self.next().await?.ok_or_else(|| wrong("no"))?;
         self.inflow.owed = Some(Instant::now());
-        if self.inflow.fill(request.memory.bytes()).await? {
+        if self.inflow.fill(request.room.memory.bytes()).await? {
             return Err(wrong("more than one"));
         }
         Ok(request)
@@ -102,8 +102,8 @@ impl Requests {
         loop {
             let Some((message, _)) = &mut self.message else {
                 self.limit(self.count)(length)?;
-                match self.inflow.link.server.worker.memory().for_request(length) {
-                    Some(memory) => self.message = Some((Vec::with_capacity(length), memory)),
+                match self.inflow.link.server.room_for(length, flag != 0) {
+                    Some(room) => self.message = Some((Vec::with_capacity(length), room)),
                     None => sleep(RETRY_MEMORY).await,
                 }
                 self.inflow.owed = Some(Instant::now());
@@ -116,10 +116,10 @@ impl Requests {
                 return Err(cut_short());
             }
         }
-        let (message, memory) = self.message.take().expect("it was just filled");
+        let (message, room) = self.message.take().expect("it was just filled");
 
         (self.prefix, self.inflow.owed, self.count) = (ArrayVec::new(), None, self.count + 1);
-        Ok(Some((flag, Request { message: message.into(), memory })))
+        Ok(Some((flag, Request { message: message.into(), room })))
     }
 
     /// What refuses a length that is too much for the message with this index.

@@ -121,7 +121,8 @@ impl Outbox {
         let last = &state.responses[state.responses.len() - 1];
         state.output.resize(weight + last.weight());
         if self.is_unary() {
-            state.overflow = state.overflow.or(self.overflow_of(last));
+            state.overflow =
+                state.overflow.or(self.overflow_of(last, state.input_weight + input_weight));
         }
         let must_leave = match self.caller.method.shape() {
             Shape::Unary => state.overflow.is_some(),
@@ -135,7 +136,8 @@ impl Outbox {
         }
     }
 
-    fn overflow_of(&self, gathered: &Response) -> Option<Overflow> {
+    /// `input` is the weight of the call's batch.
+    fn overflow_of(&self, gathered: &Response, input: usize) -> Option<Overflow> {
         let most = match self.caller.method {
             Method::Json => self.memory.largest_json(),
             // The size is an upper bound, so only the encoded response can settle a near case.
@@ -144,7 +146,7 @@ impl Outbox {
         if gathered.size() > most {
             Some(Overflow::TooLarge)
         } else {
-            self.memory.is_in_the_way(gathered.weight()).then_some(Overflow::NoMemory)
+            self.memory.is_in_the_way(gathered.weight(), input).then_some(Overflow::NoMemory)
         }
     }
 

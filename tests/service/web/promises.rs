@@ -253,3 +253,29 @@ fn p10_the_longest_answers_are_searched_within_the_budget() {
     });
     assert!(worker.process.peak_mib() < 160, "{} MiB", worker.process.peak_mib());
 }
+
+#[test]
+fn p10_a_request_that_is_alone_is_never_told_to_come_back() {
+    let (_worker, http) = Worker::with_http("--max-memory-mib 128");
+    let request =
+        json!({"boards": vec!["r1bqk2r/ppp2ppp/2n5/8/8/2N5/PPP2PPP/R1B1K2R w - - 0 1"; 145_000]});
+    http.ask(&request).refuses(413, "application/x-ndjson");
+    assert_eq!(http.stream(&request).lines().count(), 145_000);
+}
+
+#[test]
+fn p13_many_large_gzip_bodies_wait_their_turn_as_plain_ones_do() {
+    let (worker, http) = Worker::with_http("--max-memory-mib 128");
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: String = std::iter::repeat_with(|| random.alphanumeric()).take(3 << 20).collect();
+    let body = json!({"boards": [START], "grade": [noise], "columns": ["verdict"]}).to_string();
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(body.as_bytes()).unwrap();
+    let (packed, headers) = (packed.finish().unwrap(), [JSON, ("content-encoding", "gzip")]);
+    std::thread::scope(|scope| {
+        for _ in 0..30 {
+            scope.spawn(|| http.send("POST /v1/evaluate", &headers, &packed[..]).has_status(200));
+        }
+    });
+    assert!(worker.process.peak_mib() < 160, "{} MiB", worker.process.peak_mib());
+}
