@@ -61,6 +61,11 @@ impl<'de, E: Entry> Visitor<'de> for ListOf<'_, E> {
         Ok(())
     }
 
+    /// The usual message would quote all of a long string.
+    fn visit_str<F: de::Error>(self, _: &str) -> Result<(), F> {
+        Err(F::invalid_type(de::Unexpected::Other("string"), &self))
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let TaskList { buffer, spans, count, is_given } = self.tasks;
         *is_given = true;

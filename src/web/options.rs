@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Formatter};
 use std::time::Duration;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::whole::Whole;
 use crate::Error;
@@ -25,9 +25,9 @@ macro_rules! options {
 
         impl<'a> Options<'a> {
             /// Reads the value of one of [`OPTIONS`].
-            pub fn read<A: MapAccess<'a>>(&mut self, key: &str, json: &mut A) -> Result<(), A::Error> {
+            pub fn read<D: Deserializer<'a>>(&mut self, key: &str, json: D) -> Result<(), D::Error> {
                 match key {
-                    $($key => self.$name = json.next_value()?,)*
+                    $($key => self.$name = Deserialize::deserialize(json)?,)*
                     _ => return Err(de::Error::custom("it is no option")),
                 }
                 Ok(())

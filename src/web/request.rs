@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Unexpected, Visitor};
+use serde_json::de::StrRead;
+use serde_json::value::RawValue;
 
 use super::lists::{ListOf, TaskList, Text};
 use super::options::{OPTIONS, Options, Word};
@@ -34,7 +36,7 @@ pub(super) fn read(body: &[u8], framing: Framing, limits: &Limits) -> Result<Bat
         ..Request::default()
     };
     let mut json = serde_json::Deserializer::from_slice(body);
-    match json.deserialize_map(&mut request).and_then(|()| json.end()) {
+    match json.deserialize_any(&mut request).and_then(|()| json.end()) {
         Ok(()) => request.into_batch(framing, limits),
         Err(cause) if cause.is_data() => Err(error!(Malformed, "{}{cause}", request.place())),
         Err(cause) => Err(error!(Malformed, "the body is not JSON: {cause}")),
@@ -58,6 +60,10 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
 
     fn expecting(&self, f: &mut Formatter) -> fmt::Result {
         f.write_str(r#"an object such as {"boards": ["startpos"], "queens": [8]}"#)
+    }
+
+    fn visit_str<F: de::Error>(self, _: &str) -> Result<(), F> {
+        Err(F::invalid_type(Unexpected::Other("string"), &self))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut json: A) -> Result<(), A::Error> {
@@ -86,14 +92,44 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
                 "grade" => json.next_value_seed(texts(&mut self.claims, 0))?,
                 "queens" => {
                     let (entry, tasks) = (PhantomData::<queens::Task>, &mut self.queens);
-                    json.next_value_seed(ListOf { entry, tasks, most, expected_bytes: 0 })?;
+                    with_short_strings(&mut json, |own| {
+                        ListOf { entry, tasks, most, expected_bytes: 0 }.deserialize(own)
+                    })?;
                 }
-                _ => self.options.read(key, &mut json)?,
+                _ => with_short_strings(&mut json, |own| self.options.read(key, own))?,
             }
             self.reading = None;
         }
         Ok(())
     }
+}
+
+/// Reads the next value, unless it has a long string. serde would quote all of that in its message,
+/// which then takes many times the memory of the request.
+fn with_short_strings<'de, A: MapAccess<'de>>(
+    json: &mut A,
+    read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<()>,
+) -> Result<(), A::Error> {
+    /// The longest conditions, with every character escaped.
+    const LONGEST: usize = 128 << 10;
+    let value = json.next_value::<&RawValue>()?.get();
+    let mut run = 0;
+    let is_long = |(in_string, escapes): &mut (bool, bool), byte| {
+        *in_string ^= byte == b'"' && !*escapes;
+        *escapes = byte == b'\\' && !*escapes;
+        run = if *in_string { run + 1 } else { 0 };
+        Some(run > LONGEST)
+    };
+    if value.len() > LONGEST && value.bytes().scan((false, false), is_long).any(|is_long| is_long) {
+        return Err(de::Error::custom(format_args!(
+            "a string is over the limit of {LONGEST} bytes"
+        )));
+    }
+    read(&mut serde_json::Deserializer::from_str(value)).map_err(|cause| {
+        // Its place counts from the start of the value, so the request's own is added instead.
+        let message = cause.to_string();
+        de::Error::custom(message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what))
+    })
 }
 
 impl Request<'_> {

@@ -167,3 +167,18 @@ fn p13_gzip_is_held_to_the_limit_after_inflating() {
     send(&packed(40_000)).refuses(413, "max_message_bytes = 1000000");
     send(b"{}").refuses(400, "not gzip");
 }
+
+#[test]
+fn a_long_string_in_the_wrong_place_is_refused_within_the_budget() {
+    let (worker, http) = Worker::with_http("--max-memory-mib 64");
+    let long = "\u{7f}".repeat(6_500_000);
+    for (request, words) in [
+        (json!({"mate": long}), "mate: a string is over the limit"),
+        (json!({"queens": [{"n": 8, "unique": long}]}), "queens: a string is over the limit"),
+        (json!({"boards": long}), "expected a list"),
+        (json!(long), "expected an object"),
+    ] {
+        http.ask(&request).refuses(400, words);
+    }
+    assert!(worker.process.peak_mib() < 80, "{} MiB", worker.process.peak_mib());
+}
