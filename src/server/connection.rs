@@ -32,9 +32,6 @@ const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// The longest that a new connection may stay silent, or an old one leave a ping unanswered.
 const SILENCE: Duration = Duration::from_secs(10);
 
-/// What HTTP/1 may buffer each way. That is also the limit on a request's line and headers.
-const HTTP1_BUFFER: usize = 64 << 10;
-
 /// A listener, with what answers on it.
 pub(crate) struct Port(pub Listener, pub Arc<dyn Front>);
 
@@ -109,7 +106,7 @@ fn settings(server: &Shared) -> Builder<TokioExecutor> {
         .http1()
         .timer(TokioTimer::new())
         .header_read_timeout(server.stall_timeout)
-        .max_buf_size(HTTP1_BUFFER)
+        .max_buf_size(server.connection_buffer())
         .http2()
         .timer(TokioTimer::new())
         .max_concurrent_streams(streams)

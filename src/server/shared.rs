@@ -83,6 +83,11 @@ impl Shared {
         Some(Room { memory: memory.for_request(bytes)?, _packed: packed })
     }
 
+    /// That of HTTP/1. It is also the limit on a request's line and headers.
+    pub fn connection_buffer(&self) -> usize {
+        self.worker.memory().connection_buffer(self.worker.settings().limits.max_connections)
+    }
+
     /// The longest batch that `check_batch_length` lets pass.
     pub fn longest_batch(&self) -> usize {
         let limit = self.worker.settings().limits.max_message_bytes;

@@ -20,6 +20,8 @@ pub(crate) const SMALL: usize = 96 << 10;
 const LARGE: usize = MIB;
 /// HTTP/2's own default, and the most that still makes a stream faster.
 const STREAM_WINDOWS: [usize; 2] = [64 << 10, MIB];
+/// The least that hyper takes, and the most that is of use.
+const CONNECTION_BUFFERS: [usize; 2] = [8 << 10, 64 << 10];
 /// How long memory counts as short after a request found none.
 const SHORTAGE: Duration = Duration::from_millis(100);
 
@@ -79,6 +81,13 @@ impl Memory {
             packed,
             last_shortage,
         })
+    }
+
+    /// What HTTP/1 may buffer each way for one of this many connections. It keeps its buffers while it
+    /// is idle, so all of them together get a quarter of the budget.
+    pub fn connection_buffer(&self, connections: u32) -> usize {
+        let share = self.mib as usize * MIB / 4 / connections.max(1) as usize;
+        1 << share.clamp(CONNECTION_BUFFERS[0], CONNECTION_BUFFERS[1]).ilog2()
     }
 
     pub fn reserved(&self) -> usize {

@@ -279,3 +279,25 @@ fn p13_many_large_gzip_bodies_wait_their_turn_as_plain_ones_do() {
     });
     assert!(worker.process.peak_mib() < 160, "{} MiB", worker.process.peak_mib());
 }
+
+#[test]
+fn p10_idle_connections_and_unfinished_headers_stay_within_the_budget() {
+    rlimit::increase_nofile_limit(4096).unwrap();
+    let body = "{}".to_owned() + &" ".repeat(300_000);
+    let finished = format!("{}\r\n{body}", head(body.len()));
+    let unfinished = format!("{}x: {}", head(2), "a".repeat(15_000));
+    let too_long = format!("{}x: {}", head(2), "a".repeat(63_000));
+    for (request, is_answered) in [(finished, true), (unfinished, false), (too_long, true)] {
+        let (worker, http) = Worker::with_http("--max-memory-mib 64");
+        let open = |_| {
+            let mut socket = TcpStream::connect(&http.address).unwrap();
+            if socket.write_all(request.as_bytes()).is_ok() && is_answered {
+                let _ = socket.read(&mut [0; 1024]);
+            }
+            socket
+        };
+        let _sockets: Vec<_> = (0..1000).map(open).collect();
+        assert_eq!(http.ask(&json!({"queens": [8]})).json()["queens"][0]["solutions"], 92);
+        assert!(worker.process.peak_mib() < 80, "{} MiB", worker.process.peak_mib());
+    }
+}
