@@ -97,7 +97,7 @@ fn first_call_time(link: &Link) -> Duration {
     }
 }
 
-fn settings(server: &Shared) -> Builder<TokioExecutor> {
+fn settings(server: &Shared, front: &dyn Front) -> Builder<TokioExecutor> {
     // Room for more streams than the worker takes, so that one too many is refused, not queued.
     let streams = server.worker.settings().limits.max_streams.saturating_add(100);
     let window = server.worker.memory().stream_window;
@@ -118,7 +118,8 @@ fn settings(server: &Shared) -> Builder<TokioExecutor> {
         .initial_connection_window_size(window.saturating_mul(streams).min(i32::MAX as u32))
         .keep_alive_interval(SILENCE)
         .keep_alive_timeout(2 * SILENCE)
-        .auto_date_header(false);
+        // gRPC has no use for the date that HTTP asks for.
+        .auto_date_header(front.expects_http1());
     builder
 }
 
@@ -150,7 +151,7 @@ async fn serve(link: &Arc<Link>, front: Arc<dyn Front>, socket: Socket) {
             sleep(LINGER).await;
         }
     };
-    let settings = settings(&link.server);
+    let settings = settings(&link.server, &*front);
     let mut connection = pin!(settings.serve_connection(TokioIo::new(socket), service));
     tokio::select! {
         biased;

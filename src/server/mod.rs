@@ -150,7 +150,10 @@ impl Server {
     /// Takes calls with no connection beneath them, and runs them on `runtime`.
     pub(crate) fn in_process(&self, front: Arc<dyn Front>, runtime: Handle) -> Transport {
         let link = Arc::new(Link::new(Arc::clone(&self.0), Admission::Trusted));
-        Transport::new(tower::service_fn(move |request| {
+        Transport::new(tower::service_fn(move |mut request: http::Request<_>| {
+            request
+                .headers_mut()
+                .insert(http::header::HOST, http::HeaderValue::from_static("localhost"));
             let call = runtime.spawn(Arc::clone(&front).respond(Arc::clone(&link), request));
             AbortOnDropHandle::new(call).map_err(|cause| Status::internal(cause.to_string()))
         }))

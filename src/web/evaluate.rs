@@ -40,23 +40,29 @@ pub(super) async fn respond(headers: &HeaderMap, inflow: &mut Inflow) -> Result<
     Ok(response::whole(JSON, driver.in_time(answer).await?))
 }
 
-/// Lines, where the caller likes those at least as much as JSON.
+/// Lines, where the caller likes those better than JSON, or names them and likes them as much.
 fn framing(headers: &HeaderMap) -> Framing {
-    let quality = |media_type: &str| {
+    let quality = |media_range: &str| {
         let accepted = headers.get_all(header::ACCEPT).iter().flat_map(|value| value.to_str());
         let qualities = accepted.flat_map(|list| list.split(',')).filter_map(|range| {
             let mut parts = range.split(';').map(str::trim);
-            parts.next().filter(|name| name.eq_ignore_ascii_case(media_type))?;
-            Some(parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0))
+            parts.next().filter(|name| name.eq_ignore_ascii_case(media_range))?;
+            let weight =
+                |part: &str| part.strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok();
+            Some(parts.find_map(weight).unwrap_or(1.0))
         });
-        qualities.fold(0.0, f32::max)
+        qualities.reduce(f32::max)
     };
     let mut accepted = headers.get_all(header::ACCEPT).iter();
     if accepted.all(|value| value.len() < JSON_LINES.len()) {
         return Framing::Whole;
     }
-    let of_lines = quality(JSON_LINES);
-    if of_lines > 0.0 && of_lines >= quality(JSON) { Framing::Lines } else { Framing::Whole }
+    // The most specific range that fits a type gives its quality.
+    let of_any = quality("application/*").or(quality("*/*")).unwrap_or(0.0);
+    let of_json = quality(JSON).unwrap_or(of_any);
+    let prefers_lines =
+        quality(JSON_LINES).map_or(of_any > of_json, |own| own > 0.0 && own >= of_json);
+    if prefers_lines { Framing::Lines } else { Framing::Whole }
 }
 
 /// What is known of a batch's rows before they come.

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use http::request::Parts;
 use http::uri::{Authority, Uri};
-use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header};
 
 use super::problem::Problem;
 use super::response::set;
@@ -43,6 +43,23 @@ pub(crate) fn parse_host(text: &str) -> Result<String, &'static str> {
     let host = authority.as_ref().map(Authority::host);
     let host = host.filter(|&host| host == ANY || !host.is_empty() && !host.contains('*'));
     host.map(Into::into).ok_or("expected a name such as chess.example.com, or *")
+}
+
+/// Refuses a head that HTTP does not allow, or that is longer than `most` bytes. hyper tests the length
+/// only while a head is incomplete.
+pub(super) fn check_head(request: &Parts, most: usize) -> Result<(), Problem> {
+    let headers = request.headers.iter().map(|(name, value)| name.as_str().len() + value.len());
+    let target = request.uri.path_and_query().map_or(0, |own| own.as_str().len());
+    if target + headers.sum::<usize>() > most {
+        let detail = format!("the headers are over the limit of {most} bytes");
+        return Err(Problem::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, detail));
+    }
+    let detail = match request.headers.get_all(header::HOST).iter().count() {
+        0 if request.version == Version::HTTP_11 => "the header host is missing",
+        2.. => "the header host comes twice",
+        _ => return Ok(()),
+    };
+    Err(Problem::new(StatusCode::BAD_REQUEST, detail))
 }
 
 impl Guard {

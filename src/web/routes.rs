@@ -9,7 +9,7 @@ use hyper::body::Body as _;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::guard::Guard;
+use super::guard::{Guard, check_head};
 use super::problem::Problem;
 use super::response::{JSON, Response, set, whole};
 use super::{body, describe, evaluate, picture};
@@ -36,8 +36,9 @@ impl Front for Web {
     ) -> BoxFuture<'static, Response> {
         Box::pin(async move {
             let (Self(guard), (request, body)) = (&*self, request.into_parts());
+            let head = check_head(&request, link.server.connection_buffer());
             let mut inflow = Inflow::new(link, body);
-            let outcome = match guard.check_host(&request) {
+            let outcome = match head.and_then(|()| guard.check_host(&request)) {
                 Ok(()) => route(&request, &mut inflow).await,
                 Err(problem) => Err(problem),
             };

@@ -51,6 +51,11 @@ def test_curl(url, rows, version):
     assert lines(curl(url, REQUEST, version, "-H", "accept: application/x-ndjson")) == rows + QUEENS
 
 
+@pytest.mark.parametrize("version", ["--http1.1", "--http2-prior-knowledge"])
+def test_a_response_has_one_date(url, version):
+    assert len(re.findall(r"^date: .* GMT$", curl(url, {}, version, "-i"), re.M | re.I)) == 1
+
+
 def test_fetch_in_node(url, rows):
     script = """
         const [url, body] = process.argv.slice(1);
@@ -92,6 +97,9 @@ def test_the_description_is_valid_and_true(url, description):
         request |= {"columns": sorted(names - unfit), "mate": 2, "perft": 1}
         check("Request", request)
         check("Rows", json.loads(curl(url, request)))
+    matrices = {"boards": [[["K", "."], [".", "q"]], ["K.", ".q"]], "size": "2x2"}
+    check("Request", matrices)
+    assert [row["verdict"] for row in json.loads(curl(url, matrices))["boards"]] == ["check"] * 2
 
 
 def test_a_generated_client(url, rows, description, tmp_path, monkeypatch):

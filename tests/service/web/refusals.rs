@@ -182,3 +182,38 @@ fn a_long_string_in_the_wrong_place_is_refused_within_the_budget() {
     }
     assert!(worker.process.peak_mib() < 80, "{} MiB", worker.process.peak_mib());
 }
+
+#[test]
+fn a_head_that_http_does_not_allow_is_refused() {
+    let (_worker, http) = Worker::with_http("");
+    let long = |bytes| format!("HTTP/1.1\r\nhost: localhost\r\nx: {}", "a".repeat(bytes));
+    for (rest, status) in [
+        ("HTTP/1.1".into(), "400"),
+        ("HTTP/1.1\r\nhost: localhost\r\nhost: example.org".into(), "400"),
+        ("HTTP/1.0".into(), "200"),
+        (long(60_000), "200"),
+        (long(110_000), "431"),
+    ] {
+        let mut line = [0; 12];
+        std::io::Read::read_exact(
+            &mut http.open(&format!("GET /healthz {rest}\r\n\r\n")),
+            &mut line,
+        )
+        .unwrap();
+        assert!(line.ends_with(status.as_bytes()), "{rest:.60}: {}", line.escape_ascii());
+    }
+}
+
+#[test]
+fn the_most_specific_range_of_accept_gives_a_type_its_quality() {
+    let (_worker, http) = Worker::with_http("");
+    for (accept, expected) in [
+        ("*/*, application/x-ndjson;q=0.1", "application/json"),
+        ("application/*;q=0.5, application/x-ndjson;Q=0.4", "application/json"),
+        ("*/*, application/x-ndjson", "application/x-ndjson"),
+        ("*/*, application/json;q=0", "application/x-ndjson"),
+    ] {
+        let reply = http.send("POST /v1/evaluate", &[JSON, ("accept", accept)], "{}");
+        assert_eq!(reply.header("content-type"), Some(expected), "{accept}");
+    }
+}
