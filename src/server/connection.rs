@@ -11,6 +11,8 @@ use std::time::Duration;
 use futures_util::stream::{self, FuturesUnordered};
 use futures_util::{FutureExt, StreamExt};
 use http::{HeaderValue, Version, header};
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use tokio::sync::Semaphore;
@@ -19,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
 use super::front::Front;
+use super::half_close::{Awaited, Awaiting, Watched};
 use super::link::{Admission, Link};
 use super::listener::Listener;
 use super::shared::{LINGER, Shared};
@@ -106,6 +109,7 @@ fn settings(server: &Shared, front: &dyn Front) -> Builder<TokioExecutor> {
         .http1()
         .timer(TokioTimer::new())
         .header_read_timeout(server.stall_timeout)
+        .half_close(true)
         .max_buf_size(server.connection_buffer())
         .http2()
         .timer(TokioTimer::new())
@@ -124,17 +128,29 @@ fn settings(server: &Shared, front: &dyn Front) -> Builder<TokioExecutor> {
 }
 
 async fn serve(link: &Arc<Link>, front: Arc<dyn Front>, socket: Socket) {
+    let awaiting = Awaiting::default();
+    let socket = Watched::new(socket, awaiting.clone());
     let service = hyper::service::service_fn(|request: http::Request<_>| {
-        let is_http1 = *link.version.get_or_init(|| request.version()) != Version::HTTP_2;
-        let own = is_http1.then(|| Arc::clone(link));
+        let version = request.version();
+        let is_http1 = *link.version.get_or_init(|| version) != Version::HTTP_2;
+        let own =
+            is_http1.then(|| (Arc::clone(link), awaiting.clone(), awaiting.expect(Awaited::Head)));
         let response = Arc::clone(&front).respond(Arc::clone(link), request.map(Body::new));
         response.map(move |mut response| {
-            if own.is_some_and(|link| link.is_closing()) {
+            let Some((link, awaiting, head)) = own else { return Ok::<_, Infallible>(response) };
+            drop(head);
+            if link.is_closing() {
                 response
                     .headers_mut()
                     .insert(header::CONNECTION, HeaderValue::from_static("close"));
             }
-            Ok::<_, Infallible>(response)
+            if version == Version::HTTP_11 && response.body().size_hint().exact().is_none() {
+                let chunks = awaiting.expect(Awaited::Chunk);
+                // The body owns the guard.
+                response =
+                    response.map(|body| Body::new(body.map_frame(move |frame| (frame, &chunks).0)));
+            }
+            Ok(response)
         })
     });
     let is_wanted = || link.admission != Admission::Surplus && link.version.get().is_some();

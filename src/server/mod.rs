@@ -20,6 +20,7 @@ mod deadline;
 mod driver;
 mod front;
 mod grpc;
+mod half_close;
 mod inflate;
 mod inflow;
 mod lease;

@@ -301,3 +301,28 @@ fn p10_idle_connections_and_unfinished_headers_stay_within_the_budget() {
         assert!(worker.process.peak_mib() < 80, "{} MiB", worker.process.peak_mib());
     }
 }
+
+#[test]
+fn a_client_that_has_only_finished_sending_gets_its_answer() {
+    let (_worker, http) = Worker::with_http("");
+    // This search lasts for a few probes.
+    let slow =
+        json!({"boards": [START], "mate": 30, "task_timeout": 0.2, "columns": ["mate_status"]});
+    for (accept, request) in
+        [(JSON.1, &json!({"boards": [START]})), (JSON.1, &slow), (LINES.1, &slow)]
+    {
+        let socket = http.begin(accept, request);
+        socket.shutdown(std::net::Shutdown::Write).unwrap();
+        let response = rest_of(socket);
+        let (head, body) = response.split_once("\r\n\r\n").expect(&response);
+        assert!(head.starts_with("HTTP/1.1 200 OK\r\n"), "{response}");
+        if accept == JSON.1 {
+            assert!(serde_json::from_str::<Value>(body).unwrap()["boards"][0].is_object());
+        } else {
+            let [length, line, "0", "", ""] = body.split("\r\n").collect::<Vec<_>>()[..] else {
+                panic!("{body:?}")
+            };
+            assert_eq!(usize::from_str_radix(length, 16), Ok(line.len()));
+        }
+    }
+}
