@@ -31,7 +31,9 @@ impl PgnGame {
     pub fn read(text: &[u8], keeps_comments: bool) -> Option<Result<Self, Error>> {
         let mut scanner = Scanner::new(keeps_comments);
         let length = scanner.scan(text, true)?;
-        starts_as_game(&scanner, text).then(|| Self::scanned(scanner, text, length))
+        let is_only_result = scanner.has_result && scanner.moves.is_empty() && length == text.len();
+        (is_only_result || starts_as_game(&scanner, text))
+            .then(|| Self::scanned(scanner, text, length))
     }
 
     /// The last position of a text that is no board, for this reason, if it is a game.

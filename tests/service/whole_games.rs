@@ -46,7 +46,7 @@ async fn each_comment_comes_with_its_ply() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_scrap_of_a_board_is_no_game() {
     let worker = Worker::start("");
-    let scraps = ["e4", "e2e4", "1.", "1.5", "b4 0 1", "*", "Ke1 Qd9", "{}"];
+    let scraps = ["e4", "e2e4", "1.", "1.5", "b4 0 1", "* *", "Ke1 Qd9", "{}"];
     let response = ask(&mut worker.client().await, boards(&scraps)).await;
     assert_eq!(response.verdicts(), [Verdict::Error; 8]);
     assert!(response.board_errors().iter().all(|error| !error.message.contains("ply")));

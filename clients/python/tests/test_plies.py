@@ -216,3 +216,9 @@ def test_a_game_that_is_too_long_to_send_is_read_here(client):
 def test_bare_moves_are_a_game_where_plies_are_asked_for(client):
     table = client.evaluate(["Nf3 Nf6", "e4", "e4 e5"], plies=True)
     assert table["played_san"].to_pylist() == ["Nf3", "Nf6", None, "e4", None, "e4", "e5", None]
+
+
+def test_a_game_with_no_moves_is_its_start(client):
+    for evaluate in (queenside.evaluate, client.evaluate):
+        table = evaluate([" 0-1", "1/2-1/2", "*", "1-0 K"])
+        assert table["legal_moves"].to_pylist() == [20, 20, 20, None]
