@@ -10,6 +10,9 @@ use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
 use crate::error::error;
 
+/// The longest game in a file, with its tags and comments. Python takes the same.
+pub(crate) const MAX_GAME_BYTES: usize = 4 << 20;
+
 pub(crate) struct PgnGame {
     /// Its start and its main line, as `Game::read` takes them.
     pub board: Vec<u8>,

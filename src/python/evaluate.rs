@@ -13,6 +13,7 @@ use super::errors::{failure, task_error};
 use super::request::{Boards, Request, Table};
 use super::waiting::{Threaded, for_a_tick};
 use crate::client::Reply;
+use crate::pgn::game::MAX_GAME_BYTES;
 use crate::server::Config;
 use crate::wire::{Batch, Response, Texts, proto};
 use crate::worker::{self, LocalCall};
@@ -31,7 +32,9 @@ impl Worker {
         let threads = threads.unwrap_or_else(crate::search::every_core);
         let kernel =
             Kernel::from_env().map_err(|cause| failure(format!("QUEENSIDE_KERNEL: {cause}")))?;
-        let worker = worker::Worker::start(Config::embedded(threads, kernel).settings());
+        let mut config = Config::embedded(threads, kernel);
+        config.limits.max_board_bytes = MAX_GAME_BYTES as u32;
+        let worker = worker::Worker::start(config.settings());
         Ok(Self(Threaded::new(worker.map_err(task_error)?)))
     }
 
@@ -64,7 +67,7 @@ impl Worker {
             return Ok(None);
         };
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
-        let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref(), false)?;
+        let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref())?;
         let reply = self.answer(py, batch, reply)?;
         request.to_pyarrow(py, request.table(&boards, &reply).map_err(failure)?.rows).map(Some)
     }
@@ -117,7 +120,7 @@ pub(super) struct Call {
 }
 
 /// The fields of a [`Table`].
-type Taken<'py> = (Bound<'py, PyAny>, Vec<usize>, Vec<u32>, Vec<(u64, String)>);
+type Taken<'py> = (Bound<'py, PyAny>, Vec<(u64, String)>);
 
 struct Open {
     boards: Boards,
@@ -136,7 +139,6 @@ impl Call {
         boards: &Bound<PyAny>,
         claims: Option<&Bound<PyAny>>,
         errors: BTreeMap<usize, (i32, String)>,
-        chess960: bool,
     ) -> PyResult<()> {
         let error =
             |(index, (code, message))| (index, Error::from(&proto::TaskError { code, message }));
@@ -146,7 +148,7 @@ impl Call {
             errors: errors.into_iter().map(error).collect(),
         };
         let claims = claims.map(borrow_texts).transpose()?;
-        let (batch, reply) = self.request.get().batch(py, &boards, claims.as_ref(), chess960)?;
+        let (batch, reply) = self.request.get().batch(py, &boards, claims.as_ref())?;
         self.call.get_mut()?.push(Ok(batch));
         self.open.push_back(Open { boards, reply, is_complete: false, progress: 0.0 });
         Ok(())
@@ -176,8 +178,8 @@ impl Call {
             open.pop_front().map(table).transpose()
         })?;
         self.taken += u64::from(table.is_some());
-        let Some(Table { rows, lengths, plies, unmatched }) = table else { return Ok(None) };
-        Ok(Some((request.to_pyarrow(py, rows)?, lengths, plies, unmatched)))
+        let Some(Table { rows, unmatched }) = table else { return Ok(None) };
+        Ok(Some((request.to_pyarrow(py, rows)?, unmatched)))
     }
 
     /// How many boards of the open batches are done, with a fraction for a long search.

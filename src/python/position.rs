@@ -12,7 +12,7 @@ use crate::Error;
 use crate::chess::snapshot::Snapshot;
 use crate::chess::tensors::Actions;
 use crate::chess::{Game, Options, Verdict};
-use crate::pgn::game::PgnGame;
+use crate::pgn::game::{MAX_GAME_BYTES, PgnGame};
 use crate::picture::{Diagram, svg};
 use crate::wire::Limits;
 
@@ -38,7 +38,10 @@ fn read(text: &[u8], chess960: bool) -> Result<Snapshot, Error> {
 
 #[inline(never)]
 fn read_game(text: &[u8], options: &Options) -> Result<Game, Error> {
-    Limits::DEFAULT.check_board(text)?;
+    let is_game = || text.len() <= MAX_GAME_BYTES && PgnGame::read(text, false).is_some();
+    Limits::DEFAULT
+        .check_board(text)
+        .or_else(|error| if is_game() { Ok(()) } else { Err(error) })?;
     Game::read(text, options).or_else(|error| Ok(PgnGame::read_instead(text, options, error)?.0))
 }
 

@@ -71,10 +71,6 @@ pub(super) struct Boards {
 /// The answers to one batch.
 pub(super) struct Table {
     pub rows: StructArray,
-    /// With plies, how many rows each game has.
-    pub lengths: Vec<usize>,
-    /// With plies and conditions, each row's ply.
-    pub plies: Vec<u32>,
     /// The errors of rows that did not meet the conditions, each with its board's number.
     pub unmatched: Vec<(u64, String)>,
 }
@@ -86,11 +82,9 @@ impl Request {
         py: Python,
         boards: &Boards,
         claims: Option<&LargeBinaryArray>,
-        chess960: bool,
     ) -> PyResult<(Batch, Reply)> {
-        let Batch { mut questions, time_limit, wants_annotations, extracts, ref selection, .. } =
+        let Batch { questions, time_limit, wants_annotations, extracts, ref selection, .. } =
             self.settings;
-        questions.options.chess960 |= chess960;
         let mut texts = slices(py, &boards.texts)?;
         // As empty texts these fail at once.
         for &index in boards.errors.keys() {
@@ -123,12 +117,7 @@ impl Request {
 
     pub fn table(&self, boards: &Boards, reply: &Reply) -> Result<Table, ArrowError> {
         let plies = self.settings.questions.plies;
-        let (table, mut lengths) =
-            (ReplyTable::new(reply, boards.first, plies, &boards.errors), Vec::new());
-        if plies {
-            lengths.resize(boards.texts.len(), 0);
-            table.boards().for_each(|board| lengths[board] += 1);
-        }
+        let table = ReplyTable::new(reply, boards.first, plies, &boards.errors);
         let selects = self.settings.selection.is_some();
         let mut arrays = table.arrays(&self.columns)?;
         if let Some(place) = self.fields.iter().position(|field| field.name() == INPUT) {
@@ -139,8 +128,6 @@ impl Request {
         }
         Ok(Table {
             rows: StructArray::try_new(self.fields.clone(), arrays, None)?,
-            lengths,
-            plies: if plies && selects { table.plies().collect() } else { Vec::new() },
             unmatched: table
                 .unmatched
                 .iter()

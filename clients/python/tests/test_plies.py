@@ -206,11 +206,38 @@ def test_a_game_is_a_board_whatever_is_asked(client):
         assert verdicts == ["safe"] * 4 + ["checkmate"] * 2
 
 
-def test_a_game_that_is_too_long_to_send_is_read_here(client):
-    games = [game.replace("e4", "e4 (" + "1. d4 " * 30_000 + ")") for game in UNUSUAL]
-    options = {"plies": True, "columns": COLUMNS}
-    assert client.evaluate(games, **options).equals(client.evaluate(UNUSUAL, **options))
-    assert client.evaluate(games, **options)["clock"].to_pylist()[:3] == [180, 178, None]
+@pytest.fixture(params=["in process", "client"])
+def evaluate(request, client):
+    return queenside.evaluate if request.param == "in process" else client.evaluate
+
+
+def test_a_long_game_is_read_as_a_short_one_is(evaluate):
+    short = [*UNUSUAL, '[TimeControl "180"]\n\n1. e4 {[%clk 2:59]} 1-0']
+    games = [game.replace("e4", "e4 (" + "1. d4 " * 30_000 + ")") for game in short]
+    options = {"plies": True, "columns": [*COLUMNS, "result_agrees"]}
+    assert evaluate(games, **options).equals(evaluate(short, **options))
+    assert evaluate(games, **options).to_pylist()[-2]["clock"] == 179
+    assert evaluate(games, columns=["fen"]).equals(evaluate(short, columns=["fen"]))
+    assert queenside.Position(games[0]) == queenside.Position(short[0])
+
+
+def test_a_node_of_python_chess_is_its_own_position(evaluate):
+    game = chess.pgn.read_game(io.StringIO("1. e4 {a {b} e5 (1... c5 2. Nf3) 2. Nf3 -- 1-0"))
+    nodes = [*game.mainline(), game.next().variations[1]]
+    fens = [node.board().fen() for node in nodes]
+    assert evaluate(nodes, columns=["fen"])["fen"].to_pylist() == fens
+    assert [queenside.Position(node).fen for node in nodes] == fens
+    assert (queenside.planes(nodes) == queenside.planes(fens)).all()
+    rows = evaluate([nodes[-1]], plies=True, columns=["played", "comment"]).to_pydict()
+    assert rows == {"played": ["e2e4", "c7c5", None], "comment": ["a {b", None, None]}
+    agrees = evaluate(nodes, columns=["result_agrees"])["result_agrees"].to_pylist()
+    assert agrees == [None, None, None, True, None]
+
+
+def test_the_plies_of_python_chess_are_all_counted(evaluate, games):
+    expected = [game.end().ply() for game in games]
+    for given in (games, [game.end().board() for game in games]):
+        assert evaluate(given, columns=["plies_played"])["plies_played"].to_pylist() == expected
 
 
 def test_bare_moves_are_a_game_where_plies_are_asked_for(client):

@@ -186,9 +186,7 @@ def test_comments_stay_with_their_plies(evaluate):
     game, options = chess.pgn.read_game(io.StringIO(text)), {"plies": True, "columns": ["comment"]}
     for games in ([text], [game]):
         assert evaluate(games, where="ply > 1", **options)["comment"].to_pylist() == ["c", None]
-    assert len(evaluate([text], where="comment = 'b'", **options)) == 1
-    with pytest.raises(ValueError, match="str\\(game\\)"):
-        evaluate([game], where="comment = 'b'", **options)
+        assert len(evaluate(games, where="comment = 'b'", **options)) == 1
 
 
 def test_a_mistake_is_raised_with_its_place(evaluate):

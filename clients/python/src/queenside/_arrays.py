@@ -8,12 +8,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from queenside import _native
-from queenside._boards import check_sequence, cut, in_batches
+from queenside._boards import MOST_GAME_BYTES, Reading, cut, in_batches
+from queenside._sequences import as_sequence
 
 # A piece of this size takes milliseconds, and Ctrl-C is seen between two pieces.
 _ROWS = 4096
 _BYTES = 1 << 20
-_BOARD_BYTES = 128 << 10
 
 
 def planes(boards: Iterable[Any], *, chess960: bool = False) -> NDArray[np.uint8]:
@@ -34,10 +34,10 @@ def masks(boards: Iterable[Any], *, chess960: bool = False) -> NDArray[np.bool_]
 
 def actions(moves: Iterable[Any]) -> NDArray[np.int16]:
     """The place in `ACTIONS` of each move, which is in UCI. A missing move, or a pass, is -1."""
-    check_sequence(moves, "moves")
+    moves = as_sequence(moves, "moves")
     moves = moves if isinstance(moves, Sized) else list(moves)
     numbers, first = np.empty(len(moves), np.int16), 0
-    for batch in cut(moves, 16 * _ROWS):
+    for batch in cut(moves, 16 * _ROWS, _BYTES):
         if batch.errors:
             raise ValueError(f"move {first + min(batch.errors)}: it is neither text nor a move")
         _native.fill_actions(batch.texts, first, numbers[first : first + len(batch.texts)])
@@ -51,10 +51,10 @@ def _of_boards(
     chess960: bool,
     shape: tuple[int, ...],
 ) -> NDArray[np.uint8]:
-    check_sequence(boards, "boards")
+    boards = as_sequence(boards, "boards")
     boards = boards if isinstance(boards, Sized) else list(boards)
     out, first = np.empty((len(boards), *shape), np.uint8), 0
-    for batch in in_batches(boards, None, False, False, _ROWS, _BYTES, _BOARD_BYTES):
+    for batch in in_batches(boards, None, Reading(), _ROWS, _BYTES, MOST_GAME_BYTES):
         # The boards before a known error may hold an earlier one.
         sound = min(batch.errors, default=len(batch.texts))
         fill(batch.texts[:sound], first, chess960, out[first : first + sound].reshape(-1))

@@ -1,18 +1,22 @@
 """From whatever holds the boards to batches in their wire form, a whole array at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from queenside._claims import Extract, sendable
+from queenside._claims import Extract, claim_of, sendable
 from queenside._errors import TaskError
-from queenside._games import Game, as_game, read_game
+from queenside._games import Detail, as_game
+from queenside._sequences import as_sequence, pieces
 from queenside._texts import text_of
+
+# The longest game, with its comments, for a worker of our own. A record of a file may be as long.
+MOST_GAME_BYTES = 4 << 20
 
 _STRING = pa.string()
 _TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
@@ -21,8 +25,10 @@ _BOARDS_TAG, _PLAYED_TAG = b"\x12", b"\x42"
 _MOST_FRAMING_BYTES = 12
 # Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
 FEW = 64
-# What a data frame, one board and one game have.
-_NO_SEQUENCE = ("columns", "fen", "mainline")
+# What Arrow turns into texts as it is. It would also take any other object's buffer for one.
+_PLAIN_TYPES = {str, bytes, type(None)}
+
+_ToText = Callable[[Any], bytes | TaskError | None]
 
 
 @dataclass
@@ -33,9 +39,6 @@ class Batch:
     errors: dict[int, TaskError]
     # For each board, a move to grade.
     claims: pa.LargeBinaryArray | None = None
-    # For each game, the comment after each move, where the games were read here.
-    comments: list[list[str]] = field(default_factory=list)
-    chess960: bool = False
 
     def encode(self) -> bytes:
         """The boards as fields of a request. One with a known error travels as empty text."""
@@ -60,8 +63,7 @@ class Batch:
     def slice(self, start: int, stop: int) -> "Batch":
         errors = {at - start: error for at, error in self.errors.items() if start <= at < stop}
         claims = None if self.claims is None else self.claims[start:stop]
-        texts, comments = self.texts[start:stop], self.comments[start:stop]
-        return Batch(texts, errors, claims, comments, self.chess960)
+        return Batch(self.texts[start:stop], errors, claims)
 
 
 class ShortBatch(Batch):
@@ -101,65 +103,41 @@ def _fields(tag: bytes, texts: pa.LargeBinaryArray) -> bytes:
     return bytes(fields.buffers()[2][: pc.sum(pc.binary_length(fields)).as_py()])
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How boards and claims become texts."""
+
+    detail: Detail = Detail.POSITION
+    plies: bool = False
+    extract: Extract = False
+
+
 def in_batches(
-    boards: Any, claims: Any, extract: Extract, plies: bool, rows: int, size: int, board_size: int
+    boards: Any, claims: Any, reading: Reading, rows: int, size: int, board_size: int
 ) -> Iterator[Batch]:
     """Each has at most `rows` boards and `size` bytes. It reads the boards only as it goes."""
-    check_sequence(boards, "boards")
-    if isinstance(claims, str | bytes):
-        raise TypeError("grade must be a sequence of moves, one for each board")
-    whole = (
-        of_games(boards, rows, board_size) if plies else of_boards(boards, claims, extract, rows)
-    )
+    boards = as_sequence(boards, "boards")
+    if reading.plies:
+        boards = (as_game(own.as_py() if isinstance(own, pa.Scalar) else own) for own in boards)
+    whole = cut(boards, rows, size, partial(text_of, detail=reading.detail))
+    if claims is not None:
+        own = cut(as_sequence(claims, "grade"), rows, size, claim_of)
+        whole = _with_claims(whole, (sendable(batch.texts, reading.extract) for batch in own))
     return (part for batch in whole for part in _within_limits(batch, size, board_size))
 
 
-def check_sequence(items: Any, what: str) -> None:
-    if isinstance(items, str | bytes) or any(hasattr(items, name) for name in _NO_SEQUENCE):
-        raise TypeError(f"{what} must be a sequence of {what}, such as a list or one column")
-
-
-def of_boards(boards: Any, claims: Any, extract: Extract, rows: int) -> Iterator[Batch]:
-    """At most `rows` boards each, with their claimed moves unless those are `None`."""
-    if claims is None:
-        yield from cut(boards, rows)
-        return
-    all_claims = (sendable(batch.texts, extract) for batch in cut(claims, rows))
-    for batch in cut(boards, rows):
-        own = next(all_claims, None)
-        if own is None or len(own) != len(batch.texts):
-            raise ValueError("grade needs one move for each board")
-        yield replace(batch, claims=own)
-    if next(all_claims, None) is not None:
+def _with_claims(batches: Iterator[Batch], claims: Iterator[pa.Array]) -> Iterator[Batch]:
+    """The two are cut by their own lengths, so a batch ends wherever either does."""
+    unused = pa.array([], pa.large_binary())
+    for batch in batches:
+        while rows := len(batch.texts):
+            unused = unused if len(unused) else next(claims, unused)
+            if not (shared := min(rows, len(unused))):
+                raise ValueError("grade needs one move for each board")
+            yield replace(batch.slice(0, shared), claims=unused[:shared])
+            batch, unused = batch.slice(shared, rows), unused[shared:]
+    if len(unused) or next(claims, None) is not None:
         raise ValueError("grade needs one move for each board")
-
-
-def of_games(games: Any, rows: int, sendable_bytes: int) -> Iterator[Batch]:
-    """At most `rows` games each. Either all were read here, by the same rules, or none was."""
-
-    def read(item: Any) -> Any:
-        item = item.as_py() if isinstance(item, pa.Scalar) else item
-        try:
-            return read_game(item, sendable_bytes) or as_game(item)
-        except TaskError as error:
-            return error
-
-    runs = groupby(map(read, games), lambda game: game.chess960 if isinstance(game, Game) else None)
-    for chess960, run in runs:
-        while some := list(islice(run, rows)):
-            if chess960 is None:
-                yield _read(some)
-            else:
-                batch = _read([game.text() for game in some])
-                yield replace(batch, comments=[game.comments for game in some], chess960=chess960)
-
-
-def without_pgn(batch: Batch) -> Iterable[Batch]:
-    """The same games, for a released worker."""
-    if batch.comments:
-        return [batch]
-    games = [batch.errors.get(at, text) for at, text in enumerate(batch.inputs().to_pylist())]
-    return of_games(games, len(games), 0)
 
 
 def _within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
@@ -194,38 +172,28 @@ def _halve_to_fit(batch: Batch, size: int) -> Iterator[Batch]:
         yield from _halve_to_fit(batch.slice(rows // 2, rows), size)
 
 
-def cut(boards: Any, rows: int) -> Iterator[Batch]:
-    if hasattr(boards, "iloc") and getattr(boards, "dtype", object) != object:  # noqa: E721
-        boards = pa.array(boards)
-    is_polars = hasattr(boards, "to_arrow") and hasattr(boards, "dtype")
-    if is_polars or isinstance(boards, pa.Array | pa.ChunkedArray):
-        for start in range(0, len(boards), rows):
-            part = boards[start : start + rows]
-            yield _of_arrow(part.to_arrow() if is_polars else part)
-    else:
-        items = iter(boards)
-        while some := list(islice(items, rows)):
-            yield _read(some)
+def cut(items: Iterable[Any], rows: int, size: int, to_text: _ToText = text_of) -> Iterator[Batch]:
+    """Each has at most `rows` items, and not many times `size` bytes."""
+    for piece in pieces(items, rows, size, to_text):
+        yield _read(piece, to_text) if isinstance(piece, list) else _of_arrow(piece, to_text)
 
 
-def _of_arrow(part: pa.Array | pa.ChunkedArray) -> Batch:
-    if isinstance(part, pa.ChunkedArray):
-        part = part.chunk(0) if part.num_chunks == 1 else part.combine_chunks()
+def _of_arrow(part: pa.Array, to_text: _ToText) -> Batch:
     if part.type in _TEXT_TYPES or str(part.type) in ("string_view", "binary_view"):
         # An older pyarrow cannot cast views.
         with suppress(pa.ArrowNotImplementedError):
             return Batch(part.cast(pa.large_binary()), {})
-    return _read(part.to_pylist())
+    return _read(part.to_pylist(), to_text)
 
 
-def _read(items: list[Any]) -> Batch:
-    try:
-        return Batch(pa.array(items, pa.large_binary(), from_pandas=True), {})
-    except (pa.ArrowException, UnicodeError):
-        texts = [text_of(item) for item in items]
-        errors = {index: text for index, text in enumerate(texts) if isinstance(text, TaskError)}
-        usable = [None if isinstance(text, TaskError) else text for text in texts]
-        return Batch(pa.array(usable, pa.large_binary()), errors)
+def _read(items: list[Any], to_text: _ToText) -> Batch:
+    if _PLAIN_TYPES.issuperset(map(type, items)):
+        with suppress(pa.ArrowException, UnicodeError):
+            return Batch(pa.array(items, pa.large_binary()), {})
+    texts = [to_text(item) for item in items]
+    errors = {index: text for index, text in enumerate(texts) if isinstance(text, TaskError)}
+    usable = [None if isinstance(text, TaskError) else text for text in texts]
+    return Batch(pa.array(usable, pa.large_binary()), errors)
 
 
 def _binary(value: bytes) -> pa.Scalar:

@@ -2,15 +2,54 @@
 
 import re
 from collections import deque
+from collections.abc import Mapping
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from queenside._texts import is_missing
 
 # Whether the worker finds the move in a longer text, or a pattern that finds it.
 Extract = bool | str | re.Pattern[str]
 
 # A longer answer is not one move, so it need not travel.
 _MOST_CLAIM_BYTES = 4096
+
+
+def claim_of(item: Any) -> bytes | None:
+    """The text of a move, of a chat message, or of the assistant's last message in a chat."""
+    item = item.as_py() if isinstance(item, pa.Scalar) else item
+    if is_missing(item):
+        return None
+    if isinstance(item, bytes):
+        return item
+    text = str(item.uci()) if hasattr(item, "from_square") else _said(item)
+    return text.encode(errors="surrogatepass")
+
+
+def _said(item: Any) -> str:
+    if isinstance(item, str):
+        return item
+    items = item.tolist() if hasattr(item, "tolist") else item
+    messages = items if isinstance(items, list | tuple) else [item]
+    if not all(_field(own, "role") or _field(own, "content") is not None for own in messages):
+        raise TypeError(
+            f"grade holds a {type(item).__name__}, which is no move, text or chat message"
+        )
+    answers = [own for own in messages if _field(own, "role") in (None, "assistant", "model")]
+    content = _field(answers[-1], "content") if answers else None
+    if content is None or isinstance(content, str):
+        return content or ""
+    # Parts of other types hold reasoning, pictures or calls of tools.
+    texts = [part for part in content if _field(part, "type") in (None, "text", "output_text")]
+    return "\n".join(
+        part if isinstance(part, str) else _field(part, "text") or "" for part in texts
+    )
+
+
+def _field(message: Any, name: str) -> Any:
+    return message.get(name) if isinstance(message, Mapping) else getattr(message, name, None)
 
 
 def sendable(claims: pa.LargeBinaryArray, extract: Extract) -> pa.LargeBinaryArray:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from queenside._access import Access, FilePath
-from queenside._boards import Batch, ShortBatch
+from queenside._boards import MOST_GAME_BYTES, Batch, ShortBatch
 from queenside._fleet import Fleet
 from queenside._layout import Layout
 from queenside._local import LocalWorker
@@ -58,7 +58,10 @@ class Client:
             self._fleet = Fleet(addresses, access, retry_for, silence_timeout)
         self._most_boards = self._fleet.limit("max_batch_tasks", 1 << 20)
         self._most_bytes = self._fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES
-        self._most_board_bytes = self._fleet.limit("max_board_bytes", self._most_bytes)
+        self._most_board_bytes = min(
+            self._fleet.limit("max_board_bytes", MOST_GAME_BYTES),
+            self._fleet.limit("max_message_bytes", 2 * MOST_GAME_BYTES) - _SETTINGS_BYTES,
+        )
 
     def close(self) -> None:
         """Cancels what is running, and stops a worker that this client started."""
@@ -90,7 +93,11 @@ class Client:
         another thread.
         """
         layout = Layout.of(options, grade is not None)
-        short = None if layout.plies else ShortBatch.of(boards, self._most_board_bytes)
+        short = (
+            None
+            if layout.plies
+            else ShortBatch.of(boards, min(self._most_bytes, self._most_board_bytes))
+        )
         if short and grade is None and progress is None and len(short.texts) <= self._most_boards:
             return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer_short, short))])
         jobs = self._jobs(boards, grade, layout, progress)

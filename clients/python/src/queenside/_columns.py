@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from queenside._boards import FEW, Batch
 from queenside._codes import error_name
 from queenside._errors import Unavailable
-from queenside._older import blank_as_null, from_lines
+from queenside._older import from_lines
 from queenside._results import Results, one_number, wrap
 from queenside._typed import from_buffers
 from queenside.v1 import evaluator_pb2 as pb
@@ -147,31 +147,8 @@ def _computed(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
     return name, Column(kind, build, needs, wire)
 
 
-def _comments(rows: Rows) -> pa.Array:
-    """The last position of a game has no move, and so no comment."""
-    games = chain.from_iterable(map(repeat, rows.batch.comments, rows.results.lengths or []))
-    places = zip(games, rows.plies(), strict=True)
-    comments = pa.array((own[ply] if ply < len(own) else "" for own, ply in places), pa.string())
-    return blank_as_null(comments)
-
-
-def _clock(rows: Rows) -> pa.Array:
-    pattern = r"\[%clk\s+(?P<h>\d+):(?P<m>\d+):(?P<s>\d+(?:\.\d+)?)\s*\]"
-    found = pc.extract_regex(pc.replace_substring(_comments(rows), ",", "."), pattern)
-    hours, minutes, seconds = (pc.struct_field(found, part).cast(pa.float64()) for part in "hms")
-    return pc.add(pc.multiply(pc.add(pc.multiply(hours, 60), minutes), 60), seconds)
-
-
-def _eval(rows: Rows) -> pa.Array:
-    return pc.struct_field(pc.extract_regex(_comments(rows), r"\[%eval\s+(?P<e>[^\],\s]+)"), "e")
-
-
-def _annotated(
-    kind: pa.DataType, value: Callable[[pb.Annotation], Any], read_here: Callable[[Rows], pa.Array]
-) -> Column:
-    """It comes from the worker, unless the games were read here."""
-    theirs = _detail(kind, lambda detail: value(detail.annotation)).build
-    return Column(kind, lambda rows: (read_here if rows.batch.comments else theirs)(rows), "plies")
+def _annotated(kind: pa.DataType, value: Callable[[pb.Annotation], Any]) -> Column:
+    return _detail(kind, lambda detail: value(detail.annotation), "plies")
 
 
 def _clock_seconds(annotation: pb.Annotation) -> float | None:
@@ -243,9 +220,9 @@ COLUMNS: dict[str, Column] = dict(
         *(_computed(name, pa.string(), "plies or grade") for name in ("played", "played_san")),
         _computed("played_verdict", pa.string(), "plies or grade"),
         _computed("played_mate_in", pa.int64(), "mate, and plies or grade"),
-        ("comment", _annotated(pa.string(), lambda a: a.comment or None, _comments)),
-        ("clock", _annotated(pa.float64(), _clock_seconds, _clock)),
-        ("eval", _annotated(pa.string(), lambda a: a.eval or None, _eval)),
+        ("comment", _annotated(pa.string(), lambda a: a.comment or None)),
+        ("clock", _annotated(pa.float64(), _clock_seconds)),
+        ("eval", _annotated(pa.string(), lambda a: a.eval or None)),
         ("perft", _detail(pa.uint64(), _perft, "perft")),
         ("divide", _detail(_WORDS, _divide, "divide")),
         ("error", _detail(pa.string(), lambda d: d.error.message or None)),

@@ -14,12 +14,10 @@ import pyarrow as pa
 from queenside import _native
 from queenside._boards import FEW, Batch
 from queenside._codes import error_number
-from queenside._columns import COLUMNS, Rows
-from queenside._layout import ANNOTATIONS, Layout
+from queenside._layout import Layout
 from queenside._options import BoardOptions
 from queenside._progress import Progress
 from queenside._queens import Ask, Shard, Square
-from queenside._results import Results
 from queenside.v1 import evaluator_pb2 as pb
 
 if TYPE_CHECKING:
@@ -145,7 +143,7 @@ def _answer(
         while True:
             for batch in islice(batches, most_open - len(window)):
                 errors = {at: (error_number(e.code), e.message) for at, e in batch.errors.items()}
-                call.submit(sent + 1, batch.texts, batch.claims, errors, batch.chess960)
+                call.submit(sent + 1, batch.texts, batch.claims, errors)
                 window.append(batch)
                 sent += len(batch.texts)
             if not window:
@@ -155,22 +153,10 @@ def _answer(
             if progress is not None and (so_far := done + call.progress()) > reported:
                 progress(reported := so_far)
             if answer:
-                table, lengths, plies, unmatched = answer
-                layout.report(unmatched)
-                places = Results(pb.BoardResults(), {}, {}, {}, lengths, plies or None)
-                yield _with_comments(table, window.popleft(), places)
+                table, unseen = answer
+                layout.report(unseen)
+                window.popleft()
+                yield table
     finally:
         # This cancels its work now. A traceback would keep it for as long as a notebook lives.
         del call
-
-
-def _with_comments(table: pa.RecordBatch, batch: Batch, places: Results) -> pa.RecordBatch:
-    """Where the games were read here, the worker has not seen their comments."""
-    if not batch.comments:
-        return table
-    rows = Rows(0, batch, places, len(table))
-    columns = [
-        COLUMNS[name].build(rows) if name in ANNOTATIONS else column
-        for name, column in zip(table.schema.names, table.columns, strict=True)
-    ]
-    return pa.RecordBatch.from_arrays(columns, schema=table.schema)

@@ -10,18 +10,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from queenside._boards import Batch, ShortBatch, check_sequence, in_batches, without_pgn
+from queenside._boards import Batch, Reading, ShortBatch, in_batches
 from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
 from queenside._errors import TaskError
-from queenside._games import with_result
+from queenside._games import Detail
 from queenside._older import older_forms, take_from_details
 from queenside._options import BoardOptions, request_for
 from queenside._results import Results, gather
 from queenside._send import Send
 from queenside.v1 import evaluator_pb2 as pb
 
-ANNOTATIONS = {"comment", "clock", "eval"}
+_ANNOTATIONS = {"comment", "clock", "eval"}
 _OF_PLIES = (
     *("row", "ply", "fen", "played", "played_san"),
     *("verdict", "side_to_move", "legal_moves", "draws"),
@@ -32,8 +32,8 @@ _LISTS = {pb.COLUMN_MOVES, pb.COLUMN_MOVES_SAN, pb.COLUMN_MOVE_IDS, pb.COLUMN_AT
 _UNARY_BOARDS = 64
 # A response this short holds no detail.
 _PLAIN_VERDICT_BYTES = 14
-# Fields that repeat are merged, so this turns any request into one of Chess960.
-_CHESS960 = pb.EvaluateRequest(board_options=pb.BoardOptions(chess960=True)).SerializeToString()
+# These need every move that led to a board.
+_OF_GAMES = {"plies_played", "false_marks", "result_agrees"}
 
 
 class Layout:
@@ -61,16 +61,18 @@ class Layout:
             asked.ClearField("no_perft_hash")
         self._wire = [column.wire for column in self._columns if column.wire]
         asked.columns.extend(self._wire)  # type: ignore[arg-type]
-        # A released worker refuses this, which also shows that it cannot read PGN.
-        asked.typed_columns = bool(self._wire) or asked.plies
-        asked.annotations = asked.plies and not ANNOTATIONS.isdisjoint(used)
+        asked.typed_columns = bool(self._wire)
+        asked.annotations = asked.plies and not _ANNOTATIONS.isdisjoint(used)
         self.selects = bool(asked.conditions) or asked.first_match
-        self._needs_results = "result_agrees" in used
-        self._tested, self._extract = tested, options.get("extract") or False
-        if self._extract and not grades:
+        self._tested, extract = tested, options.get("extract") or False
+        if extract and not grades:
             raise ValueError("extract needs grade")
+        detail = Detail.MOVES if asked.plies or _OF_GAMES.intersection(used) else Detail.POSITION
+        self._reading = Reading(
+            Detail.COMMENTS if asked.annotations else detail, asked.plies, extract
+        )
         self.settings, self.plies = request.SerializeToString(), asked.plies
-        self._older = [] if self.selects else older_forms(request, grades)
+        self._older = [] if self.selects or asked.plies else older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         is_slow |= not _HELPMATES.isdisjoint(used)
         self._may_be_unary = not is_slow and not asked.HasField("size")
@@ -85,20 +87,7 @@ class Layout:
 
     def batches(self, boards: Any, claims: Any, rows: int, *sizes: int) -> Iterator[Batch]:
         """`sizes` are the most bytes of a batch and of a board."""
-
-        def checked(batch: Batch) -> Batch:
-            if self._tested & ANNOTATIONS and any(map(any, batch.comments)):
-                raise ValueError(
-                    "where cannot test the comments of a python-chess game, or of a very long one;"
-                    " pass str(game), or use scan"
-                )
-            return batch
-
-        is_arrow = isinstance(boards, pa.Array | pa.ChunkedArray) or hasattr(boards, "to_arrow")
-        if self._needs_results and not is_arrow and getattr(boards, "dtype", object) == object:  # noqa: E721
-            check_sequence(boards, "boards")
-            boards = map(with_result, boards)
-        return map(checked, in_batches(boards, claims, self._extract, self.plies, rows, *sizes))
+        return in_batches(boards, claims, self._reading, rows, *sizes)
 
     def report(self, unmatched: Sequence[tuple[int, str]]) -> None:
         """Tells of the errors that have no row, unless the conditions deal with errors."""
@@ -112,18 +101,13 @@ class Layout:
         try:
             is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
             place = pb.EvaluateRequest(rows_before=first_row - 1 if self.selects else 0)
-            request = self.settings + place.SerializeToString() + _tasks(batch)
+            request = self.settings + place.SerializeToString() + batch.encode()
             results = gather(send(request, is_unary), boards, self.plies, self.selects)
         except TaskError as error:
             if error.code != "unsupported" or not self._older:
                 raise
-        else:
-            return self._rows(first_row, batch, results)
-        parts = []
-        for part in without_pgn(batch) if self.plies else [batch]:
-            parts.append(self._rows(first_row, part, self._ask_older(part, send)))
-            first_row += len(part.texts)
-        return pa.Table.from_batches(parts).combine_chunks().to_batches()[0]
+            results = self._ask_older(batch, send)
+        return self._rows(first_row, batch, results)
 
     def _rows(self, first_row: int, batch: Batch, results: Results) -> pa.RecordBatch:
         starts, row = [], 0
@@ -163,7 +147,7 @@ class Layout:
     def _ask_older(self, batch: Batch, send: Send) -> Results:
         for form in self._older:
             try:
-                responses = send(form.SerializeToString() + _tasks(batch), False)
+                responses = send(form.SerializeToString() + batch.encode(), False)
                 break
             except TaskError as error:
                 if error.code != "unsupported" or form is self._older[-1]:
@@ -190,10 +174,6 @@ def _schema(names: Sequence[str]) -> pa.Schema:
 def _names_in(conditions: Iterable[str]) -> set[str]:
     """Each word that is not in a text. The worker parses them, and says what is wrong."""
     return {word.lower() for text in conditions for word in re.findall(r"'[^']*'|(\w+)", text)}
-
-
-def _tasks(batch: Batch) -> bytes:
-    return (_CHESS960 if batch.chess960 else b"") + batch.encode()
 
 
 def _batch_boards(asked: pb.BoardOptions, is_slow: bool) -> int:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import threading
 
+from queenside._boards import MOST_GAME_BYTES
 from queenside._errors import Unavailable
 
 
@@ -38,6 +39,7 @@ class LocalWorker:
         settings.pop("RUST_LOG", None)
         flags = "--listen 127.0.0.1:0 --stop-with-stdin --grace 0s --max-queens 28"
         flags += " --max-task-time 10years --stall-timeout 10years"
+        flags += f" --max-board-bytes {MOST_GAME_BYTES}"
         self._process = subprocess.Popen(
             [program, "serve", *flags.split(), *(["--threads", str(threads)] if threads else [])],
             stdin=subprocess.PIPE,

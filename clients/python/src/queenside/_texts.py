@@ -4,34 +4,41 @@ import json
 from typing import Any
 
 from queenside._errors import TaskError
+from queenside._games import Detail, text_of_board, text_of_node
 
 
-def text_of(item: Any) -> bytes | TaskError | None:
+def text_of(item: Any, detail: Detail = Detail.POSITION) -> bytes | TaskError | None:
     """`None` where it is missing."""
-    if item is None or isinstance(item, bytes | TaskError):
-        return item
-    # pandas has NaN for what is missing.
-    if isinstance(item, float) and item != item:
+    if hasattr(item, "as_py"):
+        item = item.as_py()
+    if is_missing(item):
         return None
+    if isinstance(item, bytes | bytearray | memoryview):
+        return bytes(item)
+    if hasattr(item, "from_square"):
+        item = item.uci()
+    elif hasattr(item, "mainline"):
+        item = text_of_node(item, detail)
+    elif hasattr(item, "move_stack"):
+        item = text_of_board(item, detail)
+    elif isinstance(getattr(item, "fen", None), str):
+        item = item.fen
     if isinstance(item, str):
         return item.encode(errors="surrogatepass")
-    if hasattr(item, "from_square"):
-        return str(item.uci()).encode()
-    if hasattr(item, "mainline"):
-        return faults_of(item) or text_of(item.game().end().board())
-    if isinstance(getattr(item, "fen", None), str):
-        return str(item.fen).encode()
-    if (matrix := _matrix(item)) is not None:
-        return matrix
-    if not hasattr(item, "move_stack"):
-        return TaskError("malformed", f"the row holds a {type(item).__name__}, not a board")
-    if item.uci_variant != "chess":
-        return TaskError("unsupported", f"the variant {item.uci_variant} is not standard chess")
-    # Eight reversible plies are the fewest that can repeat a position three times.
-    plies = min(len(item.move_stack), item.halfmove_clock)
-    start = item if plies < 8 else item.copy(stack=plies).root()
-    moves = [] if plies < 8 else ["moves", *(move.uci() for move in item.move_stack[-plies:])]
-    return " ".join([start.shredder_fen() if item.chess960 else start.fen(), *moves]).encode()
+    if isinstance(item, TaskError):
+        return item
+    return _matrix(item) or TaskError(
+        "malformed", f"the row holds a {type(item).__name__}, not a board"
+    )
+
+
+def is_missing(item: Any) -> bool:
+    """pandas has NaN or its own `NA` for what is missing."""
+    return (
+        item is None
+        or (isinstance(item, float) and item != item)
+        or type(item).__name__ == "NAType"
+    )
 
 
 def _matrix(item: Any) -> bytes | None:
@@ -55,18 +62,9 @@ def _cell(cell: Any) -> Any:
 
 def position_text(board: Any) -> bytes:
     """A board's text for `Position`, which keeps no earlier moves."""
-    if hasattr(board, "mainline") and not faults_of(board):
-        board = board.game().end().board()
     text = text_of(board.copy(stack=False) if hasattr(board, "move_stack") else board)
     if isinstance(text, bytes):
         return text
     if text is None or text.code == "malformed":
         raise TypeError(f"a {type(board).__name__} is no board")
     raise ValueError(text.message)
-
-
-def faults_of(node: Any) -> TaskError | None:
-    """python-chess notes a move that it cannot play, and drops the rest of the game."""
-    if errors := node.game().errors:
-        return TaskError("illegal_move", f"python-chess could not read the game: {errors[0]}")
-    return None

@@ -82,11 +82,6 @@ impl<'a> ReplyTable<'a> {
         self.spans.iter().flat_map(Span::indexes)
     }
 
-    /// Where the rows are plies, the ply of each.
-    pub fn plies(&self) -> impl Iterator<Item = u32> {
-        self.spans.iter().map(|span| span.first.ply.unwrap_or(0))
-    }
-
     pub fn arrays(&self, columns: &[ReplyColumn]) -> Result<Vec<ArrayRef>, ArrowError> {
         let ours = OurArrays::new(&self.spans);
         columns.iter().map(|ReplyColumn(column, data_type)| ours.build(column, data_type)).collect()
