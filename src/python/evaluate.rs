@@ -60,7 +60,7 @@ impl Worker {
         request: &Request,
         boards: Vec<Bound<PyAny>>,
         claims: Option<Vec<Bound<PyAny>>>,
-    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+    ) -> PyResult<Option<Taken<'py>>> {
         let (Some(texts), claims @ (None | Some(Some(_)))) =
             (short_texts(&boards), claims.as_deref().map(short_texts))
         else {
@@ -69,7 +69,8 @@ impl Worker {
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
         let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref())?;
         let reply = self.answer(py, batch, reply)?;
-        request.to_pyarrow(py, request.table(&boards, &reply).map_err(failure)?.rows).map(Some)
+        let Table { rows, unseen } = request.table(&boards, &reply).map_err(failure)?;
+        Ok(Some((request.to_pyarrow(py, rows)?, unseen)))
     }
 
     /// From an encoded `QueensTask` to its encoded `QueensResult`.
@@ -178,8 +179,8 @@ impl Call {
             open.pop_front().map(table).transpose()
         })?;
         self.taken += u64::from(table.is_some());
-        let Some(Table { rows, unmatched }) = table else { return Ok(None) };
-        Ok(Some((request.to_pyarrow(py, rows)?, unmatched)))
+        let Some(Table { rows, unseen }) = table else { return Ok(None) };
+        Ok(Some((request.to_pyarrow(py, rows)?, unseen)))
     }
 
     /// How many boards of the open batches are done, with a fraction for a long search.

@@ -71,8 +71,8 @@ pub(super) struct Boards {
 /// The answers to one batch.
 pub(super) struct Table {
     pub rows: StructArray,
-    /// The errors of rows that did not meet the conditions, each with its board's number.
-    pub unmatched: Vec<(u64, String)>,
+    /// The errors that have no row or no column, each with its board's number.
+    pub unseen: Vec<(u64, String)>,
 }
 
 impl Request {
@@ -126,13 +126,13 @@ impl Request {
                 as_they_are.map_or_else(|| copy_strings(&boards.texts, table.boards()), Ok);
             arrays.insert(place, Arc::new(inputs?));
         }
+        let shows_errors =
+            self.fields.iter().any(|own| matches!(&**own.name(), "error" | "error_code"));
+        let unmatched = table.unmatched.iter().map(|(row, error)| (*row, error));
+        let unseen = unmatched.chain(table.errors().filter(|_| !shows_errors));
         Ok(Table {
             rows: StructArray::try_new(self.fields.clone(), arrays, None)?,
-            unmatched: table
-                .unmatched
-                .iter()
-                .map(|(row, error)| (*row, error.to_string()))
-                .collect(),
+            unseen: unseen.map(|(row, error)| (row, error.to_string())).collect(),
         })
     }
 

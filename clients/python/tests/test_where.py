@@ -3,6 +3,7 @@
 import io
 import random
 import re
+import warnings
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -245,3 +246,13 @@ def test_a_move_is_extracted(evaluate, tmp_path):
         assert table["played"].to_pylist() == scanned["played"].to_pylist() == expected
     table = evaluate(["startpos"] * 2, grade=["e4 " * 2_000_000, "I play e4"], extract=True)
     assert table["error_code"].to_pylist() == ["over_limit", None]
+
+
+@pytest.mark.parametrize("count", [1, 100])
+def test_an_error_with_no_column_is_told(evaluate, count):
+    boards = ["startpos"] * (count - 1) + ["junk"]
+    with pytest.warns(UserWarning, match=f"1 error left out, the first in row {count}: "):
+        assert evaluate(boards, columns=["legal_moves"])["legal_moves"].null_count == 1
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        evaluate(boards, columns=["legal_moves", "error_code"])

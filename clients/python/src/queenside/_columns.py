@@ -46,6 +46,9 @@ class Rows:
     def is_one_for_each(self) -> bool:
         return self.results.lengths is None and self.results.indexes is None
 
+    def board_of(self, row: int) -> int:
+        return row if self.is_one_for_each else int(self.boards[row].as_py())
+
     def plies(self) -> Iterable[int]:
         lengths, indexes = self.results.lengths or [], self.results.indexes
         return chain.from_iterable(map(range, lengths)) if indexes is None else indexes

@@ -50,7 +50,8 @@ def evaluate(
     if progress is None and is_plain and _are_few(boards, grade):
         few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
         if few is not None:
-            return pa.Table.from_batches([few])
+            layout.report(few[1])
+            return pa.Table.from_batches(few[:1])
     with closing(_tables(boards, grade, layout, worker, progress)) as tables:
         return pa.Table.from_batches(tables, layout.schema)
 

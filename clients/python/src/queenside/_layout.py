@@ -22,6 +22,7 @@ from queenside._send import Send
 from queenside.v1 import evaluator_pb2 as pb
 
 _ANNOTATIONS = {"comment", "clock", "eval"}
+_ERRORS = {"error", "error_code"}
 _OF_PLIES = (
     *("row", "ply", "fen", "played", "played_san"),
     *("verdict", "side_to_move", "legal_moves", "draws"),
@@ -89,10 +90,10 @@ class Layout:
         """`sizes` are the most bytes of a batch and of a board."""
         return in_batches(boards, claims, self._reading, rows, *sizes)
 
-    def report(self, unmatched: Sequence[tuple[int, str]]) -> None:
-        """Tells of the errors that have no row, unless the conditions deal with errors."""
-        if unmatched and not self._tested & {"error", "error_code"}:
-            count, (row, message) = len(unmatched), unmatched[0]
+    def report(self, unseen: Sequence[tuple[int, str]]) -> None:
+        """Warns of errors that have no row or no column, unless a condition names them."""
+        if unseen and _ERRORS.isdisjoint(self._tested):
+            count, (row, message) = len(unseen), min(unseen)
             errors = "1 error" if count == 1 else f"{count} errors"
             warnings.warn(f"{errors} left out, the first in row {row}: {message}", stacklevel=4)
 
@@ -122,11 +123,14 @@ class Layout:
         table = pa.RecordBatch.from_arrays(
             [column.build(rows) for column in self._columns], schema=self.schema
         )
-        errors = {row: own.error.message for row, own in results.details.items() if own.unmatched}
-        if not errors:
+        errors = {row: own for row, own in results.details.items() if own.error.code}
+        shows_errors = not _ERRORS.isdisjoint(self.schema.names)
+        unseen = [row for row, own in errors.items() if own.unmatched or not shows_errors]
+        self.report([(first_row + rows.board_of(row), errors[row].error.message) for row in unseen])
+        unmatched = {row for row in unseen if errors[row].unmatched}
+        if not unmatched:
             return table
-        self.report([(first_row + rows.boards[row].as_py(), errors[row]) for row in errors])
-        return table.filter(pa.array([row not in errors for row in range(len(table))]))
+        return table.filter(pa.array([row not in unmatched for row in range(len(table))]))
 
     def answer_short(self, batch: ShortBatch, send: Send) -> pa.RecordBatch:
         """One plain verdict is one of a few hundred answers, so its columns are built only once."""
@@ -159,7 +163,7 @@ class Layout:
 
 
 def _schema(names: Sequence[str]) -> pa.Schema:
-    """With one null, pandas would round a 64-bit column to floats, unless its notes give a dtype."""
+    """With one null, pandas rounds a 64-bit column to floats, unless its notes give a dtype."""
     exact = [
         {"name": name, "field_name": name, "pandas_type": "uint64", "numpy_type": "UInt64"}
         | {"metadata": None}

@@ -77,6 +77,11 @@ impl<'a> ReplyTable<'a> {
         }
     }
 
+    /// The errors that do have a row, each with its board's number.
+    pub fn errors(&self) -> impl Iterator<Item = (u64, &Error)> {
+        self.spans.iter().filter_map(|span| Some((span.first.number, span.first.error.as_ref()?)))
+    }
+
     /// For each row, the index of its board.
     pub fn boards(&self) -> impl Iterator<Item = usize> {
         self.spans.iter().flat_map(Span::indexes)
