@@ -144,3 +144,18 @@ fn without_the_flag_the_summary_suggests_it() {
     assert!(!grade("", &["I play Nf3", "Nf3"]).stderr.contains("--extract"));
     assert!(!grade("--extract", &["no"]).stderr.contains("--extract"));
 }
+
+#[test]
+fn a_chat_is_graded_by_the_assistants_last_message() {
+    let chat = json!([
+        {"role": "user", "content": "Answer as in <answer>d4</answer>."},
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": "Bc4"}, {"type": "text", "text": "Not d4.\n\nNf3"}]},
+    ]);
+    let rows = format!(
+        "{}\n{}\n",
+        json!({"fen": BOARD, "chat": chat}),
+        json!({"fen": BOARD, "chat": [chat[0]]})
+    );
+    let outcome = finish(&mut program("eval --grade chat --extract"), rows.as_bytes());
+    assert_eq!(outcome.exits(0).column("played"), "g1f3 -");
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use super::batching::{Batching, Purpose, Test};
-use super::extract::claim_in;
+use super::extract::{claim_in, last_answer};
 use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
@@ -198,9 +198,12 @@ impl Chunks {
             );
         }
         let (mut claim, mut mate_depth) = (self.batching.grades.then_some(""), None);
+        let said = extras.and_then(|extras| last_answer(extras.claim));
         if let Some(extras) = extras {
             mate_depth = self.batching.mate_depth(extras.mate_depth)?;
-            claim = claim.map(|_| claim_in(extras.claim, self.batching.extract.as_ref()));
+            claim = claim.map(|_| {
+                claim_in(said.as_deref().unwrap_or(extras.claim), self.batching.extract.as_ref())
+            });
             self.chunk.comments += extras.comments;
         }
         self.task_bytes += text.len() + moves.len();
