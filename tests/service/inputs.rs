@@ -15,6 +15,7 @@ use crate::support::{CHECK, Folder, START, finish, program, public_data, run};
 fn every_shared_case_holds() {
     assert_cases_hold("inputs");
     assert_cases_hold("reported");
+    assert_cases_hold("misread");
 }
 
 fn assert_cases_hold(name: &str) {
