@@ -173,7 +173,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     if boards.is_empty() {
         return Err(Failure::usage("--input holds no board"));
     }
-    let mut corpus = Corpus::new(&boards, args.batch as usize, mix, protocol);
+    let corpus = Corpus::new(&boards, args.batch as usize, mix, protocol);
     let generator = connect::runtime(crate::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,

@@ -195,7 +195,7 @@ impl Args {
         let (kernel, threads, version) = (config.kernel, config.threads, env!("CARGO_PKG_VERSION"));
         config.limits.max_connections = fit_open_files(config.limits.max_connections);
         let server = Server::new(config).map_err(Failure::usage)?;
-        // Programs wait for these words. Released Python clients enable them by this module's path.
+        // Programs wait for these words.
         tracing::info!(%kernel, threads, version, "listening on {address}");
         let mut ports = vec![Port(listener, Arc::new(Grpc))];
         if let Some((listener, address)) = http {

@@ -54,8 +54,7 @@ impl Builder {
         self
     }
 
-    /// A stream with work outstanding and no message for this long is lost; 10 seconds by default. A
-    /// worker that sends no progress while work is queued gets six times as long.
+    /// A stream with work outstanding and no message for this long is lost; 10 seconds by default.
     pub fn silence_timeout(mut self, time: Duration) -> Self {
         self.policy.silence = time;
         self

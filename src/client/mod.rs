@@ -38,7 +38,7 @@ pub(crate) use count::{Ledger, Outlook};
 pub(crate) use dispatch::Dispatcher;
 pub use error::ClientError;
 pub use fleet::remote::Credentials;
-pub(crate) use fleet::remote::{Remote, describe, promptly};
+pub(crate) use fleet::remote::{Remote, check_version, describe, promptly};
 pub(crate) use order::Ticket;
 pub(crate) use reply::Reply;
 pub(crate) use reply::run::{BoardAnswer, OrdinaryAnswers, Run, broken};

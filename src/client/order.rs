@@ -11,9 +11,9 @@ use tonic::Status;
 
 use super::error::ClientError;
 use super::reply::Reply;
+use crate::Error;
 use crate::search::lock;
-use crate::wire::{BatchWriter, Expected, OlderForms, proto};
-use crate::{Error, ErrorKind};
+use crate::wire::{BatchWriter, Expected, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
@@ -25,7 +25,6 @@ type Outcome = Result<(), ClientError>;
 pub(super) struct Order {
     message: Bytes,
     expected: Expected,
-    older_forms: OlderForms,
     so_far: Arc<Mutex<SoFar>>,
     done: oneshot::Sender<Outcome>,
     losses: u32,
@@ -47,24 +46,11 @@ struct SoFar {
 }
 
 impl Order {
-    pub fn new(mut batch: BatchWriter) -> (Self, Ticket) {
+    pub fn new(batch: BatchWriter) -> (Self, Ticket) {
         let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
         let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
-        let (expected, older_forms, message) =
-            (batch.expected(), batch.take_older_forms(), batch.into_message());
-        (
-            Self {
-                message,
-                expected,
-                older_forms,
-                so_far,
-                done,
-                losses: 0,
-                first_lost: None,
-                silences: 0,
-            },
-            ticket,
-        )
+        let (expected, message) = (batch.expected(), batch.into_message());
+        (Self { message, expected, so_far, done, losses: 0, first_lost: None, silences: 0 }, ticket)
     }
 
     /// The message to send. What an earlier attempt brought is forgotten.
@@ -106,12 +92,6 @@ impl Order {
         let is_complete = absorb(&mut reply)?;
         so_far.reply = reply;
         Ok(is_complete.then_some(Ok(())))
-    }
-
-    /// After a refusal, asks in the words that an older worker knows. False if there are none.
-    pub fn fall_back(&mut self, refusal: &ClientError) -> bool {
-        let is_unknown = matches!(refusal, ClientError::Refused(error) if error.kind() == ErrorKind::Unsupported);
-        is_unknown && self.older_forms.fall_back(&mut self.message, &mut self.expected)
     }
 
     /// Notes a loss. False once the batch was lost too often for too long.

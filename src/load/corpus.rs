@@ -10,15 +10,13 @@ use crate::Error;
 use crate::chess::{Options, Position};
 use crate::client::{Remote, Reply, promptly};
 use crate::dataset::BoardText;
-use crate::wire::{BatchWriter, Expected, Limits, OlderForms, Questions, proto};
+use crate::wire::{BatchWriter, Expected, Limits, Questions, proto};
 
 const LONGEST_GAME: usize = 120;
 
 pub(crate) struct Corpus {
-    batches: Vec<(Bytes, OlderForms)>,
+    batches: Vec<Bytes>,
     expected: Expected,
-    /// The questions with no board.
-    probe: (Bytes, OlderForms),
     pub(super) batch_boards: usize,
     pub(super) protocol: Protocol,
     digester: Digester,
@@ -40,7 +38,7 @@ impl Corpus {
                     graded.map(|text| claim(text, &options, &mut random)).collect();
                 batches.push(match protocol {
                     Protocol::Grpc => grpc_request(&texts, &claims, &mix),
-                    Protocol::Http => (json::request(&texts, &claims, &mix), OlderForms::default()),
+                    Protocol::Http => json::request(&texts, &claims, &mix),
                 });
             }
         }
@@ -48,7 +46,6 @@ impl Corpus {
         Self {
             expected: Expected { boards: batch_boards, ..probe.expected() },
             batches,
-            probe: with_forms(probe),
             batch_boards,
             protocol,
             digester: Digester::default(),
@@ -56,30 +53,15 @@ impl Corpus {
     }
 
     /// Checks that a worker is there, and gives its limits.
-    pub async fn meet(&mut self, remote: &Remote) -> Result<Limits, Status> {
+    pub async fn meet(&self, remote: &Remote) -> Result<Limits, Status> {
         if self.protocol == Protocol::Http {
             return promptly(json::limits(remote)).await;
         }
-        let limits = remote.info().await?.limits.unwrap_or_default();
-        self.suit(remote).await.map(|()| limits.into())
-    }
-
-    /// If this worker does not know the questions, every worker is asked in older words from now on.
-    async fn suit(&mut self, remote: &Remote) -> Result<(), Status> {
-        while !self.probe.1.is_empty() {
-            let refusal = remote.exchange(self.probe.0.clone(), 1).await?.response().await?.error;
-            if refusal.is_none_or(|error| error.code() != proto::ErrorCode::Unsupported) {
-                break;
-            }
-            for (message, forms) in self.batches.iter_mut().chain([&mut self.probe]) {
-                forms.fall_back(message, &mut self.expected);
-            }
-        }
-        Ok(())
+        Ok(remote.info().await?.limits.unwrap_or_default().into())
     }
 
     pub fn check_fits(&self, limits: Limits) -> Result<(), Error> {
-        let bytes = self.batches.iter().map(|(message, _)| message.len()).max().unwrap_or(0);
+        let bytes = self.batches.iter().map(Bytes::len).max().unwrap_or(0);
         Limits::check("--batch is", self.batch_boards, "max_batch_tasks", limits.max_batch_tasks)?;
         let what = "a batch's length in bytes is";
         Limits::check(what, bytes, "max_message_bytes", limits.max_message_bytes)
@@ -91,7 +73,7 @@ impl Corpus {
     }
 
     pub(super) fn message(&self, place: usize) -> Bytes {
-        self.batches[place].0.clone()
+        self.batches[place].clone()
     }
 
     /// Asks a worker for a batch's answers, with no time limit.
@@ -100,7 +82,7 @@ impl Corpus {
         judge: &Remote,
         place: usize,
     ) -> Result<Option<Digests>, Status> {
-        let message = &self.batches[place].0;
+        let message = &self.batches[place];
         if self.protocol == Protocol::Http {
             let response = json::evaluate(judge, json::without_time_limit(message)).await?;
             return json::digests(&response, self.batch_boards, self.expected.plies);
@@ -126,7 +108,7 @@ impl Corpus {
     }
 }
 
-fn grpc_request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> (Bytes, OlderForms) {
+fn grpc_request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> Bytes {
     let request = mix.questions.to_request(mix.task_timeout);
     let mut batch = BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
     for (index, board) in boards.iter().enumerate() {
@@ -135,12 +117,7 @@ fn grpc_request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> (Bytes, Older
             batch.add_played(claim.as_bytes());
         }
     }
-    with_forms(batch)
-}
-
-fn with_forms(mut batch: BatchWriter) -> (Bytes, OlderForms) {
-    let forms = batch.take_older_forms();
-    (batch.into_message(), forms)
+    batch.into_message()
 }
 
 /// Mostly a legal move, as a good model would answer.

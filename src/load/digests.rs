@@ -46,8 +46,7 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     let code = detail.error.take().map(|error| error.code());
     let is_unknown =
         detail.mate.as_ref().is_some_and(|mate| mate.status() == proto::MateStatus::Unknown);
-    // An error's words may differ between versions, and the oldest worker gives no `mate_within`.
-    detail.mate.iter_mut().for_each(|mate| mate.mate_within = mate.proven_length());
+    // An error's words may differ between versions.
     let mut hasher = DefaultHasher::new();
     (report, code, detail.encode_to_vec()).hash(&mut hasher);
     Column::ALL.iter().for_each(|&column| answer.value(column).hash(&mut hasher));

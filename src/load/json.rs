@@ -14,7 +14,7 @@ use tonic::{Code, Status};
 use super::digests::Digests;
 use super::mix::Mix;
 use crate::chess::Flag;
-use crate::client::{Remote, broken};
+use crate::client::{Remote, broken, check_version};
 use crate::dataset::{Asked, JsonRows};
 use crate::search::lock;
 use crate::web::{EVALUATE, INFO};
@@ -69,6 +69,7 @@ pub(super) async fn count(remote: &Remote, n: u32) -> Result<Result<u64, String>
 /// Those that decide whether a batch fits.
 pub(super) async fn limits(remote: &Remote) -> Result<Limits, Status> {
     let info = parse(&call(remote, Method::GET, INFO, Bytes::new()).await?)?;
+    check_version(info["version"].as_str().unwrap_or_default())?;
     let limit = |name| info["limits"][name].as_u64().map_or(u32::MAX, |limit| limit as u32);
     let (max_batch_tasks, max_message_bytes) =
         (limit("max_batch_tasks"), limit("max_message_bytes"));

@@ -222,11 +222,6 @@ impl proto::MateResult {
     pub(crate) fn shortest(&self) -> Option<u32> {
         (self.status() == proto::MateStatus::Found || self.mate_in > 0).then_some(self.mate_in)
     }
-
-    /// The length of any mate that is known. A worker that lacks `mate_within` gives only the shortest.
-    pub(crate) fn proven_length(&self) -> Option<u32> {
-        self.mate_within.or(self.shortest())
-    }
 }
 
 pub(crate) fn mate(detail: &proto::BoardDetail) -> Option<Mate> {
@@ -243,7 +238,7 @@ pub(crate) fn mate(detail: &proto::BoardDetail) -> Option<Mate> {
         none_within: result.none_within,
         keys: named_moves(&result.keys),
         line: named_moves(&result.line),
-        mate_within: result.proven_length(),
+        mate_within: result.mate_within,
         solution: result.solution.clone(),
         solution_is_over_limit: detail.error.as_ref().is_some_and(is_over_limit),
     })

@@ -31,7 +31,7 @@ pub(crate) use contract::{EVALUATE, EVALUATE_STREAM, GET_INFO, PUSHBACK, SERVICE
 pub use limits::Limits;
 pub(crate) use limits::MAX_RESPONSE_BYTES;
 #[cfg(any(feature = "client", test))]
-pub(crate) use protobuf::batch_writer::{BatchWriter, Expected, OlderForms};
+pub(crate) use protobuf::batch_writer::{BatchWriter, Expected};
 #[cfg(feature = "client")]
 pub(crate) use protobuf::codec::RawCodec;
 pub(crate) use protobuf::text_column;

@@ -116,19 +116,11 @@ fn a_worker_that_drops_a_task_is_not_believed() {
 }
 
 #[test]
-fn an_older_worker_is_asked_in_the_words_that_it_knows() {
-    let (address, _runtime) = mock::worker(|_| ());
-    let pinned_in_check = "4k3/8/8/b7/7q/8/3N2P1/4K3 w - - 0 1";
-    let columns = ["fen", "moves", "moves_san", "checkers", "pinned", "king_escapes", "attacks"];
-    for flags in columns.into_iter().chain(["perft --perft 2 --no-perft-hash"]) {
-        let ask = |server: &str| {
-            run(&format!("eval --columns {flags} {server}"), pinned_in_check).exits(0).rows()
-        };
-        let rows = ask(&format!("--server {address}"));
-        assert!(rows == ask("") && rows[0] != serde_json::json!({}), "{flags}: {rows:?}");
+fn an_older_worker_is_refused_with_the_step_to_take() {
+    let (address, _runtime) = mock::of_version("0.2.0");
+    for command in ["eval", "queens 8", "load --duration 100ms"] {
+        run(&format!("{command} --server {address}"), CHECK).fails(3, "upgrade the workers first");
     }
-    assert_ne!(
-        run(&format!("eval --columns epd --server {address}"), CHECK).says("no such field").code,
-        0
-    );
+    let (newer, _runtime) = mock::of_version("0.100.0");
+    run(&format!("eval --server {newer}"), CHECK).exits(0);
 }

@@ -127,13 +127,6 @@ fn health_says_whether_a_worker_serves() {
 }
 
 #[test]
-fn an_older_worker_is_asked_for_explanations_in_its_own_words() {
-    let (address, _runtime) = mock::worker(|_| ());
-    let report = report(&load(&address, "--explain --duration 500ms --max-errors 0").exits(0));
-    assert!(report["wrong"] == 0 && report["boards_per_second"].as_f64().unwrap() > 0.0);
-}
-
-#[test]
 fn a_row_keeps_its_chess960_flag() {
     let (worker, folder) = (Worker::start(""), Folder::new());
     let castles = "4k3/8/8/8/8/8/8/1R4K1 w Q - 0 1 moves O-O-O";

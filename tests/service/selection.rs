@@ -2,7 +2,7 @@
 
 use crate::support::Worker;
 use crate::support::grpc::*;
-use crate::support::{Folder, Outcome, finish, mock, program, public_data};
+use crate::support::{Folder, Outcome, finish, program, public_data};
 
 const GAMES: &str = r#"[Event "strong"]
 [WhiteElo "2400"]
@@ -164,14 +164,6 @@ fn each_filter_keeps_what_only_keeps_wherever_it_runs() {
             assert!(outcome.exits(0).bytes == expected, "{filter} {place}");
         }
     }
-}
-
-#[test]
-fn with_a_worker_that_knows_no_conditions_they_run_here() {
-    let (address, _runtime) = mock::worker(|_| ());
-    let boards = "startpos\nstartpos moves f3 e5 g4 Qh4\nstartpos moves e4 d5";
-    let outcome = select(&format!("--server {address}"), "checkmate or len(moves) > 20", boards);
-    assert_eq!(outcome.exits(0).column("row"), "2 3");
 }
 
 fn meeting(condition: &str, texts: &[&str]) -> EvaluateRequest {

@@ -8,10 +8,19 @@ import pytest
 
 import queenside
 from queenside._columns import COLUMNS
-from queenside._older import from_lines
 from queenside._typed import from_buffers
 from queenside.v1 import evaluator_pb2 as pb
 from queenside.v1 import evaluator_pb2_grpc as rpc
+
+
+def as_text(name, value):
+    if name == "attacks":
+        return "".join(f"{square}:{' '.join(targets)};" for square, targets in value or [])
+    if name == "zobrist" and value:
+        return f"{value:016x}"
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def test_the_table_is_the_workers(serve):
@@ -37,10 +46,8 @@ def test_typed_columns_hold_what_the_text_does(serve):
     assert [text.column for text in texts] == [own.column for own in typed] == sorted(kinds)
     for text, own in zip(texts, typed, strict=True):
         values = from_buffers(kinds[own.column], [(9, own.buffers)])
-        lines = text.lines
-        if own.column == pb.COLUMN_ZOBRIST:
-            lines = "".join(f"{key and int(key, 16)}\n" for key in lines.splitlines())
-        assert values.to_pylist() == from_lines(kinds[own.column], lines).to_pylist()
+        name = pb.Column.Name(own.column).removeprefix("COLUMN_").lower()
+        assert [as_text(name, value) for value in values.to_pylist()] == text.lines.splitlines()
         assert values.null_count < 9
 
 

@@ -135,47 +135,19 @@ def test_a_worker_that_answers_our_other_calls_is_waited_for(proxy):
         assert refused.result()["perft"].to_pylist() == [20]
 
 
-@pytest.fixture(params=[["typed_columns"], ["typed_columns", "columns", "no_perft_hash"]])
-def older_worker(serve, request):
-    """The address of a server that refuses the fields that a released worker lacks."""
-    lacks = request.param
-    worker = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
-
-    def is_new(request):
-        return any(getattr(request.board_options, field) for field in lacks)
-
+def test_an_older_worker_is_refused_or_left_out(serve):
     class Older(rpc.EvaluatorServiceServicer):
         def GetInfo(self, request, context):
-            return worker.GetInfo(request)
+            return pb.GetInfoResponse(version="0.2.0")
 
-        def Evaluate(self, request, context):
-            if is_new(request):
-                context.abort(grpc.StatusCode.UNIMPLEMENTED, "no such field")
-            return worker.Evaluate(request)
-
-        def EvaluateStream(self, requests, context):
-            refusal = pb.TaskError(code=pb.ERROR_CODE_UNSUPPORTED, message="no such field")
-            for index, request in enumerate(requests):
-                refused = pb.EvaluateResponse(batch_complete=True, error=refusal)
-                response = refused if is_new(request) else worker.Evaluate(request)
-                response.batch_id, response.batch_index = request.batch_id, index
-                yield response
-
-    server = grpc.server(ThreadPoolExecutor(8))
+    server = grpc.server(ThreadPoolExecutor(2))
     rpc.add_EvaluatorServiceServicer_to_server(Older(), server)
-    port = server.add_insecure_port("127.0.0.1:0")
+    older = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
     server.start()
-    yield f"127.0.0.1:{port}"
+    with pytest.raises(queenside.Unavailable, match="upgrade the workers first"):
+        queenside.Client(older)
+    with pytest.warns(match="upgrade the workers first"):
+        client = queenside.Client([older, serve().address])
+    with client:
+        assert client.evaluate(["startpos"])["legal_moves"].to_pylist() == [20]
     server.stop(0)
-
-
-def test_an_older_worker_is_asked_in_the_words_that_it_knows(older_worker, client):
-    boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w - - 0 1", "junk", "startpos"]
-    names = ["fen", "moves", "moves_san", "checkers", "pinned", "king_escapes", "attacks"]
-    questions = [{"columns": [name]} for name in names] + [{"perft": 2, "no_perft_hash": True}]
-    with queenside.Client(older_worker) as older:
-        for options in questions:
-            assert older.evaluate(boards, **options).equals(client.evaluate(boards, **options))
-        games = ["1. e4 {a} e5 *", None, "startpos", '[Variant "Chess960"]\n1. d4 {b}', "1. e4 e4"]
-        options = {"plies": True, "columns": ["row", "ply", "comment", "verdict", "error_code"]}
-        assert older.evaluate(games, **options).equals(client.evaluate(games, **options))

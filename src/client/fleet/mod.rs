@@ -16,7 +16,7 @@ use tonic::Status;
 
 use super::error::ClientError;
 use crate::search::lock;
-use crate::wire::{Limits, proto};
+use crate::wire::Limits;
 use remote::{Remote, describe};
 
 #[derive(Clone)]
@@ -47,24 +47,11 @@ pub(super) struct Member {
     pub heard: Mutex<Option<Instant>>,
 }
 
-/// What a worker says of itself.
-#[derive(Clone, Copy)]
-pub(super) struct Traits {
-    pub threads: usize,
-    /// It sends progress while work is queued too, which the oldest workers do not.
-    pub is_never_silent: bool,
-}
-
-impl From<&proto::GetInfoResponse> for Health {
-    fn from(info: &proto::GetInfoResponse) -> Self {
-        let is_never_silent = info.progress_interval.is_some();
-        Self::Up(Traits { threads: info.threads as usize, is_never_silent })
-    }
-}
-
 #[derive(Clone)]
 pub(super) enum Health {
-    Up(Traits),
+    Up {
+        threads: usize,
+    },
     Down {
         since: Instant,
         /// Why the latest attempt to reach it failed, once there was one.
@@ -90,7 +77,7 @@ impl Fleet {
                     limits = Some(own.tightest(limits.unwrap_or(own)));
                     all_threads += info.threads as usize;
                     let streams = policy.streams_each.min(own.max_streams as usize);
-                    ((&info).into(), streams)
+                    (Health::Up { threads: info.threads as usize }, streams)
                 }
                 Err(status) => {
                     let (name, cause) = (&remote.name, describe(&status));
@@ -119,7 +106,7 @@ impl Fleet {
     /// Whether every worker has been down for as long as the policy allows.
     pub fn is_gone(&self) -> bool {
         self.members.iter().all(|member| match *member.health.borrow() {
-            Health::Up(_) => false,
+            Health::Up { .. } => false,
             Health::Down { since, .. } => since.elapsed() >= self.policy.retry_for,
         })
     }
@@ -133,10 +120,11 @@ impl Fleet {
             let info = remote.info().await;
             health.send_modify(|health| match (info, &mut *health) {
                 (Ok(info), _) => {
-                    (*health, backoff) = ((&info).into(), Backoff::new());
+                    (*health, backoff) =
+                        (Health::Up { threads: info.threads as usize }, Backoff::new());
                 }
                 (Err(status), Health::Down { cause, .. }) => *cause = Some(status),
-                (Err(_), Health::Up(_)) => {}
+                (Err(_), Health::Up { .. }) => {}
             });
         }
     }
@@ -155,7 +143,7 @@ impl Member {
     /// True if it was up until now.
     pub fn mark_down(&self) -> bool {
         self.health.send_if_modified(|health| {
-            let was_up = matches!(health, Health::Up(_));
+            let was_up = matches!(health, Health::Up { .. });
             if was_up {
                 *health = Health::Down { since: Instant::now(), cause: None };
             }

@@ -17,6 +17,7 @@ use tower::ServiceExt;
 
 use super::address::Address;
 use crate::client::error::ClientError;
+use crate::error::Quoted;
 use crate::socket::connect_unix;
 use crate::tls::ClientTls;
 use crate::wire::health::health_check_response::ServingStatus;
@@ -141,21 +142,23 @@ impl Remote {
         Self { name: "the embedded worker".into(), transport, token: None }
     }
 
-    /// Behind a proxy, another try may reach another worker than one that is frozen.
+    /// It fails for a worker that is older than this client. It asks up to three times at once, since
+    /// behind a proxy another try may reach another worker than one that is frozen.
     pub async fn info(&self) -> Result<proto::GetInfoResponse, Status> {
         let ask = || self.unary(wire::GET_INFO, Bytes::new(), None);
         let ask_after = async |fifths| {
             tokio::time::sleep(PROMPT_TIME / 5 * fifths).await;
             ask().await
         };
-        promptly(async {
+        let info: proto::GetInfoResponse = promptly(async {
             tokio::select! {
                 info = ask() => info,
                 info = ask_after(1) => info,
                 info = ask_after(2) => info,
             }
         })
-        .await
+        .await?;
+        check_version(&info.version).map(|()| info)
     }
 
     pub async fn check_health(&self) -> Result<(), Status> {
@@ -224,6 +227,21 @@ impl Remote {
         }
         request
     }
+}
+
+/// A client asks questions that only a worker of its own version or a newer one is sure to know.
+pub(crate) fn check_version(worker: &str) -> Result<(), Status> {
+    const OURS: &str = env!("CARGO_PKG_VERSION");
+    let numbers = |version: &str| -> Vec<u64> {
+        version.split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
+    };
+    if numbers(worker) >= numbers(OURS) {
+        return Ok(());
+    }
+    Err(Status::failed_precondition(format!(
+        "its version {} is older than this client's {OURS}; upgrade the workers first",
+        Quoted(worker)
+    )))
 }
 
 pub(crate) async fn promptly<T>(

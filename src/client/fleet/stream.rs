@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
 use super::remote::{Exchange, describe};
-use super::{Backoff, Fleet, Health, Member, Traits};
+use super::{Backoff, Fleet, Health, Member};
 use crate::client::error::ClientError;
 use crate::client::order::Order;
 use crate::search::lock;
@@ -19,8 +19,6 @@ use crate::wire::{PUSHBACK, proto};
 
 /// After a silence, this many new streams must prove themselves before one gets a batch anyway.
 const PROBES: u32 = 3;
-/// How much longer a worker may be silent if it sends no progress while work is queued.
-const OLD_WORKERS_SILENCE: u32 = 6;
 const LONGEST_PUSHBACK: Duration = Duration::from_secs(60);
 
 /// How many batches a stream holds at once, given its worker's threads.
@@ -76,8 +74,8 @@ impl BatchStream {
 
     async fn keep_sending(&mut self) {
         loop {
-            let traits = self.await_worker().await;
-            let Err(loss) = self.send(traits).await;
+            let threads = self.await_worker().await;
+            let Err(loss) = self.send(threads).await;
             self.exchange = None;
             let status = match loss {
                 Loss::Status(status) => status,
@@ -97,14 +95,14 @@ impl BatchStream {
         }
     }
 
-    /// Waits until the worker is up, and returns its traits. Meanwhile, if the whole fleet is gone,
+    /// Waits until the worker is up, and returns its number of threads. Meanwhile, if the whole fleet is gone,
     /// each failed attempt to reach it fails the batches that wait.
-    async fn await_worker(&self) -> Traits {
+    async fn await_worker(&self) -> usize {
         let (mut changes, mut is_news) = (self.member().health.subscribe(), false);
         loop {
             let health = changes.borrow_and_update().clone();
             match health {
-                Health::Up(traits) => return traits,
+                Health::Up { threads } => return threads,
                 Health::Down { cause: Some(status), .. } if is_news && self.fleet.is_gone() => {
                     while let Ok(order) = self.queue.1.try_recv() {
                         order.finish(Err(self.complaint(&status)));
@@ -117,15 +115,14 @@ impl BatchStream {
     }
 
     /// Runs until the stream breaks.
-    async fn send(&mut self, traits: Traits) -> Result<Infallible, Loss> {
+    async fn send(&mut self, threads: usize) -> Result<Infallible, Loss> {
         let (fleet, queue) = (Arc::clone(&self.fleet), self.queue.clone());
-        let (member, window) = (&fleet.members[self.member], (self.window)(traits.threads));
+        let (member, window) = (&fleet.members[self.member], (self.window)(threads));
         // The time doubles for a batch that met silence before, so that a slow one gets through.
         let allowed_silence = |sent: &BTreeMap<u64, Order>| {
             let silences = sent.values().map(|order| order.silences.min(8)).max();
-            let factor = if traits.is_never_silent { 1 } else { OLD_WORKERS_SILENCE };
             silences.map_or(Duration::MAX, |silences| {
-                fleet.policy.silence.saturating_mul(factor << silences)
+                fleet.policy.silence.saturating_mul(1 << silences)
             })
         };
         let exchange = if self.probes_left > 0 {
@@ -146,7 +143,7 @@ impl BatchStream {
                 response = exchange.response() => {
                     heard = Instant::now();
                     *lock(&member.heard) = Some(heard.into_std());
-                    if absorb(&mut self.sent, &queue.0, response?)? {
+                    if absorb(&mut self.sent, response?)? {
                         self.backoff = Backoff::new();
                     }
                 }
@@ -214,18 +211,12 @@ fn pushback(status: &Status) -> Option<Option<Duration>> {
 /// True if the response completes its batch.
 fn absorb(
     sent: &mut BTreeMap<u64, Order>,
-    queue: &Sender<Order>,
     response: proto::EvaluateResponse,
 ) -> Result<bool, Status> {
     let index = response.batch_index;
     let order = sent.get(&index).ok_or_else(|| Status::data_loss("a response to no open batch"))?;
     let Some(outcome) = order.absorb(response)? else { return Ok(false) };
-    if let Some(mut order) = sent.remove(&index) {
-        match outcome {
-            Err(refusal) if order.fall_back(&refusal) => _ = queue.try_send(order),
-            outcome => order.finish(outcome),
-        }
-    }
+    sent.remove(&index).expect("it is open").finish(outcome);
     Ok(true)
 }
 

@@ -125,11 +125,6 @@ impl Reply {
         self.boards.len()
     }
 
-    /// Whether the worker has tested the batch's conditions, which an older one cannot.
-    pub fn is_selected(&self) -> bool {
-        self.expected.selects
-    }
-
     /// It is empty for a board that is left out.
     #[inline(always)]
     pub fn board(&self, index: usize) -> BoardAnswer<'_> {

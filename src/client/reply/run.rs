@@ -6,7 +6,6 @@ use tonic::Status;
 
 use crate::chess::answer::array::Array;
 use crate::chess::{Color, Column, Columns, Value, Verdict};
-use crate::wire::text_column::from_lines;
 use crate::wire::{Expected, convert, proto};
 
 #[derive(Debug)]
@@ -120,7 +119,7 @@ impl Run {
             sides_to_move,
             legal_move_counts,
             details,
-            columns: texts,
+            columns: _,
             mut typed_columns,
             left_out,
             indexes,
@@ -142,15 +141,8 @@ impl Run {
         }
         let array = |column: Column| {
             let (kind, own) = (column.kind(), proto::Column::from(column));
-            let array =
-                if let Some(typed) = typed_columns.iter_mut().find(|typed| typed.column() == own) {
-                    Array::read(kind, count, std::mem::take(&mut typed.buffers))
-                } else if expected.in_details {
-                    from_lines(kind, count, &run.gather(column))
-                } else {
-                    from_lines(kind, count, &texts.iter().find(|text| text.column() == own)?.lines)
-                };
-            Some((column, array?))
+            let typed = typed_columns.iter_mut().find(|typed| typed.column() == own)?;
+            Some((column, Array::read(kind, count, std::mem::take(&mut typed.buffers))?))
         };
         let arrays: Option<Vec<_>> = expected.columns.iter().map(array).collect();
         let arrays = arrays.ok_or_else(|| broken("a missing or faulty column"))?;
@@ -250,30 +242,5 @@ impl Run {
             columns: self.columns.as_ref(),
             row,
         }
-    }
-
-    /// A column out of the details that a worker with no columns gives instead.
-    fn gather(&self, column: Column) -> String {
-        let value = |detail: &proto::BoardDetail| {
-            let blank = proto::Explanation::default();
-            let explanation = detail.explanation.as_ref().unwrap_or(&blank);
-            let names = |name: fn(&proto::Move) -> &str| {
-                explanation.legal_moves.iter().map(name).collect::<Vec<_>>().join(" ")
-            };
-            let attacks =
-                |piece: &proto::Piece| format!("{}:{};", piece.square, piece.attacks.join(" "));
-            match column {
-                Column::Moves => names(|mv| &mv.uci),
-                Column::MovesSan => names(|mv| &mv.san).trim().into(),
-                Column::Checkers => explanation.checkers.join(" "),
-                Column::Pinned => explanation.pinned.join(" "),
-                Column::KingEscapes => explanation.king_escapes.join(" "),
-                Column::Attacks => explanation.pieces.iter().map(attacks).collect(),
-                _ => detail.fen.clone(),
-            }
-        };
-        (0..self.len())
-            .map(|row| self.get(row).detail.map(value).unwrap_or_default() + "\n")
-            .collect()
     }
 }

@@ -65,17 +65,11 @@ pub(super) struct Encoder {
 impl Encoder {
     /// Whether the row is kept, unless it `follows_match`. The tally takes it in.
     #[inline]
-    fn sort(
-        &self,
-        answer: &mut Answer,
-        replies: &[Reply],
-        follows_match: bool,
-        tally: &mut Tally,
-    ) -> bool {
+    fn sort(&self, answer: &mut Answer, follows_match: bool, tally: &mut Tally) -> bool {
         let selects = !self.filter.conditions.is_empty();
         let kept = !follows_match
             && answer.passes(&self.filter)
-            && (!selects || !answer.is_left_out() && self.meets_conditions(answer, replies));
+            && (!selects || !answer.is_left_out() && self.meets_conditions(answer));
         if kept || !selects {
             tally.add(answer, kept);
         } else {
@@ -86,9 +80,8 @@ impl Encoder {
 
     /// A cell that the conditions cannot read becomes the row's error.
     #[inline]
-    fn meets_conditions(&self, answer: &mut Answer, replies: &[Reply]) -> bool {
-        let is_selected = answer.chunk.is_selected(answer.index, replies);
-        let truth = self.layout.selection.keeps(answer, is_selected);
+    fn meets_conditions(&self, answer: &mut Answer) -> bool {
+        let truth = self.layout.selection.keeps(answer);
         truth.inspect_err(|error| answer.fail(error)) == Ok(Some(true))
     }
 }
@@ -178,7 +171,7 @@ impl PartEncoder<'_> {
             }
             tally.rows += 1;
             let mut answer = Answer::new(number, chunk, index, replies);
-            let kept = encoder.sort(&mut answer, replies, false, tally);
+            let kept = encoder.sort(&mut answer, false, tally);
             if let Some(objection) =
                 answer.verified.as_ref().and_then(|verified| verified.objection())
                 && notes.len() <= MAX_NOTES
@@ -218,12 +211,8 @@ impl PartEncoder<'_> {
                 if repeated > REPEATED_BYTES {
                     return;
                 }
-                let kept = encoder.sort(
-                    &mut answer,
-                    replies,
-                    game.has_kept & encoder.filter.first_match,
-                    tally,
-                );
+                let kept =
+                    encoder.sort(&mut answer, game.has_kept & encoder.filter.first_match, tally);
                 let next_ply = answer.ply.unwrap_or(game.next_ply) + 1;
                 *game = GameSoFar { next_ply, has_kept: game.has_kept | kept };
                 tally.plies += 1;

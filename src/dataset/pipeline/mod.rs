@@ -170,7 +170,7 @@ fn start_stages(
         input_test: layout.selection.input_test(),
         conditions: layout.selection.for_worker(),
         first_match: layout.selection.worker_stops_at_first,
-        columns: layout.selected_columns,
+        tests_results: layout.selection.tests_results(),
     };
     let batching = Batching::new(plan, layout.questions, selecting, client.limits());
     let submitter = Arc::clone(&dispatcher);

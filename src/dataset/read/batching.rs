@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::Error;
-use crate::chess::{Column, Flags, MateQuery, Options};
+use crate::chess::{Column, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::{Extract, Plan};
 use crate::dataset::rows::input_row::InputTest;
@@ -22,8 +22,8 @@ pub(in crate::dataset) struct Selecting {
     /// For the worker.
     pub conditions: Vec<String>,
     pub first_match: bool,
-    /// What a worker that takes those is asked for.
-    pub columns: Flags<Column>,
+    /// The conditions name `result_agrees`.
+    pub tests_results: bool,
 }
 
 pub(in crate::dataset) struct Batching {
@@ -88,7 +88,7 @@ impl Batching {
     /// Whether a game's result goes after its moves.
     #[inline]
     pub(super) fn sends_results(&self) -> bool {
-        self.questions.columns.contains(Column::ResultAgrees)
+        self.selecting.tests_results || self.questions.columns.contains(Column::ResultAgrees)
     }
 
     /// Whether a row that has only a board leaves nothing in its chunk but that.
@@ -103,15 +103,13 @@ impl Batching {
 
     /// One with no task yet, and room for this many bytes.
     pub(super) fn batch_for(&self, purpose: Purpose, capacity: usize) -> BatchWriter {
-        let Selecting { ref conditions, first_match, columns, .. } = self.selecting;
-        let of_all = self.request_for(purpose, self.questions);
-        if conditions.is_empty() {
-            return BatchWriter::new(&of_all, capacity);
+        let mut request = self.request_for(purpose, self.questions);
+        let Selecting { conditions, first_match, .. } = &self.selecting;
+        if !conditions.is_empty() {
+            let options = request.board_options.get_or_insert_default();
+            (options.conditions, options.first_match) = (conditions.clone(), *first_match);
         }
-        let mut selecting = self.request_for(purpose, Questions { columns, ..self.questions });
-        let options = selecting.board_options.get_or_insert_default();
-        (options.conditions, options.first_match) = (conditions.clone(), first_match);
-        BatchWriter::selecting(&selecting, of_all, capacity)
+        BatchWriter::new(&request, capacity)
     }
 
     fn request_for(&self, purpose: Purpose, mut questions: Questions) -> proto::EvaluateRequest {

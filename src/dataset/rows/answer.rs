@@ -168,7 +168,7 @@ impl<'a> Answer<'a> {
             Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
             Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
             Class::Error => self.error.is_some(),
-            Class::Mate => self.mate().and_then(proto::MateResult::proven_length).is_some(),
+            Class::Mate => self.mate().and_then(|mate| mate.mate_within).is_some(),
             Class::UniqueKey => self.mate().is_some_and(|mate| {
                 mate.status() == proto::MateStatus::Found && mate.keys.len() == 1
             }),

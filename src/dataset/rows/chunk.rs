@@ -100,12 +100,6 @@ impl Chunk {
         InputRow { source: &self.source, cells: &self.cells, arrow: self.arrow.as_ref(), row }
     }
 
-    /// Whether a worker has run its tests of `--where` on the row.
-    #[inline]
-    pub fn is_selected(&self, row: usize, replies: &[Reply]) -> bool {
-        matches!(self.rows[row].task, RowTask::Board(place) if replies[place.batch as usize].is_selected())
-    }
-
     /// A game's tag, be it among its tags or a column of its own.
     pub fn tag(&self, row: usize, name: &str) -> Option<&str> {
         let mut columns = self.source.columns.iter().enumerate();

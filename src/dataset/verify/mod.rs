@@ -50,7 +50,7 @@ impl<'a> Verified<'a> {
         .or_else(|| all().rfind(|&(_, finding)| *finding == Finding::Agrees))
         .or_else(|| all().next())?;
         let own = |tested: &Tested<'a>| tested.detail.filter(|_| tested.claim.is_own);
-        let is_unexplained = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.shortest().is_none_or(|length| length == *moves) && mate.proven_length().is_some()));
+        let is_unexplained = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.shortest().is_none_or(|length| length == *moves) && mate.mate_within.is_some()));
         Some(Self {
             claim: tested.claim,
             finding: finding.clone(),
@@ -107,7 +107,7 @@ impl Tested<'_> {
 fn judge_mate(mate: &proto::MateResult, moves: u32, keys: &[String]) -> Finding {
     let ours: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
     let stranger = keys.iter().find(|key| !ours.contains(&key.as_str()));
-    Finding::Disagrees(match (mate.shortest(), mate.proven_length(), stranger) {
+    Finding::Disagrees(match (mate.shortest(), mate.mate_within, stranger) {
         _ if mate.status() == proto::MateStatus::None => format!("there is no mate in {moves}"),
         (_, None, _) => return Finding::Unchecked,
         (Some(shortest), ..) if shortest != moves => format!("there is a mate in {shortest}"),

@@ -1,6 +1,7 @@
 //! Which columns an output has, and so what the workers are asked.
 
 use super::columns::{self, ANSWERS, Asked, LEADING, Needs};
+use super::selection::Selection;
 use crate::chess::{Column, MateQuery};
 use crate::client::Questions;
 use crate::dataset::destination::OutputFormat;
@@ -115,27 +116,22 @@ pub(super) fn named(
     Ok(chosen)
 }
 
-/// What the columns, the filters and the summary need, and no more. `tested` are the columns that
-/// `--where` names.
-pub(super) fn questions(
-    plan: &Plan,
-    chosen: &Chosen,
-    tested: &[&columns::OutputColumn],
-) -> Questions {
+/// What the columns, the filters and the summary need, and no more.
+pub(super) fn questions(plan: &Plan, chosen: &Chosen, selection: &Selection) -> Questions {
     let is_used = |format| plan.destinations().any(|to| to.format == format);
     let ours = || {
         chosen.iter().filter_map(|(_, origin)| {
             if let Origin::Ours(column) = origin { Some(*column) } else { None }
         })
     };
-    let used = || ours().chain(tested.iter().copied());
+    let used = || ours().chain(selection.tested());
     let needs = |needs| used().any(|column| column.needs == needs);
     let has_columns = plan.destinations().any(|to| to.format.has_columns());
     let filters_by = |class| plan.filter.classes().any(|own| own == class);
 
     let mut columns: Vec<Column> = ours()
         .filter(|_| has_columns)
-        .chain(tested.iter().copied())
+        .chain(selection.tested_here())
         .filter_map(|column| column.core())
         .collect();
     columns

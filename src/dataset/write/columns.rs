@@ -248,7 +248,7 @@ static OF_MATE_AND_PLY: &[OutputColumn] = columns! {
     /// The length of the shortest mate.
     "mate_in" Number, Mate, InNotes, Detail(|row, _| number(row.mate()?.shortest()?));
     /// There is a mate in this many moves or fewer.
-    "mate_within" Number, AnyMate, InNotes, Detail(|row, _| number(row.mate()?.proven_length()?));
+    "mate_within" Number, AnyMate, InNotes, Detail(|row, _| number(row.mate()?.mate_within?));
     /// There is no mate in this many moves or fewer.
     "none_within" Number, Mate, InNotes, Detail(|row, _| number(row.mate()?.none_within));
     /// The first moves of the mate.

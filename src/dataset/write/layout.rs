@@ -8,7 +8,6 @@ use super::choice::{self, Chosen, Origin};
 use super::columns::{self, Shown, Type};
 use super::selection::Selection;
 use super::value::Value;
-use crate::chess::{Column, Flags};
 use crate::client::Questions;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
@@ -20,8 +19,6 @@ use crate::error::Quoted;
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,
     pub selection: Arc<Selection>,
-    /// Of those questions' columns, all that a worker need send once it has run its tests.
-    pub selected_columns: Flags<Column>,
     pub(super) columns: Chosen,
     /// The user named the columns.
     pub(super) is_named: bool,
@@ -66,13 +63,10 @@ impl Layout {
                 ));
             }
         }
-        let [questions, selected] = [false, true].map(|is_selected| {
-            choice::questions(plan, &columns, &selection.needed(is_selected).collect::<Vec<_>>())
-        });
+        let questions = choice::questions(plan, &columns, &selection);
         Ok(Self {
             questions,
             selection: selection.into(),
-            selected_columns: selected.columns,
             columns,
             is_named: plan.columns.is_some(),
             is_row_for_row: sources.len() == 1

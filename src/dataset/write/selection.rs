@@ -9,7 +9,7 @@ use super::choice::{self, Chosen, Origin};
 use super::columns::Asked;
 use super::columns::{Needs, OutputColumn, Type};
 use super::value::Value;
-use crate::chess::{Game, Options, Position};
+use crate::chess::{Column, Game, Options, Position};
 use crate::condition::{self, Condition, Kind, Known, Number, Row, Scalar, Scope};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
@@ -75,28 +75,40 @@ impl Selection {
         self.in_worker.iter().map(|condition| condition.text.clone()).collect()
     }
 
-    /// Our columns that are needed here, where the worker has run its tests or where it has not.
-    pub(super) fn needed(&self, is_selected: bool) -> impl Iterator<Item = &'static OutputColumn> {
-        let tests = self.at_end.iter().chain(if is_selected { &[][..] } else { &self.in_worker });
-        tests.flat_map(|condition| condition.test.columns()).filter_map(|name| match name {
-            Name::Ours(column, _) => Some(*column),
-            _ => None,
-        })
+    pub fn tests_results(&self) -> bool {
+        self.tested().any(|column| column.core() == Some(Column::ResultAgrees))
     }
 
-    /// `is_selected` says that the worker has run its tests on this row.
+    /// Our columns that any test names.
+    pub(super) fn tested(&self) -> impl Iterator<Item = &'static OutputColumn> + Clone {
+        ours_in(&self.in_worker).chain(self.tested_here())
+    }
+
+    /// Those of them that the worker must send.
+    pub(super) fn tested_here(&self) -> impl Iterator<Item = &'static OutputColumn> + Clone {
+        ours_in(&self.at_end)
+    }
+
     #[inline]
-    pub fn keeps(&self, answer: &Answer, is_selected: bool) -> Known<bool> {
-        if is_selected && answer.board.detail.is_some_and(|detail| detail.unmatched) {
+    pub fn keeps(&self, answer: &Answer) -> Known<bool> {
+        if answer.board.detail.is_some_and(|detail| detail.unmatched) {
             return Ok(Some(false));
         }
         // A record that could not be read comes this far whatever its cells are.
         let is_unread = matches!(answer.chunk.rows[answer.index].task, RowTask::Failed(_));
-        let of_worker = if is_selected { &[][..] } else { &self.in_worker };
+        let is_board = matches!(answer.chunk.rows[answer.index].task, RowTask::Board(_));
+        let of_worker = if is_board { &[][..] } else { &self.in_worker };
         let of_reading = if is_unread { &self.while_reading[..] } else { &[] };
         let conditions = of_worker.iter().chain(&self.at_end).chain(of_reading);
         condition::all(conditions.map(|own| own.test.truth(answer)))
     }
+}
+
+fn ours_in(tests: &[Condition<Name>]) -> std::vec::IntoIter<&'static OutputColumn> {
+    let names = tests.iter().flat_map(|condition| condition.test.columns());
+    let ours = names
+        .filter_map(|name| if let Name::Ours(column, _) = name { Some(*column) } else { None });
+    ours.collect::<Vec<_>>().into_iter()
 }
 
 impl Name {

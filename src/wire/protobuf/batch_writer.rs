@@ -18,7 +18,6 @@ pub(crate) struct BatchWriter {
     columns: Flags<Column>,
     plies: bool,
     selects: bool,
-    older: OlderForms,
 }
 
 /// What the answer to a batch must hold.
@@ -30,75 +29,6 @@ pub(crate) struct Expected {
     pub plies: bool,
     /// The batch has conditions, so boards may be left out.
     pub selects: bool,
-    /// The columns come as each board's details.
-    pub in_details: bool,
-}
-
-/// The same questions in the words of ever older workers: with no conditions, with columns of text,
-/// and then with no columns and no hash table for perft.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct OlderForms {
-    /// The oldest first.
-    settings: Vec<proto::EvaluateRequest>,
-    /// Where the tasks start in the current message.
-    tasks_at: usize,
-}
-
-impl OlderForms {
-    fn new(settings: &proto::EvaluateRequest, columns: Flags<Column>) -> Self {
-        let Some(options) = &settings.board_options else { return Self::default() };
-        let as_text = proto::BoardOptions { typed_columns: false, ..options.clone() };
-        let forms = [without_columns(&as_text, columns), options.typed_columns.then_some(as_text)];
-        let request =
-            |options| proto::EvaluateRequest { board_options: Some(options), ..settings.clone() };
-        Self {
-            settings: forms.into_iter().flatten().map(request).collect(),
-            tasks_at: settings.encoded_len(),
-        }
-    }
-
-    /// Puts the message in the next older form. False if there is none.
-    pub fn fall_back(&mut self, message: &mut Bytes, expected: &mut Expected) -> bool {
-        let Some(older) = self.settings.pop() else { return false };
-        let settings = older.encode_to_vec();
-        *message = [&settings, &message[self.tasks_at..]].concat().into();
-        self.tasks_at = settings.len();
-        let columns = columns_of(&older);
-        (expected.selects, expected.in_details) = (false, columns.is_empty());
-        if !columns.is_empty() {
-            expected.columns = columns;
-        }
-        true
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.settings.is_empty()
-    }
-}
-
-fn columns_of(settings: &proto::EvaluateRequest) -> Flags<Column> {
-    let options = settings.board_options.iter();
-    options.flat_map(|options| options.columns()).filter_map(convert::column).collect()
-}
-
-fn without_columns(
-    options: &proto::BoardOptions,
-    columns: Flags<Column>,
-) -> Option<proto::BoardOptions> {
-    use Column::*;
-    if options.plies || options.perft_divide || columns.is_empty() && !options.no_perft_hash {
-        return None;
-    }
-    let mut older =
-        proto::BoardOptions { columns: Vec::new(), no_perft_hash: false, ..options.clone() };
-    for column in columns {
-        match column {
-            Fen => older.include_fen = true,
-            Moves | MovesSan | Checkers | Pinned | KingEscapes | Attacks => older.explain = true,
-            _ => return None,
-        }
-    }
-    Some(older)
 }
 
 impl BatchWriter {
@@ -106,23 +36,10 @@ impl BatchWriter {
     pub fn new(settings: &proto::EvaluateRequest, capacity: usize) -> Self {
         let mut message = settings.encode_to_vec();
         message.reserve(capacity);
-        let options = settings.board_options.as_ref();
-        let columns = columns_of(settings);
-        let (plies, older) =
-            (options.is_some_and(|options| options.plies), OlderForms::new(settings, columns));
-        Self { message, boards: 0, queens: 0, columns, plies, selects: false, older }
-    }
-
-    /// The same for a request that has conditions. A worker that knows none is asked `instead`.
-    pub fn selecting(
-        settings: &proto::EvaluateRequest,
-        instead: proto::EvaluateRequest,
-        capacity: usize,
-    ) -> Self {
-        let mut older = OlderForms::new(&instead, columns_of(&instead));
-        older.settings.push(instead);
-        older.tasks_at = settings.encoded_len();
-        Self { selects: true, older, ..Self::new(settings, capacity) }
+        let options = settings.board_options.clone().unwrap_or_default();
+        let columns = options.columns().filter_map(convert::column).collect();
+        let selects = !options.conditions.is_empty();
+        Self { message, boards: 0, queens: 0, columns, plies: options.plies, selects }
     }
 
     /// A batch of this one task.
@@ -164,11 +81,7 @@ impl BatchWriter {
 
     pub fn expected(&self) -> Expected {
         let Self { boards, queens, columns, plies, selects, .. } = *self;
-        Expected { boards, queens, columns, plies, selects, in_details: false }
-    }
-
-    pub fn take_older_forms(&mut self) -> OlderForms {
-        std::mem::take(&mut self.older)
+        Expected { boards, queens, columns, plies, selects }
     }
 
     pub fn into_message(self) -> Bytes {

@@ -58,7 +58,7 @@ static OTHERS: &[OtherField] = fields! {
     "ply" Number, Plies, |own| Some(Scalar::whole(own.judged?.0.game.plies_played()));
     "mate_status" Text, Mate, |own| own.mate?.status_name().map(Scalar::text);
     "mate_in" Number, Mate, |own| own.mate?.shortest().map(Scalar::whole);
-    "mate_within" Number, Mate, |own| own.mate?.proven_length().map(Scalar::whole);
+    "mate_within" Number, Mate, |own| own.mate?.mate_within.map(Scalar::whole);
     "none_within" Number, Mate, |own| Some(Scalar::whole(own.mate?.none_within));
     "keys" List, Mate, |own| Some(Scalar::words(own.mate?.keys.iter().map(|mv| &mv.uci)));
     "line" List, Mate, |own| Some(Scalar::words(own.mate?.line.iter().map(|mv| &mv.uci)));

@@ -1,4 +1,4 @@
-//! A worker with a fault, which like the oldest that was released knows no columns.
+//! A worker with a fault. It gives only verdicts.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -34,70 +34,31 @@ pub fn worker(fault: impl Fn(&mut EvaluateResponse) + Send + Sync + 'static) -> 
 pub fn refusing_worker(
     fault: impl Fn(&mut EvaluateResponse) -> Result<(), Status> + Send + Sync + 'static,
 ) -> (String, Runtime) {
-    serve(Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(fault)))))
+    serve(
+        Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(fault), VERSION))),
+    )
+}
+
+pub fn of_version(version: &'static str) -> (String, Runtime) {
+    let mock = Mock(Arc::new(|_| Ok(())), version);
+    serve(Server::builder().add_service(EvaluatorServiceServer::new(mock)))
 }
 
 /// A tonic service that answers a unary call with nothing.
 #[allow(dead_code, reason = "for the benchmark")]
 pub fn idle_service() -> Router {
-    Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(|_| Ok(())))))
+    Server::builder().add_service(EvaluatorServiceServer::new(Mock(Arc::new(|_| Ok(())), VERSION)))
 }
 
 type Fault = dyn Fn(&mut EvaluateResponse) -> Result<(), Status> + Send + Sync;
 
-struct Mock(Arc<Fault>);
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-fn explanation(own: chess::Explanation) -> Explanation {
-    let names = |squares: Vec<chess::Coord>| squares.iter().map(ToString::to_string).collect();
-    let piece = |placed: chess::PlacedPiece| Piece {
-        color: placed.piece.color as i32 + 1,
-        role: placed.piece.role as i32 + 1,
-        square: placed.square.to_string(),
-        attacks: names(placed.attacks),
-    };
-    Explanation {
-        pieces: own.pieces.into_iter().map(piece).collect(),
-        checkers: names(own.checkers),
-        pinned: names(own.pinned),
-        king_escapes: names(own.king_escapes),
-        legal_moves: own
-            .legal_moves
-            .into_iter()
-            .map(|mv| Move { uci: mv.uci, san: mv.san })
-            .collect(),
-    }
-}
+/// With the version that it reports.
+struct Mock(Arc<Fault>, &'static str);
 
 fn answer(request: EvaluateRequest, batch_index: u64) -> EvaluateResponse {
-    let (mut run, options) = (BoardResults::default(), request.board_options.unwrap_or_default());
-    if !options.columns.is_empty() || options.no_perft_hash || !options.conditions.is_empty() {
-        let error = Some(TaskError {
-            code: ErrorCode::Unsupported.into(),
-            message: "no such field".into(),
-        });
-        return EvaluateResponse { batch_index, batch_complete: true, error, ..Default::default() };
-    }
-    for (index, board) in (0..)
-        .zip(&request.boards)
-        .filter(|_| options.include_fen || options.explain || options.perft_depth.is_some())
-    {
-        let game = chess::Game::read(board, &Default::default()).unwrap();
-        let fen = if options.include_fen { game.fen() } else { String::new() };
-        let explanation = options.explain.then(|| explanation(game.explain()));
-        let (report, perft_nodes) = (
-            game.report(),
-            options.perft_depth.map(|depth| game.perft(depth, Default::default()).unwrap()),
-        );
-        let draws = report.draws.iter().map(|draw| draw as i32 + 1).collect();
-        run.details.push(BoardDetail {
-            index,
-            fen,
-            explanation,
-            draws,
-            perft_nodes,
-            ..Default::default()
-        });
-    }
+    let mut run = BoardResults::default();
     for report in chess::evaluate_all(&request.boards, &Default::default()).flatten() {
         run.verdicts.push(report.verdict as i32 + 1);
         run.sides_to_move.push(if report.side_to_move == Side::White { 1 } else { 2 });
@@ -141,7 +102,11 @@ impl EvaluatorService for Mock {
         &self,
         _: Request<GetInfoRequest>,
     ) -> Result<Response<GetInfoResponse>, Status> {
-        Ok(Response::new(GetInfoResponse { threads: 1, ..Default::default() }))
+        Ok(Response::new(GetInfoResponse {
+            version: self.1.into(),
+            threads: 1,
+            ..Default::default()
+        }))
     }
 }
 

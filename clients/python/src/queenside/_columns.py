@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from queenside._boards import FEW, Batch
 from queenside._codes import error_name
 from queenside._errors import Unavailable
-from queenside._older import from_lines
 from queenside._results import Results, one_number, wrap
 from queenside._typed import from_buffers
 from queenside.v1 import evaluator_pb2 as pb
@@ -139,10 +138,7 @@ def _computed(name: str, kind: pa.DataType, needs: str) -> tuple[str, Column]:
     def build(rows: Rows) -> pa.Array:
         if not rows.count:
             return pa.array([], kind)
-        if text := rows.results.texts.get(wire):
-            values = from_lines(kind, "".join(text))
-        else:
-            values = from_buffers(kind, rows.results.typed.get(wire, []))
+        values = from_buffers(kind, rows.results.typed.get(wire, []))
         if len(values) != rows.count:
             raise Unavailable("the worker broke the contract: a column is missing")
         return values
@@ -176,8 +172,7 @@ def _mate_in(detail: pb.BoardDetail) -> int | None:
 
 
 def _mate_within(detail: pb.BoardDetail) -> int | None:
-    """A worker that lacks `mate_within` gives only the shortest."""
-    return detail.mate.mate_within if detail.mate.HasField("mate_within") else _mate_in(detail)
+    return detail.mate.mate_within if detail.mate.HasField("mate_within") else None
 
 
 def _perft(detail: pb.BoardDetail) -> int | None:

@@ -1,9 +1,12 @@
 """Calls to one or more workers. A batch goes to the least busy, and a lost one is sent again."""
 
+import importlib.metadata
 import math
 import random
+import re
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,14 +25,13 @@ from queenside.v1 import evaluator_pb2 as pb
 
 _T = TypeVar("_T")
 
+_VERSION = importlib.metadata.version("queenside")
 _SERVICE = "/queenside.v1.EvaluatorService/"
 # Behind a proxy, another try may reach another worker than one that is frozen.
 _CONNECT_SECONDS = (2.0, 3.0, 5.0)
 # After a silence, for this long each call to that address must first answer an empty batch.
 _DOUBT_SECONDS = 60.0
 _PROBE_SECONDS = 2.0
-# How much longer a worker may be silent if it sends no progress while work is queued.
-_OLD_WORKERS_SILENCE = 6
 # A batch may meet silence this often however long that takes, each time for twice as long.
 _FREE_SILENCES = 3
 _FREE_PROBES = 8
@@ -59,8 +61,6 @@ class _Worker:
     doubted_until: float = 0.0
     # When it last sent us an answer or progress.
     heard: float = -math.inf
-    # It sends progress while work is queued too, which the oldest workers do not.
-    is_never_silent: bool = False
 
     def hear(self) -> None:
         self.heard = time.monotonic()
@@ -86,14 +86,24 @@ class Fleet:
         if not self.infos:
             self.close()
             raise Unavailable("; ".join(map(str, answers)))
+        for worker, answer in list(zip(self._workers, answers, strict=True)):
+            if isinstance(answer, str) and not worker.shunned_until:
+                # It answered, and is too old.
+                warnings.warn(answer, stacklevel=3)
+                self._workers.remove(worker)
+                worker.channel.close()
 
     def _info(self, worker: _Worker) -> pb.GetInfoResponse | str:
         call: Any = worker.channel.unary_unary(_SERVICE + "GetInfo")
         for seconds in _CONNECT_SECONDS:
             try:
                 info = pb.GetInfoResponse.FromString(call(b"", seconds, self._metadata))
-                worker.is_never_silent = info.HasField("progress_interval")
-                return info
+                if _numbers(info.version) >= _numbers(_VERSION):
+                    return info
+                return (
+                    f"cannot use the worker at {worker.address}: its version {info.version!r} is "
+                    f"older than this client's {_VERSION}; upgrade the workers first"
+                )
             except grpc.RpcError as error:
                 complaint = f"cannot use the worker at {worker.address}: {error.details()}"
                 if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
@@ -140,7 +150,6 @@ class Fleet:
                 while (wait := worker.shunned_until - time.monotonic()) > 0:
                     time.sleep(wait)
                 limit = self._silence and self._silence * 2**silences
-                limit = limit and limit * (1 if worker.is_never_silent else _OLD_WORKERS_SILENCE)
                 if is_unary and worker.doubted_until < time.monotonic():
                     reply = worker.unary(request, limit, self._metadata)
                     worker.hear()
@@ -217,6 +226,10 @@ class Fleet:
         if responses[-1].HasField("error"):
             raise task_error(responses[-1].error)
         return responses
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
 def _pushback(error: Any) -> float | None:

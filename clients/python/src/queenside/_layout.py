@@ -13,9 +13,7 @@ import pyarrow as pa
 from queenside._boards import Batch, Reading, ShortBatch, in_batches
 from queenside._codes import error_number
 from queenside._columns import COLUMNS, Rows
-from queenside._errors import TaskError
 from queenside._games import Detail
-from queenside._older import older_forms, take_from_details
 from queenside._options import BoardOptions, request_for
 from queenside._results import Results, gather
 from queenside._send import Send
@@ -73,7 +71,6 @@ class Layout:
             Detail.COMMENTS if asked.annotations else detail, asked.plies, extract
         )
         self.settings, self.plies = request.SerializeToString(), asked.plies
-        self._older = [] if self.selects or asked.plies else older_forms(request, grades)
         is_slow = asked.HasField("mate") or asked.HasField("perft_depth") or asked.plies
         is_slow |= not _HELPMATES.isdisjoint(used)
         self._may_be_unary = not is_slow and not asked.HasField("size")
@@ -99,15 +96,10 @@ class Layout:
 
     def answer(self, first_row: int, batch: Batch, send: Send) -> pa.RecordBatch:
         boards = len(batch.texts)
-        try:
-            is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
-            place = pb.EvaluateRequest(rows_before=first_row - 1 if self.selects else 0)
-            request = self.settings + place.SerializeToString() + batch.encode()
-            results = gather(send(request, is_unary), boards, self.plies, self.selects)
-        except TaskError as error:
-            if error.code != "unsupported" or not self._older:
-                raise
-            results = self._ask_older(batch, send)
+        is_unary = self._may_be_unary and boards <= _UNARY_BOARDS
+        place = pb.EvaluateRequest(rows_before=first_row - 1 if self.selects else 0)
+        request = self.settings + place.SerializeToString() + batch.encode()
+        results = gather(send(request, is_unary), boards, self.plies, self.selects)
         return self._rows(first_row, batch, results)
 
     def _rows(self, first_row: int, batch: Batch, results: Results) -> pa.RecordBatch:
@@ -147,19 +139,6 @@ class Layout:
         for place in self._input_places:
             columns[place] = batch.texts
         return pa.RecordBatch.from_arrays(columns, schema=self.schema)
-
-    def _ask_older(self, batch: Batch, send: Send) -> Results:
-        for form in self._older:
-            try:
-                responses = send(form.SerializeToString() + batch.encode(), False)
-                break
-            except TaskError as error:
-                if error.code != "unsupported" or form is self._older[-1]:
-                    raise
-        results = gather(responses, len(batch.texts), self.plies, False)
-        if not form.board_options.columns:
-            take_from_details(results, self._wire)
-        return results
 
 
 def _schema(names: Sequence[str]) -> pa.Schema:

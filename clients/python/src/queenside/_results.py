@@ -22,8 +22,6 @@ class Results:
     details: dict[int, pb.BoardDetail]
     # By column, each run's number of rows and its buffers.
     typed: dict[int, list[tuple[int, Sequence[bytes]]]]
-    # By column, the lines of each run of a worker that has no typed columns.
-    texts: dict[int, list[str]]
     # The number of rows of each game. `None` without plies.
     lengths: list[int] | None
     # Where there are conditions, the index of each row's board, or with plies each row's ply.
@@ -55,7 +53,7 @@ class Results:
 def gather(
     responses: Sequence[pb.EvaluateResponse], boards: int, plies: bool, selects: bool
 ) -> Results:
-    results = Results(pb.BoardResults(), {}, {}, {}, [] if plies else None, [] if selects else None)
+    results = Results(pb.BoardResults(), {}, {}, [] if plies else None, [] if selects else None)
     end = 0
     if results.lengths is None:
         runs = (run for response in responses for run in response.boards)
@@ -98,8 +96,6 @@ def _append_rows(results: Results, run: pb.BoardResults, indexes: Sequence[int])
     results.details.update((start + bisect_left(indexes, own.index), own) for own in run.details)
     for typed in run.typed_columns:
         results.typed.setdefault(typed.column, []).append((rows, list(typed.buffers)))
-    for text in run.columns:
-        results.texts.setdefault(text.column, []).append(text.lines)
     rest = pb.BoardResults()
     rest.CopyFrom(run)
     for name in ("first_index", "details", "columns", "typed_columns", "left_out", "indexes"):
