@@ -144,3 +144,14 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(10));
     }
 }
+
+/// Compares a text with a file of the repository. `QUEENSIDE_RECORD=1` writes the file instead.
+pub fn assert_snapshot(name: &str, text: &str) {
+    let path = format!("{}/{name}", env!("CARGO_MANIFEST_DIR"));
+    if std::env::var_os("QUEENSIDE_RECORD").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    let recorded = std::fs::read_to_string(path).unwrap();
+    let first = recorded.lines().zip(text.lines()).find(|(old, new)| old != new);
+    assert!(recorded == text, "{name} differs, first at {first:?}; QUEENSIDE_RECORD=1 updates it");
+}
