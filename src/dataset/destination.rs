@@ -102,11 +102,20 @@ impl Destination {
         self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);
     }
 
+    pub(super) fn is_json_by_name(&self) -> bool {
+        self.format == OutputFormat::Json && self.extension.as_deref() == Some("json")
+    }
+
+    pub(super) fn take_json_for_lines(&mut self) {
+        if self.is_json_by_name() {
+            self.format = OutputFormat::Jsonl;
+        }
+    }
+
     /// A warning, where the file will not hold what its name promises.
     pub(super) fn misnomer(&self, inputs_are_pgn: bool) -> Option<String> {
         let (name, format) = (self.name(), self.format);
         Some(match self.extension.as_deref()? {
-            "json" => format!("{name} gets JSON Lines; --format json writes one array"),
             "pgn" if !inputs_are_pgn => {
                 format!("{name} gets the original records, which are not PGN")
             }
@@ -168,7 +177,8 @@ fn format_of(extension: &str) -> Option<OutputFormat> {
     Some(match extension {
         "csv" => OutputFormat::Csv,
         "tsv" => OutputFormat::Tsv,
-        "jsonl" | "ndjson" | "json" => OutputFormat::Jsonl,
+        "jsonl" | "ndjson" => OutputFormat::Jsonl,
+        "json" => OutputFormat::Json,
         "parquet" | "pq" => OutputFormat::Parquet,
         "pgn" | "epd" | "fen" => OutputFormat::Original,
         _ => return None,

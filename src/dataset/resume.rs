@@ -149,9 +149,15 @@ fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
     Some(FORMAT.load::<State>(&journal).ok().flatten().map(|own| own.options).unwrap_or_default())
 }
 
-/// An interrupted run that stored no labels of rows must go on without them.
-pub(super) fn keep_columns(plan: &mut Plan) {
-    plan.hints.labels_rows &= saved_options(plan).is_none_or(|own| own["row-labels"] == true);
+/// An interrupted run goes on in the form that it began in. One of version 0.2 stored no labels of rows,
+/// and wrote JSON Lines to a name that ends in `.json`.
+pub(super) fn keep_form(plan: &mut Plan) {
+    let Some(saved) = saved_options(plan) else { return };
+    plan.hints.labels_rows &= saved["row-labels"] == true;
+    if saved["json-arrays"].is_null() {
+        let rejects = plan.rejects.iter_mut();
+        std::iter::once(&mut plan.output).chain(rejects).for_each(Destination::take_json_for_lines);
+    }
 }
 
 /// Keeps a run from writing over a file that has the name of a partial output, but that no journal
@@ -194,6 +200,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
         "first-match": filter.first_match.then_some(true),
         "row-labels": hints.labels_rows.then_some(true),
+        "json-arrays": plan.destinations().any(Destination::is_json_by_name).then_some(true),
         "format": plan.output.format.name(),
         "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
     })

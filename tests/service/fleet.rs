@@ -108,6 +108,22 @@ fn a_resume_file_of_version_1_is_completed_unless_the_input_changed() {
 }
 
 #[test]
+fn json_lines_that_an_earlier_version_began_under_a_name_of_json_stay_lines() {
+    let folder = Folder::new();
+    for name in ["in.txt", "out.json.partial", "out.json.resume"] {
+        std::fs::copy(sample("resume-1-json").join(name), folder.path(name)).unwrap();
+    }
+    let input = std::fs::File::options().append(true).open(folder.path("in.txt")).unwrap();
+    input
+        .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000))
+        .unwrap();
+    folder.run("eval in.txt --perft 10 --task-timeout 2s -o out.json --resume").says("after row 2");
+    let text = String::from_utf8(folder.read("out.json")).unwrap();
+    let rows = text.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    assert!(rows.map(|row| row["row"].clone()).eq([1, 2, 3]), "{text}");
+}
+
+#[test]
 fn a_worker_that_drops_a_task_is_not_believed() {
     let (address, _runtime) = mock::worker(|response| response.boards.clear());
     let outcome =

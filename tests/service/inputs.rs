@@ -117,9 +117,8 @@ fn rows_inside_a_json_wrapper_are_read() {
 fn json_is_one_array_on_request() {
     let folder = Folder::new();
     folder.write("in.fen", format!("{CHECK}\n").repeat(20_000));
-    folder.run("eval in.fen -o lines.json").exits(0).says("--format json");
     for (filter, rows) in [("check", 20_000), ("error", 0)] {
-        folder.run(&format!("eval in.fen --format json --only {filter} -o array.json")).exits(0);
+        folder.run(&format!("eval in.fen --only {filter} -o array.json")).exits(0);
         let array: Vec<Value> = serde_json::from_slice(&folder.read("array.json")).unwrap();
         assert_eq!(array.len(), rows);
     }

@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
         observer: &dyn Observer,
     ) -> Result<Self, DatasetError> {
         if resume {
-            resume::keep_columns(plan);
+            resume::keep_form(plan);
         }
         let (leftovers, mut warn) =
             (resume::leftovers(plan), |warning: String| observer.warn(&warning));
