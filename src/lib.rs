@@ -24,43 +24,38 @@
 // The service's hooks into the core have no caller without it.
 #![cfg_attr(not(feature = "service"), allow(dead_code, unused_imports))]
 
+mod base;
 pub mod chess;
-mod error;
 pub mod queens;
-mod search;
 mod simd;
-mod spelling;
 
-pub use error::{Error, ErrorKind};
-pub use search::Effort;
+pub use base::error::{Error, ErrorKind};
+pub use base::search::Effort;
 pub use simd::{Kernel, UnknownKernel};
+
+#[cfg(feature = "server")]
+mod condition;
+#[cfg(feature = "_wire")]
+mod net;
+#[cfg(feature = "_wire")]
+mod query;
+#[cfg(feature = "server")]
+mod text;
+#[cfg(feature = "_wire")]
+mod wire;
+
+#[cfg(feature = "_wire")]
+pub use wire::proto;
 
 #[cfg(feature = "client")]
 pub mod client;
 #[cfg(feature = "server")]
-mod condition;
-#[cfg(feature = "server")]
 mod pgn;
 #[cfg(feature = "server")]
 pub mod server;
-#[cfg(any(feature = "client", feature = "server"))]
-mod socket;
-#[cfg(feature = "server")]
-mod text;
-#[cfg(any(feature = "client", feature = "server"))]
-mod tls;
-#[cfg(any(feature = "client", feature = "server"))]
-mod wire;
 #[cfg(feature = "server")]
 mod worker;
-#[cfg(any(feature = "client", feature = "server"))]
-mod workload;
 
-#[cfg(any(feature = "client", feature = "server"))]
-pub use wire::proto;
-
-#[cfg(feature = "service")]
-mod checkpoint;
 #[cfg(feature = "service")]
 #[doc(hidden)]
 pub mod cli;
@@ -70,16 +65,13 @@ mod dataset;
 #[doc(hidden)]
 pub mod fuzzing;
 #[cfg(feature = "service")]
-mod human;
-#[cfg(feature = "service")]
 mod load;
-
 #[cfg(feature = "service")]
 mod picture;
 #[cfg(feature = "python")]
 mod python;
 #[cfg(feature = "service")]
-mod state_file;
+mod store;
 #[cfg(feature = "service")]
 mod telemetry;
 #[cfg(feature = "service")]

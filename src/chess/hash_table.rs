@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 const WORDS: usize = 16;
 const LOCKED: u64 = u64::MAX;

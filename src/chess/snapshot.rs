@@ -6,7 +6,7 @@ use super::notation::Clocks;
 use super::notation::write::{self, CastlingStyle};
 use super::position::attacks;
 use super::{Bitboard, Game, Options, Position, Role, Verdict};
-use crate::error::error;
+use crate::base::error::error;
 use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 

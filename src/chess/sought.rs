@@ -5,7 +5,7 @@ use super::game::rules::Rules;
 use super::position::board::Board;
 use super::{Bitboard, Color, Game, Options, Piece, Position, Role, Size, notation};
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 use crate::simd::with_bit_instructions;
 
 #[derive(Clone, Debug)]

@@ -20,7 +20,7 @@ use crate::dataset::{
     Class, DatasetError, Destination, Extract, Filter, Hints, InputFormat, OutputFormat, Plan,
     Play, Run, Tally,
 };
-use crate::human;
+use crate::text::human;
 
 const OF_COMMENTS: [&str; 3] = ["comment", "clock", "eval"];
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::exit::{self, Exit, Failure};
 use super::flags::connect::{self, AccessArgs};
 use crate::client::describe;
-use crate::human;
 use crate::load::Protocol;
+use crate::text::human;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -9,12 +9,13 @@ use clap::value_parser;
 use super::exit::{self, Exit, Failure};
 use super::flags::connect::{self, WorkerArgs};
 use super::progress::Progress;
+use crate::Kernel;
 use crate::chess::{Column, MateQuery};
 use crate::client::{ClientError, Questions, describe};
 use crate::load::{Corpus, Mix, Protocol, Report, Setup};
+use crate::query::workload::Workload;
 use crate::server::{Config, Limits};
-use crate::workload::Workload;
-use crate::{Kernel, human};
+use crate::text::human;
 
 /// More would only make the start slower.
 const MAX_INPUT_BOARDS: usize = 200_000;
@@ -174,7 +175,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
         return Err(Failure::usage("--input holds no board"));
     }
     let corpus = Corpus::new(&boards, args.batch as usize, mix, protocol);
-    let generator = connect::runtime(crate::search::every_core())?;
+    let generator = connect::runtime(crate::base::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,
         max_batch_tasks: u32::MAX,

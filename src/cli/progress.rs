@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::exit;
 use crate::dataset::Observer;
-use crate::human;
+use crate::text::human;
 
 const STEPS: u64 = 10_000;
 const QUIET_START: Duration = Duration::from_millis(400);

@@ -10,13 +10,14 @@ use futures_util::future::OptionFuture;
 
 use super::exit::{Exit, Failure};
 use super::flags::{connect, secrets};
+use crate::base::search::HASH_MIB;
 use crate::chess::{mate, perft};
-use crate::search::HASH_MIB;
+use crate::net::socket::unix_path;
+use crate::queens;
 use crate::server::{Access, Config, Grpc, Limits, Listener, Memory, OTHER_FILES, Port, Server};
-use crate::socket::unix_path;
 use crate::telemetry::{self, LogFormat};
+use crate::text::human;
 use crate::web::{self, Guard, Web};
-use crate::{human, queens};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 
@@ -173,7 +174,7 @@ impl AccessArgs {
 impl Args {
     fn config(&self) -> Result<Config, Failure> {
         Ok(Config {
-            threads: self.threads.unwrap_or_else(crate::search::every_core),
+            threads: self.threads.unwrap_or_else(crate::base::search::every_core),
             kernel: connect::kernel()?,
             limits: self.limits.limits(),
             hash_mib: self.hash_mib,

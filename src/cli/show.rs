@@ -34,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, requires = "mate", conflicts_with = "any_mate")]
     keys: Option<Keys>,
     /// The longest that the search may take
-    #[arg(long, value_name = "TIME", requires = "mate", value_parser = crate::human::parse_positive_time)]
+    #[arg(long, value_name = "TIME", requires = "mate", value_parser = crate::text::human::parse_positive_time)]
     task_timeout: Option<Duration>,
     #[command(flatten)]
     board: BoardArgs,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::chess::MoveStatus;
 use crate::dataset::{Plan, Tally};
-use crate::human::{self, counted, grouped};
+use crate::text::human::{self, counted, grouped};
 
 pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
     let verdicts = tally.verdicts.into_iter().zip(["safe", "check", "checkmate", "stalemate"]);

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::reply::run::BoardAnswer;
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::notation::write;
 use crate::chess::{Column, Columns, Explanation, Mate, NamedMove, Report, Value};
-use crate::error::error;
 use crate::wire::text_column::write_value;
 use crate::wire::{Questions, convert, proto};
 

@@ -13,8 +13,8 @@ use super::error::ClientError;
 use super::order::Ticket;
 use super::reply::Reply;
 use crate::Error;
+use crate::query::workload::boards_per_batch;
 use crate::wire::{BatchWriter, Limits, Questions};
-use crate::workload::boards_per_batch;
 
 /// A batch ends once it is this long.
 const BATCH_BYTES: usize = 512 << 10;

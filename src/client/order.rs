@@ -12,7 +12,7 @@ use tonic::Status;
 use super::error::ClientError;
 use super::reply::Reply;
 use crate::Error;
-use crate::search::lock;
+use crate::base::search::lock;
 use crate::wire::{BatchWriter, Expected, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.

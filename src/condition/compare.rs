@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::moment::{Form, Moment, is_ambiguous_date};
 use super::number::{Number, has_separators};
 use super::scalar::{Known, Scalar, Text};
-use crate::error::{Quoted, error};
+use crate::base::error::{Quoted, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Comparison {

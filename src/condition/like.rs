@@ -2,7 +2,7 @@
 //! one word holds a bit for each start of the part that fits the text so far.
 
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 /// The most characters between two `%`, where one of them is `_`.
 const LONGEST_PART: usize = u128::BITS as usize;

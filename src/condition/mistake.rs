@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Quoted;
+use crate::base::error::Quoted;
 
 #[derive(Debug)]
 pub(super) struct Mistake {

@@ -14,9 +14,9 @@ use super::scope::AnyName;
 use super::scope::{Kind, Meaning, Scope, resolve};
 use super::term::Term;
 use super::token::{Token, tokens};
+use crate::base::error::Quoted;
 use crate::chess::Options;
 use crate::chess::Sought;
-use crate::error::Quoted;
 
 /// Of all the expressions of one run or one batch.
 const MAX_BYTES: usize = 16 << 10;

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::moment::{Moment, is_ambiguous_date};
 use super::number::{Number, has_separators};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::Value;
 use crate::chess::notation::write;
-use crate::error::{Quoted, error};
 use crate::text::is_missing;
 
 /// `None` is SQL's null. An error is a cell that cannot be read as the kind of value that it meets.

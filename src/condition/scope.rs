@@ -1,9 +1,9 @@
 //! What the names in an expression stand for.
 
 use super::filters::{self, FILTERS};
+use crate::base::error::Quoted;
 use crate::chess::Options;
 use crate::chess::answer::array::ColumnType;
-use crate::error::Quoted;
 
 /// What is known of a value before any row is seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::mistake::Mistake;
 use super::moment::Moment;
 use super::number::Number;
-use crate::error::Quoted;
+use crate::base::error::Quoted;
 
 #[derive(Clone, Debug)]
 pub(super) enum Token<'a> {

@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::error::{DatasetError, file_error};
-use crate::spelling::named_enum;
-use crate::state_file::with_suffix;
+use crate::base::spelling::named_enum;
+use crate::store::state_file::with_suffix;
 
 named_enum! {
     OutputFormat {

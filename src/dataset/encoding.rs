@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 /// An input that is not plain UTF-8. `--format original` writes its records the same way again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::destination::Destination;
+use crate::base::spelling::named_enum;
 use crate::chess::{Keys, Size};
 use crate::client::Questions;
-use crate::spelling::named_enum;
 
 #[derive(Debug)]
 pub(crate) struct Plan {

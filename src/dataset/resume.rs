@@ -14,7 +14,7 @@ use super::destination::{Destination, journal_path, resolve};
 use super::error::{DatasetError, file_error};
 use super::plan::{Extract, Plan};
 use super::tally::Tally;
-use crate::state_file;
+use crate::store::state_file;
 use crate::wire::Questions;
 
 const FORMAT: state_file::Format = state_file::Format { name: "queenside-resume", version: 1 };

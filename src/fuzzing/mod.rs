@@ -8,10 +8,10 @@ use bytes::Bytes;
 use prost::Message;
 
 use crate::Kernel;
+use crate::base::search::without_pausing;
 use crate::client::Ledger;
 use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
-use crate::search::without_pausing;
 use crate::wire::{Batch, Limits, Texts, proto};
 
 pub use calls::{condition, grpc_stream, http_body};
@@ -54,12 +54,12 @@ pub fn request(bytes: &[u8]) {
 
 pub fn checkpoint(bytes: &[u8]) {
     // A fuzzer would never get the checksum right.
-    let crc32 = crate::state_file::crc32(bytes);
+    let crc32 = crate::store::state_file::crc32(bytes);
     let head = format!(r#"{{"format":"queenside-checkpoint","version":1,"crc32":{crc32},"state":"#);
     let problem = Problem::new(16).expect("a small N");
     let ledger = Ledger::new(&problem, CountQuery::default()).expect("a plain count");
     for text in [bytes, &[head.as_bytes(), bytes, b"}"].concat()] {
-        if let Ok(restored) = crate::checkpoint::decode(ledger.clone(), text) {
+        if let Ok(restored) = crate::store::checkpoint::decode(ledger.clone(), text) {
             assert_eq!(restored.first_gap([].into_iter()).is_none(), restored.is_complete());
             assert!((0.0..=1.0).contains(&restored.share()));
         }

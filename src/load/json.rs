@@ -13,10 +13,10 @@ use tonic::{Code, Status};
 
 use super::digests::Digests;
 use super::mix::Mix;
+use crate::base::search::lock;
 use crate::chess::Flag;
 use crate::client::{Remote, broken, check_version};
 use crate::dataset::{Asked, JsonRows};
-use crate::search::lock;
 use crate::web::{EVALUATE, INFO};
 use crate::wire::Limits;
 
@@ -129,7 +129,7 @@ impl Digester {
         boards: usize,
         plies: bool,
     ) -> Result<Option<Digests>, Status> {
-        let key = (response.len(), crate::state_file::crc32(response));
+        let key = (response.len(), crate::store::state_file::crc32(response));
         if let Some(known) = lock(&self.0).get(&key) {
             return Ok(Some(known.clone()));
         }

@@ -82,6 +82,6 @@ impl Setup {
     }
 
     fn count_wrong(&self, runtime: &Runtime, heard: &Mutex<Heard>) -> Result<u64, Status> {
-        runtime.block_on(crate::search::lock(heard).count_wrong(&self.corpus, &self.judge))
+        runtime.block_on(crate::base::search::lock(heard).count_wrong(&self.corpus, &self.judge))
     }
 }

@@ -3,8 +3,8 @@
 use super::measures::INTERVALS;
 use super::report::time;
 use super::{Report, Step};
-use crate::human::{counted, grouped, short};
 use crate::picture::Svg;
+use crate::text::human::{counted, grouped, short};
 
 const WIDTH: f64 = 780.0;
 const LEFT: f64 = 70.0;

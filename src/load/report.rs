@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Setup, Step};
-use crate::human::{self, counted, grouped, short};
+use crate::text::human::{self, counted, grouped, short};
 use crate::{Effort, Kernel, queens};
 
 /// Beyond this N the portable kernel would take longer to check a count than the test took.

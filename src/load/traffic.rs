@@ -14,8 +14,8 @@ use tonic::{Code, Status};
 use super::check::Heard;
 use super::digests::Digests;
 use super::{Corpus, Protocol, Setup, Step, json};
+use crate::base::search::lock;
 use crate::client::{Remote, Reply};
-use crate::search::lock;
 use crate::wire::{self, BatchWriter, proto};
 use crate::{Error, ErrorKind};
 

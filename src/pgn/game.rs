@@ -5,10 +5,10 @@ use super::latin_1::decode;
 use super::scan::Scanner;
 use super::variant::{check_usual_start, is_chess960};
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
-use crate::error::error;
 
 /// The longest game in a file, with its tags and comments. Python takes the same.
 pub(crate) const MAX_GAME_BYTES: usize = 4 << 20;

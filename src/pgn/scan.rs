@@ -12,10 +12,10 @@ use super::numbering::{NumberedPly, Numbering};
 use super::ply;
 use super::tag::{NoTag, Tag, starts_tag};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::notation::moves;
 use crate::chess::notation::result::{GameResult, names_forfeit};
 use crate::chess::notation::signs::result_length;
-use crate::error::{Quoted, error};
 use crate::simd::with_bit_instructions;
 use crate::text::count_line_ends;
 

@@ -1,7 +1,7 @@
 //! The rules that a game is played by, from its `Variant` tag or column.
 
 use crate::Error;
-use crate::error::{Quoted, error};
+use crate::base::error::{Quoted, error};
 
 /// Names of standard chess, once the word "chess" is taken out. Some exports put the speed here.
 const STANDARD: &str = "standard std normal regular classic classical orthodox traditional default \

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::diagram::{Diagram, Mark, Place};
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::{Coord, Explanation, Flag, Piece, Report, Role, Size, Verdict};
 use crate::client::Answer;
-use crate::error::error;
-use crate::human::counted;
+use crate::text::human::counted;
 
 impl Diagram {
     pub fn of_board(answer: Answer, size: Size) -> Result<Self, Error> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::chess::{Mate, MateStatus, NamedMove};
-use crate::human::counted;
+use crate::text::human::counted;
 
 /// What else would have mated as fast at one of the attacker's turns.
 #[derive(Clone, Default, PartialEq)]

@@ -29,7 +29,7 @@ pub(super) struct Worker(Threaded<worker::Worker>);
 impl Worker {
     #[new]
     fn new(threads: Option<NonZeroUsize>) -> PyResult<Self> {
-        let threads = threads.unwrap_or_else(crate::search::every_core);
+        let threads = threads.unwrap_or_else(crate::base::search::every_core);
         let kernel =
             Kernel::from_env().map_err(|cause| failure(format!("QUEENSIDE_KERNEL: {cause}")))?;
         let mut config = Config::embedded(threads, kernel);

@@ -10,9 +10,9 @@ use pyo3::prelude::*;
 use super::arrow::ArrowBatch;
 use super::errors::{InputError, Unavailable, failure};
 use super::waiting::{TICK, Threaded};
+use crate::base::search::lock;
 use crate::cli::{self, Exit, Failure};
 use crate::dataset::{Observer, Scanned};
-use crate::search::lock;
 
 enum Message {
     Rows(RecordBatch),

@@ -4,7 +4,7 @@
 //! searched, and counts once for each member of its class.
 
 use super::board::Board;
-use crate::search::pause;
+use crate::base::search::pause;
 
 /// Where the queens on the four edges stand along them. A queen in a corner is on two edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

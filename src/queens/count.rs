@@ -12,8 +12,8 @@ use super::problem::Rest;
 use super::shard::shuffled;
 use super::tightest::Tightest;
 use super::{MAX_COUNTED, Problem, Scheme, Shard};
-use crate::error::error;
-use crate::search::{Fiber, Search, Units, pause};
+use crate::base::error::error;
+use crate::base::search::{Fiber, Search, Units, pause};
 use crate::{Error, Kernel};
 
 /// Each method is the fastest on an empty board from its N on.

@@ -6,7 +6,7 @@
 //! into their own. The search goes down a row when that buffer is half full, so memory stays small.
 
 use crate::Kernel;
-use crate::search::pause;
+use crate::base::search::pause;
 use crate::simd::{MAX_LANES, Routine, Simd, U32s, Vector};
 
 /// A row that still needs a queen.

@@ -8,8 +8,8 @@ use super::problem::Rest;
 use super::tightest::Tightest;
 use super::walk::Walk;
 use crate::Error;
-use crate::error::error;
-use crate::search::{Solo, pause};
+use crate::base::error::error;
+use crate::base::search::{Solo, pause};
 
 /// The most columns in a page, so that it fits a response.
 const MAX_COLUMNS: usize = 1 << 19;

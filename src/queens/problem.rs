@@ -7,8 +7,8 @@ use std::str::FromStr;
 
 use super::MAX_N;
 use crate::Error;
-use crate::error::{Quoted, error};
-use crate::search::try_each;
+use crate::base::error::{Quoted, error};
+use crate::base::search::try_each;
 
 /// A square, counted from 0 from the top left. Written as `row,column`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,7 +38,7 @@ impl FromStr for Cell {
     }
 }
 
-crate::spelling::serde_as_text!(Cell);
+crate::base::spelling::serde_as_text!(Cell);
 
 /// N queens on an N by N board, of which some may be placed already, with some squares blocked.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

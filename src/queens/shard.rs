@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::error::{Quoted, error};
-use crate::spelling::serde_as_text;
+use crate::base::error::{Quoted, error};
+use crate::base::spelling::serde_as_text;
 
 /// A way of cutting a count. It depends on neither the kernel nor the threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! N, the side of a board: its limits, and its spelling.
 
 use crate::Error;
-use crate::error::{Quoted, error};
+use crate::base::error::{Quoted, error};
 
 /// The largest N whose count is sure to fit 64 bits.
 pub const MAX_COUNTED: u32 = 28;

@@ -6,7 +6,7 @@
 
 use super::board::{Board, Line, Spares};
 use super::frontier::Frontier;
-use crate::search::pause;
+use crate::base::search::pause;
 use crate::simd::with_bit_instructions;
 
 /// How many boards are looked at between two pauses.

@@ -6,7 +6,7 @@
 use super::board::{Board, Spares};
 use super::problem::Rest;
 use super::tightest::Tightest;
-use crate::search::pause;
+use crate::base::search::pause;
 
 /// With this few rows left, trying them is quicker than asking first.
 const FEW_ROWS: u32 = 12;

@@ -10,7 +10,7 @@ use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 /// Who may call. By default anyone may, in plain text.
 #[derive(Clone, Default)]
@@ -40,7 +40,7 @@ impl Access {
         key: &[u8],
         client_ca: Option<&[u8]>,
     ) -> Result<(), Error> {
-        let provider = crate::tls::provider();
+        let provider = crate::net::tls::provider();
         let builder = ServerConfig::builder_with_provider(Arc::clone(&provider))
             .with_safe_default_protocol_versions()
             .map_err(|cause| error!(Internal, "{cause}"))?;

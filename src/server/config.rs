@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::access::Access;
 use crate::Kernel;
-use crate::search::{HASH_MIB, every_core};
+use crate::base::search::{HASH_MIB, every_core};
 use crate::wire::Limits;
 use crate::worker::{Settings, TraceParent};
 

@@ -25,7 +25,7 @@ use super::half_close::{Awaited, Awaiting, Watched};
 use super::link::{Admission, Link};
 use super::listener::Listener;
 use super::shared::{LINGER, Shared};
-use crate::socket::Socket;
+use crate::net::socket::Socket;
 use crate::wire::FRAME_BYTES;
 use crate::worker::Refusal;
 

@@ -15,7 +15,7 @@ use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{Sleep, sleep};
 
-use crate::socket::Socket;
+use crate::net::socket::Socket;
 
 const START_OF_HEAD: &[u8; 7] = b"HTTP/1.";
 /// Between the first two probes. It doubles, so that a reset has time to come from far away.

@@ -10,7 +10,7 @@ use tonic::Status;
 use super::lease::Lease;
 use super::shared::Shared;
 use super::status::exhausted;
-use crate::search::lock;
+use crate::base::search::lock;
 use crate::worker::{Overloaded, Refusal, SMALL};
 
 /// How often a call looks at what its client owes.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 
-use crate::socket::{Socket, unix_path};
+use crate::net::socket::{Socket, unix_path};
 
 pub(crate) enum Listener {
     Tcp(TcpListener),

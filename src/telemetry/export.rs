@@ -6,7 +6,7 @@ use opentelemetry_sdk::trace::SdkTracerProvider;
 
 use super::http::OnRuntime;
 use super::settings::{self, is_true, setting, variable};
-use crate::tls::ClientTls;
+use crate::net::tls::ClientTls;
 
 type Fault = Box<dyn std::error::Error>;
 

@@ -16,7 +16,7 @@ use tracing_subscriber::{EnvFilter, fmt};
 
 use super::export;
 use super::settings::variable;
-use crate::spelling::named_enum;
+use crate::base::spelling::named_enum;
 
 named_enum! {
     LogFormat { Text = "text", Json = "json" }

@@ -8,7 +8,7 @@ use http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header};
 
 use super::problem::Problem;
 use super::response::set;
-use crate::error::Quoted;
+use crate::base::error::Quoted;
 
 const ANY: &str = "*";
 

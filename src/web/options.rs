@@ -8,8 +8,8 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::whole::Whole;
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::{self, Color, MateQuery};
-use crate::error::error;
 use crate::wire::Questions;
 
 macro_rules! options {

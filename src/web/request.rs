@@ -15,9 +15,9 @@ use super::options::{OPTIONS, Options, Word};
 use super::queens;
 use super::rows::{Framing, Writer};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::condition;
 use crate::dataset::{Asked, JsonRows};
-use crate::error::{Quoted, error};
 use crate::text::nearest;
 use crate::wire::{Batch, Form, Limits};
 

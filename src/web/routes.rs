@@ -13,7 +13,7 @@ use super::guard::{Guard, check_head};
 use super::problem::Problem;
 use super::response::{JSON, Response, set, whole};
 use super::{body, describe, evaluate, picture};
-use crate::error::Quoted;
+use crate::base::error::Quoted;
 use crate::server::{Front, Inflow, Link};
 use crate::wire::SERVICE;
 

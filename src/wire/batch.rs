@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::limits::Limits;
-use super::questions::Questions;
 use super::response::Form;
 use super::run::BoardRun;
-use super::selection::{Candidate, Selection};
 use super::texts::Texts;
+use crate::base::error::error;
 use crate::chess::answer::column::Needs;
-use crate::error::error;
+use crate::query::questions::Questions;
+use crate::query::selection::{Candidate, Selection};
 use crate::{Error, Kernel};
 
 /// The tasks of one request, which are still text, with what is asked about them.

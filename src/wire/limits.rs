@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::proto;
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 /// Most clients refuse a larger message by default.
 pub(crate) const MAX_RESPONSE_BYTES: usize = 4 << 20;

@@ -9,19 +9,17 @@ mod contract;
 pub(crate) mod convert;
 mod limits;
 mod protobuf;
-mod questions;
 #[cfg(feature = "server")]
 mod response;
 #[cfg(feature = "server")]
 mod run;
-#[cfg(feature = "server")]
-pub(crate) mod selection;
 #[cfg(feature = "server")]
 mod texts;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
+pub use crate::query::questions::Questions;
 #[cfg(feature = "server")]
 pub(crate) use batch::{Batch, Refused};
 #[cfg(feature = "server")]
@@ -35,7 +33,6 @@ pub(crate) use protobuf::batch_writer::{BatchWriter, Expected};
 #[cfg(feature = "client")]
 pub(crate) use protobuf::codec::RawCodec;
 pub(crate) use protobuf::text_column;
-pub use questions::Questions;
 #[cfg(feature = "server")]
 pub(crate) use response::{Answers, Form, GamePart, Response, RowWriter, Rows};
 #[cfg(feature = "server")]

@@ -9,8 +9,8 @@ use super::memory::Memory;
 use super::metrics::Metrics;
 use super::spans::{SpanLimits, TraceId};
 use super::tasks::queens::cache::Cache;
+use crate::base::search::HASH_MIB;
 use crate::chess::MateSolver;
-use crate::search::HASH_MIB;
 use crate::wire::Limits;
 use crate::{Error, Kernel};
 

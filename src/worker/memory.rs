@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use super::machine;
 use crate::Error;
-use crate::error::error;
-use crate::search::lock;
+use crate::base::error::error;
+use crate::base::search::lock;
 
 const MIB: usize = 1 << 20;
 /// A request or an answer of this size never waits for memory.

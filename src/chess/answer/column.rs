@@ -6,9 +6,9 @@
 use super::array::{ColumnType, Values};
 use super::facts::Facts;
 use super::layers::{Entries, Strings};
+use crate::base::spelling::spell_by_name;
 use crate::chess::types::flags::{flag, sealed};
 use crate::chess::{Color, Flag};
-use crate::spelling::spell_by_name;
 
 macro_rules! columns {
     ($($(#[doc = $meaning:literal])+ $column:ident = $name:literal, $kind:ident($fill:expr), $needs:ident, $bytes:literal;)*) => {

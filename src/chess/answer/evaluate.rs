@@ -6,12 +6,12 @@ use super::batch::Columns;
 use super::facts::Facts;
 use super::outcomes::sides_for;
 use crate::Error;
+use crate::base::search::{Search, without_pausing};
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
 use crate::chess::notation::result::GameResult;
-use crate::search::{Search, without_pausing};
 
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size, StatedResult};

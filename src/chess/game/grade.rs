@@ -3,12 +3,12 @@
 use super::rules::{CoordMove, Rules};
 use super::turn::Turn;
 use super::{Game, Variant};
+use crate::base::spelling::spell_by_name;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::{prose, write};
 use crate::chess::{Position, Size, Verdict};
-use crate::spelling::spell_by_name;
 
 /// A longer text is more than a move with marks around it.
 const LONGEST_LONE_MOVE: usize = 256;

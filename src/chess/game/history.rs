@@ -6,6 +6,7 @@ use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::turn::Turn;
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::kernel::replay;
 use crate::chess::notation::moves;
 use crate::chess::notation::refusal::Refusal;
@@ -13,7 +14,6 @@ use crate::chess::notation::{Clocks, Setup};
 use crate::chess::{
     Color, Coord, Draw, Flags, Oddity, Options, Position, Report, Role, Size, Sought, Verdict,
 };
-use crate::error::error;
 use crate::simd::with_bit_instructions;
 
 /// A valid position, and what the moves that led to it left behind.

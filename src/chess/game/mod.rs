@@ -18,7 +18,7 @@ use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
 use super::{NamedMove, Options, Report, Size, notation};
-use crate::error::error;
+use crate::base::error::error;
 use crate::{Effort, Error, ErrorKind, Kernel};
 use history::GameState;
 use rules::Rules;

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use super::explore::{Explorer, Outcome};
 use super::net::{is_hopeless, lacks_material};
 use super::rollout::Rollouts;
+use crate::base::search::{Fiber, Search, lock, pause};
 use crate::chess::mate::can_mate;
 use crate::chess::{Color, Move, Position};
-use crate::search::{Fiber, Search, lock, pause};
 use crate::simd::with_bit_instructions;
 
 /// In plies of rollouts: before every position is visited, and after those have filled the memory.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Keys, Mate, MateQuery, MateSearch, MateSolver, MateStatus};
+use crate::base::search::Search;
 use crate::chess::Game;
-use crate::search::Search;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Dual {

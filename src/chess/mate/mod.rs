@@ -30,7 +30,7 @@ use std::sync::Arc;
 use super::game::turn::Turn;
 use super::hash_table::Buckets;
 use super::{Game, PlayedMove, Verdict};
-use crate::search::{HASH_MIB, every_core};
+use crate::base::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};
 pub(crate) use duals::Dual;
 pub(super) use last_move::can_mate;

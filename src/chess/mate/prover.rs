@@ -10,9 +10,9 @@ use super::order::{self, CounterMoves, Defences, Stage};
 use super::sleep::Asleep;
 use super::table::View;
 use super::two_mover::TwoMover;
+use crate::base::search::pause;
 use crate::chess::position::movegen::MoveList;
 use crate::chess::{Move, Position};
-use crate::search::pause;
 
 pub(super) struct Prover<'a> {
     table: View<'a>,

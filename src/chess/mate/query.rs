@@ -1,7 +1,7 @@
 //! What a mate search is asked, and what it answers.
 
+use crate::base::spelling::spell_by_name;
 use crate::chess::{Move, NamedMove};
-use crate::spelling::spell_by_name;
 
 /// The deepest search that can be asked for, so that a depth fits a byte.
 pub(crate) const MAX_MOVES: u32 = 250;

@@ -19,11 +19,11 @@ use super::solution::{self, Budget};
 use super::strategy::{Strategy, main_line};
 use super::table::{SearchId, View};
 use crate::Error;
+use crate::base::error::error;
+use crate::base::search::{Fiber, Search, Units, lock, pause};
 use crate::chess::hash_table::Buckets;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Move, NamedMove, Position};
-use crate::error::error;
-use crate::search::{Fiber, Search, Units, lock, pause};
 
 pub(crate) struct MateSearch {
     position: Position,

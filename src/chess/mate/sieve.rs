@@ -5,8 +5,8 @@ use super::last_move::can_mate;
 use super::query::{Mate, MateQuery, MateStatus};
 use super::sleep::Asleep;
 use super::three_mover::ThreeMover;
+use crate::base::search::pause;
 use crate::chess::{Game, Position};
-use crate::search::pause;
 
 /// About a millisecond. A position that needs more is left to a search, which can pause.
 const MOST_WORK: u32 = 8000;

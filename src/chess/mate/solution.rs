@@ -1,8 +1,8 @@
 //! The tree of a mate's variations, and its PGN movetext.
 
+use crate::base::search::pause;
 use crate::chess::notation::write;
 use crate::chess::{Color, Move, Position};
-use crate::search::pause;
 
 /// The most defences in a solution. Its text is then about a megabyte.
 pub(crate) const MAX_DEFENCES: u32 = 50_000;

@@ -3,7 +3,7 @@
 use super::setup::Setup;
 use super::words::split_moves;
 use crate::Error;
-use crate::error::{Quoted, error};
+use crate::base::error::{Quoted, error};
 
 /// Whether the word is an opcode of the EPD standard, or a perft depth such as `D1`.
 pub(crate) fn is_opcode(word: &str) -> bool {

@@ -1,11 +1,11 @@
 //! The errors that every notation shares.
 
 use crate::Error;
+use crate::base::error::error;
 use crate::chess::Size;
-use crate::error::error;
 
 pub(super) fn unexpected_text(text: &str) -> Error {
-    let text = crate::error::Quoted(text);
+    let text = crate::base::error::Quoted(text);
     error!(
         Malformed,
         "unexpected {text} after the board; to play moves, write the word moves before them"

@@ -6,8 +6,8 @@ use super::setup::{CastlingClaim, Pieces, RookClaim, Setup};
 use super::words::{after_word, read_turn, split_field};
 use super::{epd, frame, piece_list};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::{Color, Coord, Options, Piece, Size};
-use crate::error::{Quoted, error};
 
 /// Digits mean FEN. A full board has none, but has FEN's later fields.
 pub(super) fn is_fen(text: &str, size: Size) -> bool {

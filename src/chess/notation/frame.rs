@@ -2,7 +2,7 @@
 
 use super::words::cells;
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 const BARS: [char; 2] = ['|', '│'];
 

@@ -5,8 +5,8 @@
 use super::faults::unexpected_text;
 use super::words::{self, read_turn};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::Color;
-use crate::error::{Quoted, error};
 
 /// The cells of each row, and any side to move.
 pub(super) fn read(text: &str) -> Result<(Vec<Vec<char>>, Option<Color>), Error> {

@@ -21,7 +21,7 @@ use std::borrow::Cow;
 
 use super::{Color, Options, Size};
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 use faults::{unexpected_text, wrong_size};
 pub(crate) use setup::{CastlingClaim, Clocks, Pieces, RookClaim, Setup};
 use words::{after_word, is_space, split_moves};

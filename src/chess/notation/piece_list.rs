@@ -3,8 +3,8 @@
 use super::setup::{Pieces, Setup};
 use super::words::read_turn;
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::{Color, Coord, Options, Piece, Role, Size};
-use crate::error::{Quoted, error};
 
 pub(super) fn is_piece_list(text: &str) -> bool {
     words(text).next().is_some_and(|word| {

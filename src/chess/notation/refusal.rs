@@ -1,9 +1,9 @@
 //! Why a move cannot be played, and the error that says so.
 
 use crate::Error;
+use crate::base::error::{Quoted, error};
+use crate::base::spelling::spell_by_name;
 use crate::chess::{Color, Coord};
-use crate::error::{Quoted, error};
-use crate::spelling::spell_by_name;
 
 pub(crate) enum Refusal {
     Unreadable,

@@ -4,9 +4,9 @@ use std::pin::Pin;
 
 use super::table::{Entry, PerftTable};
 use crate::Kernel;
+use crate::base::search::pause;
 use crate::chess::Position;
 use crate::chess::kernel::LeafCounter;
-use crate::search::pause;
 use crate::simd::with_bit_instructions;
 
 /// A count that has reached this stays at it, and stands for any that is too large.

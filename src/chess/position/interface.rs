@@ -6,13 +6,13 @@ use std::str::FromStr;
 use super::Position;
 use super::movegen::ChecksAndPins;
 use crate::Error;
+use crate::base::spelling::serde_as_text;
 use crate::chess::game::rules::Rules;
 use crate::chess::notation::Clocks;
 use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Bitboard, Game, Move, Options, Role, Verdict};
-use crate::spelling::serde_as_text;
 
 /// Moves and verdicts.
 impl Position {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::error::{Quoted, error};
-use crate::spelling::serde_as_text;
+use crate::base::error::{Quoted, error};
+use crate::base::spelling::serde_as_text;
 
 /// The number of files and ranks of a board, each from 1 to 26. Written as `10x8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use super::square::Square;
 use crate::Error;
+use crate::base::error::{Quoted, error};
+use crate::base::spelling::serde_as_text;
 use crate::chess::{Piece, Role};
-use crate::error::{Quoted, error};
-use crate::spelling::serde_as_text;
 
 /// A move on the 8 by 8 board. Written as UCI, and equal to any move that is written the same.
 ///

@@ -5,8 +5,8 @@ use std::ops::Not;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::error::{Quoted, error};
-use crate::spelling::{serde_as_text, spell_by_name};
+use crate::base::error::{Quoted, error};
+use crate::base::spelling::{serde_as_text, spell_by_name};
 
 /// A side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! The answer about one board.
 
 use super::flags::{Flag, Flags, flag, sealed};
+use crate::base::spelling::spell_by_name;
 use crate::chess::Color;
-use crate::spelling::spell_by_name;
 
 /// The state of the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

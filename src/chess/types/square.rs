@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::base::error::error;
+use crate::base::spelling::serde_as_text;
 use crate::chess::{Color, Coord, Size};
-use crate::error::error;
-use crate::spelling::serde_as_text;
 
 /// A square of the 8 by 8 board. Written as `e4`, and ordered from a1 along each rank.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,16 +8,17 @@ use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 
 use super::secrets;
+use crate::Kernel;
+use crate::base::search::HASH_MIB;
 use crate::cli::exit::Failure;
 use crate::cli::progress::Progress;
 use crate::client::{Client, Credentials, Remote, blocking};
 use crate::load::Protocol;
-use crate::search::HASH_MIB;
 use crate::server::{Config, Front, Grpc, Server};
 use crate::telemetry::{self, Installed, LogFormat};
+use crate::text::human;
 use crate::web::Web;
 use crate::worker::Worker;
-use crate::{Kernel, human};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Access")]
@@ -145,7 +146,7 @@ fn start_log(runtime: &Runtime) -> Result<Option<Installed>, Failure> {
 
 impl WorkerArgs {
     fn threads(&self) -> NonZeroUsize {
-        self.threads.unwrap_or_else(crate::search::every_core)
+        self.threads.unwrap_or_else(crate::base::search::every_core)
     }
 
     fn is_embedded(&self) -> bool {

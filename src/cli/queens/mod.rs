@@ -13,7 +13,9 @@ use super::progress::Progress;
 use crate::client::{ClientError, Ledger, Outlook, blocking};
 use crate::dataset::read_numbers;
 use crate::queens::{Cell, CountQuery, Counts, Problem, Shard, read_n};
-use crate::{Error, ErrorKind, checkpoint, human};
+use crate::store::checkpoint;
+use crate::text::human;
+use crate::{Error, ErrorKind};
 use printer::{Format, Printer};
 
 /// A count that would take longer says so.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::sizer::QUICK_QUEENS;
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 use crate::queens::{Count, CountQuery, Counts, Problem, Shard};
 
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ use super::dispatch::{Connection, Dispatcher};
 use super::error::ClientError;
 use super::order::Ticket;
 use super::reply::Reply;
-use crate::error::error;
+use crate::base::error::error;
 use crate::queens::Counts;
 use crate::wire::proto::queens_task::Goal;
 use crate::wire::{BatchWriter, convert, proto};

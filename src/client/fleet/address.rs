@@ -2,7 +2,7 @@
 
 use http::Uri;
 
-use crate::socket::unix_path;
+use crate::net::socket::unix_path;
 
 pub(crate) struct Address {
     /// Over a Unix socket its host is `localhost`, which is the name that TLS then checks.

@@ -10,8 +10,8 @@ use tonic::body::Body;
 use tower::{BoxError, ServiceExt, service_fn};
 
 use super::address::Address;
-use crate::socket::{Socket, connect_unix};
-use crate::tls::ClientTls;
+use crate::net::socket::{Socket, connect_unix};
+use crate::net::tls::ClientTls;
 use crate::wire::Transport;
 
 impl Connection for Socket {

@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::error::ClientError;
-use crate::search::lock;
+use crate::base::search::lock;
 use crate::wire::Limits;
 use remote::{Remote, describe};
 

@@ -16,10 +16,10 @@ use tonic::{Request, Status, Streaming};
 use tower::ServiceExt;
 
 use super::address::Address;
+use crate::base::error::Quoted;
 use crate::client::error::ClientError;
-use crate::error::Quoted;
-use crate::socket::connect_unix;
-use crate::tls::ClientTls;
+use crate::net::socket::connect_unix;
+use crate::net::tls::ClientTls;
 use crate::wire::health::health_check_response::ServingStatus;
 use crate::wire::{self, RawCodec, Transport, health, proto};
 

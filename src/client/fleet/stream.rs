@@ -12,9 +12,9 @@ use tonic::{Code, Status};
 
 use super::remote::{Exchange, describe};
 use super::{Backoff, Fleet, Health, Member};
+use crate::base::search::lock;
 use crate::client::error::ClientError;
 use crate::client::order::Order;
-use crate::search::lock;
 use crate::wire::{PUSHBACK, proto};
 
 /// After a silence, this many new streams must prove themselves before one gets a batch anyway.

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::{Column, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::{Extract, Plan};
 use crate::dataset::rows::input_row::InputTest;
 use crate::dataset::verify::claims::Puzzle;
-use crate::error::{Quoted, error};
+use crate::query::workload::boards_per_batch;
 use crate::wire::{BatchWriter, Limits, Questions, proto};
-use crate::workload::boards_per_batch;
 
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);

@@ -16,8 +16,8 @@ use super::splitter::{
     Found, LineSkipper, Recognised, Sample, Skipped, Skipper, Splitter, Step, Window,
 };
 use crate::Error;
+use crate::base::error::error;
 use crate::dataset::pool::Pool;
-use crate::error::error;
 use crate::text::count_line_ends;
 
 const PIECE_BYTES: usize = 256 << 10;

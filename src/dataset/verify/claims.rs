@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ErrorKind;
+use crate::base::error::Quoted;
 use crate::chess::mate::MAX_MOVES;
 use crate::chess::notation::{epd_operations, moves, with_moves};
 use crate::chess::{Game, Options, Position, Verdict};
-use crate::error::Quoted;
-use crate::human::counted;
+use crate::text::human::counted;
 
 /// What a row's columns state, beside any EPD operations in its board.
 #[derive(Clone, Copy, Debug, Default)]

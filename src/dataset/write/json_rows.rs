@@ -6,11 +6,11 @@ use std::sync::{LazyLock, OnceLock};
 use super::choice::searches_for;
 use super::columns::{ANSWERS, Asked, LEADING, Needs, OutputColumn, Source, Type};
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::client::BoardAnswer;
 use crate::dataset::escape::json_string;
 use crate::dataset::plan::Class;
 use crate::dataset::rows::answer::Answer;
-use crate::error::{Quoted, error};
 use crate::text::nearest;
 use crate::wire::Questions;
 

@@ -8,13 +8,13 @@ use super::choice::{self, Chosen, Origin};
 use super::columns::{self, Shown, Type};
 use super::selection::Selection;
 use super::value::Value;
+use crate::base::error::Quoted;
 use crate::client::Questions;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::plan::{Class, Plan};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{self, ColumnKind, Source};
-use crate::error::Quoted;
 
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,

@@ -15,7 +15,7 @@ use crate::dataset::destination::Destination;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::Observer;
 use crate::dataset::pool::{Pool, Promise};
-use crate::human::counted;
+use crate::text::human::counted;
 
 /// What an output holds.
 #[derive(Clone, Copy, Debug, Default)]

@@ -18,7 +18,7 @@ use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::RowTask;
 use crate::dataset::rows::input_row::{InputRow, InputTest};
-use crate::wire::selection::is_field;
+use crate::query::selection::is_field;
 
 #[derive(Clone, Debug)]
 enum Name {

@@ -14,7 +14,7 @@ use super::parquet::footer::Footer;
 use super::parquet::{Joiner, can_continue};
 use crate::dataset::destination::{Compression, Destination, journal_path, resolve};
 use crate::dataset::resume::remove_journal;
-use crate::state_file::temporary_beside;
+use crate::store::state_file::temporary_beside;
 
 type Pipe = Box<dyn Write + Send>;
 

@@ -1,6 +1,6 @@
 //! Buffers that kernels write into a vector at a time. They only grow, so none is cleared twice.
 
-use crate::search::pause;
+use crate::base::search::pause;
 
 #[inline(always)]
 pub(super) fn grow<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) {

@@ -10,7 +10,7 @@ use super::leaf::{self, Leaf};
 use super::narrowing::Narrowing;
 use super::pieces::{Piece, Pieces, Side};
 use crate::Kernel;
-use crate::search::pause;
+use crate::base::search::pause;
 use crate::simd::{Routine, Simd, Vector};
 
 /// About how many keys are moved or matched between two pauses.
@@ -161,7 +161,7 @@ fn leave_wide(mut lists: [&[u64]; 2], live: u64, narrow: &mut Pieces<u32>) -> Op
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::without_pausing;
+    use crate::base::search::without_pausing;
 
     fn assert_as_by_all_pairs(joins: &mut [Join], lists: [&[u64]; 2], live: u64) {
         let partners = |key: &u64| lists[1].iter().filter(|&other| key & other & live == 0).count();

@@ -10,7 +10,7 @@ use super::quadrant::{Placements, Quadrants};
 use super::source::{Room, Source};
 use super::split::{Half, Split};
 use crate::Kernel;
-use crate::search::pause;
+use crate::base::search::pause;
 use crate::simd::{MAX_LANES, Routine, Simd, U64s, with_bit_instructions};
 
 /// About how many pairs are tried between two pauses.
@@ -186,8 +186,8 @@ fn pair_up<V: U64s>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::search::without_pausing;
     use crate::queens::board::ones;
-    use crate::search::without_pausing;
 
     /// The key of each way to put queens on these rows, each in one of its columns, by backtracking.
     /// A diagonal's bit is the column at which it crosses the top half's last row, from 32 before.

@@ -6,8 +6,8 @@
 use super::diagonals::{Diagonals, diagonals, reached_from};
 use super::quadrant::{AddColumn, Placements, Quadrant, Quadrants};
 use crate::Kernel;
+use crate::base::search::pause;
 use crate::queens::board::ones;
-use crate::search::pause;
 use crate::simd::MAX_LANES;
 
 /// The most placements that are made for one split's quadrant.

@@ -4,11 +4,11 @@
 //! squares. That finds a dead end as soon as any line has none. [`Tightest`] does the same on
 //! masks, where the queens that are missing are few enough for those.
 
+use crate::base::search::pause;
 use crate::queens::Cell;
 use crate::queens::board::{Board, Spares};
 use crate::queens::problem::Rest;
 use crate::queens::tightest::Tightest;
-use crate::search::pause;
 
 #[derive(Clone, Copy)]
 enum RowOrColumn {

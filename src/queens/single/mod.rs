@@ -10,7 +10,7 @@ use std::task::Poll;
 use super::Problem;
 use super::problem::Rest;
 use super::tightest::Tightest;
-use crate::search::Solo;
+use crate::base::search::Solo;
 
 /// At least the memory of a search and its solution, with this many placed and blocked squares.
 pub(crate) fn bytes(n: u32, squares: usize) -> usize {

@@ -3,9 +3,9 @@
 //! Every row gets a column of its own, so only diagonals and blocked squares can clash. A greedy start
 //! leaves few clashes, and swapping the columns of two rows removes those.
 
+use crate::base::search::{pause, try_each};
 use crate::queens::Cell;
 use crate::queens::problem::Rest;
-use crate::search::{pause, try_each};
 
 /// Random columns that the greedy start tries for a row.
 const TRIES: usize = 64;

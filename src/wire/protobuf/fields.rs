@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
 
 /// The fields of an `EvaluateRequest` that are read and written by hand.
 pub(super) const BATCH_ID: u64 = 1;

@@ -8,12 +8,12 @@ use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
 use super::results::ColumnForm;
 use super::schema;
 use crate::Error;
-use crate::error::error;
-use crate::search::without_pausing;
+use crate::base::error::error;
+use crate::base::search::without_pausing;
+use crate::query::questions::Questions;
 use crate::wire::batch::{Batch, Refused};
 use crate::wire::limits::Limits;
 use crate::wire::proto;
-use crate::wire::questions::Questions;
 use crate::wire::response::Form;
 use crate::wire::texts::Texts;
 

@@ -15,8 +15,8 @@ use prost_types::{
 
 use super::fields::{Fields, Value};
 use crate::Error;
-use crate::error::error;
-use crate::search::pause;
+use crate::base::error::error;
+use crate::base::search::pause;
 
 /// The most fields in one message, its boards and queens tasks apart, and in one queens task.
 const MAX_FIELDS: usize = 1 << 20;

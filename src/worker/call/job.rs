@@ -7,15 +7,15 @@ use tracing::field::Empty;
 
 use super::outbox::Outbox;
 use crate::Error;
+use crate::base::error::error;
+use crate::base::search::lock;
 use crate::chess::Column;
-use crate::error::error;
-use crate::search::lock;
-use crate::wire::selection::Candidate;
+use crate::query::selection::Candidate;
+use crate::query::workload::Workload;
 use crate::wire::{Answers, Batch, BoardRun, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
 use crate::worker::spans::{Traced, micros, rate_limited_span};
-use crate::workload::Workload;
 
 /// A batch's position in its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,7 +8,7 @@ use std::time::Instant;
 use tokio::sync::Notify;
 
 use super::caller::{Caller, Method, Shape};
-use crate::search::lock;
+use crate::base::search::lock;
 use crate::wire::{MAX_RESPONSE_BYTES, Response};
 use crate::worker::memory::{Memory, Reservation, SMALL};
 

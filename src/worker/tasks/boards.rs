@@ -11,12 +11,12 @@ use crate::Error;
 use crate::chess::notation::result::GameResult;
 use crate::chess::{self, Audit, Column, Game, Report, Size, StatedResult, Verdict};
 use crate::pgn::game::PgnGame;
+use crate::query::workload::have_large_columns;
 use crate::wire::{BoardRun, Questions};
 use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
 use crate::worker::spans::{micros, rate_limited_span};
-use crate::workload::have_large_columns;
 
 /// In a test build, a board that makes the solvers panic.
 #[cfg(test)]

@@ -6,13 +6,13 @@ use std::time::Duration;
 use super::ply_rows::PlyRows;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
+use crate::base::search::{Fiber, Search, lock, pause};
 use crate::chess::{Column, Game, Size, stretch};
 use crate::pgn::game::PgnGame;
-use crate::search::{Fiber, Search, lock, pause};
+use crate::query::workload::Workload;
 use crate::wire::{Answers, Batch, BoardRun, GamePart};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
-use crate::workload::Workload;
 
 /// A part leaves once it is this large.
 const PART_BYTES: usize = 256 << 10;

@@ -6,7 +6,7 @@ use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
 use crate::chess::notation::write;
 use crate::chess::{Fault, Game, MoveStatus, Report, StatedResult, Turn, Verdict};
-use crate::wire::selection::{Candidate, Selection};
+use crate::query::selection::{Candidate, Selection};
 use crate::wire::{Batch, BoardRun, Questions, proto};
 
 /// The word in the metrics for a board that is left out before any search.

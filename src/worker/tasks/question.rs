@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::base::search::Search;
 use crate::chess::helpmate::HelpmateSearch;
-use crate::search::Search;
 use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::memory::SMALL;

@@ -7,11 +7,11 @@ use super::position::{Judged, LEFT_OUT};
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searches;
 use crate::Error;
-use crate::search::{Fiber, Search};
+use crate::base::search::{Fiber, Search};
+use crate::query::workload::Workload;
 use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
-use crate::workload::Workload;
 
 pub(super) struct SearchedBoards;
 

@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::question::helpmate_bytes;
+use crate::base::error::error;
+use crate::base::search::{Fiber, Search, pause};
 use crate::chess::answer::facts::Facts;
 use crate::chess::answer::outcomes::sides_for;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::mate::{Dual, MAX_DEFENCES, MateSearch, Sieve};
 use crate::chess::perft::Perft;
 use crate::chess::{Column, Game, Mate, MateSolver, MateStatus, Move, StatedResult, Turn};
-use crate::error::error;
-use crate::search::{Fiber, Search, pause};
 use crate::wire::{Questions, proto};
 use crate::worker::call::job::Job;
 use crate::{Error, ErrorKind};

@@ -11,11 +11,11 @@ use super::position::LEFT_OUT;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searcher;
 use crate::Error;
-use crate::search::{Fiber, Search, lock, pause, without_pausing};
+use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
+use crate::query::workload::{Workload, may_be_long};
 use crate::wire::{Answers, Batch, BoardRun};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
-use crate::workload::{Workload, may_be_long};
 
 /// The searches pause by their own work. A longer text than this takes a while to read.
 const LONG_TEXT: usize = 256;

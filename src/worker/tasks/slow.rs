@@ -10,7 +10,7 @@ use tracing::field::Empty;
 use super::kinds::slow_tasks;
 use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
-use crate::search::Fiber;
+use crate::base::search::Fiber;
 use crate::wire::Answers;
 use crate::worker::call::job::{Job, JobId, guarded};
 use crate::worker::memory::Reservation;

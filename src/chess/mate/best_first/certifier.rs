@@ -6,10 +6,10 @@
 use std::pin::Pin;
 
 use super::dfpn::Dfpn;
+use crate::base::search::pause;
 use crate::chess::mate::last_move::{can_mate, mating_move};
 use crate::chess::mate::table::View;
 use crate::chess::{Move, Position};
-use crate::search::pause;
 
 pub(crate) struct Certifier<'a> {
     table: View<'a>,

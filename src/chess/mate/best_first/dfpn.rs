@@ -10,9 +10,9 @@
 
 use super::estimate::{Estimate, Numbers};
 use super::prospects::Prospects;
+use crate::base::search::pause;
 use crate::chess::mate::table::{Hash, View};
 use crate::chess::{Move, Position};
-use crate::search::pause;
 use crate::simd::with_bit_instructions;
 
 const INFINITE: u32 = Numbers::INFINITE;

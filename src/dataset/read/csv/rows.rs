@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::record::{Cells, Parsed, Parser};
 use super::skipper::CsvSkipper;
+use crate::base::error::error;
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
@@ -11,7 +12,6 @@ use crate::dataset::read::splitter::{Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::nested::Pick;
 use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::rows::cells::Cell;
-use crate::error::error;
 
 #[derive(Clone)]
 pub(crate) struct Delimited {

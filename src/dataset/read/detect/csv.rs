@@ -14,8 +14,8 @@ use crate::dataset::read::table::nested::Candidate;
 use crate::dataset::read::table::row::RowReader;
 use crate::dataset::read::text;
 use crate::dataset::rows::source::{InputColumn, Source};
-use crate::human::counted;
 use crate::text::count_line_ends;
+use crate::text::human::counted;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     let above_header = hints.header_line.map_or(0, |line| line.get() - 1);

@@ -1,5 +1,6 @@
 //! Which columns of a table hold a row's task, judged by their names and their first values.
 
+use crate::base::error::Quoted;
 use crate::chess::Size;
 use crate::dataset::plan::{Hints, Play};
 use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
@@ -7,7 +8,6 @@ use crate::dataset::read::table::fit::is_number;
 use crate::dataset::read::table::names::{self, Name};
 use crate::dataset::read::table::nested::{Candidate, Pick};
 use crate::dataset::read::table::roles::{Ignored, Role, Roles};
-use crate::error::Quoted;
 use crate::text::is_missing;
 
 impl Candidate {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::layout::{Layout, Next, is_comment};
 use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
+use crate::base::error::{Quoted, error};
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::escape::json_string;
 use crate::dataset::observer::Note;
@@ -23,7 +24,6 @@ use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::InputColumn;
-use crate::error::{Quoted, error};
 use crate::{Error, ErrorKind};
 
 #[derive(Clone)]

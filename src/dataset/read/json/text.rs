@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use memchr::memmem;
 
 use crate::Error;
+use crate::base::error::error;
 use crate::dataset::read::limits::MAX_NESTING;
 use crate::dataset::rows::source::ColumnKind;
-use crate::error::error;
 
 /// Each byte outside the strings, with its place and the depth of brackets after it.
 pub(crate) fn unquoted(json: &[u8]) -> impl Iterator<Item = (usize, u8, isize)> {

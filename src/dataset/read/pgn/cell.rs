@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use crate::Error;
+use crate::base::error::{Quoted, error};
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
-use crate::error::{Quoted, error};
 use crate::pgn::latin_1::decode;
 use crate::pgn::scan::Scanner;
 

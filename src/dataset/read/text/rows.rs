@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::line_kind::{
     Kind, bracket_depth, classify, has_second_cell, lone_side, perft_field, starts_with_rank,
 };
+use crate::base::error::error;
 use crate::chess::Size;
 use crate::chess::notation::frame;
 use crate::dataset::encoding::not_utf8;
@@ -20,7 +21,6 @@ use crate::dataset::read::splitter::{
 };
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{InputColumn, Source};
-use crate::error::error;
 
 #[derive(Clone)]
 pub(crate) struct Text {

@@ -9,12 +9,12 @@ use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type};
 
+use crate::base::error::Quoted;
 use crate::dataset::rows::parquet_type::{as_bytes, have_same_layout, leaves, map_leaves, retyped};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, PANDAS};
 use crate::dataset::write::choice::Origin;
 use crate::dataset::write::layout::Layout;
 use crate::dataset::write::pandas;
-use crate::error::Quoted;
 
 pub(crate) struct Footer {
     pub schema: SchemaDescPtr,

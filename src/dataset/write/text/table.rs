@@ -18,7 +18,7 @@ use crate::dataset::write::choice::Origin;
 use crate::dataset::write::columns::Shown;
 use crate::dataset::write::layout::{Layout, Values};
 use crate::dataset::write::value::Value;
-use crate::human;
+use crate::text::human;
 
 /// Room for a whole FEN, or a matrix in one line.
 const WIDEST: usize = 72;

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::shared_search::SharedSearch;
 use crate::Error;
+use crate::base::search::lock;
 use crate::queens::{Count, CountQuery, Counts, Problem};
-use crate::search::lock;
 
 type Key = (Problem, CountQuery);
 type Value = Counts;

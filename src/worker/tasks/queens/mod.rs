@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
-use crate::error::error;
+use crate::base::error::error;
+use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::queens::{Cell, Count, CountQuery, Counts, MAX_N, Problem, Shard, list, single};
-use crate::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::wire::proto::queens_task::Goal;
 use crate::wire::proto::{self, QueensResult};
 use crate::wire::{Answers, Batch, Limits};

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::search::{Fiber, Search, lock, pause};
+use crate::base::search::{Fiber, Search, lock, pause};
 
 pub(crate) struct SharedSearch<S> {
     search: Arc<S>,

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use super::limits::Limits;
-use super::{convert, proto};
+use crate::base::error::error;
 use crate::chess::{Column, Flags, MateQuery, Options, Size};
-use crate::error::error;
+use crate::wire::{Limits, convert, proto};
 use crate::{Error, Kernel};
 
 /// What to find out about each board, beside its report. Start from `Questions::default()`.
@@ -125,7 +124,7 @@ impl Questions {
     }
 
     /// Checks them against a worker's limits, and fills in what the worker chooses.
-    pub(super) fn fit(&mut self, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
+    pub(crate) fn fit(&mut self, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
         if let Some(MateQuery { max_moves, .. }) = self.mate {
             let limit = limits.max_mate_moves;
             Limits::check("the mate depth is", max_moves as usize, "max_mate_moves", limit)?;

@@ -1,6 +1,6 @@
 //! Gives the public types one spelling each, for `Display`, `FromStr` and serde.
 
-use crate::error::{Error, ErrorKind, Quoted, error};
+use crate::base::error::{Error, ErrorKind, Quoted, error};
 
 /// The value that has this name, in any letter case. `what` is the kind of value, for the error.
 pub(crate) fn find<T: Copy>(
@@ -28,11 +28,11 @@ macro_rules! spell_by_name {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> Result<Self, $crate::Error> {
-                $crate::spelling::find(text, $what, &$all, Self::name)
+                $crate::base::spelling::find(text, $what, &$all, Self::name)
             }
         }
 
-        $crate::spelling::serde_as_text!($type);
+        $crate::base::spelling::serde_as_text!($type);
     };
 }
 

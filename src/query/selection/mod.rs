@@ -3,10 +3,10 @@
 mod fields;
 
 use super::questions::Questions;
+use crate::base::error::error;
 use crate::chess::answer::column::Needs;
 use crate::chess::{Column, Flags, Keys, Options, Size, Sought};
 use crate::condition::{self, Comparison, Expression, Kind, Number, Scalar, Scope};
-use crate::error::error;
 use crate::{Error, ErrorKind};
 pub(crate) use fields::Candidate;
 use fields::Field;
@@ -45,7 +45,7 @@ pub(crate) fn is_field(name: &str) -> bool {
 
 impl Selection {
     /// `None` where every row is wanted.
-    pub(super) fn new(
+    pub(crate) fn new(
         conditions: &[String],
         first_match: bool,
         questions: &Questions,

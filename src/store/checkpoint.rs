@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::Ledger;
 use crate::queens::{Cell, CountQuery, Counts};
-use crate::state_file::Format;
+use crate::store::state_file::Format;
 
 const FORMAT: Format = Format { name: "queenside-checkpoint", version: 1 };
 

@@ -1,5 +1,8 @@
 //! Small helpers for the text that users write.
 
+#[cfg(feature = "service")]
+pub(crate) mod human;
+
 pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
     let lone_returns =
         memchr::memchr_iter(b'\r', data).filter(|&at| data.get(at + 1) != Some(&b'\n'));

@@ -1,0 +1,5 @@
+//! What every other module builds on: errors, computations that can pause, and the names of values.
+
+pub(crate) mod error;
+pub(crate) mod search;
+pub(crate) mod spelling;

@@ -1,0 +1,6 @@
+//! What is asked about boards.
+
+pub(crate) mod questions;
+#[cfg(feature = "server")]
+pub(crate) mod selection;
+pub(crate) mod workload;
