@@ -1,7 +1,6 @@
 //! Small sets of the values of an enum.
 
 use std::fmt;
-use std::marker::PhantomData;
 
 /// An enum whose values fit in [`Flags`]. Only this crate implements it.
 pub trait Flag: Copy + 'static + sealed::Sealed {
@@ -13,7 +12,10 @@ pub trait Flag: Copy + 'static + sealed::Sealed {
 
 pub(crate) mod sealed {
     pub trait Sealed {
-        fn bit(self) -> u64;
+        /// As many words as the enum needs, with a bit for each value.
+        type Bits: Copy + Eq + AsRef<[u64]> + AsMut<[u64]>;
+        const NO_BITS: Self::Bits;
+        fn index(self) -> usize;
     }
 }
 
@@ -34,12 +36,12 @@ macro_rules! flag {
         }
 
         impl sealed::Sealed for $flag {
-            fn bit(self) -> u64 {
-                1 << self as u64
+            type Bits = [u64; <$flag as Flag>::ALL.len().div_ceil(64)];
+            const NO_BITS: Self::Bits = [0; _];
+            fn index(self) -> usize {
+                self as usize
             }
         }
-
-        const _: () = assert!(<$flag as Flag>::ALL.len() <= 64, "each value needs a bit of Flags");
 
         spell_by_name!($flag, $what, [$($flag::$value),*]);
     };
@@ -49,19 +51,19 @@ pub(crate) use flag;
 
 /// A set of [`Draw`](crate::chess::Draw)s, of [`Oddity`](crate::chess::Oddity)s or of [`Column`](crate::chess::Column)s.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Flags<T>(u64, PhantomData<T>);
+pub struct Flags<T: Flag>(T::Bits);
 
 impl<T: Flag> Flags<T> {
-    pub(crate) const NONE: Self = Self(0, PhantomData);
+    pub(crate) const NONE: Self = Self(T::NO_BITS);
 
     /// Whether the set has no member.
     pub fn is_empty(self) -> bool {
-        self.0 == 0
+        self.0 == T::NO_BITS
     }
 
     /// Whether the flag is in the set.
     pub fn contains(self, flag: T) -> bool {
-        self.0 & flag.bit() != 0
+        self.0.as_ref()[flag.index() / 64] >> (flag.index() % 64) & 1 != 0
     }
 
     /// The members, in the order of their declaration.
@@ -71,33 +73,39 @@ impl<T: Flag> Flags<T> {
 
     /// The number of members.
     pub fn len(self) -> usize {
-        self.0.count_ones() as usize
+        self.0.as_ref().iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Adds the flag.
     pub fn insert(&mut self, flag: T) {
-        self.0 |= flag.bit();
+        self.add_if(true, flag);
     }
 
     /// Takes the flag out.
     pub fn remove(&mut self, flag: T) {
-        self.0 &= !flag.bit();
+        self.0.as_mut()[flag.index() / 64] &= !(1 << (flag.index() % 64));
     }
 
     pub(crate) fn add_if(&mut self, condition: bool, flag: T) {
-        self.0 |= if condition { flag.bit() } else { 0 };
+        self.0.as_mut()[flag.index() / 64] |= u64::from(condition) << (flag.index() % 64);
+    }
+
+    /// The bits of the first 64 values.
+    pub(crate) fn low_bits(self) -> u64 {
+        self.0.as_ref()[0]
     }
 }
 
 /// The members of some [`Flags`], in the order of their declaration.
 #[derive(Clone)]
-pub struct Members<T>(Flags<T>);
+pub struct Members<T: Flag>(Flags<T>);
 
 impl<T: Flag> Iterator for Members<T> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {
-        let first = *T::ALL.get(self.0.0.trailing_zeros() as usize)?;
+        let (place, word) = self.0.0.as_ref().iter().enumerate().find(|(_, word)| **word != 0)?;
+        let first = T::ALL[64 * place + word.trailing_zeros() as usize];
         self.0.remove(first);
         Some(first)
     }
@@ -130,9 +138,9 @@ impl<T: Flag> Extend<T> for Flags<T> {
     }
 }
 
-impl<T> Default for Flags<T> {
+impl<T: Flag> Default for Flags<T> {
     fn default() -> Self {
-        Self(0, PhantomData)
+        Self::NONE
     }
 }
 
@@ -144,7 +152,9 @@ impl<T: Flag + fmt::Debug> fmt::Debug for Flags<T> {
 
 impl<T: Flag> FromIterator<T> for Flags<T> {
     fn from_iter<I: IntoIterator<Item = T>>(flags: I) -> Self {
-        Self(flags.into_iter().fold(0, |bits, flag| bits | flag.bit()), PhantomData)
+        let mut set = Self::NONE;
+        set.extend(flags);
+        set
     }
 }
 
@@ -160,5 +170,43 @@ impl<T: Flag + serde::Serialize> serde::Serialize for Flags<T> {
 impl<'de, T: Flag + serde::Deserialize<'de>> serde::Deserialize<'de> for Flags<T> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Vec::<T>::deserialize(deserializer).map(Self::from_iter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Wide(usize);
+
+    impl Flag for Wide {
+        const ALL: &'static [Self] = &{
+            let (mut all, mut index) = ([Self(0); 130], 0);
+            while index < all.len() {
+                (all[index], index) = (Self(index), index + 1);
+            }
+            all
+        };
+        fn name(self) -> &'static str {
+            "wide"
+        }
+    }
+
+    impl sealed::Sealed for Wide {
+        type Bits = [u64; 3];
+        const NO_BITS: [u64; 3] = [0; 3];
+        fn index(self) -> usize {
+            self.0
+        }
+    }
+
+    #[test]
+    fn a_set_may_have_more_than_64_values() {
+        let mut set: Flags<_> = [129, 64, 0, 63].map(Wide).into_iter().collect();
+        set.remove(Wide(0));
+        assert!(
+            set.iter().eq([63, 64, 129].map(Wide)) && set.len() == 3 && !set.contains(Wide(65))
+        );
     }
 }
