@@ -33,13 +33,13 @@ pub use base::error::{Error, ErrorKind};
 pub use base::search::Effort;
 pub use simd::{Kernel, UnknownKernel};
 
-#[cfg(feature = "server")]
+#[cfg(feature = "_wire")]
 mod condition;
 #[cfg(feature = "_wire")]
 mod net;
 #[cfg(feature = "_wire")]
 mod query;
-#[cfg(feature = "server")]
+#[cfg(feature = "_wire")]
 mod text;
 #[cfg(feature = "_wire")]
 mod wire;

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 use super::exit::{self, Exit, Failure};
@@ -13,15 +14,16 @@ use super::flags::connect::FleetArgs;
 use super::flags::values::Keys;
 use super::progress::Progress;
 use super::summary::{extraction_hint, summary};
-use crate::chess::{self, MateQuery};
-use crate::client::{self, Limits};
+use crate::chess;
 use crate::condition;
 use crate::dataset::{
-    Class, DatasetError, Destination, Extract, Filter, Hints, InputFormat, OutputFormat, Plan,
-    Play, Run, Tally,
+    DatasetError, Destination, Extract, Filter, Hints, InputFormat, OutputFormat, Plan, Play, Run,
+    Tally,
 };
+use crate::query::{Limits, Query, Spelling};
 use crate::text::human;
 
+const FLAGS: Spelling = Spelling(|name| format!("--{}", name.replace('_', "-")));
 const OF_COMMENTS: [&str; 3] = ["comment", "clock", "eval"];
 
 #[derive(clap::Args)]
@@ -150,11 +152,11 @@ struct Dataset {
     #[arg(long, value_name = "D", requires = "verify")]
     max_depth: Option<u32>,
     /// Keep only these rows (a comma list)
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
-    only: Vec<Class>,
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true, value_parser = filter_names())]
+    only: Vec<String>,
     /// Leave out these rows (a comma list)
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
-    drop: Vec<Class>,
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true, value_parser = filter_names())]
+    drop: Vec<String>,
     /// Keep only the rows where this holds, such as "WhiteElo >= 2000 and material = 'KRPvKR'"
     ///
     /// It is a part of SQL's WHERE: comparisons, and, or, not, in, between, like, is null and + - * / %.
@@ -189,6 +191,11 @@ impl Dataset {
     }
 }
 
+fn filter_names() -> impl TypedValueParser<Value = String> {
+    PossibleValuesParser::new(condition::FILTERS.map(|(name, _)| name))
+        .map(|name| name.to_lowercase())
+}
+
 fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected a label such as windows-1252, windows-1251, shift_jis or utf-16le")
@@ -205,21 +212,39 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
 impl Args {
     fn plan(&self, output: Destination) -> Result<Plan, Failure> {
         let Self { questions, dataset, .. } = self;
-        let keys = questions.keys.map(Into::into).unwrap_or_default();
-        let Questions { defending, any_mate, .. } = *questions;
-        let asked_of_boards = client::Questions {
-            options: self.board.options(),
-            fen: questions.fen,
-            explain: questions.explain,
-            mate: (questions.mate.or(questions.mate_column.as_ref().map(|_| 0))).map(|max_moves| {
-                MateQuery { keys, defending, any_mate, ..MateQuery::within(max_moves) }
-            }),
-            perft_depth: questions.perft,
-            perft_divide: questions.divide,
-            no_perft_hash: questions.no_perft_hash,
-            plies: questions.plies,
-            ..Default::default()
+        let Questions {
+            plies,
+            fen,
+            explain,
+            defending,
+            any_mate,
+            perft,
+            divide,
+            no_perft_hash,
+            task_timeout,
+            ..
+        } = *questions;
+        let query = Query {
+            // The depth of `--mate-column` is set for each row.
+            mate: questions.mate.or(questions.mate_column.as_ref().map(|_| 1)),
+            keys: questions.keys.map(Into::into),
+            grade: questions.grade.is_some(),
+            plies,
+            fen,
+            explain,
+            defending,
+            any_mate,
+            perft,
+            divide,
+            no_perft_hash,
+            task_timeout,
+            ..self.board.query()
         };
+        let mut asked_of_boards = query.questions(FLAGS).map_err(Failure::usage)?;
+        asked_of_boards
+            .mate
+            .iter_mut()
+            .for_each(|mate| mate.max_moves = questions.mate.unwrap_or(0));
         let filter = dataset.filter(asked_of_boards.options)?;
         if dataset.rejects.is_some() && filter.keeps_every_row() {
             return Err(Failure::usage(
@@ -292,17 +317,11 @@ impl Args {
             output,
             rejects,
             threads: self.fleet.threads(),
+            spelling: FLAGS,
         };
-        let lacking = plan
-            .filter
-            .classes()
-            .find_map(|class| Some((class.name(), class.missing_flags(&plan)?)));
-        match lacking {
-            Some((class, flags)) => {
-                Err(Failure::usage(format!("the filter {class} needs {flags}")))
-            }
-            None => Ok(plan),
-        }
+        let mut filters = dataset.only.iter().chain(&dataset.drop);
+        filters.try_for_each(|name| plan.given().check_filter(name)).map_err(Failure::usage)?;
+        Ok(plan)
     }
 
     fn check_files(&self) -> Result<(), Failure> {
@@ -403,7 +422,7 @@ pub(super) fn scan(
             .iter()
             .any(|name| matches!(name.trim_start_matches("queenside_"), "error" | "error_code"))
     });
-    let is_named = plan.filter.classes().any(|class| class == Class::Error)
+    let is_named = plan.filter.only.iter().chain(&plan.filter.drop).any(|name| name == "error")
         || plan.filter.names.iter().any(|name| matches!(name.as_str(), "error" | "error_code"));
     let is_seen = is_named
         || has_column

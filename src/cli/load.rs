@@ -10,10 +10,8 @@ use super::exit::{self, Exit, Failure};
 use super::flags::connect::{self, WorkerArgs};
 use super::progress::Progress;
 use crate::Kernel;
-use crate::chess::{Column, MateQuery};
-use crate::client::{ClientError, Questions, describe};
-use crate::load::{Corpus, Mix, Protocol, Report, Setup};
-use crate::query::workload::Workload;
+use crate::client::{ClientError, Query, describe};
+use crate::load::{Corpus, Protocol, Report, Setup};
 use crate::server::{Config, Limits};
 use crate::text::human;
 
@@ -112,24 +110,18 @@ struct QuestionArgs {
 
 impl QuestionArgs {
     /// What `eval` asks with the same flags.
-    fn mix(&self) -> Mix {
-        use Column::*;
-        let columns = [
-            (self.explain, &[Checkers, KingEscapes, Pinned, Moves, MovesSan, Attacks][..]),
-            (self.plies, &[Fen, Played, PlayedSan]),
-            (self.grade, &[PlayedStatus, Played, PlayedSan, PlayedVerdict]),
-            (self.grade && self.mate.is_some(), &[PlayedMateIn]),
-        ];
-        let asked = columns.into_iter().filter(|&(is_asked, _)| is_asked);
-        let questions = Questions {
-            mate: self.mate.map(MateQuery::within),
-            perft_depth: self.perft,
-            no_perft_hash: self.no_perft_hash,
-            plies: self.plies,
-            columns: asked.flat_map(|(_, columns)| columns).copied().collect(),
-            ..Questions::default()
-        };
-        Mix { questions, grades: self.grade, task_timeout: self.task_timeout }
+    fn query(&self) -> Query {
+        let Self { mate, perft, no_perft_hash, explain, plies, grade, task_timeout } = *self;
+        Query {
+            mate,
+            perft,
+            no_perft_hash,
+            explain,
+            plies,
+            grade,
+            task_timeout,
+            ..Query::default()
+        }
     }
 }
 
@@ -160,21 +152,22 @@ fn parse_rate(text: &str) -> Result<f64, String> {
 pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     let protocol = if args.http.is_some() { Protocol::Http } else { Protocol::Grpc };
     args.workers.servers.extend(args.http.take().flatten());
-    let mix = args.questions.mix();
-    let is_slow = Workload::of(&mix.questions) != Workload::Quick;
+    let query = args.questions.query();
+    let is_slow = query.plies || query.mate.is_some() || query.perft.is_some();
     let boards = match &args.input {
         Some(path) => {
             crate::dataset::read_boards(path, if is_slow { SLOW_BOARDS } else { MAX_INPUT_BOARDS })?
         }
         None => crate::load::random_boards(
             if is_slow { SLOW_BOARDS } else { RANDOM_BOARDS },
-            mix.questions.plies,
+            query.plies,
         ),
     };
     if boards.is_empty() {
         return Err(Failure::usage("--input holds no board"));
     }
-    let corpus = Corpus::new(&boards, args.batch as usize, mix, protocol);
+    let corpus =
+        Corpus::new(&boards, args.batch as usize, &query, protocol).map_err(Failure::usage)?;
     let generator = connect::runtime(crate::base::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,

@@ -77,14 +77,16 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
             && !report.lone_king
             && !report.oddities.contains(Oddity::MissingKing)
     });
-    let diagram = Diagram::of_board(answer, options.size).map_err(|error| {
-        match args.words.first().filter(|word| Path::new(word).exists()) {
+    let explained = answer.explanation.zip(answer.fen);
+    let diagram = answer
+        .report
+        .and_then(|report| Diagram::of_board(report, explained, options.size))
+        .map_err(|error| match args.words.first().filter(|word| Path::new(word).exists()) {
             Some(file) => Failure::usage(format!(
                 "{file:?} is a file, and no board; use `queenside eval FILE`"
             )),
             None => Failure::new(Exit::RowErrors, error),
-        }
-    })?;
+        })?;
     if let Some(path) = &args.svg {
         exit::write_file(path, &crate::picture::svg(std::slice::from_ref(&diagram)))?;
     }

@@ -2,17 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::reply::run::BoardAnswer;
 use crate::Error;
 use crate::base::error::error;
 use crate::chess::notation::write;
-use crate::chess::{Column, Columns, Explanation, Mate, NamedMove, Report, Value};
-use crate::wire::text_column::write_value;
-use crate::wire::{Questions, convert, proto};
+use crate::chess::{Column, Explanation, Flag, Mate, NamedMove, Report, Run, Value};
+use crate::query::Work;
+use crate::text::values::write_text;
 
 /// The answer about one board. Each part but the report is there if it was asked for, and the
 /// board has a report.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {
     /// The verdict, or why this board has none. The other boards are answered all the same.
@@ -31,100 +30,106 @@ pub struct Answer {
     pub ply: Option<u32>,
     /// What failed though there is a report: a search, or the move that the game ends at.
     pub error: Option<Error>,
-    columns: Row,
+    /// The board's place among those that were given, from 0.
+    pub index: u64,
+    /// The row is here only for its error, and is not known to meet the query's conditions.
+    pub unmatched: bool,
+    columns: RowOfColumns,
 }
 
-/// A board's row of the columns of its batch.
 #[derive(Clone, Default)]
-struct Row {
-    columns: Option<Arc<Columns>>,
-    index: usize,
+struct RowOfColumns {
+    /// A run, and a row of it.
+    place: Option<(Arc<Run>, usize)>,
     /// Made only where a caller wants text.
     texts: OnceLock<Vec<(Column, String)>>,
 }
 
-impl Row {
+impl RowOfColumns {
+    fn value(&self, column: Column) -> Option<Value<'_>> {
+        self.place.as_ref().and_then(|(run, row)| run.get(*row).value(column))
+    }
+
     fn values(&self) -> impl Iterator<Item = (Column, Value<'_>)> {
-        let arrays = self.columns.iter().flat_map(|columns| columns.arrays());
-        arrays.filter_map(|(column, array)| Some((*column, array.get(self.index)?)))
+        Column::ALL.iter().filter_map(|&column| Some((column, self.value(column)?)))
     }
 }
 
-impl PartialEq for Row {
+/// Two answers are equal where they say the same, wherever their boards stood among the others.
+impl PartialEq for Answer {
     fn eq(&self, other: &Self) -> bool {
-        self.values().eq(other.values())
+        let computed = |(column, _): &(Column, Value)| !column.is_derived();
+        (&self.report, &self.fen, &self.explanation, &self.mate)
+            == (&other.report, &other.fen, &other.explanation, &other.mate)
+            && (&self.perft, &self.divide, self.ply, &self.error)
+                == (&other.perft, &other.divide, other.ply, &other.error)
+            && self.columns.values().filter(computed).eq(other.columns.values().filter(computed))
     }
 }
 
-impl Eq for Row {}
+impl Eq for Answer {}
 
-impl std::fmt::Debug for Row {
+impl std::fmt::Debug for RowOfColumns {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_map().entries(self.values()).finish()
     }
 }
 
 impl Answer {
-    /// The value of a column that was asked for, unless it is empty.
+    /// The value of a column that was asked for, unless it is empty. `Input` has none: the caller has it.
     pub fn value(&self, column: Column) -> Option<Value<'_>> {
-        self.columns.columns.as_ref()?.get(column, self.columns.index)
+        self.columns.value(column)
     }
 
     /// That value as text. A list has a space between its words, and attacks are such as
     /// `a1:a2 b1;b1:a3 c3 d2;`.
     pub fn column(&self, column: Column) -> Option<&str> {
-        let text = |(column, value)| (column, write::to_string(|out| write_value(value, out)));
+        let text = |(column, value)| (column, write::to_string(|out| write_text(value, out)));
         let texts = self.columns.texts.get_or_init(|| self.columns.values().map(text).collect());
-        texts.iter().find(|(own, _)| *own == column).map(|(_, text)| text.as_str())
+        texts.iter().find(|(other, _)| *other == column).map(|(_, text)| text.as_str())
     }
 
-    pub(super) fn failed(error: Error, ply: Option<u32>) -> Self {
-        let (report, columns) = (Err(error), Row::default());
+    pub(super) fn failed(index: u64, error: Error, ply: Option<u32>) -> Self {
+        let (fen, explanation, mate, perft, divide, columns) = Default::default();
         Self {
-            report,
-            fen: None,
-            explanation: None,
-            mate: None,
-            perft: None,
-            divide: None,
+            report: Err(error),
+            fen,
+            explanation,
+            mate,
+            perft,
+            divide,
             ply,
             error: None,
+            index,
+            unmatched: false,
             columns,
         }
     }
 
-    pub(crate) fn read(board: BoardAnswer, questions: &Questions, ply: Option<u32>) -> Self {
-        let BoardAnswer { verdict, side_to_move, legal_moves, detail, .. } = board;
-        let blank = proto::BoardDetail::default();
-        let detail = detail.unwrap_or(&blank);
+    pub(super) fn read(run: &Arc<Run>, row: usize, work: &Work) -> Self {
+        let (board, questions) = (run.get(row), &work.questions);
         let error = || {
-            let incomplete = || error!(Internal, "the worker's answer is incomplete");
-            detail.error.as_ref().map_or_else(incomplete, Error::from)
+            board
+                .error()
+                .cloned()
+                .unwrap_or_else(|| error!(Internal, "the worker's answer is incomplete"))
         };
-        let columns =
-            Row { columns: board.columns.cloned(), index: board.row, texts: OnceLock::new() };
-        let (Some(verdict), Some(side_to_move)) = (verdict, side_to_move) else {
-            return Self { columns, ..Self::failed(error(), ply) };
-        };
-        let report = Report {
-            verdict,
-            side_to_move,
-            legal_moves,
-            draws: detail.draws().filter_map(convert::draw).collect(),
-            oddities: detail.oddities().filter_map(convert::oddity).collect(),
-            lone_king: detail.lone_king,
-        };
-        let mate = || convert::mate(detail);
+        let (report, details) =
+            (board.report().ok_or_else(error), board.details().cloned().unwrap_or_default());
+        let has_details = report.is_ok() && !work.columns_only;
         Self {
-            report: Ok(report),
-            fen: (!detail.fen.is_empty()).then(|| detail.fen.clone()),
-            explanation: detail.explanation.as_ref().and_then(convert::explanation),
-            mate: questions.mate.map(|_| mate().ok_or_else(error)),
-            perft: questions.perft_depth.map(|_| detail.perft_nodes.ok_or_else(error)),
-            divide: questions.perft_divide.then(|| convert::divide(detail)).flatten(),
-            ply,
-            error: detail.error.as_ref().map(Error::from),
-            columns,
+            fen: details.fen,
+            explanation: details.explanation,
+            mate: (has_details && questions.mate.is_some()).then(|| details.mate.ok_or_else(error)),
+            perft: (has_details && questions.perft_depth.is_some())
+                .then(|| details.perft.ok_or_else(error)),
+            divide: (questions.perft_divide && details.perft.is_some()).then_some(details.divide),
+            ply: run.game.map(|_| run.index_of(row) as u32),
+            error: board.error().filter(|_| report.is_ok()).cloned(),
+            report,
+            index: run.number_of(row) - 1,
+            unmatched: board.is_unmatched(),
+            columns: RowOfColumns { place: Some((Arc::clone(run), row)), texts: OnceLock::new() },
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
 
 use tokio_stream::Stream;
 
@@ -11,10 +11,10 @@ use super::answer::Answer;
 use super::dispatch::{Connection, Dispatcher};
 use super::error::ClientError;
 use super::order::Ticket;
-use super::reply::Reply;
 use crate::Error;
-use crate::query::workload::boards_per_batch;
-use crate::wire::{BatchWriter, Limits, Questions};
+use crate::chess::Run;
+use crate::query::{Limits, Work};
+use crate::wire::{Batch, BatchBuilder};
 
 /// A batch ends once it is this long.
 const BATCH_BYTES: usize = 512 << 10;
@@ -27,13 +27,14 @@ pub struct Answers<S> {
     boards: Option<Pin<Box<S>>>,
     /// `None` once the answers have ended.
     dispatcher: Option<Dispatcher>,
-    questions: Questions,
+    work: Work,
     limits: Limits,
-    empty_batch: BatchWriter,
     window: usize,
     open: VecDeque<Open>,
-    /// The oldest reply, and the board and the ply whose answer is the next to give out.
-    current: (Reply, usize, usize),
+    /// The number of boards that were read.
+    boards_read: u64,
+    /// The runs of the oldest reply, and the next row of the first of them.
+    current: (VecDeque<Arc<Run>>, usize),
 }
 
 /// A board's text, alone or as a [`Claimed`].
@@ -69,26 +70,21 @@ impl<B: AsRef<[u8]>, M: AsRef<[u8]>> Task for Claimed<B, M> {
 
 enum Open {
     Sent(Ticket),
-    /// A board that no message can hold.
-    TooLong(Error),
+    /// A board that no message can hold, with its index.
+    TooLong(u64, Error),
 }
 
 impl<S: Stream<Item: Task>> Answers<S> {
-    pub(super) fn new(
-        connection: &Connection,
-        boards: S,
-        questions: Questions,
-        time_limit: Option<Duration>,
-    ) -> Self {
+    pub(super) fn new(connection: &Connection, boards: S, work: Work) -> Self {
         let dispatcher = connection.for_boards();
         Self {
             boards: Some(Box::pin(boards)),
-            questions,
+            work,
             limits: connection.limits,
-            empty_batch: BatchWriter::new(&questions.to_request(time_limit), 0),
             window: 2 * dispatcher.streams + 2 * connection.threads,
             dispatcher: Some(dispatcher),
             open: VecDeque::new(),
+            boards_read: 0,
             current: Default::default(),
         }
     }
@@ -100,28 +96,31 @@ impl<S: Stream<Item: Task>> Answers<S> {
 
     /// The next answer, if it is here already.
     pub(super) fn next_ready(&mut self) -> Option<Answer> {
-        let (reply, next_board, next_ply) = &mut self.current;
-        let (index, ply) =
-            (Some(*next_board).filter(|&index| index < reply.board_count())?, *next_ply);
-        if !self.questions.plies {
-            *next_board += 1;
-            return Some(Answer::read(reply.board(index), &self.questions, None));
+        let (runs, next_row) = &mut self.current;
+        while *next_row == runs.front()?.len() {
+            (_, *next_row) = (runs.pop_front(), 0);
         }
-        (*next_board, *next_ply) =
-            if reply.ply(index, ply + 1).is_some() { (index, ply + 1) } else { (index + 1, 0) };
-        Some(Answer::read(reply.ply(index, ply)?, &self.questions, Some(ply as u32)))
+        *next_row += 1;
+        Some(Answer::read(&runs[0], *next_row - 1, &self.work))
     }
 
     /// Sends the boards that are there. A short batch goes too, since more may be long in coming.
     fn send_more(&mut self, context: &mut Context) {
         let Some(dispatcher) = &self.dispatcher else { return };
         let Limits { max_message_bytes, max_batch_tasks, .. } = self.limits;
-        let max_boards = boards_per_batch(&self.questions).min(max_batch_tasks as usize);
+        let max_boards = self.work.questions.boards_per_batch().min(max_batch_tasks as usize);
         let max_bytes = BATCH_BYTES.min(max_message_bytes as usize);
-        let mut batch = self.empty_batch.clone();
-        let send = |batch: &mut BatchWriter, open: &mut VecDeque<Open>| {
-            let full = std::mem::replace(batch, self.empty_batch.clone());
-            open.extend((full.boards > 0).then(|| Open::Sent(dispatcher.submit(full))));
+        // `rows_before` takes up to this many bytes of a message.
+        const PLACE_BYTES: usize = 11;
+        let start_batch = || BatchBuilder::new(self.work.clone(), 0);
+        let mut batch = start_batch();
+        let send = |batch: &mut BatchBuilder, boards_read: u64, open: &mut VecDeque<Open>| {
+            if let boards @ 1.. = batch.board_count() as u64 {
+                let full = std::mem::replace(batch, start_batch()).finish();
+                open.push_back(Open::Sent(
+                    dispatcher.submit(Batch { rows_before: boards_read - boards, ..full }),
+                ));
+            }
         };
         while self.open.len() < self.window
             && let Some(boards) = &mut self.boards
@@ -132,11 +131,15 @@ impl<S: Stream<Item: Task>> Answers<S> {
                 break;
             };
             let (text, claim) = (board.board(), board.played());
-            let length = |batch: &BatchWriter| {
-                batch.len_with(text) + claim.map_or(0, |claim| claim.len() + 5)
+            let length = |batch: &BatchBuilder| {
+                PLACE_BYTES
+                    + batch.len()
+                    + text.len()
+                    + 5
+                    + claim.map_or(0, |claim| claim.len() + 5)
             };
             if length(&batch) > max_bytes {
-                send(&mut batch, &mut self.open);
+                send(&mut batch, self.boards_read, &mut self.open);
             }
             let (what, length) = ("the board's length in bytes is", length(&batch));
             match Limits::check(what, length, "max_message_bytes", max_message_bytes) {
@@ -144,13 +147,14 @@ impl<S: Stream<Item: Task>> Answers<S> {
                     batch.add_board(text);
                     claim.into_iter().for_each(|claim| batch.add_played(claim));
                 }
-                Err(error) => self.open.push_back(Open::TooLong(error)),
+                Err(error) => self.open.push_back(Open::TooLong(self.boards_read, error)),
             }
-            if batch.boards == max_boards {
-                send(&mut batch, &mut self.open);
+            self.boards_read += 1;
+            if batch.board_count() == max_boards {
+                send(&mut batch, self.boards_read, &mut self.open);
             }
         }
-        send(&mut batch, &mut self.open);
+        send(&mut batch, self.boards_read, &mut self.open);
     }
 }
 
@@ -166,8 +170,12 @@ impl<S: Stream<Item: Task>> Stream for Answers<S> {
             this.send_more(context);
             let outcome = match this.open.front_mut() {
                 Some(Open::Sent(ticket)) => ready!(Pin::new(ticket).poll(context)),
-                Some(Open::TooLong(error)) => {
-                    let answer = Answer::failed(error.clone(), this.questions.plies.then_some(0));
+                Some(Open::TooLong(index, error)) => {
+                    let answer = Answer::failed(
+                        *index,
+                        error.clone(),
+                        this.work.questions.plies.then_some(0),
+                    );
                     this.open.pop_front();
                     return Poll::Ready(Some(Ok(answer)));
                 }
@@ -179,7 +187,7 @@ impl<S: Stream<Item: Task>> Stream for Answers<S> {
             };
             this.open.pop_front();
             match outcome {
-                Ok(reply) => this.current = (reply, 0, 0),
+                Ok(reply) => this.current = (reply.into_runs().into(), 0),
                 Err(error) => {
                     (this.boards, this.dispatcher, this.open) = (None, None, VecDeque::new());
                     return Poll::Ready(Some(Err(error)));
@@ -191,7 +199,7 @@ impl<S: Stream<Item: Task>> Stream for Answers<S> {
 
 impl<S> std::fmt::Debug for Answers<S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Answers").field("questions", &self.questions).finish_non_exhaustive()
+        f.debug_struct("Answers").field("questions", &self.work.questions).finish_non_exhaustive()
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
+use tokio_stream::Stream;
 
 use super::answer::Answer;
 use super::answers::{Answers, Task};
@@ -11,7 +12,7 @@ use super::builder::Builder;
 use super::error::ClientError;
 use super::requests;
 use crate::queens::{CountQuery, Counts, Page, Problem};
-use crate::wire::{Limits, Questions};
+use crate::query::{Limits, Query, Questions};
 
 /// A [`Client`](super::Client) with a network thread of its own, which ends with the last clone.
 #[derive(Clone, Debug)]
@@ -65,7 +66,23 @@ impl Client {
         boards: I,
         questions: &Questions,
     ) -> impl Iterator<Item = Result<Answer, ClientError>> + use<I> {
-        let (mut answers, runtime) = (self.inner.evaluate(boards, questions), self.runtime.clone());
+        self.wait_for_each(self.inner.evaluate(boards, questions))
+    }
+
+    /// See [`query`](super::Client::query).
+    pub fn query<I: IntoIterator<Item: Task>>(
+        &self,
+        boards: I,
+        query: &Query,
+    ) -> Result<impl Iterator<Item = Result<Answer, ClientError>> + use<I>, crate::Error> {
+        Ok(self.wait_for_each(self.inner.query(boards, query)?))
+    }
+
+    fn wait_for_each<S: Stream<Item: Task>>(
+        &self,
+        mut answers: Answers<S>,
+    ) -> impl Iterator<Item = Result<Answer, ClientError>> + use<S> {
+        let runtime = Arc::clone(&self.runtime);
         std::iter::from_fn(move || {
             answers.next_ready().map(Ok).or_else(|| runtime.block_on(Answers::next(&mut answers)))
         })

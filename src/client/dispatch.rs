@@ -11,7 +11,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::fleet::Fleet;
 use super::fleet::stream::{BatchStream, Window};
 use super::order::{Order, Ticket};
-use crate::wire::{BatchWriter, Limits};
+use crate::query::Limits;
+use crate::wire::Batch;
 #[cfg(feature = "server")]
 use crate::worker::Worker;
 
@@ -108,7 +109,7 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn submit(&self, batch: BatchWriter) -> Ticket {
+    pub fn submit(&self, batch: Batch) -> Ticket {
         let (order, ticket) = Order::new(batch);
         let _ = self.queue.try_send(order);
         ticket

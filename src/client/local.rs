@@ -8,7 +8,6 @@ use async_channel::Receiver;
 use super::error::ClientError;
 use super::fleet::remote::describe;
 use super::order::Order;
-use crate::wire::Batch;
 use crate::worker::{PROGRESS_INTERVAL, Worker};
 
 /// Answers the queue's batches, at most `window` at once. Dropping the future cancels them.
@@ -26,8 +25,8 @@ pub(super) async fn answer_all(worker: Arc<Worker>, queue: Receiver<Order>, wind
                     open.remove(&index).expect("it is open").finish(outcome);
                 }
             }
-            Ok(order) = queue.recv(), if open.len() < window => {
-                call.push(Batch::read(order.attempt(), &worker.settings().limits));
+            Ok(mut order) = queue.recv(), if open.len() < window => {
+                call.push(order.hand_over());
                 open.insert(count, order);
                 count += 1;
             }

@@ -13,6 +13,8 @@
 //! # Ok(()) }
 //! ```
 //!
+//! [`Client::query`] asks in the words of `queenside eval`, with columns and conditions.
+//!
 //! Each request has gRPC streams of its own, so dropping it cancels its work and no other.
 //! [`blocking::Client`] is the same for a program with no runtime.
 
@@ -30,7 +32,7 @@ mod order;
 mod reply;
 mod requests;
 
-pub use crate::wire::{Limits, Questions};
+pub use crate::query::{Limits, Query, Questions};
 pub use answer::Answer;
 pub use answers::{Answers, Claimed, Iter, Task};
 pub use builder::Builder;
@@ -40,6 +42,5 @@ pub use error::ClientError;
 pub use fleet::remote::Credentials;
 pub(crate) use fleet::remote::{Remote, check_version, describe, promptly};
 pub(crate) use order::Ticket;
-pub(crate) use reply::Reply;
-pub(crate) use reply::run::{BoardAnswer, OrdinaryAnswers, Run, broken};
+pub(crate) use reply::{Expected, Reply};
 pub use requests::Client;

@@ -10,10 +10,10 @@ use tokio::sync::oneshot;
 use tonic::Status;
 
 use super::error::ClientError;
-use super::reply::Reply;
+use super::reply::{Expected, Reply};
 use crate::Error;
 use crate::base::search::lock;
-use crate::wire::{BatchWriter, Expected, proto};
+use crate::wire::{Batch, proto};
 
 /// A batch may be lost this often however long that takes, as when workers restart under it.
 const FREE_LOSSES: u32 = 8;
@@ -23,7 +23,7 @@ const FREE_SILENCES: u32 = 3;
 type Outcome = Result<(), ClientError>;
 
 pub(super) struct Order {
-    message: Bytes,
+    batch: Batch,
     expected: Expected,
     so_far: Arc<Mutex<SoFar>>,
     done: oneshot::Sender<Outcome>,
@@ -46,17 +46,24 @@ struct SoFar {
 }
 
 impl Order {
-    pub fn new(batch: BatchWriter) -> (Self, Ticket) {
+    pub fn new(batch: Batch) -> (Self, Ticket) {
         let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
-        let ticket = Ticket { so_far: Arc::clone(&so_far), done: receiver };
-        let (expected, message) = (batch.expected(), batch.into_message());
-        (Self { message, expected, so_far, done, losses: 0, first_lost: None, silences: 0 }, ticket)
+        let (ticket, expected) =
+            (Ticket { so_far: Arc::clone(&so_far), done: receiver }, Expected::of(&batch));
+        (Self { batch, expected, so_far, done, losses: 0, first_lost: None, silences: 0 }, ticket)
     }
 
     /// The message to send. What an earlier attempt brought is forgotten.
     pub fn attempt(&self) -> Bytes {
         lock(&self.so_far).reply = Reply::new(self.expected);
-        self.message.clone()
+        self.batch.encode()
+    }
+
+    /// The batch itself, for a worker in this process, which cannot lose it.
+    #[cfg(feature = "server")]
+    pub fn hand_over(&mut self) -> Batch {
+        lock(&self.so_far).reply = Reply::new(self.expected);
+        std::mem::take(&mut self.batch)
     }
 
     /// Takes in a response. Returns the outcome, once there is one.
@@ -73,7 +80,9 @@ impl Order {
         &self,
         mut response: crate::wire::Response,
     ) -> Result<Option<Outcome>, Status> {
-        self.update(response.error.take(), response.progress, |reply| reply.absorb_typed(response))
+        self.update(response.error.take(), response.progress, |reply| {
+            reply.add(response.typed, response.complete)
+        })
     }
 
     fn update(

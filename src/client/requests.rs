@@ -8,9 +8,11 @@ use super::answers::{Answers, Iter, Task};
 use super::count::{self, Ledger, Outlook};
 use super::dispatch::{Connection, Dispatcher};
 use super::error::ClientError;
+use crate::Error;
 use crate::queens::{CountQuery, Counts, Page, Problem};
+use crate::query::{Limits, Query, Questions, Work};
 use crate::wire::proto::queens_task::Goal;
-use crate::wire::{BatchWriter, Limits, Questions, convert, proto};
+use crate::wire::{Batch, convert, proto};
 
 /// A client of one worker or a fleet. Clones share its connections. Its tasks end once the last
 /// clone, and the last of their requests, is dropped.
@@ -37,8 +39,7 @@ impl Client {
     /// A clone that gives each search or count at most this long, in place of the worker's limit.
     #[must_use]
     pub fn with_time_limit(&self, limit: Duration) -> Self {
-        // On the wire, zero means no limit.
-        Self { time_limit: Some(limit.max(Duration::from_nanos(1))), ..self.clone() }
+        Self { time_limit: Some(limit), ..self.clone() }
     }
 
     /// The tightest limits of the workers that answered when the client connected.
@@ -66,7 +67,47 @@ impl Client {
         boards: S,
         questions: &Questions,
     ) -> Answers<S> {
-        Answers::new(&self.connection, boards, *questions, self.time_limit)
+        let questions = Questions { columns: questions.columns.computed(), ..*questions };
+        Answers::new(
+            &self.connection,
+            boards,
+            Work { questions, time_limit: self.time_limit, ..Work::default() },
+        )
+    }
+
+    /// Answers a query, as `queenside eval` would. Only the rows that meet its conditions come, and those
+    /// with an error. Read each row's columns with [`Answer::value`](super::Answer::value).
+    ///
+    /// ```no_run
+    /// use queenside::chess::Column;
+    /// use queenside::client::{Client, Query};
+    ///
+    /// # async fn run(client: Client) -> Result<(), Box<dyn std::error::Error>> {
+    /// let mut query = Query::default();
+    /// (query.mate, query.conditions) = (Some(2), vec!["unique_key".into()]);
+    /// let mut answers = client.query(["startpos", "kbK5/pp6/1P6/8/8/8/8/R7 w"], &query)?;
+    /// while let Some(answer) = answers.next().await.transpose()? {
+    ///     println!("board {}: {:?}", answer.index, answer.column(Column::Keys));
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn query<I: IntoIterator<Item: Task>>(
+        &self,
+        boards: I,
+        query: &Query,
+    ) -> Result<Answers<Iter<I::IntoIter>>, Error> {
+        self.query_stream(Iter(boards.into_iter()), query)
+    }
+
+    /// The same for a stream of boards.
+    pub fn query_stream<S: Stream<Item: Task>>(
+        &self,
+        boards: S,
+        query: &Query,
+    ) -> Result<Answers<S>, Error> {
+        let mut work = query.resolve()?.work;
+        work.time_limit = work.time_limit.or(self.time_limit);
+        Ok(Answers::new(&self.connection, boards, work))
     }
 
     /// Counts the solutions. A long count is spread over the workers in shards.
@@ -98,7 +139,7 @@ impl Client {
     }
 
     async fn find(&self, problem: &Problem, goal: Goal) -> Result<Page, ClientError> {
-        let batch = BatchWriter::of_queens(&convert::queens_task(problem, goal), self.time_limit);
+        let batch = Batch::of_queens(&convert::queens_task(problem, goal), self.time_limit);
         let dispatcher = self.connection.for_shards();
         let reply = dispatcher.submit(batch).await?;
         let proto::QueensResult { error, solutions, more_solutions, .. } = reply.queens(0);

@@ -1,52 +1,15 @@
 //! The values that one of our columns can have. A condition that seeks any other is a slip, which would
 //! keep no row, or every row.
 
-use crate::ErrorKind;
-use crate::chess::answer::patterns;
+use crate::chess::Coord;
+use crate::chess::answer::column::Domain;
 use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
-use crate::chess::{Color, Coord, Draw, Fault, Flag, MoveStatus, Oddity, Verdict};
-
-/// For a list, it describes the items.
-#[derive(Clone, Debug)]
-pub(super) enum Domain {
-    Words(Vec<&'static str>),
-    Material,
-    Square,
-    Uci,
-    San,
-    /// This many fields of a FEN.
-    Fen(usize),
-}
 
 impl Domain {
-    pub fn of(column: &str) -> Option<Self> {
-        fn words<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Domain {
-            Domain::Words(all.iter().copied().map(name).collect())
-        }
-        Some(match column {
-            "verdict" | "played_verdict" => words(&Verdict::ALL, Verdict::name),
-            "side_to_move" => words(&Color::ALL, Color::name),
-            "draws" => words(Draw::ALL, Draw::name),
-            "oddities" => words(Oddity::ALL, Oddity::name),
-            "played_status" => words(&MoveStatus::ALL, MoveStatus::name),
-            "played_fault" => words(&Fault::ALL, Fault::name),
-            "error_code" => words(&ErrorKind::ALL, ErrorKind::name),
-            "mate_patterns" => Self::Words(patterns::names()),
-            "mate_status" => Self::Words(vec!["found", "proven", "none", "unknown"]),
-            "can_mate" => Self::Words(vec!["both", "white", "black", "neither", "unknown"]),
-            "material" => Self::Material,
-            "checkers" | "pinned" | "king_escapes" | "attacks" => Self::Square,
-            "played" | "moves" | "keys" | "line" | "white_helpmate" | "black_helpmate" => Self::Uci,
-            "played_san" | "moves_san" | "keys_san" | "line_san" => Self::San,
-            "fen" | "played_fen" => Self::Fen(6),
-            "epd" => Self::Fen(4),
-            _ => return None,
-        })
-    }
-
     pub fn has(&self, text: &str) -> bool {
         match self {
-            Self::Words(words) => words.contains(&text),
+            Self::Any => true,
+            Self::Words(words) => words().contains(&text),
             Self::Material => is_material(text),
             Self::Square => text.parse::<Coord>().is_ok_and(|square| square.to_string() == text),
             Self::Uci => text == "0000" || is_uci(text),
@@ -58,7 +21,8 @@ impl Domain {
     /// The rest of a sentence that starts "its values are".
     pub fn describe(&self) -> String {
         match self {
-            Self::Words(words) => words.join(", "),
+            Self::Any => "any".into(),
+            Self::Words(words) => words().join(", "),
             Self::Material => "White's pieces, v and Black's, with their kings and in the order \
                 KQRBNP, such as KRPvKR"
                 .into(),

@@ -32,7 +32,7 @@ pub(crate) enum Expression<C> {
     Contains(Box<[Self; 2]>),
 }
 
-pub(crate) trait Row<C> {
+pub(crate) trait TestedRow<C> {
     fn value<'a>(&'a self, column: &'a C) -> Scalar<'a>;
     fn position(&self, epd: &C) -> Option<Position>;
 }
@@ -40,11 +40,11 @@ pub(crate) trait Row<C> {
 impl<C> Expression<C> {
     /// For rows with no cells of an input, since only those can be unreadable.
     #[inline]
-    pub fn holds(&self, row: &impl Row<C>) -> bool {
+    pub fn holds(&self, row: &impl TestedRow<C>) -> bool {
         matches!(self.truth(row), Ok(Some(true)))
     }
 
-    pub fn truth(&self, row: &impl Row<C>) -> Known<bool> {
+    pub fn truth(&self, row: &impl TestedRow<C>) -> Known<bool> {
         Ok(match self {
             Self::Shows(sought, epd) => row.position(epd).map(|own| sought.is_in(&own)),
             Self::Not(test) => test.truth(row)?.map(|truth| !truth),
@@ -82,7 +82,7 @@ impl<C> Expression<C> {
     }
 
     #[inline]
-    fn value<'a>(&'a self, row: &'a impl Row<C>) -> Result<Scalar<'a>, Error> {
+    fn value<'a>(&'a self, row: &'a impl TestedRow<C>) -> Result<Scalar<'a>, Error> {
         Ok(match self {
             Self::Constant(Scalar::Text(text)) => Scalar::text(&**text),
             Self::Constant(constant) => constant.clone(),
@@ -91,7 +91,7 @@ impl<C> Expression<C> {
         })
     }
 
-    fn compute(&self, row: &impl Row<C>) -> Known<Scalar<'static>> {
+    fn compute(&self, row: &impl TestedRow<C>) -> Known<Scalar<'static>> {
         Ok(match self {
             Self::Arithmetic(operator, operands) => {
                 let [left, right] = &**operands;

@@ -1,6 +1,6 @@
 //! The filters of `--only`, each as a test on our columns. None of them is ever null.
 
-pub(super) const FILTERS: [(&str, &str); 13] = [
+pub(crate) const FILTERS: [(&str, &str); 13] = [
     ("safe", "verdict = 'safe' is true"),
     ("check", "verdict = 'check' is true"),
     ("checkmate", "verdict = 'checkmate' is true"),

@@ -1,6 +1,6 @@
 //! The language of `--where`: a small part of SQL's `WHERE`, with the meaning that it has in DuckDB.
 //!
-//! It knows no column. A [`Scope`] says what each name stands for when a text is parsed, and a [`Row`]
+//! It knows no column. A [`Scope`] says what each name stands for when a text is parsed, and a [`TestedRow`]
 //! gives the values. So a dataset and a worker share one evaluator.
 
 mod bucket;
@@ -21,8 +21,9 @@ mod tests;
 mod token;
 
 pub(crate) use compare::Comparison;
-pub(crate) use expression::{Expression, Row, all};
+pub(crate) use expression::{Expression, TestedRow, all};
+pub(crate) use filters::FILTERS;
 pub(crate) use number::Number;
-pub(crate) use parse::{Condition, names_in, parse};
+pub(crate) use parse::{Condition, names_in, parse, parse_filters};
 pub(crate) use scalar::{Known, Scalar};
 pub(crate) use scope::{Kind, Scope};

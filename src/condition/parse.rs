@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::compare::Comparison;
-use super::domain::Domain;
 use super::expression::Expression;
+use super::filters;
 use super::like::check_pattern;
 use super::mistake::Mistake;
 use super::moment::Moment;
@@ -15,8 +15,8 @@ use super::scope::{Kind, Meaning, Scope, resolve};
 use super::term::Term;
 use super::token::{Token, tokens};
 use crate::base::error::Quoted;
-use crate::chess::Options;
-use crate::chess::Sought;
+use crate::chess::answer::column::Domain;
+use crate::chess::{Flag, Options, Sought};
 
 /// Of all the expressions of one run or one batch.
 const MAX_BYTES: usize = 16 << 10;
@@ -51,6 +51,20 @@ pub(crate) fn parse<S: Scope>(
         conditions.extend(tests.map(|(test, place)| Condition { text: text[place].into(), test }));
     }
     Ok(conditions)
+}
+
+/// The test that a row is of a kind in `only`, if that lists any, and of no kind in `drop`.
+pub(crate) fn parse_filters<S: Scope>(
+    only: &[String],
+    drop: &[String],
+    scope: &S,
+) -> Expression<S::Column> {
+    let parse = |name: &String| Parser::whole(filters::definition(name)?, scope, true).ok();
+    let any_of = |names: &[String]| {
+        Expression::Any(names.iter().filter_map(parse).map(|term| term.expression).collect())
+    };
+    let kept = (!only.is_empty()).then(|| any_of(only));
+    Expression::All(kept.into_iter().chain([Expression::Not(any_of(drop).into())]).collect())
 }
 
 /// The columns and filters that conditions name. It finds the mistakes that do not depend on what those are.
@@ -259,8 +273,9 @@ impl<'a, S: Scope> Parser<'a, S> {
     /// The name and the values of the column that the term is, where those are known.
     fn domain_of(&self, term: &Term<S::Column>) -> Option<(&'static str, Domain)> {
         let Expression::Column(column) = &term.expression else { return None };
-        let name = self.scope.our_name(column)?;
-        Some((name, Domain::of(name)?))
+        let column = self.scope.our_column(column)?;
+        Some((column.name(), column.declaration().domain))
+            .filter(|(_, domain)| !matches!(domain, Domain::Any))
     }
 
     /// Refuses a constant that is sought in a column which can never have it.

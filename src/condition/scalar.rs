@@ -7,6 +7,7 @@ use super::number::{Number, has_separators};
 use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::chess::Value;
+use crate::chess::answer::array::ColumnType;
 use crate::chess::notation::write;
 use crate::text::is_missing;
 
@@ -41,7 +42,11 @@ impl<'a> Scalar<'a> {
         Self::Number(Number::whole(number))
     }
 
-    pub const NO_WORDS: Self = Self::Words(Cow::Borrowed(""));
+    /// One of our columns that has no value. In a row that is answered, a list then has length 0.
+    pub fn empty(kind: ColumnType, is_answered: bool) -> Self {
+        let is_list = matches!(kind, ColumnType::Words | ColumnType::MoveIds | ColumnType::Attacks);
+        if is_list && is_answered { Self::Words("".into()) } else { Self::Null }
+    }
 
     pub fn words(words: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let mut joined = String::new();
@@ -176,6 +181,8 @@ impl<'a> From<Value<'a>> for Scalar<'a> {
         match value {
             Value::Text(text) => Self::text(text),
             Value::Number(number) => Self::whole(number),
+            Value::Count(count) => Self::whole(count),
+            Value::Seconds(seconds) => Self::Number(Number::Float(seconds.get())),
             Value::Key(key) => Self::Key(key),
             Value::Flag(flag) => Self::Truth(flag),
             Value::Words(words) => {

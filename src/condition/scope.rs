@@ -2,8 +2,8 @@
 
 use super::filters::{self, FILTERS};
 use crate::base::error::Quoted;
-use crate::chess::Options;
 use crate::chess::answer::array::ColumnType;
+use crate::chess::{Column, Options};
 
 /// What is known of a value before any row is seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +21,19 @@ pub(crate) enum Kind {
 impl From<ColumnType> for Kind {
     fn from(kind: ColumnType) -> Self {
         match kind {
-            ColumnType::Text => Self::Text,
-            ColumnType::Number | ColumnType::Key => Self::Number,
+            ColumnType::Text | ColumnType::FreeText => Self::Text,
+            ColumnType::Number | ColumnType::Count | ColumnType::Key | ColumnType::Seconds => {
+                Self::Number
+            }
             ColumnType::Flag => Self::Test,
             ColumnType::Words | ColumnType::MoveIds | ColumnType::Attacks => Self::List,
         }
+    }
+}
+
+impl From<Column> for Kind {
+    fn from(column: Column) -> Self {
+        if column == Column::Error { Self::TextOrTest } else { column.kind().into() }
     }
 }
 
@@ -38,8 +46,8 @@ pub(crate) trait Scope {
     fn find(&self, name: &str) -> Option<Result<(Self::Column, Kind), String>>;
     /// One of our columns, whatever the input has of that name, and though it may always be null.
     fn ours(&self, name: &str) -> Option<Self::Column>;
-    /// The name that we give the column, unless it is one of the input's.
-    fn our_name(&self, _column: &Self::Column) -> Option<&'static str> {
+    /// The entry in our table of columns, unless the column is one of the input's.
+    fn our_column(&self, _column: &Self::Column) -> Option<Column> {
         None
     }
     /// What a column has under a key, if it can have keys.

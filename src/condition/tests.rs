@@ -1,7 +1,7 @@
 //! The Python tests compare random expressions with DuckDB. These are the edges, and the mistakes.
 
 use super::*;
-use crate::chess::{Options, Position};
+use crate::chess::{Column, Options, Position};
 
 struct Cells;
 
@@ -31,8 +31,8 @@ impl Scope for Cells {
         ["verdict", "epd"].into_iter().find(|own| *own == name)
     }
 
-    fn our_name(&self, name: &&'static str) -> Option<&'static str> {
-        Some(name)
+    fn our_column(&self, name: &&'static str) -> Option<Column> {
+        Column::named(name)
     }
 
     fn check_filter(&self, _: &str) -> Result<(), String> {
@@ -44,7 +44,7 @@ impl Scope for Cells {
     }
 }
 
-impl Row<&'static str> for Cells {
+impl TestedRow<&'static str> for Cells {
     fn value(&self, name: &&'static str) -> Scalar<'_> {
         match *name {
             "elo" => Scalar::Cell(" 999".into(), name),
@@ -76,7 +76,7 @@ fn expect(truth: Option<bool>, texts: &[&str]) {
 /// A row whose columns `elo` and `title` hold these cells.
 struct Pair<'a>([&'a str; 2]);
 
-impl Row<&'static str> for Pair<'_> {
+impl TestedRow<&'static str> for Pair<'_> {
     fn value(&self, name: &&'static str) -> Scalar<'_> {
         Scalar::Cell(self.0[usize::from(*name == "title")].into(), name)
     }

@@ -6,7 +6,6 @@
 mod destination;
 mod encoding;
 mod error;
-mod escape;
 mod observer;
 mod pipeline;
 mod plan;
@@ -22,16 +21,14 @@ pub(crate) use destination::{Destination, OutputFormat};
 pub(crate) use error::DatasetError;
 pub(crate) use observer::Observer;
 pub(crate) use pipeline::Run;
-pub(crate) use plan::{Class, Extract, Filter, Hints, InputFormat, Plan, Play};
+pub(crate) use plan::{Extract, Filter, Hints, InputFormat, Plan, Play};
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
 pub(crate) use tally::Tally;
-pub(crate) use write::{
-    Asked, ColumnKind, JSON_COLUMNS, JsonColumn, JsonRows, Row, describe_columns,
-};
+pub(crate) use write::describe_columns;
 #[cfg(feature = "python")]
 pub(crate) use {
     pipeline::Scanned,
-    write::{ReplyColumn, ReplyTable},
+    write::{data_type, to_arrow},
 };

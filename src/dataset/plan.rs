@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::destination::Destination;
 use crate::base::spelling::named_enum;
-use crate::chess::{Keys, Size};
-use crate::client::Questions;
+use crate::chess::Size;
+use crate::query::{Given, Questions, Spelling};
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -25,9 +25,16 @@ pub(crate) struct Plan {
     pub rejects: Option<Destination>,
     /// How many threads parse, encode and compress.
     pub threads: NonZeroUsize,
+    /// How messages name a parameter.
+    pub spelling: Spelling,
 }
 
 impl Plan {
+    pub fn given(&self) -> Given<'_> {
+        let (grades, verifies) = (self.hints.grade_column.is_some(), self.verify.is_some());
+        Given { questions: &self.questions, grades, verifies, spelling: self.spelling }
+    }
+
     /// The kept rows' output, and then any for the rejects.
     pub fn destinations(&self) -> impl Iterator<Item = &Destination> {
         std::iter::once(&self.output).chain(&self.rejects)
@@ -120,53 +127,11 @@ impl Play {
     }
 }
 
-named_enum! {
-    /// A kind of row that a filter can name.
-    Class {
-        Safe = "safe",
-        Check = "check",
-        Checkmate = "checkmate",
-        Stalemate = "stalemate",
-        Draw = "draw",
-        Odd = "odd",
-        Error = "error",
-        Mate = "mate",
-        UniqueKey = "unique_key",
-        UniqueLine = "unique_line",
-        MissedMate = "missed_mate",
-        BadMove = "bad_move",
-        Disagrees = "disagrees",
-    }
-}
-
-impl Class {
-    pub fn needs_mate(self) -> bool {
-        matches!(self, Self::Mate | Self::UniqueKey | Self::UniqueLine | Self::MissedMate)
-    }
-
-    /// The flags without which no row could be of this kind, unless the plan has them.
-    pub fn missing_flags(self, plan: &Plan) -> Option<&'static str> {
-        let (mate, grades) = (plan.questions.mate, plan.hints.grade_column.is_some());
-        Some(match self {
-            _ if self.needs_mate() && mate.is_none() => "--mate",
-            Self::UniqueKey | Self::UniqueLine if mate?.any_mate => "--mate without --any-mate",
-            Self::UniqueKey | Self::UniqueLine if mate?.keys == Keys::One => {
-                "--keys shortest or --keys all"
-            }
-            Self::MissedMate if mate?.defending => "--mate without --defending",
-            Self::MissedMate if !grades && !plan.questions.plies => "--plies or --grade",
-            Self::BadMove if !grades => "--grade",
-            Self::Disagrees if plan.verify.is_none() => "--verify",
-            _ => return None,
-        })
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filter {
-    /// Where it is not empty, a row must be one of these.
-    pub only: Vec<Class>,
-    pub drop: Vec<Class>,
+    /// Where it is not empty, a row must pass one of these filters.
+    pub only: Vec<String>,
+    pub drop: Vec<String>,
     /// Those of `--where`, and the names in them.
     pub conditions: Vec<String>,
     pub names: Vec<String>,
@@ -176,10 +141,11 @@ pub(crate) struct Filter {
 
 impl Filter {
     pub fn keeps_every_row(&self) -> bool {
-        self.classes().next().is_none() && self.conditions.is_empty() && !self.first_match
+        !self.names_kinds() && self.conditions.is_empty() && !self.first_match
     }
 
-    pub fn classes(&self) -> impl Iterator<Item = Class> {
-        self.only.iter().chain(&self.drop).copied()
+    /// Whether `--only` or `--drop` is given.
+    pub fn names_kinds(&self) -> bool {
+        !self.only.is_empty() || !self.drop.is_empty()
     }
 }

@@ -14,8 +14,8 @@ use super::destination::{Destination, journal_path, resolve};
 use super::error::{DatasetError, file_error};
 use super::plan::{Extract, Plan};
 use super::tally::Tally;
+use crate::query::{Questions, Work};
 use crate::store::state_file;
-use crate::wire::Questions;
 
 const FORMAT: state_file::Format = state_file::Format { name: "queenside-resume", version: 1 };
 
@@ -176,7 +176,7 @@ fn options(plan: &Plan) -> serde_json::Value {
     let (hints, filter) = (&plan.hints, &plan.filter);
     let questions = Questions { no_perft_hash: false, ..plan.questions };
     serde_json::json!({
-        "questions": questions.to_request(plan.time_limit).encode_to_vec(),
+        "questions": Work { questions, time_limit: plan.time_limit, ..Work::default() }.to_request().encode_to_vec(),
         "input-format": hints.format.map(|format| format.name()),
         "encoding": hints.encoding.map(|encoding| encoding.name()),
         "no-header": hints.no_header,
@@ -195,8 +195,8 @@ fn options(plan: &Plan) -> serde_json::Value {
         "mate-column": hints.mate_column,
         "columns": plan.columns,
         "verify": plan.verify,
-        "only": filter.only.iter().map(|class| class.name()).collect::<Vec<_>>(),
-        "drop": filter.drop.iter().map(|class| class.name()).collect::<Vec<_>>(),
+        "only": filter.only,
+        "drop": filter.drop,
         "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
         "first-match": filter.first_match.then_some(true),
         "row-labels": hints.labels_rows.then_some(true),

@@ -76,7 +76,7 @@ impl Tally {
         if let Some(status) = answer.played_status() {
             self.statuses[status as usize] += 1;
             self.mating += u64::from(
-                answer.board.text(Column::PlayedVerdict)
+                answer.board.plain_text(Column::PlayedVerdict)
                     == Some(Verdict::Checkmate.name().as_bytes()),
             );
         }

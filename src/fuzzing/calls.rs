@@ -15,9 +15,10 @@ use tokio::runtime::{Builder, Runtime};
 use tonic::body::Body;
 use tower::ServiceExt;
 
+use crate::query::Limits;
 use crate::server::{Config, Front, Grpc, Server};
 use crate::web::{self, Web};
-use crate::wire::{self, Limits, proto};
+use crate::wire::{self, proto};
 
 static WORKER: LazyLock<(Runtime, Server)> = LazyLock::new(|| {
     let limits = Limits {

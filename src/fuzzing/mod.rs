@@ -12,7 +12,8 @@ use crate::base::search::without_pausing;
 use crate::client::Ledger;
 use crate::dataset::describe_rows;
 use crate::queens::{CountQuery, Problem};
-use crate::wire::{Batch, Limits, Texts, proto};
+use crate::query::Limits;
+use crate::wire::{Batch, Texts, proto};
 
 pub use calls::{condition, grpc_stream, http_body};
 
@@ -37,7 +38,7 @@ pub fn file(bytes: &[u8]) {
 pub fn request(bytes: &[u8]) {
     let read = Batch::read(Bytes::copy_from_slice(bytes), &Limits::DEFAULT);
     let Ok(mut batch) = read else { return };
-    let _ = batch.fit(&Limits::DEFAULT, Kernel::PORTABLE);
+    let _ = batch.prepare(&Limits::DEFAULT, Kernel::PORTABLE);
     let strings = |texts: &Texts| -> Result<Vec<_>, _> {
         (0..texts.spans.len()).map(|index| String::from_utf8(texts.get(index).into())).collect()
     };
@@ -47,7 +48,7 @@ pub fn request(bytes: &[u8]) {
     // A bad task fails alone here, where prost would refuse the whole request.
     let (Ok(boards), Ok(played), Ok(queens)) = (boards, played, queens) else { return };
     let stock = proto::EvaluateRequest::decode(bytes).expect("prost reads it too");
-    assert_eq!((stock.batch_id, stock.skip_cache), (batch.id, batch.skip_cache));
+    assert_eq!((stock.batch_id, stock.skip_cache), (batch.id, batch.work.skip_cache));
     assert_eq!((stock.boards, stock.played), (boards, played));
     assert_eq!(stock.queens, queens);
 }

@@ -5,12 +5,13 @@ use tonic::Status;
 
 use super::digests::Digests;
 use super::json::{self, Digester};
-use super::mix::{Mix, Protocol};
+use super::protocol::Protocol;
 use crate::Error;
 use crate::chess::{Options, Position};
-use crate::client::{Remote, Reply, promptly};
+use crate::client::{Expected, Remote, Reply, promptly};
 use crate::dataset::BoardText;
-use crate::wire::{BatchWriter, Expected, Limits, Questions, proto};
+use crate::query::{Limits, Query};
+use crate::wire::BatchBuilder;
 
 const LONGEST_GAME: usize = 120;
 
@@ -24,32 +25,37 @@ pub(crate) struct Corpus {
 
 impl Corpus {
     /// The boards go round until every batch is full. Those of Chess960 have batches of their own.
-    pub fn new(boards: &[BoardText], batch_boards: usize, mix: Mix, protocol: Protocol) -> Self {
-        let (mut random, mut batches) = (fastrand::Rng::with_seed(1), Vec::new());
+    pub fn new(
+        boards: &[BoardText],
+        batch_boards: usize,
+        query: &Query,
+        protocol: Protocol,
+    ) -> Result<Self, Error> {
+        let (mut random, mut batches, mut expected) =
+            (fastrand::Rng::with_seed(1), Vec::new(), Expected::default());
         for chess960 in [false, true] {
             let boards: Vec<_> = boards.iter().filter(|board| board.chess960 == chess960).collect();
-            let options = Options { chess960, ..mix.questions.options };
-            let mix = Mix { questions: Questions { options, ..mix.questions }, ..mix };
+            let query = Query { chess960, skip_cache: true, ..query.clone() };
+            let plan = query.resolve()?;
             for first in (0..boards.len()).step_by(batch_boards) {
-                let some = boards.iter().cycle().skip(first).take(batch_boards);
-                let texts: Vec<_> = some.map(|board| &board.text[..]).collect();
-                let graded = texts.iter().filter(|_| mix.grades);
-                let claims: Vec<_> =
-                    graded.map(|text| claim(text, &options, &mut random)).collect();
+                let mut batch = BatchBuilder::new(plan.work.clone(), 0);
+                for BoardText { text, .. } in boards.iter().cycle().skip(first).take(batch_boards) {
+                    batch.add_board(text);
+                    if query.grade {
+                        batch.add_played(
+                            claim(text, &plan.work.questions.options, &mut random).as_bytes(),
+                        );
+                    }
+                }
+                let batch = batch.finish();
+                expected = Expected::of(&batch);
                 batches.push(match protocol {
-                    Protocol::Grpc => grpc_request(&texts, &claims, &mix),
-                    Protocol::Http => json::request(&texts, &claims, &mix),
+                    Protocol::Grpc => batch.encode(),
+                    Protocol::Http => json::request(&batch, &query, &plan.schema),
                 });
             }
         }
-        let probe = BatchWriter::new(&mix.questions.to_request(None), 0);
-        Self {
-            expected: Expected { boards: batch_boards, ..probe.expected() },
-            batches,
-            batch_boards,
-            protocol,
-            digester: Digester::default(),
-        }
+        Ok(Self { expected, batches, batch_boards, protocol, digester: Digester::default() })
     }
 
     /// Checks that a worker is there, and gives its limits.
@@ -106,18 +112,6 @@ impl Corpus {
     pub(super) fn digests_of_json(&self, response: &[u8]) -> Result<Option<Digests>, Status> {
         self.digester.digests(response, self.batch_boards, self.expected.plies)
     }
-}
-
-fn grpc_request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> Bytes {
-    let request = mix.questions.to_request(mix.task_timeout);
-    let mut batch = BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..request }, 0);
-    for (index, board) in boards.iter().enumerate() {
-        batch.add_board(board);
-        if let Some(claim) = claims.get(index) {
-            batch.add_played(claim.as_bytes());
-        }
-    }
-    batch.into_message()
 }
 
 /// Mostly a legal move, as a good model would answer.

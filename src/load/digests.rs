@@ -2,11 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use prost::Message;
-
-use crate::chess::{Column, Flag};
-use crate::client::{BoardAnswer, Reply};
-use crate::wire::proto;
+use crate::ErrorKind;
+use crate::chess::{BoardAnswer, Column};
+use crate::client::Reply;
 
 /// For each board of a batch, all that was said of it.
 #[derive(Clone, PartialEq)]
@@ -18,7 +16,7 @@ impl Digests {
         let mut digests = Vec::with_capacity(reply.board_count());
         for index in 0..reply.board_count() {
             digests.push(if plies {
-                let mut plies = (0..).map_while(|ply| reply.ply(index, ply));
+                let mut plies = (0..).map_while(|ply| Some(reply.ply_from(index, ply)?.1));
                 plies.try_fold(0_u64, |sum, ply| {
                     Some(sum.wrapping_mul(0x1_0000_01b3) ^ digest(ply)?)
                 })?
@@ -39,16 +37,16 @@ fn digest(answer: BoardAnswer) -> Option<u64> {
     let verdict = answer.verdict.map_or(0, |verdict| verdict as u64 + 1);
     let side = answer.side_to_move.map_or(0, |side| side as u64 + 1);
     let report = u64::from(answer.legal_moves) << 8 | verdict << 2 | side;
-    if answer.detail.is_none() && !answer.has_columns() {
+    if answer.remark.is_none() && !answer.has_columns() {
         return Some(report);
     }
-    let mut detail = answer.detail.cloned().unwrap_or_default();
-    let code = detail.error.take().map(|error| error.code());
-    let is_unknown =
-        detail.mate.as_ref().is_some_and(|mate| mate.status() == proto::MateStatus::Unknown);
-    // An error's words may differ between versions.
     let mut hasher = DefaultHasher::new();
-    (report, code, detail.encode_to_vec()).hash(&mut hasher);
-    Column::ALL.iter().for_each(|&column| answer.value(column).hash(&mut hasher));
-    (!is_unknown && code != Some(proto::ErrorCode::TimedOut)).then(|| hasher.finish())
+    // An error's words may differ between versions, so only its code counts.
+    let of_remark = [Column::Draws, Column::Oddities, Column::LoneKing, Column::ErrorCode];
+    let computed = answer.run?.columns.arrays().iter().map(|&(column, _)| column);
+    computed.chain(of_remark).for_each(|column| answer.value(column).hash(&mut hasher));
+    report.hash(&mut hasher);
+    let is_late = answer.plain_text(Column::MateStatus) == Some(b"unknown")
+        || answer.error().is_some_and(|error| error.kind() == ErrorKind::TimedOut);
+    (!is_late).then(|| hasher.finish())
 }

@@ -12,36 +12,34 @@ use tonic::body::Body;
 use tonic::{Code, Status};
 
 use super::digests::Digests;
-use super::mix::Mix;
 use crate::base::search::lock;
-use crate::chess::Flag;
-use crate::client::{Remote, broken, check_version};
-use crate::dataset::{Asked, JsonRows};
+use crate::chess::Column;
+use crate::client::{Remote, check_version};
+use crate::query::{Limits, Query};
 use crate::web::{EVALUATE, INFO};
-use crate::wire::Limits;
+use crate::wire::{Batch, Texts, broken};
 
 /// Twice what a worker gathers.
 const MAX_RESPONSE_BYTES: usize = 128 << 20;
 const MAX_REMEMBERED_ROWS: usize = 1 << 20;
 
 /// It asks for what the same batch gets over gRPC.
-pub(super) fn request(boards: &[&[u8]], claims: &[String], mix: &Mix) -> Bytes {
-    let questions = &mix.questions;
-    let usual = JsonRows::usual(Asked { questions, verifies: false, grades: mix.grades });
-    let is_wanted = |&name: &&str| name != "input" && (name != "row" || questions.plies);
-    let mut columns: Vec<_> = usual.names().filter(is_wanted).collect();
-    let others = questions.columns.iter().map(Flag::name);
-    columns.extend(others.filter(|&name| usual.names().all(|own| own != name)));
+pub(super) fn request(batch: &Batch, query: &Query, schema: &[Column]) -> Bytes {
+    let is_wanted =
+        |column: &&Column| **column != Column::Input && (**column != Column::Row || query.plies);
+    let strings = |texts: &Texts| -> Value {
+        (0..texts.spans.len()).map(|index| String::from_utf8_lossy(texts.get(index))).collect()
+    };
     let request = json!({
-        "boards": boards.iter().map(|board| String::from_utf8_lossy(board)).collect::<Vec<_>>(),
-        "grade": mix.grades.then_some(claims),
-        "columns": columns,
-        "chess960": questions.options.chess960,
-        "mate": questions.mate.map(|query| query.max_moves),
-        "perft": questions.perft_depth,
-        "no_perft_hash": questions.no_perft_hash,
-        "plies": questions.plies,
-        "task_timeout": mix.task_timeout.map(|time| time.as_secs_f64()),
+        "boards": strings(&batch.boards),
+        "grade": query.grade.then(|| strings(&batch.played)),
+        "columns": schema.iter().filter(is_wanted).collect::<Vec<_>>(),
+        "chess960": query.chess960,
+        "mate": query.mate,
+        "perft": query.perft,
+        "no_perft_hash": query.no_perft_hash,
+        "plies": query.plies,
+        "task_timeout": query.task_timeout.map(|time| time.as_secs_f64()),
     });
     let mut request = request.as_object().cloned().unwrap_or_default();
     request.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));

@@ -8,8 +8,8 @@ mod corpus;
 mod digests;
 mod json;
 mod measures;
-mod mix;
 mod plot;
+mod protocol;
 mod report;
 mod setup;
 mod traffic;
@@ -23,7 +23,7 @@ use tonic::Status;
 use check::Heard;
 pub(crate) use corpus::{Corpus, random_boards};
 use measures::Step;
-pub(crate) use mix::{Mix, Protocol};
+pub(crate) use protocol::Protocol;
 pub(crate) use report::Report;
 pub(crate) use setup::Setup;
 

@@ -15,8 +15,8 @@ use super::check::Heard;
 use super::digests::Digests;
 use super::{Corpus, Protocol, Setup, Step, json};
 use crate::base::search::lock;
-use crate::client::{Remote, Reply};
-use crate::wire::{self, BatchWriter, proto};
+use crate::client::{Expected, Remote, Reply};
+use crate::wire::{self, Batch, proto};
 use crate::{Error, ErrorKind};
 
 /// Batches that a stream keeps in flight, with no set rate and with one.
@@ -354,11 +354,10 @@ impl Traffic {
 
 /// The count, or the code of its error.
 async fn count(remote: &Remote, n: u32) -> Result<Result<u64, String>, Status> {
-    let mut batch =
-        BatchWriter::new(&proto::EvaluateRequest { skip_cache: true, ..Default::default() }, 0);
-    batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
+    let mut batch = Batch::of_queens(&proto::QueensTask { n: Some(n), ..Default::default() }, None);
+    batch.work.skip_cache = true;
     let (mut exchange, mut reply) =
-        (remote.exchange(batch.into_message(), 1).await?, Reply::expecting(0, 1));
+        (remote.exchange(batch.encode(), 1).await?, Reply::new(Expected::of(&batch)));
     while !reply.absorb(exchange.response().await?)? {}
     let result = reply.queens(0);
     let code = result.error.as_ref().map(|error| Error::from(error).kind().name().into());

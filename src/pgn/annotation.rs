@@ -19,7 +19,7 @@ pub(crate) struct Clock<'a> {
     /// Where the last part is taken for seconds.
     seconds: u64,
     /// The digits after a point or a comma.
-    pub fraction: &'a str,
+    fraction: &'a str,
     /// It has two parts and no fraction, so it may as well be hours and minutes.
     may_be_hours: bool,
 }
@@ -38,20 +38,22 @@ impl<'a> Clock<'a> {
 
     /// Two parts are hours and minutes, as Lichess reads them, unless the first clock of the game's
     /// `comments` would then be ten times what its time control starts with.
-    pub fn whole_seconds<'b>(
+    pub fn seconds<'b>(
         &self,
         comments: &str,
         time_control: impl FnOnce() -> Option<&'b str>,
-    ) -> u64 {
+    ) -> f64 {
         let is_too_long = || {
             let period = time_control()?.split([':', '+']).next()?.rsplit('/').next()?;
             let start: u64 = period.parse().ok()?;
             Some(Clock::read(comments)?.seconds.saturating_mul(6) > start)
         };
         if self.may_be_hours && is_too_long() != Some(true) {
-            self.seconds.saturating_mul(60)
-        } else {
-            self.seconds
+            return self.seconds.saturating_mul(60) as f64;
         }
+        // One division of whole numbers gives the float that is nearest to the decimal.
+        let fraction = &self.fraction[..self.fraction.len().min(9)];
+        let scale = 10_u128.pow(fraction.len() as u32);
+        (u128::from(self.seconds) * scale + fraction.parse().unwrap_or(0)) as f64 / scale as f64
     }
 }

@@ -6,6 +6,7 @@ use super::scan::Scanner;
 use super::variant::{check_usual_start, is_chess960};
 use crate::Error;
 use crate::base::error::error;
+use crate::chess::answer::findings::Annotation;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
@@ -20,13 +21,6 @@ pub(crate) struct PgnGame {
     is_chess960: bool,
     comments: String,
     time_control: Option<String>,
-}
-
-/// What the comment after a move says.
-pub(crate) struct Annotation<'a> {
-    pub comment: &'a str,
-    pub clock_seconds: Option<f64>,
-    pub eval: Option<&'a str>,
 }
 
 impl PgnGame {
@@ -81,16 +75,14 @@ impl PgnGame {
     }
 
     /// For each ply, up to the last that has a comment.
-    pub fn annotations(&self) -> impl Iterator<Item = Option<Annotation<'_>>> {
+    pub fn annotations(&self) -> impl Iterator<Item = Option<Annotation>> {
         self.comments.split(annotation::END).map(|comment| {
-            let seconds = |clock: Clock| {
-                let whole = clock.whole_seconds(&self.comments, || self.time_control.as_deref());
-                format!("{whole}.{}", clock.fraction).parse().ok()
-            };
+            let seconds =
+                |clock: Clock| clock.seconds(&self.comments, || self.time_control.as_deref());
             (!comment.is_empty()).then(|| Annotation {
-                comment,
-                clock_seconds: Clock::read(comment).and_then(seconds),
-                eval: annotation::eval(comment),
+                comment: comment.into(),
+                clock_seconds: Clock::read(comment).map(seconds),
+                eval: annotation::eval(comment).unwrap_or_default().into(),
             })
         })
     }

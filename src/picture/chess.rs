@@ -6,13 +6,15 @@ use super::diagram::{Diagram, Mark, Place};
 use crate::Error;
 use crate::base::error::error;
 use crate::chess::{Coord, Explanation, Flag, Piece, Report, Role, Size, Verdict};
-use crate::client::Answer;
 use crate::text::human::counted;
 
 impl Diagram {
-    pub fn of_board(answer: Answer, size: Size) -> Result<Self, Error> {
-        let report = answer.report?;
-        let explained = answer.explanation.zip(answer.fen);
+    /// `explained` is the board's explanation and its FEN.
+    pub fn of_board(
+        report: Report,
+        explained: Option<(Explanation, String)>,
+        size: Size,
+    ) -> Result<Self, Error> {
         (explained.and_then(|(explanation, fen)| draw(report, &explanation, fen, size)))
             .ok_or_else(|| error!(Internal, "the worker's explanation is incomplete"))
     }

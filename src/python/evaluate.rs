@@ -12,7 +12,7 @@ use super::arrow::borrow_texts;
 use super::errors::{failure, task_error};
 use super::request::{Boards, Request, Table};
 use super::waiting::{Threaded, for_a_tick};
-use crate::client::Reply;
+use crate::client::{Expected, Reply};
 use crate::pgn::game::MAX_GAME_BYTES;
 use crate::server::Config;
 use crate::wire::{Batch, Response, Texts, proto};
@@ -69,15 +69,15 @@ impl Worker {
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
         let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref())?;
         let reply = self.answer(py, batch, reply)?;
-        let Table { rows, unseen } = request.table(&boards, &reply).map_err(failure)?;
+        let Table { rows, unseen } = request.table(&boards, reply).map_err(failure)?;
         Ok(Some((request.to_pyarrow(py, rows)?, unseen)))
     }
 
     /// From an encoded `QueensTask` to its encoded `QueensResult`.
     fn answer_queens(&self, py: Python, task: Vec<u8>) -> PyResult<Vec<u8>> {
-        let queens = Texts::one(task);
-        let reply =
-            self.answer(py, Batch { queens, ..Batch::default() }, Reply::expecting(0, 1))?;
+        let batch = Batch { queens: Texts::one(task), ..Batch::default() };
+        let reply = Reply::new(Expected::of(&batch));
+        let reply = self.answer(py, batch, reply)?;
         Ok(reply.queens(0).encode_to_vec())
     }
 }
@@ -85,7 +85,7 @@ impl Worker {
 impl Worker {
     fn answer(&self, py: Python, batch: Batch, mut reply: Reply) -> PyResult<Reply> {
         let mut call = self.0.get()?.open_local();
-        call.push(Ok(batch));
+        call.push(batch);
         // A tiny batch is answered already, and to let go of the GIL could cost far more than that did.
         let mut next = futures_util::FutureExt::now_or_never(call.next());
         while !next.map_or(Ok(false), |response| absorb(&mut reply, response))? {
@@ -106,7 +106,7 @@ fn short_texts(items: &[Bound<PyAny>]) -> Option<LargeBinaryArray> {
 /// True once the batch is complete.
 fn absorb(reply: &mut Reply, mut response: Response) -> PyResult<bool> {
     response.error.take().map_or(Ok(()), |refusal| Err(task_error(refusal)))?;
-    reply.absorb_typed(response).map_err(|fault| failure(fault.message()))
+    reply.add(response.typed, response.complete).map_err(|fault| failure(fault.message()))
 }
 
 /// A stream of batches, whose tables come in order. Dropping it cancels its work.
@@ -150,7 +150,7 @@ impl Call {
         };
         let claims = claims.map(borrow_texts).transpose()?;
         let (batch, reply) = self.request.get().batch(py, &boards, claims.as_ref())?;
-        self.call.get_mut()?.push(Ok(batch));
+        self.call.get_mut()?.push(batch);
         self.open.push_back(Open { boards, reply, is_complete: false, progress: 0.0 });
         Ok(())
     }
@@ -174,8 +174,7 @@ impl Call {
                 call.report_progress();
                 return Ok(None);
             }
-            let table =
-                |Open { boards, reply, .. }| request.table(&boards, &reply).map_err(failure);
+            let table = |Open { boards, reply, .. }| request.table(&boards, reply).map_err(failure);
             open.pop_front().map(table).transpose()
         })?;
         self.taken += u64::from(table.is_some());

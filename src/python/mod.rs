@@ -32,7 +32,7 @@ mod native {
         evaluate::{Call, Worker},
         main,
         position::Position,
-        request::Request,
+        request::{Request, plan_query},
         scan::{Scan, eval_flags},
     };
 

@@ -14,7 +14,7 @@ use crate::chess::tensors::Actions;
 use crate::chess::{Game, Options, Verdict};
 use crate::pgn::game::{MAX_GAME_BYTES, PgnGame};
 use crate::picture::{Diagram, svg};
-use crate::wire::Limits;
+use crate::query::Limits;
 
 /// A chess position that never changes. `text` is a FEN or any other notation, a game, a
 /// python-chess board, or a list of lists.

@@ -1,61 +1,58 @@
 //! What `evaluate` asks of every board, and the table that it makes of the answers.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
-use arrow_array::{Array, LargeBinaryArray, RecordBatch, StringArray, StructArray};
+use arrow_array::{Array as _, ArrayRef, LargeBinaryArray, RecordBatch, StringArray, StructArray};
 use arrow_buffer::{Buffer, OffsetBuffer};
-use arrow_schema::{ArrowError, DataType, Field, Fields, Schema};
-use bytes::Bytes;
+use arrow_schema::{ArrowError, Field, Fields, Schema};
+use prost::Message;
 use pyo3::prelude::*;
 
 use super::arrow::{ArrowBatch, lend, to_record_batch};
 use super::errors::{task_error, value_error};
 use crate::Error;
-use crate::client::Reply;
-use crate::dataset::{ReplyColumn, ReplyTable};
-use crate::wire::{Batch, Expected, Limits, Texts};
+use crate::chess::answer::array::Array;
+use crate::chess::{Column, Flag, Run};
+use crate::client::{Expected, Reply};
+use crate::dataset::{data_type, to_arrow};
+use crate::query::{Query, QueryPlan};
+use crate::wire::{Batch, Texts, proto};
 
-/// The column that repeats the boards.
-const INPUT: &str = "input";
+fn resolve(query: &str) -> PyResult<QueryPlan> {
+    Query::from_json(query).and_then(|query| query.resolve()).map_err(task_error)
+}
+
+/// The encoded `QueryPlan` of a query in JSON, as a worker on the network would give it.
+#[pyfunction]
+pub(super) fn plan_query(query: &str) -> PyResult<Vec<u8>> {
+    Ok(proto::QueryPlan::from(&resolve(query)?).encode_to_vec())
+}
 
 #[pyclass(frozen, module = "queenside._native")]
 pub(super) struct Request {
-    /// It has everything but its boards.
-    settings: Batch,
-    /// As pyarrow has it, and as we do.
+    plan: QueryPlan,
+    /// The plan's columns as pyarrow has them, and as we do.
     schema: Py<PyAny>,
     fields: Fields,
-    /// All but the input.
-    columns: Vec<ReplyColumn>,
 }
 
 #[pymethods]
 impl Request {
-    /// `settings` is the `EvaluateRequest` that a client would send, so that both ask the same.
     #[new]
-    fn new(settings: &[u8], schema: Bound<PyAny>) -> PyResult<Self> {
-        let settings = Batch::read(Bytes::copy_from_slice(settings), &Limits::DEFAULT);
-        let settings = settings.map_err(|refused| task_error(refused.error))?;
-        let (mut fields, mut columns) = (Vec::new(), Vec::new());
-        for name in schema.getattr("names")?.extract::<Vec<String>>()? {
-            let column = ReplyColumn::named(&name);
-            let data_type = column.as_ref().map(|column| column.data_type().clone());
-            let data_type = data_type.or((name == INPUT).then_some(DataType::Utf8));
-            let data_type =
-                data_type.ok_or_else(|| value_error(format!("{name:?} is no column")))?;
-            fields.push(Field::new(name, data_type, true));
-            columns.extend(column);
-        }
-        let (fields, theirs) = (Fields::from(fields), schema.getattr("types")?);
+    fn new(query: &str, schema: Bound<PyAny>) -> PyResult<Self> {
+        let plan = resolve(query)?;
+        let field = |column: &Column| Field::new(column.name(), data_type(column.kind()), true);
+        let fields: Fields = plan.schema.iter().map(field).collect();
         // Rows are later taken for this schema's with no check.
         let ours = ArrowBatch(RecordBatch::new_empty(Schema::new(fields.clone()).into()));
         let ours = schema.py().import("pyarrow")?.call_method1("record_batch", (ours,))?;
-        if ours.getattr("schema")?.getattr("types")?.ne(theirs)? {
+        if ours.getattr("schema")?.getattr("types")?.ne(schema.getattr("types")?)? {
             return Err(value_error("the schema has other types than its columns do"));
         }
-        Ok(Self { settings, schema: schema.unbind(), fields, columns })
+        Ok(Self { plan, schema: schema.unbind(), fields })
     }
 }
 
@@ -83,57 +80,66 @@ impl Request {
         boards: &Boards,
         claims: Option<&LargeBinaryArray>,
     ) -> PyResult<(Batch, Reply)> {
-        let Batch { questions, time_limit, wants_annotations, extracts, ref selection, .. } =
-            self.settings;
         let mut texts = slices(py, &boards.texts)?;
         // As empty texts these fail at once.
         for &index in boards.errors.keys() {
             texts.spans[index].end = texts.spans[index].start;
         }
-        let (columns, plies) = (questions.columns, questions.plies);
-        let reply = Reply::new(Expected {
-            boards: texts.spans.len(),
-            columns,
-            plies,
-            selects: selection.is_some(),
-            ..Expected::default()
-        });
         let played = claims.map(|claims| slices(py, claims)).transpose()?.unwrap_or_default();
-        Ok((
-            Batch {
-                questions,
-                selection: selection.clone(),
-                rows_before: boards.first - 1,
-                time_limit,
-                wants_annotations,
-                extracts,
-                boards: texts,
-                played,
-                ..Batch::default()
-            },
-            reply,
-        ))
+        let (work, rows_before) = (self.plan.work.clone(), boards.first - 1);
+        let batch = Batch { work, rows_before, boards: texts, played, ..Batch::default() };
+        let reply = Reply::new(Expected::of(&batch));
+        Ok((batch, reply))
     }
 
-    pub fn table(&self, boards: &Boards, reply: &Reply) -> Result<Table, ArrowError> {
-        let plies = self.settings.questions.plies;
-        let table = ReplyTable::new(reply, boards.first, plies, &boards.errors);
-        let selects = self.settings.selection.is_some();
-        let mut arrays = table.arrays(&self.columns)?;
-        if let Some(place) = self.fields.iter().position(|field| field.name() == INPUT) {
-            let as_they_are = if plies || selects { None } else { as_strings(&boards.texts) };
-            let inputs =
-                as_they_are.map_or_else(|| copy_strings(&boards.texts, table.boards()), Ok);
-            arrays.insert(place, Arc::new(inputs?));
+    pub fn table(&self, boards: &Boards, reply: Reply) -> Result<Table, ArrowError> {
+        let mut runs = reply.into_runs();
+        if !boards.errors.is_empty() {
+            runs.iter_mut().for_each(|run| put_known_errors(Arc::make_mut(run), &boards.errors));
         }
-        let shows_errors =
-            self.fields.iter().any(|own| matches!(&**own.name(), "error" | "error_code"));
-        let unmatched = table.unmatched.iter().map(|(row, error)| (*row, error));
-        let unseen = unmatched.chain(table.errors().filter(|_| !shows_errors));
+        let kept: Vec<_> = runs
+            .iter()
+            .flat_map(|run| matching_rows(run).map(move |rows| (&**run, rows)))
+            .collect();
+        let array = |&column: &Column| -> Result<ArrayRef, _> {
+            if column == Column::Input {
+                return Ok(Arc::new(self.inputs(&boards.texts, &kept)?));
+            }
+            let row_bytes = if column.is_derived() { 0 } else { column.declaration().usual_bytes };
+            let mut array = Array::with_capacity(
+                column.kind(),
+                kept.iter().map(|(_, rows)| rows.len()).sum(),
+                row_bytes,
+            );
+            kept.iter().for_each(|(run, rows)| run.append_to(&mut array, column, rows.clone()));
+            to_arrow(array)
+        };
+        let arrays = self.plan.schema.iter().map(array).collect::<Result<_, _>>()?;
+
+        let shows_errors = self.plan.schema.iter().any(|column| column.is_error());
+        let unseen = runs.iter().flat_map(|run| {
+            let hidden = run.remarks.iter().filter(|remark| remark.unmatched || !shows_errors);
+            hidden.filter_map(|remark| {
+                Some((run.number_of(remark.row), remark.error.as_ref()?.to_string()))
+            })
+        });
         Ok(Table {
             rows: StructArray::try_new(self.fields.clone(), arrays, None)?,
-            unseen: unseen.map(|(row, error)| (row, error.to_string())).collect(),
+            unseen: unseen.collect(),
         })
+    }
+
+    fn inputs(
+        &self,
+        texts: &LargeBinaryArray,
+        kept: &[(&Run, Range<usize>)],
+    ) -> Result<StringArray, ArrowError> {
+        let is_row_for_row = !self.plan.work.questions.plies && !self.plan.work.selects();
+        let boards = kept.iter().flat_map(|(run, rows)| rows.clone().map(|row| run.board_of(row)));
+        is_row_for_row
+            .then(|| as_strings(texts))
+            .flatten()
+            .map_or_else(|| copy_strings(texts, boards), Ok)
     }
 
     pub fn to_pyarrow<'py>(
@@ -143,6 +149,21 @@ impl Request {
     ) -> PyResult<Bound<'py, PyAny>> {
         to_record_batch(rows, self.schema.bind(py))
     }
+}
+
+/// A board with a known error was sent as an empty text, for which the worker has another error.
+fn put_known_errors(run: &mut Run, errors: &BTreeMap<usize, Error>) {
+    for place in 0..run.remarks.len() {
+        if let Some(error) = errors.get(&run.board_of(run.remarks[place].row)) {
+            run.remarks[place].error = Some(error.clone());
+        }
+    }
+}
+
+/// The stretches between the rows that are there only for their errors.
+fn matching_rows(run: &Run) -> impl Iterator<Item = Range<usize>> {
+    let ends = run.remarks.iter().filter(|remark| remark.unmatched).map(|remark| remark.row);
+    ends.chain([run.len()]).scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
 }
 
 /// The part of the array's buffer that it uses, and where in the buffer that starts.

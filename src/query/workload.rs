@@ -1,8 +1,8 @@
 //! How much work a batch's questions are. A client sizes its batches by it, and a worker its tasks.
 
-use crate::chess::mate::Sieve;
-use crate::chess::{Column, MateQuery, Size};
-use crate::wire::Questions;
+use super::analysis::Length;
+use super::questions::Questions;
+use crate::chess::{Column, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Workload {
@@ -16,48 +16,46 @@ pub(crate) enum Workload {
     Games,
 }
 
-impl Workload {
-    pub fn of(questions: &Questions) -> Self {
-        let is_short = |query: MateQuery| query.max_moves <= Sieve::MAX_MOVES && !query.solution;
-        let has_more = || {
-            questions.perft_depth.is_some() || questions.explain || have_large_columns(questions)
-        };
-        if questions.plies {
-            Self::Games
-        } else if !questions.need_search() {
-            Self::Quick
-        } else if questions.mate.is_none_or(is_short)
-            && !has_more()
-            && questions.options.size == Size::STANDARD
-        {
-            Self::ShortSearches
-        } else {
-            Self::Searches
+impl Questions {
+    pub(crate) fn workload(&self) -> Workload {
+        let has_small_answers =
+            || !self.explain && !self.have_large_columns() && self.options.size == Size::STANDARD;
+        match self.search_length() {
+            _ if self.plies => Workload::Games,
+            None => Workload::Quick,
+            Some(Length::Short | Length::MostlyShort) if has_small_answers() => {
+                Workload::ShortSearches
+            }
+            Some(_) => Workload::Searches,
         }
     }
-}
 
-/// Whether one of the short searches may now and then take long.
-pub(crate) fn may_be_long(questions: &Questions) -> bool {
-    questions.want_helpmates() || questions.mate.is_some_and(|query| query.max_moves > 2)
-}
+    /// That of the longest analysis, if there is any.
+    fn search_length(&self) -> Option<Length> {
+        self.costs().map(|cost| cost.length).max()
+    }
 
-/// Whether an answer's columns may take kilobytes.
-pub(crate) fn have_large_columns(questions: &Questions) -> bool {
-    questions.columns.iter().any(Column::is_large)
-}
+    /// Whether a search may take long, if only now and then.
+    pub(crate) fn may_be_long(&self) -> bool {
+        self.search_length() > Some(Length::Short)
+    }
 
-/// Slow boards travel in small batches, to spread well; so do boards with large answers.
-#[cfg(feature = "client")]
-pub(crate) fn boards_per_batch(questions: &Questions) -> usize {
-    let squares = questions.options.size.squares();
-    match Workload::of(questions) {
-        Workload::Quick if questions.explain => (8192 / squares).min(128),
-        Workload::Quick if have_large_columns(questions) => (1 << 16) / squares.max(64),
-        Workload::Quick => 8192,
-        Workload::ShortSearches if may_be_long(questions) => 256,
-        Workload::ShortSearches => 2048,
-        _ if questions.want_solution() => 4,
-        Workload::Searches | Workload::Games => 64,
+    /// Whether an answer's columns may take kilobytes.
+    pub(crate) fn have_large_columns(&self) -> bool {
+        self.columns.iter().any(Column::is_large)
+    }
+
+    /// Slow boards travel in small batches, so that they spread well. So do boards with large answers.
+    pub(crate) fn boards_per_batch(&self) -> usize {
+        let squares = self.options.size.squares();
+        match self.workload() {
+            Workload::Quick if self.explain => (8192 / squares).min(128),
+            Workload::Quick if self.have_large_columns() => (1 << 16) / squares.max(64),
+            Workload::Quick => 8192,
+            Workload::ShortSearches if self.may_be_long() => 256,
+            Workload::ShortSearches => 2048,
+            _ if self.mate.is_some_and(|query| query.solution) => 4,
+            Workload::Searches | Workload::Games => 64,
+        }
     }
 }

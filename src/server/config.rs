@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::access::Access;
 use crate::Kernel;
 use crate::base::search::{HASH_MIB, every_core};
-use crate::wire::Limits;
+use crate::query::Limits;
 use crate::worker::{Settings, TraceParent};
 
 /// How a worker is set up. `Config::default()` has the defaults of `queenside serve`.

@@ -44,7 +44,7 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic::Status;
 
 use crate::Error;
-pub use crate::wire::Limits;
+pub use crate::query::Limits;
 use crate::wire::Transport;
 pub(crate) use crate::worker::Memory;
 pub use crate::worker::TraceParent;

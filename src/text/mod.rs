@@ -1,7 +1,10 @@
-//! Small helpers for the text that users write.
+//! Text that users write, and text that we write for them.
 
 #[cfg(feature = "service")]
+pub(crate) mod escape;
+#[cfg(feature = "service")]
 pub(crate) mod human;
+pub(crate) mod values;
 
 pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
     let lone_returns =

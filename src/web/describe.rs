@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use super::options::OPTIONS;
 use super::picture::PARAMETERS;
-use crate::dataset::{ColumnKind, JSON_COLUMNS, JsonColumn};
-use crate::wire::Limits;
+use crate::chess::answer::array::ColumnType;
+use crate::chess::answer::column::Domain;
+use crate::chess::{Column, Flag};
+use crate::query::{self, Limits};
 use crate::worker::{PROGRESS_INTERVAL, Settings};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -26,7 +27,7 @@ pub(super) fn info(settings: &Settings) -> String {
         max_connections,
         max_memory_mib,
     } = settings.limits;
-    let column = |own: &JsonColumn| json!({ "name": own.name, "type": types(own.kind).0, "meaning": own.meaning });
+    let column = |column: &Column| json!({ "name": column.name(), "type": column.kind().name(), "meaning": column.description() });
     let info = json!({
         "version": VERSION,
         "kernel": settings.kernel.name(),
@@ -44,29 +45,32 @@ pub(super) fn info(settings: &Settings) -> String {
             "max_memory_mib": max_memory_mib,
         },
         "progress_interval": PROGRESS_INTERVAL.as_secs_f64(),
-        "columns": JSON_COLUMNS.iter().map(column).collect::<Vec<_>>(),
+        "columns": Column::ALL.iter().map(column).collect::<Vec<_>>(),
     });
     format!("{info}\n")
 }
 
-/// A column's type as Arrow writes it, and the JSON Schema of its values.
-fn types(kind: ColumnKind) -> (&'static str, &'static str) {
-    match kind {
-        ColumnKind::Number => ("int64", r#"{"type": "integer", "format": "int64"}"#),
-        ColumnKind::Count => ("uint64", r#"{"type": "integer", "format": "uint64"}"#),
-        ColumnKind::Key => ("uint64", r#"{"type": "string", "pattern": "^[0-9a-f]{16}$"}"#),
-        ColumnKind::Flag => ("bool8", r#"{"type": "boolean"}"#),
-        ColumnKind::Text => ("string", r#"{"type": "string"}"#),
-        ColumnKind::Seconds => ("double", r#"{"type": "number"}"#),
-        ColumnKind::List => ("list<string>", r#"{"type": "array", "items": {"type": "string"}}"#),
-        ColumnKind::MoveIds => {
-            ("list<uint16>", r#"{"type": "array", "items": {"type": "integer"}}"#)
-        }
-        ColumnKind::Attacks => (
-            "map<string, list<string>>",
-            r#"{"type": "object", "additionalProperties": {"type": "array", "items": {"type": "string"}}}"#,
-        ),
+/// The JSON Schema of a column's values.
+fn schema_of(column: Column) -> Value {
+    let mut text = json!({ "type": "string" });
+    if let Domain::Words(words) = column.declaration().domain {
+        text["examples"] = words().into();
     }
+    let list = |items: Value| json!({ "type": "array", "items": items });
+    let mut schema = match column.kind() {
+        ColumnType::Number | ColumnType::Count => {
+            json!({ "type": "integer", "format": column.kind().name() })
+        }
+        ColumnType::Key => json!({ "type": "string", "pattern": "^[0-9a-f]{16}$" }),
+        ColumnType::Flag => json!({ "type": "boolean" }),
+        ColumnType::Text | ColumnType::FreeText => text,
+        ColumnType::Seconds => json!({ "type": "number" }),
+        ColumnType::Words => list(text),
+        ColumnType::MoveIds => list(json!({ "type": "integer" })),
+        ColumnType::Attacks => json!({ "type": "object", "additionalProperties": list(text) }),
+    };
+    schema["description"] = column.description().into();
+    schema
 }
 
 /// `openapi.json` here has the routes, and this fills in the rest.
@@ -77,9 +81,11 @@ pub(super) static OPENAPI: LazyLock<String> = LazyLock::new(|| {
         schema["description"] = meaning.trim().into();
         (name.to_owned(), schema)
     };
+    // A request has a list under `grade`, which the file describes.
+    let parameters = query::PARAMETERS.iter().filter(|(key, ..)| *key != "grade");
     let options: Map<_, _> =
-        OPTIONS.iter().map(|&(key, schema, meaning)| property(key, schema, meaning)).collect();
-    let columns = JSON_COLUMNS.iter().map(|own| property(own.name, types(own.kind).1, own.meaning));
+        parameters.map(|&(key, schema, meaning)| property(key, schema, meaning)).collect();
+    let columns = Column::ALL.iter().map(|&column| (column.name(), schema_of(column)));
 
     let mut api = parse(include_str!("openapi.json"));
     api["info"]["version"] = VERSION.into();
@@ -92,7 +98,7 @@ pub(super) static OPENAPI: LazyLock<String> = LazyLock::new(|| {
         },
     ));
     let schemas = &mut api["components"]["schemas"];
-    schemas["ColumnName"]["enum"] = JSON_COLUMNS.iter().map(|column| column.name).collect();
+    schemas["ColumnName"]["enum"] = Column::ALL.iter().map(|column| column.name()).collect();
     schemas["BoardRow"]["properties"] = columns.collect();
     schemas["Request"]["properties"].as_object_mut().expect("it has the lists").extend(options);
     format!("{api:#}\n")

@@ -17,7 +17,7 @@ use super::request;
 use super::response::{self, JSON, JSON_LINES, Response};
 use super::rows::Framing;
 use crate::server::{Deadline, Driver, Inflow, Lease, Link, Request};
-use crate::wire::{self, Rows};
+use crate::wire::{self, TextRows};
 use crate::worker::{Method, Overloaded, Reservation};
 
 /// A longer body would hold up the other calls of its network thread while it is read.
@@ -92,7 +92,7 @@ async fn submit(
         boards,
         queens,
         weight: batch.weight(),
-        keeps_every_row: batch.selection.is_none(),
+        keeps_every_row: batch.work.selection.is_none(),
     };
     driver.submit(Ok(batch), room.memory).map(|_| tasks)
 }
@@ -104,14 +104,14 @@ fn too_large(driver: &Driver) -> Status {
 }
 
 /// The object that holds all the rows.
-fn whole(mut all: Vec<Rows>, boards: usize) -> Vec<u8> {
+fn whole(mut all: Vec<TextRows>, boards: usize) -> Vec<u8> {
     fn end_list(text: &mut Vec<u8>, then: &[u8]) {
         text.pop_if(|last| *last == b',');
         text.extend_from_slice(then);
     }
     // The sort is stable, so a game's parts stay in order.
     all.sort_by_key(|rows| rows.tasks.start);
-    let mut text = Vec::with_capacity(64 + all.iter().map(Rows::size).sum::<usize>());
+    let mut text = Vec::with_capacity(64 + all.iter().map(TextRows::size).sum::<usize>());
     let (mut all, mut unmatched) = (all.into_iter().peekable(), Vec::new());
     text.extend_from_slice(br#"{"boards":["#);
     while let Some(rows) = all.next_if(|rows| rows.tasks.start < boards) {

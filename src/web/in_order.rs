@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::wire::Rows;
+use crate::wire::TextRows;
 
 #[derive(Default)]
 pub(super) struct InOrder {
     /// The first task that is not complete.
     pub next_task: usize,
     /// By their first task. A game's parts come in order, and are joined.
-    early: BTreeMap<usize, Rows>,
+    early: BTreeMap<usize, TextRows>,
     /// About how much memory those hold.
     pub early_bytes: usize,
 }
@@ -18,7 +18,7 @@ const ENTRY_BYTES: usize = 128;
 
 impl InOrder {
     /// Appends to `ready` the text that now has nothing missing before it.
-    pub fn add(&mut self, rows: Rows, ready: &mut Vec<u8>) {
+    pub fn add(&mut self, rows: TextRows, ready: &mut Vec<u8>) {
         if rows.tasks.start != self.next_task {
             return self.hold(rows);
         }
@@ -35,7 +35,7 @@ impl InOrder {
         }
     }
 
-    fn hold(&mut self, rows: Rows) {
+    fn hold(&mut self, rows: TextRows) {
         self.early_bytes += rows.text.len();
         if let Some(before) = self.early.get_mut(&rows.tasks.start) {
             before.text.extend_from_slice(&rows.text);
@@ -63,7 +63,7 @@ mod tests {
             (0..1, "b", "abcd"),
             (1..2, "e", "abcdef"),
         ] {
-            order.add(Rows { tasks, text: rows.into(), ..Rows::default() }, &mut text);
+            order.add(TextRows { tasks, text: rows.into(), ..TextRows::default() }, &mut text);
             assert_eq!(text, so_far.as_bytes());
         }
         assert_eq!((order.next_task, order.early_bytes), (5, 0));

@@ -10,7 +10,6 @@ mod evaluate;
 mod guard;
 mod in_order;
 mod lists;
-mod options;
 mod picture;
 mod problem;
 mod queens;
@@ -18,7 +17,6 @@ mod request;
 mod response;
 mod routes;
 mod rows;
-mod whole;
 
 pub(crate) use guard::{Guard, parse_host, parse_origin};
 pub(crate) use routes::{EVALUATE, INFO, Web};

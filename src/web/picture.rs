@@ -1,22 +1,22 @@
 //! `GET /v1/board.svg`
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use http::request::Parts;
 use http::{StatusCode, header};
-use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use tonic::Status;
 
 use super::problem::Problem;
 use super::response::{self, Response};
 use crate::Error;
 use crate::base::error::{Quoted, error};
-use crate::chess::{Color, Options};
-use crate::client::{Answer, Run};
 use crate::picture::{Diagram, svg};
+use crate::query::{Query, Questions, Spelling, Work};
 use crate::server::{Deadline, Driver, Link};
 use crate::text::nearest;
-use crate::wire::{Batch, Questions, Texts};
+use crate::wire::{Batch, Texts};
 use crate::worker::Method;
 
 /// The last five are as in the body of a request.
@@ -27,15 +27,19 @@ pub(super) async fn respond(link: &Arc<Link>, request: &Parts) -> Result<Respons
     let mut driver = Driver::open(link, Method::Picture, Deadline(None), &request.headers)?;
     let ask = async |driver: &mut Driver| {
         let batch = driver.check(read(request.uri.query().unwrap_or_default()))?;
-        let questions = batch.questions;
+        let size = batch.work.questions.options.size;
         driver.submit(Ok(batch), link.server.worker.memory().traffic.overdraw(0))?;
         let mut response =
             driver.response(|| Status::out_of_range("the board is too large")).await?;
-        let run = response.typed.boards.pop().ok_or_else(|| Status::unknown("it has no answer"))?;
-        Ok((Answer::read(Run::take(run)?.get(0), &questions, None), questions.options.size))
+        Ok((response.typed.runs.pop().ok_or_else(|| Status::unknown("it has no answer"))?, size))
     };
-    let (answer, size) = driver.in_time(ask).await?;
-    let diagram = Diagram::of_board(answer, size)
+    let (run, size) = driver.in_time(ask).await?;
+    let (board, details) = (run.get(0), run.get(0).details().cloned().unwrap_or_default());
+    let report = board
+        .report()
+        .ok_or_else(|| board.error().cloned().expect("a board has a report or an error"));
+    let diagram = report
+        .and_then(|report| Diagram::of_board(report, details.explanation.zip(details.fen), size))
         .map_err(|error| Problem::new(StatusCode::BAD_REQUEST, error.message()))?;
     let mut response = response::whole("image/svg+xml", driver.lease.cover(svg(&[diagram]).into()));
     response::set(response.headers_mut(), header::CONTENT_SECURITY_POLICY, "default-src 'none'");
@@ -43,42 +47,29 @@ pub(super) async fn respond(link: &Arc<Link>, request: &Parts) -> Result<Respons
 }
 
 fn read(query: &str) -> Result<Batch, Error> {
-    let (mut board, mut options, mut seen) = (None, Options::default(), Vec::new());
-    for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-        let (key, value) = pair.split_once('=').unwrap_or((pair, "true"));
-        let bytes: Vec<u8> = percent_decode_str(&value.replace('+', " ")).collect();
-        let text = String::from_utf8_lossy(&bytes);
-        let unexpected =
-            |expected| error!(Malformed, "{key} is {}, expected {expected}", Quoted(&text));
-        let flag = || text.parse().map_err(|_| unexpected("true or false"));
-        match key {
-            _ if seen.contains(&key) => {
-                return Err(error!(Malformed, "the parameter {key} comes twice"));
-            }
-            "board" => board = Some(bytes.clone()),
-            "side" => {
-                options.side_to_move =
-                    Some(text.parse::<Color>().map_err(|_| unexpected("white or black"))?)
-            }
-            "size" => options.size = text.parse()?,
-            "chess960" => options.chess960 = flag()?,
-            "strict" => options.strict = flag()?,
-            "literal_colors" => options.literal_colors = flag()?,
-            _ => {
-                let (nearest, key) = (nearest(key, PARAMETERS), Quoted(key));
-                return Err(error!(
-                    Malformed,
-                    "the parameter {key} is unknown; the nearest is {nearest:?}"
-                ));
-            }
+    let mut values = BTreeMap::new();
+    for (key, text) in form_urlencoded::parse(query.as_bytes()) {
+        let Some(key) = PARAMETERS.into_iter().find(|&known| known == key) else {
+            let (nearest, key) = (nearest(&key, PARAMETERS), Quoted(&key));
+            return Err(error!(
+                Malformed,
+                "the parameter {key} is unknown; the nearest is {nearest:?}"
+            ));
+        };
+        if values.insert(key, text).is_some() {
+            return Err(error!(Malformed, "the parameter {key} comes twice"));
         }
-        seen.push(key);
     }
+    let board = values.remove("board");
     let board =
         board.ok_or_else(|| error!(Malformed, "the query needs a board, as in ?board=startpos"))?;
-    Ok(Batch {
-        questions: Questions { options, fen: true, explain: true, ..Questions::default() },
-        boards: Texts::one(board),
-        ..Batch::default()
-    })
+    // A flag with no value is set.
+    let as_json = |text: &str| {
+        text.parse().map_or(if text.is_empty() { true.into() } else { text.into() }, Value::Bool)
+    };
+    let options: Value = values.iter().map(|(&key, text)| (key, as_json(text))).collect();
+    let questions = Query::from_json(&options.to_string())?.questions(Spelling::KEYS)?;
+    let work =
+        Work { questions: Questions { fen: true, explain: true, ..questions }, ..Work::default() };
+    Ok(Batch { work, boards: Texts::one(board.into_owned().into()), ..Batch::default() })
 }

@@ -7,8 +7,8 @@ use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::lists::Entry;
-use super::whole::Whole;
 use crate::Error;
+use crate::query::Whole;
 use crate::wire::proto::{self, queens_task::Goal};
 
 /// A row and a column.

@@ -7,25 +7,28 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Unexpected, Visitor};
-use serde_json::de::StrRead;
 use serde_json::value::RawValue;
 
 use super::lists::{ListOf, TaskList, Text};
-use super::options::{OPTIONS, Options, Word};
 use super::queens;
 use super::rows::{Framing, Writer};
 use crate::Error;
 use crate::base::error::{Quoted, error};
-use crate::condition;
-use crate::dataset::{Asked, JsonRows};
+use crate::chess::Column;
+use crate::query::{Limits, PARAMETERS, Query, without_place};
 use crate::text::nearest;
-use crate::wire::{Batch, Form, Limits};
+use crate::wire::{Batch, Form};
 
+/// In a request `grade` is a list, which says by being there that the query grades.
 const LISTS: [&str; 3] = ["boards", "queens", "grade"];
 
 fn keys() -> impl Iterator<Item = &'static str> {
-    LISTS.into_iter().chain(OPTIONS.iter().map(|(key, ..)| *key))
+    LISTS.into_iter().chain(PARAMETERS.iter().map(|(key, ..)| *key))
 }
+
+/// serde borrows a `Cow` only where it is a field.
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub(super) fn read(body: &[u8], framing: Framing, limits: &Limits) -> Result<Batch, Error> {
     // Some editors and shells put a byte order mark before a file.
@@ -48,7 +51,7 @@ struct Request<'a> {
     boards: TaskList,
     queens: TaskList,
     claims: TaskList,
-    options: Options<'a>,
+    parameters: Vec<(&'static str, &'a RawValue)>,
     max_tasks: usize,
     bytes: usize,
     /// The key whose value is being read.
@@ -67,8 +70,8 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut json: A) -> Result<(), A::Error> {
-        let mut seen = ArrayVec::<&str, { LISTS.len() + OPTIONS.len() }>::new();
-        while let Some(Word(name)) = json.next_key()? {
+        let mut seen = ArrayVec::<&str, { LISTS.len() + PARAMETERS.len() }>::new();
+        while let Some(Key(name)) = json.next_key()? {
             let key = keys().find(|&key| key == name).ok_or_else(|| {
                 let (nearest, name) = (nearest(&name, keys()), Quoted(&name));
                 de::Error::custom(format_args!(
@@ -92,11 +95,11 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
                 "grade" => json.next_value_seed(texts(&mut self.claims, 0))?,
                 "queens" => {
                     let (entry, tasks) = (PhantomData::<queens::Task>, &mut self.queens);
-                    with_short_strings(&mut json, |own| {
-                        ListOf { entry, tasks, most, expected_bytes: 0 }.deserialize(own)
-                    })?;
+                    let list = ListOf { entry, tasks, most, expected_bytes: 0 };
+                    list.deserialize(with_short_strings(&mut json)?)
+                        .map_err(|cause| de::Error::custom(without_place(&cause)))?;
                 }
-                _ => with_short_strings(&mut json, |own| self.options.read(key, own))?,
+                _ => self.parameters.push((key, with_short_strings(&mut json)?)),
             }
             self.reading = None;
         }
@@ -106,13 +109,11 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
 
 /// Reads the next value, unless it has a long string. serde would quote all of that in its message,
 /// which then takes many times the memory of the request.
-fn with_short_strings<'de, A: MapAccess<'de>>(
-    json: &mut A,
-    read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<()>,
-) -> Result<(), A::Error> {
+fn with_short_strings<'de, A: MapAccess<'de>>(json: &mut A) -> Result<&'de RawValue, A::Error> {
     /// The longest conditions, with every character escaped.
     const LONGEST: usize = 128 << 10;
-    let value = json.next_value::<&RawValue>()?.get();
+    let raw = json.next_value::<&RawValue>()?;
+    let value = raw.get();
     let mut run = 0;
     let is_long = |(in_string, escapes): &mut (bool, bool), byte| {
         *in_string ^= byte == b'"' && !*escapes;
@@ -125,11 +126,7 @@ fn with_short_strings<'de, A: MapAccess<'de>>(
             "a string is over the limit of {LONGEST} bytes"
         )));
     }
-    read(&mut serde_json::Deserializer::from_str(value)).map_err(|cause| {
-        // Its place counts from the start of the value, so the request's own is added instead.
-        let message = cause.to_string();
-        de::Error::custom(message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what))
-    })
+    Ok(raw)
 }
 
 impl Request<'_> {
@@ -144,7 +141,7 @@ impl Request<'_> {
     }
 
     fn into_batch(self, framing: Framing, limits: &Limits) -> Result<Batch, Error> {
-        let Self { boards, queens, claims, mut options, .. } = self;
+        let Self { boards, queens, claims, parameters, .. } = self;
         limits.check_tasks(boards.count + queens.count)?;
         let grades = claims.is_given;
         if grades && claims.count != boards.count {
@@ -154,38 +151,25 @@ impl Request<'_> {
                 "grade needs a move for each board, and has {moves} for {boards}"
             ));
         }
-        let questions = options.questions(grades)?;
-        let asked = Asked { questions: &questions, verifies: false, grades };
-        let columns = match &options.columns {
-            Some(names) => JsonRows::named(&names.0, asked)?,
-            None => JsonRows::usual(asked),
-        };
-        let conditions = options.conditions.take().into_iter().flat_map(|texts| texts.0);
-        let conditions: Vec<_> = conditions.map(Cow::into_owned).collect();
-        let tested = condition::names_in(&conditions, questions.options, "the condition")
-            .map_err(|mistake| error!(Malformed, "{mistake}"))?;
-        let (questions, wants_annotations) = columns.questions(&questions, &tested);
-        let tests_errors = |name: &String| {
-            ["error", "error_code"].iter().any(|own| own.eq_ignore_ascii_case(name))
-        };
-        let writer = Writer {
-            columns,
-            framing,
-            tells_unmatched: !tested.iter().any(tests_errors),
-            max_input_bytes: limits.max_board_bytes as usize,
-        };
-        let batch = Batch {
-            questions,
-            wants_annotations,
-            time_limit: options.time_limit()?,
-            skip_cache: options.skip_cache.unwrap_or_default(),
-            extracts: options.extract.unwrap_or_default(),
+        let mut query = Query { grade: grades, ..Query::from_entries(parameters)? };
+        // These two are keys of the rows of `queens`, which always have them.
+        if let Some(names) = query.columns.as_mut().filter(|names| !names.is_empty()) {
+            names.retain(|name| name != "n" && name != "solutions");
+            names.extend(names.is_empty().then(|| "error".into()));
+        }
+        let plan = query.resolve()?;
+        if query.plies && plan.schema.contains(&Column::Input) {
+            // A game of 128 KiB would take gigabytes.
+            return Err(error!(Malformed, "with plies there is no column input; use row"));
+        }
+        let writer = Writer::new(plan.schema, framing, !plan.tests_errors, limits);
+        Ok(Batch {
+            work: plan.work,
             form: Form::Rows(Arc::new(writer)),
             boards: boards.into_texts(),
             played: claims.into_texts(),
             queens: queens.into_texts(),
             ..Batch::default()
-        };
-        batch.selecting(&conditions, options.first_match.unwrap_or_default())
+        })
     }
 }

@@ -1,9 +1,17 @@
 //! Spells a batch's answers as JSON, on the CPU threads that found them.
 
+use std::sync::LazyLock;
+
 use super::queens;
-use crate::client::Run;
-use crate::dataset::{JsonRows, Row};
-use crate::wire::{Answers, BoardRun, GamePart, RowWriter, Rows, Texts};
+use crate::chess::{BoardAnswer, Column, Flag, Run};
+use crate::query::Limits;
+use crate::text::escape::json_string;
+use crate::text::values::{write_json, write_plain_json};
+use crate::wire::{Answers, RowWriter, TextRows, Texts};
+
+/// For each column, `,"name":`.
+static KEYS: LazyLock<Vec<String>> =
+    LazyLock::new(|| Column::ALL.iter().map(|column| format!(",\"{column}\":")).collect());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Framing {
@@ -22,54 +30,51 @@ impl Framing {
 
 #[derive(Debug)]
 pub(super) struct Writer {
-    pub columns: JsonRows,
-    pub framing: Framing,
-    /// Errors that fail the conditions are told apart from the rows, unless those deal with errors.
-    pub tells_unmatched: bool,
+    columns: Vec<Column>,
+    framing: Framing,
+    /// Errors that fail the conditions are told apart from the rows.
+    tells_unmatched: bool,
     /// A longer board is refused, and is not repeated.
-    pub max_input_bytes: usize,
+    max_input_bytes: usize,
 }
 
 impl RowWriter for Writer {
-    fn write(&self, boards: &Texts, answers: Answers) -> Vec<Rows> {
-        let of_boards = answers.boards.into_iter().map(|run| Rows {
-            tasks: run.first_index..run.end(),
-            ..self.run(run, boards, |index| (index, None))
-        });
-        let of_games = answers.games.into_iter().map(|GamePart { index, plies, is_last }| Rows {
-            tasks: index..index + usize::from(is_last),
-            ..self.run(plies, boards, |ply| (index, Some(ply as u32)))
-        });
+    fn write(&self, boards: &Texts, answers: Answers) -> Vec<TextRows> {
         let of_queens = answers.queens.iter().map(|result| {
             let (task, mut text) = (boards.spans.len() + result.index as usize, Vec::new());
             queens::write(result, &mut text);
             text.push(self.framing.end());
-            Rows { tasks: task..task + 1, text, unmatched: Vec::new() }
+            TextRows { tasks: task..task + 1, text, unmatched: Vec::new() }
         });
-        of_boards.chain(of_games).chain(of_queens).collect()
+        answers.runs.iter().map(|run| self.write_run(run, boards)).chain(of_queens).collect()
     }
 }
 
 impl Writer {
-    /// `place` gives the board and the ply that an index of the run stands for.
-    fn run(
-        &self,
-        run: BoardRun,
-        boards: &Texts,
-        place: impl Fn(usize) -> (usize, Option<u32>),
-    ) -> Rows {
-        let run = Run::take(run).expect("a worker's own run is sound");
-        let (mut rows, mut scratch, end) = (Rows::default(), String::new(), self.framing.end());
+    /// A row with an error has that too, whether or not `columns` names it.
+    pub fn new(
+        mut columns: Vec<Column>,
+        framing: Framing,
+        tells_unmatched: bool,
+        limits: &Limits,
+    ) -> Self {
+        for column in [Column::Error, Column::ErrorCode] {
+            columns.extend((!columns.contains(&column)).then_some(column));
+        }
+        Self { columns, framing, tells_unmatched, max_input_bytes: limits.max_board_bytes as usize }
+    }
+
+    fn write_run(&self, run: &Run, boards: &Texts) -> TextRows {
+        let mut rows = TextRows { tasks: run.tasks(), ..TextRows::default() };
         rows.text.reserve(256 + 32 * run.len());
-        for (index, board) in run.answers() {
-            let (index, ply) = place(index);
-            let input = Some(boards.get(index)).filter(|text| text.len() <= self.max_input_bytes);
-            let row = Row { index, input: input.unwrap_or_default(), ply, board };
-            if board.detail.is_none_or(|detail| !detail.unmatched) {
-                self.columns.write(row, &mut scratch, &mut rows.text);
-                rows.text.push(end);
+        for board in (0..run.len()).map(|row| run.get(row)) {
+            let input = Some(boards.get(run.board_of(board.row)))
+                .filter(|text| text.len() <= self.max_input_bytes);
+            if !board.is_unmatched() {
+                write_object(&self.columns, board, input.unwrap_or_default(), &mut rows.text);
+                rows.text.push(self.framing.end());
             } else if self.tells_unmatched {
-                self.add_unmatched(row, &mut rows);
+                self.add_unmatched(board, &mut rows);
             }
         }
         if run.len() > 1 {
@@ -79,13 +84,41 @@ impl Writer {
     }
 
     #[cold]
-    fn add_unmatched(&self, row: Row, rows: &mut Rows) {
+    fn add_unmatched(&self, board: BoardAnswer, rows: &mut TextRows) {
         let out = if self.framing == Framing::Whole { &mut rows.unmatched } else { &mut rows.text };
-        JsonRows::of_errors().write(row, &mut String::new(), out);
+        write_object(
+            &[Column::Row, Column::Ply, Column::Error, Column::ErrorCode],
+            board,
+            b"",
+            out,
+        );
         if self.framing == Framing::Lines {
             out.pop();
             out.extend_from_slice(br#","unmatched":true}"#);
         }
         out.push(self.framing.end());
     }
+}
+
+/// Empty values are left out.
+#[inline(always)]
+fn write_object(columns: &[Column], board: BoardAnswer, input: &[u8], out: &mut Vec<u8>) {
+    let (start, keys) = (out.len(), &KEYS[..]);
+    for &column in columns {
+        let key = keys[column as usize].as_bytes();
+        if let Some(text) = board.plain_text(column) {
+            out.extend_from_slice(key);
+            write_plain_json(text, out);
+        } else if let Some(value) = board.value(column) {
+            out.extend_from_slice(key);
+            write_json(value, out);
+        } else if column == Column::Input && !input.is_empty() {
+            out.extend_from_slice(key);
+            json_string(out, &String::from_utf8_lossy(input));
+        }
+    }
+    // The first value's comma becomes the brace.
+    out.resize(out.len().max(start + 1), 0);
+    out[start] = b'{';
+    out.push(b'}');
 }

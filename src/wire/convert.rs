@@ -1,11 +1,17 @@
 //! The core's values as the contract's, and back.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
 use tonic::{Code, Status};
 
 use super::proto;
-use crate::chess::{Color, Column, Coord, Draw, Explanation, Flag, Keys, Mate, MateStatus};
-use crate::chess::{NamedMove, Oddity, Piece, PlacedPiece, Report, Role, Verdict};
+use crate::base::error::error;
+use crate::chess::{
+    Color, Column, Draw, Flag, Keys, MateQuery, MateStatus, Oddity, Options, Role, Size, Verdict,
+};
 use crate::queens::{Cell, Problem};
+use crate::query::{Limits, QueryPlan, Questions, Work, Workload};
 use crate::{Error, ErrorKind};
 
 /// Pairs the variants of a core enum with those of the same name on the wire.
@@ -46,15 +52,22 @@ pair!(Oddity => Oddity, back by oddity:
 pair!(ErrorKind => ErrorCode, back by error_kind:
     Malformed IllegalPosition IllegalMove OverLimit TimedOut Unsupported Internal);
 
-/// A column's number on the wire is its place among the core's, from 1.
+/// A column has the value of its name on the wire. Only `input` has none, since the caller has that.
 impl From<Column> for proto::Column {
     fn from(column: Column) -> Self {
-        Self::try_from(column as i32 + 1).expect("the contract has every column")
+        static ON_THE_WIRE: LazyLock<Vec<proto::Column>> = LazyLock::new(|| {
+            let name = |column: &Column| format!("COLUMN_{}", column.name().to_uppercase());
+            Column::ALL
+                .iter()
+                .map(|column| proto::Column::from_str_name(&name(column)).unwrap_or_default())
+                .collect()
+        });
+        ON_THE_WIRE[column as usize]
     }
 }
 
-pub(crate) fn column(column: proto::Column) -> Option<Column> {
-    Column::ALL.get((column as usize).checked_sub(1)?).copied()
+fn column(wanted: proto::Column) -> Option<Column> {
+    Column::ALL.iter().copied().find(|&column| column != Column::Input && wanted == column.into())
 }
 
 impl From<Column> for proto::ColumnInfo {
@@ -63,7 +76,7 @@ impl From<Column> for proto::ColumnInfo {
             column: proto::Column::from(column).into(),
             name: column.name().into(),
             r#type: column.kind().name().into(),
-            meaning: column.meaning().into(),
+            meaning: column.description(),
         }
     }
 }
@@ -99,68 +112,6 @@ impl From<Error> for Status {
     }
 }
 
-/// Adds the parts of a report that have no column.
-pub(super) fn add_findings(detail: &mut proto::BoardDetail, report: &Report) {
-    detail.draws.extend(report.draws.iter().map(|draw| proto::Draw::from(draw) as i32));
-    detail.oddities.extend(report.oddities.iter().map(|oddity| proto::Oddity::from(oddity) as i32));
-    detail.lone_king = report.lone_king;
-}
-
-fn square(coord: Coord) -> String {
-    let mut name = String::with_capacity(3);
-    coord.write(&mut name);
-    name
-}
-
-fn squares(coords: Vec<Coord>) -> Vec<String> {
-    coords.into_iter().map(square).collect()
-}
-
-impl From<NamedMove> for proto::Move {
-    fn from(NamedMove { uci, san }: NamedMove) -> Self {
-        Self { uci, san }
-    }
-}
-
-impl From<&proto::Move> for NamedMove {
-    fn from(mv: &proto::Move) -> Self {
-        Self { uci: mv.uci.clone(), san: mv.san.clone() }
-    }
-}
-
-fn moves(moves: Vec<NamedMove>) -> Vec<proto::Move> {
-    moves.into_iter().map(Into::into).collect()
-}
-
-impl From<(NamedMove, u64)> for proto::MoveCount {
-    fn from((mv, nodes): (NamedMove, u64)) -> Self {
-        Self { r#move: Some(mv.into()), nodes }
-    }
-}
-
-pub(crate) fn divide(detail: &proto::BoardDetail) -> Option<Vec<(NamedMove, u64)>> {
-    let part = |part: &proto::MoveCount| Some((part.r#move.as_ref()?.into(), part.nodes));
-    detail.perft_nodes.and_then(|_| detail.divide.iter().map(part).collect())
-}
-
-impl From<Explanation> for proto::Explanation {
-    fn from(explanation: Explanation) -> Self {
-        let pieces = explanation.pieces.into_iter().map(|placed| proto::Piece {
-            color: proto::Color::from(placed.piece.color).into(),
-            role: proto::Role::from(placed.piece.role).into(),
-            square: square(placed.square),
-            attacks: squares(placed.attacks),
-        });
-        Self {
-            pieces: pieces.collect(),
-            checkers: squares(explanation.checkers),
-            pinned: squares(explanation.pinned),
-            king_escapes: squares(explanation.king_escapes),
-            legal_moves: moves(explanation.legal_moves),
-        }
-    }
-}
-
 impl From<Cell> for proto::Cell {
     fn from(Cell { row, column }: Cell) -> Self {
         Self { row, column }
@@ -183,79 +134,148 @@ pub(crate) fn queens_task(problem: &Problem, goal: proto::queens_task::Goal) -> 
     }
 }
 
-impl From<Mate> for proto::MateResult {
-    fn from(mate: Mate) -> Self {
+impl Work {
+    /// A request with everything but its tasks. A resume file holds the bytes of one.
+    pub fn to_request(&self) -> proto::EvaluateRequest {
+        let questions = &self.questions;
+        let Options { side_to_move, chess960, strict, literal_colors, size, .. } =
+            questions.options;
+        let search =
+            |MateQuery { max_moves, keys, defending, any_mate, solution }| proto::MateSearch {
+                max_moves,
+                keys: proto::Keys::from(keys).into(),
+                defending,
+                any_mate,
+                solution,
+            };
+        let columns = questions.columns.iter().filter(|&column| column != Column::Input);
+        let board_options = proto::BoardOptions {
+            side_to_move: side_to_move.map_or(0, |side| proto::Color::from(side).into()),
+            chess960,
+            strict,
+            literal_colors,
+            size: (size != Size::STANDARD)
+                .then(|| proto::Size { files: size.files() as u32, ranks: size.ranks() as u32 }),
+            include_fen: questions.fen,
+            explain: questions.explain,
+            mate: questions.mate.map(search),
+            perft_depth: questions.perft_depth,
+            columns: columns.map(|column| proto::Column::from(column).into()).collect(),
+            typed_columns: !questions.columns.is_empty(),
+            plies: questions.plies,
+            perft_divide: questions.perft_divide,
+            no_perft_hash: questions.no_perft_hash && questions.perft_depth.is_some(),
+            annotations: self.annotations,
+            conditions: self.conditions.clone(),
+            first_match: self.first_match,
+            extract: self.extracts,
+            columns_only: self.columns_only,
+        };
+        // On the wire, zero means no limit.
+        let time_limit = self.time_limit.map(|time| time.max(Duration::from_nanos(1)));
+        proto::EvaluateRequest {
+            board_options: Some(board_options),
+            task_timeout: time_limit.and_then(|time| time.try_into().ok()),
+            skip_cache: self.skip_cache,
+            ..Default::default()
+        }
+    }
+
+    pub(super) fn of_request(request: &mut proto::EvaluateRequest) -> Result<Self, Error> {
+        let wanted = request.board_options.take().unwrap_or_default();
+        let time_limit = request.task_timeout.map(Duration::try_from).transpose();
+        let time_limit = time_limit.map_err(|_| error!(Malformed, "task_timeout is negative"))?;
+        let size = wanted.size.map(|size| Size::new(size.files, size.ranks));
+        let questions = Questions {
+            options: Options {
+                side_to_move: color(wanted.side_to_move()),
+                chess960: wanted.chess960,
+                strict: wanted.strict,
+                literal_colors: wanted.literal_colors,
+                size: size.unwrap_or(Ok(Size::STANDARD))?,
+                ..Options::default()
+            },
+            fen: wanted.include_fen,
+            explain: wanted.explain,
+            mate: wanted.mate.map(|search| MateQuery {
+                max_moves: search.max_moves,
+                keys: keys(search.keys()).unwrap_or_default(),
+                defending: search.defending,
+                any_mate: search.any_mate,
+                solution: search.solution,
+            }),
+            perft_depth: wanted.perft_depth,
+            columns: wanted.columns().filter_map(column).collect(),
+            plies: wanted.plies,
+            perft_divide: wanted.perft_divide,
+            no_perft_hash: wanted.no_perft_hash,
+        };
+        Ok(Self {
+            questions,
+            conditions: wanted.conditions,
+            first_match: wanted.first_match,
+            selection: None,
+            time_limit: time_limit.filter(|time| !time.is_zero()),
+            skip_cache: request.skip_cache,
+            annotations: wanted.annotations,
+            extracts: wanted.extract,
+            columns_only: wanted.columns_only,
+        })
+    }
+}
+
+impl From<&QueryPlan> for proto::QueryPlan {
+    fn from(plan: &QueryPlan) -> Self {
+        let mut work = plan.work.clone();
+        let questions = &plan.work.questions;
+        work.questions.columns.extend(plan.schema.iter().copied());
         Self {
-            status: match mate.status {
-                MateStatus::Found if mate.mate_in.is_none() => proto::MateStatus::Proven,
-                status => status.into(),
-            }
-            .into(),
-            mate_in: mate.mate_in.unwrap_or(0),
-            keys: moves(mate.keys),
-            line: moves(mate.line),
-            none_within: mate.none_within,
-            mate_within: mate.mate_within,
-            solution: mate.solution,
+            columns: plan.schema.iter().copied().map(Into::into).collect(),
+            request: Some(work.to_request()),
+            boards_per_batch: questions.boards_per_batch() as u32,
+            is_quick: questions.workload() == Workload::Quick
+                && questions.options.size == Size::STANDARD,
+            needs_history: questions.plies
+                || Column::ALL
+                    .iter()
+                    .any(|&column| column.needs_history() && work.computes(column)),
+            tests_errors: plan.tests_errors,
         }
     }
 }
 
-fn named_moves(moves: &[proto::Move]) -> Vec<NamedMove> {
-    moves.iter().map(Into::into).collect()
-}
-
-impl proto::MoveCount {
-    /// As the column `divide` has it.
-    pub(crate) fn to_word(&self) -> Option<String> {
-        Some(format!("{}:{}", self.r#move.as_ref()?.uci, self.nodes))
+impl From<Limits> for proto::Limits {
+    fn from(limits: Limits) -> Self {
+        Self {
+            max_message_bytes: limits.max_message_bytes,
+            max_batch_tasks: limits.max_batch_tasks,
+            max_task_time: limits.max_task_time.and_then(|time| time.try_into().ok()),
+            max_queens: limits.max_queens,
+            max_board_bytes: limits.max_board_bytes,
+            max_mate_moves: limits.max_mate_moves,
+            max_perft_depth: limits.max_perft_depth,
+            max_streams: limits.max_streams,
+            max_connections: limits.max_connections,
+            max_memory_mib: limits.max_memory_mib.unwrap_or(0),
+        }
     }
 }
 
-impl proto::MateResult {
-    /// As the column `mate_status` has it.
-    pub(crate) fn status_name(&self) -> Option<&'static str> {
-        [None, Some("found"), Some("none"), Some("unknown"), Some("proven")][self.status() as usize]
+/// A limit that the worker does not state is as high as can be.
+impl From<proto::Limits> for Limits {
+    fn from(limits: proto::Limits) -> Self {
+        let stated = |limit: u32| if limit == 0 { u32::MAX } else { limit };
+        Self {
+            max_message_bytes: stated(limits.max_message_bytes),
+            max_batch_tasks: stated(limits.max_batch_tasks),
+            max_task_time: limits.max_task_time.and_then(|time| time.try_into().ok()),
+            max_queens: stated(limits.max_queens),
+            max_board_bytes: stated(limits.max_board_bytes),
+            max_mate_moves: stated(limits.max_mate_moves),
+            max_perft_depth: stated(limits.max_perft_depth),
+            max_streams: stated(limits.max_streams),
+            max_connections: stated(limits.max_connections),
+            max_memory_mib: Some(limits.max_memory_mib).filter(|&mib| mib > 0),
+        }
     }
-
-    /// The length of the shortest mate, where that is known.
-    pub(crate) fn shortest(&self) -> Option<u32> {
-        (self.status() == proto::MateStatus::Found || self.mate_in > 0).then_some(self.mate_in)
-    }
-}
-
-pub(crate) fn mate(detail: &proto::BoardDetail) -> Option<Mate> {
-    let result = detail.mate.as_ref()?;
-    let is_over_limit = |error: &proto::TaskError| error.code() == proto::ErrorCode::OverLimit;
-    Some(Mate {
-        status: match result.status() {
-            proto::MateStatus::Unspecified => return None,
-            proto::MateStatus::Found | proto::MateStatus::Proven => MateStatus::Found,
-            proto::MateStatus::None => MateStatus::None,
-            proto::MateStatus::Unknown => MateStatus::Unknown,
-        },
-        mate_in: result.shortest(),
-        none_within: result.none_within,
-        keys: named_moves(&result.keys),
-        line: named_moves(&result.line),
-        mate_within: result.mate_within,
-        solution: result.solution.clone(),
-        solution_is_over_limit: detail.error.as_ref().is_some_and(is_over_limit),
-    })
-}
-
-pub(crate) fn explanation(explanation: &proto::Explanation) -> Option<Explanation> {
-    let coords = |names: &[String]| names.iter().map(|name| name.parse().ok()).collect();
-    let placed = |placed: &proto::Piece| {
-        let piece = Piece { color: color(placed.color())?, role: role(placed.role())? };
-        let attacks: Option<_> = coords(&placed.attacks);
-        Some(PlacedPiece { piece, square: placed.square.parse().ok()?, attacks: attacks? })
-    };
-    Some(Explanation {
-        pieces: explanation.pieces.iter().map(placed).collect::<Option<_>>()?,
-        checkers: coords(&explanation.checkers)?,
-        pinned: coords(&explanation.pinned)?,
-        king_escapes: coords(&explanation.king_escapes)?,
-        legal_moves: named_moves(&explanation.legal_moves),
-    })
 }

@@ -3,42 +3,32 @@
 //! Those are typed, and a caller in the worker's process uses them as they are. `protobuf` is the
 //! adapter for all other callers.
 
-#[cfg(feature = "server")]
 mod batch;
+mod builder;
 mod contract;
 pub(crate) mod convert;
-mod limits;
+mod details;
 mod protobuf;
-#[cfg(feature = "server")]
 mod response;
-#[cfg(feature = "server")]
-mod run;
-#[cfg(feature = "server")]
 mod texts;
 
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 
-pub use crate::query::questions::Questions;
-#[cfg(feature = "server")]
 pub(crate) use batch::{Batch, Refused};
+pub(crate) use builder::BatchBuilder;
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
 pub use contract::proto;
 pub(crate) use contract::{EVALUATE, EVALUATE_STREAM, GET_INFO, PUSHBACK, SERVICE, health};
-pub use limits::Limits;
-pub(crate) use limits::MAX_RESPONSE_BYTES;
-#[cfg(any(feature = "client", test))]
-pub(crate) use protobuf::batch_writer::{BatchWriter, Expected};
 #[cfg(feature = "client")]
 pub(crate) use protobuf::codec::RawCodec;
-pub(crate) use protobuf::text_column;
-#[cfg(feature = "server")]
-pub(crate) use response::{Answers, Form, GamePart, Response, RowWriter, Rows};
-#[cfg(feature = "server")]
-pub(crate) use run::BoardRun;
-#[cfg(feature = "server")]
+pub(crate) use protobuf::read_run::{broken, read_run};
+pub(crate) use response::{Answers, Form, Response, RowWriter, TextRows};
 pub(crate) use texts::Texts;
+
+/// Most clients refuse a larger message by default.
+pub(crate) const MAX_RESPONSE_BYTES: usize = 4 << 20;
 
 /// HTTP/2 frames this large cost less a byte than the default 16 KiB.
 pub(crate) const FRAME_BYTES: u32 = 256 << 10;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use prost::Message;
 
+use super::batch::Batch;
 use super::proto;
 use super::protobuf::results::{ColumnForm, EncodedRun};
-use super::run::BoardRun;
 use super::texts::Texts;
 use crate::Error;
+use crate::chess::Run;
 
 /// How the answers to a batch leave the worker.
 #[derive(Clone, Debug, Default)]
@@ -20,16 +21,18 @@ pub(crate) enum Form {
     Typed,
     Protobuf(ColumnForm),
     Rows(Arc<dyn RowWriter>),
+    /// The batch has no task, and asks only for this plan of its query.
+    Plan(Box<proto::QueryPlan>),
 }
 
 /// Spells the answers about these boards as text.
 pub(crate) trait RowWriter: Debug + Send + Sync {
-    fn write(&self, boards: &Texts, answers: Answers) -> Vec<Rows>;
+    fn write(&self, boards: &Texts, answers: Answers) -> Vec<TextRows>;
 }
 
 /// The text of some consecutive answers.
 #[derive(Debug, Default)]
-pub(crate) struct Rows {
+pub(crate) struct TextRows {
     /// The tasks that it completes, of which N-Queens tasks come after the boards. For a part of a game
     /// that goes on, it is empty and starts at that game.
     pub tasks: Range<usize>,
@@ -38,26 +41,17 @@ pub(crate) struct Rows {
     pub unmatched: Vec<u8>,
 }
 
-impl Rows {
+impl TextRows {
     pub fn size(&self) -> usize {
         self.text.len() + self.unmatched.len()
     }
 }
 
-/// Consecutive positions of one game.
+/// Answers to some tasks of one batch, in any order. `R` holds a run, and `Q` the result of an
+/// N-Queens task.
 #[derive(Debug)]
-pub(crate) struct GamePart<R = BoardRun> {
-    pub index: usize,
-    pub plies: R,
-    pub is_last: bool,
-}
-
-/// Answers to some tasks of one batch, in any order. `R` holds a run of boards, and `Q` the result of
-/// an N-Queens task.
-#[derive(Debug)]
-pub(crate) struct Answers<R = BoardRun, Q = proto::QueensResult> {
-    pub boards: Vec<R>,
-    pub games: Vec<GamePart<R>>,
+pub(crate) struct Answers<R = Run, Q = proto::QueensResult> {
+    pub runs: Vec<R>,
     pub queens: Vec<Q>,
 }
 
@@ -66,67 +60,42 @@ pub(super) type EncodedAnswers = Answers<EncodedRun, (u32, Vec<u8>)>;
 
 impl<R, Q> Default for Answers<R, Q> {
     fn default() -> Self {
-        Self { boards: Vec::new(), games: Vec::new(), queens: Vec::new() }
+        Self { runs: Vec::new(), queens: Vec::new() }
     }
 }
 
-impl From<BoardRun> for Answers {
-    fn from(run: BoardRun) -> Self {
-        Self { boards: vec![run], ..Self::default() }
-    }
-}
-
-impl From<GamePart> for Answers {
-    fn from(part: GamePart) -> Self {
-        Self { games: vec![part], ..Self::default() }
+impl From<Run> for Answers {
+    fn from(run: Run) -> Self {
+        Self { runs: vec![run], queens: Vec::new() }
     }
 }
 
 impl From<proto::QueensResult> for Answers {
     fn from(result: proto::QueensResult) -> Self {
-        Self { queens: vec![result], ..Self::default() }
+        Self { runs: Vec::new(), queens: vec![result] }
     }
 }
 
 impl<R, Q> Answers<R, Q> {
     pub fn append(&mut self, mut more: Self) {
-        self.boards.append(&mut more.boards);
-        self.games.append(&mut more.games);
+        self.runs.append(&mut more.runs);
         self.queens.append(&mut more.queens);
     }
 
     fn size(&self, of_run: fn(&R) -> usize, of_queens: fn(&Q) -> usize) -> usize {
-        let games = self.games.iter().map(|part| 16 + of_run(&part.plies));
-        self.boards.iter().map(of_run).chain(games).chain(self.queens.iter().map(of_queens)).sum()
+        self.runs.iter().map(of_run).chain(self.queens.iter().map(of_queens)).sum()
     }
 
     /// What the lists and the allocations take, beside the values.
     fn overhead(&self) -> usize {
-        256 * (self.boards.len() + self.games.len()) + 64 * self.queens.len()
+        384 * self.runs.len() + 64 * self.queens.len()
     }
 }
 
 impl Answers {
+    /// The number of tasks that they complete.
     pub fn tasks(&self) -> usize {
-        let games = self.games.iter().filter(|part| part.is_last).count();
-        self.boards.iter().map(|run| run.len() + run.left_out).sum::<usize>()
-            + games
-            + self.queens.len()
-    }
-
-    fn encode(self, form: ColumnForm) -> EncodedAnswers {
-        let run = |run| EncodedRun::new(run, form);
-        let part =
-            |GamePart { index, plies, is_last }| GamePart { index, plies: run(plies), is_last };
-        Answers {
-            boards: self.boards.into_iter().map(run).collect(),
-            games: self.games.into_iter().map(part).collect(),
-            queens: self
-                .queens
-                .iter()
-                .map(|result| (result.index, result.encode_to_vec()))
-                .collect(),
-        }
+        self.runs.iter().map(|run| run.tasks().len()).sum::<usize>() + self.queens.len()
     }
 }
 
@@ -138,10 +107,11 @@ pub(crate) struct Response {
     pub complete: bool,
     pub progress: Option<f64>,
     pub error: Option<Error>,
-    /// The batch's form says which of these three holds its answers.
+    /// The batch's form says which of these four holds its answers.
     pub typed: Answers,
     pub(super) encoded: EncodedAnswers,
-    pub rows: Vec<Rows>,
+    pub rows: Vec<TextRows>,
+    pub(super) plan: Option<Box<proto::QueryPlan>>,
     answer_bytes: usize,
 }
 
@@ -152,20 +122,29 @@ impl Response {
     }
 
     /// Any encoding is done here, on the CPU thread that found the answers.
-    pub fn with_answers(self, answers: Answers, form: &Form, boards: &Texts) -> Self {
-        match form {
+    pub fn with_answers(self, answers: Answers, batch: &Batch) -> Self {
+        match &batch.form {
             Form::Typed => {
-                let answer_bytes = answers.size(BoardRun::size, |result| 4 * result.encoded_len());
+                let answer_bytes = answers.size(Run::size, |result| 4 * result.encoded_len());
                 Self { typed: answers, answer_bytes, ..self }
             }
-            Form::Protobuf(columns) => {
-                let encoded = answers.encode(*columns);
+            Form::Protobuf(form) => {
+                let run = |run| EncodedRun::new(run, batch.work.questions.columns, *form);
+                let queens =
+                    answers.queens.iter().map(|result| (result.index, result.encode_to_vec()));
+                let encoded = Answers {
+                    runs: answers.runs.into_iter().map(run).collect(),
+                    queens: queens.collect(),
+                };
                 let answer_bytes = encoded.size(EncodedRun::size, |(_, result)| result.len() + 5);
                 Self { encoded, answer_bytes, ..self }
             }
             Form::Rows(writer) => {
-                let rows = writer.write(boards, answers);
-                Self { answer_bytes: rows.iter().map(Rows::size).sum(), rows, ..self }
+                let rows = writer.write(&batch.boards, answers);
+                Self { answer_bytes: rows.iter().map(TextRows::size).sum(), rows, ..self }
+            }
+            Form::Plan(plan) => {
+                Self { answer_bytes: plan.encoded_len(), plan: Some(plan.clone()), ..self }
             }
         }
     }

@@ -22,3 +22,28 @@ impl Texts {
         &self.buffer[span.start as usize..span.end as usize]
     }
 }
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct TextsBuilder {
+    buffer: Vec<u8>,
+    pub spans: Vec<Range<u32>>,
+}
+
+impl TextsBuilder {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { buffer: Vec::with_capacity(bytes), spans: Vec::with_capacity(bytes / 48) }
+    }
+
+    /// Returns the text's index.
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) -> usize {
+        let start = self.buffer.len() as u32;
+        self.buffer.extend_from_slice(text);
+        self.spans.push(start..self.buffer.len() as u32);
+        self.spans.len() - 1
+    }
+
+    pub fn finish(self) -> Texts {
+        Texts { buffer: self.buffer.into(), spans: self.spans }
+    }
+}

@@ -11,7 +11,7 @@ use super::spans::{SpanLimits, TraceId};
 use super::tasks::queens::cache::Cache;
 use crate::base::search::HASH_MIB;
 use crate::chess::MateSolver;
-use crate::wire::Limits;
+use crate::query::Limits;
 use crate::{Error, Kernel};
 
 /// Makes a new span the child of a caller's trace, given its W3C `traceparent` and `tracestate`.

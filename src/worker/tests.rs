@@ -21,8 +21,9 @@ use super::spans::Traced;
 use super::tasks::slow::SlowTask;
 use super::{LocalCall, Settings, Worker};
 use crate::chess::{Column, MateQuery, Value, Verdict};
+use crate::query::{Limits, Questions, Work as Asked};
 use crate::wire::proto::queens_task::Goal;
-use crate::wire::{Batch, BatchWriter, Limits, Questions, Response, Texts, proto};
+use crate::wire::{Batch, BatchBuilder, Response, proto};
 use crate::{ErrorKind, Kernel};
 
 const THREADS: usize = 2;
@@ -34,9 +35,9 @@ fn settings() -> Settings {
 }
 
 fn boards(count: usize, questions: Questions) -> Bytes {
-    let mut batch = BatchWriter::new(&questions.to_request(None), 0);
-    (0..count).for_each(|_| batch.add_board(b"startpos"));
-    batch.into_message()
+    let mut batch = BatchBuilder::new(Asked { questions, ..Asked::default() }, 0);
+    (0..count).for_each(|_| _ = batch.add_board(b"startpos"));
+    batch.finish().encode()
 }
 
 fn endless_perft() -> Questions {
@@ -44,7 +45,7 @@ fn endless_perft() -> Questions {
 }
 
 fn queens(task: proto::QueensTask) -> Bytes {
-    BatchWriter::of_queens(&task, None).into_message()
+    Batch::of_queens(&task, None).encode()
 }
 
 fn count(n: u32) -> Bytes {
@@ -78,7 +79,7 @@ impl Bench {
 
     fn add(&mut self, call: usize, request: Bytes) {
         let mut batch = Batch::read(request, &Limits::DEFAULT).unwrap();
-        batch.fit(&Limits::DEFAULT, Kernel::default()).unwrap();
+        batch.prepare(&Limits::DEFAULT, Kernel::default()).unwrap();
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.calls[call]));
         let (batch, parent) =
             ((batch, context.memory.backlog.overdraw(0)), Traced::new(Span::none(), None));
@@ -290,9 +291,9 @@ fn no_thread_takes_a_second_step_after_a_cancellation() {
 fn a_game_waits_while_its_client_does_not_read() {
     let (mut bench, questions) =
         (Bench::new(), Questions { plies: true, explain: true, ..Questions::default() });
-    let mut batch = BatchWriter::new(&questions.to_request(None), 0);
+    let mut batch = BatchBuilder::new(Asked { questions, ..Asked::default() }, 0);
     batch.add_board(format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000)).as_bytes());
-    bench.add(0, batch.into_message());
+    bench.add(0, batch.finish().encode());
     bench.take_turn();
     let Work::Run(task, fiber) = bench.schedule.next_turn().unwrap().work else { panic!() };
     let fiber = task.run(fiber, true, |_| false).expect("it stops before its end");
@@ -303,13 +304,9 @@ fn a_game_waits_while_its_client_does_not_read() {
 }
 
 fn typed(boards: &[&str], questions: Questions) -> Batch {
-    let mut end = 0;
-    let span = |board: &&str| {
-        end += board.len() as u32;
-        end - board.len() as u32..end
-    };
-    let boards = Texts { spans: boards.iter().map(span).collect(), buffer: boards.concat().into() };
-    Batch { questions, boards, ..Batch::default() }
+    let mut batch = BatchBuilder::new(Asked { questions, ..Asked::default() }, 0);
+    boards.iter().for_each(|board| _ = batch.add_board(board.as_bytes()));
+    batch.finish()
 }
 
 /// With no runtime.
@@ -323,15 +320,15 @@ fn a_local_call_takes_boards_and_gives_columns_within_the_limits() {
     let worker = Worker::start(settings()).unwrap();
     let mut call = worker.open_local();
     let columns = [Column::MoveIds].into_iter().collect();
-    call.push(Ok(typed(
+    call.push(typed(
         &["junk", "7k/8/8/8/8/8/8/K5R1 b"],
         Questions { columns, ..Default::default() },
-    )));
-    let run = next_response(&mut call).typed.boards.remove(0);
+    ));
+    let run = next_response(&mut call).typed.runs.remove(0);
     assert_eq!(run.verdicts, [None, Some(Verdict::Safe)]);
     assert_eq!(run.columns.get(Column::MoveIds, 1), Some(Value::MoveIds(&[63 + 64 * 55])));
 
-    call.push(Ok(typed(&["startpos"], Questions { perft_depth: Some(21), ..Default::default() })));
+    call.push(typed(&["startpos"], Questions { perft_depth: Some(21), ..Default::default() }));
     let refusal = next_response(&mut call);
     assert_eq!((refusal.batch_index, refusal.error.unwrap().kind()), (1, ErrorKind::OverLimit));
 }
@@ -341,12 +338,12 @@ fn a_local_call_waits_for_memory_and_gives_it_back_when_dropped() {
     let worker = Worker::start(settings()).unwrap();
     let (memory, mut call) = (worker.memory(), worker.open_local());
     let (unused, others) = (memory.reserved(), memory.traffic.overdraw(memory.traffic.capacity()));
-    call.push(Ok(typed(&["startpos"; 20_000], Questions::default())));
+    call.push(typed(&["startpos"; 20_000], Questions::default()));
     assert!(call.next().now_or_never().is_none() && memory.is_short());
     drop(others);
-    assert!(!next_response(&mut call).typed.boards.is_empty());
+    assert!(!next_response(&mut call).typed.runs.is_empty());
 
-    call.push(Ok(typed(&["startpos"], endless_perft())));
+    call.push(typed(&["startpos"], endless_perft()));
     drop(call);
     let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
     assert!(tries.any(|_| worker.is_idle() && memory.reserved() == unused));

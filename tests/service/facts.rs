@@ -62,15 +62,29 @@ fn a_search_gives_its_line_in_san_with_the_pattern_at_its_end() {
 }
 
 #[test]
-fn an_input_keeps_a_column_or_a_tag_that_has_a_name_of_these() {
+fn a_name_that_both_have_goes_to_what_describes_the_row_with_a_warning() {
     let folder = Folder::new();
     folder.write("a.csv", "fen,material\n7k/8/8/8/8/8/8/K7 w,wood\n");
     folder.write("a.pgn", "[material \"wood\"]\n[FEN \"7k/8/8/8/8/8/8/K7 w\"]\n\n*\n");
-    for input in ["a.csv", "a.csv --plies", "a.pgn", "a.pgn --plies"] {
-        let outcome = folder.run(&format!("eval {input} --columns material,queenside_material"));
-        let both = ["material", "queenside_material"].map(|name| outcome.column(name));
-        assert_eq!(both, ["wood", "KvK"], "{input}");
+    for (input, meant, other) in [
+        ("a.csv", "wood", "queenside_material"),
+        ("a.pgn", "wood", "queenside_material"),
+        ("a.csv --plies", "KvK", "input_material"),
+        ("a.pgn --plies", "KvK", "input_material"),
+    ] {
+        let bare = folder.run(&format!("eval {input} --columns material")).says(other);
+        assert_eq!(bare.column("material"), meant, "{input}");
+        let tested = folder.run(&format!("eval {input} --columns row --where material='{meant}'"));
+        assert_eq!(tested.says(other).column("row"), "1");
+        let both = folder.run(&format!("eval {input} --columns input_material,queenside_material"));
+        assert_eq!(
+            ["input_material", "queenside_material"].map(|name| both.column(name)),
+            ["wood", "KvK"]
+        );
+        assert!(!both.stderr.contains("warning"), "{}", both.stderr);
     }
+    folder.write("b.csv", "fen,check\nstartpos,yes\n");
+    assert_eq!(folder.run("eval b.csv --where check").says("--only").column("row"), "1");
 }
 
 #[test]

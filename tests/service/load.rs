@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{CHECK, Folder, Outcome, Worker, grpc, mock, run};
+use crate::support::{CHECK, Folder, Outcome, Worker, mock, run};
 
 fn load(address: &str, flags: &str) -> Outcome {
     run(&format!("load --server {address} --format json --warmup 0s --batch 50 {flags}"), "")
@@ -61,21 +61,6 @@ fn every_question_can_be_sent_and_is_checked() {
     // The mock answers no mate search.
     let (address, _runtime) = mock::worker(|_| ());
     load(&address, "--mate 1 --duration 200ms").exits(4).says("wrong");
-}
-
-#[test]
-fn a_mate_as_the_first_release_gives_it_is_right() {
-    let folder = Folder::new();
-    folder.write("mate.fen", "k7/8/1K6/8/8/8/8/7R w - - 0 1\n");
-    let (address, _runtime) = mock::worker(|response| {
-        let keys = vec![grpc::Move { uci: "h1h8".into(), san: "Rh8#".into() }];
-        let (status, line) = (grpc::MateStatus::Found.into(), keys.clone());
-        let mate = Some(grpc::MateResult { status, mate_in: 1, keys, line, ..Default::default() });
-        let detail = |index| grpc::BoardDetail { index, mate: mate.clone(), ..Default::default() };
-        response.boards[0].details = (0..50).map(detail).collect();
-    });
-    let flags = format!("--mate 1 --duration 200ms --input {}", folder.path("mate.fen").display());
-    assert!(report(&load(&address, &flags).exits(0))["batches"].as_u64() > Some(0));
 }
 
 #[test]

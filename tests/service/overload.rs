@@ -171,7 +171,7 @@ fn p11_our_client_obeys_pushback() {
     }
 }
 
-/// The mock, like the oldest workers, sends no progress.
+/// The mock sends no progress.
 #[test]
 fn p12_a_worker_that_is_slow_and_silent_is_still_usable() {
     let (address, _runtime) = mock::worker(|response| {
@@ -179,5 +179,5 @@ fn p12_a_worker_that_is_slow_and_silent_is_still_usable() {
         std::thread::sleep(Duration::from_millis(if has_boards { 900 } else { 0 }));
     });
     let outcome = run(&format!("eval --silence-timeout 100ms --server {address}"), CHECK);
-    assert_eq!(outcome.exits(0).says("said nothing for 600ms").column("verdict"), "check");
+    assert_eq!(outcome.exits(0).says("said nothing for 200ms").column("verdict"), "check");
 }

@@ -198,7 +198,7 @@ async fn a_worker_refuses_a_batch_with_a_bad_condition() {
     let worker = Worker::start("");
     let mut stream = Stream::open(&mut worker.client().await).await.unwrap();
     for (condition, words) in
-        [("mate_in > 1", "needs mate"), ("bad_move", "moves to grade"), ("1 +", "character 4")]
+        [("mate_in > 1", "needs mate"), ("bad_move", "needs grade"), ("1 +", "character 4")]
     {
         stream.requests.send(meeting(condition, &["startpos"])).await.unwrap();
         let error = stream.completion().await.error.unwrap();

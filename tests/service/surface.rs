@@ -44,7 +44,7 @@ fn the_wire_contract() {
 #[test]
 fn every_flag_of_serve_has_a_variable() {
     let help = run("serve -h", "").exits(0).text().to_owned();
-    assert_eq!(help.matches("\n      --").count(), help.matches("[env: ").count(), "{help}");
+    assert_eq!(help.matches("\n      --").count(), help.matches("[env:").count(), "{help}");
 }
 
 #[test]

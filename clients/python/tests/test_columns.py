@@ -1,4 +1,4 @@
-"""The client's table of columns, against the worker's."""
+"""The worker's columns, as a stock client gets them."""
 
 import struct
 
@@ -7,8 +7,7 @@ import pyarrow as pa
 import pytest
 
 import queenside
-from queenside._columns import COLUMNS
-from queenside._typed import from_buffers
+from queenside._typed import TYPES, from_buffers
 from queenside.v1 import evaluator_pb2 as pb
 from queenside.v1 import evaluator_pb2_grpc as rpc
 
@@ -23,22 +22,19 @@ def as_text(name, value):
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def test_the_table_is_the_workers(serve):
-    stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
-    theirs = {c.name: (c.column, c.type) for c in stub.GetInfo(pb.GetInfoRequest()).columns}
-    ours = {n: (c.wire, str(c.kind).replace("item: ", "")) for n, c in COLUMNS.items() if c.wire}
-    # On the wire a flag takes a byte.
-    assert ours | {"result_agrees": (pb.COLUMN_RESULT_AGREES, "bool8")} == theirs
-
-
 def test_typed_columns_hold_what_the_text_does(serve):
     stub = rpc.EvaluatorServiceStub(grpc.insecure_channel(serve().address))
-    kinds = {column.wire: column.kind for column in COLUMNS.values() if column.wire}
+    columns = stub.GetInfo(pb.GetInfoRequest()).columns
+    assert sorted(column.column for column in columns) == sorted(pb.Column.values())[1:]
+    kinds = {column.column: TYPES[column.type] for column in columns}
+    empty = {"ply", "comment", "clock", "eval", "draws", "oddities", "lone_king"}
     boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 2
     boards += [f"8/6k1/8/5Q2/5KP1/5P2/8/8 w moves {result}" for result in ("1-0", "0-1", "*")]
 
     def ask(typed):
-        options = pb.BoardOptions(columns=kinds, typed_columns=typed, mate={"max_moves": 3})
+        options = pb.BoardOptions(
+            columns=kinds, typed_columns=typed, mate={"max_moves": 3}, perft_depth=1
+        )
         request = pb.EvaluateRequest(boards=boards, played=["c8=Q"] * 9, board_options=options)
         return stub.Evaluate(request).boards[0]
 
@@ -48,7 +44,7 @@ def test_typed_columns_hold_what_the_text_does(serve):
         values = from_buffers(kinds[own.column], [(9, own.buffers)])
         name = pb.Column.Name(own.column).removeprefix("COLUMN_").lower()
         assert [as_text(name, value) for value in values.to_pylist()] == text.lines.splitlines()
-        assert values.null_count < 9
+        assert values.null_count < 9 or name in empty
 
 
 @pytest.mark.parametrize("offsets", [(0, 2), (0, 3, 2), (-1, 1, 2), (0, 1, 9), ()])

@@ -101,7 +101,7 @@ def test_a_silent_call_is_sent_again(proxy, options):
 
 
 def test_pushback_is_obeyed(proxy):
-    times, pushbacks = [], ["500", None, "-1"]
+    times, pushbacks = [], ["500", None, None, "-1"]
 
     def refuse(context):
         times.append(time.monotonic())
@@ -113,7 +113,8 @@ def test_pushback_is_obeyed(proxy):
         assert client.evaluate(["startpos"]).num_rows == 1
         with pytest.raises(queenside.Unavailable, match="busy"):
             client.evaluate(["startpos"])
-    assert len(times) == 3
+    # The first call that gets through asks for the plan.
+    assert len(times) == 4
     assert times[1] - times[0] >= 0.5
 
 

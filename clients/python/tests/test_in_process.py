@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import queenside
-from queenside._columns import COLUMNS
+from queenside.v1 import evaluator_pb2 as pb
 
 ODD = [
     *("startpos moves f3 e5 g4 Qh4", "kbK5/pp6/1P6/8/8/8/8/R7 w", "k7/8/8/8/8/8/8/K7 w - - 120 99"),
@@ -47,7 +47,8 @@ def test_tables_are_those_of_a_client(client, options):
 
 
 def test_every_column_of_the_client_can_be_had(client):
-    names = [name for name, column in COLUMNS.items() if column.needs != "grade"]
+    names = [name.removeprefix("COLUMN_").lower() for name in pb.Column.keys()[1:]]
+    names = ["input", *(name for name in names if name not in ("played_status", "played_fault"))]
     assert_same(client, ODD[:2], plies=True, mate=1, perft=1, columns=names)
 
 

@@ -148,7 +148,7 @@ def test_options_that_cannot_hold_are_refused(client):
     assert graded["played_status"].to_pylist() == ["legal", "unreadable", "legal"]
     assert graded["played_mate_in"].to_pylist() == [2, None, None]
     for options, words in [
-        ({"columns": ["verdcit"]}, "nearest is 'verdict'"),
+        ({"columns": ["verdcit"]}, 'nearest is "verdict"'),
         ({"columns": ["clock"]}, "needs plies"),
         ({"grade": ["e4", "e5"]}, "one move for each board"),
     ]:

@@ -3,15 +3,21 @@
 use std::ops::Range;
 
 use super::layers::{Append, Characters, Entries, Layer, Lists, Strings};
-use super::value::{Attacks, Value, Words, as_str};
+use super::value::{Attacks, Seconds, Value, Words, as_str};
 
 /// The types that a column may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ColumnType {
+    /// Only characters that a FEN, a move or a name may have, so that no format need escape them.
     Text,
+    /// Any UTF-8, such as a comment.
+    FreeText,
     Number,
-    /// A hash, which text has as 16 hex digits.
+    /// A number that may not fit a signed 64-bit integer.
+    Count,
+    /// A hash, which is written as 16 hex digits.
     Key,
+    Seconds,
     Flag,
     Words,
     MoveIds,
@@ -22,9 +28,10 @@ impl ColumnType {
     /// As Arrow writes it.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Text => "string",
+            Self::Text | Self::FreeText => "string",
             Self::Number => "int64",
-            Self::Key => "uint64",
+            Self::Count | Self::Key => "uint64",
+            Self::Seconds => "double",
             Self::Flag => "bool8",
             Self::Words => "list<string>",
             Self::MoveIds => "list<uint16>",
@@ -35,6 +42,7 @@ impl ColumnType {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Array {
+    pub kind: ColumnType,
     /// A bit for each row, from the lowest of each byte, which is set where the row has a value.
     pub validity: Vec<u8>,
     pub values: Values,
@@ -44,7 +52,8 @@ pub(crate) struct Array {
 pub(crate) enum Values {
     Text(Strings),
     Number(Vec<i64>),
-    Key(Vec<u64>),
+    /// Counts, keys, or the bits of seconds.
+    Unsigned(Vec<u64>),
     /// A byte for each, as in Arrow's `bool8`.
     Flag(Vec<u8>),
     Words(Lists<Strings>),
@@ -58,13 +67,35 @@ macro_rules! with_layer {
         match $values {
             Values::Text($layer) => $code,
             Values::Number($layer) => $code,
-            Values::Key($layer) => $code,
+            Values::Unsigned($layer) => $code,
             Values::Flag($layer) => $code,
             Values::Words($layer) => $code,
             Values::MoveIds($layer) => $code,
             Values::Attacks($layer) => $code,
         }
     };
+}
+
+impl Values {
+    /// Appends a value of their type, which is no list of move ids and no map. False for `None`.
+    #[inline]
+    pub fn push(&mut self, value: Option<Value>) -> bool {
+        match (self, value) {
+            (Self::Text(out), Some(Value::Text(text))) => out.push_all([text]),
+            (Self::Number(out), Some(Value::Number(number))) => out.push(number),
+            (
+                Self::Unsigned(out),
+                Some(Value::Count(bits) | Value::Key(bits) | Value::Seconds(Seconds(bits))),
+            ) => out.push(bits),
+            (Self::Flag(out), Some(Value::Flag(flag))) => out.push(flag.into()),
+            (Self::Words(out), Some(Value::Words(words))) => {
+                _ = out.push(|out| out.push_all(words.iter()))
+            }
+            (values, None) => with_layer!(values, layer => layer.push_empty(1)),
+            _ => unreachable!("a column has one type"),
+        }
+        value.is_some()
+    }
 }
 
 impl Array {
@@ -78,9 +109,11 @@ impl Array {
         let bytes = rows * row_bytes;
         let strings = |strings, bytes| lists(strings, Characters(Vec::with_capacity(bytes)));
         let values = match kind {
-            ColumnType::Text => Values::Text(strings(rows, bytes)),
+            ColumnType::Text | ColumnType::FreeText => Values::Text(strings(rows, bytes)),
             ColumnType::Number => Values::Number(Vec::with_capacity(rows)),
-            ColumnType::Key => Values::Key(Vec::with_capacity(rows)),
+            ColumnType::Count | ColumnType::Key | ColumnType::Seconds => {
+                Values::Unsigned(Vec::with_capacity(rows))
+            }
             ColumnType::Flag => Values::Flag(Vec::with_capacity(rows)),
             ColumnType::Words => Values::Words(lists(rows, strings(bytes / 8, bytes / 2))),
             ColumnType::MoveIds => Values::MoveIds(lists(rows, Vec::with_capacity(bytes / 2))),
@@ -92,7 +125,7 @@ impl Array {
                 )
             }
         };
-        Self { validity: Vec::with_capacity(rows.div_ceil(8)), values }
+        Self { kind, validity: Vec::with_capacity(rows.div_ceil(8)), values }
     }
 
     #[inline(always)]
@@ -114,17 +147,34 @@ impl Array {
         self.validity[row / 8] |= u8::from(is_valid) << (row % 8);
     }
 
-    pub fn push_null(&mut self) {
-        self.set_validity(self.len(), false);
-        match &mut self.values {
-            Values::Text(lists) => _ = lists.push(|_| ()),
-            Values::Number(numbers) => numbers.push(0),
-            Values::Key(keys) => keys.push(0),
-            Values::Flag(flags) => flags.push(0),
-            Values::Words(lists) => _ = lists.push(|_| ()),
-            Values::MoveIds(lists) => _ = lists.push(|_| ()),
-            Values::Attacks(lists) => _ = lists.push(|_| ()),
+    /// The same for this many rows after the last, before their values are added.
+    pub fn extend_validity(&mut self, rows: usize, is_valid: bool) {
+        let (start, end) = (self.len(), self.len() + rows);
+        (start..end.min(start.next_multiple_of(8)))
+            .for_each(|row| self.set_validity(row, is_valid));
+        self.validity.resize(end.div_ceil(8), if is_valid { u8::MAX } else { 0 });
+        if let Some(last) = self.validity.last_mut().filter(|_| end % 8 > 0) {
+            *last &= !(u8::MAX << (end % 8));
         }
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: Option<Value>) {
+        self.set_validity(self.len(), value.is_some());
+        self.values.push(value);
+    }
+
+    pub fn push_nulls(&mut self, rows: usize) {
+        self.extend_validity(rows, false);
+        with_layer!(&mut self.values, layer => layer.push_empty(rows));
+    }
+
+    /// The array must be one of numbers.
+    #[inline]
+    pub fn extend_numbers(&mut self, numbers: impl ExactSizeIterator<Item = i64>) {
+        self.extend_validity(numbers.len(), true);
+        let Values::Number(out) = &mut self.values else { unreachable!("it holds numbers") };
+        out.extend(numbers);
     }
 
     /// The other array must be of the same type.
@@ -135,7 +185,7 @@ impl Array {
         match (&mut self.values, &other.values) {
             (Values::Text(own), Values::Text(other)) => own.extend_from(other, rows),
             (Values::Number(own), Values::Number(other)) => own.extend_from(other, rows),
-            (Values::Key(own), Values::Key(other)) => own.extend_from(other, rows),
+            (Values::Unsigned(own), Values::Unsigned(other)) => own.extend_from(other, rows),
             (Values::Flag(own), Values::Flag(other)) => own.extend_from(other, rows),
             (Values::Words(own), Values::Words(other)) => own.extend_from(other, rows),
             (Values::MoveIds(own), Values::MoveIds(other)) => own.extend_from(other, rows),
@@ -156,7 +206,11 @@ impl Array {
             || match &self.values {
                 Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
                 Values::Number(numbers) => Value::Number(numbers[row]),
-                Values::Key(keys) => Value::Key(keys[row]),
+                Values::Unsigned(numbers) => match self.kind {
+                    ColumnType::Key => Value::Key(numbers[row]),
+                    ColumnType::Seconds => Value::Seconds(Seconds(numbers[row])),
+                    _ => Value::Count(numbers[row]),
+                },
                 Values::Flag(flags) => Value::Flag(flags[row] != 0),
                 Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
                 Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
@@ -172,7 +226,7 @@ impl Array {
         )
     }
 
-    /// A value of text, without the check that making a `str` of it takes.
+    /// A value of [`ColumnType::Text`], without the check that making a `str` of it takes.
     #[inline(always)]
     pub fn text(&self, row: usize) -> Option<&[u8]> {
         self.text_onwards(row).map(|(onwards, length)| &onwards[..length])
@@ -181,7 +235,9 @@ impl Array {
     /// The same with all the text after it, and its own length.
     #[inline(always)]
     pub fn text_onwards(&self, row: usize) -> Option<(&[u8], usize)> {
-        let Values::Text(strings) = &self.values else { return None };
+        let (Values::Text(strings), ColumnType::Text) = (&self.values, self.kind) else {
+            return None;
+        };
         let range = strings.range(row);
         self.has(row).then(|| (&strings.items.0[range.start..], range.len()))
     }
@@ -197,15 +253,28 @@ impl Array {
         let buffers = &mut buffers.into_iter();
         let validity = buffers.next().filter(|bits| bits.len() == rows.div_ceil(8))?;
         let values = match kind {
-            ColumnType::Text => Values::Text(Layer::read(buffers)?),
+            ColumnType::Text | ColumnType::FreeText => Values::Text(Layer::read(buffers)?),
             ColumnType::Number => Values::Number(Layer::read(buffers)?),
-            ColumnType::Key => Values::Key(Layer::read(buffers)?),
+            ColumnType::Count | ColumnType::Key | ColumnType::Seconds => {
+                Values::Unsigned(Layer::read(buffers)?)
+            }
             ColumnType::Flag => Values::Flag(Layer::read(buffers)?),
             ColumnType::Words => Values::Words(Layer::read(buffers)?),
             ColumnType::MoveIds => Values::MoveIds(Layer::read(buffers)?),
             ColumnType::Attacks => Values::Attacks(Box::new(Layer::read(buffers)?)),
         };
-        Some(Self { validity, values }).filter(|array| array.len() == rows && buffers.len() == 0)
+        let is_sound = match &values {
+            Values::Text(strings) if kind == ColumnType::FreeText => strings.are_utf8(),
+            Values::Text(strings) | Values::Words(Lists { items: strings, .. }) => {
+                strings.are_plain()
+            }
+            Values::Attacks(maps) => {
+                maps.items.keys.are_plain() && maps.items.lists.items.are_plain()
+            }
+            _ => true,
+        };
+        Some(Self { kind, validity, values })
+            .filter(|array| is_sound && array.len() == rows && buffers.len() == 0)
     }
 }
 

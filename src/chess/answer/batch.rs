@@ -10,10 +10,9 @@ use crate::chess::{Flag, Flags};
 #[derive(Clone, Debug)]
 pub struct Columns {
     rows: usize,
-    /// In the order of `Column`.
     arrays: Vec<(Column, Array)>,
     /// For each column, its place in `arrays`, or one past their end.
-    places: [u8; Column::ALL.len()],
+    places: [u16; Column::ALL.len()],
 }
 
 impl Columns {
@@ -43,7 +42,7 @@ impl Columns {
 
     /// Each array has this many rows.
     pub(crate) fn of_arrays(rows: usize, arrays: Vec<(Column, Array)>) -> Self {
-        let mut places = [u8::MAX; Column::ALL.len()];
+        let mut places = [u16::MAX; Column::ALL.len()];
         (0..).zip(&arrays).for_each(|(place, (column, _))| places[*column as usize] = place);
         Self { rows, arrays, places }
     }
@@ -55,6 +54,10 @@ impl Columns {
 
     pub(crate) fn arrays(&self) -> &[(Column, Array)] {
         &self.arrays
+    }
+
+    pub(crate) fn take_arrays(&mut self) -> Vec<(Column, Array)> {
+        std::mem::take(&mut self.arrays)
     }
 
     #[inline]
@@ -87,17 +90,9 @@ impl Columns {
                     out.push(plies.into());
                     array.set_validity(self.rows, true);
                 }
-                _ => array.push_null(),
+                _ => array.push_nulls(1),
             }
         }
         self.rows += 1;
-    }
-
-    /// The other has the same columns.
-    pub(crate) fn append(&mut self, other: &Self) {
-        for ((_, own), (_, more)) in self.arrays.iter_mut().zip(&other.arrays) {
-            own.extend_from(more, 0..other.rows);
-        }
-        self.rows += other.rows;
     }
 }

@@ -1,148 +1,252 @@
-//! The columns that a worker computes, each declared once.
+//! The one table of columns. Conditions, writers, `--help`, OpenAPI, the reference page and Python all
+//! read it.
 //!
-//! A column's type is that of the function that fills it, so one that is declared and not filled does
-//! not compile. Its number on the wire is its place here, from 1, so a new one goes last.
+//! A column's type follows from the function that fills it. Its number on the wire is that of the
+//! value with the same name in the proto file.
 
 use super::array::{ColumnType, Values};
 use super::facts::Facts;
 use super::layers::{Entries, Strings};
+use super::patterns;
+use super::run::Outcome;
+use super::value::{Seconds, Value, Words};
+use crate::ErrorKind;
 use crate::base::spelling::spell_by_name;
 use crate::chess::types::flags::{flag, sealed};
-use crate::chess::{Color, Flag};
+use crate::chess::{Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Verdict};
 
 macro_rules! columns {
-    ($($(#[doc = $meaning:literal])+ $column:ident = $name:literal, $kind:ident($fill:expr), $needs:ident, $bytes:literal;)*) => {
+    ($($(#[doc = $meaning:literal])+ $column:ident = $name:literal, $needs:ident, $domain:ident $(($words:expr))?, $bytes:literal, $fill:ident $(($($how:expr),+))?;)*) => {
         flag! {
-            /// A fact about a position, or about a move from it, that can be had for many rows at once.
+            /// An answer about a position, or about a move from it, that can be had for many rows at once.
             Column, "a column" { $($(#[doc = $meaning])+ $column = $name,)* }
         }
 
         static DECLARATIONS: &[Declaration] = &[$(Declaration {
-            fill: Fill::$kind($fill),
             needs: Needs::$needs,
+            domain: Domain::$domain $(($words))?,
             usual_bytes: $bytes,
+            fill: Fill::$fill $(($($how),+))?,
             meaning: concat!($($meaning),+),
         }),*];
     };
 }
 
+// Each entry has the fields of a `Declaration`, in their order.
 columns! {
-    /// The position as FEN.
-    Fen = "fen", Text(|facts, out| facts.fen(out)), Fen, 72;
+    /// The number of the board or the input's row, from 1.
+    Row = "row", Nothing, Any, 8,
+        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.row as i64)));
+    /// The board as it was given.
+    Input = "input", Nothing, Any, 72, Input;
+    /// The position's place in its game, from 0.
+    Ply = "ply", Plies, Any, 8,
+        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.ply?.into())));
+    /// The state of the side to move.
+    Verdict = "verdict", Nothing, Words(|| names(&Verdict::ALL, Verdict::name)), 8,
+        Word(|verdict, _| verdict.name());
+    /// The side that the verdict is about.
+    SideToMove = "side_to_move", Nothing, Words(|| names(&Color::ALL, Color::name)), 8,
+        Word(|_, side| side.name());
+    /// The number of legal moves.
+    LegalMoves = "legal_moves", Nothing, Any, 8,
+        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.report?.legal_moves.into())));
+    /// The rules for a draw that already hold.
+    Draws = "draws", Nothing, Words(|| names(Draw::ALL, Draw::name)), 8,
+        Remark(ColumnType::Words, |outcome| Words::of_draws(outcome.report?.draws).map(Value::Words));
+    /// The reasons why no game could reach the position.
+    Oddities = "oddities", Nothing, Words(|| names(Oddity::ALL, Oddity::name)), 8,
+        Remark(ColumnType::Words, |outcome| Words::of_oddities(outcome.report?.oddities).map(Value::Words));
+    /// True if the board was read as the lone-king puzzle.
+    LoneKing = "lone_king", Nothing, Any, 8,
+        Remark(ColumnType::Flag, |outcome| outcome.report?.lone_king.then_some(Value::Flag(true)));
+    /// The position as FEN, after any moves.
+    Fen = "fen", Nothing, Fen(6), 72, Text(|facts, out| facts.fen(out));
     /// The first four fields of the FEN, which are equal where positions repeat.
-    Epd = "epd", Text(|facts, out| facts.epd(out)), ItsName, 72;
-    /// The legal moves in UCI, sorted.
-    Moves = "moves", Words(|facts, out| facts.moves(out)), Explanation, 320;
-    /// The same moves in SAN.
-    MovesSan = "moves_san", Words(|facts, out| facts.moves_san(out)), Explanation, 320;
-    /// The legal moves as numbers, ascending: from + 64 × to + 4096 × promotion.
-    MoveIds = "move_ids", MoveIds(|facts, out| facts.move_ids(out)), ItsName, 96;
+    Epd = "epd", Nothing, Fen(4), 72, Text(|facts, out| facts.epd(out));
     /// The squares of the pieces that give check.
-    Checkers = "checkers", Words(|facts, out| facts.game.checkers().write(out)), Explanation, 8;
-    /// The squares of the mover's pieces that are pinned to its king.
-    Pinned = "pinned", Words(|facts, out| facts.game.pinned().write(out)), Explanation, 8;
+    Checkers = "checkers", Nothing, Square, 8, Words(|facts, out| facts.game.checkers().write(out));
     /// The neighbouring squares that the king may step to.
-    KingEscapes = "king_escapes", Words(|facts, out| facts.game.king_escapes().write(out)), Explanation, 16;
+    KingEscapes = "king_escapes", Nothing, Square, 16,
+        Words(|facts, out| facts.game.king_escapes().write(out));
+    /// The squares of the mover's pieces that are pinned to its king.
+    Pinned = "pinned", Nothing, Square, 8, Words(|facts, out| facts.game.pinned().write(out));
+    /// The legal moves in UCI, sorted.
+    Moves = "moves", Nothing, Uci, 320, Words(|facts, out| facts.moves(out));
+    /// The legal moves in SAN, in the order of their UCI names.
+    MovesSan = "moves_san", Nothing, San, 320, Words(|facts, out| facts.moves_san(out));
+    /// The legal moves as ascending numbers: from + 64 × to + 4096 × promotion.
+    MoveIds = "move_ids", Nothing, Any, 96, MoveIds(|facts, out| facts.move_ids(out));
     /// Each piece's square, with the squares that the piece attacks.
-    Attacks = "attacks", Attacks(|facts, out| facts.attacks(out)), Explanation, 1024;
-    /// The move that was played or graded, in UCI. A pass is `0000`.
-    Played = "played", Text(|facts, out| facts.played(out)), Move, 8;
-    /// That move in SAN. A pass is `--`.
-    PlayedSan = "played_san", Text(|facts, out| facts.played_san(out)), Move, 8;
-    /// Whether a graded move is legal, illegal, ambiguous or unreadable.
-    PlayedStatus = "played_status", Text(|facts, out| facts.played_status(out)), Grade, 8;
-    /// The verdict after the move.
-    PlayedVerdict = "played_verdict", Text(|facts, out| facts.played_verdict(out)), AfterMove, 8;
-    /// The length of the shortest mate that starts with the move, within the depth of the search.
-    PlayedMateIn = "played_mate_in", Number(|facts| facts.played_mate_in.map(i64::from)), MateAfterMove, 8;
-    /// The pieces of White and then of Black, such as KRPvKR.
-    Material = "material", Text(|facts, out| facts.game.census().write_material(out)), ItsName, 32;
-    /// The number of pieces on the board, with kings and pawns.
-    PieceCount = "piece_count", Number(|facts| Some(facts.game.census().pieces().into())), ItsName, 8;
-    /// The position's key in a Polyglot opening book.
-    Zobrist = "zobrist", Key(|facts| facts.zobrist()), ItsName, 16;
+    Attacks = "attacks", Nothing, Square, 1024, Attacks(|facts, out| facts.attacks(out));
+    /// White's pieces and then Black's, each in the order KQRBNP, such as KRPvKR.
+    Material = "material", Nothing, Material, 32,
+        Text(|facts, out| facts.game.census().write_material(out));
+    /// The number of pieces on the board, including kings and pawns.
+    PieceCount = "piece_count", Nothing, Any, 8, Number(|facts| Some(facts.game.census().pieces().into()));
+    /// The position's key in a Polyglot opening book. As text it is 16 hex digits.
+    Zobrist = "zobrist", Nothing, Any, 16, Other(ColumnType::Key, |facts| facts.zobrist().map(Value::Key));
     /// The number of moves that were played, up to the first bad one.
-    PliesPlayed = "plies_played", Number(|facts| Some(facts.game.plies_played().into())), ItsName, 8;
-    /// The named patterns of a checkmate, or else of the one that a mate search's line ends in.
-    MatePatterns = "mate_patterns", Words(|facts, out| facts.mate_patterns(out)), MateIfAsked, 8;
-    /// Why a graded move is illegal: no_such_piece, cannot_reach, king_in_check or cannot_castle.
-    PlayedFault = "played_fault", Text(|facts, out| facts.played_fault(out)), Grade, 8;
-    /// The position after the played move, as FEN.
-    PlayedFen = "played_fen", Text(|facts, out| facts.played_fen(out)), Move, 72;
+    PliesPlayed = "plies_played", Nothing, Any, 8, Number(|facts| Some(facts.game.plies_played()));
     /// The number of untrue marks x, + and # on the played move, or else in the whole game.
-    FalseMarks = "false_marks", Number(|facts| facts.false_marks.map(i64::from)), ItsName, 8;
-    /// The other moves that mate as fast at each later turn of the line, such as 2:g5h6, or unknown.
-    Duals = "duals", Words(|facts, out| facts.duals(out)), Duals, 32;
-    /// The number of the first move that has one.
-    FirstDual = "first_dual", Number(|facts| facts.first_dual()), Duals, 8;
-    /// Who can still mate by some series of legal moves: both, white, black, neither or unknown.
-    CanMate = "can_mate", Text(|facts, out| facts.can_mate(out)), Helpmate, 8;
+    FalseMarks = "false_marks", Nothing, Any, 8, Number(|facts| facts.false_marks);
+    /// The named patterns of a checkmate, or else of the checkmate that ends the mating line.
+    MatePatterns = "mate_patterns", MateIfAsked, Words(patterns::names), 8,
+        Words(|facts, out| facts.mate_patterns(out));
+
+    /// How the mate search ended.
+    MateStatus = "mate_status", Mate, Words(|| vec!["found", "proven", "none", "unknown"]), 8,
+        Text(|facts, out| out.extend(facts.findings.mate_status().unwrap_or_default().bytes()));
+    /// The length of the shortest mate, in moves.
+    MateIn = "mate_in", Mate, Any, 8, Number(|facts| facts.mate()?.mate_in);
+    /// A mate in this many moves or fewer is proven.
+    MateWithin = "mate_within", Mate, Any, 8, Number(|facts| facts.mate()?.mate_within);
+    /// It is proven that there is no mate in this many moves or fewer.
+    NoneWithin = "none_within", Mate, Any, 8, Number(|facts| Some(facts.mate()?.none_within));
+    /// The first moves of the mate, in UCI.
+    Keys = "keys", Mate, Uci, 8, Words(|facts, out| out.push_all(facts.keys().map(|key| &key.uci)));
+    /// The first moves of the mate, in SAN.
+    KeysSan = "keys_san", Mate, San, 8, Words(|facts, out| out.push_all(facts.keys().map(|key| &key.san)));
+    /// The mating line against the longest defence, in UCI.
+    Line = "line", Mate, Uci, 40, Words(|facts, out| out.push_all(facts.line().map(|mv| &mv.uci)));
+    /// The mating line against the longest defence, in SAN.
+    LineSan = "line_san", Mate, San, 40, Words(|facts, out| out.push_all(facts.line().map(|mv| &mv.san)));
+    /// Every variation of the mate, as PGN movetext.
+    Solution = "solution", Solution, Any, 1024,
+        Other(ColumnType::FreeText, |facts| Value::text(facts.mate()?.solution.as_deref()?));
+    /// The other moves that mate as fast later in the mating line, such as 2:g5h6, or else unknown.
+    Duals = "duals", Duals, Any, 32, Words(|facts, out| facts.duals(out));
+    /// The move number of the first dual in the mating line.
+    FirstDual = "first_dual", Duals, Any, 8, Number(|facts| facts.first_dual());
+
+    /// What a graded move turns out to be.
+    PlayedStatus = "played_status", Grade, Words(|| names(&MoveStatus::ALL, MoveStatus::name)), 8,
+        Text(|facts, out| facts.played_status(out));
+    /// Why a graded move is illegal.
+    PlayedFault = "played_fault", Grade, Words(|| names(&Fault::ALL, Fault::name)), 8,
+        Text(|facts, out| facts.played_fault(out));
+    /// The game's next move, or the graded move if that is legal, in UCI. A pass is 0000.
+    Played = "played", Move, Uci, 8, Text(|facts, out| facts.played(out));
+    /// The played move in SAN. A pass is --.
+    PlayedSan = "played_san", Move, San, 8, Text(|facts, out| facts.played_san(out));
+    /// The verdict after the played move.
+    PlayedVerdict = "played_verdict", Move, Words(|| names(&Verdict::ALL, Verdict::name)), 8,
+        Text(|facts, out| facts.played_verdict(out));
+    /// The position after the played move, as FEN.
+    PlayedFen = "played_fen", Move, Fen(6), 72, Text(|facts, out| facts.played_fen(out));
+    /// The length of the shortest mate that starts with the played move, within the depth of the search.
+    PlayedMateIn = "played_mate_in", MateAfterMove, Any, 8, Number(|facts| facts.findings.played_mate_in);
+    /// The comment after the played move.
+    Comment = "comment", Comments, Any, 40,
+        Other(ColumnType::FreeText, |facts| Value::text(&facts.annotation()?.comment));
+    /// The clock in that comment, in seconds.
+    Clock = "clock", Comments, Any, 8,
+        Other(ColumnType::Seconds, |facts| Some(Value::Seconds(Seconds::new(facts.annotation()?.clock_seconds?))));
+    /// The evaluation in that comment, as it is written.
+    Eval = "eval", Comments, Any, 8,
+        Other(ColumnType::FreeText, |facts| Value::text(&facts.annotation()?.eval));
+
+    /// Who can still mate by some series of legal moves.
+    CanMate = "can_mate", Helpmate, Words(|| vec!["both", "white", "black", "neither", "unknown"]), 8,
+        Text(|facts, out| facts.can_mate(out));
     /// Legal moves after which White has mated.
-    WhiteHelpmate = "white_helpmate", Words(|facts, out| facts.helpmate(Color::White, out)), Helpmate, 72;
+    WhiteHelpmate = "white_helpmate", Helpmate, Uci, 72, Words(|facts, out| facts.helpmate(Color::White, out));
     /// Legal moves after which Black has mated.
-    BlackHelpmate = "black_helpmate", Words(|facts, out| facts.helpmate(Color::Black, out)), Helpmate, 72;
-    /// Whether a game's result fits its moves: a mate, a draw that needs no claim, and who can still mate.
-    ResultAgrees = "result_agrees", Flag(|facts| facts.result_agrees()), Helpmate, 8;
+    BlackHelpmate = "black_helpmate", Helpmate, Uci, 72, Words(|facts, out| facts.helpmate(Color::Black, out));
+    /// Whether the result that a game states fits its moves.
+    ResultAgrees = "result_agrees", Helpmate, Any, 8,
+        Other(ColumnType::Flag, |facts| facts.result_agrees().map(Value::Flag));
+
+    /// The number of move sequences of the given length.
+    Perft = "perft", Perft, Any, 8, Other(ColumnType::Count, |facts| facts.findings.perft.map(Value::Count));
+    /// Each legal move with its part of the perft count, such as e2e4:600.
+    Divide = "divide", Divide, Any, 320, Words(|facts, out| facts.divide(out));
+
+    /// Why the row has no answer, or only part of one.
+    Error = "error", Nothing, Any, 40,
+        Remark(ColumnType::FreeText, |outcome| Value::text(outcome.error?.message()));
+    /// The kind of that error.
+    ErrorCode = "error_code", Nothing, Words(|| names(&ErrorKind::ALL, ErrorKind::name)), 8,
+        Remark(ColumnType::Text, |outcome| Value::text(outcome.error?.kind().name()));
 }
 
 pub(crate) struct Declaration {
-    pub fill: Fill,
     pub needs: Needs,
-    /// Its cost: about how large a row's value is, which its time follows.
+    pub domain: Domain,
+    /// About how large a row's value is. The time to compute it is taken to be in proportion.
     pub usual_bytes: usize,
+    pub fill: Fill,
     meaning: &'static str,
 }
 
-/// Each appends a row's value. Where it appends nothing, the row has none.
-#[derive(Clone, Copy)]
-pub(crate) enum Fill {
-    Text(fn(&Facts, &mut Vec<u8>)),
-    Number(fn(&Facts) -> Option<i64>),
-    Key(fn(&Facts) -> Option<u64>),
-    Flag(fn(&Facts) -> Option<bool>),
-    Words(fn(&Facts, &mut Strings)),
-    MoveIds(fn(&Facts, &mut Vec<u16>)),
-    Attacks(fn(&Facts, &mut Entries)),
-}
-
-/// What a column of any output cannot do without, and so what brings it where no columns are named.
+/// What a query must give or run for a column to have values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Needs {
     Nothing,
-    /// Only a board, but it comes only where it is named.
-    ItsName,
-    SeveralInputs,
-    Fen,
-    Explanation,
+    /// A row for each position of a game.
+    Plies,
+    /// Those rows, and the game's comments.
+    Comments,
+    /// A claimed move for each board.
+    Grade,
+    /// Either a game's next move or a claimed move.
+    Move,
     Mate,
-    /// `--any-mate` brings it, and any search has it.
-    AnyMate,
-    /// Only a board, but it has more to say after a mate search.
+    /// Only a board, but the column has more to say after a mate search.
     MateIfAsked,
+    /// A mate search that keeps every variation.
     Solution,
-    /// A search for the shortest mate.
+    /// A search for the shortest mate, and more searches along its line.
     Duals,
-    /// Only a board, but it is a search of its own.
+    /// A move, and a mate search after it.
+    MateAfterMove,
+    /// A search for helpmates, which has no parameter.
     Helpmate,
     Perft,
     Divide,
-    Verify,
-    Plies,
-    Comments,
-    Grade,
-    /// A game's next move, or a graded one.
-    Move,
-    AfterMove,
-    MateAfterMove,
+}
+
+/// The values that a column can have. For a list, it describes the items.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Domain {
+    Any,
+    Words(fn() -> Vec<&'static str>),
+    Material,
+    Square,
+    Uci,
+    San,
+    /// This many fields of a FEN.
+    Fen(usize),
+}
+
+/// How a column gets a row's value.
+#[derive(Clone, Copy)]
+pub(crate) enum Fill {
+    // These four are derived: a run does not store them, since they follow from what it always has.
+    /// A word that depends only on the verdict and the side to move.
+    Word(fn(Verdict, Color) -> &'static str),
+    Outcome(ColumnType, for<'a> fn(&Outcome<'a>) -> Option<Value<'a>>),
+    /// Like `Outcome`, but it is empty in every row that has no [remark](super::run::Remark).
+    Remark(ColumnType, for<'a> fn(&Outcome<'a>) -> Option<Value<'a>>),
+    /// The caller's own text.
+    Input,
+    // The rest are computed from the position. One that appends nothing leaves the row with no value.
+    Text(fn(&Facts, &mut Vec<u8>)),
+    Number(fn(&Facts) -> Option<u32>),
+    Words(fn(&Facts, &mut Strings)),
+    MoveIds(fn(&Facts, &mut Vec<u16>)),
+    Attacks(fn(&Facts, &mut Entries)),
+    Other(ColumnType, for<'a> fn(&Facts<'a>) -> Option<Value<'a>>),
+}
+
+fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Vec<&'static str> {
+    all.iter().copied().map(name).collect()
 }
 
 impl Needs {
     /// Whether the column has no value without a mate search.
     pub fn has_mate_search(self) -> bool {
-        matches!(
-            self,
-            Self::Mate | Self::AnyMate | Self::Solution | Self::Duals | Self::MateAfterMove
-        )
+        matches!(self, Self::Mate | Self::Solution | Self::Duals | Self::MateAfterMove)
     }
 }
 
@@ -152,44 +256,107 @@ impl Column {
         self.declaration().meaning.trim()
     }
 
+    /// The same with the column's words, if it has a fixed set of them.
+    pub(crate) fn description(self) -> String {
+        match self.declaration().domain {
+            Domain::Words(words) => {
+                format!("{}: {}.", self.meaning().trim_end_matches('.'), words().join(", "))
+            }
+            _ => self.meaning().into(),
+        }
+    }
+
+    /// The column of exactly this name.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|column| column.name() == name)
+    }
+
     #[inline(always)]
     pub(crate) fn declaration(self) -> &'static Declaration {
         &DECLARATIONS[self as usize]
     }
 
-    /// Appends a row's value to values of this column's type. False where the row has none.
     #[inline(always)]
-    pub(crate) fn fill(self, facts: &Facts, values: &mut Values) -> bool {
-        fn push<T: Copy + Default>(value: Option<T>, out: &mut Vec<T>) -> bool {
-            out.push(value.unwrap_or_default());
-            value.is_some()
-        }
-        match (self.declaration().fill, values) {
-            (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
-            (Fill::Number(fill), Values::Number(out)) => push(fill(facts), out),
-            (Fill::Key(fill), Values::Key(out)) => push(fill(facts), out),
-            (Fill::Flag(fill), Values::Flag(out)) => push(fill(facts).map(u8::from), out),
-            (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
-            (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
-            (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
-            _ => unreachable!("an array has the type of its column"),
-        }
+    pub(crate) fn needs(self) -> Needs {
+        self.declaration().needs
+    }
+
+    pub(crate) fn is_derived(self) -> bool {
+        matches!(
+            self.declaration().fill,
+            Fill::Word(_) | Fill::Outcome(..) | Fill::Remark(..) | Fill::Input
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_remark(self) -> bool {
+        matches!(self.declaration().fill, Fill::Remark(..))
+    }
+
+    pub(crate) fn is_error(self) -> bool {
+        matches!(self, Self::Error | Self::ErrorCode)
+    }
+
+    /// Whether the column depends on all the moves that led to the position.
+    pub(crate) fn needs_history(self) -> bool {
+        matches!(self, Self::PliesPlayed | Self::FalseMarks | Self::ResultAgrees)
+    }
+
+    /// Whether a value may take kilobytes, so that fewer boards should travel together.
+    pub(crate) fn is_large(self) -> bool {
+        self.declaration().usual_bytes > Self::Fen.declaration().usual_bytes
     }
 
     pub(crate) fn kind(self) -> ColumnType {
         match self.declaration().fill {
-            Fill::Text(_) => ColumnType::Text,
+            Fill::Outcome(kind, _) | Fill::Remark(kind, _) | Fill::Other(kind, _) => kind,
+            Fill::Input => ColumnType::FreeText,
+            Fill::Word(_) | Fill::Text(_) => ColumnType::Text,
             Fill::Number(_) => ColumnType::Number,
-            Fill::Key(_) => ColumnType::Key,
-            Fill::Flag(_) => ColumnType::Flag,
             Fill::Words(_) => ColumnType::Words,
             Fill::MoveIds(_) => ColumnType::MoveIds,
             Fill::Attacks(_) => ColumnType::Attacks,
         }
     }
 
-    /// Whether a value may take kilobytes, so that fewer boards should travel together.
-    pub(crate) fn is_large(self) -> bool {
-        self.declaration().usual_bytes > Self::Fen.declaration().usual_bytes
+    /// The value of a derived column.
+    #[inline]
+    pub(crate) fn derive<'a>(self, outcome: &Outcome<'a>) -> Option<Value<'a>> {
+        match self.declaration().fill {
+            Fill::Word(word) => {
+                outcome.report.map(|report| Value::Text(word(report.verdict, report.side_to_move)))
+            }
+            Fill::Outcome(_, get) | Fill::Remark(_, get) => get(outcome),
+            _ => None,
+        }
+    }
+
+    /// Appends a computed column's value to values of its type. False where the row has none.
+    #[inline(always)]
+    pub(crate) fn fill(self, facts: &Facts, values: &mut Values) -> bool {
+        match (self.declaration().fill, values) {
+            (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
+            (Fill::Number(get), Values::Number(out)) => {
+                let number = get(facts);
+                out.push(number.unwrap_or(0).into());
+                number.is_some()
+            }
+            (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
+            (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
+            (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
+            (Fill::Other(_, get), values) => values.push(get(facts)),
+            _ => unreachable!("an array has the type of its column, which is not derived"),
+        }
+    }
+}
+
+impl Flags<Column> {
+    /// Those that a worker computes and stores, without the derived ones.
+    pub(crate) fn computed(self) -> Self {
+        self.iter().filter(|column| !column.is_derived()).collect()
+    }
+
+    pub(crate) fn any_needs(self, needs: Needs) -> bool {
+        self.iter().any(|column| column.needs() == needs)
     }
 }

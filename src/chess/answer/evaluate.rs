@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::batch::Columns;
 use super::facts::Facts;
+use super::findings::Findings;
 use super::outcomes::sides_for;
+use super::run::Run;
 use crate::Error;
 use crate::base::search::{Search, without_pausing};
 use crate::chess::game::Variant;
@@ -45,8 +47,8 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
     })
 }
 
-/// Judges each board, and fills these columns with a row for each, on the calling thread. The columns
-/// about a played move stay empty.
+/// Judges each board, and fills these columns with a row for each, on the calling thread. `Input` stays
+/// empty, and so do the columns that need a played move, a mate search or perft.
 ///
 /// `CanMate` and the other columns about helpmates are searches, which in a rare position take seconds.
 ///
@@ -66,30 +68,31 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     wanted: Flags<Column>,
 ) -> (Vec<Result<Report, Error>>, Columns) {
     let boards: Vec<_> = boards.iter().map(AsRef::as_ref).collect();
-    let mut columns = Columns::with_capacity(wanted, boards.len());
+    let mut run = Run::new(0, boards.len(), wanted);
     let reports = read_all(&boards, options).zip(&boards).map(|(board, text)| {
         let audit = || Audit::of(text, options);
+        let (game, report) = board.inspect_err(|error| {
+            let audit = wanted.contains(Column::PliesPlayed).then(audit).flatten();
+            run.push_failed(error, audit.map(|audit| audit.plies_played), false);
+        })?;
         let result =
             wanted.contains(Column::ResultAgrees).then(|| GameResult::at_end_of(text)).flatten();
-        let result = result.zip(board.as_ref().ok());
-        let result = result.map(|(result, (game, _))| StatedResult::new(result, game, audit));
-        match &board {
-            Ok((game, _)) => columns.push(&Facts {
-                helpmates: helpmates(game, wanted, result).as_ref(),
-                result,
-                false_marks: (wanted.contains(Column::FalseMarks))
-                    .then(|| Audit::false_marks_of(game, audit))
-                    .flatten(),
-                ..Facts::of(game, options.kernel)
-            }),
-            Err(_) => {
-                let audit = wanted.contains(Column::PliesPlayed).then(audit).flatten();
-                columns.push_failed(audit.map(|audit| audit.plies_played))
-            }
-        }
-        board.map(|(_, report)| report)
+        let result = result.map(|result| StatedResult::new(result, &game, audit));
+        let count_marks = || Audit::false_marks_of(&game, audit);
+        run.columns.push(&Facts {
+            findings: &Findings {
+                helpmates: helpmates(&game, wanted, result),
+                ..Findings::default()
+            },
+            result,
+            false_marks: wanted.contains(Column::FalseMarks).then(count_marks).flatten(),
+            ..Facts::of(&game, options.kernel)
+        });
+        run.push(report);
+        Ok(report)
     });
-    (reports.collect(), columns)
+    let reports = reports.collect();
+    (reports, Columns::of_arrays(run.len(), run.take_columns(wanted)))
 }
 
 fn helpmates(

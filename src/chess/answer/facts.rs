@@ -1,14 +1,13 @@
 //! What is known of one row, and each column's value from that.
 
+use super::findings::{Annotation, Findings};
 use super::layers::{Entries, Strings};
 use super::lists::MoveTable;
 use super::patterns;
 use crate::Kernel;
 use crate::chess::game::Variant;
-use crate::chess::helpmate::Proof;
-use crate::chess::mate::Dual;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, Move, MoveStatus, Square, StatedResult, Turn, Verdict};
+use crate::chess::{Fault, Game, Mate, MoveStatus, NamedMove, Square, StatedResult, Turn, Verdict};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
@@ -22,13 +21,7 @@ pub(crate) struct Facts<'a> {
     pub fault: Option<Fault>,
     /// Of the played move, or where none is asked about, of the whole game.
     pub false_marks: Option<u32>,
-    pub played_mate_in: Option<u32>,
-    /// The line that a mate search found, if any.
-    pub mate_line: &'a [Move],
-    /// Where they are asked for. The inner `None` is for unknown ones.
-    pub duals: Option<Option<&'a [Dual]>>,
-    /// By colour, where any is asked for.
-    pub helpmates: Option<&'a [Proof; 2]>,
+    pub findings: &'a Findings,
     /// What the game that ends here claims.
     pub result: Option<StatedResult>,
     pub kernel: Kernel,
@@ -44,12 +37,34 @@ impl<'a> Facts<'a> {
             status: None,
             fault: None,
             false_marks: None,
-            played_mate_in: None,
-            mate_line: &[],
-            duals: None,
-            helpmates: None,
+            findings: Findings::NONE,
             result: None,
             kernel,
+        }
+    }
+
+    pub fn mate(&self) -> Option<&'a Mate> {
+        self.findings.mate.as_ref()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &'a NamedMove> {
+        self.mate().into_iter().flat_map(|mate| &mate.keys)
+    }
+
+    pub fn line(&self) -> impl Iterator<Item = &'a NamedMove> {
+        self.mate().into_iter().flat_map(|mate| &mate.line)
+    }
+
+    pub fn annotation(&self) -> Option<&'a Annotation> {
+        self.findings.annotation.as_ref()
+    }
+
+    pub fn divide(&self, out: &mut Strings) {
+        for (mv, nodes) in &self.findings.divide {
+            out.push(|out| {
+                out.0.extend(mv.uci.bytes().chain([b':']));
+                write::number(*nodes, &mut out.0);
+            });
         }
     }
 
@@ -129,8 +144,8 @@ impl<'a> Facts<'a> {
     pub fn mate_patterns(&self, out: &mut Strings) {
         let Variant::Standard(state, _) = &self.game.0 else { return };
         let mut end = state.position;
-        if self.mate_line.iter().all(|&mv| end.play(mv).is_ok()) {
-            patterns::of(&end).for_each(|name| _ = out.push(|out| out.0.extend(name.bytes())));
+        if self.findings.mate_line.iter().all(|&mv| end.play(mv).is_ok()) {
+            out.push_all(patterns::of(&end));
         }
     }
 

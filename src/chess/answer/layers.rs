@@ -13,6 +13,9 @@ pub(crate) trait Layer: Sized {
 
     fn extend_from(&mut self, other: &Self, range: Range<usize>);
 
+    /// Adds this many zeros or empty lists, which stand in the place of nulls.
+    fn push_empty(&mut self, count: usize);
+
     /// The length of its buffers.
     fn bytes(&self) -> usize;
 
@@ -36,6 +39,11 @@ macro_rules! number_layers {
                 self.extend_from_slice(&other[range]);
             }
 
+            #[inline]
+            fn push_empty(&mut self, count: usize) {
+                self.resize(Vec::len(self) + count, 0);
+            }
+
             fn bytes(&self) -> usize {
                 size_of_val(&self[..])
             }
@@ -55,7 +63,7 @@ macro_rules! number_layers {
 
 number_layers!(u8 u16 i32 i64 u64);
 
-/// Only the characters that a FEN, a move or a name may have, so that no format need escape them.
+/// The bytes of strings.
 #[derive(Clone, Debug)]
 pub(crate) struct Characters(pub Vec<u8>);
 
@@ -70,6 +78,10 @@ impl Layer for Characters {
         self.0.extend_from_slice(&other.0[range]);
     }
 
+    fn push_empty(&mut self, count: usize) {
+        self.0.push_empty(count);
+    }
+
     fn bytes(&self) -> usize {
         self.len()
     }
@@ -79,16 +91,7 @@ impl Layer for Characters {
     }
 
     fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
-        // It never stops early, so that it is vectorised.
-        let is_allowed = |byte: u8| {
-            let is_in = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
-            let is_mark = b" #+-=_".iter().fold(false, |found, &mark| found | (byte == mark));
-            is_in(b'a', b'z') | is_in(b'A', b'Z') | is_in(b'/', b':') | is_mark
-        };
-        buffers
-            .next()
-            .filter(|text| text.iter().fold(true, |all, &byte| all & is_allowed(byte)))
-            .map(Self)
+        buffers.next().map(Self)
     }
 }
 
@@ -118,6 +121,30 @@ impl<T: Layer> Lists<T> {
 }
 
 impl Strings {
+    #[inline]
+    pub fn push_all(&mut self, texts: impl IntoIterator<Item: AsRef<str>>) {
+        for text in texts {
+            self.push(|out| out.0.extend_from_slice(text.as_ref().as_bytes()));
+        }
+    }
+
+    /// Whether they have only characters that a FEN, a move or a name may have.
+    pub fn are_plain(&self) -> bool {
+        let is_allowed = |byte: u8| {
+            let is_in = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+            let is_mark = b" #+-=_".iter().fold(false, |found, &mark| found | (byte == mark));
+            is_in(b'a', b'z') | is_in(b'A', b'Z') | is_in(b'/', b':') | is_mark
+        };
+        // The loop never stops early, so that it is vectorised.
+        self.items.0.iter().fold(true, |all, &byte| all & is_allowed(byte))
+    }
+
+    pub fn are_utf8(&self) -> bool {
+        let is_cut_well =
+            |text: &str| self.offsets.iter().all(|&at| text.is_char_boundary(at as usize));
+        str::from_utf8(&self.items.0).is_ok_and(is_cut_well)
+    }
+
     /// Adds strings that all have the same width, from their text with nothing between them.
     #[inline(always)]
     pub fn push_each(&mut self, width: i32, write: impl FnOnce(&mut Vec<u8>)) {
@@ -148,6 +175,11 @@ impl<T: Layer> Layer for Lists<T> {
         self.offsets
             .extend(other.offsets[range.start + 1..=range.end].iter().map(|end| end + shift));
         self.items.extend_from(&other.items, start as usize..end as usize);
+    }
+
+    #[inline]
+    fn push_empty(&mut self, count: usize) {
+        self.offsets.resize(self.offsets.len() + count, self.items.len() as i32);
     }
 
     fn bytes(&self) -> usize {
@@ -186,6 +218,11 @@ impl Layer for Entries {
     fn extend_from(&mut self, other: &Self, range: Range<usize>) {
         self.keys.extend_from(&other.keys, range.clone());
         self.lists.extend_from(&other.lists, range);
+    }
+
+    fn push_empty(&mut self, count: usize) {
+        self.keys.push_empty(count);
+        self.lists.push_empty(count);
     }
 
     fn bytes(&self) -> usize {

@@ -23,7 +23,7 @@ pub(crate) fn sides_for(
 
 impl Facts<'_> {
     pub fn can_mate(&self, out: &mut Vec<u8>) {
-        let word = match self.helpmates {
+        let word = match &self.findings.helpmates {
             None => "",
             Some([Proof::Unknown, _] | [_, Proof::Unknown]) => "unknown",
             Some([Proof::Line(_), Proof::Line(_)]) => "both",
@@ -35,7 +35,7 @@ impl Facts<'_> {
     }
 
     pub fn helpmate(&self, winner: Color, out: &mut Strings) {
-        let proof = self.helpmates.map(|proofs| &proofs[winner as usize]);
+        let proof = self.findings.helpmates.as_ref().map(|proofs| &proofs[winner as usize]);
         let (Some(Proof::Line(line)), Variant::Standard(_, style)) = (proof, &self.game.0) else {
             return;
         };
@@ -54,7 +54,7 @@ impl Facts<'_> {
                 Some(result == GameResult::Win(!report.side_to_move))
             }
             GameResult::Draw => Some(true),
-            GameResult::Win(winner) => match self.helpmates?[winner as usize] {
+            GameResult::Win(winner) => match self.findings.helpmates.as_ref()?[winner as usize] {
                 Proof::Line(_) => Some(true),
                 Proof::Cannot => Some(false),
                 Proof::Unknown => None,
@@ -64,7 +64,7 @@ impl Facts<'_> {
 
     /// An empty list would say that there is none.
     pub fn duals(&self, out: &mut Strings) {
-        match self.duals {
+        match &self.findings.duals {
             None => {}
             Some(None) => _ = out.push(|out| out.0.extend_from_slice(b"unknown")),
             Some(Some(duals)) => duals.iter().for_each(|dual| {
@@ -73,7 +73,7 @@ impl Facts<'_> {
         }
     }
 
-    pub fn first_dual(&self) -> Option<i64> {
-        Some(self.duals??.first()?.number.into())
+    pub fn first_dual(&self) -> Option<u32> {
+        Some(self.findings.duals.as_ref()?.as_ref()?.first()?.number)
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
-use super::layers::{Entries, Strings};
+use super::layers::{Characters, Entries, Lists, Strings};
+use crate::chess::{Draw, Flag, Flags, Oddity};
 
 /// One value of a [`Column`](crate::chess::Column). A text or a list is never empty: the column then has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +25,64 @@ pub enum Value<'a> {
     Key(u64),
     /// True or false.
     Flag(bool),
+    /// A number that may not fit `i64`, such as a perft count.
+    Count(u64),
+    /// The time on a clock.
+    Seconds(Seconds),
+}
+
+impl<'a> Value<'a> {
+    /// `None` for an empty text.
+    pub(crate) fn text(text: &'a str) -> Option<Self> {
+        (!text.is_empty()).then_some(Self::Text(text))
+    }
+}
+
+/// A number of seconds, which may have a fraction.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Seconds(pub(super) u64);
+
+impl Seconds {
+    pub(crate) fn new(seconds: f64) -> Self {
+        Self(seconds.to_bits())
+    }
+
+    /// The number.
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl fmt::Debug for Seconds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+/// The names in every set of a small enum, by the set's bits. A value can then borrow its list.
+fn every_set<T: Flag>() -> Lists<Strings> {
+    let mut sets = Lists {
+        offsets: vec![0],
+        items: Lists { offsets: vec![0], items: Characters(Vec::new()) },
+    };
+    for bits in 0..1 << T::ALL.len() {
+        let members = T::ALL.iter().enumerate().filter(|(index, _)| bits >> index & 1 != 0);
+        sets.push(|out| out.push_all(members.map(|(_, flag)| flag.name())));
+    }
+    sets
+}
+
+impl Words<'static> {
+    pub(super) fn of_draws(draws: Flags<Draw>) -> Option<Self> {
+        static SETS: LazyLock<Lists<Strings>> = LazyLock::new(every_set::<Draw>);
+        (!draws.is_empty()).then(|| Self::of(&SETS.items, SETS.range(draws.low_bits() as usize)))
+    }
+
+    pub(super) fn of_oddities(oddities: Flags<Oddity>) -> Option<Self> {
+        static SETS: LazyLock<Lists<Strings>> = LazyLock::new(every_set::<Oddity>);
+        (!oddities.is_empty())
+            .then(|| Self::of(&SETS.items, SETS.range(oddities.low_bits() as usize)))
+    }
 }
 
 /// A list of short texts.
@@ -120,7 +180,7 @@ impl<'a> Words<'a> {
 
 #[inline]
 pub(super) fn as_str(characters: &[u8]) -> &str {
-    str::from_utf8(characters).expect("the characters are ASCII")
+    str::from_utf8(characters).expect("the characters are UTF-8")
 }
 
 /// Each piece's square, with the squares that the piece attacks.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Keys, Mate, MateQuery, MateSearch, MateSolver, MateStatus};
 use crate::base::search::Search;
-use crate::chess::Game;
+use crate::chess::{Game, Move};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Dual {
@@ -18,7 +18,7 @@ impl MateSolver {
     pub(crate) async fn duals(
         &self,
         game: &Game,
-        mate: &Mate,
+        (mate, line): &(Mate, Vec<Move>),
         defending: bool,
     ) -> Option<Vec<Dual>> {
         if mate.status == MateStatus::None {
@@ -26,7 +26,7 @@ impl MateSolver {
         }
         let length = mate.mate_in.filter(|_| mate.status == MateStatus::Found)?;
         let ((mut position, style), mut duals) = (game.standard("a mate search").ok()?, Vec::new());
-        for (ply, (mv, named)) in (0..).zip(mate.line_moves().into_iter().zip(&mate.line)) {
+        for (ply, (mv, named)) in (0..).zip(line.iter().copied().zip(&mate.line)) {
             if ply > 0 && ply % 2 == u32::from(defending) {
                 let query =
                     MateQuery { keys: Keys::Shortest, ..MateQuery::within(length - ply / 2) };

@@ -31,7 +31,8 @@ macro_rules! flag {
         impl Flag for $flag {
             const ALL: &'static [Self] = &[$(Self::$value),*];
             fn name(self) -> &'static str {
-                [$($name),*][self as usize]
+                const NAMES: &[&str] = &[$($name),*];
+                NAMES[self as usize]
             }
         }
 

@@ -1,6 +1,7 @@
 //! The flags that say how boards are read.
 
 use crate::chess::{Color, Options, Size};
+use crate::query::Query;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Boards")]
@@ -31,12 +32,17 @@ enum Side {
 }
 
 impl BoardArgs {
-    pub fn options(&self) -> Options {
+    /// A query that says only how boards are read.
+    pub fn query(&self) -> Query {
         let Self { chess960, strict, literal_colors, size, .. } = *self;
-        let side_to_move = self.side.map(|side| match side {
+        let side = self.side.map(|side| match side {
             Side::White => Color::White,
             Side::Black => Color::Black,
         });
-        Options { side_to_move, chess960, strict, literal_colors, size, ..Options::default() }
+        Query { side, chess960, strict, literal_colors, size, ..Query::default() }
+    }
+
+    pub fn options(&self) -> Options {
+        self.query().options()
     }
 }

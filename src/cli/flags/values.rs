@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::dataset::{Class, InputFormat, OutputFormat, Play};
+use crate::dataset::{InputFormat, OutputFormat, Play};
 use crate::telemetry::LogFormat;
 
 /// Each enum has `ALL` and `name`. Some of its names have aliases.
@@ -26,7 +26,6 @@ macro_rules! value_enum {
 value_enum!(InputFormat, "text" => ["fen", "txt"], "jsonl" => ["ndjson"]);
 value_enum!(OutputFormat, "jsonl" => ["ndjson"]);
 value_enum!(Play);
-value_enum!(Class);
 value_enum!(LogFormat);
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -19,7 +19,7 @@ use super::reply::Reply;
 use crate::base::error::error;
 use crate::queens::Counts;
 use crate::wire::proto::queens_task::Goal;
-use crate::wire::{BatchWriter, convert, proto};
+use crate::wire::{Batch, convert, proto};
 use crate::{Error, ErrorKind};
 pub(crate) use ledger::Ledger;
 use sizer::Sizer;
@@ -100,7 +100,7 @@ async fn has_no_solution(
 ) -> Result<bool, ClientError> {
     let task = convert::queens_task(ledger.problem(), Goal::Any(proto::QueensAny {}));
     let time = time_limit.map_or(PROOF_TIME, |limit| limit.min(PROOF_TIME));
-    let reply = dispatcher.submit(BatchWriter::of_queens(&task, Some(time))).await?;
+    let reply = dispatcher.submit(Batch::of_queens(&task, Some(time))).await?;
     Ok(reply.queens(0).error.is_none() && reply.queens(0).solutions.is_empty())
 }
 
@@ -114,12 +114,12 @@ async fn first_reply(sent: &mut [Sent]) -> (usize, Result<Reply, ClientError>) {
     .await
 }
 
-fn batch(ledger: &Ledger, pieces: &Range<u32>, time: Option<Duration>) -> BatchWriter {
+fn batch(ledger: &Ledger, pieces: &Range<u32>, time: Option<Duration>) -> Batch {
     let (shard, Counts { unique, scheme, .. }) = (ledger.shard_of(pieces), ledger.counts());
     let (index, count, scheme) = (shard.index(), shard.count(), scheme.name().into());
     let shard = Some(proto::Shard { index, count, scheme });
     let goal = Goal::Count(proto::QueensCount { unique: unique.is_some(), shard });
-    BatchWriter::of_queens(&convert::queens_task(ledger.problem(), goal), time)
+    Batch::of_queens(&convert::queens_task(ledger.problem(), goal), time)
 }
 
 fn read_counts(result: &proto::QueensResult) -> Result<Counts, Error> {

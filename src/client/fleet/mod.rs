@@ -16,7 +16,7 @@ use tonic::Status;
 
 use super::error::ClientError;
 use crate::base::search::lock;
-use crate::wire::Limits;
+use crate::query::Limits;
 use remote::{Remote, describe};
 
 #[derive(Clone)]

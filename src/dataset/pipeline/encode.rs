@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::Duration;
 
+use crate::chess::BoardAnswer;
 use crate::client::blocking::Client;
-use crate::client::{BoardAnswer, Reply, Ticket};
+use crate::client::{Reply, Ticket};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::plan::Filter;
@@ -68,7 +69,7 @@ impl Encoder {
     fn sort(&self, answer: &mut Answer, follows_match: bool, tally: &mut Tally) -> bool {
         let selects = !self.filter.conditions.is_empty();
         let kept = !follows_match
-            && answer.passes(&self.filter)
+            && self.layout.selection.passes_filters(answer)
             && (!selects || !answer.is_left_out() && self.meets_conditions(answer));
         if kept || !selects {
             tally.add(answer, kept);

@@ -170,13 +170,13 @@ fn start_stages(
         input_test: layout.selection.input_test(),
         conditions: layout.selection.for_worker(),
         first_match: layout.selection.worker_stops_at_first,
-        tests_results: layout.selection.tests_results(),
     };
     let batching = Batching::new(plan, layout.questions, selecting, client.limits());
     let submitter = Arc::clone(&dispatcher);
     spawn_stage("read", chunk_sender.clone(), move || {
         let submit = |mut chunk: Chunk| {
-            let tickets = chunk.batches.drain(..).map(|batch| submitter.submit(batch)).collect();
+            let tickets =
+                chunk.batches.drain(..).map(|batch| submitter.submit(batch.finish())).collect();
             chunk_sender.send(Ok((chunk, tickets))).is_ok()
         };
         inputs.read(&mut Chunker::new(batching, rows_done, submit), &pool)

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use crate::Error;
 use crate::base::error::{Quoted, error};
+use crate::chess::answer::column::Needs;
 use crate::chess::{Column, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::plan::{Extract, Plan};
 use crate::dataset::rows::input_row::InputTest;
 use crate::dataset::verify::claims::Puzzle;
-use crate::query::workload::boards_per_batch;
-use crate::wire::{BatchWriter, Limits, Questions, proto};
+use crate::query::{Limits, Questions, Work};
+use crate::wire::BatchBuilder;
 
 /// How long one check of `--verify` may take, unless the user says.
 const VERIFY_TIME: Duration = Duration::from_secs(10);
@@ -22,8 +23,6 @@ pub(in crate::dataset) struct Selecting {
     /// For the worker.
     pub conditions: Vec<String>,
     pub first_match: bool,
-    /// The conditions name `result_agrees`.
-    pub tests_results: bool,
 }
 
 pub(in crate::dataset) struct Batching {
@@ -66,8 +65,12 @@ impl Batching {
                 (1024, ((4 << 20) / (1 + sizes.sum::<usize>())).clamp(4 << 10, 16 << 10))
             }
             _ if plan.verify.is_some() => (64, usize::MAX),
-            _ if plan.hints.mate_column.is_some() && !questions.want_solution() => (64, usize::MAX),
-            _ => (boards_per_batch(&questions), usize::MAX),
+            _ if plan.hints.mate_column.is_some()
+                && !questions.columns.contains(Column::Solution) =>
+            {
+                (64, usize::MAX)
+            }
+            _ => (questions.boards_per_batch(), usize::MAX),
         };
         let depths =
             |depth: u32| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth));
@@ -88,7 +91,7 @@ impl Batching {
     /// Whether a game's result goes after its moves.
     #[inline]
     pub(super) fn sends_results(&self) -> bool {
-        self.selecting.tests_results || self.questions.columns.contains(Column::ResultAgrees)
+        self.questions.columns.contains(Column::ResultAgrees)
     }
 
     /// Whether a row that has only a board leaves nothing in its chunk but that.
@@ -102,39 +105,49 @@ impl Batching {
     }
 
     /// One with no task yet, and room for this many bytes.
-    pub(super) fn batch_for(&self, purpose: Purpose, capacity: usize) -> BatchWriter {
-        let mut request = self.request_for(purpose, self.questions);
-        let Selecting { conditions, first_match, .. } = &self.selecting;
-        if !conditions.is_empty() {
-            let options = request.board_options.get_or_insert_default();
-            (options.conditions, options.first_match) = (conditions.clone(), *first_match);
-        }
-        BatchWriter::new(&request, capacity)
+    pub(super) fn batch_for(&self, purpose: Purpose, capacity: usize) -> BatchBuilder {
+        let mut questions = self.questions;
+        questions.options.chess960 |= purpose.chess960;
+        let work = match purpose.test {
+            Some(test) => self.work_of_test(test, questions),
+            None => {
+                let own_depth = |query: MateQuery| MateQuery {
+                    max_moves: purpose.mate_depth.unwrap_or(query.max_moves),
+                    ..query
+                };
+                questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
+                Work {
+                    questions,
+                    conditions: self.selecting.conditions.clone(),
+                    first_match: self.selecting.first_match,
+                    time_limit: self.time_limit,
+                    extracts: self.extract.is_some(),
+                    columns_only: true,
+                    ..Work::default()
+                }
+            }
+        };
+        BatchBuilder::new(work, capacity)
     }
 
-    fn request_for(&self, purpose: Purpose, mut questions: Questions) -> proto::EvaluateRequest {
-        questions.options.chess960 |= purpose.chess960;
-        let Some(test) = purpose.test else {
-            let own_depth = |query: MateQuery| MateQuery {
-                max_moves: purpose.mate_depth.unwrap_or(query.max_moves),
-                ..query
-            };
-            questions.mate = questions.mate.map(own_depth).filter(|query| query.max_moves > 0);
-            let mut request = questions.to_request(self.time_limit);
-            request.board_options.get_or_insert_default().extract = self.extract.is_some();
-            return request;
-        };
-        // A test's board is a FEN of our own, made from one that was read as strictly as was asked.
-        let options = Options { strict: false, ..questions.options };
-        let no_perft_hash = questions.no_perft_hash;
-        let mut questions = Questions { options, no_perft_hash, ..Questions::default() };
-        match test {
-            Test::Perft(depth) => questions.perft_depth = Some(depth),
+    /// A test is judged by its details. Its columns are for a row that has no such search of its own.
+    fn work_of_test(&self, test: Test, of_rows: Questions) -> Work {
+        let (needs, perft_depth, mate) = match test {
+            Test::Perft(depth) => (Needs::Perft, Some(depth), None),
             Test::Mate { moves, defending } => {
-                questions.mate = Some(MateQuery { defending, ..MateQuery::within(moves) })
+                (Needs::Mate, None, Some(MateQuery { defending, ..MateQuery::within(moves) }))
             }
-        }
-        questions.to_request(self.time_limit.or(Some(VERIFY_TIME)))
+        };
+        let questions = Questions {
+            // A test's board is a FEN of our own, made from one that was read as strictly as was asked.
+            options: Options { strict: false, ..of_rows.options },
+            columns: of_rows.columns.iter().filter(|column| column.needs() == needs).collect(),
+            no_perft_hash: of_rows.no_perft_hash,
+            perft_depth,
+            mate,
+            ..Questions::default()
+        };
+        Work { questions, time_limit: self.time_limit.or(Some(VERIFY_TIME)), ..Work::default() }
     }
 
     /// Reads a cell of `--mate-column`, such as `2`, `2.0`, `#2` or `mateIn2`.

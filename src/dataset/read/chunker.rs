@@ -17,7 +17,8 @@ use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
 use crate::queens::read_n;
-use crate::wire::{BatchWriter, Limits, proto};
+use crate::query::Limits;
+use crate::wire::{BatchBuilder, proto};
 use crate::{Error, ErrorKind};
 
 /// A chunk ends once it takes this much memory, and a piece once its chunks take this much.
@@ -93,7 +94,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
         let (before, count) = (std::mem::replace(&mut self.bytes_read, bytes_read), chunks.len());
         self.latest = chunks.first().map_or(self.latest, extent);
         self.latest_batch_bytes =
-            chunks.first().and_then(|chunk| chunk.batches.first()).map_or(0, BatchWriter::len);
+            chunks.first().and_then(|chunk| chunk.batches.first()).map_or(0, BatchBuilder::len);
         (1..).zip(chunks).all(|(number, chunk)| {
             let bytes_read = before + bytes_read.saturating_sub(before) * number / count as u64;
             (self.submit)(Chunk { bytes_read, ..chunk })
@@ -138,7 +139,7 @@ impl Chunks {
         &mut self,
         purpose: Purpose,
         bytes: usize,
-    ) -> Result<(u32, &mut BatchWriter), Error> {
+    ) -> Result<(u32, &mut BatchBuilder), Error> {
         // A task's tag and length take up to five bytes.
         let (limit, bytes) = (self.batching.limits.max_message_bytes as usize, bytes + 5);
         let latest = self.purposes.iter().rposition(|&other| other == purpose);
@@ -176,9 +177,9 @@ impl Chunks {
         let text = &*with_moves(text, moves);
         let (index, batch) =
             self.batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))?;
-        batch.add_board(text);
+        let board = batch.add_board(text) as u32;
         claim.into_iter().for_each(|claim| batch.add_played(claim.as_bytes()));
-        Ok(Place { batch: index, index: batch.boards as u32 - 1 })
+        Ok(Place { batch: index, index: board })
     }
 
     #[inline(always)]
@@ -223,8 +224,8 @@ impl Chunks {
 
     fn add_queens(&mut self, n: u32) -> Result<Place, Error> {
         let (index, batch) = self.batch_for(Purpose::default(), 8)?;
-        batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
-        Ok(Place { batch: index, index: batch.queens as u32 - 1 })
+        let task = batch.add_queens(&proto::QueensTask { n: Some(n), ..Default::default() });
+        Ok(Place { batch: index, index: task as u32 })
     }
 
     /// Adds a task for each answer that the row states.
@@ -278,7 +279,7 @@ impl Chunks {
         chunk.cells.bytes()
             + chunk.records.len()
             + chunk.comments.len()
-            + chunk.batches.iter().map(BatchWriter::len).sum::<usize>()
+            + chunk.batches.iter().map(BatchBuilder::len).sum::<usize>()
     }
 
     fn is_chunk_full(&self) -> bool {
@@ -392,8 +393,8 @@ impl Rows for Chunks {
         let batch = &mut chunk.batches[0];
         chunk.rows.extend((first_line..).zip(now).map(|(line, (board, _))| {
             chunk.cells.push(Cell::Text(board));
-            batch.add_board(board.as_bytes());
-            let task = RowTask::Board(Place { batch: 0, index: batch.boards as u32 - 1 });
+            let index = batch.add_board(board.as_bytes()) as u32;
+            let task = RowTask::Board(Place { batch: 0, index });
             Row { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
         }));
         if self.is_chunk_full() {

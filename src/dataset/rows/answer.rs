@@ -1,12 +1,10 @@
-//! A row with its answer, and the filters on it.
-
-use std::sync::LazyLock;
+//! A row with its answer.
 
 use super::chunk::{Check, Chunk, Place, RowTask};
 use crate::Error;
-use crate::chess::{Column, MoveStatus, Value, Verdict};
-use crate::client::{BoardAnswer, Reply};
-use crate::dataset::plan::{Class, Filter};
+use crate::chess::answer::column::Needs;
+use crate::chess::{BoardAnswer, Column, MoveStatus};
+use crate::client::Reply;
 use crate::dataset::verify::{Tested, Verified};
 use crate::pgn::annotation;
 use crate::wire::proto;
@@ -36,7 +34,7 @@ impl<'a> Answer<'a> {
         let error = match &row.task {
             RowTask::Board(place) => {
                 board = board_at(*place);
-                board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from)
+                board.error().cloned()
             }
             RowTask::Queens(place) => {
                 let result = replies[place.batch as usize].queens(place.index as usize);
@@ -59,19 +57,6 @@ impl<'a> Answer<'a> {
         Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
     }
 
-    /// For a board or a ply that a caller gave, with its `index` in the caller's batch.
-    #[inline(always)]
-    pub fn of_no_file(number: u64, index: usize, ply: Option<u32>, board: BoardAnswer<'a>) -> Self {
-        static NO_FILE: LazyLock<Chunk> = LazyLock::new(Chunk::default);
-        let annotation = board.detail.and_then(|detail| detail.annotation.as_ref());
-        Self {
-            ply: board.verdict.and(ply),
-            comment: annotation.map_or("", |annotation| &annotation.comment),
-            error: board.detail.and_then(|detail| detail.error.as_ref()).map(Error::from),
-            ..Self::ordinary(number, &NO_FILE, index, board)
-        }
-    }
-
     /// One for each position of the row's game that is not left out, from `first_ply` on.
     #[inline]
     pub fn plies(
@@ -92,8 +77,7 @@ impl<'a> Answer<'a> {
             let (ply, board) =
                 replies[place.batch as usize].ply_from(place.index as usize, next)?;
             let comment = comments.nth(ply - std::mem::replace(&mut next, ply + 1));
-            let error = board.detail.and_then(|detail| detail.error.as_ref());
-            let error = error.map(|error| placed(&error.into(), chunk, index));
+            let error = board.error().map(|error| placed(error, chunk, index));
             let comment = comment.filter(|_| board.has(Column::Played)).unwrap_or_default();
             let ply = board.verdict.and(Some(ply as u32));
             Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
@@ -117,80 +101,36 @@ impl<'a> Answer<'a> {
         self.is_ordinary() && !self.board.has_columns() && self.ply.is_none()
     }
 
-    /// It has a verdict, and beside that at most the columns of the core.
+    /// It has a verdict, and beside that at most the computed columns.
     #[inline]
     pub fn is_ordinary(&self) -> bool {
-        self.board.detail.is_none()
+        self.board.remark.is_none()
             && self.queens.is_none()
             && self.error.is_none()
             && self.verified.is_none()
     }
 
     pub fn fen(&self) -> Option<&'a str> {
-        str::from_utf8(self.board.text(Column::Fen)?).ok()
+        str::from_utf8(self.board.plain_text(Column::Fen)?).ok()
     }
 
     #[inline(always)]
     pub fn played_status(&self) -> Option<MoveStatus> {
-        let name = self.board.text(Column::PlayedStatus)?;
+        let name = self.board.array(Column::PlayedStatus)?.text(self.board.row)?;
         MoveStatus::ALL.into_iter().find(|status| status.name().as_bytes() == name)
     }
 
-    /// The mate search that was asked for, or else the one that checked the row.
-    pub fn mate(&self) -> Option<&'a proto::MateResult> {
-        self.details().find_map(|detail| detail.mate.as_ref())
-    }
-
-    pub fn perft(&self) -> Option<u64> {
-        self.details().find_map(|detail| detail.perft_nodes)
-    }
-
-    fn details(&self) -> impl Iterator<Item = &'a proto::BoardDetail> {
-        self.board
-            .detail
-            .into_iter()
-            .chain(self.verified.as_ref().and_then(|verified| verified.detail))
-    }
-
-    #[inline]
-    pub fn passes(&self, filter: &Filter) -> bool {
-        let is_any = |classes: &[Class]| classes.iter().any(|&class| self.is(class));
-        (filter.only.is_empty() || is_any(&filter.only)) && !is_any(&filter.drop)
-    }
-
-    fn is(&self, class: Class) -> bool {
-        let detail = self.board.detail;
-        match class {
-            Class::Safe => self.board.verdict == Some(Verdict::Safe),
-            Class::Check => self.board.verdict == Some(Verdict::Check),
-            Class::Checkmate => self.board.verdict == Some(Verdict::Checkmate),
-            Class::Stalemate => self.board.verdict == Some(Verdict::Stalemate),
-            Class::Draw => detail.is_some_and(|detail| !detail.draws.is_empty()),
-            Class::Odd => detail.is_some_and(|detail| !detail.oddities.is_empty()),
-            Class::Error => self.error.is_some(),
-            Class::Mate => self.mate().and_then(|mate| mate.mate_within).is_some(),
-            Class::UniqueKey => self.mate().is_some_and(|mate| {
-                mate.status() == proto::MateStatus::Found && mate.keys.len() == 1
-            }),
-            Class::UniqueLine => {
-                let last_move = self.mate().map(|mate| Value::Number(mate.mate_in.into()));
-                self.is(Class::UniqueKey)
-                    && (!self.board.has(Column::Duals)
-                        || self.board.value(Column::FirstDual) == last_move)
-            }
-            // Where a game ends, or time runs out, no move is known to miss anything.
-            Class::MissedMate => {
-                self.is(Class::Mate)
-                    && (self.board.has(Column::Played) || self.played_status().is_some())
-                    && !self.board.has(Column::PlayedMateIn)
-                    && self.error.is_none()
-            }
-            Class::BadMove => {
-                self.played_status().is_some_and(|status| status != MoveStatus::Legal)
-            }
-            Class::Disagrees => {
-                self.verified.as_ref().is_some_and(|verified| verified.agrees() == Some(false))
-            }
+    /// The answer that has a column's value. A row with no search of its own shows the one that checked it.
+    #[inline(always)]
+    pub fn board_for(&self, column: Column) -> &BoardAnswer<'a> {
+        let Some(checked) = self.verified.as_ref().and_then(|verified| verified.answer.as_ref())
+        else {
+            return &self.board;
+        };
+        match column.needs() {
+            Needs::Mate if !self.board.has(Column::MateStatus) => checked,
+            Needs::Perft if !self.board.has(Column::Perft) => checked,
+            _ => &self.board,
         }
     }
 }
@@ -202,8 +142,7 @@ fn placed(error: &Error, chunk: &Chunk, row: usize) -> Error {
 
 #[inline(never)]
 fn verify<'a>(checks: &'a [Check], replies: &'a [Reply]) -> Option<Box<Verified<'a>>> {
-    let detail = |place: Place| replies[place.batch as usize].board(place.index as usize).detail;
-    let tested =
-        |check: &'a Check| Tested { claim: &check.claim, detail: check.place.and_then(detail) };
+    let answer = |place: Place| replies[place.batch as usize].board(place.index as usize);
+    let tested = |check: &'a Check| Tested { claim: &check.claim, answer: check.place.map(answer) };
     Verified::new(&checks.iter().map(tested).collect::<Vec<_>>()).map(Box::new)
 }

@@ -13,7 +13,7 @@ use arrow_schema::{DataType, Field};
 use chrono::{DateTime, NaiveDateTime, SecondsFormat, TimeDelta};
 
 use super::parquet_type::Opaque;
-use crate::dataset::escape::json_string;
+use crate::text::escape::json_string;
 
 /// One value of an array, which is not null.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,8 @@ use std::ops::Range;
 use arrow_array::RecordBatch;
 
 use super::arrow::ArrowValue;
-use crate::dataset::escape::{is_plain_json, json_string, put_start};
 use crate::simd::first_place;
+use crate::text::escape::{is_plain_json, json_string, put_start};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cell<'a> {

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::client::Reply;
 use crate::dataset::observer::Note;
 use crate::dataset::verify::claims::Claim;
-use crate::wire::BatchWriter;
+use crate::wire::BatchBuilder;
 
 /// Where a task's answer will be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +84,7 @@ pub(crate) struct Chunk {
     /// The rows, where they came from Parquet.
     pub arrow: Option<RecordBatch>,
     /// Rows with other options, such as Chess960 games among standard ones, are in other batches.
-    pub batches: Vec<BatchWriter>,
+    pub batches: Vec<BatchBuilder>,
     /// How many bytes of all the inputs were read with this chunk.
     pub bytes_read: u64,
 }

@@ -49,7 +49,9 @@ impl<'a> InputRow<'a> {
             // Such a file has no other way to say that a value is missing.
             (Cell::Text(""), Some(InputFormat::Csv | InputFormat::Tsv)) => Scalar::Null,
             // A game may have no tag beside the usual seven.
-            (Cell::Null, _) if path.len() == 1 && self.holds_others(column) => Scalar::NO_WORDS,
+            (Cell::Null, _) if path.len() == 1 && self.holds_others(column) => {
+                Scalar::words([""; 0])
+            }
             (cell, _) => of_cell(cell, &path[1..]),
         }
     }

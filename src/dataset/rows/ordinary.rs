@@ -5,14 +5,16 @@ use std::ops::Range;
 
 use super::answer::Answer;
 use super::chunk::{Chunk, Place, Row, RowTask};
-use crate::client::{OrdinaryAnswers, Reply};
+use crate::chess::Run;
+use crate::client::Reply;
 
 pub(crate) struct OrdinaryRows<'a> {
     /// Of the first row, over all the inputs.
     number: u64,
     chunk: &'a Chunk,
     pub rows: Range<usize>,
-    pub boards: OrdinaryAnswers<'a>,
+    /// Their run, and the first one's row in it.
+    boards: (&'a Run, usize),
 }
 
 impl<'a> OrdinaryRows<'a> {
@@ -27,8 +29,10 @@ impl<'a> OrdinaryRows<'a> {
             RowTask::Board(place) if chunk.checks.is_empty() => place,
             _ => return None,
         };
-        let boards = replies[first.batch as usize].ordinary_answers(first.index as usize)?;
-        let places = (first.index..).take(boards.count()).map(|index| Place { index, ..first });
+        let (run, answered) =
+            replies[first.batch as usize].ordinary_boards(first.index as usize)?;
+        let boards = (run, answered.start);
+        let places = (first.index..).take(answered.len()).map(|index| Place { index, ..first });
         let is_at =
             |(row, place): &(&Row, Place)| matches!(row.task, RowTask::Board(at) if at == *place);
         let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
@@ -38,10 +42,10 @@ impl<'a> OrdinaryRows<'a> {
 
     #[inline(always)]
     pub fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
-        let Self { number, chunk, .. } = *self;
+        let Self { number, chunk, boards: (run, first), .. } = *self;
         let places = self.rows.clone().zip(number..);
         places
-            .zip(self.boards.first(self.rows.len()))
+            .zip(run.ordinary(first..first + self.rows.len()))
             .map(move |((index, number), board)| Answer::ordinary(number, chunk, index, board))
     }
 }
@@ -52,7 +56,7 @@ pub(crate) struct OrdinaryPlies<'a> {
     chunk: &'a Chunk,
     index: usize,
     pub plies: Range<u32>,
-    boards: OrdinaryAnswers<'a>,
+    boards: (&'a Run, usize),
 }
 
 impl<'a> OrdinaryPlies<'a> {
@@ -68,19 +72,20 @@ impl<'a> OrdinaryPlies<'a> {
             RowTask::Board(place) if chunk.comments(index).is_empty() => place,
             _ => return None,
         };
-        let boards = replies[place.batch as usize]
+        let (run, answered) = replies[place.batch as usize]
             .ordinary_plies(place.index as usize, plies.start as usize)?;
-        let plies = plies.start..plies.end.min(plies.start + boards.count() as u32);
+        let plies = plies.start..plies.end.min(plies.start + answered.len() as u32);
+        let boards = (run, answered.start);
         (!plies.is_empty()).then_some(Self { number, chunk, index, plies, boards })
     }
 
     #[inline(always)]
     pub fn answers(&self) -> impl Iterator<Item = Answer<'a>> {
-        let Self { number, chunk, index, .. } = *self;
+        let Self { number, chunk, index, boards: (run, first), .. } = *self;
         let answer = move |(ply, board)| Answer {
             ply: Some(ply),
             ..Answer::ordinary(number, chunk, index, board)
         };
-        self.plies.clone().zip(self.boards.first(self.plies.len())).map(answer)
+        self.plies.clone().zip(run.ordinary(first..first + self.plies.len())).map(answer)
     }
 }

@@ -2,7 +2,7 @@
 
 pub(super) mod claims;
 
-use crate::wire::proto;
+use crate::chess::{BoardAnswer, Mate, MateStatus};
 use claims::{Claim, Test};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(super) enum Finding {
 pub(super) struct Tested<'a> {
     pub claim: &'a Claim,
 
-    pub detail: Option<&'a proto::BoardDetail>,
+    pub answer: Option<BoardAnswer<'a>>,
 }
 
 /// What all the claims of a row come to.
@@ -28,7 +28,7 @@ pub(super) struct Verified<'a> {
     pub claim: &'a Claim,
     pub finding: Finding,
     /// The answer that the row may show as its own.
-    pub detail: Option<&'a proto::BoardDetail>,
+    pub answer: Option<BoardAnswer<'a>>,
     /// That answer does not show why the claim fails.
     pub needs_reason: bool,
 }
@@ -39,7 +39,7 @@ impl<'a> Verified<'a> {
         let all = || claims.iter().zip(&findings);
         // `--max-depth` picks among the depths of a perft suite, and `expected` says which was checked.
         let is_left_out = |tested: &Tested| {
-            matches!(tested.claim.test, Test::Perft { .. }) && tested.detail.is_none()
+            matches!(tested.claim.test, Test::Perft { .. }) && tested.answer.is_none()
         };
         let (tested, finding) = (all()
             .find(|(_, finding)| matches!(finding, Finding::Disagrees(_))))
@@ -49,12 +49,14 @@ impl<'a> Verified<'a> {
         .or_else(|| all().find(|&(_, finding)| *finding == Finding::Mates))
         .or_else(|| all().rfind(|&(_, finding)| *finding == Finding::Agrees))
         .or_else(|| all().next())?;
-        let own = |tested: &Tested<'a>| tested.detail.filter(|_| tested.claim.is_own);
-        let is_unexplained = matches!(&tested.claim.test, Test::Mate { moves, .. } if own(tested).and_then(|detail| detail.mate.as_ref()).is_some_and(|mate| mate.shortest().is_none_or(|length| length == *moves) && mate.mate_within.is_some()));
+        let own = |tested: &Tested<'a>| tested.answer.filter(|_| tested.claim.is_own);
+        let mate = own(tested).and_then(|answer| answer.details()?.mate.as_ref());
+        let is_unexplained = matches!((&tested.claim.test, mate), (Test::Mate { moves, .. }, Some(mate))
+            if mate.mate_within.is_some() && mate.mate_in.is_none_or(|length| length == *moves));
         Some(Self {
             claim: tested.claim,
             finding: finding.clone(),
-            detail: own(tested).or_else(|| claims.iter().find_map(own)),
+            answer: own(tested).or_else(|| claims.iter().find_map(own)),
             needs_reason: own(tested).is_none() || is_unexplained,
         })
     }
@@ -82,7 +84,7 @@ impl Tested<'_> {
             Test::Impossible => None,
             Test::Proven => Some(Finding::Agrees),
             Test::Perft { nodes, .. } => {
-                self.detail.and_then(|detail| detail.perft_nodes).map(|ours| {
+                self.answer.and_then(|answer| answer.details()?.perft).map(|ours| {
                     if ours == *nodes {
                         Finding::Agrees
                     } else {
@@ -90,9 +92,9 @@ impl Tested<'_> {
                     }
                 })
             }
-            Test::Mate { moves, keys, .. } => {
-                self.detail.and_then(|detail| Some(judge_mate(detail.mate.as_ref()?, *moves, keys)))
-            }
+            Test::Mate { moves, keys, .. } => self.answer.and_then(|answer| {
+                Some(judge_mate(answer.details()?.mate.as_ref()?, *moves, keys))
+            }),
         };
         match finding.unwrap_or(Finding::Unchecked) {
             Finding::Disagrees(truth) if !self.claim.after.is_empty() => {
@@ -104,18 +106,18 @@ impl Tested<'_> {
 }
 
 /// Even a search that ran out of time may have settled the claim.
-fn judge_mate(mate: &proto::MateResult, moves: u32, keys: &[String]) -> Finding {
+fn judge_mate(mate: &Mate, moves: u32, keys: &[String]) -> Finding {
     let ours: Vec<_> = mate.keys.iter().map(|key| key.san.as_str()).collect();
     let stranger = keys.iter().find(|key| !ours.contains(&key.as_str()));
-    Finding::Disagrees(match (mate.shortest(), mate.mate_within, stranger) {
-        _ if mate.status() == proto::MateStatus::None => format!("there is no mate in {moves}"),
+    Finding::Disagrees(match (mate.mate_in, mate.mate_within, stranger) {
+        _ if mate.status == MateStatus::None => format!("there is no mate in {moves}"),
         (_, None, _) => return Finding::Unchecked,
         (Some(shortest), ..) if shortest != moves => format!("there is a mate in {shortest}"),
         (None, Some(length), _) if length < moves => {
             format!("there is a mate in {length} or fewer")
         }
         (Some(_), _, None) => return Finding::Agrees,
-        (_, _, Some(key)) if mate.status() == proto::MateStatus::Found => {
+        (_, _, Some(key)) if mate.status == MateStatus::Found => {
             format!("the mate in {moves} starts with {}, not {key}", ours.join(" or "))
         }
         _ => return Finding::Mates,
@@ -129,10 +131,13 @@ mod tests {
     #[test]
     fn a_search_out_of_time_settles_what_it_can() {
         let judge = |mate_in, mate_within, claimed: &str| {
-            let keys = vec![proto::Move { san: "Ra6".into(), ..Default::default() }];
-            let status = proto::MateStatus::Unknown.into();
-            let mate =
-                proto::MateResult { status, mate_in, mate_within, keys, ..Default::default() };
+            let keys = vec![crate::chess::NamedMove { uci: "a1a6".into(), san: "Ra6".into() }];
+            let mate = Mate {
+                mate_in: Some(mate_in).filter(|&moves| moves > 0),
+                mate_within,
+                keys,
+                ..Mate::unknown(0)
+            };
             judge_mate(&mate, 9, &claimed.split_whitespace().map(String::from).collect::<Vec<_>>())
         };
         assert_eq!(judge(0, None, ""), Finding::Unchecked);

@@ -1,19 +1,20 @@
-//! Which columns an output has, and so what the workers are asked.
+//! Which columns an output has, and what they are called.
 
-use super::columns::{self, ANSWERS, Asked, LEADING, Needs};
-use super::selection::Selection;
-use crate::chess::{Column, MateQuery};
-use crate::client::Questions;
-use crate::dataset::destination::OutputFormat;
+use super::columns::OurColumn;
+use crate::chess::Column;
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::plan::{Class, Plan};
+use crate::dataset::plan::Plan;
 use crate::dataset::rows::parquet_type::ParquetType;
 use crate::dataset::rows::source::{self, ColumnKind};
 use crate::text::nearest;
 
+/// They say whose column is meant, where the input has a column or a tag with a name of ours.
+pub(super) const OURS: &str = "queenside_";
+pub(super) const THEIRS: &str = "input_";
+
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    Ours(&'static columns::OutputColumn),
+    Ours(OurColumn),
     /// One of the inputs' own columns, or a tag or a key inside one.
     Theirs(source::InputColumn),
 }
@@ -33,145 +34,121 @@ impl Origin {
 /// Each column's name in the output.
 pub(super) type Chosen = Vec<(String, Origin)>;
 
-pub(super) fn all_ours() -> impl Iterator<Item = &'static columns::OutputColumn> {
-    LEADING.iter().chain(&*ANSWERS)
-}
+/// Every column that there is, under a name of its own.
+///
+/// A name that both have goes to the one that describes the output's row. That is the input's, unless
+/// the rows are plies. The other gets its prefix.
+pub(super) struct KnownColumns(pub Chosen);
 
-/// Every column that there is, under a name of its own. In a clash the input's column keeps its name,
-/// unless the rows are plies, which are no rows of the input. `inner` are the tags and keys that the
-/// inputs keep inside a column.
-pub(super) fn all_named(plan: &Plan, theirs: &[source::InputColumn], inner: &[&String]) -> Chosen {
-    let free = |name: &str, prefix: &str, is_taken: &dyn Fn(&str) -> bool| {
-        let mut name = name.to_owned();
-        while is_taken(&name) {
-            name.insert_str(0, prefix);
-        }
-        name
-    };
-    let keeps_name = |column: &columns::OutputColumn| plan.questions.plies && !column.is_extra;
-    let is_ours = |name: &str| all_ours().any(|column| column.name == name && keeps_name(column));
-    let ours = |column: &'static columns::OutputColumn| {
-        let is_theirs = |name: &str| {
-            !keeps_name(column) && theirs.iter().any(|column| column.name == name)
-                || column.is_extra && inner.iter().any(|&own| own == name)
+impl KnownColumns {
+    /// `inner` are the tags and keys that the inputs keep inside a column.
+    pub fn new(plan: &Plan, theirs: &[source::InputColumn], inner: &[&String]) -> Self {
+        let inner = inner
+            .iter()
+            .map(|&name| source::InputColumn { name: name.clone(), kind: ColumnKind::Text });
+        let theirs = theirs
+            .iter()
+            .cloned()
+            .chain(inner)
+            .map(|column| (column.name.clone(), Origin::Theirs(column)));
+        let ours = OurColumn::all().map(|column| (column.name().to_owned(), Origin::Ours(column)));
+        let (mut ours, mut theirs): (Chosen, Chosen) = (ours.collect(), theirs.collect());
+        let (keeping, yielding, prefix) = match plan.questions.plies {
+            true => (&ours, &mut theirs, THEIRS),
+            false => (&theirs, &mut ours, OURS),
         };
-        (free(column.name, "queenside_", &is_theirs), Origin::Ours(column))
-    };
-    let theirs = theirs
-        .iter()
-        .map(|column| (free(&column.name, "input_", &is_ours), Origin::Theirs(column.clone())));
-    let inner = inner.iter().map(|&name| {
-        let column = source::InputColumn { name: name.clone(), kind: ColumnKind::Text };
-        (name.clone(), Origin::Theirs(column))
-    });
-    LEADING.iter().map(ours).chain(theirs).chain(ANSWERS.iter().map(ours)).chain(inner).collect()
-}
-
-pub(super) fn usual(plan: &Plan, theirs: &[source::InputColumn], inputs: usize) -> Chosen {
-    let mut chosen = all_named(plan, theirs, &[]);
-    chosen.retain(|(_, origin)| match origin {
-        Origin::Ours(column) => column.is_usual(Asked::by(plan), inputs),
-        Origin::Theirs(_) => !plan.questions.plies,
-    });
-    if plan.questions.plies {
-        chosen.sort_by_key(|(_, origin)| match origin {
-            Origin::Ours(column) => Some(column.place_in_plies()),
-            Origin::Theirs(_) => None,
-        });
-    }
-    chosen
-}
-
-/// Those of `--columns`.
-pub(super) fn named(
-    names: &[String],
-    plan: &Plan,
-    known: &Chosen,
-    warn: &mut dyn FnMut(String),
-) -> Result<Chosen, DatasetError> {
-    let find = |name: &str| known.iter().find(|(known, _)| known == name);
-    let mut chosen = Chosen::new();
-    for name in names {
-        let Some(column) = find(name) else {
-            let nearest = nearest(name, known.iter().map(|(known, _)| known.as_str()));
-            return Err(file_error!(
-                "--columns names {name:?}, which is no column; the nearest is {nearest:?}"
-            ));
-        };
-        if let Origin::Ours(ours) = column.1
-            && let Some(flags) = ours.needs.missing_flags(Asked::by(plan))
-        {
-            return Err(file_error!("the column {name} needs {flags}"));
-        } else if chosen.iter().any(|(other, _)| other == name) {
-            return Err(file_error!("--columns names {name:?} twice"));
+        for (name, _) in yielding {
+            while keeping.iter().any(|(taken, _)| taken == name) {
+                name.insert_str(0, prefix);
+            }
         }
-        let mut others =
-            ["queenside_", "input_"].map(|prefix| format!("{prefix}{name}")).into_iter();
-        if let Some(other) = others.find(|other| find(other).is_some() && !names.contains(other)) {
-            let whose = if matches!(column.1, Origin::Ours(_)) { "ours" } else { "the input's" };
-            warn(format!("the column {name} is {whose}; the other of that name is {other}"));
-        }
-        chosen.push(column.clone());
+        Self([theirs, ours].concat())
     }
-    Ok(chosen)
-}
 
-/// What the columns, the filters and the summary need, and no more.
-pub(super) fn questions(plan: &Plan, chosen: &Chosen, selection: &Selection) -> Questions {
-    let is_used = |format| plan.destinations().any(|to| to.format == format);
-    let ours = || {
-        chosen.iter().filter_map(|(_, origin)| {
-            if let Origin::Ours(column) = origin { Some(*column) } else { None }
+    /// A name with its prefix is understood even where nothing clashes.
+    pub fn find(&self, name: &str) -> Option<&Origin> {
+        let named = self.0.iter().find(|(known, _)| known == name).map(|(_, origin)| origin);
+        named.or_else(|| {
+            self.0.iter().map(|(_, origin)| origin).find(|origin| match origin {
+                Origin::Ours(column) => name.strip_prefix(OURS) == Some(column.name()),
+                Origin::Theirs(column) => name.strip_prefix(THEIRS) == Some(&column.name),
+            })
         })
-    };
-    let used = || ours().chain(selection.tested());
-    let needs = |needs| used().any(|column| column.needs == needs);
-    let has_columns = plan.destinations().any(|to| to.format.has_columns());
-    let filters_by = |class| plan.filter.classes().any(|own| own == class);
+    }
 
-    let mut columns: Vec<Column> = ours()
-        .filter(|_| has_columns)
-        .chain(selection.tested_here())
-        .filter_map(|column| column.core())
-        .collect();
-    columns
-        .extend((is_used(OutputFormat::Fen) || is_used(OutputFormat::Epd)).then_some(Column::Fen));
-    if filters_by(Class::MissedMate) {
-        columns.extend([Column::Played, Column::PlayedMateIn]);
+    /// The warning for a name that could mean either, with the other column's name.
+    pub fn ambiguity(&self, name: &str) -> Option<(String, &str)> {
+        let is_named = |origin: &Origin| match origin {
+            Origin::Ours(column) => column.name() == name,
+            Origin::Theirs(column) => column.name == name,
+        };
+        let meant = self.find(name).filter(|origin| is_named(origin))?;
+        let (other, _) = self.0.iter().find(|(known, origin)| known != name && is_named(origin))?;
+        let (whose, prefix) =
+            if let Origin::Ours(_) = meant { ("ours", OURS) } else { ("the input's", THEIRS) };
+        let warning = format!(
+            "the column {name} is {whose}, as {prefix}{name} is; the other of that name is {other}"
+        );
+        Some((warning, other))
     }
-    if filters_by(Class::UniqueLine) {
-        columns.extend([Column::Duals, Column::FirstDual]);
-    }
-    // A move that cannot be played has no comment.
-    columns.extend(needs(Needs::Comments).then_some(Column::Played));
-    if plan.hints.grade_column.is_some() {
-        columns.extend([Column::PlayedStatus, Column::PlayedVerdict]);
-    }
-    let tests_mate = plan.filter.classes().any(Class::needs_mate);
-    Questions {
-        columns: columns.into_iter().collect(),
-        ..searches_for(used(), tests_mate, &plan.questions)
-    }
-}
 
-/// Of the searches that were `asked` for, those that these columns or a test of the mate need.
-pub(super) fn searches_for<'a>(
-    used: impl Iterator<Item = &'a columns::OutputColumn> + Clone,
-    tests_mate: bool,
-    asked: &Questions,
-) -> Questions {
-    let any = |test: &dyn Fn(Needs) -> bool| used.clone().any(|column| test(column.needs));
-    let needs = |needs| any(&|own| own == needs);
-    let mate = asked
-        .mate
-        .filter(|_| tests_mate || any(&Needs::has_mate_search) || needs(Needs::MateIfAsked));
-    let perft_divide = asked.perft_depth.is_some() && needs(Needs::Divide);
-    Questions {
-        fen: false,
-        explain: false,
-        mate: mate.map(|query| MateQuery { solution: needs(Needs::Solution), ..query }),
-        perft_depth: asked.perft_depth.filter(|_| perft_divide || needs(Needs::Perft)),
-        perft_divide,
-        ..*asked
+    /// The columns of an output that names none.
+    pub fn usual(&self, plan: &Plan, inputs: usize) -> Chosen {
+        let ours = |column| {
+            self.0
+                .iter()
+                .filter(move |(_, origin)| matches!(origin, Origin::Ours(own) if *own == column))
+        };
+        let mut chosen = Chosen::new();
+        for column in plan.given().usual_columns() {
+            let before: &[_] = match column {
+                Column::Error if plan.verify.is_some() => {
+                    &[OurColumn::N, OurColumn::Solutions, OurColumn::Expected, OurColumn::Agrees]
+                }
+                Column::Error if !plan.questions.plies => &[OurColumn::N, OurColumn::Solutions],
+                _ => &[],
+            };
+            let file = (column == Column::Row && inputs > 1).then_some(OurColumn::File);
+            let group = before.iter().copied().chain([OurColumn::Core(column)]).chain(file);
+            chosen.extend(group.flat_map(ours).cloned());
+            if column == Column::Input {
+                chosen.extend(
+                    self.0
+                        .iter()
+                        .filter(|(_, origin)| matches!(origin, Origin::Theirs(_)))
+                        .cloned(),
+                );
+            }
+        }
+        chosen
+    }
+
+    /// Those of `--columns`.
+    pub fn named(
+        &self,
+        names: &[String],
+        plan: &Plan,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Chosen, DatasetError> {
+        let (mut chosen, option) = (Chosen::new(), plan.spelling.phrase(&["columns"]));
+        for name in names {
+            let Some(origin) = self.find(name) else {
+                let nearest = nearest(name, self.0.iter().map(|(known, _)| known.as_str()));
+                return Err(file_error!(
+                    "{option} names {name:?}, which is no column; the nearest is {nearest:?}"
+                ));
+            };
+            if chosen.iter().any(|(other, _)| other == name) {
+                return Err(file_error!("{option} names {name:?} twice"));
+            } else if let Origin::Ours(column) = origin {
+                column.check(plan.given(), name).map_err(DatasetError::File)?;
+            }
+            match self.ambiguity(name) {
+                Some((warning, other)) if names.iter().all(|name| name != other) => warn(warning),
+                _ => {}
+            }
+            chosen.push((name.clone(), origin.clone()));
+        }
+        Ok(chosen)
     }
 }

@@ -134,7 +134,7 @@ impl<'a> PartBuilder<'a> {
     pub fn add(&mut self, answer: Answer<'a>) {
         self.rows += 1;
         let Some((encoder, separator)) = &mut self.text else {
-            return self.spans.push(Span::one(answer));
+            return self.spans.push(Span { first: answer, rows: 1 });
         };
         if !separator.is_empty() && self.rows > 1 {
             self.bytes.extend_from_slice(separator);
@@ -145,7 +145,7 @@ impl<'a> PartBuilder<'a> {
     pub fn add_ordinary(&mut self, ordinary: &OrdinaryRows<'a>) {
         if let (Kind::Arrow(..), Some(first)) = (&self.format.kind, ordinary.answers().next()) {
             self.rows += ordinary.rows.len() as u64;
-            return self.spans.push(Span::ordinary(first, ordinary.boards, ordinary.rows.len()));
+            return self.spans.push(Span { first, rows: ordinary.rows.len() });
         }
         let Some((encoder, [])) = &mut self.text else {
             return ordinary.answers().for_each(|answer| self.add(answer));

@@ -4,17 +4,22 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::choice::{self, Chosen, Origin};
-use super::columns::{self, Shown, Type};
+use super::choice::{Chosen, KnownColumns, OURS, Origin, THEIRS};
+use super::columns::{OurColumn, Shown};
 use super::selection::Selection;
 use super::value::Value;
 use crate::base::error::Quoted;
-use crate::client::Questions;
+use crate::chess::answer::array::ColumnType;
+use crate::chess::answer::column::Needs;
+use crate::chess::{Column, Flags};
+use crate::condition::FILTERS;
+use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::plan::{Class, Plan};
+use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{self, ColumnKind, Source};
+use crate::query::Questions;
 
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,
@@ -46,14 +51,14 @@ impl Layout {
         }
         let inner =
             sources.iter().flat_map(|source| &source.inner_names).chain(&plan.hints.late_names);
-        let known = LazyCell::new(|| choice::all_named(plan, &theirs, &inner.collect::<Vec<_>>()));
-        let selection = match plan.filter.conditions[..] {
-            [] => Selection::default(),
-            _ => Selection::new(plan, &known)?,
+        let known = LazyCell::new(|| KnownColumns::new(plan, &theirs, &inner.collect::<Vec<_>>()));
+        let selection = match plan.filter.keeps_every_row() {
+            true => Selection::default(),
+            false => Selection::new(plan, &known, warn)?,
         };
         let columns = match &plan.columns {
-            Some(names) => choice::named(names, plan, &known, warn)?,
-            None => choice::usual(plan, &theirs, sources.len()),
+            Some(names) => known.named(names, plan, warn)?,
+            None => KnownColumns::new(plan, &theirs, &[]).usual(plan, sources.len()),
         };
         for (name, origin) in columns.iter().filter(|_| plan.hints.needs_types) {
             if matches!(origin, Origin::Theirs(column) if mixed.contains(&column.name)) {
@@ -63,7 +68,7 @@ impl Layout {
                 ));
             }
         }
-        let questions = choice::questions(plan, &columns, &selection);
+        let questions = questions(plan, &columns, &selection);
         Ok(Self {
             questions,
             selection: selection.into(),
@@ -101,18 +106,17 @@ impl Layout {
                 self.is_named.then_some(Shown::BelowRow)?
             }
             Origin::Theirs(_) => Shown::InColumn,
-            Origin::Ours(ours)
-                if matches!(ours.name, "fen" | "epd")
-                    && (self.is_named || self.questions.plies) =>
+            Origin::Ours(OurColumn::Core(Column::Fen | Column::Epd))
+                if self.is_named || self.questions.plies =>
             {
                 Shown::InColumn
             }
-            Origin::Ours(ours)
-                if self.is_named && ours.shown == Shown::InNotes && ours.kind != Type::List =>
-            {
-                Shown::InColumn
-            }
-            Origin::Ours(ours) => ours.shown,
+            Origin::Ours(ours) => match ours.shown() {
+                Shown::InNotes if self.is_named && ours.kind() != ColumnType::Words => {
+                    Shown::InColumn
+                }
+                shown => shown,
+            },
         })
     }
 
@@ -147,16 +151,47 @@ impl Layout {
     }
 }
 
+/// What the workers are asked: what the columns, the tests and the summary need, and no more.
+fn questions(plan: &Plan, chosen: &Chosen, selection: &Selection) -> Questions {
+    let has_columns = plan.destinations().any(|to| to.format.has_columns());
+    let written = chosen.iter().filter(|_| has_columns).filter_map(|(_, origin)| match origin {
+        Origin::Ours(column) => column.core(),
+        Origin::Theirs(_) => None,
+    });
+    let mut sent: Flags<Column> = written.chain(selection.tested_here()).collect();
+    sent.add_if(
+        plan.destinations().any(|to| matches!(to.format, OutputFormat::Fen | OutputFormat::Epd)),
+        Column::Fen,
+    );
+    // The comments come from the file, but a move that cannot be played has none.
+    sent.add_if(sent.any_needs(Needs::Comments), Column::Played);
+    sent.add_if(sent.any_needs(Needs::Mate) && plan.verify.is_some(), Column::MateStatus);
+    if plan.hints.grade_column.is_some() {
+        sent.extend([Column::PlayedStatus, Column::PlayedVerdict]);
+    }
+    // A search that only the worker tests still decides the size of a batch.
+    sent.extend(
+        selection
+            .tested_in_worker()
+            .filter(|column| matches!(column.needs(), Needs::Duals | Needs::Helpmate)),
+    );
+    let columns =
+        sent.computed().iter().filter(|column| column.needs() != Needs::Comments).collect();
+    let mut questions = Questions { columns, fen: false, explain: false, ..plan.questions };
+    questions.adapt_to(sent.iter().chain(selection.tested_in_worker()).collect(), true);
+    questions
+}
+
 /// The names in `--where` that can only be tags or keys which the first records lack.
 pub(in crate::dataset) fn unknown_names(plan: &Plan, sources: &[Arc<Source>]) -> Vec<String> {
     let theirs = sources.iter().flat_map(|source| {
         source.columns.iter().map(|column| &column.name).chain(&source.inner_names)
     });
-    let ours = choice::all_ours().map(|column| column.name);
-    let filters = <Class as clap::ValueEnum>::value_variants().iter().map(|class| class.name());
+    let (ours, filters) =
+        (OurColumn::all().map(|column| column.name()), FILTERS.map(|(name, _)| name));
     let known: Vec<&str> = theirs.map(String::as_str).chain(ours).chain(filters).collect();
     let is_known = |name: &str| {
-        let bare = name.trim_start_matches("queenside_").trim_start_matches("input_");
+        let bare = name.trim_start_matches(OURS).trim_start_matches(THEIRS);
         known.iter().any(|known| known.eq_ignore_ascii_case(name) || *known == bare)
     };
     plan.filter.names.iter().filter(|name| !is_known(name)).cloned().collect()
@@ -172,7 +207,7 @@ fn is_same_type(a: &ColumnKind, b: &ColumnKind) -> bool {
 /// Where a source's rows have a column's value.
 #[derive(Clone)]
 pub(super) enum Slot {
-    Ours(&'static columns::OutputColumn),
+    Ours(OurColumn),
     Cell(usize),
     /// A tag or a key inside that cell.
     Inside(usize, Box<str>),
@@ -192,7 +227,7 @@ impl Values {
         let names = source.columns.iter().map(|column| column.name.as_str());
         let places: HashMap<_, _> = names.zip(0..).collect();
         let slot = |(_, origin): &(String, Origin)| match origin {
-            Origin::Ours(column) => Slot::Ours(column),
+            Origin::Ours(column) => Slot::Ours(*column),
             Origin::Theirs(column) => match places.get(column.name.as_str()) {
                 Some(&at) => Slot::Cell(at),
                 None if layout.is_named && source.has_others() => {
@@ -203,7 +238,7 @@ impl Values {
         };
         let slots: Vec<_> = layout.columns.iter().map(slot).collect();
         let is_rare =
-            |slot: &&Slot| matches!(slot, Slot::Ours(ours) if ours.shown != Shown::InColumn);
+            |slot: &&Slot| matches!(slot, Slot::Ours(ours) if ours.shown() != Shown::InColumn);
         let verdict_slots = slots.len() - slots.iter().rev().take_while(is_rare).count();
         Self { slots, verdict_slots, scratch: String::new() }
     }

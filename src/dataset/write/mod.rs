@@ -7,7 +7,6 @@ mod choice;
 mod columns;
 mod format;
 mod guard;
-mod json_rows;
 mod layout;
 mod output;
 mod pandas;
@@ -20,10 +19,9 @@ mod value;
 #[cfg(feature = "python")]
 pub(super) use arrow::nearest::with_nearest_types;
 #[cfg(feature = "python")]
-pub(crate) use arrow::reply_table::{ReplyColumn, ReplyTable};
-pub(crate) use columns::{Asked, Type as ColumnKind, describe_columns};
+pub(crate) use arrow::typed::{data_type, to_arrow};
+pub(crate) use columns::describe_columns;
 pub(super) use format::{Format, Part, PartBuilder};
 pub(super) use guard::check_destinations;
-pub(crate) use json_rows::{JSON_COLUMNS, JsonColumn, JsonRows, Row};
 pub(super) use layout::{Layout, Values, unknown_names};
 pub(super) use output::{Held, Output};

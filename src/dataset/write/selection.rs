@@ -1,30 +1,30 @@
-//! The tests of `--where`: what their names stand for, and where each of them runs.
+//! The tests of `--where`, `--only` and `--drop`: what their names stand for, and where each of them runs.
 //!
 //! One on the input's own columns runs as a row is read, and one on what a worker computes runs there.
 //! Any other runs here, on the answered row. So do they all where the rejects need their answers.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::choice::{self, Chosen, Origin};
-use super::columns::Asked;
-use super::columns::{Needs, OutputColumn, Type};
+use super::choice::{KnownColumns, Origin};
+use super::columns::OurColumn;
 use super::value::Value;
-use crate::chess::{Column, Game, Options, Position};
-use crate::condition::{self, Condition, Kind, Known, Number, Row, Scalar, Scope};
+use crate::chess::answer::column::Needs;
+use crate::chess::{BoardAnswer, Color, Column, Game, Options, Position, Verdict};
+use crate::condition::{
+    self, Condition, Expression, FILTERS, Kind, Known, Scalar, Scope, TestedRow,
+};
 use crate::dataset::destination::OutputFormat;
-use crate::dataset::error::{DatasetError, file_error};
-use crate::dataset::plan::{Class, Plan};
+use crate::dataset::error::DatasetError;
+use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
-use crate::dataset::rows::cells::Cell;
-use crate::dataset::rows::chunk::RowTask;
+use crate::dataset::rows::chunk::{Chunk, RowTask};
 use crate::dataset::rows::input_row::{InputRow, InputTest};
-use crate::query::selection::is_field;
 
 #[derive(Clone, Debug)]
 enum Name {
-    /// With false, it has left its own name to the input.
-    Ours(&'static OutputColumn, bool),
-    File,
+    /// With false, it is named with a prefix, which a worker would not know.
+    Ours(OurColumn, bool),
     /// See [`InputRow::value`].
     Theirs(Vec<String>),
 }
@@ -34,20 +34,29 @@ pub(in crate::dataset) struct Selection {
     while_reading: Vec<Condition<Name>>,
     in_worker: Vec<Condition<Name>>,
     at_end: Vec<Condition<Name>>,
+    /// The test of `--only` and `--drop`. It runs on the answered row, since the summary counts every row.
+    filters: Option<Expression<Name>>,
+    /// Its outcome for an ordinary row by the verdict, where nothing else of such a row can matter.
+    filters_by_verdict: Option<[bool; 4]>,
     /// The worker has all the tests, so it knows which match is a game's first.
     pub worker_stops_at_first: bool,
 }
 
 impl Selection {
-    /// `known` is every column that there is.
-    pub(super) fn new(plan: &Plan, known: &Chosen) -> Result<Self, DatasetError> {
+    pub(super) fn new(
+        plan: &Plan,
+        known: &KnownColumns,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Self, DatasetError> {
+        let names = Names { plan, known, warnings: RefCell::default() };
         let conditions =
-            condition::parse(&plan.filter.conditions, &Names { plan, known }, "--where");
+            condition::parse(&plan.filter.conditions, &names, &plan.spelling.phrase(&["where"]));
+        names.warnings.take().into_iter().for_each(warn);
         let needs_all = plan.rejects.as_ref().is_some_and(|to| to.format != OutputFormat::Original);
         let mut selection = Self::default();
-        for condition in conditions.map_err(|message| file_error!("{message}"))? {
+        for condition in conditions.map_err(DatasetError::File)? {
             let all = |is: &dyn Fn(&Name) -> bool| !needs_all && condition.test.columns().all(is);
-            let stage = if all(&|name| !matches!(name, Name::Ours(..))) {
+            let stage = if all(&Name::is_of_input) {
                 &mut selection.while_reading
             } else if all(&|name| name.is_known_to_worker(plan)) {
                 &mut selection.in_worker
@@ -56,9 +65,23 @@ impl Selection {
             };
             stage.push(condition);
         }
-        selection.worker_stops_at_first = plan.filter.first_match
-            && selection.at_end.is_empty()
-            && plan.filter.classes().next().is_none();
+        if plan.filter.names_kinds() {
+            let filters = condition::parse_filters(&plan.filter.only, &plan.filter.drop, &names);
+            let is_simple =
+                ours_in([&filters]).all(|column| column == Column::Verdict || column.is_remark());
+            let passes = |verdict| {
+                let board = BoardAnswer {
+                    verdict: Some(verdict),
+                    side_to_move: Some(Color::White),
+                    ..BoardAnswer::default()
+                };
+                filters.holds(&Answer::ordinary(0, &Chunk::default(), 0, board))
+            };
+            selection.filters_by_verdict = is_simple.then(|| Verdict::ALL.map(passes));
+            selection.filters = Some(filters);
+        }
+        selection.worker_stops_at_first =
+            plan.filter.first_match && selection.at_end.is_empty() && selection.filters.is_none();
         Ok(selection)
     }
 
@@ -75,23 +98,26 @@ impl Selection {
         self.in_worker.iter().map(|condition| condition.text.clone()).collect()
     }
 
-    pub fn tests_results(&self) -> bool {
-        self.tested().any(|column| column.core() == Some(Column::ResultAgrees))
+    pub(super) fn tested_in_worker(&self) -> impl Iterator<Item = Column> {
+        ours_in(self.in_worker.iter().map(|condition| &condition.test))
     }
 
-    /// Our columns that any test names.
-    pub(super) fn tested(&self) -> impl Iterator<Item = &'static OutputColumn> + Clone {
-        ours_in(&self.in_worker).chain(self.tested_here())
+    /// The columns that a worker must send, for the tests on the answered row.
+    pub(super) fn tested_here(&self) -> impl Iterator<Item = Column> {
+        ours_in(self.at_end.iter().map(|condition| &condition.test).chain(&self.filters))
     }
 
-    /// Those of them that the worker must send.
-    pub(super) fn tested_here(&self) -> impl Iterator<Item = &'static OutputColumn> + Clone {
-        ours_in(&self.at_end)
+    #[inline]
+    pub fn passes_filters(&self, answer: &Answer) -> bool {
+        match (self.filters_by_verdict, answer.board.verdict) {
+            (Some(passes), Some(verdict)) if answer.is_ordinary() => passes[verdict as usize],
+            _ => self.filters.as_ref().is_none_or(|filters| filters.holds(answer)),
+        }
     }
 
     #[inline]
     pub fn keeps(&self, answer: &Answer) -> Known<bool> {
-        if answer.board.detail.is_some_and(|detail| detail.unmatched) {
+        if answer.board.is_unmatched() {
             return Ok(Some(false));
         }
         // A record that could not be read comes this far whatever its cells are.
@@ -104,56 +130,76 @@ impl Selection {
     }
 }
 
-fn ours_in(tests: &[Condition<Name>]) -> std::vec::IntoIter<&'static OutputColumn> {
-    let names = tests.iter().flat_map(|condition| condition.test.columns());
-    let ours = names
-        .filter_map(|name| if let Name::Ours(column, _) = name { Some(*column) } else { None });
-    ours.collect::<Vec<_>>().into_iter()
+fn ours_in<'a>(
+    tests: impl IntoIterator<Item = &'a Expression<Name>>,
+) -> impl Iterator<Item = Column> {
+    let names = tests.into_iter().flat_map(Expression::columns);
+    names.filter_map(|name| if let Name::Ours(column, _) = name { column.core() } else { None })
 }
 
 impl Name {
+    fn is_of_input(&self) -> bool {
+        matches!(self, Self::Theirs(_) | Self::Ours(OurColumn::File, _))
+    }
+
     /// Whether a worker gives it the same value under the same name.
     fn is_known_to_worker(&self, plan: &Plan) -> bool {
-        let Self::Ours(column, true) = self else { return false };
-        is_field(column.name)
-            // It knows neither a row's place in the file, nor a file's comments and claims.
-            && !matches!(column.name, "row" | "error")
-            && column.needs != Needs::Comments
+        let &Self::Ours(OurColumn::Core(column), true) = self else { return false };
+        // It knows neither a row's place in the file, nor a file's comments and claims.
+        !matches!(column, Column::Row | Column::Error)
+            && column.needs() != Needs::Comments
             && plan.verify.is_none()
             // Some batches may then have no search.
-            && !(column.needs.has_mate_search() && plan.hints.mate_column.is_some())
+            && !(column.needs().has_mate_search() && plan.hints.mate_column.is_some())
     }
 }
 
 struct Names<'a> {
     plan: &'a Plan,
-    known: &'a Chosen,
+    known: &'a KnownColumns,
+    /// About the names that could mean something else too.
+    warnings: RefCell<Vec<String>>,
 }
 
 impl Scope for Names<'_> {
     type Column = Name;
 
     fn names(&self) -> Vec<&str> {
-        self.known.iter().map(|(name, _)| name.as_str()).collect()
+        self.known.0.iter().map(|(name, _)| name.as_str()).collect()
     }
 
     fn find(&self, name: &str) -> Option<Result<(Name, Kind), String>> {
-        Some(Ok(match self.known.iter().find(|(known, _)| known == name)?.1 {
-            Origin::Theirs(ref column) => (Name::Theirs(vec![column.name.clone()]), Kind::Any),
-            Origin::Ours(column) if column.name == "file" => (Name::File, Kind::Text),
-            Origin::Ours(column) => match column.needs.missing_flags(Asked::by(self.plan)) {
-                Some(flags) => return Some(Err(format!("the column {name} needs {flags}"))),
-                None => (Name::Ours(column, column.name == name), kind_of(column)),
-            },
-        }))
+        let origin = self.known.find(name)?;
+        let hides_filter = matches!(origin, Origin::Theirs(_))
+            && FILTERS.iter().any(|(filter, _)| *filter == name);
+        let of_filter = || {
+            format!(
+                "the name {name} is the input's column; the filter goes in {}",
+                self.plan.spelling.phrase(&["only"])
+            )
+        };
+        let warning =
+            self.known.ambiguity(name).map(|(warning, _)| warning).or(hides_filter.then(of_filter));
+        let mut warnings = self.warnings.borrow_mut();
+        let warning = warning.filter(|warning| !warnings.contains(warning));
+        warnings.extend(warning);
+        Some(match *origin {
+            Origin::Theirs(ref column) => Ok((Name::Theirs(vec![column.name.clone()]), Kind::Any)),
+            Origin::Ours(column) => column.check(self.plan.given(), name).map(|()| {
+                (
+                    Name::Ours(column, column.name() == name),
+                    column.core().map_or(column.kind().into(), Kind::from),
+                )
+            }),
+        })
     }
 
     fn ours(&self, name: &str) -> Option<Name> {
-        choice::all_ours().find(|column| column.name == name).map(|column| Name::Ours(column, true))
+        OurColumn::all().find(|column| column.name() == name).map(|column| Name::Ours(column, true))
     }
 
-    fn our_name(&self, name: &Name) -> Option<&'static str> {
-        if let Name::Ours(column, _) = name { Some(column.name) } else { None }
+    fn our_column(&self, name: &Name) -> Option<Column> {
+        if let Name::Ours(column, _) = name { column.core() } else { None }
     }
 
     fn inside(&self, name: Name, key: String) -> Option<Name> {
@@ -162,10 +208,7 @@ impl Scope for Names<'_> {
     }
 
     fn check_filter(&self, name: &str) -> Result<(), String> {
-        let class = <Class as clap::ValueEnum>::from_str(name, false)?;
-        class
-            .missing_flags(self.plan)
-            .map_or(Ok(()), |flags| Err(format!("the filter {name} needs {flags}")))
+        self.plan.given().check_filter(name)
     }
 
     fn options(&self) -> Options {
@@ -173,17 +216,7 @@ impl Scope for Names<'_> {
     }
 }
 
-fn kind_of(column: &OutputColumn) -> Kind {
-    match column.kind {
-        Type::Text if column.name == "error" => Kind::TextOrTest,
-        Type::Text => Kind::Text,
-        Type::Number | Type::Count | Type::Key | Type::Seconds => Kind::Number,
-        Type::Flag => Kind::Test,
-        Type::List | Type::MoveIds | Type::Attacks => Kind::List,
-    }
-}
-
-impl Row<Name> for InputRow<'_> {
+impl TestedRow<Name> for InputRow<'_> {
     fn value<'a>(&'a self, name: &'a Name) -> Scalar<'a> {
         of_input(*self, name)
     }
@@ -196,31 +229,24 @@ impl Row<Name> for InputRow<'_> {
 fn of_input<'a>(row: InputRow<'a>, name: &'a Name) -> Scalar<'a> {
     match name {
         Name::Theirs(path) => row.value(path),
-        Name::File => Scalar::text(&row.source.name),
+        Name::Ours(OurColumn::File, _) => Scalar::text(&row.source.name),
         Name::Ours(..) => Scalar::Null,
     }
 }
 
-impl Row<Name> for Answer<'_> {
+impl TestedRow<Name> for Answer<'_> {
     fn value<'a>(&'a self, name: &'a Name) -> Scalar<'a> {
         let Name::Ours(column, _) = name else {
             return of_input(self.chunk.input_row(self.index), name);
         };
-        let is_list = self.board.verdict.is_some() && kind_of(column) == Kind::List;
-        let empty = if is_list { Scalar::NO_WORDS } else { Scalar::Null };
-        if let Some(core) = column.core() {
-            return self.board.value(core).map_or(empty, Scalar::from);
-        }
-        match column.value(self, &mut String::new()) {
-            None => empty,
-            Some(Value::Flag(truth)) => Scalar::Truth(truth),
-            Some(Value::Number(number)) => Scalar::whole(number),
-            Some(Value::Joined(words)) => Scalar::Words(words.to_owned().into()),
-            Some(Value::Cell(Cell::Json(seconds))) => {
-                seconds.parse().map(Number::Float).map_or(Scalar::Null, Scalar::Number)
-            }
-            Some(text) => Scalar::text(text.to_text(&mut Vec::new()).to_owned()),
-        }
+        let value = match column.core().filter(|_| !column.is_of_file()) {
+            Some(core) => self.board_for(core).value(core).map(Scalar::from),
+            None => column
+                .value(self, &mut String::new())
+                .and_then(Value::into_ours)
+                .map(|value| Scalar::from(value).into_owned()),
+        };
+        value.unwrap_or_else(|| Scalar::empty(column.kind(), self.board.verdict.is_some()))
     }
 
     fn position(&self, epd: &Name) -> Option<Position> {

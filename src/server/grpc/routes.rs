@@ -109,6 +109,11 @@ async fn get_info(server: &Shared, requests: Requests) -> Result<Bytes, Status> 
         threads: settings.threads.get() as u32,
         limits: Some(settings.limits.into()),
         progress_interval: PROGRESS_INTERVAL.try_into().ok(),
-        columns: Column::ALL.iter().copied().map(Into::into).collect(),
+        columns: Column::ALL
+            .iter()
+            .copied()
+            .filter(|&column| column != Column::Input)
+            .map(Into::into)
+            .collect(),
     }))
 }

@@ -9,9 +9,9 @@ use crate::base::error::error;
 
 /// The fields of an `EvaluateRequest` that are read and written by hand.
 pub(super) const BATCH_ID: u64 = 1;
-pub(super) const BOARDS: u8 = 2;
-pub(super) const QUEENS: u8 = 4;
-pub(super) const PLAYED: u8 = 8;
+pub(in crate::wire) const BOARDS: u8 = 2;
+pub(in crate::wire) const QUEENS: u8 = 4;
+pub(in crate::wire) const PLAYED: u8 = 8;
 /// Of a `QueensTask`.
 pub(super) const QUEENS_N: u64 = 1;
 
@@ -139,7 +139,7 @@ pub(super) fn put_varint(buffer: &mut Vec<u8>, mut value: u64) {
 
 /// `number` is under 16.
 #[inline]
-pub(super) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
+pub(in crate::wire) fn put_delimited(buffer: &mut Vec<u8>, number: u8, bytes: &[u8]) {
     buffer.push(number << 3 | 2);
     put_varint(buffer, bytes.len() as u64);
     buffer.extend_from_slice(bytes);

@@ -1,7 +1,5 @@
 //! A request as a worker reads it: as slices of the message.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 
 use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
@@ -10,9 +8,8 @@ use super::schema;
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::without_pausing;
-use crate::query::questions::Questions;
+use crate::query::{Limits, Query, Work};
 use crate::wire::batch::{Batch, Refused};
-use crate::wire::limits::Limits;
 use crate::wire::proto;
 use crate::wire::response::Form;
 use crate::wire::texts::Texts;
@@ -61,32 +58,27 @@ impl Batch {
         }
         limits.check_tasks(tasks)?;
 
-        let request: proto::EvaluateRequest =
+        let mut request: proto::EvaluateRequest =
             without_pausing(schema::decode(".queenside.v1.EvaluateRequest", &others))?;
-        let options = request.board_options.unwrap_or_default();
-        let time_limit = match request.task_timeout.map(Duration::try_from) {
-            Some(Err(_)) => return Err(error!(Malformed, "task_timeout is negative")),
-            Some(Ok(time)) if !time.is_zero() => Some(time),
-            _ => None,
+        let is_typed = request.board_options.as_ref().is_some_and(|options| options.typed_columns);
+        let form = match &request.plan_query {
+            Some(_) if tasks > 0 => {
+                return Err(error!(Malformed, "plan_query needs a request with no task"));
+            }
+            Some(query) => Form::Plan(Box::new((&Query::from_json(query)?.resolve()?).into())),
+            None => Form::Protobuf(if is_typed { ColumnForm::Buffers } else { ColumnForm::Lines }),
         };
         let texts = |spans| Texts { buffer: message.clone(), spans };
-        let columns = if options.typed_columns { ColumnForm::Buffers } else { ColumnForm::Lines };
-        let batch = Self {
+        Ok(Self {
             id: *id,
-            time_limit,
-            skip_cache: request.skip_cache,
-            form: Form::Protobuf(columns),
-            extracts: options.extract,
-            wants_annotations: options.annotations,
-            questions: Questions::read(&options)?,
-            selection: None,
+            work: Work::of_request(&mut request)?,
+            form,
             rows_before: request.rows_before,
             traceparent: request.traceparent,
             boards: texts(boards),
             played: texts(played),
             queens: texts(queens),
-        };
-        batch.selecting(&options.conditions, options.first_match)
+        })
     }
 
     /// A queens task's N and its length in bytes, which cost far less than the task.

@@ -9,10 +9,10 @@ use super::outbox::Outbox;
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::lock;
-use crate::chess::Column;
-use crate::query::selection::Candidate;
-use crate::query::workload::Workload;
-use crate::wire::{Answers, Batch, BoardRun, Response};
+use crate::chess::Run;
+use crate::query::Candidate;
+use crate::query::Workload;
+use crate::wire::{Answers, Batch, Response};
 use crate::worker::context::Context;
 use crate::worker::memory::Reservation;
 use crate::worker::spans::{Traced, micros, rate_limited_span};
@@ -79,18 +79,11 @@ impl Job {
 
     /// The boards that need no search. They are either all of the batch's boards or none.
     pub fn quick_boards(&self) -> usize {
-        if Workload::of(&self.batch.questions) == Workload::Quick {
+        if self.batch.work.questions.workload() == Workload::Quick {
             self.batch.board_count()
         } else {
             0
         }
-    }
-
-    /// Whether the column's value is needed. For some, that decides what work is done.
-    #[inline]
-    pub fn computes(&self, column: Column) -> bool {
-        self.batch.questions.columns.contains(column)
-            || self.batch.selection.as_ref().is_some_and(|own| own.columns.contains(column))
     }
 
     pub fn board(&self, index: usize) -> Result<&[u8], Error> {
@@ -99,7 +92,7 @@ impl Job {
     }
 
     /// A run of one board that has no answer.
-    pub fn failed_run(&self, index: usize, error: Error) -> BoardRun {
+    pub fn failed_run(&self, index: usize, error: Error) -> Run {
         let mut run = self.batch.new_run(index, 1);
         self.add_failed(&mut run, index, &error, None);
         run
@@ -109,12 +102,12 @@ impl Job {
     #[cold]
     pub fn add_failed(
         &self,
-        run: &mut BoardRun,
+        run: &mut Run,
         index: usize,
         error: &Error,
         plies_played: Option<u32>,
     ) {
-        let unmatched = self.batch.selection.as_ref().is_some_and(|selection| {
+        let unmatched = self.batch.work.selection.as_ref().is_some_and(|selection| {
             // A board over the limit may have megabytes, of which conditions see only the start.
             let (own, limits) = (self.batch.candidate(index), &self.context.settings.limits);
             let input = &own.input[..own.input.len().min(limits.max_board_bytes as usize)];
@@ -127,8 +120,7 @@ impl Job {
     pub fn deliver(&self, answers: Answers, computing: Duration) {
         let (metrics, tasks) = (&self.context.metrics, answers.tasks());
         metrics.queue_depth.dec_by(tasks as i64);
-        let mut response =
-            self.response().with_answers(answers, &self.batch.form, &self.batch.boards);
+        let mut response = self.response().with_answers(answers, &self.batch);
         let mut tally = lock(&self.tally);
         tally.unanswered -= tasks;
         tally.computing += computing;

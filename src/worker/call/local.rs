@@ -21,8 +21,8 @@ impl LocalCall {
     }
 
     /// Its responses will have the next `batch_index`, from 0.
-    pub fn push(&mut self, batch: Result<Batch, Refused>) {
-        let checked = batch.and_then(|batch| self.call.check(Batch { form: Form::Typed, ..batch }));
+    pub fn push(&mut self, batch: Batch) {
+        let checked = self.call.check(Batch { form: Form::Typed, ..batch });
         self.waiting.push_back(checked);
         self.submit_waiting();
     }

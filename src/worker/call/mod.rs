@@ -86,7 +86,7 @@ impl Call {
     /// Holds a batch against the limits, and fills in what the worker chooses.
     pub fn check(&self, mut batch: Batch) -> Result<Batch, Refused> {
         let Context { settings, memory, .. } = &*self.context;
-        let fits = batch.fit(&settings.limits, settings.kernel);
+        let fits = batch.prepare(&settings.limits, settings.kernel);
         match fits.and_then(|()| memory.check_request(batch.weight())) {
             Ok(()) => Ok(batch),
             Err(error) => Err(Refused { id: batch.id, error }),

@@ -6,13 +6,13 @@ use std::time::Instant;
 use tracing::field::Empty;
 
 use super::position::{Judged, LEFT_OUT};
-use super::searches::Findings;
 use crate::Error;
+use crate::chess::Run;
+use crate::chess::answer::findings::Findings;
 use crate::chess::notation::result::GameResult;
 use crate::chess::{self, Audit, Column, Game, Report, Size, StatedResult, Verdict};
 use crate::pgn::game::PgnGame;
-use crate::query::workload::have_large_columns;
-use crate::wire::{BoardRun, Questions};
+use crate::query::Questions;
 use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
@@ -26,15 +26,18 @@ pub(crate) const POISON: &str = "poison";
 /// answers fit well within a response.
 pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
     const MAX_BYTES: usize = 128 << 10;
-    let Questions { options, explain, .. } = job.batch.questions;
+    let Questions { options, explain, .. } = job.batch.work.questions;
     let usual = match (options.size == Size::STANDARD, explain) {
-        (true, false) if have_large_columns(&job.batch.questions) => 256,
+        (true, false) if job.batch.work.questions.have_large_columns() => 256,
         (true, false) => 2048,
         (true, true) => 64,
         (false, _) => (4096 / options.size.squares()).min(64),
     };
-    let mut boards =
-        job.outbox.portion(usual).div_ceil(job.batch.slowdown()).min(job.quick_boards() - start);
+    let mut boards = job
+        .outbox
+        .portion(usual)
+        .div_ceil(job.batch.work.slowdown())
+        .min(job.quick_boards() - start);
     while boards > 1 && job.batch.extent(start..start + boards) > MAX_BYTES {
         boards /= 2;
     }
@@ -54,13 +57,13 @@ pub(crate) enum Placement {
 
 pub(crate) fn placement(job: &Job) -> Placement {
     let (batch, boards) = (&job.batch, job.quick_boards());
-    let is_cheap = !batch.questions.explain
-        && batch.questions.options.size == Size::STANDARD
-        && batch.slowdown() == 1
-        && !batch.extracts
+    let is_cheap = !batch.work.questions.explain
+        && batch.work.questions.options.size == Size::STANDARD
+        && batch.work.slowdown() == 1
+        && !batch.work.extracts
         && boards == batch.board_count() + batch.queens_count();
     let is_tiny = || boards <= 16 && batch.extent(0..boards) <= 2048;
-    let is_one_chunk = || batch.questions.columns.is_empty() && chunk_end(job, 0) == boards;
+    let is_one_chunk = || batch.work.questions.columns.is_empty() && chunk_end(job, 0) == boards;
     let feeds_lone_thread = job.context.settings.threads.get() == 1
         && job.outbox.caller.method == Method::EvaluateStream;
     if is_cheap && is_tiny() {
@@ -100,11 +103,13 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
     runs.into_iter().for_each(|run| job.deliver(run.into(), share));
 }
 
-fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
-    let questions @ Questions { options, fen, explain, columns, .. } = &job.batch.questions;
+fn judge(job: &Job, boards: Range<usize>) -> Run {
+    let work = &job.batch.work;
+    let Questions { options, fen, explain, columns, .. } = &work.questions;
+    let columns = columns.computed();
     let mut run = job.batch.new_run(boards.start, boards.len());
     let texts = texts(job, boards.clone());
-    let selects = job.batch.selection.is_some();
+    let selects = job.batch.work.selection.is_some();
     let is_simple = !fen && !explain && !selects && are_within_limit(job, &texts);
     if is_simple && columns.is_empty() {
         chess::for_each_run(&texts, options, |reports, other| {
@@ -126,7 +131,7 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
             }
             Err(error) => match read_pgn(job, run.end(), error) {
                 Ok((game, report)) => {
-                    with_claim(job, run.end(), game, report).add_unsearched(&mut run, questions)
+                    with_claim(job, run.end(), game, report).add_unsearched(&mut run, work)
                 }
                 Err(error) => add_unread(job, &mut run, &error),
             },
@@ -135,9 +140,9 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
     }
     for board in judged(job, boards.start, &texts) {
         match board {
-            Ok(board) if !selects => board.add_unsearched(&mut run, questions),
+            Ok(board) if !selects => board.add_unsearched(&mut run, work),
             Ok(board) => match run.end() {
-                index if board.may_match(&job.batch, index, None) => {
+                index if board.may_match(&job.batch, index, Findings::NONE) => {
                     board.add_to(&mut run, &job.batch, index, Findings::default());
                 }
                 _ => run.leave_out(1),
@@ -150,22 +155,23 @@ fn judge(job: &Job, boards: Range<usize>) -> BoardRun {
 
 /// Adds the run's next board, which could not be read or played to its end.
 #[cold]
-pub(super) fn add_unread(job: &Job, run: &mut BoardRun, error: &Error) {
-    let audit = job.computes(Column::PliesPlayed).then(|| audit(job, run.end())).flatten();
+pub(super) fn add_unread(job: &Job, run: &mut Run, error: &Error) {
+    let audit =
+        job.batch.work.computes(Column::PliesPlayed).then(|| audit(job, run.end())).flatten();
     job.add_failed(run, run.end(), error, audit.map(|audit| audit.plies_played));
 }
 
 /// Only where it is asked about.
 #[inline]
 pub(super) fn stated_result(job: &Job, index: usize, game: &Game) -> Option<StatedResult> {
-    let text = job.computes(Column::ResultAgrees).then(|| job.batch.board(index))?;
+    let text = job.batch.work.computes(Column::ResultAgrees).then(|| job.batch.board(index))?;
     let result = PgnGame::read(text, false)
         .map_or_else(|| GameResult::at_end_of(text), |pgn| pgn.ok()?.result)?;
     Some(StatedResult::new(result, game, || audit(job, index)))
 }
 
 fn audit(job: &Job, index: usize) -> Option<Audit> {
-    let (text, options) = (job.board(index).ok()?, &job.batch.questions.options);
+    let (text, options) = (job.board(index).ok()?, &job.batch.work.questions.options);
     Audit::of(text, options).or_else(|| {
         let pgn = PgnGame::read(text, false)?.ok()?;
         Audit::of(&pgn.board, &pgn.options(options))
@@ -191,7 +197,7 @@ pub(crate) fn judged(
     texts: &[&[u8]],
 ) -> impl Iterator<Item = Result<Judged, Error>> {
     let usable = if are_within_limit(job, texts) { texts } else { &[] };
-    let mut read_together = chess::read_all(usable, &job.batch.questions.options);
+    let mut read_together = chess::read_all(usable, &job.batch.work.questions.options);
     (first..first + texts.len()).map(
         #[inline(always)]
         move |index| {
@@ -209,7 +215,7 @@ pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
     let text = job.board(index)?;
     #[cfg(test)]
     assert!(text != POISON.as_bytes());
-    Game::read(text, &job.batch.questions.options)
+    Game::read(text, &job.batch.work.questions.options)
         .map(with_report)
         .or_else(|error| read_pgn(job, index, error))
 }
@@ -217,7 +223,7 @@ pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
 /// A text that is no board, for this reason, may be a whole game.
 #[cold]
 fn read_pgn(job: &Job, index: usize, as_board: Error) -> Result<(Game, Report), Error> {
-    PgnGame::read_instead(job.batch.board(index), &job.batch.questions.options, as_board)
+    PgnGame::read_instead(job.batch.board(index), &job.batch.work.questions.options, as_board)
 }
 
 fn with_report(game: Game) -> (Game, Report) {
@@ -227,7 +233,7 @@ fn with_report(game: Game) -> (Game, Report) {
 
 #[inline]
 pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
-    let counts_marks = job.computes(Column::FalseMarks);
+    let counts_marks = job.batch.work.computes(Column::FalseMarks);
     let Some(claim) = job.batch.played(index) else {
         let count = || Audit::false_marks_of(&game, || audit(job, index));
         return Judged {
@@ -238,7 +244,7 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
     };
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
     let grade = match str::from_utf8(claim) {
-        Ok(text) if job.batch.extracts => game.grade_extracted(text),
+        Ok(text) if job.batch.work.extracts => game.grade_extracted(text),
         Ok(claim) if claim.len() <= max_bytes => game.grade(claim),
         _ => game.grade(""),
     };

@@ -8,9 +8,10 @@ use super::question::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause};
 use crate::chess::{Column, Game, Size, stretch};
+use crate::chess::{GamePart, Run};
 use crate::pgn::game::PgnGame;
-use crate::query::workload::Workload;
-use crate::wire::{Answers, Batch, BoardRun, GamePart};
+use crate::query::Workload;
+use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
 
@@ -23,14 +24,14 @@ struct Replay {
     job: Arc<Job>,
     index: usize,
     /// The last part once that is ready, and else the number of plies that have left.
-    end: Mutex<Result<(BoardRun, &'static str), usize>>,
+    end: Mutex<Result<(Run, &'static str), usize>>,
 }
 
 pub(super) struct Games;
 
 impl TaskKind for Games {
     fn count(&self, batch: &Batch) -> usize {
-        if Workload::of(&batch.questions) == Workload::Games { batch.board_count() } else { 0 }
+        if batch.work.questions.workload() == Workload::Games { batch.board_count() } else { 0 }
     }
 
     fn label(&self, _: &Batch) -> TaskLabel {
@@ -43,7 +44,7 @@ impl TaskKind for Games {
     }
 
     fn failed(&self, job: &Job, index: usize, error: Error) -> Answers {
-        GamePart { index, plies: failed_at(job, index, 0, &error), is_last: true }.into()
+        part(failed_at(job, index, 0, &error), index, true)
     }
 
     /// Each of its positions has the limit instead.
@@ -56,8 +57,13 @@ impl TaskKind for Games {
     }
 }
 
+fn part(mut plies: Run, index: usize, is_last: bool) -> Answers {
+    plies.game = Some(GamePart { index, is_last });
+    plies.into()
+}
+
 /// The end of a game whose first `ply` positions have left.
-fn failed_at(job: &Job, index: usize, ply: usize, error: &Error) -> BoardRun {
+fn failed_at(job: &Job, index: usize, ply: usize, error: &Error) -> Run {
     let mut run = job.batch.new_run(ply, 1);
     job.add_failed(&mut run, index, error, None);
     run
@@ -65,14 +71,14 @@ fn failed_at(job: &Job, index: usize, ply: usize, error: &Error) -> BoardRun {
 
 impl Replay {
     /// Returns the last part, and the word for the game in the metrics.
-    async fn play(&self) -> Result<(BoardRun, &'static str), Error> {
-        let (job, options) = (&*self.job, &self.job.batch.questions.options);
+    async fn play(&self) -> Result<(Run, &'static str), Error> {
+        let (job, options) = (&*self.job, &self.job.batch.work.questions.options);
         let (text, pgn) = (job.board(self.index)?, &mut None);
         let (plies, annotations) = match Game::plies(text, options) {
             Ok(plies) => (plies, None),
             Err(error) => {
                 let pgn =
-                    pgn.insert(PgnGame::read(text, job.batch.wants_annotations).ok_or(error)??);
+                    pgn.insert(PgnGame::read(text, job.batch.work.annotations).ok_or(error)??);
                 (Game::plies(&pgn.board, &pgn.options(options))?, Some(pgn.annotations()))
             }
         };
@@ -97,23 +103,23 @@ impl Replay {
             rows.sought.inspect(|sought| plies.skip_to(sought));
             let Some(played) = plies.step(&mut game) else { return Ok((rows.run, rows.result)) };
             let annotation = annotations.nth(rows.skip_to(&game)).flatten();
-            let marks = job.computes(Column::FalseMarks).then(|| plies.marks());
+            let marks = job.batch.work.computes(Column::FalseMarks).then(|| plies.marks());
             rows.add(&game, played, marks, annotation).await;
             since_pause += 1;
         }
     }
 
     /// Another position must follow, which the last part holds.
-    fn send_part(&self, plies: BoardRun) {
+    fn send_part(&self, plies: Run) {
         *lock(&self.end) = Err(plies.end());
-        self.job
-            .deliver(GamePart { index: self.index, plies, is_last: false }.into(), Duration::ZERO);
+        self.job.deliver(part(plies, self.index, false), Duration::ZERO);
     }
 }
 
 fn plies_per_step(batch: &Batch) -> usize {
-    let is_quick = !batch.questions.need_search() && batch.questions.options.size == Size::STANDARD;
-    if is_quick { PLIES_PER_STEP.div_ceil(batch.slowdown()) } else { 1 }
+    let is_quick =
+        !batch.work.questions.need_search() && batch.work.questions.options.size == Size::STANDARD;
+    if is_quick { PLIES_PER_STEP.div_ceil(batch.work.slowdown()) } else { 1 }
 }
 
 impl Search for Replay {
@@ -135,7 +141,7 @@ impl Question for Replay {
     /// A part, and a position for each ply that could be repeated.
     fn footprint(&self) -> Footprint {
         let text = self.job.board(self.index).map_or(0, <[u8]>::len);
-        let position = 64 + self.job.batch.questions.options.size.squares();
+        let position = 64 + self.job.batch.work.questions.options.size.squares();
         let search = Footprint::of_search(&self.job);
         Footprint { fiber: search.fiber + 2 * PART_BYTES + text / 4 * position, ..search }
     }
@@ -150,6 +156,6 @@ impl Question for Replay {
                 let error = outcome.expect_err("only an error ends a replay early");
                 (failed_at(&self.job, self.index, ply, &error), error.kind().name())
             });
-        (GamePart { index: self.index, plies, is_last: true }.into(), result)
+        (part(plies, self.index, true), result)
     }
 }

@@ -2,13 +2,13 @@
 
 use super::boards::stated_result;
 use super::position::Judged;
-use super::searches::{Findings, Searcher};
+use super::searches::Searcher;
 use crate::Error;
+use crate::chess::Run;
+use crate::chess::answer::findings::{Annotation, Findings};
 use crate::chess::notation::marks::Marks;
 use crate::chess::stretch::OrdinaryPly;
 use crate::chess::{Column, Game, Plies, Sought, Turn};
-use crate::pgn::game::Annotation;
-use crate::wire::{BoardRun, proto};
 use crate::worker::call::job::Job;
 
 pub(super) struct PlyRows<'a> {
@@ -16,27 +16,40 @@ pub(super) struct PlyRows<'a> {
     /// The game's place in its batch.
     index: usize,
     /// Those that have not left yet, and the room to make for the next.
-    pub run: BoardRun,
+    pub run: Run,
     capacity: usize,
     /// The word for the game in the metrics.
     pub result: &'static str,
     /// No position that lacks this needs a row.
     pub sought: Option<&'a Sought>,
     has_first_match: bool,
+    needs_search: bool,
     searcher: Searcher<'a>,
 }
 
 impl<'a> PlyRows<'a> {
     pub fn new(job: &'a Job, index: usize, text_bytes: usize) -> Self {
-        let sought = job.batch.selection.as_ref().and_then(|selection| selection.sought.as_ref());
+        let sought =
+            job.batch.work.selection.as_ref().and_then(|selection| selection.sought.as_ref());
         let capacity = if sought.is_some() { 0 } else { (2 + text_bytes / 4).min(256) };
         // Each position may compute for the whole time limit.
         let (run, searcher) =
-            (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.time_limit));
-        Self { job, index, run, capacity, result: "ok", sought, has_first_match: false, searcher }
+            (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.work.time_limit));
+        let needs_search = job.batch.work.questions.need_search();
+        Self {
+            needs_search,
+            job,
+            index,
+            run,
+            capacity,
+            result: "ok",
+            sought,
+            has_first_match: false,
+            searcher,
+        }
     }
 
-    pub fn take_run(&mut self) -> BoardRun {
+    pub fn take_run(&mut self) -> Run {
         let next = self.job.batch.new_run(self.run.end(), self.capacity);
         std::mem::replace(&mut self.run, next)
     }
@@ -44,11 +57,11 @@ impl<'a> PlyRows<'a> {
     /// Whether a row needs no more than its position and its move, and costs little.
     pub fn takes_stretches(&self) -> bool {
         let batch = &self.job.batch;
-        !batch.questions.need_search()
-            && !batch.wants_annotations
-            && !self.job.computes(Column::FalseMarks)
+        !self.needs_search
+            && !batch.work.annotations
+            && !self.job.batch.work.computes(Column::FalseMarks)
             && self.sought.is_none()
-            && batch.selection.as_ref().is_none_or(|own| !own.first_match && own.slowdown <= 4)
+            && batch.work.selection.as_ref().is_none_or(|own| !own.first_match && own.slowdown <= 4)
     }
 
     /// Adds some of the next positions, and returns their number.
@@ -56,13 +69,13 @@ impl<'a> PlyRows<'a> {
     pub fn add_stretch(&mut self, plies: &mut Plies) -> usize {
         let batch = &self.job.batch;
         plies.stretch(
-            batch.questions.options.kernel,
+            batch.work.questions.options.kernel,
             |OrdinaryPly { game, report, turn, verdict_after }| {
                 let judged =
                     Judged { played: Some(turn), verdict_after, ..Judged::new(game, report) };
-                if batch.selection.is_none() {
-                    judged.add_unsearched(&mut self.run, &batch.questions);
-                } else if judged.may_match(batch, self.index, None) {
+                if batch.work.selection.is_none() {
+                    judged.add_unsearched(&mut self.run, &batch.work);
+                } else if judged.may_match(batch, self.index, Findings::NONE) {
                     judged.add_to(&mut self.run, batch, self.index, Findings::default());
                 } else {
                     self.run.leave_out(1);
@@ -86,7 +99,7 @@ impl<'a> PlyRows<'a> {
         game: &Game,
         played: Option<Result<Turn, Error>>,
         marks: Option<Marks>,
-        annotation: Option<Annotation<'_>>,
+        annotation: Option<Annotation>,
     ) {
         let (job, batch, is_last) = (self.job, &self.job.batch, played.is_none());
         let (played, fault) =
@@ -99,31 +112,24 @@ impl<'a> PlyRows<'a> {
         let result = is_last.then(|| stated_result(job, self.index, game)).flatten();
         let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
         let judged = Judged { played, false_marks, result, ..Judged::new(game, game.report()) };
-        let annotation = annotation.filter(|_| played.is_some()).map(on_the_wire);
-        let may_match =
-            !self.has_first_match && judged.may_match(batch, self.index, annotation.as_ref());
-        let mut findings = if may_match && batch.questions.need_search() {
-            self.searcher.search(game, played, result).await
-        } else {
-            Findings::default()
-        };
-        (findings.error, findings.annotation) = (fault.or(findings.error), annotation);
+        let mut findings =
+            Findings { annotation: annotation.filter(|_| played.is_some()), ..Findings::default() };
+        let may_match = !self.has_first_match && judged.may_match(batch, self.index, &findings);
+        if may_match && self.needs_search {
+            findings = Findings {
+                annotation: findings.annotation,
+                ..self.searcher.search(judged.subject()).await
+            };
+        }
+        findings.error = fault.or(findings.error);
         self.result = findings.error.as_ref().map_or(self.result, |error| error.kind().name());
         if !may_match {
-            judged.add_unmatched(&mut self.run, &batch.questions, findings);
+            judged.add_unmatched(&mut self.run, &batch.work, findings);
         } else if judged.add_to(&mut self.run, batch, self.index, findings)
-            && batch.selection.as_ref().is_some_and(|selection| selection.first_match)
+            && batch.work.selection.as_ref().is_some_and(|selection| selection.first_match)
         {
             // The rest is still played, since a bad move in it must be reported.
             (self.has_first_match, self.sought) = (true, Some(&Sought::NOTHING));
         }
-    }
-}
-
-fn on_the_wire(Annotation { comment, clock_seconds, eval }: Annotation) -> proto::Annotation {
-    proto::Annotation {
-        comment: comment.into(),
-        clock_seconds,
-        eval: eval.unwrap_or_default().into(),
     }
 }

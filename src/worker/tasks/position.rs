@@ -2,12 +2,15 @@
 
 use std::borrow::Borrow;
 
-use super::searches::Findings;
 use crate::chess::answer::facts::Facts;
+use crate::chess::answer::findings::Findings;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, MoveStatus, Report, StatedResult, Turn, Verdict};
-use crate::query::selection::{Candidate, Selection};
-use crate::wire::{Batch, BoardRun, Questions, proto};
+use crate::chess::{
+    Details, Fault, Game, MoveStatus, Remark, Report, Run, StatedResult, Turn, Verdict,
+};
+use crate::query::analysis::Subject;
+use crate::query::{Candidate, Work};
+use crate::wire::Batch;
 
 /// The word in the metrics for a board that is left out before any search.
 pub(super) const LEFT_OUT: &str = "left_out";
@@ -42,116 +45,84 @@ impl<G: Borrow<Game>> Judged<G> {
         }
     }
 
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { game: self.game.borrow(), played: self.played, result: self.result }
+    }
+
     /// For a batch that asks for no search.
     #[inline(always)]
-    pub fn add_unsearched(&self, run: &mut BoardRun, questions: &Questions) {
-        if questions.fen || questions.explain {
-            return self.add_row(run, questions, Findings::default(), false);
+    pub fn add_unsearched(&self, run: &mut Run, work: &Work) {
+        if work.questions.fen || work.questions.explain {
+            return self.add_row(run, work, Findings::default(), false);
         }
-        run.columns.push(&self.facts(questions));
+        run.columns.push(&self.facts(work, Findings::NONE));
         run.push(self.report);
     }
 
-    /// Those that need no search.
     #[inline(always)]
-    fn facts(&self, questions: &Questions) -> Facts<'_> {
-        let of_position = Facts::of(self.game.borrow(), questions.options.kernel);
+    fn facts<'a>(&'a self, work: &Work, findings: &'a Findings) -> Facts<'a> {
+        let (game, kernel) = (self.game.borrow(), work.questions.options.kernel);
         let Self { played, verdict_after, status, fault, false_marks, result, .. } = *self;
-        Facts { played, verdict_after, status, fault, false_marks, result, ..of_position }
+        Facts { game, played, verdict_after, status, fault, false_marks, result, findings, kernel }
     }
 
     /// Whether it meets those of the batch's conditions that need no search. `index` is its board's.
     #[inline]
-    pub fn may_match(
-        &self,
-        batch: &Batch,
-        index: usize,
-        annotation: Option<&proto::Annotation>,
-    ) -> bool {
-        batch.selection.as_ref().is_none_or(|selection| {
-            let judged = Some((&self.facts(&batch.questions), &self.report));
-            selection.may_match(&Candidate { judged, annotation, ..batch.candidate(index) })
+    pub fn may_match(&self, batch: &Batch, index: usize, findings: &Findings) -> bool {
+        batch.work.selection.as_ref().is_none_or(|selection| {
+            let judged = Some((&self.facts(&batch.work, findings), &self.report));
+            selection.may_match(&Candidate { judged, ..batch.candidate(index) })
         })
     }
 
-    fn matches(
-        &self,
-        selection: &Selection,
-        batch: &Batch,
-        index: usize,
-        findings: &Findings,
-    ) -> bool {
-        let facts = findings.add_to(self.facts(&batch.questions));
-        selection.matches_after_search(&Candidate {
-            judged: Some((&facts, &self.report)),
-            mate: findings.mate.as_ref(),
-            perft: findings.perft_nodes,
-            divide: &findings.divide,
-            annotation: findings.annotation.as_ref(),
-            error: findings.error.as_ref(),
-            ..batch.candidate(index)
-        })
-    }
-
-    /// For one that [may match](Self::may_match). Returns whether it does.
+    /// Adds a position that [may match](Self::may_match), and returns whether it does.
     #[inline]
-    pub fn add_to(
-        &self,
-        run: &mut BoardRun,
-        batch: &Batch,
-        index: usize,
-        findings: Findings,
-    ) -> bool {
-        let matches =
-            batch.selection.as_ref().is_none_or(|own| self.matches(own, batch, index, &findings));
+    pub fn add_to(&self, run: &mut Run, batch: &Batch, index: usize, findings: Findings) -> bool {
+        let matches = batch.work.selection.as_ref().is_none_or(|selection| {
+            let judged = Some((&self.facts(&batch.work, &findings), &self.report));
+            selection.matches_after_search(&Candidate {
+                judged,
+                error: findings.error.as_ref(),
+                ..batch.candidate(index)
+            })
+        });
         if matches {
-            self.add_row(run, &batch.questions, findings, false);
+            self.add_row(run, &batch.work, findings, false);
         } else {
-            self.add_unmatched(run, &batch.questions, findings);
+            self.add_unmatched(run, &batch.work, findings);
         }
         matches
     }
 
-    /// It gets a row only for an error.
+    /// A position that fails the conditions gets a row only if it has an error.
     #[inline]
-    pub fn add_unmatched(&self, run: &mut BoardRun, questions: &Questions, findings: Findings) {
+    pub fn add_unmatched(&self, run: &mut Run, work: &Work, findings: Findings) {
         match findings.error {
-            Some(_) => self.add_row(run, questions, findings, true),
+            Some(_) => self.add_row(run, work, findings, true),
             None => run.leave_out(1),
         }
     }
 
     #[inline]
-    fn add_row(
-        &self,
-        run: &mut BoardRun,
-        questions: &Questions,
-        findings: Findings,
-        unmatched: bool,
-    ) {
-        run.columns.push(&findings.add_to(self.facts(questions)));
-        let Findings { mate, perft_nodes, divide, annotation, error, .. } = findings;
-        let has_own = annotation.is_some() || error.is_some();
-        if !(questions.fen
-            || questions.explain
-            || mate.is_some()
-            || perft_nodes.is_some()
-            || has_own)
-        {
+    fn add_row(&self, run: &mut Run, work: &Work, mut findings: Findings, unmatched: bool) {
+        run.columns.push(&self.facts(work, &findings));
+        let (questions, error) = (&work.questions, findings.error.take());
+        let has_found =
+            findings.mate.is_some() || findings.perft.is_some() || findings.annotation.is_some();
+        let has_details = questions.fen || questions.explain || has_found && !work.columns_only;
+        if !has_details && error.is_none() {
             return run.push(self.report);
         }
-        let fen = |out: &mut Vec<u8>| self.game.borrow().write_fen(questions.options.kernel, out);
-        let detail = proto::BoardDetail {
-            fen: if questions.fen { write::to_string(fen) } else { String::new() },
-            explanation: questions.explain.then(|| self.game.borrow().explain().into()),
-            error: error.as_ref().map(Into::into),
-            mate,
-            perft_nodes,
-            divide,
-            annotation,
-            unmatched,
-            ..Default::default()
-        };
-        run.push_detailed(self.report, detail);
+        let details = has_details.then(|| {
+            let Findings { mate, perft, divide, annotation, .. } =
+                if work.columns_only { Findings::default() } else { findings };
+            let game = self.game.borrow();
+            let fen = questions
+                .fen
+                .then(|| write::to_string(|out| game.write_fen(questions.options.kernel, out)));
+            let explanation = questions.explain.then(|| game.explain());
+            Box::new(Details { fen, explanation, mate, perft, divide, annotation })
+        });
+        run.push_remarked(self.report, Remark { error, unmatched, details, ..Remark::default() });
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::base::search::Search;
 use crate::chess::helpmate::HelpmateSearch;
+use crate::query::analysis::Memory;
 use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::memory::SMALL;
@@ -73,20 +74,14 @@ impl Footprint {
     /// A search of a game tree, whose table is paid for already.
     pub const LIGHT: Self = Self { fiber: 128 << 10, answer: 0 };
 
-    /// A solution is held as a tree, as text, and encoded. Perft holds the subtrees that wait.
+    /// That of all the batch's analyses on one board.
     pub fn of_search(job: &Job) -> Self {
-        let questions = &job.batch.questions;
-        let own = if questions.want_solution() {
-            Self { fiber: 8 << 20, answer: 2 << 20 }
-        } else if questions.perft_depth.is_some() {
-            Self { fiber: 512 << 10, answer: 0 }
-        } else {
-            Self::LIGHT
-        };
-        Self {
-            fiber: own.fiber + if questions.want_helpmates() { helpmate_bytes(job) } else { 0 },
-            ..own
-        }
+        job.batch.work.questions.costs().fold(Self::LIGHT, |sum, cost| match cost.memory {
+            Memory::Bytes { fiber, answer } => {
+                Self { fiber: sum.fiber + fiber, answer: sum.answer + answer }
+            }
+            Memory::ThreadShare => Self { fiber: sum.fiber + thread_bytes(job), ..sum },
+        })
     }
 
     pub fn has_large_answer(self) -> bool {
@@ -99,8 +94,8 @@ impl Footprint {
     }
 }
 
-/// The most that one search for a helpmate may hold: a thread's share, unless that is too little to be of use.
-pub(crate) fn helpmate_bytes(job: &Job) -> usize {
+/// The most that one search may hold: a thread's share, unless that is too little to be of use.
+pub(crate) fn thread_bytes(job: &Job) -> usize {
     let all = job.context.memory.solvers.capacity() * 3 / 4;
     (all / job.context.settings.threads.get()).max(32 << 20).min(all).min(HelpmateSearch::MEMORY)
 }

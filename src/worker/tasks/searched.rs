@@ -1,4 +1,4 @@
-//! Answers a board that needs a mate search, a perft or both.
+//! Answers a board that needs searches that may be long.
 
 use std::sync::Arc;
 
@@ -8,7 +8,9 @@ use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searches;
 use crate::Error;
 use crate::base::search::{Fiber, Search};
-use crate::query::workload::Workload;
+use crate::chess::answer::column::Needs;
+use crate::chess::answer::findings::Findings;
+use crate::query::Workload;
 use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
@@ -17,11 +19,13 @@ pub(super) struct SearchedBoards;
 
 impl TaskKind for SearchedBoards {
     fn count(&self, batch: &Batch) -> usize {
-        if Workload::of(&batch.questions) == Workload::Searches { batch.board_count() } else { 0 }
+        if batch.work.questions.workload() == Workload::Searches { batch.board_count() } else { 0 }
     }
 
     fn label(&self, batch: &Batch) -> TaskLabel {
-        if batch.questions.mate.is_some() || batch.questions.want_helpmates() {
+        if batch.work.questions.mate.is_some()
+            || batch.work.questions.columns.any_needs(Needs::Helpmate)
+        {
             TaskLabel::Mate
         } else {
             TaskLabel::Perft
@@ -38,12 +42,12 @@ impl TaskKind for SearchedBoards {
             }
         };
         let judged = with_claim(job, index, game, report);
-        if !judged.may_match(&job.batch, index, None) {
+        if !judged.may_match(&job.batch, index, Findings::NONE) {
             let mut run = job.batch.new_run(index, 0);
             run.leave_out(1);
             return Ok(Begun::Answered((run.into(), LEFT_OUT)));
         }
-        let searches = Searches::new(job, &judged.game, judged.played, judged.result);
+        let searches = Searches::start(job, judged.subject());
         let mut board =
             SlowBoard { job: Arc::clone(job), index, judged, searches: Searches::default() };
         Ok(match searches {

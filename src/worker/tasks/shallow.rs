@@ -12,8 +12,11 @@ use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searcher;
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
-use crate::query::workload::{Workload, may_be_long};
-use crate::wire::{Answers, Batch, BoardRun};
+use crate::chess::Run;
+use crate::chess::answer::column::Needs;
+use crate::chess::answer::findings::Findings;
+use crate::query::Workload;
+use crate::wire::{Answers, Batch};
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
 
@@ -27,7 +30,7 @@ struct SearchedRun {
 }
 
 struct Answered {
-    run: BoardRun,
+    run: Run,
     /// For each board, the word for it in the metrics.
     results: Vec<&'static str>,
 }
@@ -36,7 +39,7 @@ pub(super) struct ShortSearches;
 
 impl TaskKind for ShortSearches {
     fn count(&self, batch: &Batch) -> usize {
-        let is_shallow = Workload::of(&batch.questions) == Workload::ShortSearches;
+        let is_shallow = batch.work.questions.workload() == Workload::ShortSearches;
         if is_shallow { batch.board_count().div_ceil(boards_per_task(batch)) } else { 0 }
     }
 
@@ -68,7 +71,7 @@ impl TaskKind for ShortSearches {
 
 /// A hard position holds up the rest of its run.
 fn boards_per_task(batch: &Batch) -> usize {
-    if may_be_long(&batch.questions) { 32 } else { 256 }
+    if batch.work.questions.may_be_long() { 32 } else { 256 }
 }
 
 fn boards_of(job: &Job, task: usize) -> Range<usize> {
@@ -77,10 +80,12 @@ fn boards_of(job: &Job, task: usize) -> Range<usize> {
 }
 
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
-    let (questions, texts) = (&job.batch.questions, texts(job, boards.clone()));
-    let has_helpmates = questions.want_helpmates();
-    let mut searcher = Searcher::new(job, job.batch.time_limit.filter(|_| may_be_long(questions)));
-    let boards_per_step = if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.slowdown()) };
+    let (questions, texts) = (&job.batch.work.questions, texts(job, boards.clone()));
+    let has_helpmates = questions.columns.any_needs(Needs::Helpmate);
+    let mut searcher =
+        Searcher::new(job, job.batch.work.time_limit.filter(|_| questions.may_be_long()));
+    let boards_per_step =
+        if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.work.slowdown()) };
     let mut run = job.batch.new_run(boards.start, boards.len());
     let mut results = Vec::with_capacity(boards.len());
     for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
@@ -97,12 +102,12 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
                 continue;
             }
         };
-        if !board.may_match(&job.batch, index, None) {
+        if !board.may_match(&job.batch, index, Findings::NONE) {
             results.push(LEFT_OUT);
             run.leave_out(1);
             continue;
         }
-        let findings = searcher.search(&board.game, board.played, board.result).await;
+        let findings = searcher.search(board.subject()).await;
         results.push(findings.result());
         board.add_to(&mut run, &job.batch, index, findings);
     }

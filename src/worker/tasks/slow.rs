@@ -150,6 +150,7 @@ impl SlowTask {
         let limit = self
             .job()
             .batch
+            .work
             .time_limit
             .filter(|_| self.record.kind.has_time_limit())
             .unwrap_or(Duration::MAX);

@@ -33,7 +33,7 @@ fn p9_what_is_malformed_or_unknown_is_refused_with_its_place() {
         (r#"{"queens": [{}]}"#, "missing field `n`"),
         (r#"{"mate": 4294967297}"#, "mate: "),
         (r#"{"mate": 0}"#, "at least 1"),
-        (r#"{"mate": 1, "keys": "some"}"#, "keys: unknown variant"),
+        (r#"{"mate": 1, "keys": "some"}"#, "is not a choice of keys"),
         (r#"{"any_mate": true}"#, "need mate"),
         (r#"{"size": "27x1"}"#, "size: "),
         (r#"{"size": [8, 8, 8]}"#, "size: "),

@@ -192,7 +192,7 @@ fn the_picture_is_that_of_show() {
         ("board=%ff%3Cscript%3E", ""),
         ("bord=startpos", "the nearest is \"board\""),
         ("board=startpos&board=startpos", "twice"),
-        ("board=startpos&strict=yes", "true or false"),
+        ("board=startpos&strict=yes", "expected a boolean"),
     ] {
         http.get(&format!("/v1/board.svg?{query}")).refuses(400, words);
     }
@@ -267,8 +267,10 @@ fn load_finds_a_worker_that_lies_over_http() {
     for (rows, is_right) in
         [(vec![row(20), row(20)], true), (vec![row(20), row(21)], false), (vec![row(20)], false)]
     {
-        let (address, _runtime) =
-            crate::support::mock::fixed_json(format!(r#"{{"boards": [{}]}}"#, rows.join(", ")));
+        let (address, _runtime) = crate::support::mock::fixed_json(format!(
+            r#"{{"version": "9.0.0", "boards": [{}]}}"#,
+            rows.join(", ")
+        ));
         let outcome = folder.run(&format!(
             "load --http {address} --input in.fen --batch 2 --warmup 0s --duration 200ms"
         ));

@@ -10,11 +10,12 @@ import pyarrow as pa
 from queenside._access import Access, FilePath
 from queenside._boards import MOST_GAME_BYTES, Batch, ShortBatch
 from queenside._fleet import Fleet
-from queenside._layout import Layout
+from queenside._layout import Layout, layouts_by
 from queenside._local import LocalWorker
 from queenside._options import BoardOptions
 from queenside._progress import Meter, Progress
 from queenside._queens import Shard, Square, Tally, add_up, ask_by
+from queenside._results import answer, answer_short
 from queenside._send import Send
 from queenside.v1 import evaluator_pb2 as pb
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 2 << 20
 # Room in a request for its options.
-_SETTINGS_BYTES = 96
+_SETTINGS_BYTES = 160
 
 
 class Client:
@@ -56,6 +57,7 @@ class Client:
         else:
             access = Access(token_file, tls_ca, tls_cert, tls_key)
             self._fleet = Fleet(addresses, access, retry_for, silence_timeout)
+        self._layout_of = layouts_by(partial(_plan_query, self._fleet))
         self._most_boards = self._fleet.limit("max_batch_tasks", 1 << 20)
         self._most_bytes = self._fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES
         self._most_board_bytes = min(
@@ -92,14 +94,16 @@ class Client:
         number of boards that are done, in which a long search counts as a fraction, and maybe on
         another thread.
         """
-        layout = Layout.of(options, grade is not None)
+        layout = self._layout_of(options, grade is not None)
         short = (
             None
             if layout.plies
             else ShortBatch.of(boards, min(self._most_bytes, self._most_board_bytes))
         )
         if short and grade is None and progress is None and len(short.texts) <= self._most_boards:
-            return pa.Table.from_batches([self._fleet.at_once(partial(layout.answer_short, short))])
+            return pa.Table.from_batches(
+                [self._fleet.at_once(partial(answer_short, layout, short))]
+            )
         jobs = self._jobs(boards, grade, layout, progress)
         # One batch needs no threads.
         first = list(islice(jobs, 2))
@@ -116,7 +120,7 @@ class Client:
         **options: "Unpack[BoardOptions]",
     ) -> Iterator[pa.RecordBatch]:
         """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
-        layout = Layout.of(options, grade is not None)
+        layout = self._layout_of(options, grade is not None)
         return self._fleet.in_order(self._jobs(boards, grade, layout, progress))
 
     def _jobs(
@@ -131,18 +135,18 @@ class Client:
         batches = layout.batches(boards, claims, rows, *sizes)
         meter = None if progress is None else Meter(progress)
 
-        def answer(row: int, batch: Batch, send: Send) -> pa.RecordBatch:
+        def answer_batch(row: int, batch: Batch, send: Send) -> pa.RecordBatch:
             if meter is None:
-                return layout.answer(row, batch, send)
+                return answer(layout, row, batch, send)
             listener = partial(meter.hear, row, len(batch.texts))
-            table = layout.answer(row, batch, partial(send, listener=listener))
+            table = answer(layout, row, batch, partial(send, listener=listener))
             meter.finish(row, len(batch.texts))
             return table
 
         def jobs() -> Iterator[Callable[[Send], pa.RecordBatch]]:
             row = 1
             for batch in batches:
-                yield partial(answer, row, batch)
+                yield partial(answer_batch, row, batch)
                 row += len(batch.texts)
 
         return jobs()
@@ -183,3 +187,8 @@ class Client:
 
     def _tally(self, shards: Iterable[Shard]) -> Tally:
         return add_up(self._fleet.in_order(shard.tally for shard in shards))
+
+
+def _plan_query(fleet: Fleet, query: str) -> pb.QueryPlan:
+    request = pb.EvaluateRequest(plan_query=query).SerializeToString()
+    return fleet.at_once(lambda send: send(request, True))[-1].plan

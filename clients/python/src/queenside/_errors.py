@@ -23,3 +23,7 @@ class TaskError(Error):
 
     def __str__(self) -> str:
         return self.message
+
+
+class QueryError(TaskError, ValueError):
+    """The options of `evaluate` do not make a query."""

@@ -14,7 +14,7 @@ import pyarrow as pa
 from queenside import _native
 from queenside._boards import FEW, Batch
 from queenside._codes import error_number
-from queenside._layout import Layout
+from queenside._layout import Layout, layouts_by
 from queenside._options import BoardOptions
 from queenside._progress import Progress
 from queenside._queens import Ask, Shard, Square
@@ -28,6 +28,8 @@ _BATCH_BYTES = 2 << 20
 # The rows of a game are far larger than its text.
 _PLIES_BYTES = 256 << 10
 _MOST_THREADS = 4096
+
+layout_of = layouts_by(lambda query: pb.QueryPlan.FromString(_native.plan_query(query)))
 
 
 def evaluate(
@@ -45,7 +47,7 @@ def evaluate(
     for each. `progress` is called with the number of boards that are done. `threads` defaults to
     every core.
     """
-    layout, worker = Layout.of(options, grade is not None), _worker(os.getpid(), threads)
+    layout, worker = layout_of(options, grade is not None), _worker(os.getpid(), threads)
     is_plain = not (layout.plies or layout.selects or options.get("extract"))
     if progress is None and is_plain and _are_few(boards, grade):
         few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
@@ -65,7 +67,7 @@ def iter_evaluate(
     **options: "Unpack[BoardOptions]",
 ) -> Iterator[pa.RecordBatch]:
     """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
-    layout, worker = Layout.of(options, grade is not None), _worker(os.getpid(), threads)
+    layout, worker = layout_of(options, grade is not None), _worker(os.getpid(), threads)
     return _tables(boards, grade, layout, worker, progress)
 
 
@@ -108,7 +110,7 @@ def _worker(_process: int, threads: int | None) -> _native.Worker:
 
 @lru_cache(maxsize=64)
 def _request(layout: Layout) -> _native.Request:
-    return _native.Request(layout.settings, layout.schema)
+    return _native.Request(layout.query, layout.schema)
 
 
 def _ask(threads: int | None) -> Ask:

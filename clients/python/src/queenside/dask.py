@@ -8,10 +8,12 @@ as many threads as it has itself, so rows never leave their machine. `access` ho
 import atexit
 import json
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
@@ -22,9 +24,7 @@ from dask.delayed import delayed
 from distributed import get_worker
 
 from queenside._client import Client
-from queenside._columns import COLUMNS
 from queenside._errors import Unavailable
-from queenside._layout import Layout
 from queenside._options import BoardOptions
 from queenside._queens import Shard, Square, Tally, add_up
 
@@ -82,7 +82,7 @@ def evaluate(
         if name is None or name not in frame.columns:
             raise KeyError(f"{option} is {name!r}, expected one of {list(frame.columns)}")
     job = _Job(column, grade, list(frame.columns), options)
-    meta = job.extend(frame._meta, Layout.of(job.asked(), grade is not None).schema.empty_table())
+    meta = job.extend(frame._meta, job.schema(_target(servers, access)).empty_table())
     # The job travels inside the function, so that Dask does not take its parts for keys.
     judged: DataFrame = frame.map_partitions(
         partial(job.judge, _target(servers, access)), meta=meta
@@ -175,9 +175,20 @@ class _Job:
     def asked(self) -> BoardOptions:
         if (named := self.options.get("columns")) is None:
             return self.options
-        ours = {self.our_name(name): name for name in COLUMNS}
-        asked = [ours.get(name, name) for name in named if name not in self.kept()]
+        asked = [re.sub("^(queenside_)+", "", name) for name in named if name not in self.kept()]
         return {**self.options, "columns": ["row", *asked]}
+
+    def schema(self, target: _Target) -> pa.Schema:
+        """Without the extension only a worker knows it, which this process may not reach."""
+        options, grades = self.asked(), self.grade is not None
+        if find_spec("queenside._native"):
+            from queenside._in_process import layout_of
+
+            return layout_of(options, grades).schema
+        ask = partial(
+            _with_client, target, lambda client: client._layout_of(options, grades).schema
+        )
+        return delayed(ask, name=f"schema-{os.urandom(8).hex()}")().compute()
 
     def judge(self, target: _Target, part: pd.DataFrame) -> pd.DataFrame:
         grade = None if self.grade is None else part[self.grade]

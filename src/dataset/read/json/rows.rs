@@ -10,7 +10,6 @@ use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
 use crate::base::error::{Quoted, error};
 use crate::dataset::encoding::not_utf8;
-use crate::dataset::escape::json_string;
 use crate::dataset::observer::Note;
 use crate::dataset::plan::Hints;
 use crate::dataset::read::limits::check_width;
@@ -24,6 +23,7 @@ use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::InputColumn;
+use crate::text::escape::json_string;
 use crate::{Error, ErrorKind};
 
 #[derive(Clone)]

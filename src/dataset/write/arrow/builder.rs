@@ -1,48 +1,28 @@
-//! An Arrow array of any type of ours, value by value.
+//! An Arrow array of one of the input's columns, value by value.
 
 use std::sync::Arc;
 
 use arrow_array::builder::{
-    BooleanBuilder, Float64Builder, Int64Builder, ListBuilder, MapBuilder, StringBuilder,
-    UInt64Builder,
+    BooleanBuilder, Float64Builder, Int64Builder, MapBuilder, StringBuilder,
 };
 use arrow_array::{Array, ArrayRef, new_null_array};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::ColumnKind;
-use crate::dataset::write::columns::Type;
 use crate::dataset::write::value::Value;
 
 pub(super) enum Builder {
     Integer(Int64Builder),
-    Count(UInt64Builder),
     Float(Float64Builder),
     Flag(BooleanBuilder),
     Text(StringBuilder),
-    List(Box<ListBuilder<StringBuilder>>),
     Tags(Box<MapBuilder<StringBuilder, StringBuilder>>),
-    /// Taken whole, from the input's own batch or from the worker's.
+    /// Taken whole, from the input's own batch.
     Copied(DataType),
 }
 
 impl Builder {
-    pub fn ours(kind: Type) -> Self {
-        let (text, list) = (StringBuilder::new, || ListBuilder::new(StringBuilder::new()));
-        match kind {
-            Type::Number => Self::Integer(Int64Builder::new()),
-            Type::Count | Type::Key => Self::Count(UInt64Builder::new()),
-            Type::Flag => Self::Flag(BooleanBuilder::new()),
-            Type::Text => Self::Text(text()),
-            Type::List => Self::List(list().into()),
-            Type::Seconds => Self::Float(Float64Builder::new()),
-            Type::MoveIds => Self::Copied(DataType::new_list(DataType::UInt16, true)),
-            Type::Attacks => {
-                Self::Copied(MapBuilder::new(None, text(), list()).finish().data_type().clone())
-            }
-        }
-    }
-
     pub fn theirs(kind: &ColumnKind) -> Self {
         let text = StringBuilder::new;
         match kind {
@@ -58,19 +38,11 @@ impl Builder {
     #[inline]
     pub fn append(&mut self, value: Value, scratch: &mut Vec<u8>) -> Result<(), ArrowError> {
         match (self, value) {
-            (Self::Integer(builder), Value::Number(number)) => builder.append_value(number as i64),
             (Self::Integer(builder), _) => builder.append_option(parsed(value)),
-            (Self::Count(builder), Value::Number(number)) => builder.append_value(number),
-            (Self::Count(builder), _) => builder.append_null(),
             (Self::Float(builder), _) => builder.append_option(parsed(value)),
-            (Self::Flag(builder), Value::Flag(flag)) => builder.append_value(flag),
             (Self::Flag(builder), _) => builder.append_option(parsed(value)),
             (Self::Text(builder), Value::Cell(Cell::Null)) => builder.append_null(),
             (Self::Text(builder), _) => builder.append_value(value.to_text(scratch)),
-            (Self::List(builder), Value::Joined(words)) => {
-                builder.append_value(words.split_ascii_whitespace().map(Some))
-            }
-            (Self::List(builder), _) => builder.append_null(),
             (Self::Tags(builder), Value::Cell(Cell::Tags(tags))) => {
                 let mut rest = tags.iter();
                 while let Some((name, value)) = rest.next() {
@@ -88,23 +60,6 @@ impl Builder {
         Ok(())
     }
 
-    #[inline]
-    pub fn append_nulls(&mut self, count: usize) -> Result<(), ArrowError> {
-        match self {
-            // Even to add none would give the array a bitmap.
-            _ if count == 0 => {}
-            Self::Integer(builder) => builder.append_nulls(count),
-            Self::Count(builder) => builder.append_nulls(count),
-            Self::Float(builder) => builder.append_nulls(count),
-            Self::Flag(builder) => builder.append_nulls(count),
-            Self::Text(builder) => builder.append_nulls(count),
-            Self::List(builder) => builder.append_nulls(count),
-            Self::Tags(builder) => builder.append_nulls(count)?,
-            Self::Copied(_) => {}
-        }
-        Ok(())
-    }
-
     pub fn data_type(mut self) -> DataType {
         self.finish(0).data_type().clone()
     }
@@ -113,11 +68,9 @@ impl Builder {
     pub fn finish(&mut self, rows: usize) -> ArrayRef {
         match self {
             Self::Integer(builder) => Arc::new(builder.finish()),
-            Self::Count(builder) => Arc::new(builder.finish()),
             Self::Float(builder) => Arc::new(builder.finish()),
             Self::Flag(builder) => Arc::new(builder.finish()),
             Self::Text(builder) => Arc::new(builder.finish()),
-            Self::List(builder) => Arc::new(builder.finish()),
             Self::Tags(builder) => Arc::new(builder.finish()),
             Self::Copied(data_type) => new_null_array(data_type, rows),
         }

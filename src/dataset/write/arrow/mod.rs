@@ -4,10 +4,8 @@ mod builder;
 #[cfg(feature = "python")]
 pub(crate) mod nearest;
 mod ours;
-#[cfg(feature = "python")]
-pub(crate) mod reply_table;
 mod span;
-mod typed;
+pub(crate) mod typed;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -38,7 +36,7 @@ impl Batches {
             Origin::Theirs(column) => {
                 Field::new(name, Builder::theirs(&column.kind).data_type(), true)
             }
-            Origin::Ours(column) => Field::new(name, Builder::ours(column.kind).data_type(), true),
+            Origin::Ours(column) => Field::new(name, typed::data_type(column.kind()), true),
         };
         let fields = layout.columns.iter().map(field).collect();
         let notes = pandas::notes(&layout, &fields, None).map(|own| (PANDAS.to_owned(), own));
@@ -52,7 +50,7 @@ impl Batches {
         let ours = OurArrays::new(spans);
         let arrays = self.layout.columns.iter().enumerate().map(|(column, (_, origin))| {
             let mut builder = match origin {
-                Origin::Ours(own) => return ours.build(own, self.schema.field(column).data_type()),
+                Origin::Ours(own) => return ours.build(*own),
                 Origin::Theirs(theirs) => Builder::theirs(&theirs.kind),
             };
             if let (Builder::Copied(_), &Slot::Cell(cell), Some(batch)) =
@@ -60,11 +58,15 @@ impl Batches {
             {
                 return take(batch.column(cell), spans, ours.rows);
             }
+            let mut outcome = Ok(());
             for span in spans {
-                span.try_for_each(|answer| {
-                    builder.append(values.get(column, answer), &mut scratch)
-                })?;
+                span.for_each(|answer| {
+                    if let Err(error) = builder.append(values.get(column, answer), &mut scratch) {
+                        outcome = Err(error);
+                    }
+                });
             }
+            outcome?;
             Ok(builder.finish(ours.rows))
         });
         RecordBatch::try_new(Arc::clone(&self.schema), arrays.collect::<Result<_, _>>()?)

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::client::{BoardAnswer, OrdinaryAnswers};
 use crate::dataset::rows::answer::Answer;
 
 /// One answer, and any [ordinary](Answer::is_ordinary) ones that follow it in its run. Those are not
@@ -10,47 +9,30 @@ use crate::dataset::rows::answer::Answer;
 pub(in crate::dataset) struct Span<'a> {
     pub first: Answer<'a>,
     pub rows: usize,
-    /// It starts at the first. `None` where that is the only one.
-    run: Option<OrdinaryAnswers<'a>>,
 }
 
 impl<'a> Span<'a> {
-    #[inline(always)]
-    pub fn one(first: Answer<'a>) -> Self {
-        Self { first, rows: 1, run: None }
-    }
-
-    /// They are consecutive rows of one chunk, and no plies.
-    pub fn ordinary(first: Answer<'a>, run: OrdinaryAnswers<'a>, rows: usize) -> Self {
-        Self { first, rows, run: Some(run) }
-    }
-
-    /// Within the chunk.
+    /// Its rows within the chunk. They are consecutive, since a span of several rows holds no plies.
     pub fn indexes(&self) -> Range<usize> {
         self.first.index..self.first.index + self.rows
     }
 
-    #[inline(always)]
-    pub fn for_each_board(&self, mut visit: impl FnMut(&BoardAnswer<'a>)) {
-        match self.run {
-            Some(run) => run.first(self.rows).for_each(
-                #[inline(always)]
-                |board| visit(&board),
-            ),
-            None => visit(&self.first.board),
-        }
+    /// Whether the next span's rows follow this one's in the same run, and both have only that run's answers.
+    pub fn is_continued_by(&self, next: &Self) -> bool {
+        let place = |span: &Self, step| {
+            Some((std::ptr::from_ref(span.first.board.run?), span.first.board.row + step))
+        };
+        self.first.verified.is_none()
+            && next.first.verified.is_none()
+            && place(self, self.rows).is_some_and(|end| place(next, 0) == Some(end))
     }
 
     #[inline(always)]
-    pub fn try_for_each<E>(
-        &self,
-        mut visit: impl FnMut(&Answer<'a>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (Some(run), Answer { number, chunk, index, .. }) = (self.run, &self.first) else {
-            return visit(&self.first);
-        };
-        let answer =
-            |(step, board)| Answer::ordinary(number + step as u64, chunk, index + step, board);
-        run.first(self.rows).enumerate().map(answer).try_for_each(|answer| visit(&answer))
+    pub fn for_each(&self, mut visit: impl FnMut(&Answer<'a>)) {
+        let Answer { number, chunk, index, board, .. } = self.first;
+        let Some(run) = board.run.filter(|_| self.rows > 1) else { return visit(&self.first) };
+        for (step, board) in run.ordinary(board.row..board.row + self.rows).enumerate() {
+            visit(&Answer::ordinary(number + step as u64, chunk, index + step, board));
+        }
     }
 }

@@ -2,41 +2,44 @@
 
 use std::sync::Arc;
 
+use arrow_array::builder::{ListBuilder, MapBuilder, StringBuilder};
 use arrow_array::{
-    ArrayRef, BooleanArray, Int64Array, ListArray, MapArray, StringArray, StructArray, UInt16Array,
-    UInt64Array,
+    Array as _, ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, MapArray, StringArray,
+    StructArray, UInt16Array, UInt64Array,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
 
-use super::span::Span;
-use crate::chess::Column;
-use crate::chess::answer::array::{Array, Values};
+use crate::chess::answer::array::{Array, ColumnType, Values};
 use crate::chess::answer::layers::{Entries, Lists, Strings};
 
-/// The answers' values in one array. Those that were neighbours in a reply are copied together.
-pub(super) fn gather(column: Column, spans: &[Span], rows: usize) -> Array {
-    let mut all = Array::with_capacity(column.kind(), rows, column.declaration().usual_bytes);
-    let place = |span: &Span, step| {
-        (span.first.board.columns.map(Arc::as_ptr), span.first.board.row + step)
-    };
-    for run in spans.chunk_by(|span, next| place(span, span.rows) == place(next, 0)) {
-        let (first, rows) = (&run[0].first.board, run.iter().map(|span| span.rows).sum::<usize>());
-        match first.array(column) {
-            Some(array) => all.extend_from(array, first.row..first.row + rows),
-            None => (0..rows).for_each(|_| all.push_null()),
+pub(crate) fn data_type(kind: ColumnType) -> DataType {
+    match kind {
+        ColumnType::Text | ColumnType::FreeText => DataType::Utf8,
+        ColumnType::Number => DataType::Int64,
+        ColumnType::Count | ColumnType::Key => DataType::UInt64,
+        ColumnType::Seconds => DataType::Float64,
+        ColumnType::Flag => DataType::Boolean,
+        ColumnType::Words => DataType::new_list(DataType::Utf8, true),
+        ColumnType::MoveIds => DataType::new_list(DataType::UInt16, true),
+        ColumnType::Attacks => {
+            let lists = ListBuilder::new(StringBuilder::new());
+            MapBuilder::new(None, StringBuilder::new(), lists).finish().data_type().clone()
         }
     }
-    all
 }
 
-pub(super) fn to_arrow(array: Array, data_type: &DataType) -> Result<ArrayRef, ArrowError> {
-    let rows = array.len();
-    let nulls = Some(NullBuffer::new(BooleanBuffer::new(array.validity.into(), 0, rows)));
+pub(crate) fn to_arrow(array: Array) -> Result<ArrayRef, ArrowError> {
+    let (rows, kind) = (array.len(), array.kind);
+    let nulls = NullBuffer::new(BooleanBuffer::new(array.validity.into(), 0, rows));
+    let nulls = Some(nulls).filter(|nulls| nulls.null_count() > 0);
     Ok(match array.values {
         Values::Text(text) => strings(text, nulls)?,
         Values::Number(numbers) => Arc::new(Int64Array::try_new(numbers.into(), nulls)?),
-        Values::Key(keys) => Arc::new(UInt64Array::try_new(keys.into(), nulls)?),
+        Values::Unsigned(bits) if kind == ColumnType::Seconds => {
+            Arc::new(Float64Array::try_new(bits.into_iter().map(f64::from_bits).collect(), nulls)?)
+        }
+        Values::Unsigned(keys) => Arc::new(UInt64Array::try_new(keys.into(), nulls)?),
         Values::Flag(flags) => {
             Arc::new(BooleanArray::new(flags.iter().map(|&flag| flag != 0).collect(), nulls))
         }
@@ -46,7 +49,9 @@ pub(super) fn to_arrow(array: Array, data_type: &DataType) -> Result<ArrayRef, A
         }
         Values::Attacks(maps) => {
             let Lists { offsets, items: Entries { keys, lists: targets } } = *maps;
-            let DataType::Map(entry, _) = data_type else { unreachable!("attacks are a map") };
+            let DataType::Map(entry, _) = data_type(kind) else {
+                unreachable!("attacks are a map")
+            };
             let DataType::Struct(fields) = entry.data_type() else { unreachable!("so is any map") };
             let parts = vec![
                 strings(keys, None)?,

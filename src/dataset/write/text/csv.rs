@@ -7,15 +7,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
-use crate::chess::Column;
+use crate::chess::answer::array::ColumnType;
 use crate::chess::notation::write;
-use crate::dataset::escape::{BLOCK, bare_csv_cell, csv_cell, is_bare_csv, put_start, put_word};
+use crate::chess::{self, Column};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
-use crate::dataset::write::columns::{OutputColumn, Source, Type};
+use crate::dataset::write::columns::OurColumn;
 use crate::dataset::write::layout::{Layout, Slot, Values};
-use crate::dataset::write::value::{Value, write_quoted_attacks};
+use crate::dataset::write::value::Value;
+use crate::text::escape::{BLOCK, bare_csv_cell, csv_cell, is_bare_csv, put_start, put_word};
+use crate::text::values::write_quoted_attacks;
 
 pub(crate) struct Csv {
     pub layout: Arc<Layout>,
@@ -106,17 +108,23 @@ enum Step {
 }
 
 fn steps(slots: &[Slot], are_bare: bool) -> Vec<Step> {
-    let is_copied = |slot: &Slot| matches!(slot, Slot::Ours(ours) if matches!(ours.source, Source::Word(_) | Source::MoveCount | Source::Detail(_)));
+    let is_copied = |slot: &Slot| match *slot {
+        Slot::Ours(OurColumn::Core(Column::Verdict | Column::SideToMove | Column::LegalMoves)) => {
+            true
+        }
+        Slot::Ours(ours) => ours.is_rare(),
+        _ => false,
+    };
     let mut end = 0;
     let step = |run: &[Slot]| {
         let columns = end..end + run.len();
         end = columns.end;
         match run[0] {
-            Slot::Ours(ours) if matches!(ours.source, Source::RowNumber) => {
-                Step::RowNumber(Hundreds::default())
-            }
-            Slot::Ours(ours) if ours.name == "ply" => Step::Ply,
-            Slot::Ours(&OutputColumn { source: Source::Core(core), kind: Type::Text, .. }) => {
+            Slot::Ours(OurColumn::Core(Column::Row)) => Step::RowNumber(Hundreds::default()),
+            Slot::Ours(OurColumn::Core(Column::Ply)) => Step::Ply,
+            Slot::Ours(OurColumn::Core(core))
+                if core.kind() == ColumnType::Text && !core.is_derived() =>
+            {
                 Step::Word(core, columns.start)
             }
             Slot::Cell(cell) if are_bare => Step::BareCell { cell, column: columns.start },
@@ -226,17 +234,21 @@ impl CellWriter {
                     tags.write_plain(b"\"\"", bytes);
                     bytes.push(b'"');
                 }
-                Some(Value::Word(word @ [first, ..])) if is_no_formula(*first) => {
+                Some(Value::Plain(word @ [first, ..])) if is_no_formula(*first) => {
                     put_word(bytes, word)
                 }
-                Some(Value::Words(words)) if words.first_character().is_some_and(is_no_formula) => {
+                Some(Value::Ours(chess::Value::Words(words)))
+                    if words.first_character().is_some_and(is_no_formula) =>
+                {
                     words.join(b" ", bytes)
                 }
-                Some(Value::MoveIds(ids)) => write::numbers(ids, b' ', bytes),
-                Some(Value::Attacks(attacks)) if *delimiter == b',' => {
+                Some(Value::Ours(chess::Value::MoveIds(ids))) => write::numbers(ids, b' ', bytes),
+                Some(Value::Ours(chess::Value::Attacks(attacks))) if *delimiter == b',' => {
                     write_quoted_attacks(attacks, bytes)
                 }
-                Some(Value::Number(number)) => write::number(number, bytes),
+                Some(Value::Ours(chess::Value::Number(number))) => {
+                    write::number(number as u64, bytes)
+                }
                 Some(value) => csv_cell(bytes, value.to_text(scratch), *delimiter),
             }
             bytes.push(*delimiter);

@@ -1,9 +1,9 @@
 //! One position on each line, as FEN or as EPD.
 
 use super::encoder::{RowEncoder, TextFormat};
-use crate::dataset::escape::printable;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;
+use crate::text::escape::printable;
 
 pub(crate) struct Fen {
     /// EPD has the clocks as operations.

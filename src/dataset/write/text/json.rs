@@ -5,7 +5,6 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use super::encoder::{RowEncoder, TextFormat};
-use crate::dataset::escape::json_string;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::chunk::Chunk;
@@ -13,6 +12,7 @@ use crate::dataset::rows::source::ColumnKind;
 use crate::dataset::write::choice::Origin;
 use crate::dataset::write::layout::{Layout, Values};
 use crate::dataset::write::value::Value;
+use crate::text::escape::json_string;
 
 pub(crate) struct Json {
     layout: Arc<Layout>,

@@ -10,14 +10,14 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::chess::Words;
-use crate::dataset::escape::printable;
+use crate::chess::{self, Column, Words};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::source::Source;
 use crate::dataset::write::choice::Origin;
-use crate::dataset::write::columns::Shown;
+use crate::dataset::write::columns::{OurColumn, Shown};
 use crate::dataset::write::layout::{Layout, Values};
 use crate::dataset::write::value::Value;
+use crate::text::escape::printable;
 use crate::text::human;
 
 /// Room for a whole FEN, or a matrix in one line.
@@ -37,7 +37,7 @@ fn in_columns(layout: &Layout) -> impl Iterator<Item = &(String, Origin)> {
 }
 
 fn is_verdict(origin: &Origin) -> bool {
-    matches!(origin, Origin::Ours(column) if column.name == "verdict")
+    matches!(origin, Origin::Ours(OurColumn::Core(Column::Verdict)))
 }
 
 pub(crate) fn rows(layout: &Layout, source: &Source, answers: &[Answer]) -> Vec<TableRow> {
@@ -50,8 +50,8 @@ pub(crate) fn rows(layout: &Layout, source: &Source, answers: &[Answer]) -> Vec<
                 value if value.is_empty() && is_verdict(origin) && answer.error.is_some() => {
                     "error".into()
                 }
-                Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
-                Value::Attacks(attacks) => {
+                Value::Ours(chess::Value::Flag(flag)) => if flag { "yes" } else { "no" }.into(),
+                Value::Ours(chess::Value::Attacks(attacks)) => {
                     let piece = |(square, targets): (&str, Words)| {
                         format!("{square} > {}", targets.iter().collect::<Vec<_>>().join(" "))
                     };

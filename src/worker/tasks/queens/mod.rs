@@ -10,9 +10,10 @@ use crate::Error;
 use crate::base::error::error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::queens::{Cell, Count, CountQuery, Counts, MAX_N, Problem, Shard, list, single};
+use crate::query::Limits;
 use crate::wire::proto::queens_task::Goal;
 use crate::wire::proto::{self, QueensResult};
-use crate::wire::{Answers, Batch, Limits};
+use crate::wire::{Answers, Batch};
 use crate::worker::call::job::Job;
 use crate::worker::metrics::TaskLabel;
 use cache::Lookup;
@@ -119,7 +120,7 @@ impl Asked {
     }
 
     fn may_be_cached(&self, job: &Job) -> bool {
-        !job.batch.skip_cache && self.squares() <= MAX_CACHED_SQUARES
+        !job.batch.work.skip_cache && self.squares() <= MAX_CACHED_SQUARES
     }
 
     fn remembered(&self, job: &Job) -> Option<QueensResult> {

@@ -49,6 +49,30 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_WHITE_HELPMATE: _ClassVar[Column]
     COLUMN_BLACK_HELPMATE: _ClassVar[Column]
     COLUMN_RESULT_AGREES: _ClassVar[Column]
+    COLUMN_ROW: _ClassVar[Column]
+    COLUMN_PLY: _ClassVar[Column]
+    COLUMN_VERDICT: _ClassVar[Column]
+    COLUMN_SIDE_TO_MOVE: _ClassVar[Column]
+    COLUMN_LEGAL_MOVES: _ClassVar[Column]
+    COLUMN_DRAWS: _ClassVar[Column]
+    COLUMN_ODDITIES: _ClassVar[Column]
+    COLUMN_LONE_KING: _ClassVar[Column]
+    COLUMN_ERROR: _ClassVar[Column]
+    COLUMN_ERROR_CODE: _ClassVar[Column]
+    COLUMN_MATE_STATUS: _ClassVar[Column]
+    COLUMN_MATE_IN: _ClassVar[Column]
+    COLUMN_MATE_WITHIN: _ClassVar[Column]
+    COLUMN_NONE_WITHIN: _ClassVar[Column]
+    COLUMN_KEYS: _ClassVar[Column]
+    COLUMN_KEYS_SAN: _ClassVar[Column]
+    COLUMN_LINE: _ClassVar[Column]
+    COLUMN_LINE_SAN: _ClassVar[Column]
+    COLUMN_SOLUTION: _ClassVar[Column]
+    COLUMN_PERFT: _ClassVar[Column]
+    COLUMN_DIVIDE: _ClassVar[Column]
+    COLUMN_COMMENT: _ClassVar[Column]
+    COLUMN_CLOCK: _ClassVar[Column]
+    COLUMN_EVAL: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -146,6 +170,30 @@ COLUMN_CAN_MATE: Column
 COLUMN_WHITE_HELPMATE: Column
 COLUMN_BLACK_HELPMATE: Column
 COLUMN_RESULT_AGREES: Column
+COLUMN_ROW: Column
+COLUMN_PLY: Column
+COLUMN_VERDICT: Column
+COLUMN_SIDE_TO_MOVE: Column
+COLUMN_LEGAL_MOVES: Column
+COLUMN_DRAWS: Column
+COLUMN_ODDITIES: Column
+COLUMN_LONE_KING: Column
+COLUMN_ERROR: Column
+COLUMN_ERROR_CODE: Column
+COLUMN_MATE_STATUS: Column
+COLUMN_MATE_IN: Column
+COLUMN_MATE_WITHIN: Column
+COLUMN_NONE_WITHIN: Column
+COLUMN_KEYS: Column
+COLUMN_KEYS_SAN: Column
+COLUMN_LINE: Column
+COLUMN_LINE_SAN: Column
+COLUMN_SOLUTION: Column
+COLUMN_PERFT: Column
+COLUMN_DIVIDE: Column
+COLUMN_COMMENT: Column
+COLUMN_CLOCK: Column
+COLUMN_EVAL: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict
@@ -187,7 +235,7 @@ MATE_STATUS_UNKNOWN: MateStatus
 MATE_STATUS_PROVEN: MateStatus
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played", "rows_before")
+    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played", "rows_before", "plan_query")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     BOARD_OPTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -197,6 +245,7 @@ class EvaluateRequest(_message.Message):
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
     PLAYED_FIELD_NUMBER: _ClassVar[int]
     ROWS_BEFORE_FIELD_NUMBER: _ClassVar[int]
+    PLAN_QUERY_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedScalarFieldContainer[str]
     board_options: BoardOptions
@@ -206,10 +255,11 @@ class EvaluateRequest(_message.Message):
     traceparent: str
     played: _containers.RepeatedScalarFieldContainer[str]
     rows_before: int
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ...) -> None: ...
+    plan_query: str
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
-    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games")
+    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games", "plan")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     QUEENS_FIELD_NUMBER: _ClassVar[int]
@@ -218,6 +268,7 @@ class EvaluateResponse(_message.Message):
     BATCH_INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedCompositeFieldContainer[BoardResults]
     queens: _containers.RepeatedCompositeFieldContainer[QueensResult]
@@ -226,7 +277,24 @@ class EvaluateResponse(_message.Message):
     batch_index: int
     error: TaskError
     games: _containers.RepeatedCompositeFieldContainer[GameResults]
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ...) -> None: ...
+    plan: QueryPlan
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ...) -> None: ...
+
+class QueryPlan(_message.Message):
+    __slots__ = ("columns", "request", "boards_per_batch", "is_quick", "needs_history", "tests_errors")
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    BOARDS_PER_BATCH_FIELD_NUMBER: _ClassVar[int]
+    IS_QUICK_FIELD_NUMBER: _ClassVar[int]
+    NEEDS_HISTORY_FIELD_NUMBER: _ClassVar[int]
+    TESTS_ERRORS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedCompositeFieldContainer[ColumnInfo]
+    request: EvaluateRequest
+    boards_per_batch: int
+    is_quick: bool
+    needs_history: bool
+    tests_errors: bool
+    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: bool = ..., needs_history: bool = ..., tests_errors: bool = ...) -> None: ...
 
 class TaskError(_message.Message):
     __slots__ = ("code", "message")
@@ -243,7 +311,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match", "extract")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match", "extract", "columns_only")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -262,6 +330,7 @@ class BoardOptions(_message.Message):
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     FIRST_MATCH_FIELD_NUMBER: _ClassVar[int]
     EXTRACT_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_ONLY_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -280,7 +349,8 @@ class BoardOptions(_message.Message):
     conditions: _containers.RepeatedScalarFieldContainer[str]
     first_match: bool
     extract: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ..., extract: bool = ...) -> None: ...
+    columns_only: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ..., extract: bool = ..., columns_only: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")

@@ -1,13 +1,40 @@
 //! The answers to one batch, gathered from its responses. It checks that each task is answered once.
 
-pub(crate) mod run;
-
+use std::ops::Range;
 use std::sync::Arc;
 
 use tonic::Status;
 
-use crate::wire::{Expected, proto};
-use run::{BoardAnswer, OrdinaryAnswers, Run, broken};
+use crate::chess::{BoardAnswer, Column, Flags, GamePart, Run};
+use crate::wire::{Answers, Batch, broken, proto, read_run};
+
+/// What the answer to a batch must hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Expected {
+    pub boards: usize,
+    queens: usize,
+    rows_before: u64,
+    columns: Flags<Column>,
+    pub plies: bool,
+    /// The batch has conditions, so boards may be left out.
+    selects: bool,
+}
+
+impl Expected {
+    pub fn of(batch: &Batch) -> Self {
+        let (boards, queens, questions) =
+            (batch.board_count(), batch.queens_count(), &batch.work.questions);
+        let (rows_before, selects) = (batch.rows_before, batch.work.selects());
+        Self {
+            boards,
+            queens,
+            rows_before,
+            columns: questions.columns.computed(),
+            plies: questions.plies,
+            selects,
+        }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reply {
@@ -35,36 +62,37 @@ impl Reply {
         }
     }
 
-    pub fn expecting(boards: usize, queens: usize) -> Self {
-        Self::new(Expected { boards, queens, ..Expected::default() })
-    }
-
-    /// True once the batch is complete.
+    /// Takes in a response from the network. True once the batch is complete.
     pub fn absorb(&mut self, response: proto::EvaluateResponse) -> Result<bool, Status> {
-        for results in response.boards {
-            self.add_run(Run::read(results, &self.expected)?)?;
-        }
-        for proto::GameResults { index, plies, complete } in response.games {
-            let run = Run::read(plies.unwrap_or_default(), &self.expected)?;
-            self.add_part(index as usize, run, complete)?;
-        }
-        self.finish(response.queens, response.batch_complete)
+        let of_boards = response.boards.into_iter().map(|results| (results, None));
+        let of_games =
+            response.games.into_iter().map(|proto::GameResults { index, plies, complete }| {
+                (
+                    plies.unwrap_or_default(),
+                    Some(GamePart { index: index as usize, is_last: complete }),
+                )
+            });
+        let runs = of_boards.chain(of_games).map(|(results, game)| {
+            let mut run = read_run(results, self.expected.columns)?;
+            (run.game, run.rows_before) = (game, self.expected.rows_before);
+            Ok(run)
+        });
+        let runs = runs.collect::<Result<_, Status>>()?;
+        self.add(Answers { runs, queens: response.queens }, response.batch_complete)
     }
 
-    /// The same for a worker in this process.
-    #[cfg(feature = "server")]
-    pub fn absorb_typed(&mut self, response: crate::wire::Response) -> Result<bool, Status> {
-        for run in response.typed.boards {
-            self.add_run(Run::take(run)?)?;
+    /// The same for answers that never left this process.
+    pub fn add(&mut self, answers: Answers, is_last: bool) -> Result<bool, Status> {
+        for run in answers.runs {
+            if run.left_out > 0 && !self.expected.selects {
+                return Err(broken("a board left out with no condition"));
+            }
+            match run.game {
+                None => self.add_boards(run)?,
+                Some(game) => self.add_plies(game, run)?,
+            }
         }
-        for part in response.typed.games {
-            self.add_part(part.index, Run::take(part.plies)?, part.is_last)?;
-        }
-        self.finish(response.typed.queens, response.complete)
-    }
-
-    fn finish(&mut self, queens: Vec<proto::QueensResult>, is_last: bool) -> Result<bool, Status> {
-        for result in queens {
+        for result in answers.queens {
             let slot = self.queens.get_mut(result.index as usize).filter(|slot| slot.is_none());
             *slot.ok_or_else(|| broken("a queens result for no open task"))? = Some(result);
             self.unanswered -= 1;
@@ -75,30 +103,21 @@ impl Reply {
         Ok(is_last)
     }
 
-    fn check_gaps(&self, run: &Run) -> Result<(), Status> {
-        if run.has_gaps() && !self.expected.selects {
-            return Err(broken("a board left out with no condition"));
-        }
-        Ok(())
-    }
-
-    fn add_run(&mut self, run: Run) -> Result<(), Status> {
-        self.check_gaps(&run)?;
-        let slots = self.boards.get_mut(run.first_index..run.end);
+    fn add_boards(&mut self, run: Run) -> Result<(), Status> {
+        let slots = self.boards.get_mut(run.tasks());
         let slots = slots.filter(|slots| !self.expected.plies && slots.iter().all(Option::is_none));
         slots
             .ok_or_else(|| broken("verdicts for no open task"))?
             .fill(Some(self.runs.len() as u32));
-        self.unanswered -= run.end - run.first_index;
+        self.unanswered -= run.tasks().len();
         self.runs.push(run.into());
         Ok(())
     }
 
-    fn add_part(&mut self, index: usize, run: Run, is_last: bool) -> Result<(), Status> {
-        self.check_gaps(&run)?;
+    fn add_plies(&mut self, GamePart { index, is_last }: GamePart, run: Run) -> Result<(), Status> {
         let is_next = |parts: &&mut Vec<Arc<Run>>| {
-            let plies = parts.last().map_or(0, |last| last.end);
-            self.boards[index].is_none() && run.first_index == plies && run.end > plies
+            let plies = parts.last().map_or(0, |last| last.end());
+            self.boards[index].is_none() && run.first_index == plies && run.end() > plies
         };
         let parts = self.games.get_mut(index).filter(is_next);
         let parts = parts.ok_or_else(|| broken("plies that follow no open game's"))?;
@@ -111,6 +130,13 @@ impl Reply {
             self.unanswered -= 1;
         }
         Ok(())
+    }
+
+    /// Every run, in the order of the rows.
+    pub fn into_runs(mut self) -> Vec<Arc<Run>> {
+        self.runs.sort_unstable_by_key(|run| run.first_index);
+        self.runs.extend(self.games.into_iter().flatten());
+        self.runs
     }
 
     pub fn has_board(&self, index: usize) -> bool {
@@ -132,39 +158,38 @@ impl Reply {
         run.and_then(|run| Some(run.get(run.row_of(index)?))).unwrap_or_default()
     }
 
-    /// Some of the answers from this board on, if it is answered.
-    pub fn ordinary_answers(&self, index: usize) -> Option<OrdinaryAnswers<'_>> {
-        let run = self.runs.get(self.boards[index]? as usize).filter(|run| !run.has_gaps())?;
-        Some(OrdinaryAnswers::new(run, index - run.first_index))
+    /// The ordinary rows of consecutive boards from this one on, if it is answered.
+    pub fn ordinary_boards(&self, index: usize) -> Option<(&Run, Range<usize>)> {
+        ordinary_from(self.runs.get(self.boards[index]? as usize)?, index)
     }
 
     /// The same for a game's positions from this ply on.
-    pub fn ordinary_plies(&self, index: usize, ply: usize) -> Option<OrdinaryAnswers<'_>> {
-        let parts = &self.games[index];
-        let part = parts
-            .get(parts.partition_point(|part| part.end <= ply))
-            .filter(|part| !part.has_gaps())?;
-        Some(OrdinaryAnswers::new(part, ply.checked_sub(part.first_index)?))
-    }
-
-    /// The answer about one position of a game, unless it has ended before. None may be left out.
-    #[inline]
-    pub fn ply(&self, index: usize, ply: usize) -> Option<BoardAnswer<'_>> {
-        self.ply_from(index, ply).map(|(_, answer)| answer)
+    pub fn ordinary_plies(&self, index: usize, ply: usize) -> Option<(&Run, Range<usize>)> {
+        ordinary_from(self.parts_from(index, ply).first()?, ply)
     }
 
     /// The first answer about a game from this ply on, with its own ply.
     #[inline]
     pub fn ply_from(&self, index: usize, ply: usize) -> Option<(usize, BoardAnswer<'_>)> {
+        let mut parts = self.parts_from(index, ply).iter();
+        parts.find_map(|part| part.row_from(ply).map(|row| (part.index_of(row), part.get(row))))
+    }
+
+    #[inline]
+    fn parts_from(&self, index: usize, ply: usize) -> &[Arc<Run>] {
         let parts = &self.games[index];
-        let later = &parts[parts.partition_point(|part| part.end <= ply)..];
-        later.iter().find_map(|part| part.row_from(ply).map(|(row, ply)| (ply, part.get(row))))
+        &parts[parts.partition_point(|part| part.end() <= ply)..]
     }
 
     /// The task must be answered.
     pub fn queens(&self, index: usize) -> &proto::QueensResult {
         self.queens[index].as_ref().expect("a complete batch answers every task")
     }
+}
+
+fn ordinary_from(run: &Run, index: usize) -> Option<(&Run, Range<usize>)> {
+    let row = index.checked_sub(run.first_index).filter(|_| run.left_out == 0)?;
+    Some((run, run.ordinary_from(row)))
 }
 
 #[cfg(test)]
@@ -182,7 +207,7 @@ mod tests {
     }
 
     fn absorb(boards: Vec<proto::BoardResults>) -> Result<Reply, Status> {
-        let mut reply = Reply::expecting(3, 0);
+        let mut reply = Reply::new(Expected { boards: 3, ..Expected::default() });
         let response =
             proto::EvaluateResponse { boards, batch_complete: true, ..Default::default() };
         reply.absorb(response).map(|_| reply)

@@ -4,7 +4,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Appends a word as two pieces that overlap, since a call to copy it would cost more.
 #[inline(always)]
-pub(super) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
+pub(crate) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
     let end = bytes.len() + word.len();
     match (word.first_chunk::<4>(), word.last_chunk::<4>()) {
         (Some(first), Some(last)) if word.len() <= 8 => {
@@ -18,11 +18,11 @@ pub(super) fn put_word(bytes: &mut Vec<u8>, word: &[u8]) {
     }
 }
 
-pub(super) const BLOCK: usize = 32;
+pub(crate) const BLOCK: usize = 32;
 
 /// Appends the start of a text. A block of a fixed size is copied with no call, and then cut.
 #[inline(always)]
-pub(super) fn put_start(bytes: &mut Vec<u8>, text: &[u8], length: usize) {
+pub(crate) fn put_start(bytes: &mut Vec<u8>, text: &[u8], length: usize) {
     let end = bytes.len() + length;
     match (text.first_chunk::<BLOCK>(), text.first_chunk::<{ 3 * BLOCK }>()) {
         (Some(block), _) if length <= BLOCK => bytes.extend_from_slice(block),
@@ -46,13 +46,13 @@ fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
 
 /// Whether JSON has nothing to escape in it, but for the bytes that are let pass.
 #[inline(always)]
-pub(super) fn is_plain_json(text: &str, passes: impl Fn(u8) -> bool) -> bool {
+pub(crate) fn is_plain_json(text: &str, passes: impl Fn(u8) -> bool) -> bool {
     !any(text, |byte| ((byte < b' ') | (byte == b'"') | (byte == b'\\')) & !passes(byte))
 }
 
 /// Most text needs only a copy. For a FEN that takes 40% of the time of `serde_json`.
 #[inline]
-pub(super) fn json_string(bytes: &mut Vec<u8>, text: &str) {
+pub(crate) fn json_string(bytes: &mut Vec<u8>, text: &str) {
     if !is_plain_json(text, |_| false) {
         // Writing to a vector cannot fail.
         let _ = serde_json::to_writer(bytes, text);
@@ -66,7 +66,7 @@ pub(super) fn json_string(bytes: &mut Vec<u8>, text: &str) {
 /// A cell that a spreadsheet would run as a formula gets a `'` before it. A number does not.
 /// The `csv` crate has no such guard, and takes twice as long over a FEN.
 #[inline]
-pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
+pub(crate) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     let first = text.bytes().find(|&byte| byte != b' ');
     let is_formula =
         matches!(first, Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')) && !is_number(text);
@@ -95,14 +95,14 @@ pub(super) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
 }
 
 /// Whether the text has none of the characters that call for quotes wherever they stand.
-pub(super) fn is_bare_csv(text: &str, delimiter: u8) -> bool {
+pub(crate) fn is_bare_csv(text: &str, delimiter: u8) -> bool {
     let text = text.as_bytes();
     memchr::memchr3(delimiter, b'"', b'\n', text).or(memchr::memchr(b'\r', text)).is_none()
 }
 
 /// Like [`csv_cell`], for part of a text that [is bare](is_bare_csv).
 #[inline(always)]
-pub(super) fn bare_csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
+pub(crate) fn bare_csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     match text.as_bytes() {
         [first, .., last] if (*first >= b'0') & !matches!(first, b'=' | b'@') & (*last != b' ') => {
             bytes.extend_from_slice(text.as_bytes())
@@ -121,7 +121,7 @@ fn is_number(text: &str) -> bool {
 }
 
 /// For a terminal: one line of at most `width` columns, with no control character.
-pub(super) fn printable(text: &str, width: usize) -> String {
+pub(crate) fn printable(text: &str, width: usize) -> String {
     let shown = text.chars().map(|c| match c {
         '\n' | '\r' | '\t' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',

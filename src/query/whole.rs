@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 
 /// As in JSON Schema, `8.0` is one too. Data frames write them so.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Whole(pub u32);
+pub(crate) struct Whole(pub u32);
 
 impl From<Whole> for u32 {
     fn from(number: Whole) -> Self {

@@ -1,0 +1,57 @@
+//! What is found out about a position beyond what its board shows.
+
+use crate::Error;
+use crate::chess::helpmate::Proof;
+use crate::chess::mate::Dual;
+use crate::chess::{Mate, MateStatus, Move, NamedMove};
+
+/// The results of the analyses that ran on one position, and what its game says about it.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    pub mate: Option<Mate>,
+    /// The moves of that mate's line.
+    pub mate_line: Vec<Move>,
+    pub played_mate_in: Option<u32>,
+    /// The inner `None` says that time ran out before they were known.
+    pub duals: Option<Option<Vec<Dual>>>,
+    /// By colour.
+    pub helpmates: Option<[Proof; 2]>,
+    pub perft: Option<u64>,
+    pub divide: Vec<(NamedMove, u64)>,
+    pub annotation: Option<Annotation>,
+    pub error: Option<Error>,
+}
+
+/// What the comment after a move says. A text is empty where the comment has none.
+#[derive(Clone, Debug)]
+pub(crate) struct Annotation {
+    pub comment: String,
+    pub clock_seconds: Option<f64>,
+    pub eval: String,
+}
+
+impl Findings {
+    pub const NONE: &'static Self = &Self {
+        mate: None,
+        mate_line: Vec::new(),
+        played_mate_in: None,
+        duals: None,
+        helpmates: None,
+        perft: None,
+        divide: Vec::new(),
+        annotation: None,
+        error: None,
+    };
+
+    /// The value of the column `mate_status`.
+    pub fn mate_status(&self) -> Option<&'static str> {
+        let mate = self.mate.as_ref()?;
+        let may_be_shorter = mate.status == MateStatus::Found && mate.mate_in.is_none();
+        Some(if may_be_shorter { "proven" } else { mate.status.name() })
+    }
+
+    /// The word for them in the metrics.
+    pub fn result(&self) -> &'static str {
+        self.error.as_ref().map(|error| error.kind().name()).or(self.mate_status()).unwrap_or("ok")
+    }
+}
