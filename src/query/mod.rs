@@ -22,6 +22,7 @@ pub(crate) use candidate::Candidate;
 #[cfg(feature = "server")]
 pub(crate) use json::without_place;
 pub use limits::Limits;
+pub(crate) use limits::with_numeric_limits;
 pub(crate) use needs::{Given, Spelling};
 #[cfg(feature = "server")]
 pub(crate) use parameters::PARAMETERS;

@@ -15,35 +15,16 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Times are in seconds.
 pub(super) fn info(settings: &Settings) -> String {
-    let Limits {
-        max_message_bytes,
-        max_batch_tasks,
-        max_task_time,
-        max_queens,
-        max_board_bytes,
-        max_mate_moves,
-        max_perft_depth,
-        max_streams,
-        max_connections,
-        max_memory_mib,
-    } = settings.limits;
+    let Limits { max_task_time, max_memory_mib, .. } = settings.limits;
+    let mut limits: Value = settings.limits.numbers().collect();
+    limits["max_task_time"] = max_task_time.map(|time| time.as_secs_f64()).into();
+    limits["max_memory_mib"] = max_memory_mib.into();
     let column = |column: &Column| json!({ "name": column.name(), "type": column.kind().name(), "meaning": column.description() });
     let info = json!({
         "version": VERSION,
         "kernel": settings.kernel.name(),
         "threads": settings.threads,
-        "limits": {
-            "max_message_bytes": max_message_bytes,
-            "max_batch_tasks": max_batch_tasks,
-            "max_task_time": max_task_time.map(|time| time.as_secs_f64()),
-            "max_queens": max_queens,
-            "max_board_bytes": max_board_bytes,
-            "max_mate_moves": max_mate_moves,
-            "max_perft_depth": max_perft_depth,
-            "max_streams": max_streams,
-            "max_connections": max_connections,
-            "max_memory_mib": max_memory_mib,
-        },
+        "limits": limits,
         "progress_interval": PROGRESS_INTERVAL.as_secs_f64(),
         "columns": Column::ALL.iter().map(column).collect::<Vec<_>>(),
     });

@@ -244,38 +244,24 @@ impl From<&QueryPlan> for proto::QueryPlan {
     }
 }
 
-impl From<Limits> for proto::Limits {
-    fn from(limits: Limits) -> Self {
-        Self {
-            max_message_bytes: limits.max_message_bytes,
-            max_batch_tasks: limits.max_batch_tasks,
-            max_task_time: limits.max_task_time.and_then(|time| time.try_into().ok()),
-            max_queens: limits.max_queens,
-            max_board_bytes: limits.max_board_bytes,
-            max_mate_moves: limits.max_mate_moves,
-            max_perft_depth: limits.max_perft_depth,
-            max_streams: limits.max_streams,
-            max_connections: limits.max_connections,
-            max_memory_mib: limits.max_memory_mib.unwrap_or(0),
+macro_rules! convert_limits {
+    ($(#[$meaning:meta] $name:ident = $default:expr,)*) => {
+        impl From<Limits> for proto::Limits {
+            fn from(limits: Limits) -> Self {
+                let max_task_time = limits.max_task_time.and_then(|time| time.try_into().ok());
+                Self { $($name: limits.$name,)* max_task_time, max_memory_mib: limits.max_memory_mib.unwrap_or(0) }
+            }
         }
-    }
+
+        /// A limit that the worker does not state is as high as can be.
+        impl From<proto::Limits> for Limits {
+            fn from(limits: proto::Limits) -> Self {
+                let stated = |limit: u32| Some(limit).filter(|&limit| limit > 0);
+                let max_task_time = limits.max_task_time.and_then(|time| time.try_into().ok());
+                Self { $($name: stated(limits.$name).unwrap_or(u32::MAX),)* max_task_time, max_memory_mib: stated(limits.max_memory_mib) }
+            }
+        }
+    };
 }
 
-/// A limit that the worker does not state is as high as can be.
-impl From<proto::Limits> for Limits {
-    fn from(limits: proto::Limits) -> Self {
-        let stated = |limit: u32| if limit == 0 { u32::MAX } else { limit };
-        Self {
-            max_message_bytes: stated(limits.max_message_bytes),
-            max_batch_tasks: stated(limits.max_batch_tasks),
-            max_task_time: limits.max_task_time.and_then(|time| time.try_into().ok()),
-            max_queens: stated(limits.max_queens),
-            max_board_bytes: stated(limits.max_board_bytes),
-            max_mate_moves: stated(limits.max_mate_moves),
-            max_perft_depth: stated(limits.max_perft_depth),
-            max_streams: stated(limits.max_streams),
-            max_connections: stated(limits.max_connections),
-            max_memory_mib: Some(limits.max_memory_mib).filter(|&mib| mib > 0),
-        }
-    }
-}
+crate::query::with_numeric_limits!(convert_limits);
