@@ -3,47 +3,30 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::spelling::named_enum;
+
 /// Why a board or an N-Queens problem has no answer. The message names the cause and the place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<(ErrorKind, String)>);
 
-/// The kinds of [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The input cannot be read.
-    Malformed,
-    /// The board can be read, but has no verdict.
-    IllegalPosition,
-    /// A move is illegal or ambiguous.
-    IllegalMove,
-    /// A size, depth or N is over a limit.
-    OverLimit,
-    /// The time limit passed first.
-    TimedOut,
-    /// The question is not one that this version answers.
-    Unsupported,
-    /// A fault in queenside itself.
-    Internal,
-}
-
-impl ErrorKind {
-    pub(crate) const ALL: [Self; 7] = {
-        use ErrorKind::*;
-        [Malformed, IllegalPosition, IllegalMove, OverLimit, TimedOut, Unsupported, Internal]
-    };
-
-    /// The name in `snake_case`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Malformed => "malformed",
-            Self::IllegalPosition => "illegal_position",
-            Self::IllegalMove => "illegal_move",
-            Self::OverLimit => "over_limit",
-            Self::TimedOut => "timed_out",
-            Self::Unsupported => "unsupported",
-            Self::Internal => "internal",
-        }
+named_enum! {
+    /// The kinds of [`Error`].
+    #[non_exhaustive]
+    pub ErrorKind, "a kind of error" {
+        /// The input cannot be read.
+        Malformed = "malformed",
+        /// The board can be read, but has no verdict.
+        IllegalPosition = "illegal_position",
+        /// A move is illegal or ambiguous.
+        IllegalMove = "illegal_move",
+        /// A size, depth or N is over a limit.
+        OverLimit = "over_limit",
+        /// The time limit passed first.
+        TimedOut = "timed_out",
+        /// The question is not one that this version answers.
+        Unsupported = "unsupported",
+        /// A fault in queenside itself.
+        Internal = "internal",
     }
 }
 
@@ -95,4 +78,17 @@ impl fmt::Display for Quoted<'_> {
             None => write!(f, "{:?}", self.0),
         }
     }
+}
+
+/// The value that has this name, in any letter case. `what` is the kind of value, for the error.
+pub(crate) fn find_by_name<T: Copy>(
+    text: &str,
+    what: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(text)).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name).collect();
+        error!(Malformed, "{} is not {what}; expected {}", Quoted(text), names.join(", "))
+    })
 }

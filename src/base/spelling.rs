@@ -1,20 +1,5 @@
 //! Gives the public types one spelling each, for `Display`, `FromStr` and serde.
 
-use crate::base::error::{Error, ErrorKind, Quoted, error};
-
-/// The value that has this name, in any letter case. `what` is the kind of value, for the error.
-pub(crate) fn find<T: Copy>(
-    text: &str,
-    what: &str,
-    all: &[T],
-    name: fn(T) -> &'static str,
-) -> Result<T, Error> {
-    all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(text)).ok_or_else(|| {
-        let names: Vec<_> = all.iter().copied().map(name).collect();
-        error!(Malformed, "{} is not {what}; expected {}", Quoted(text), names.join(", "))
-    })
-}
-
 /// Spells each of `$all` by its `name`.
 macro_rules! spell_by_name {
     ($type:ty, $what:literal, $all:expr) => {
@@ -28,7 +13,7 @@ macro_rules! spell_by_name {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> Result<Self, $crate::Error> {
-                $crate::base::spelling::find(text, $what, &$all, Self::name)
+                $crate::base::error::find_by_name(text, $what, &$all, Self::name)
             }
         }
 
@@ -55,28 +40,27 @@ macro_rules! serde_as_text {
     };
 }
 
-spell_by_name!(ErrorKind, "a kind of error", ErrorKind::ALL);
-
-/// Declares a choice of the command line, with the list `ALL` and each value's `name`.
-#[cfg(feature = "service")]
+/// Declares an enum whose values each have a name, with the list `ALL` and the method `name`.
 macro_rules! named_enum {
-    ($(#[$doc:meta])* $type:ident { $($(#[$value_doc:meta])* $value:ident = $name:literal),* $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $type {
-            $($(#[$value_doc])* $value,)*
+    ($(#[$attribute:meta])* $visible:vis $type:ident, $what:literal { $($(#[$of_value:meta])* $value:ident = $name:literal),* $(,)? }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $(#[$attribute])*
+        $visible enum $type {
+            $($(#[$of_value])* $value,)*
         }
 
         impl $type {
-            pub const ALL: &[Self] = &[$(Self::$value),*];
+            pub(crate) const ALL: [Self; [$($name),*].len()] = [$(Self::$value),*];
 
+            /// The name in `snake_case`.
             pub fn name(self) -> &'static str {
-                [$($name),*][self as usize]
+                const NAMES: &[&str] = &[$($name),*];
+                NAMES[self as usize]
             }
         }
+
+        $crate::base::spelling::spell_by_name!($type, $what, $type::ALL);
     };
 }
 
-#[cfg(feature = "service")]
-pub(crate) use named_enum;
-pub(crate) use {serde_as_text, spell_by_name};
+pub(crate) use {named_enum, serde_as_text, spell_by_name};

@@ -9,7 +9,7 @@ use crate::base::spelling::named_enum;
 use crate::store::state_file::with_suffix;
 
 named_enum! {
-    OutputFormat {
+    pub(crate) OutputFormat, "a format" {
         Table = "table",
         Jsonl = "jsonl",
         Csv = "csv",

@@ -104,7 +104,7 @@ impl Hints {
 }
 
 named_enum! {
-    InputFormat {
+    pub(crate) InputFormat, "a format" {
         Text = "text",
         Epd = "epd",
         Csv = "csv",
@@ -118,7 +118,7 @@ named_enum! {
 
 named_enum! {
     /// Which of a row's moves are played before it is judged.
-    Play { None = "none", First = "first", All = "all" }
+    pub(crate) Play, "a choice of moves" { None = "none", First = "first", All = "all" }
 }
 
 impl Play {

@@ -19,7 +19,7 @@ use super::settings::variable;
 use crate::base::spelling::named_enum;
 
 named_enum! {
-    LogFormat { Text = "text", Json = "json" }
+    pub(crate) LogFormat, "a format" { Text = "text", Json = "json" }
 }
 
 /// Flushes the log and the export when it is dropped.

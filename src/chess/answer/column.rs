@@ -11,7 +11,6 @@ use super::patterns;
 use super::run::Outcome;
 use super::value::{Seconds, Value, Words};
 use crate::ErrorKind;
-use crate::base::spelling::spell_by_name;
 use crate::chess::types::flags::{flag, sealed};
 use crate::chess::{Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Verdict};
 

@@ -3,7 +3,7 @@
 use super::rules::{CoordMove, Rules};
 use super::turn::Turn;
 use super::{Game, Variant};
-use crate::base::spelling::spell_by_name;
+use crate::base::spelling::named_enum;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
@@ -20,31 +20,20 @@ pub struct PlayedMove {
     pub(crate) turn: Turn,
 }
 
-/// What a claimed move turns out to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum MoveStatus {
-    /// It names exactly one legal move.
-    Legal,
-    /// It reads as a move that cannot be made.
-    Illegal,
-    /// It could be several moves, as a promotion that names no piece could.
-    Ambiguous,
-    /// It is no move, a pass, or more than one move.
-    Unreadable,
-}
-
-impl MoveStatus {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::Legal, Self::Illegal, Self::Ambiguous, Self::Unreadable];
-
-    /// The name in lower case.
-    pub fn name(self) -> &'static str {
-        ["legal", "illegal", "ambiguous", "unreadable"][self as usize]
+named_enum! {
+    /// What a claimed move turns out to be.
+    #[non_exhaustive]
+    pub MoveStatus, "the status of a move" {
+        /// It names exactly one legal move.
+        Legal = "legal",
+        /// It reads as a move that cannot be made.
+        Illegal = "illegal",
+        /// It could be several moves, as a promotion that names no piece could.
+        Ambiguous = "ambiguous",
+        /// It is no move, a pass, or more than one move.
+        Unreadable = "unreadable",
     }
 }
-
-spell_by_name!(MoveStatus, "the status of a move", MoveStatus::ALL);
 
 /// The judgement of a claimed move.
 #[derive(Clone, Debug)]

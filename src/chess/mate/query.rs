@@ -1,32 +1,25 @@
 //! What a mate search is asked, and what it answers.
 
-use crate::base::spelling::spell_by_name;
+use crate::base::spelling::named_enum;
 use crate::chess::{Move, NamedMove};
 
 /// The deepest search that can be asked for, so that a depth fits a byte.
 pub(crate) const MAX_MOVES: u32 = 250;
 
-/// Which first moves to report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Keys {
-    /// Every first move of a shortest mate.
-    #[default]
-    Shortest,
-    /// Every first move that mates within the limit, as a problem's soundness needs.
-    All,
-    /// One first move of a shortest mate.
-    One,
-}
-
-impl Keys {
-    /// The name in lower case.
-    pub fn name(self) -> &'static str {
-        ["shortest", "all", "one"][self as usize]
+named_enum! {
+    /// Which first moves to report.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub Keys, "a choice of keys" {
+        /// Every first move of a shortest mate.
+        #[default]
+        Shortest = "shortest",
+        /// Every first move that mates within the limit, as a problem's soundness needs.
+        All = "all",
+        /// One first move of a shortest mate.
+        One = "one",
     }
 }
-
-spell_by_name!(Keys, "a choice of keys", [Keys::Shortest, Keys::All, Keys::One]);
 
 /// What to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,27 +53,17 @@ impl MateQuery {
     }
 }
 
-/// How a mate search ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MateStatus {
-    /// There is a forced mate. With `any_mate`, only its `mate_within` is known.
-    Found,
-    /// It is proven that there is none within the limit.
-    None,
-    /// Time ran out first. The other fields hold what is known.
-    Unknown,
-}
-
-impl MateStatus {
-    /// The name in lower case.
-    pub fn name(self) -> &'static str {
-        ["found", "none", "unknown"][self as usize]
+named_enum! {
+    /// How a mate search ended.
+    pub MateStatus, "a mate status" {
+        /// There is a forced mate. With `any_mate`, only its `mate_within` is known.
+        Found = "found",
+        /// It is proven that there is none within the limit.
+        None = "none",
+        /// Time ran out first. The other fields hold what is known.
+        Unknown = "unknown",
     }
 }
-
-spell_by_name!(MateStatus, "a mate status", {
-    [MateStatus::Found, MateStatus::None, MateStatus::Unknown]
-});
 
 /// The result of a mate search. It depends on neither the threads nor the table, unless time ran
 /// out, or any mate was asked for.

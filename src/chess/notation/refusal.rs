@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::base::error::{Quoted, error};
-use crate::base::spelling::spell_by_name;
+use crate::base::spelling::named_enum;
 use crate::chess::{Color, Coord};
 
 pub(crate) enum Refusal {
@@ -15,29 +15,22 @@ pub(crate) enum Refusal {
     ForeignLetter,
 }
 
-/// Why a move is illegal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Fault {
-    /// The mover has no such piece, or none on the file, rank or square that the move names.
-    NoSuchPiece,
-    /// No such piece could make the move, even if its king did not matter.
-    CannotReach,
-    /// The mover's king would be in check afterwards.
-    KingInCheck,
-    /// It is castling, which is not allowed here.
-    CannotCastle,
+named_enum! {
+    /// Why a move is illegal.
+    #[non_exhaustive]
+    pub Fault, "the fault of a move" {
+        /// The mover has no such piece, or none on the file, rank or square that the move names.
+        NoSuchPiece = "no_such_piece",
+        /// No such piece could make the move, even if its king did not matter.
+        CannotReach = "cannot_reach",
+        /// The mover's king would be in check afterwards.
+        KingInCheck = "king_in_check",
+        /// It is castling, which is not allowed here.
+        CannotCastle = "cannot_castle",
+    }
 }
 
 impl Fault {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::NoSuchPiece, Self::CannotReach, Self::KingInCheck, Self::CannotCastle];
-
-    /// The name in lower case, such as `cannot_reach`.
-    pub fn name(self) -> &'static str {
-        ["no_such_piece", "cannot_reach", "king_in_check", "cannot_castle"][self as usize]
-    }
-
     fn in_words(self) -> &'static str {
         match self {
             Self::NoSuchPiece => "has no such piece",
@@ -47,8 +40,6 @@ impl Fault {
         }
     }
 }
-
-spell_by_name!(Fault, "the fault of a move", Fault::ALL);
 
 impl Refusal {
     /// The error about a move of a game.

@@ -44,7 +44,7 @@ macro_rules! flag {
             }
         }
 
-        spell_by_name!($flag, $what, [$($flag::$value),*]);
+        $crate::base::spelling::spell_by_name!($flag, $what, [$($flag::$value),*]);
     };
 }
 

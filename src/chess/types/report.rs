@@ -1,25 +1,24 @@
 //! The answer about one board.
 
 use super::flags::{Flag, Flags, flag, sealed};
-use crate::base::spelling::spell_by_name;
+use crate::base::spelling::named_enum;
 use crate::chess::Color;
 
-/// The state of the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Verdict {
-    /// Not in check, and has a legal move.
-    Safe,
-    /// In check, and has a legal move.
-    Check,
-    /// In check, with no legal move.
-    Checkmate,
-    /// Not in check, with no legal move.
-    Stalemate,
+named_enum! {
+    /// The state of the side to move.
+    pub Verdict, "a verdict" {
+        /// Not in check, and has a legal move.
+        Safe = "safe",
+        /// In check, and has a legal move.
+        Check = "check",
+        /// In check, with no legal move.
+        Checkmate = "checkmate",
+        /// Not in check, with no legal move.
+        Stalemate = "stalemate",
+    }
 }
 
 impl Verdict {
-    pub(crate) const ALL: [Self; 4] = [Self::Safe, Self::Check, Self::Checkmate, Self::Stalemate];
-
     #[inline]
     pub(crate) fn new(in_check: bool, legal_moves: u32) -> Self {
         // Each number is its verdict's own, so this takes neither a branch nor a table.
@@ -30,14 +29,7 @@ impl Verdict {
             _ => Self::Stalemate,
         }
     }
-
-    /// The name in lower case.
-    pub fn name(self) -> &'static str {
-        ["safe", "check", "checkmate", "stalemate"][self as usize]
-    }
 }
-
-spell_by_name!(Verdict, "a verdict", Verdict::ALL);
 
 /// The answer about one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

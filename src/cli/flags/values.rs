@@ -11,7 +11,7 @@ macro_rules! value_enum {
     ($type:ty $(, $name:literal => $aliases:expr)*) => {
         impl ValueEnum for $type {
             fn value_variants<'a>() -> &'a [Self] {
-                Self::ALL
+                &Self::ALL
             }
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
