@@ -57,14 +57,14 @@ pub(super) fn read(row: usize, detail: proto::BoardDetail) -> Option<Remark> {
 }
 
 impl From<NamedMove> for proto::Move {
-    fn from(NamedMove { uci, san }: NamedMove) -> Self {
+    fn from(NamedMove { uci, san, .. }: NamedMove) -> Self {
         Self { uci, san }
     }
 }
 
 impl From<proto::Move> for NamedMove {
     fn from(proto::Move { uci, san }: proto::Move) -> Self {
-        Self { uci, san }
+        Self { uci, san, generated: None }
     }
 }
 

@@ -155,3 +155,22 @@ fn serde_uses_the_spellings() {
     assert!(json.contains(r#""draws":["insufficient_material"]"#));
     assert_eq!(serde_json::from_str(&json).ok(), Some(value));
 }
+
+#[test]
+fn a_game_from_a_position_is_the_game_of_its_fen() {
+    let mut random = fastrand::Rng::with_seed(34);
+    for start in
+        ["startpos", "rk2r3/pppp4/8/8/8/8/4PPPP/1R3KR1 w GBea - 90 7", "4k3/8/8/8/8/8/8/P7 b"]
+            .repeat(10)
+    {
+        let mut position = Game::read(start, &Default::default()).unwrap().position().unwrap();
+        while let Some(mv) =
+            random.choice(position.legal_moves()).filter(|_| position.move_number() < 120)
+        {
+            let describe = |game: Game| (game.fen(), game.report(), game.legal_moves());
+            let read = Game::read(position.to_string(), &Default::default());
+            assert_eq!(Game::try_from(position).map(describe), read.map(describe));
+            position.play(mv).unwrap();
+        }
+    }
+}

@@ -144,7 +144,7 @@ impl<'a> Facts<'a> {
     pub fn mate_patterns(&self, out: &mut Strings) {
         let Variant::Standard(state, _) = &self.game.0 else { return };
         let mut end = state.position;
-        if self.findings.mate_line.iter().all(|&mv| end.play(mv).is_ok()) {
+        if self.line().flat_map(|named| named.generated).all(|mv| end.play(mv).is_ok()) {
             out.push_all(patterns::of(&end));
         }
     }

@@ -3,14 +3,12 @@
 use crate::Error;
 use crate::chess::helpmate::Proof;
 use crate::chess::mate::Dual;
-use crate::chess::{Mate, MateStatus, Move, NamedMove};
+use crate::chess::{Mate, MateStatus, NamedMove};
 
 /// The results of the analyses that ran on one position, and what its game says about it.
 #[derive(Debug, Default)]
 pub(crate) struct Findings {
     pub mate: Option<Mate>,
-    /// The moves of that mate's line.
-    pub mate_line: Vec<Move>,
     pub played_mate_in: Option<u32>,
     /// The inner `None` says that time ran out before they were known.
     pub duals: Option<Option<Vec<Dual>>>,
@@ -33,7 +31,6 @@ pub(crate) struct Annotation {
 impl Findings {
     pub const NONE: &'static Self = &Self {
         mate: None,
-        mate_line: Vec::new(),
         played_mate_in: None,
         duals: None,
         helpmates: None,

@@ -276,6 +276,18 @@ impl<'a, P: Rules> Stepper<'a, P> {
     }
 }
 
+impl GameState<Position> {
+    /// A game that starts here, with the position's clocks.
+    pub fn of_position(position: Position) -> Result<Self, Error> {
+        let [halfmoves, move_number] = position.clocks.map(Into::into);
+        let stepped_over = position.en_passant.map(Coord::from);
+        let mut state =
+            Self { stepped_over, ..Self::ordinary(position, Clocks { halfmoves, move_number }) };
+        state.inspect(&position.census(), stepped_over)?;
+        Ok(Self { lasting_oddities: state.oddities, ..state })
+    }
+}
+
 impl Stepper<'_, Position> {
     /// Whether the kernel may play on: from here, an ordinary move leads to nothing odd, and to no error.
     pub fn is_ordinary(&self) -> bool {

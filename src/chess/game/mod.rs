@@ -50,7 +50,8 @@ impl TryFrom<Position> for Game {
 
     /// It fails where the side to move has no piece left.
     fn try_from(position: Position) -> Result<Self, Error> {
-        Self::read(position.to_string(), &Options::default())
+        let style = CastlingStyle::of(position.unorthodox_rights().is_any());
+        Ok(Self(Variant::Standard(GameState::of_position(position)?, style)))
     }
 }
 
@@ -130,6 +131,7 @@ impl Game {
                 .map(|mv| NamedMove {
                     uci: write::to_string(|out| write::coord_uci(*mv, out)),
                     san: String::new(),
+                    generated: None,
                 })
                 .collect(),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Keys, Mate, MateQuery, MateSearch, MateSolver, MateStatus};
 use crate::base::search::Search;
-use crate::chess::{Game, Move};
+use crate::chess::Game;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Dual {
@@ -18,7 +18,7 @@ impl MateSolver {
     pub(crate) async fn duals(
         &self,
         game: &Game,
-        (mate, line): &(Mate, Vec<Move>),
+        mate: &Mate,
         defending: bool,
     ) -> Option<Vec<Dual>> {
         if mate.status == MateStatus::None {
@@ -26,7 +26,7 @@ impl MateSolver {
         }
         let length = mate.mate_in.filter(|_| mate.status == MateStatus::Found)?;
         let ((mut position, style), mut duals) = (game.standard("a mate search").ok()?, Vec::new());
-        for (ply, (mv, named)) in (0..).zip(line.iter().copied().zip(&mate.line)) {
+        for (ply, named) in (0..).zip(&mate.line) {
             if ply > 0 && ply % 2 == u32::from(defending) {
                 let query =
                     MateQuery { keys: Keys::Shortest, ..MateQuery::within(length - ply / 2) };
@@ -35,7 +35,7 @@ impl MateSolver {
                 let others = search.result().keys.into_iter().filter(|key| key.uci != named.uci);
                 duals.extend(others.map(|key| Dual { number: 1 + ply / 2, uci: key.uci }));
             }
-            position.play(mv).ok()?;
+            position.play(named.generated?).ok()?;
         }
         duals.sort_by(|a, b| (a.number, &a.uci).cmp(&(b.number, &b.uci)));
         Some(duals)

@@ -96,12 +96,12 @@ pub struct Mate {
 impl Mate {
     /// The `keys`, as moves that a [`Position`](crate::chess::Position) plays.
     pub fn key_moves(&self) -> Vec<Move> {
-        as_moves(&self.keys)
+        self.keys.iter().map_while(NamedMove::to_move).collect()
     }
 
     /// The `line`, in the same form.
     pub fn line_moves(&self) -> Vec<Move> {
-        as_moves(&self.line)
+        self.line.iter().map_while(NamedMove::to_move).collect()
     }
 
     pub(crate) fn unknown(none_within: u32) -> Self {
@@ -118,9 +118,4 @@ impl Mate {
             solution_is_over_limit: false,
         }
     }
-}
-
-/// Only an 8 by 8 board is searched, so every name that a search gives is that of a `Move`.
-fn as_moves(named: &[NamedMove]) -> Vec<Move> {
-    named.iter().map_while(|mv| mv.uci.parse().ok()).collect()
 }

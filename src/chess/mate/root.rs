@@ -84,18 +84,7 @@ impl MateSearch {
 
     /// What is proven so far.
     pub fn result(&self) -> Mate {
-        self.result_with_line().0
-    }
-
-    /// The same, with the moves that its line names.
-    pub fn result_with_line(&self) -> (Mate, Vec<Move>) {
-        let state = lock(&self.state);
-        let mate = self.result_in(&state);
-        let line = state.line.as_ref().filter(|_| !mate.line.is_empty());
-        (mate, line.map_or(Vec::new(), |(_, line)| line.clone()))
-    }
-
-    fn result_in(&self, state: &State) -> Mate {
+        let state = &*lock(&self.state);
         let is_any = self.query.any_mate;
         let (findings, is_over) = (&state.findings, !state.has_units && state.running == 0);
         let mut mate = Mate::unknown(findings.none_within().into());

@@ -112,8 +112,7 @@ impl Position {
 /// Writes FEN. Castling rights that only Chess960 allows make it Shredder-FEN, such as `HBhb`.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_orthodox = self.unorthodox_rights().is_empty();
-        let style = if is_orthodox { CastlingStyle::Orthodox } else { CastlingStyle::Shredder };
+        let style = CastlingStyle::of(self.unorthodox_rights().is_any());
         let clocks = Clocks { halfmoves: self.halfmove_clock(), move_number: self.move_number() };
         f.pad(&write::to_string(|out| {
             write::epd(self, style, crate::Kernel::default(), out);

@@ -131,7 +131,11 @@ mod tests {
     #[test]
     fn a_search_out_of_time_settles_what_it_can() {
         let judge = |mate_in, mate_within, claimed: &str| {
-            let keys = vec![crate::chess::NamedMove { uci: "a1a6".into(), san: "Ra6".into() }];
+            let keys = vec![crate::chess::NamedMove {
+                uci: "a1a6".into(),
+                san: "Ra6".into(),
+                generated: None,
+            }];
             let mate = Mate {
                 mate_in: Some(mate_in).filter(|&moves| moves > 0),
                 mate_within,

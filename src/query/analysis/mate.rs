@@ -114,7 +114,7 @@ impl Search for MateSearches {
                 Arc::clone(search).fiber().await;
             }
             if let Some(DualSearch { solver, game, found }) = self.duals.as_deref() {
-                let mate = self.mate.result_with_line();
+                let mate = self.mate.result();
                 let _ = found.set(solver.duals(game, &mate, self.query.defending).await);
             }
         })
@@ -127,7 +127,7 @@ impl Search for MateSearches {
 
 impl Started for MateSearches {
     fn record(&self, findings: &mut Findings) -> bool {
-        let (mate, line) = self.mate.result_with_line();
+        let mate = self.mate.result();
         let after = self.after_played().map(|search| search.result());
         let lacks_solution =
             self.query.solution && mate.status == MateStatus::Found && mate.solution.is_none();
@@ -142,7 +142,7 @@ impl Started for MateSearches {
         }
         findings.played_mate_in = after.and_then(|mate| Some(mate.mate_in? + 1));
         findings.duals = self.duals.as_ref().map(|duals| duals.found.get().cloned().flatten());
-        (findings.mate, findings.mate_line) = (Some(mate), line);
+        findings.mate = Some(mate);
         !lacks_solution && !lacks_played
     }
 

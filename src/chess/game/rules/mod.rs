@@ -9,11 +9,11 @@ use arrayvec::ArrayVec;
 use crate::chess::notation::Setup;
 use crate::chess::notation::moves::{MoveText, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
-use crate::chess::{Color, Coord, Flags, Oddity, Piece, Role, Size};
+use crate::chess::{Color, Coord, Flags, Move, Oddity, Piece, Role, Size};
 use census::Census;
 
 /// A legal move, in both notations.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct NamedMove {
@@ -21,6 +21,21 @@ pub struct NamedMove {
     pub uci: String,
     /// Such as `Nf3`. Empty on a board that is not 8 by 8.
     pub san: String,
+    /// The move itself, unless the names came from another process or the board is not 8 by 8.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) generated: Option<Move>,
+}
+
+impl NamedMove {
+    pub(crate) fn to_move(&self) -> Option<Move> {
+        self.generated.or_else(|| self.uci.parse().ok())
+    }
+}
+
+impl PartialEq for NamedMove {
+    fn eq(&self, other: &Self) -> bool {
+        self.uci == other.uci && self.san == other.san
+    }
 }
 
 /// A king can be attacked along eight lines and by eight knights.

@@ -10,6 +10,7 @@ pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> Named
     NamedMove {
         uci: to_string(|out| uci(mv, style, out)),
         san: to_string(|out| san(position, mv, out)),
+        generated: Some(mv),
     }
 }
 
