@@ -44,7 +44,7 @@ pub(crate) use game::stretch;
 pub(crate) use game::turn::Turn;
 pub use helpmate::Helpmate;
 pub(crate) use kernel::Reports;
-pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus};
+pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus, Variation};
 pub use notation::refusal::Fault;
 pub use position::Position;
 pub use position::legal_moves::LegalMoves;

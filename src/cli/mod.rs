@@ -10,8 +10,7 @@ mod progress;
 mod queens;
 mod serve;
 mod show;
-mod show_cooks;
-mod show_duals;
+mod soundness;
 mod summary;
 
 use std::ffi::OsString;

@@ -10,7 +10,7 @@ use super::flags::board_args::BoardArgs;
 use super::flags::connect::FleetArgs;
 use super::flags::values::Keys;
 use super::progress::Progress;
-use super::{show_cooks, show_duals};
+use super::soundness::Problem;
 use crate::chess::{Column, MateQuery, Oddity, Options};
 use crate::client::Questions;
 use crate::client::blocking::Client;
@@ -56,6 +56,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         keys,
         any_mate: args.any_mate,
         solution: true,
+        variations: true,
         ..MateQuery::within(moves)
     };
     let questions = Questions {
@@ -96,11 +97,13 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     }
     if let Some((Ok(mate), max_moves)) = mate.zip(args.mate) {
         let mut solution = Solution::of(&mate);
-        if !args.any_mate && args.keys.is_none() {
-            show_cooks::find(&client, &fen, &questions, &mut solution, args.task_timeout);
+        let problem =
+            Problem { client: &client, fen: &fen, options, time_limit: args.task_timeout };
+        if args.keys.is_none() && mate.mate_in.is_some_and(|length| length < max_moves) {
+            problem.find_cooks(&mut solution, max_moves);
         }
-        if !args.any_mate {
-            show_duals::find(&client, &fen, &questions, &mut solution, args.task_timeout);
+        if let (Some(length @ 2..), Some(key)) = (mate.mate_in, mate.line.first()) {
+            problem.find_duals(&mut solution, &key.uci, length);
         }
         exit::print(&format!("\n{}", solution.describe(max_moves)))?;
     }

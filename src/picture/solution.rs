@@ -2,21 +2,19 @@
 
 use std::fmt::Write;
 
-use crate::chess::{Mate, MateStatus, NamedMove};
+use crate::chess::mate::MAX_MOVES;
+use crate::chess::{Mate, MateStatus, NamedMove, Variation};
 use crate::text::human::counted;
 
 /// What else would have mated as fast at one of the attacker's turns.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Duals {
-    #[default]
-    NotSought,
     Unknown,
-    /// All the moves that do, in SAN.
+    /// All the moves that do, in SAN. It is empty where they were not looked for.
     Among(Vec<String>),
 }
 
 /// Defences that have one answer, and the defences to that.
-#[derive(Clone, Default)]
 struct Group<'a> {
     defences: Vec<&'a str>,
     answer: &'a str,
@@ -26,66 +24,23 @@ struct Group<'a> {
 
 pub(crate) struct Solution<'a> {
     mate: &'a Mate,
-    key: Option<&'a str>,
     /// Every first move that is known to mate within the depth.
-    keys: Vec<NamedMove>,
-    may_have_other_keys: bool,
-    variations: Vec<Group<'a>>,
+    pub keys: Vec<NamedMove>,
+    pub may_have_other_keys: bool,
+    /// They are those of the mate's line alone, where the whole solution is not known.
+    pub variations: Vec<Variation>,
+    /// One for each variation's answer.
+    pub duals: Vec<Duals>,
 }
 
 impl<'a> Solution<'a> {
     pub fn of(mate: &'a Mate) -> Self {
-        let words: Vec<&str> = match &mate.solution {
-            // A bracket is a word of its own.
-            Some(text) => text
-                .split(' ')
-                .flat_map(|word| word.split_inclusive('('))
-                .flat_map(|word| {
-                    let bare = word.trim_end_matches(')');
-                    std::iter::once(bare).chain(word[bare.len()..].matches(')'))
-                })
-                .collect(),
-            None => mate.line.iter().map(|mv| mv.san.as_str()).collect(),
-        };
-        let mut words =
-            words.into_iter().filter(|word| !word.is_empty() && !word.ends_with('.')).peekable();
-        let (key, keys) = (words.next(), mate.keys.clone());
-        Self { mate, key, keys, may_have_other_keys: false, variations: read(&mut words, 0) }
-    }
-
-    /// Takes in the keys of longer mates. `are_all` says that there is no other.
-    pub fn add_keys(&mut self, keys: impl Iterator<Item = NamedMove>, are_all: bool) {
-        self.keys.extend(keys.filter(|key| !self.mate.keys.contains(key)));
-        self.may_have_other_keys = !are_all;
-    }
-
-    /// Of the shortest mate, where that is known.
-    pub fn length(&self) -> Option<u32> {
-        self.mate.mate_in
-    }
-
-    /// The moves that lead to each of the attacker's later turns.
-    pub fn turns(&self) -> impl Iterator<Item = String> {
-        fn add(before: &str, groups: &[Group], turns: &mut Vec<String>) {
-            for Group { defences, answer, then, .. } in groups {
-                turns.push(format!("{before} {}", defences[0]));
-                add(&format!("{before} {} {answer}", defences[0]), then, turns);
-            }
-        }
-        let mut turns = Vec::new();
-        add(self.key.unwrap_or_default(), &self.variations, &mut turns);
-        turns.into_iter()
-    }
-
-    /// In the order of [`turns`](Self::turns). Any that are missing are unknown.
-    pub fn set_duals(&mut self, mut all: impl Iterator<Item = Duals>) {
-        fn set(groups: &mut [Group], all: &mut dyn Iterator<Item = Duals>) {
-            for group in groups {
-                group.duals = all.next().unwrap_or(Duals::Unknown);
-                set(&mut group.then, all);
-            }
-        }
-        set(&mut self.variations, &mut all.by_ref().fuse());
+        let pairs = (0..).zip(mate.line.get(1..).unwrap_or_default().as_chunks().0.iter().cloned());
+        let of_line = pairs.map(|(depth, [defence, answer])| Variation { depth, defence, answer });
+        let variations: Vec<_> =
+            if mate.solution.is_some() { mate.variations.clone() } else { of_line.collect() };
+        let duals = vec![Duals::Among(Vec::new()); variations.len()];
+        Self { mate, keys: mate.keys.clone(), may_have_other_keys: false, variations, duals }
     }
 
     /// `max_moves` is the depth that was asked for.
@@ -111,35 +66,35 @@ impl<'a> Solution<'a> {
         if mate.solution.is_none() && !mate.line.is_empty() {
             text += "This is one line of it.\n";
         }
-        if let Some(key) = self.key {
+        if let Some(NamedMove { san: key, .. }) = mate.line.first() {
             let _ = writeln!(
                 text,
                 "\n1. {key}{}",
                 if is_cooked || self.may_have_other_keys { "" } else { "!" }
             );
-            write(&mut text, &merged(self.variations), 1);
+            write(
+                &mut text,
+                &merged(tree(&mut self.variations.iter().zip(self.duals).peekable(), 0)),
+                1,
+            );
         }
         // The moves come from a worker.
         text.replace(|c: char| c.is_control() && c != '\n', "")
     }
 }
 
-/// Reads the variations of a defender's turn, up to the end of their line.
-fn read<'a>(
-    words: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>,
+/// Takes the next variations of this depth, each with those that follow it.
+fn tree<'a>(
+    variations: &mut std::iter::Peekable<impl Iterator<Item = (&'a Variation, Duals)>>,
     depth: u32,
 ) -> Vec<Group<'a>> {
-    let Some(defence) = words.next_if(|&word| word != ")" && depth < 1000) else {
-        return Vec::new();
-    };
-    let mut groups = vec![Group::default()];
-    while words.next_if_eq(&"(").is_some() {
-        groups.extend(read(words, depth + 1));
-        words.next();
+    let mut groups = Vec::new();
+    while let Some((variation, duals)) =
+        variations.next_if(|(next, _)| next.depth == depth && depth < MAX_MOVES)
+    {
+        let (defences, answer) = (vec![&*variation.defence.san], &variation.answer.san);
+        groups.push(Group { defences, answer, duals, then: tree(variations, depth + 1) });
     }
-    let answer = words.next().unwrap_or_default();
-    groups[0] =
-        Group { defences: vec![defence], answer, then: read(words, depth + 1), ..Group::default() };
     groups
 }
 
@@ -174,18 +129,16 @@ fn agree(some: &[Group], others: &[Group]) -> bool {
 fn write(text: &mut String, groups: &[Group], number: usize) {
     for Group { defences, answer, duals, then } in groups {
         let others = match duals {
-            Duals::NotSought => String::new(),
             Duals::Unknown => " (duals unknown)".into(),
-            Duals::Among(all) => match &all
-                .iter()
-                .map(String::as_str)
-                .filter(|own| own != answer)
-                .collect::<Vec<_>>()[..]
-            {
-                [] => String::new(),
-                [dual] => format!(" (dual: {dual})"),
-                duals => format!(" (duals: {})", duals.join(", ")),
-            },
+            Duals::Among(all) => {
+                let duals: Vec<_> =
+                    all.iter().map(String::as_str).filter(|mv| mv != answer).collect();
+                match duals[..] {
+                    [] => String::new(),
+                    [dual] => format!(" (dual: {dual})"),
+                    _ => format!(" (duals: {})", duals.join(", ")),
+                }
+            }
         };
         let (indent, defences) = ("  ".repeat(number), defences.join(", "));
         let _ = writeln!(text, "{indent}{number}... {defences} {}. {answer}{others}", number + 1);

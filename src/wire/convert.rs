@@ -140,14 +140,16 @@ impl Work {
         let questions = &self.questions;
         let Options { side_to_move, chess960, strict, literal_colors, size, .. } =
             questions.options;
-        let search =
-            |MateQuery { max_moves, keys, defending, any_mate, solution }| proto::MateSearch {
+        let search = |MateQuery { max_moves, keys, defending, any_mate, solution, variations }| {
+            proto::MateSearch {
                 max_moves,
                 keys: proto::Keys::from(keys).into(),
                 defending,
                 any_mate,
                 solution,
-            };
+                variations,
+            }
+        };
         let columns = questions.columns.iter().filter(|&column| column != Column::Input);
         let board_options = proto::BoardOptions {
             side_to_move: side_to_move.map_or(0, |side| proto::Color::from(side).into()),
@@ -203,6 +205,7 @@ impl Work {
                 defending: search.defending,
                 any_mate: search.any_mate,
                 solution: search.solution,
+                variations: search.variations,
             }),
             perft_depth: wanted.perft_depth,
             columns: wanted.columns().filter_map(column).collect(),

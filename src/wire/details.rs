@@ -2,7 +2,7 @@
 
 use super::{convert, proto};
 use crate::chess::{
-    Coord, Details, Explanation, Mate, MateStatus, NamedMove, Piece, PlacedPiece, Remark,
+    Coord, Details, Explanation, Mate, MateStatus, NamedMove, Piece, PlacedPiece, Remark, Variation,
 };
 use crate::{Error, ErrorKind};
 
@@ -120,6 +120,11 @@ impl From<Mate> for proto::MateResult {
             MateStatus::Found if mate.mate_in.is_none() => proto::MateStatus::Proven,
             status => status.into(),
         };
+        let variation = |Variation { depth, defence, answer }| proto::Variation {
+            depth,
+            defence: Some(defence.into()),
+            answer: Some(answer.into()),
+        };
         Self {
             status: status.into(),
             mate_in: mate.mate_in.unwrap_or(0),
@@ -128,12 +133,16 @@ impl From<Mate> for proto::MateResult {
             none_within: mate.none_within,
             mate_within: mate.mate_within,
             solution: mate.solution,
+            variations: mate.variations.into_iter().map(variation).collect(),
         }
     }
 }
 
 fn read_mate(result: proto::MateResult, solution_is_over_limit: bool) -> Option<Mate> {
     let is_shortest = result.status() == proto::MateStatus::Found || result.mate_in > 0;
+    let variation = |proto::Variation { depth, defence, answer }| {
+        Some(Variation { depth, defence: defence?.into(), answer: answer?.into() })
+    };
     Some(Mate {
         status: match result.status() {
             proto::MateStatus::Unspecified => return None,
@@ -147,6 +156,7 @@ fn read_mate(result: proto::MateResult, solution_is_over_limit: bool) -> Option<
         line: convert_all(result.line),
         mate_within: result.mate_within,
         solution: result.solution,
+        variations: result.variations.into_iter().map(variation).collect::<Option<_>>()?,
         solution_is_over_limit,
     })
 }

@@ -12,6 +12,7 @@ use crate::{game, names, solutions};
 fn query(max_moves: u32, change: impl FnOnce(&mut MateQuery)) -> MateQuery {
     let mut query = MateQuery::within(max_moves);
     change(&mut query);
+    query.variations = true;
     query
 }
 
@@ -23,6 +24,7 @@ fn assert_proven(fen: &str, mate: &Mate, defending: bool) {
     assert!(mate.line.len() as u32 <= 2 * length && mate.keys.contains(&mate.line[0]), "{fen}");
     assert_eq!(mate.solution.is_none(), mate.solution_is_over_limit, "{fen}");
     if let Some(solution) = &mate.solution {
+        assert_variations_are_the_solution(fen, mate, defending);
         let board: Board = game(fen).fen().parse().unwrap();
         let longest = solutions::check(&board, solution, defending);
         assert!(
@@ -30,6 +32,28 @@ fn assert_proven(fen: &str, mate: &Mate, defending: bool) {
             "{fen}"
         );
     }
+}
+
+/// They have the same moves as the text, and each that has none after it ends in mate.
+fn assert_variations_are_the_solution(fen: &str, mate: &Mate, defending: bool) {
+    let words = mate.solution.as_ref().unwrap().split([' ', '(', ')']);
+    let mut of_text: Vec<_> =
+        words.filter(|word| !word.is_empty() && !word.ends_with('.')).collect();
+    let mut line: Vec<_> =
+        mate.line[..usize::from(!defending)].iter().map(|key| &*key.san).collect();
+    let mut listed = line.clone();
+    for (index, variation) in mate.variations.iter().enumerate() {
+        line.truncate(usize::from(!defending) + 2 * variation.depth as usize);
+        line.extend([&*variation.defence.san, &variation.answer.san]);
+        listed.extend(&line[line.len() - 2..]);
+        let is_leaf =
+            mate.variations.get(index + 1).is_none_or(|next| next.depth <= variation.depth);
+        let verdict = game(&format!("{fen} moves {}", line.join(" "))).report().verdict;
+        assert_eq!(verdict == Verdict::Checkmate, is_leaf, "{fen}");
+    }
+    of_text.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(listed, of_text, "{fen}");
 }
 
 /// Kings go to and fro in these endings, so they are full of cycles.

@@ -342,7 +342,7 @@ impl Details {
             pieces.sum::<usize>() + 128 * explanation.legal_moves.len()
         });
         let of_mate = self.mate.as_ref().map_or(0, |mate| {
-            128 * (mate.keys.len() + mate.line.len())
+            128 * (mate.keys.len() + mate.line.len() + 2 * mate.variations.len())
                 + mate.solution.as_ref().map_or(0, String::len)
         });
         let of_comment =

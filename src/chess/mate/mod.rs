@@ -35,7 +35,7 @@ use crate::{Effort, Error};
 pub(crate) use duals::Dual;
 pub(super) use last_move::can_mate;
 pub(crate) use query::MAX_MOVES;
-pub use query::{Keys, Mate, MateQuery, MateStatus};
+pub use query::{Keys, Mate, MateQuery, MateStatus, Variation};
 pub(crate) use root::MateSearch;
 pub(crate) use sieve::Sieve;
 pub(crate) use solution::MAX_DEFENCES;

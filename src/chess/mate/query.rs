@@ -38,18 +38,16 @@ pub struct MateQuery {
     /// Also give every variation of the mate.
     #[cfg_attr(feature = "serde", serde(default))]
     pub solution: bool,
+    /// With `solution`, give those variations as moves too.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub variations: bool,
 }
 
 impl MateQuery {
     /// Asks whether the side to move mates in at most this many moves.
     pub fn within(max_moves: u32) -> Self {
-        Self {
-            max_moves,
-            keys: Keys::default(),
-            defending: false,
-            any_mate: false,
-            solution: false,
-        }
+        let (keys, defending, any_mate, solution, variations) = Default::default();
+        Self { max_moves, keys, defending, any_mate, solution, variations }
     }
 }
 
@@ -91,6 +89,22 @@ pub struct Mate {
     /// There is no `solution` because it would have over 50,000 defences.
     #[cfg_attr(feature = "serde", serde(default))]
     pub solution_is_over_limit: bool,
+    /// The solution's defences, if they were asked for. Each comes before those that follow its answer.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub variations: Vec<Variation>,
+}
+
+/// One defence in a mate's solution, and the attacker's answer to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Variation {
+    /// The number of defences that were played before this one.
+    pub depth: u32,
+    /// The defender's move.
+    pub defence: NamedMove,
+    /// The attacker's move.
+    pub answer: NamedMove,
 }
 
 impl Mate {
@@ -105,7 +119,7 @@ impl Mate {
     }
 
     pub(crate) fn unknown(none_within: u32) -> Self {
-        let (mate_in, keys, line, mate_within, solution) = Default::default();
+        let (mate_in, keys, line, mate_within, solution, variations) = Default::default();
         let status = MateStatus::Unknown;
         Self {
             status,
@@ -116,6 +130,7 @@ impl Mate {
             mate_within,
             solution,
             solution_is_over_limit: false,
+            variations,
         }
     }
 }

@@ -23,7 +23,7 @@ use crate::base::error::error;
 use crate::base::search::{Fiber, Search, Units, lock, pause};
 use crate::chess::hash_table::Buckets;
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Move, NamedMove, Position};
+use crate::chess::{Move, NamedMove, Position, Variation};
 
 pub(crate) struct MateSearch {
     position: Position,
@@ -49,6 +49,7 @@ struct State {
     has_final_line: bool,
     /// The inner `None` is for one over the limit.
     solution: Option<Option<String>>,
+    variations: Vec<Variation>,
 }
 
 impl MateSearch {
@@ -76,6 +77,7 @@ impl MateSearch {
             line: None,
             has_final_line: false,
             solution: None,
+            variations: Vec::new(),
         });
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
         let (id, fibers) = (SearchId::new(&table, query.any_mate), AtomicU64::new(0));
@@ -119,7 +121,9 @@ impl MateSearch {
             mate.status = MateStatus::Found;
         }
         mate.solution_is_over_limit = state.solution == Some(None);
-        Mate { solution: state.solution.clone().flatten(), ..mate }
+        (mate.solution, mate.variations) =
+            (state.solution.clone().flatten(), state.variations.clone());
+        mate
     }
 
     fn name(&self, line: &[Move]) -> Vec<NamedMove> {
@@ -222,11 +226,15 @@ impl MateSearch {
         if self.query.solution {
             let key = (!defending).then_some(key);
             let start = key.map_or(self.position, |key| self.position.after(key));
-            let variations =
+            let tree =
                 strategy.variations(start, length - u8::from(!defending), &mut Budget::new()).await;
-            let text =
-                variations.map(|variations| solution::movetext(&self.position, key, &variations));
-            lock(&self.state).solution = Some(text);
+            let mut variations = Vec::new();
+            if let Some(tree) = tree.as_ref().filter(|_| self.query.variations) {
+                solution::list(&start, tree, self.style, 0, &mut variations);
+            }
+            let text = tree.map(|tree| solution::movetext(&self.position, key, &tree));
+            let mut state = lock(&self.state);
+            (state.solution, state.variations) = (Some(text), variations);
         }
     }
 

@@ -1,19 +1,19 @@
 //! The tree of a mate's variations, and its PGN movetext.
 
 use crate::base::search::pause;
-use crate::chess::notation::write;
-use crate::chess::{Color, Move, Position};
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Color, Move, Position, Variation};
 
 /// The most defences in a solution. Its text is then about a megabyte.
 pub(crate) const MAX_DEFENCES: u32 = 50_000;
 
 /// A defence, the attacker's answer, and the defences to that.
-pub(super) struct Variation {
+pub(super) struct Branch {
     pub defence: Move,
     pub attack: Move,
     /// Of the mate that starts with the attack.
     pub length: u8,
-    pub then: Vec<Variation>,
+    pub then: Vec<Branch>,
 }
 
 /// The defences that a solution may still have.
@@ -33,13 +33,33 @@ impl Budget {
     }
 }
 
+/// Appends each branch as a variation, followed by those that come after its answer.
+pub(super) fn list(
+    start: &Position,
+    branches: &[Branch],
+    style: CastlingStyle,
+    depth: u32,
+    out: &mut Vec<Variation>,
+) {
+    for branch in branches {
+        let defended = start.after(branch.defence);
+        let defence = write::name(start, branch.defence, style);
+        out.push(Variation {
+            depth,
+            defence,
+            answer: write::name(&defended, branch.attack, style),
+        });
+        list(&defended.after(branch.attack), &branch.then, style, depth + 1, out);
+    }
+}
+
 /// The moves count from 1. With no `key`, the defender is to move.
-pub(super) fn movetext(start: &Position, key: Option<Move>, variations: &[Variation]) -> String {
+pub(super) fn movetext(start: &Position, key: Option<Move>, branches: &[Branch]) -> String {
     write::to_string(|out| {
         let mut writer = Writer { out, needs_number: true };
         let start = (*start, start.turn.pick(0, 1));
         let start = key.map_or(start, |key| writer.play(start, key));
-        writer.write(start, variations);
+        writer.write(start, branches);
     })
 }
 
@@ -64,8 +84,8 @@ impl Writer<'_> {
     }
 
     /// The first is the main line. The others stand in brackets after its defence.
-    fn write(&mut self, place: Place, variations: &[Variation]) {
-        let Some((main, others)) = variations.split_first() else { return };
+    fn write(&mut self, place: Place, branches: &[Branch]) {
+        let Some((main, others)) = branches.split_first() else { return };
         let defended = self.play(place, main.defence);
         for other in others {
             self.out.extend_from_slice(b" (");

@@ -6,7 +6,7 @@ use super::best_first::certifier::{Attack, Certifier};
 use super::last_move::mating_move;
 use super::order;
 use super::prover::Prover;
-use super::solution::{Budget, Variation};
+use super::solution::{Branch, Budget};
 use crate::chess::{Move, Position};
 
 /// How the attacker's moves are picked.
@@ -76,7 +76,7 @@ impl<'a> Strategy<'a, '_> {
         position: Position,
         moves: u8,
         budget: &'c mut Budget,
-    ) -> Pin<Box<dyn Future<Output = Option<Vec<Variation>>> + Send + 'c>> {
+    ) -> Pin<Box<dyn Future<Output = Option<Vec<Branch>>> + Send + 'c>> {
         Box::pin(async move {
             let mut variations = Vec::new();
             for defence in position.move_list().to_vec() {
@@ -84,7 +84,7 @@ impl<'a> Strategy<'a, '_> {
                 let before = position.after(defence);
                 let (attack, length) = self.attack(&before, moves).await;
                 let then = self.variations(before.after(attack), length - 1, budget).await?;
-                variations.push(Variation { defence, attack, length, then });
+                variations.push(Branch { defence, attack, length, then });
             }
             variations.sort_by_key(|variation| std::cmp::Reverse(variation.length));
             Some(variations)

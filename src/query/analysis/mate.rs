@@ -22,14 +22,18 @@ fn wants_duals(questions: &Questions) -> bool {
 
 impl Analysis for MateAnalysis {
     fn cost(&self, questions: &Questions) -> Option<Cost> {
-        let MateQuery { max_moves, solution, .. } = questions.mate?;
+        let MateQuery { max_moves, solution, variations, .. } = questions.mate?;
         let length = match max_moves {
             _ if solution || max_moves > Sieve::MAX_MOVES => Length::Long,
             ..=2 => Length::Short,
             _ => Length::MostlyShort,
         };
         // A solution is held as a tree, as text, and encoded.
-        let (fiber, answer) = if solution { (8 << 20, 2 << 20) } else { (0, 0) };
+        let (fiber, answer) = match (solution, variations) {
+            (true, true) => (32 << 20, 4 << 20),
+            (true, false) => (8 << 20, 2 << 20),
+            (false, _) => (0, 0),
+        };
         Some(Cost { length, memory: Memory::Bytes { fiber, answer } })
     }
 

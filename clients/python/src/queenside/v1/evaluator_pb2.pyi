@@ -489,21 +489,23 @@ class Explanation(_message.Message):
     def __init__(self, pieces: _Optional[_Iterable[_Union[Piece, _Mapping]]] = ..., checkers: _Optional[_Iterable[str]] = ..., pinned: _Optional[_Iterable[str]] = ..., king_escapes: _Optional[_Iterable[str]] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ...) -> None: ...
 
 class MateSearch(_message.Message):
-    __slots__ = ("max_moves", "keys", "defending", "any_mate", "solution")
+    __slots__ = ("max_moves", "keys", "defending", "any_mate", "solution", "variations")
     MAX_MOVES_FIELD_NUMBER: _ClassVar[int]
     KEYS_FIELD_NUMBER: _ClassVar[int]
     DEFENDING_FIELD_NUMBER: _ClassVar[int]
     ANY_MATE_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    VARIATIONS_FIELD_NUMBER: _ClassVar[int]
     max_moves: int
     keys: Keys
     defending: bool
     any_mate: bool
     solution: bool
-    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ..., any_mate: bool = ..., solution: bool = ...) -> None: ...
+    variations: bool
+    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ..., any_mate: bool = ..., solution: bool = ..., variations: bool = ...) -> None: ...
 
 class MateResult(_message.Message):
-    __slots__ = ("status", "mate_in", "keys", "line", "none_within", "mate_within", "solution")
+    __slots__ = ("status", "mate_in", "keys", "line", "none_within", "mate_within", "solution", "variations")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     MATE_IN_FIELD_NUMBER: _ClassVar[int]
     KEYS_FIELD_NUMBER: _ClassVar[int]
@@ -511,6 +513,7 @@ class MateResult(_message.Message):
     NONE_WITHIN_FIELD_NUMBER: _ClassVar[int]
     MATE_WITHIN_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    VARIATIONS_FIELD_NUMBER: _ClassVar[int]
     status: MateStatus
     mate_in: int
     keys: _containers.RepeatedCompositeFieldContainer[Move]
@@ -518,7 +521,18 @@ class MateResult(_message.Message):
     none_within: int
     mate_within: int
     solution: str
-    def __init__(self, status: _Optional[_Union[MateStatus, str]] = ..., mate_in: _Optional[int] = ..., keys: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., line: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., none_within: _Optional[int] = ..., mate_within: _Optional[int] = ..., solution: _Optional[str] = ...) -> None: ...
+    variations: _containers.RepeatedCompositeFieldContainer[Variation]
+    def __init__(self, status: _Optional[_Union[MateStatus, str]] = ..., mate_in: _Optional[int] = ..., keys: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., line: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., none_within: _Optional[int] = ..., mate_within: _Optional[int] = ..., solution: _Optional[str] = ..., variations: _Optional[_Iterable[_Union[Variation, _Mapping]]] = ...) -> None: ...
+
+class Variation(_message.Message):
+    __slots__ = ("depth", "defence", "answer")
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    DEFENCE_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_FIELD_NUMBER: _ClassVar[int]
+    depth: int
+    defence: Move
+    answer: Move
+    def __init__(self, depth: _Optional[int] = ..., defence: _Optional[_Union[Move, _Mapping]] = ..., answer: _Optional[_Union[Move, _Mapping]] = ...) -> None: ...
 
 class QueensTask(_message.Message):
     __slots__ = ("n", "placed", "blocked", "count", "list", "any")
