@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use super::exit::{self, Exit, Failure};
-use super::flags::connect::{self, AccessArgs};
-use crate::client::describe;
-use crate::load::Protocol;
+use super::flags::{access_heading, flags};
+use crate::client::{Remote, Workers, describe, network_runtime};
+use crate::query::Spelling;
 use crate::text::human;
+
+flags!(AccessFlags(Workers), access_heading);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -18,12 +20,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = human::parse_time)]
     wait: Duration,
     #[command(flatten)]
-    access: AccessArgs,
+    access: AccessFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
-    let (runtime, started) = (connect::runtime(NonZeroUsize::MIN)?, Instant::now());
-    for remote in args.access.remotes(&args.servers, Protocol::Grpc, &runtime)? {
+    let (runtime, started) = (network_runtime(NonZeroUsize::MIN)?, Instant::now());
+    let workers = Workers { servers: args.servers, ..args.access.0 };
+    workers.check(Spelling::FLAGS).map_err(Failure::usage)?;
+    for remote in workers.remotes(Remote::new, &runtime)? {
         while let Err(status) = runtime.block_on(remote.check_health()) {
             if started.elapsed() >= args.wait {
                 return Err(Failure::new(

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::ArgPredicate::IsPresent;
 use clap::value_parser;
 
+use super::connect;
 use super::exit::{self, Exit, Failure};
-use super::flags::connect::{self, WorkerArgs};
+use super::flags::{access_heading, flags};
 use super::progress::Progress;
 use crate::Kernel;
-use crate::client::{ClientError, Query, describe};
+use crate::client::{ClientError, Remote, Workers, describe, network_runtime};
 use crate::load::{Corpus, Protocol, Report, Setup};
+use crate::query::{Query, Spelling};
 use crate::server::{Config, Limits};
 use crate::text::human;
 
@@ -38,11 +39,9 @@ pub(super) struct Args {
     /// How long to send before measuring
     #[arg(long, value_name = "TIME", default_value = "1s", value_parser = human::parse_time, num_args = 0..=1, default_missing_value = "1s")]
     warmup: Duration,
-    /// Boards in a batch; by default 64 with --explain, and 1 with --mate, --perft or --plies
-    #[arg(long, value_name = "N", default_value = "1000", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    #[arg(default_value_if("mate", IsPresent, "1"), default_value_if("perft", IsPresent, "1"))]
-    #[arg(default_value_if("plies", "true", "1"), default_value_if("explain", "true", "64"))]
-    batch: u32,
+    /// Boards in a batch [default: 1000, but 64 with --explain, and 1 with --mate, --perft or --plies]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    batch: Option<u32>,
     /// Send each batch as a unary call
     #[arg(long)]
     unary: bool,
@@ -77,53 +76,19 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", help_heading = "Thresholds")]
     max_errors: Option<u64>,
     #[command(flatten)]
-    questions: QuestionArgs,
+    query: QueryFlags,
     #[command(flatten)]
-    workers: WorkerArgs,
+    workers: WorkerFlags,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Questions")]
-struct QuestionArgs {
-    /// Look for a forced mate in at most N moves
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    mate: Option<u32>,
-    /// Count the move sequences of this length
-    #[arg(long, value_name = "D")]
-    perft: Option<u32>,
-    /// Count without the hash table
-    #[arg(long, requires = "perft")]
-    no_perft_hash: bool,
-    /// Ask for the checkers, pins, king's escapes, attacks and legal moves
-    #[arg(long)]
-    explain: bool,
-    /// Ask about every position of each game
-    #[arg(long, conflicts_with = "grade")]
-    plies: bool,
-    /// Send a move to grade with each board; four in five are legal ones
-    #[arg(long)]
-    grade: bool,
-    /// The longest that one search may take
-    #[arg(long, value_name = "TIME", value_parser = human::parse_positive_time)]
-    task_timeout: Option<Duration>,
-}
-
-impl QuestionArgs {
-    /// What `eval` asks with the same flags.
-    fn query(&self) -> Query {
-        let Self { mate, perft, no_perft_hash, explain, plies, grade, task_timeout } = *self;
-        Query {
-            mate,
-            perft,
-            no_perft_hash,
-            explain,
-            plies,
-            grade,
-            task_timeout,
-            ..Query::default()
-        }
-    }
-}
+flags!(QueryFlags(Query), |key| {
+    let keys = ["mate", "perft", "no_perft_hash", "explain", "plies", "grade", "task_timeout"];
+    keys.contains(&key).then_some("Questions")
+});
+flags!(WorkerFlags(Workers), |key| match key {
+    "server" | "threads" | "hash_mib" => Some("Workers"),
+    _ => access_heading(key),
+});
 
 fn parse_deadline(text: &str) -> Result<Duration, String> {
     let is_sane = |time: &Duration| *time <= Duration::from_secs(86_400);
@@ -151,8 +116,9 @@ fn parse_rate(text: &str) -> Result<f64, String> {
 
 pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     let protocol = if args.http.is_some() { Protocol::Http } else { Protocol::Grpc };
-    args.workers.servers.extend(args.http.take().flatten());
-    let query = args.questions.query();
+    args.workers.0.servers.extend(args.http.take().flatten());
+    let (query, workers) = (&args.query.0, &args.workers.0);
+    query.questions(Spelling::FLAGS).map_err(Failure::usage)?;
     let is_slow = query.plies || query.mate.is_some() || query.perft.is_some();
     let boards = match &args.input {
         Some(path) => {
@@ -166,9 +132,13 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     if boards.is_empty() {
         return Err(Failure::usage("--input holds no board"));
     }
-    let corpus =
-        Corpus::new(&boards, args.batch as usize, &query, protocol).map_err(Failure::usage)?;
-    let generator = connect::runtime(crate::base::search::every_core())?;
+    let batch = args.batch.unwrap_or(match (is_slow, query.explain) {
+        (true, _) => 1,
+        (_, true) => 64,
+        _ => 1000,
+    });
+    let corpus = Corpus::new(&boards, batch as usize, query, protocol).map_err(Failure::usage)?;
+    let generator = network_runtime(crate::base::search::every_core())?;
     let limits = Limits {
         max_message_bytes: u32::MAX,
         max_batch_tasks: u32::MAX,
@@ -179,9 +149,18 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
         ..Limits::DEFAULT
     };
     let judge = Config { kernel: Kernel::PORTABLE, limits, ..Config::default() };
-    let judge = connect::embed(judge, protocol, &generator)?;
-    let connections = args.workers.connect(args.connections as usize, protocol, &generator)?;
-    for remote in &connections.remotes {
+    let (judge, copies) = (protocol.embed(judge, &generator)?, args.connections as usize);
+    let (runtime, _log) = connect::start(workers)?;
+    let remotes = if workers.servers.is_empty() {
+        vec![protocol.embed(workers.embedded_config()?, &runtime)?; copies]
+    } else {
+        let open = if protocol == Protocol::Http { Remote::over_http1 } else { Remote::new };
+        (0..copies)
+            .map(|_| workers.remotes(open, &generator))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat()
+    };
+    for remote in &remotes {
         let unusable = |status| {
             ClientError::Unavailable(format!(
                 "cannot use the worker at {}: {}",
@@ -194,9 +173,9 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     }
 
     let setup = Setup {
-        remotes: connections.remotes.clone(),
-        servers: connections.remotes.len() / args.connections as usize,
-        streams: (args.streams as usize).max(connections.remotes.len()),
+        servers: remotes.len() / copies,
+        streams: (args.streams as usize).max(remotes.len()),
+        remotes,
         judge,
         is_unary: args.unary || protocol == Protocol::Http,
         deadline: args.deadline,

@@ -1,5 +1,6 @@
 //! The command line, with one module for each command. It is not part of the library's interface.
 
+mod connect;
 mod eval;
 mod exit;
 mod flags;
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-pub(crate) use exit::{Exit, Failure};
+use exit::{Exit, Failure};
 
 /// Fast, exact answers about chess boards and N-Queens, as a gRPC worker and its clients.
 #[derive(Parser)]
@@ -28,7 +29,7 @@ enum Command {
     /// Run a worker
     Serve(serve::Args),
     /// Answer every row of the files, or of standard input
-    #[command(after_long_help = crate::dataset::describe_columns())]
+    #[command(after_long_help = format!("{}\n\n{}", eval::CONDITIONS, crate::dataset::describe_columns()))]
     Eval(Box<eval::Args>),
     /// Count, list or find the solutions of N-Queens
     Queens(queens::Args),
@@ -83,37 +84,11 @@ pub(crate) fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
     outcome.unwrap_or_else(Failure::report)
 }
 
-/// Runs `eval` with these flags and files, and hands its rows to the caller.
-#[cfg(feature = "python")]
-pub(crate) fn scan(
-    words: Vec<OsString>,
-    caller: impl crate::dataset::Scanned + Clone + Send + Sync + 'static,
-) -> Result<(), Failure> {
-    let words = ["queenside", "eval"].map(OsString::from).into_iter().chain(words);
-    match Command::try_parse_from(words).map_err(complaint)? {
-        Command::Eval(args) => eval::scan(*args, caller),
-        _ => unreachable!("the command is eval"),
-    }
-}
-
-/// The name of each flag of `eval`, and whether it takes a value.
-#[cfg(feature = "python")]
-pub(crate) fn eval_flags() -> Vec<(String, bool)> {
-    let command = <eval::Args as clap::Args>::augment_args(clap::Command::new("eval"));
-    let flag = |flag: &clap::Arg| Some((flag.get_long()?.into(), flag.get_action().takes_values()));
-    command.get_arguments().filter_map(flag).collect()
-}
-
-/// Help and the version are printed as they are.
+/// Puts clap's complaint on one line. Help and the version are printed as they are.
 fn usage_failure(error: clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
-    complaint(error)
-}
-
-/// Puts clap's complaint on one line.
-fn complaint(error: clap::Error) -> Failure {
     let text = error.to_string();
     let parts = text
         .split("\n\n")

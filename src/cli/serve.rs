@@ -9,9 +9,11 @@ use clap::value_parser;
 use futures_util::future::OptionFuture;
 
 use super::exit::{Exit, Failure};
-use super::flags::{connect, secrets};
+use super::flags::one_of;
 use crate::base::search::HASH_MIB;
 use crate::chess::{mate, perft};
+use crate::client::{MAX_THREADS, kernel_from_env, network_runtime};
+use crate::net::secrets;
 use crate::net::socket::unix_path;
 use crate::queens;
 use crate::server::{Access, Config, Grpc, Limits, Listener, Memory, OTHER_FILES, Port, Server};
@@ -30,13 +32,13 @@ pub(super) struct Args {
     #[arg(long, env = "QUEENSIDE_HTTP_LISTEN", value_name = "ADDR")]
     http_listen: Option<String>,
     /// CPU threads [default: every core]
-    #[arg(long, env = "QUEENSIDE_THREADS", value_name = "T", value_parser = connect::parse_threads)]
+    #[arg(long, env = "QUEENSIDE_THREADS", value_name = "T", value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
     /// Serve Prometheus metrics at /metrics, and health at /healthz, on this address
     #[arg(long, env = "QUEENSIDE_METRICS_LISTEN", value_name = "ADDR")]
     metrics_listen: Option<String>,
     /// The log's format; RUST_LOG filters it
-    #[arg(long, env = "QUEENSIDE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(long, env = "QUEENSIDE_LOG_FORMAT", value_name = "FORMAT", default_value = "text", value_parser = one_of::<LogFormat>(LogFormat::ALL.map(LogFormat::name)))]
     log_format: LogFormat,
     /// The hash table for mate search and perft, in MiB a thread
     #[arg(long, env = "QUEENSIDE_HASH_MIB", value_name = "MIB", default_value_t = HASH_MIB)]
@@ -54,6 +56,11 @@ pub(super) struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     access: AccessArgs,
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, String> {
+    let threads = text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= MAX_THREADS);
+    threads.ok_or(format!("expected 1 to {MAX_THREADS}"))
 }
 
 fn time(time: Duration) -> String {
@@ -140,7 +147,7 @@ impl LimitArgs {
 }
 
 impl AccessArgs {
-    fn access(&self) -> Result<Access, Failure> {
+    fn access(&self) -> Result<Access, String> {
         let mut access = Access::default();
         if let Some(path) = &self.token_file {
             access.require_token(secrets::token(path)?);
@@ -151,7 +158,7 @@ impl AccessArgs {
             access.require_tls(&chain_pem, &key_pem, client_ca.as_deref()).map_err(|error| {
                 let paths = [chain, key].into_iter().chain(&self.tls_client_ca);
                 let names: Vec<_> = paths.map(|path| path.display().to_string()).collect();
-                Failure::usage(format!("{}: {error}", names.join(", ")))
+                format!("{}: {error}", names.join(", "))
             })?;
         }
         Ok(access)
@@ -175,13 +182,13 @@ impl Args {
     fn config(&self) -> Result<Config, Failure> {
         Ok(Config {
             threads: self.threads.unwrap_or_else(crate::base::search::every_core),
-            kernel: connect::kernel()?,
+            kernel: kernel_from_env()?,
             limits: self.limits.limits(),
             hash_mib: self.hash_mib,
             cache_entries: self.cache_entries,
             grace: self.grace,
             stall_timeout: self.limits.stall_timeout,
-            access: self.access.access()?,
+            access: self.access.access().map_err(Failure::usage)?,
             trace_parent: Some(telemetry::adopt_parent),
         })
     }
@@ -229,7 +236,7 @@ impl Args {
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let config = args.config()?;
-    let runtime = connect::runtime(config.threads)?;
+    let runtime = network_runtime(config.threads)?;
     let telemetry =
         runtime.block_on(async { telemetry::install(args.log_format) }).map_err(Failure::usage)?;
     runtime.block_on(args.serve(config))?;

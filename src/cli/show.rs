@@ -5,16 +5,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::connect::connect;
 use super::exit::{self, Exit, Failure};
-use super::flags::board_args::BoardArgs;
-use super::flags::connect::FleetArgs;
-use super::flags::values::Keys;
+use super::flags::{FleetFlags, boards_heading, flags};
 use super::progress::Progress;
 use super::soundness::Problem;
 use crate::chess::{Column, MateQuery, Oddity, Options};
-use crate::client::Questions;
 use crate::client::blocking::Client;
 use crate::picture::{Diagram, solution::Solution};
+use crate::query::{Query, Questions, Spelling};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,23 +23,16 @@ pub(super) struct Args {
     /// Also draw it into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-    /// Look for a forced mate in at most N moves, and print its solution
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    mate: Option<u32>,
-    /// Stop at the first proof of a mate, which need not be the shortest
-    #[arg(long, requires = "mate")]
-    any_mate: bool,
-    /// Which first moves of the mate to report [default: all, as far as 10 seconds show]
-    #[arg(long, requires = "mate", conflicts_with = "any_mate")]
-    keys: Option<Keys>,
-    /// The longest that the search may take
-    #[arg(long, value_name = "TIME", requires = "mate", value_parser = crate::text::human::parse_positive_time)]
-    task_timeout: Option<Duration>,
     #[command(flatten)]
-    board: BoardArgs,
+    query: QueryFlags,
     #[command(flatten)]
-    fleet: FleetArgs,
+    fleet: FleetFlags,
 }
+
+flags!(QueryFlags(Query), |key| match key {
+    "mate" | "any_mate" | "keys" | "task_timeout" => Some("Questions"),
+    _ => boards_heading(key),
+});
 
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mut text =
@@ -50,24 +42,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         let read = std::io::stdin().take(1 << 20).read_to_end(&mut text);
         read.map_err(|cause| Failure::usage(format!("cannot read standard input: {cause}")))?;
     }
-    let options = args.board.options();
-    let keys = args.keys.map(Into::into).unwrap_or_default();
-    let query = |moves| MateQuery {
-        keys,
-        any_mate: args.any_mate,
-        solution: true,
-        variations: true,
-        ..MateQuery::within(moves)
-    };
-    let questions = Questions {
-        options,
-        explain: true,
-        fen: true,
-        mate: args.mate.map(query),
-        ..Questions::default()
-    };
-    let (client, _log) = args.fleet.connect(&Progress::new())?;
-    let client = args.task_timeout.map_or(client.clone(), |limit| client.with_time_limit(limit));
+    let (query, options) = (&args.query.0, args.query.0.options());
+    let asked = query.questions(Spelling::FLAGS).map_err(Failure::usage)?;
+    let mate = asked.mate.map(|mate| MateQuery { solution: true, variations: true, ..mate });
+    let questions = Questions { explain: true, fen: true, mate, ..asked };
+    let (client, _log) = connect(&args.fleet.0, &Progress::new())?;
+    let client = query.task_timeout.map_or(client.clone(), |limit| client.with_time_limit(limit));
     let mut answer =
         client.evaluate([text], &questions).next().expect("each board has an answer")?;
     let (mate, error) = (answer.mate.take(), answer.error.take());
@@ -95,11 +75,11 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if let Some(words) = is_game.then(|| who_cannot_mate(&client, &fen, options)).flatten() {
         exit::print(&format!("{words} by any series of legal moves.\n"))?;
     }
-    if let Some((Ok(mate), max_moves)) = mate.zip(args.mate) {
+    if let Some((Ok(mate), max_moves)) = mate.zip(query.mate) {
         let mut solution = Solution::of(&mate);
         let problem =
-            Problem { client: &client, fen: &fen, options, time_limit: args.task_timeout };
-        if args.keys.is_none() && mate.mate_in.is_some_and(|length| length < max_moves) {
+            Problem { client: &client, fen: &fen, options, time_limit: query.task_timeout };
+        if query.keys.is_none() && mate.mate_in.is_some_and(|length| length < max_moves) {
             problem.find_cooks(&mut solution, max_moves);
         }
         if let (Some(length @ 2..), Some(key)) = (mate.mate_in, mate.line.first()) {

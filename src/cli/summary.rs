@@ -57,9 +57,3 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
     }
     text
 }
-
-pub(super) fn extraction_hint(tally: &Tally, plan: &Plan) -> Option<&'static str> {
-    let unreadable = tally.statuses[MoveStatus::Unreadable as usize];
-    (plan.hints.extract.is_none() && 2 * unreadable > tally.statuses.iter().sum())
-        .then_some("Most answers are unreadable; --extract finds the move in a longer text.")
-}

@@ -1,9 +1,10 @@
 //! The client for a program with no runtime. Its calls must not be made from async code.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::runtime::Runtime;
+use tokio::runtime::{self, Runtime};
 use tokio_stream::Stream;
 
 use super::answer::Answer;
@@ -21,18 +22,25 @@ pub struct Client {
     pub(crate) runtime: Arc<Runtime>,
 }
 
+/// The network is about a third of the work on verdicts. More threads would only pass that around.
+pub(crate) fn network_runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, ClientError> {
+    let mut builder = runtime::Builder::new_multi_thread();
+    let runtime = builder
+        .worker_threads(cpu_threads.get().div_ceil(2))
+        .thread_name("network")
+        .enable_all()
+        .build();
+    runtime
+        .map_err(|cause| ClientError::Invalid(format!("cannot start the network threads: {cause}")))
+}
+
 impl Builder {
     /// Like [`connect`](Self::connect), for a program with no runtime.
     pub fn connect_blocking(
         self,
         addresses: impl IntoIterator<Item: ToString>,
     ) -> Result<Client, ClientError> {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .thread_name("network")
-            .enable_all()
-            .build()
-            .map_err(|cause| ClientError::Unavailable(format!("cannot start a thread: {cause}")))?;
+        let runtime = network_runtime(NonZeroUsize::MIN)?;
         Ok(Client { inner: runtime.block_on(self.connect(addresses))?, runtime: runtime.into() })
     }
 }

@@ -14,7 +14,7 @@ use super::requests::Client;
 #[must_use]
 pub struct Builder {
     credentials: Credentials,
-    policy: Policy,
+    pub(super) policy: Policy,
 }
 
 impl Client {
@@ -74,11 +74,7 @@ impl Builder {
     ) -> Result<Client, ClientError> {
         let remote = |address: String| Remote::new(&address, &self.credentials);
         let remotes = addresses.into_iter().map(|address| remote(address.to_string()));
-        let remotes = remotes.collect::<Result<_, _>>().map_err(ClientError::Invalid)?;
-        self.connect_to(remotes).await
-    }
-
-    pub(crate) async fn connect_to(self, remotes: Vec<Remote>) -> Result<Client, ClientError> {
+        let remotes: Vec<_> = remotes.collect::<Result<_, _>>().map_err(ClientError::Invalid)?;
         if remotes.is_empty() {
             return Err(ClientError::Invalid("a client needs the address of a worker".into()));
         }

@@ -28,6 +28,8 @@ mod error;
 mod fleet;
 #[cfg(feature = "server")]
 mod local;
+#[cfg(feature = "service")]
+mod options;
 mod order;
 mod reply;
 mod requests;
@@ -35,12 +37,15 @@ mod requests;
 pub use crate::query::{Limits, Query, Questions};
 pub use answer::Answer;
 pub use answers::{Answers, Claimed, Iter, Task};
+pub(crate) use blocking::network_runtime;
 pub use builder::Builder;
 pub(crate) use count::{Ledger, Outlook};
 pub(crate) use dispatch::Dispatcher;
 pub use error::ClientError;
 pub use fleet::remote::Credentials;
 pub(crate) use fleet::remote::{Remote, check_version, describe, promptly};
+#[cfg(feature = "service")]
+pub(crate) use options::{MAX_THREADS, Workers, kernel_from_env};
 pub(crate) use order::Ticket;
 pub(crate) use reply::{Expected, Reply};
 pub use requests::Client;

@@ -7,6 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
 use crate::base::error::error;
+use crate::query::Spelling;
 
 /// An input that is not plain UTF-8. `--format original` writes its records the same way again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,9 +48,10 @@ impl Encoded {
 
 /// The error of a record that has other bytes.
 #[cold]
-pub(super) fn not_utf8() -> Error {
+pub(super) fn not_utf8(spelling: Spelling) -> Error {
+    let option = spelling.of("encoding");
     error!(
         Malformed,
-        "the text is not UTF-8; name its encoding with --encoding, such as windows-1252"
+        "the text is not UTF-8; name its encoding with {option}, such as windows-1252"
     )
 }

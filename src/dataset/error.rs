@@ -12,6 +12,12 @@ pub(crate) enum DatasetError {
     ClosedPipe,
 }
 
+impl From<String> for DatasetError {
+    fn from(message: String) -> Self {
+        Self::File(message)
+    }
+}
+
 /// Builds a [`DatasetError::File`] from a format string.
 macro_rules! file_error {
     ($($message:tt)*) => {

@@ -3,10 +3,12 @@
 //! `read` cuts the inputs into chunks of rows, each with the batches that will answer it. `write`
 //! encodes answered chunks, driven by one table of columns. `pipeline` joins the two.
 
+mod advice;
 mod destination;
 mod encoding;
 mod error;
 mod observer;
+mod options;
 mod pipeline;
 mod plan;
 mod pool;
@@ -20,8 +22,9 @@ mod write;
 pub(crate) use destination::{Destination, OutputFormat};
 pub(crate) use error::DatasetError;
 pub(crate) use observer::Observer;
+pub(crate) use options::{Filter, Hints};
 pub(crate) use pipeline::Run;
-pub(crate) use plan::{Extract, Filter, Hints, InputFormat, Plan, Play};
+pub(crate) use plan::Plan;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
 pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};

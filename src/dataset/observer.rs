@@ -17,14 +17,14 @@ pub(crate) trait Observer {
 pub(super) enum Note {
     OnRow(String),
     /// It holds for many rows, and is shown only for the first.
-    Once(&'static str),
+    Once(String),
 }
 
 /// Counts the notes on single rows, of which only the first are shown.
 #[derive(Default)]
 pub(super) struct Notes {
     on_rows: usize,
-    shown_once: Vec<&'static str>,
+    shown_once: Vec<String>,
 }
 
 impl Notes {
@@ -40,8 +40,8 @@ impl Notes {
                     observer.warn("there are more of these")
                 }
                 Note::Once(text) if !self.shown_once.contains(&text) => {
-                    self.shown_once.push(text);
                     observer.warn(&format!("{place}: {text}"));
+                    self.shown_once.push(text);
                 }
                 _ => {}
             }

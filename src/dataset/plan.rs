@@ -4,10 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::destination::Destination;
-use crate::base::spelling::named_enum;
-use crate::chess::Size;
-use crate::query::{Given, Questions, Spelling};
+use super::destination::{Destination, OutputFormat};
+use super::error::DatasetError;
+use super::options::{Filter, Hints};
+use crate::condition;
+use crate::query::{Given, Limits, Query, Questions};
+
+const OF_COMMENTS: [&str; 3] = ["comment", "clock", "eval"];
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -18,6 +21,8 @@ pub(crate) struct Plan {
     pub time_limit: Option<Duration>,
     /// Check the answers that rows state, up to this depth.
     pub verify: Option<u32>,
+    /// The user asked for that, and did not only name its columns.
+    pub requires_claims: bool,
     pub filter: Filter,
     /// The output's columns, where the user names them.
     pub columns: Option<Vec<String>>,
@@ -25,127 +30,120 @@ pub(crate) struct Plan {
     pub rejects: Option<Destination>,
     /// How many threads parse, encode and compress.
     pub threads: NonZeroUsize,
-    /// How messages name a parameter.
-    pub spelling: Spelling,
 }
 
 impl Plan {
+    /// Finds the mistakes that do not depend on the inputs.
+    pub fn new(
+        inputs: Vec<PathBuf>,
+        (query, mut hints, mut filter): (Query, Hints, Filter),
+        (output, rejects): (Destination, Option<Destination>),
+        threads: NonZeroUsize,
+    ) -> Result<Self, DatasetError> {
+        let (spelling, depth) = (hints.spelling, query.mate);
+        // The depth of `mate_column` is set for each row.
+        let mate = depth.or(hints.mate_column.as_ref().map(|_| 1));
+        let query = Query {
+            mate,
+            grade: hints.grade_column.is_some(),
+            extract: hints.extract.is_some(),
+            ..query
+        };
+        let mut questions = query.questions(spelling).map_err(|error| error.to_string())?;
+        questions.mate.iter_mut().for_each(|mate| mate.max_moves = depth.unwrap_or(0));
+        filter.names =
+            condition::names_in(&query.conditions, questions.options, &spelling.of("where"))?;
+        (filter.conditions, filter.first_match) = (query.conditions, query.first_match);
+
+        let formats = || std::iter::once(&output).chain(&rejects).map(|to| to.format);
+        let (columns, plies) = (query.columns, query.plies);
+        spelling.first_mistake(&[
+            (plies && hints.verifies, &["plies", " and ", "verify", " do not go together"]),
+            (hints.max_depth.is_some() && !hints.verifies, &["max_depth", " needs ", "verify"]),
+            (
+                hints.no_header && hints.header_line.is_some(),
+                &["no_header", " and ", "header_line", " do not go together"],
+            ),
+            (
+                rejects.is_some() && filter.keeps_every_row(),
+                &[
+                    "rejects",
+                    " needs ",
+                    "only",
+                    " or ",
+                    "drop",
+                    ", such as ",
+                    "drop",
+                    " error, or ",
+                    "where",
+                ],
+            ),
+            (
+                columns.is_some() && !formats().any(OutputFormat::has_columns),
+                &["columns", " needs an output that has columns, such as CSV"],
+            ),
+        ])?;
+
+        let names =
+            |any: &[&str]| columns.iter().flatten().any(|name| any.contains(&name.as_str()));
+        let is_of_comments =
+            |name: &String| OF_COMMENTS.iter().any(|ours| ours.eq_ignore_ascii_case(name));
+        let requires_claims = hints.verifies;
+        hints.verifies |= names(&["expected", "agrees"]) && !plies;
+        hints.keeps_comments =
+            plies && (names(&OF_COMMENTS) || filter.names.iter().any(is_of_comments));
+        hints.names_tags = columns.is_some()
+            || !filter.names.is_empty()
+            || query.grade
+            || hints.mate_column.is_some();
+        hints.needs_types = formats().any(|format| format == OutputFormat::Parquet);
+        hints.labels_rows = output.path.is_some()
+            && matches!(output.format, OutputFormat::Parquet | OutputFormat::Original)
+            && columns.is_none()
+            && !filter.keeps_every_row();
+        (hints.plies, hints.size) = (plies, query.size);
+        let (verify, time_limit) =
+            (hints.verifies.then(|| hints.max_depth.unwrap_or(u32::MAX)), query.task_timeout);
+        let plan = Self {
+            inputs,
+            hints,
+            questions,
+            time_limit,
+            verify,
+            requires_claims,
+            filter,
+            columns,
+            output,
+            rejects,
+            threads,
+        };
+        plan.filter.kinds().try_for_each(|kind| plan.given().check_filter(kind))?;
+        Ok(plan)
+    }
+
+    /// Refuses a depth before any input is waited for.
+    pub fn check_depths(&self, limits: Limits) -> Result<(), DatasetError> {
+        let check = |key, depth: Option<u32>, name, limit| {
+            let what = self.hints.spelling.phrase(&[key, " is"]);
+            Limits::check(&what, depth.unwrap_or(0) as usize, name, limit)
+                .map_err(|error| error.to_string())
+        };
+        check(
+            "mate",
+            self.questions.mate.map(|mate| mate.max_moves),
+            "max_mate_moves",
+            limits.max_mate_moves,
+        )?;
+        Ok(check("perft", self.questions.perft_depth, "max_perft_depth", limits.max_perft_depth)?)
+    }
+
     pub fn given(&self) -> Given<'_> {
         let (grades, verifies) = (self.hints.grade_column.is_some(), self.verify.is_some());
-        Given { questions: &self.questions, grades, verifies, spelling: self.spelling }
+        Given { questions: &self.questions, grades, verifies, spelling: self.hints.spelling }
     }
 
     /// The kept rows' output, and then any for the rejects.
     pub fn destinations(&self) -> impl Iterator<Item = &Destination> {
         std::iter::once(&self.output).chain(&self.rejects)
-    }
-}
-
-/// What the user says about the inputs.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Hints {
-    pub format: Option<InputFormat>,
-    /// Of text that has no byte order mark. Without it, that is UTF-8.
-    pub encoding: Option<&'static encoding_rs::Encoding>,
-    pub no_header: bool,
-    /// Counted from 1.
-    pub header_line: Option<NonZeroUsize>,
-    pub delimiter: Option<u8>,
-    /// They are copied, and have no role.
-    pub ignored_columns: Vec<String>,
-    pub board_column: Option<String>,
-    pub n_column: Option<String>,
-    pub moves_column: Option<String>,
-    /// The column of claimed moves.
-    pub grade_column: Option<String>,
-    /// How such a move is found in a longer text.
-    pub extract: Option<Extract>,
-    /// The column of each row's depth for a mate search.
-    pub mate_column: Option<String>,
-    pub play: Option<Play>,
-    /// Every position of a game is wanted, so any moves are played.
-    pub plies: bool,
-    pub keeps_comments: bool,
-    /// A tag of a game may be named as a column.
-    pub names_tags: bool,
-    /// Tags and keys that only later records have.
-    pub late_names: Vec<String>,
-    /// The rows' own answers are checked, so a puzzle's moves are of use even if they are not played.
-    pub verifies: bool,
-    /// An output holds one type in each column.
-    pub needs_types: bool,
-    /// A Parquet output gets only some of the rows, so each must carry its label in pandas' index.
-    pub labels_rows: bool,
-    pub size: Size,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Extract {
-    BuiltIn,
-    /// The first group of its last match.
-    Pattern(regex::Regex),
-}
-
-impl Hints {
-    pub fn names_columns(&self) -> bool {
-        self.board_column.is_some() || self.n_column.is_some() || self.moves_column.is_some()
-    }
-
-    pub fn describes_csv(&self) -> bool {
-        self.header_line.is_some() || self.delimiter.is_some()
-    }
-
-    pub fn wants_table(&self) -> bool {
-        self.names_columns()
-            || self.play.is_some_and(Play::has_moves)
-            || self.grade_column.is_some()
-            || self.mate_column.is_some()
-    }
-}
-
-named_enum! {
-    pub(crate) InputFormat, "a format" {
-        Text = "text",
-        Epd = "epd",
-        Csv = "csv",
-        Tsv = "tsv",
-        Jsonl = "jsonl",
-        Json = "json",
-        Parquet = "parquet",
-        Pgn = "pgn",
-    }
-}
-
-named_enum! {
-    /// Which of a row's moves are played before it is judged.
-    pub(crate) Play, "a choice of moves" { None = "none", First = "first", All = "all" }
-}
-
-impl Play {
-    pub fn has_moves(self) -> bool {
-        self != Self::None
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Filter {
-    /// Where it is not empty, a row must pass one of these filters.
-    pub only: Vec<String>,
-    pub drop: Vec<String>,
-    /// Those of `--where`, and the names in them.
-    pub conditions: Vec<String>,
-    pub names: Vec<String>,
-    /// Of each game, only the first position that passes.
-    pub first_match: bool,
-}
-
-impl Filter {
-    pub fn keeps_every_row(&self) -> bool {
-        !self.names_kinds() && self.conditions.is_empty() && !self.first_match
-    }
-
-    /// Whether `--only` or `--drop` is given.
-    pub fn names_kinds(&self) -> bool {
-        !self.only.is_empty() || !self.drop.is_empty()
     }
 }

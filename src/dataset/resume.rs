@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::destination::{Destination, journal_path, resolve};
 use super::error::{DatasetError, file_error};
-use super::plan::{Extract, Plan};
+use super::options::Extract;
+use super::plan::Plan;
 use super::tally::Tally;
 use crate::query::{Questions, Work};
 use crate::store::state_file;
@@ -90,7 +91,7 @@ impl Journal {
 
     /// `None` if there is nothing to resume.
     pub fn load(&self) -> Result<Option<Mark>, DatasetError> {
-        let Some(state) = FORMAT.load::<State>(&self.path).map_err(DatasetError::File)? else {
+        let Some(state) = FORMAT.load::<State>(&self.path)? else {
             return Ok(None);
         };
         let refusal =

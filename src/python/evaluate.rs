@@ -12,12 +12,12 @@ use super::arrow::borrow_texts;
 use super::errors::{failure, task_error};
 use super::request::{Boards, Request, Table};
 use super::waiting::{Threaded, for_a_tick};
+use crate::Error;
 use crate::client::{Expected, Reply};
 use crate::pgn::game::MAX_GAME_BYTES;
 use crate::server::Config;
 use crate::wire::{Batch, Response, Texts, proto};
 use crate::worker::{self, LocalCall};
-use crate::{Error, Kernel};
 
 /// A longer text takes the road of many boards, which has the rules for it.
 const SHORT_BYTES: usize = 4096;
@@ -30,9 +30,8 @@ impl Worker {
     #[new]
     fn new(threads: Option<NonZeroUsize>) -> PyResult<Self> {
         let threads = threads.unwrap_or_else(crate::base::search::every_core);
-        let kernel =
-            Kernel::from_env().map_err(|cause| failure(format!("QUEENSIDE_KERNEL: {cause}")))?;
-        let mut config = Config::embedded(threads, kernel);
+        let mut config =
+            Config::embedded(threads, crate::client::kernel_from_env().map_err(failure)?);
         config.limits.max_board_bytes = MAX_GAME_BYTES as u32;
         let worker = worker::Worker::start(config.settings());
         Ok(Self(Threaded::new(worker.map_err(task_error)?)))

@@ -33,7 +33,7 @@ mod native {
         main,
         position::Position,
         request::{Request, plan_query},
-        scan::{Scan, eval_flags},
+        scan::{Scan, scan_keys},
     };
 
     #[pymodule_init]

@@ -1,6 +1,8 @@
-//! `queenside eval` on a thread of its own, with its rows for Python to take.
+//! A run over files on a thread of its own, with its rows for Python to take.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -11,13 +13,17 @@ use super::arrow::ArrowBatch;
 use super::errors::{InputError, Unavailable, failure};
 use super::waiting::{TICK, Threaded};
 use crate::base::search::lock;
-use crate::cli::{self, Exit, Failure};
-use crate::dataset::{Observer, Scanned};
+use crate::client::{ClientError, Workers, network_runtime};
+use crate::dataset::{DatasetError, Destination, Filter, Hints, Observer, Plan, Run, Scanned};
+use crate::query::{Parameters, Query, Spelling};
+use crate::text::human::counted;
+
+const KEYWORDS: Spelling = Spelling(|key| format!("`{key}`"));
 
 enum Message {
     Rows(RecordBatch),
     Warning(String),
-    End(Result<(), Failure>),
+    End(Result<(), DatasetError>),
 }
 
 /// The scanning thread's end of the channel.
@@ -61,13 +67,14 @@ enum Item {
 
 #[pymethods]
 impl Scan {
-    /// `words` are those after `queenside eval`.
+    /// `options` has the values of each parameter that is given, as text.
     #[new]
-    fn new(words: Vec<OsString>) -> PyResult<Self> {
+    fn new(files: Vec<PathBuf>, options: BTreeMap<String, Vec<OsString>>) -> PyResult<Self> {
+        let (plan, workers) = plan(files, options).map_err(exception)?;
         let (messages, reader) = mpsc::sync_channel(2);
         let reader = Arc::new(Mutex::new(reader));
         let outlet = Outlet { messages, reader: Arc::downgrade(&reader) };
-        let scan = move || _ = outlet.messages.send(Message::End(cli::scan(words, outlet.clone())));
+        let scan = move || _ = outlet.messages.send(Message::End(scan(plan, &workers, &outlet)));
         std::thread::Builder::new().name("scan".into()).spawn(scan)?;
         Ok(Self(Threaded::new(reader)))
     }
@@ -91,17 +98,55 @@ impl Scan {
     }
 }
 
-fn exception(Failure { exit, message }: Failure) -> PyErr {
-    let message = message.unwrap_or_default();
-    if exit == Exit::NoWorker {
-        Unavailable::new_err(message)
-    } else {
-        InputError::new_err(message)
+fn plan(
+    files: Vec<PathBuf>,
+    mut options: BTreeMap<String, Vec<OsString>>,
+) -> Result<(Plan, Workers), DatasetError> {
+    // The hints take `grade` and `extract` first, since a file's claims are in a column.
+    let mut given = |key: &str| options.remove(key);
+    let hints = Hints { spelling: KEYWORDS, ..Hints::from_text(KEYWORDS, &mut given)? };
+    let (query, filter) =
+        (Query::from_text(KEYWORDS, &mut given)?, Filter::from_text(KEYWORDS, &mut given)?);
+    let workers = Workers::from_text(KEYWORDS, given)?;
+    workers.check(KEYWORDS)?;
+    Ok((
+        Plan::new(
+            files,
+            (query, hints, filter),
+            (Destination::in_memory(), None),
+            workers.threads(),
+        )?,
+        workers,
+    ))
+}
+
+fn scan(mut plan: Plan, workers: &Workers, outlet: &Outlet) -> Result<(), DatasetError> {
+    let listener = outlet.clone();
+    let client =
+        workers.connect(network_runtime(plan.threads)?, move |warning| listener.warn(&warning))?;
+    plan.check_depths(client.limits())?;
+    let tally = Run::prepare(&mut plan, false, outlet)?.scan(&client, outlet)?;
+    if let Some(error) = tally.first_error.as_ref().filter(|_| plan.hides_errors()) {
+        outlet.warn(&format!("{}, of which the first is {error}", counted(tally.errors, "error")));
+    }
+    plan.extraction_hint(&tally).inspect(|hint| outlet.warn(hint));
+    plan.check_use(&tally, &|warning| outlet.warn(warning))
+}
+
+fn exception(error: DatasetError) -> PyErr {
+    match error {
+        DatasetError::Client(ClientError::Unavailable(message)) => Unavailable::new_err(message),
+        error => InputError::new_err(error.to_string()),
     }
 }
 
-/// The name of each flag of `eval`, and whether it takes a value.
+/// The key of each parameter that a scan takes.
 #[pyfunction]
-pub(super) fn eval_flags() -> Vec<(String, bool)> {
-    cli::eval_flags()
+pub(super) fn scan_keys() -> Vec<&'static str> {
+    fn keys<T: Parameters>() -> impl Iterator<Item = &'static str> {
+        T::TABLE.iter().map(|parameter| parameter.key)
+    }
+    let all =
+        keys::<Query>().chain(keys::<Hints>()).chain(keys::<Filter>()).chain(keys::<Workers>());
+    all.filter(|&key| key != "skip_cache").collect()
 }

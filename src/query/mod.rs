@@ -13,6 +13,9 @@ mod parameters;
 mod questions;
 mod resolve;
 mod selection;
+mod table;
+#[cfg(feature = "service")]
+mod text;
 #[cfg(feature = "server")]
 mod whole;
 mod work;
@@ -29,6 +32,9 @@ pub(crate) use parameters::PARAMETERS;
 pub use parameters::Query;
 pub use questions::Questions;
 pub(crate) use resolve::QueryPlan;
+pub(crate) use table::parameters;
+#[cfg(feature = "service")]
+pub(crate) use text::{FromTexts, Parameter, Parameters, Takes, from_one_text};
 #[cfg(feature = "server")]
 pub(crate) use whole::Whole;
 pub(crate) use work::Work;

@@ -8,9 +8,28 @@ use crate::chess::{Column, Keys};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spelling(pub fn(&str) -> String);
 
+impl Default for Spelling {
+    fn default() -> Self {
+        Self::FLAGS
+    }
+}
+
 impl Spelling {
-    /// As in JSON and in Python.
+    /// As in JSON.
     pub const KEYS: Self = Self(str::to_owned);
+    pub const FLAGS: Self = Self(|key| format!("--{}", key.replace('_', "-")));
+
+    pub fn of(self, key: &str) -> String {
+        self.0(key)
+    }
+
+    /// Each mistake comes with whether it was made, and with the parts of its [phrase](Self::phrase).
+    pub fn first_mistake(self, mistakes: &[(bool, &[&str])]) -> Result<(), String> {
+        mistakes
+            .iter()
+            .find(|(is_made, _)| *is_made)
+            .map_or(Ok(()), |(_, parts)| Err(self.phrase(parts)))
+    }
 
     /// The parts are in turn the name of a parameter, and other words.
     pub fn phrase(self, parts: &[&str]) -> String {

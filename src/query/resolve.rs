@@ -4,7 +4,7 @@ use super::needs::{Given, Spelling};
 use super::parameters::Query;
 use super::questions::Questions;
 use super::work::Work;
-use crate::base::error::{Quoted, error};
+use crate::base::error::Quoted;
 use crate::chess::{Column, Flag, Flags, MateQuery, Options};
 use crate::text::nearest;
 use crate::{Error, ErrorKind, condition};
@@ -65,15 +65,19 @@ impl Query {
                 &["keys", " and ", "any_mate", " do not go together"],
             ),
             (self.mate == Some(0), &["mate", " is 0, expected at least 1"]),
+            (
+                self.task_timeout.is_some_and(|time| time.is_zero()),
+                &["task_timeout", " must be above zero"],
+            ),
             (self.divide && self.perft.is_none(), &["divide", " needs ", "perft"]),
             (grade && plies, &["plies", " and ", "grade", " do not go together"]),
             (self.extract && !grade, &["extract", " needs ", "grade"]),
             (self.first_match && !plies, &["first_match", " needs ", "plies"]),
             (self.columns.as_ref().is_some_and(Vec::is_empty), &["columns", " is empty"]),
         ];
-        if let Some((_, mistake)) = mistakes.iter().find(|(is_made, _)| *is_made) {
-            return Err(error!(Malformed, "{}", spelling.phrase(mistake)));
-        }
+        spelling
+            .first_mistake(&mistakes)
+            .map_err(|mistake| Error::new(ErrorKind::Malformed, mistake))?;
         let keys = self.keys.unwrap_or_default();
         Ok(Questions {
             options: self.options(),

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use super::picture::PARAMETERS;
 use crate::chess::answer::array::ColumnType;
 use crate::chess::answer::column::Domain;
 use crate::chess::{Column, Flag};
@@ -71,13 +70,13 @@ pub(super) static OPENAPI: LazyLock<String> = LazyLock::new(|| {
     let mut api = parse(include_str!("openapi.json"));
     api["info"]["version"] = VERSION.into();
     let parameters = &mut api["paths"]["/v1/board.svg"]["get"]["parameters"];
-    parameters.as_array_mut().expect("it has the board").extend(PARAMETERS[1..].iter().map(
-        |&name| {
+    parameters.as_array_mut().expect("it has the board").extend(
+        query::Query::OF_BOARDS.iter().map(|&name| {
             // In a query a size is always a string.
             let schema = options[name].get("oneOf").map_or(&options[name], |forms| &forms[0]);
             json!({ "name": name, "in": "query", "schema": schema })
-        },
-    ));
+        }),
+    );
     let schemas = &mut api["components"]["schemas"];
     schemas["ColumnName"]["enum"] = Column::ALL.iter().map(|column| column.name()).collect();
     schemas["BoardRow"]["properties"] = columns.collect();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use http::request::Parts;
 use http::{StatusCode, header};
-use serde_json::Value;
 use tonic::Status;
 
 use super::problem::Problem;
@@ -13,15 +12,11 @@ use super::response::{self, Response};
 use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::picture::{Diagram, svg};
-use crate::query::{Query, Questions, Spelling, Work};
+use crate::query::{Parameters, Query, Questions, Spelling, Work};
 use crate::server::{Deadline, Driver, Link};
 use crate::text::nearest;
 use crate::wire::{Batch, Texts};
 use crate::worker::Method;
-
-/// The last five are as in the body of a request.
-pub(super) const PARAMETERS: [&str; 6] =
-    ["board", "side", "size", "chess960", "strict", "literal_colors"];
 
 pub(super) async fn respond(link: &Arc<Link>, request: &Parts) -> Result<Response, Problem> {
     let mut driver = Driver::open(link, Method::Picture, Deadline(None), &request.headers)?;
@@ -49,8 +44,9 @@ pub(super) async fn respond(link: &Arc<Link>, request: &Parts) -> Result<Respons
 fn read(query: &str) -> Result<Batch, Error> {
     let mut values = BTreeMap::new();
     for (key, text) in form_urlencoded::parse(query.as_bytes()) {
-        let Some(key) = PARAMETERS.into_iter().find(|&known| known == key) else {
-            let (nearest, key) = (nearest(&key, PARAMETERS), Quoted(&key));
+        let known = || ["board"].into_iter().chain(Query::OF_BOARDS);
+        let Some(key) = known().find(|&known| known == key) else {
+            let (nearest, key) = (nearest(&key, known()), Quoted(&key));
             return Err(error!(
                 Malformed,
                 "the parameter {key} is unknown; the nearest is {nearest:?}"
@@ -63,12 +59,9 @@ fn read(query: &str) -> Result<Batch, Error> {
     let board = values.remove("board");
     let board =
         board.ok_or_else(|| error!(Malformed, "the query needs a board, as in ?board=startpos"))?;
-    // A flag with no value is set.
-    let as_json = |text: &str| {
-        text.parse().map_or(if text.is_empty() { true.into() } else { text.into() }, Value::Bool)
-    };
-    let options: Value = values.iter().map(|(&key, text)| (key, as_json(text))).collect();
-    let questions = Query::from_json(&options.to_string())?.questions(Spelling::KEYS)?;
+    let query =
+        Query::from_text(Spelling::KEYS, |key| Some(vec![values.get(key)?.as_ref().into()]));
+    let questions = query.map_err(|why| error!(Malformed, "{why}"))?.questions(Spelling::KEYS)?;
     let work =
         Work { questions: Questions { fen: true, explain: true, ..questions }, ..Work::default() };
     Ok(Batch { work, boards: Texts::one(board.into_owned().into()), ..Batch::default() })

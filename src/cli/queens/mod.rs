@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
+use super::connect::connect;
 use super::exit::{self, Exit, Failure};
-use super::flags::connect::FleetArgs;
+use super::flags::FleetFlags;
 use super::progress::Progress;
 use crate::client::{ClientError, Ledger, Outlook, blocking};
 use crate::dataset::read_numbers;
@@ -60,7 +61,7 @@ pub(super) struct Args {
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
-    fleet: FleetArgs,
+    fleet: FleetFlags,
 }
 
 /// An N that is only too large is no wrong usage: it gets its own error, and the others an answer.
@@ -101,7 +102,7 @@ impl From<ClientError> for Stop {
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.check()?;
     let progress = Progress::new();
-    let (client, _log) = args.fleet.connect(&progress)?;
+    let (client, _log) = connect(&args.fleet.0, &progress)?;
     let client = args.task_timeout.map_or(client.clone(), |limit| client.with_time_limit(limit));
     let printer = Printer::new(args.format, args.svg.is_some());
     let mut answerer = Answerer { args: &args, client, progress, printer, exit: Exit::Done };

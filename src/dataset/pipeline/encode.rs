@@ -12,7 +12,7 @@ use crate::client::blocking::Client;
 use crate::client::{Reply, Ticket};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{MAX_NOTES, Note};
-use crate::dataset::plan::Filter;
+use crate::dataset::options::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::chunk::Chunk;

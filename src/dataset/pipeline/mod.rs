@@ -18,7 +18,8 @@ use std::sync::{Arc, mpsc};
 
 use super::error::{DatasetError, file_error};
 use super::observer::Observer;
-use super::plan::{InputFormat, Plan};
+use super::options::InputFormat;
+use super::plan::Plan;
 use super::pool::Pool;
 use super::read::{Batching, Chunker, Inputs, Selecting, find_names};
 use super::resume::{self, Journal, Mark};

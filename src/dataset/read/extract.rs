@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::dataset::plan::Extract;
+use crate::dataset::options::Extract;
 
 /// A longer answer is not one move, so it need not travel.
 const MAX_CLAIM_BYTES: usize = 4096;

@@ -13,7 +13,7 @@ use super::splitter::Recognised;
 use super::{detect, parquet};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::MAX_NOTES;
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::pool::Pool;
 use crate::dataset::rows::source::Source;
 

@@ -23,7 +23,7 @@ use super::splitter::{Recognised, SAMPLE_RECORDS};
 use super::table::names::unique_names;
 use super::table::nested::{Candidate, Pick, add_candidates, text_at};
 use super::table::row::{Record, RowReader};
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::rows::arrow::ArrowValue;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::parquet_type::{Opaque, ParquetType, noted, schema_as_bytes};

@@ -8,7 +8,7 @@ use super::rows::{Consumer, Rows, Subject};
 use crate::Error;
 use crate::chess::notation::with_moves;
 use crate::dataset::error::DatasetError;
-use crate::dataset::plan::Hints;
+use crate::dataset::options::Hints;
 use crate::dataset::pool::Pool;
 use crate::queens::read_n;
 

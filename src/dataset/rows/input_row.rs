@@ -9,7 +9,7 @@ use super::arrow::ArrowValue;
 use super::cells::{Cell, Cells, Tags};
 use super::source::Source;
 use crate::condition::{Known, Number, Scalar};
-use crate::dataset::plan::InputFormat;
+use crate::dataset::options::InputFormat;
 
 /// A test on a row's own cells.
 pub(crate) type InputTest = Arc<dyn Fn(InputRow) -> Known<bool> + Send + Sync>;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::parquet_type::ParquetType;
 use crate::dataset::encoding::Encoded;
-use crate::dataset::plan::InputFormat;
+use crate::dataset::options::InputFormat;
 
 /// The key of pandas' notes in the metadata of a Parquet file or an Arrow schema.
 pub(crate) const PANDAS: &str = "pandas";

@@ -130,7 +130,7 @@ impl KnownColumns {
         plan: &Plan,
         warn: &mut dyn FnMut(String),
     ) -> Result<Chosen, DatasetError> {
-        let (mut chosen, option) = (Chosen::new(), plan.spelling.phrase(&["columns"]));
+        let (mut chosen, option) = (Chosen::new(), plan.hints.spelling.of("columns"));
         for name in names {
             let Some(origin) = self.find(name) else {
                 let nearest = nearest(name, self.0.iter().map(|(known, _)| known.as_str()));
@@ -141,7 +141,7 @@ impl KnownColumns {
             if chosen.iter().any(|(other, _)| other == name) {
                 return Err(file_error!("{option} names {name:?} twice"));
             } else if let Origin::Ours(column) = origin {
-                column.check(plan.given(), name).map_err(DatasetError::File)?;
+                column.check(plan.given(), name)?;
             }
             match self.ambiguity(name) {
                 Some((warning, other)) if names.iter().all(|name| name != other) => warn(warning),

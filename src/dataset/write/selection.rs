@@ -50,11 +50,11 @@ impl Selection {
     ) -> Result<Self, DatasetError> {
         let names = Names { plan, known, warnings: RefCell::default() };
         let conditions =
-            condition::parse(&plan.filter.conditions, &names, &plan.spelling.phrase(&["where"]));
+            condition::parse(&plan.filter.conditions, &names, &plan.hints.spelling.of("where"));
         names.warnings.take().into_iter().for_each(warn);
         let needs_all = plan.rejects.as_ref().is_some_and(|to| to.format != OutputFormat::Original);
         let mut selection = Self::default();
-        for condition in conditions.map_err(DatasetError::File)? {
+        for condition in conditions? {
             let all = |is: &dyn Fn(&Name) -> bool| !needs_all && condition.test.columns().all(is);
             let stage = if all(&Name::is_of_input) {
                 &mut selection.while_reading
@@ -65,8 +65,10 @@ impl Selection {
             };
             stage.push(condition);
         }
-        if plan.filter.names_kinds() {
-            let filters = condition::parse_filters(&plan.filter.only, &plan.filter.drop, &names);
+        if plan.filter.kinds().next().is_some() {
+            let [only, drop] = [&plan.filter.only, &plan.filter.drop]
+                .map(|kinds| kinds.iter().map(|kind| kind.0.into()).collect::<Vec<_>>());
+            let filters = condition::parse_filters(&only, &drop, &names);
             let is_simple =
                 ours_in([&filters]).all(|column| column == Column::Verdict || column.is_remark());
             let passes = |verdict| {
@@ -175,7 +177,7 @@ impl Scope for Names<'_> {
         let of_filter = || {
             format!(
                 "the name {name} is the input's column; the filter goes in {}",
-                self.plan.spelling.phrase(&["only"])
+                self.plan.hints.spelling.of("only")
             )
         };
         let warning =

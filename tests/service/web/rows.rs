@@ -192,7 +192,7 @@ fn the_picture_is_that_of_show() {
         ("board=%ff%3Cscript%3E", ""),
         ("bord=startpos", "the nearest is \"board\""),
         ("board=startpos&board=startpos", "twice"),
-        ("board=startpos&strict=yes", "expected a boolean"),
+        ("board=startpos&strict=yes", "neither true nor false"),
     ] {
         http.get(&format!("/v1/board.svg?{query}")).refuses(400, words);
     }

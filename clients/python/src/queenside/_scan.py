@@ -12,18 +12,12 @@ from typing import Any
 import pyarrow as pa
 
 from queenside import _native
-from queenside._errors import InputError
 
 _Path = str | os.PathLike[str]
 
 _OF_WRITING = ("output", "format", "rejects", "resume")
-# By keyword: its flag, and whether that takes a value.
-_FLAGS = {
-    "servers" if flag == "server" else flag.replace("-", "_"): (f"--{flag}", takes_value)
-    for flag, takes_value in _native.eval_flags()
-    if flag not in _OF_WRITING
-}
-_KEYWORDS = {flag: keyword for keyword, (flag, _) in _FLAGS.items()}
+# Each keyword with its parameter's key.
+_KEYS = {"servers" if key == "server" else key: key for key in _native.scan_keys()}
 
 
 def scan(paths: _Path | Iterable[_Path], **options: Any) -> pa.RecordBatchReader:
@@ -33,8 +27,10 @@ def scan(paths: _Path | Iterable[_Path], **options: Any) -> pa.RecordBatchReader
     names a fleet. The reader holds only a few batches, and can be read once. A damaged file raises
     an `InputError` after its good rows.
     """
-    words = [word for keyword, value in options.items() for word in _words(keyword, value)]
-    batches = _batches([*words, "--", *_files(paths)])
+    given = {_key(keyword): _texts(keyword, value) for keyword, value in options.items()}
+    batches = _batches(
+        _files(paths), {key: texts for key, texts in given.items() if texts is not None}
+    )
     return pa.RecordBatchReader.from_batches(next(batches).schema, batches)
 
 
@@ -57,51 +53,44 @@ def _files(paths: _Path | Iterable[_Path]) -> list[str]:
     return files
 
 
-def _words(keyword: str, value: Any) -> list[str]:
+def _key(keyword: str) -> str:
     if keyword in _OF_WRITING:
         raise TypeError(f"{keyword!r} is not an option of scan, which writes no file")
-    if keyword not in _FLAGS:
-        nearest = get_close_matches(keyword, _FLAGS, n=1, cutoff=0)[0]
+    if keyword not in _KEYS:
+        nearest = get_close_matches(keyword, _KEYS, n=1, cutoff=0)[0]
         raise TypeError(f"{keyword!r} is not an option of scan; the nearest is {nearest!r}")
-    flag, takes_value = _FLAGS[keyword]
-    if value is None or not takes_value or (keyword == "extract" and isinstance(value, bool)):
-        return [flag] if value else []
+    return _KEYS[keyword]
+
+
+def _texts(keyword: str, value: Any) -> list[str] | None:
+    """An option's values, or None if it is off."""
+    if value is None or isinstance(value, bool):
+        return [] if value else None
     if isinstance(value, re.Pattern):
         modes = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
-        value = "".join(f"(?{own})" for own in modes if value.flags & modes[own]) + value.pattern
+        value = "".join(f"(?{mode})" for mode in modes if value.flags & modes[mode]) + value.pattern
     elif isinstance(value, timedelta):
         value = value.total_seconds()
     elif keyword == "size" and not isinstance(value, str):
         value = "x".join(map(str, value))
     is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-    words = [f"{flag}={each}" for each in (value if is_many else [value])]
-    if not words and keyword in ("columns", "servers"):
+    texts = [str(each) for each in (value if is_many else [value])]
+    if not texts and keyword in ("columns", "servers"):
         raise ValueError(f"{keyword} is empty")
-    return words
+    return texts or None
 
 
-def _batches(words: list[str]) -> Iterator[pa.RecordBatch]:
+def _batches(files: list[str], options: dict[str, list[str]]) -> Iterator[pa.RecordBatch]:
     """The first has the schema, and no row."""
     # A warning names the line that called `scan`, and later the one that reads.
-    items, level = _native.Scan(words), 3
+    items, level = _native.Scan(files, options), 3
     try:
         for item in items:
             if isinstance(item, str):
-                warnings.warn(_with_keywords(item), stacklevel=level)
+                warnings.warn(item, stacklevel=level)
             else:
                 yield pa.record_batch(item)
                 level = 2
-    except InputError as error:
-        raise InputError(_with_keywords(str(error))) from None
     finally:
         # This ends the scan now. A traceback would keep it for as long as a notebook lives.
         del items
-
-
-def _with_keywords(message: str) -> str:
-    """The messages are those of the command line, and name its flags."""
-
-    def keyword(found: re.Match[str]) -> str:
-        return f"`{_KEYWORDS[found[1]]}`" if found[1] in _KEYWORDS else found[0]
-
-    return re.sub(r"(?<![\w/.-])'?(--[a-z0-9-]+)(?: <\w+>)?(?:'(?!\w))?", keyword, message)

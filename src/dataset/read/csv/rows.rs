@@ -82,7 +82,7 @@ impl Splitter for Delimited {
             rows.cell(Cell::Text(&cells.get(index)));
         }
         if !cells.are_utf8() {
-            rows.finish(Subject::Failed(not_utf8()), line, record);
+            rows.finish(Subject::Failed(not_utf8(self.table.spelling())), line, record);
         } else if used > width {
             let error =
                 error!(Malformed, "the row has {used} cells, but the table has {width} columns");

@@ -3,7 +3,7 @@
 use super::header::{Head, Record, Start};
 use super::roles::find_roles;
 use crate::dataset::encoding::not_utf8;
-use crate::dataset::plan::Hints;
+use crate::dataset::options::Hints;
 use crate::dataset::read::csv::record::Parser;
 use crate::dataset::read::csv::rows::Delimited;
 use crate::dataset::read::limits::check_width;
@@ -19,9 +19,10 @@ use crate::text::human::counted;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     let above_header = hints.header_line.map_or(0, |line| line.get() - 1);
+    let [header_line, no_header] = ["header_line", "no_header"].map(hints.spelling.0);
     let after_line = |at: usize, _| Some(at + first_line(&whole.data[at..], false)?.1);
     let Some(offset) = (0..above_header).try_fold(0, after_line) else {
-        let fault = || format!("--header-line {} is past its first lines", above_header + 1);
+        let fault = || format!("{header_line} {} is past its first lines", above_header + 1);
         return if whole.is_all { Err(fault()) } else { Ok(None) };
     };
     let sample = Sample { data: &whole.data[offset..], ..whole };
@@ -29,7 +30,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     if head.records.is_empty() && offset == 0 {
         return Ok(Some(text::rows::recognise(hints)));
     } else if head.records.is_empty() {
-        return Err(format!("--header-line {} is past its last line", above_header + 1));
+        return Err(format!("{header_line} {} is past its last line", above_header + 1));
     }
     let (titles, header) = match head.start() {
         Start::NamedHeader(index) | Start::OtherHeader(index) => {
@@ -42,7 +43,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
         && str::from_utf8(&sample.data[names.bytes.clone()]).is_err()
     {
         let line = 1 + count_line_ends(&whole.data[..offset + names.bytes.start]);
-        return Err(format!("line {line}: {}", not_utf8()));
+        return Err(format!("line {line}: {}", not_utf8(hints.spelling)));
     }
     let width = width(header, rows);
     check_width(width)?;
@@ -63,7 +64,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     if let Some(last) = head.records[..titles].last() {
         let lines = counted(count_line_ends(&sample.data[..last.bytes.end]), "line");
         warnings.push(format!(
-            "took the first {lines} for a title; --header-line or --no-header overrules that"
+            "took the first {lines} for a title; {header_line} or {no_header} overrules that"
         ));
     }
     let source = Source {

@@ -1,6 +1,6 @@
 //! The flags about inputs that one input has no use for.
 
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::rows::source::Source;
 
 /// A warning for each.
@@ -16,17 +16,18 @@ pub(crate) fn idle_flags(source: &Source, hints: &Hints) -> Vec<String> {
     };
     let has_tags_or_columns = has_columns || source.format == Some(Pgn);
     let flags = [
-        ("--no-header", hints.no_header),
-        ("--header-line", hints.header_line.is_some()),
-        ("--delimiter", hints.delimiter.is_some()),
-        ("--board-column", hints.board_column.is_some() && !has_columns),
-        ("--n-column", hints.n_column.is_some() && !has_columns),
-        ("--moves-column", hints.moves_column.is_some() && !has_columns),
-        ("--ignore-column", !hints.ignored_columns.is_empty() && !has_tags_or_columns),
-        ("--play", hints.play.is_some() && !has_tags_or_columns),
-        ("--grade", hints.grade_column.is_some() && !has_tags_or_columns),
-        ("--mate-column", hints.mate_column.is_some() && !has_tags_or_columns),
+        ("no_header", hints.no_header),
+        ("header_line", hints.header_line.is_some()),
+        ("delimiter", hints.delimiter.is_some()),
+        ("board_column", hints.board_column.is_some() && !has_columns),
+        ("n_column", hints.n_column.is_some() && !has_columns),
+        ("moves_column", hints.moves_column.is_some() && !has_columns),
+        ("ignore_column", !hints.ignored_columns.is_empty() && !has_tags_or_columns),
+        ("play", hints.play.is_some() && !has_tags_or_columns),
+        ("grade", hints.grade_column.is_some() && !has_tags_or_columns),
+        ("mate_column", hints.mate_column.is_some() && !has_tags_or_columns),
     ];
     let idle = flags.into_iter().filter(|&(_, is_idle)| is_idle);
-    idle.map(|(flag, _)| format!("{flag} does nothing here, since it is {kind}")).collect()
+    idle.map(|(key, _)| format!("{} does nothing here, since it is {kind}", hints.spelling.of(key)))
+        .collect()
 }

@@ -5,7 +5,7 @@ use super::json::is_json;
 use crate::chess::notation::epd::is_opcode as is_epd_opcode;
 use crate::chess::notation::signs::result_length;
 use crate::chess::notation::{epd_operations, moves};
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::read::lines::{lines, trim};
 use crate::dataset::read::looks::{is_board, is_game, is_game_line, looks_like_board};
 use crate::dataset::read::pgn;

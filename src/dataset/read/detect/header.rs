@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::chess::notation::moves;
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::read::csv::record::{Parsed, Parser};
 use crate::dataset::read::lines::trim;
 use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
@@ -52,7 +52,7 @@ impl<'a> Head<'a> {
     /// record to be judged by.
     pub fn read(sample: Sample, hints: &'a Hints) -> Option<Self> {
         let delimiters = match hints.delimiter {
-            Some(asked) => vec![asked],
+            Some(asked) => vec![asked.0],
             None if hints.format == Some(InputFormat::Tsv) => vec![b'\t'],
             None => b"|;\t,".into(),
         };

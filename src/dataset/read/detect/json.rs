@@ -2,7 +2,7 @@
 
 use super::roles::find_roles;
 use crate::chess::Size;
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::read::json::layout::{Layout, Next, after_comments};
 use crate::dataset::read::json::rows::Json;
 use crate::dataset::read::json::text::{extent, fits, nulling_non_finite};

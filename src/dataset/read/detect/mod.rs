@@ -15,7 +15,7 @@ pub(super) mod roles;
 
 use super::splitter::{Found, Sample};
 use super::{pgn, text};
-use crate::dataset::plan::{Hints, InputFormat};
+use crate::dataset::options::{Hints, InputFormat};
 pub(super) use flags::idle_flags;
 
 /// For an input of text. Parquet is known by its first bytes, whatever its name.
@@ -28,9 +28,9 @@ pub(super) fn recognise(sample: Sample, name: &str, hints: &Hints) -> Found {
     let Some(format) = format::decide(sample, name, hints) else { return Ok(None) };
     let mut found = match format {
         InputFormat::Text | InputFormat::Epd if hints.wants_table() => {
-            let advice = "--input-format csv reads it as a table";
+            let [format, play, grade] = ["input_format", "play", "grade"].map(hints.spelling.0);
             return Err(format!(
-                "it is text with no columns, so --play, --grade and the column flags do not apply; {advice}"
+                "it is text with no columns, so {play}, {grade} and the names of columns do not apply; {format} csv reads it as a table"
             ));
         }
         InputFormat::Text | InputFormat::Epd => {

@@ -2,7 +2,7 @@
 
 use crate::base::error::Quoted;
 use crate::chess::Size;
-use crate::dataset::plan::{Hints, Play};
+use crate::dataset::options::{Hints, Play};
 use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
 use crate::dataset::read::table::fit::is_number;
 use crate::dataset::read::table::names::{self, Name};
@@ -90,17 +90,18 @@ pub(crate) fn find_roles(
     hints: &Hints,
     warnings: &mut Vec<String>,
 ) -> Result<Roles, String> {
-    let asked = |name: &Option<String>, flag| {
-        name.as_deref().map(|name| select(all, name, flag)).transpose()
+    let spell = hints.spelling.0;
+    let asked = |name: &Option<String>, key| {
+        name.as_deref().map(|name| select(all, name, &spell(key))).transpose()
     };
     let by_flags = Tasks {
-        n: asked(&hints.n_column, "--n-column")?,
-        board: asked(&hints.board_column, "--board-column")?,
-        moves: asked(&hints.moves_column, "--moves-column")?,
+        n: asked(&hints.n_column, "n_column")?,
+        board: asked(&hints.board_column, "board_column")?,
+        moves: asked(&hints.moves_column, "moves_column")?,
         is_games: false,
     };
-    let claim = asked(&hints.grade_column, "--grade")?;
-    let mate_depth = asked(&hints.mate_column, "--mate-column")?;
+    let claim = asked(&hints.grade_column, "grade")?;
+    let mate_depth = asked(&hints.mate_column, "mate_column")?;
     let ignored = ignored(all, hints, warnings);
     let is_free = |column: &&Candidate| !ignored.covers(&column.path);
     let free: Vec<_> = all.iter().filter(is_free).collect();
@@ -119,14 +120,17 @@ pub(crate) fn find_roles(
     let play = hints.play.or((is_games || hints.plies && moves.is_some()).then_some(Play::All));
     match (moves, play) {
         (None, Some(Play::First | Play::All)) => {
-            let (columns, advice) = (list(all), "name it with --moves-column");
-            return Err(format!("--play finds no column of moves among {columns}; {advice}"));
+            let (columns, play, option) = (list(all), spell("play"), spell("moves_column"));
+            return Err(format!(
+                "{play} finds no column of moves among {columns}; name it with {option}"
+            ));
         }
         (Some(moves), None) if board.is_some() && !hints.verifies => {
             if claim.is_some() && board.is_some_and(|board| may_set_puzzles(moves, board, hints)) {
+                let [grade, play] = ["grade", "play"].map(spell);
                 return Err(format!(
-                    "--grade could judge before or after the first move of the column {}; add \
-                     --play first for Lichess puzzles, which start after it, or else --play none",
+                    "{grade} could judge before or after the first move of the column {}; add \
+                     {play} first for Lichess puzzles, which start after it, or else {play} none",
                     Quoted(&moves.name())
                 ));
             }
@@ -135,8 +139,12 @@ pub(crate) fn find_roles(
         _ => {}
     }
     if board.is_none() && n.is_none() && !is_games {
-        let advice = "name one with --board-column, --moves-column or --n-column";
-        return Err(format!("no board or N is among its columns {}; {advice}", list(all)));
+        let advice =
+            hints.spelling.phrase(&["board_column", ", ", "moves_column", " or ", "n_column"]);
+        return Err(format!(
+            "no board or N is among its columns {}; name one with {advice}",
+            list(all)
+        ));
     }
 
     let line = named(&unclaimed, &names::LINE, Role::Line, hints.size).filter(|_| hints.verifies);
@@ -168,7 +176,7 @@ pub(crate) fn find_roles(
             let (name, example) = (Quoted(&column.name()).to_string(), Quoted(example));
             warnings.push(format!(
                 "the column {name} holds no variant that we know, such as {example}, so its rows are \
-                 judged as standard chess; --ignore-column says that this is meant"
+                 judged as standard chess; {} says that this is meant", spell("ignore_column")
             ));
         }
         picks.push((role, column.pick()));
@@ -187,6 +195,7 @@ pub(crate) fn find_roles(
         board_is_start: is_games || !may_guess || board.is_some_and(|board| board.key().is_start()),
         moves_are_line,
         verifies: hints.verifies,
+        spelling: hints.spelling,
     })
 }
 
@@ -197,7 +206,7 @@ fn guess<'a>(
     asked_moves: Option<&'a Candidate>,
     hints: &Hints,
 ) -> Result<Tasks<'a>, String> {
-    let mut board = find_board(columns, hints.size)?;
+    let mut board = find_board(columns, hints)?;
     let moves = asked_moves.or_else(|| find_moves(unclaimed, board.is_some(), hints));
     let named_board = named(columns, &names::BOARD, Role::Board, hints.size);
     let named_n = named(columns, &names::N, Role::N, hints.size);
@@ -246,7 +255,7 @@ fn ignored(all: &[Candidate], hints: &Hints, warnings: &mut Vec<String>) -> Igno
             return name.clone();
         }
         // A key may still come in a later row.
-        select(all, name, "--ignore-column").map_or_else(
+        select(all, name, &hints.spelling.of("ignore_column")).map_or_else(
             |unknown| {
                 warnings.push(unknown);
                 name.clone()
@@ -277,11 +286,14 @@ fn first_named<'a>(columns: &[&'a Candidate], names: &[&str]) -> Option<&'a Cand
     names.iter().find_map(|name| columns.iter().copied().find(|column| column.is_named(&[name])))
 }
 
-fn find_board<'a>(columns: &[&'a Candidate], size: Size) -> Result<Option<&'a Candidate>, String> {
+fn find_board<'a>(
+    columns: &[&'a Candidate],
+    hints: &Hints,
+) -> Result<Option<&'a Candidate>, String> {
     let mut found: Vec<_> = columns
         .iter()
         .copied()
-        .filter(|column| column.mostly(|sample| looks_like_board(sample, size)))
+        .filter(|column| column.mostly(|sample| looks_like_board(sample, hints.size)))
         .collect();
     // A game is judged where it ends.
     if found.iter().any(|column| column.key().is_end()) {
@@ -295,8 +307,9 @@ fn find_board<'a>(columns: &[&'a Candidate], size: Size) -> Result<Option<&'a Ca
         ([], _) => Ok(None),
         ([only], _) | (_, [only]) => Ok(Some(only)),
         _ => Err(format!(
-            "several columns hold boards ({}); choose one with --board-column",
-            list(found)
+            "several columns hold boards ({}); choose one with {}",
+            list(found),
+            hints.spelling.of("board_column")
         )),
     }
 }
@@ -365,13 +378,15 @@ fn may_be_played(moves: &Candidate, hints: &Hints) -> bool {
 }
 
 fn advice_on_play(moves: &Candidate, hints: &Hints) -> Option<String> {
-    let advice = if moves.mostly(is_uci_line) {
-        "a Lichess puzzle starts after its first move, so add --play first, --play all or --play none"
+    let reason = if moves.mostly(is_uci_line) {
+        "a Lichess puzzle starts after its first move, so "
     } else {
-        "add --play first, --play all or --play none"
+        ""
     };
-    may_be_played(moves, hints)
-        .then(|| format!("the column {} is not played; {advice}", Quoted(&moves.name())))
+    let advice = hints.spelling.phrase(&["play", " first, ", "play", " all or ", "play", " none"]);
+    may_be_played(moves, hints).then(|| {
+        format!("the column {} is not played; {reason}add {advice}", Quoted(&moves.name()))
+    })
 }
 
 fn select<'a>(

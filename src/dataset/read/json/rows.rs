@@ -11,7 +11,7 @@ use super::text::{check_nesting, describe, fits, nulling_non_finite};
 use crate::base::error::{Quoted, error};
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::observer::Note;
-use crate::dataset::plan::Hints;
+use crate::dataset::options::Hints;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::rows::{Rows, Subject};
@@ -23,6 +23,7 @@ use crate::dataset::read::table::row::{Record, RowReader};
 use crate::dataset::read::text::rows::finish_board_or_game;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::InputColumn;
+use crate::query::Spelling;
 use crate::text::escape::json_string;
 use crate::{Error, ErrorKind};
 
@@ -36,6 +37,7 @@ pub(crate) struct Json {
     /// `None` where the rows are bare values.
     table: Option<RowReader>,
     needs_types: bool,
+    spelling: Spelling,
 }
 
 impl Json {
@@ -52,6 +54,7 @@ impl Json {
             keys,
             table: roles.map(RowReader::new),
             needs_types: hints.needs_types,
+            spelling: hints.spelling,
         }
     }
 
@@ -132,7 +135,7 @@ impl Splitter for Json {
             value.into()
         };
         let Ok(text) = str::from_utf8(value) else {
-            rows.finish(Subject::Failed(not_utf8()), line, &record);
+            rows.finish(Subject::Failed(not_utf8(self.spelling)), line, &record);
             return Step::took(value);
         };
         let mut added = self.add_row(trim(text), line, &record, rows);

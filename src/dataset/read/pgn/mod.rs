@@ -15,7 +15,7 @@ use crate::base::error::Quoted;
 use crate::chess::Position;
 use crate::chess::notation::moves::{self, is_gap};
 use crate::dataset::observer::Note;
-use crate::dataset::plan::{Hints, Play};
+use crate::dataset::options::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
 use crate::pgn::comment::find_event_tag;
@@ -35,8 +35,7 @@ const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "
 const COMMON_TAGS: &str = "FEN SetUp Variant ECO Opening Variation TimeControl Termination Annotator \
     PlyCount EventDate UTCDate UTCTime WhiteElo BlackElo WhiteTitle BlackTitle WhiteRatingDiff \
     BlackRatingDiff WhiteFideId BlackFideId WhiteTeam BlackTeam";
-const READ_AS_LATIN_1: &str =
-    "text that is not UTF-8 is read as Latin-1, which is PGN's standard; --encoding names another";
+const READ_AS_LATIN_1: &str = "text that is not UTF-8 is read as Latin-1, which is PGN's standard";
 /// How much of a file is searched for the names of other tags.
 const SAMPLE_BYTES: usize = 256 << 10;
 
@@ -167,7 +166,13 @@ impl Pgn {
             }
         }
         if is_latin_1 && !std::mem::replace(&mut self.has_met_latin_1, true) {
-            rows.note(line, Note::Once(READ_AS_LATIN_1));
+            rows.note(
+                line,
+                Note::Once(format!(
+                    "{READ_AS_LATIN_1}; {} names another",
+                    self.hints.spelling.of("encoding")
+                )),
+            );
         }
         let variant = variant.as_deref().unwrap_or_default();
         let start = if fen.is_some() { Ok(()) } else { check_usual_start(variant) };

@@ -1,7 +1,7 @@
 //! What the name of a column says that it holds.
 
 use super::roles::Role;
-use crate::dataset::plan::Hints;
+use crate::dataset::options::Hints;
 
 pub(crate) const BOARD: [&str; 4] = ["fen", "board", "position", "epd"];
 pub(crate) const N: [&str; 2] = ["n", "queens"];

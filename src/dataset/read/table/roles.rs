@@ -1,7 +1,7 @@
 //! What the columns of a table are to a row's task.
 
 use super::nested::Pick;
-use crate::dataset::plan::Play;
+use crate::dataset::options::Play;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -43,6 +43,7 @@ pub(crate) struct Roles {
     /// The moves that are not played are said to mate.
     pub moves_are_line: bool,
     pub verifies: bool,
+    pub spelling: crate::query::Spelling,
 }
 
 impl Roles {

@@ -14,7 +14,7 @@ use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
 use crate::dataset::observer::Note;
-use crate::dataset::plan::Play;
+use crate::dataset::options::Play;
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{RowExtras, Rows, Subject};
 use crate::dataset::rows::cells::Cell;
@@ -69,6 +69,10 @@ impl RowReader {
         }
     }
 
+    pub fn spelling(&self) -> crate::query::Spelling {
+        self.roles.spelling
+    }
+
     /// Ends the row, whose cells `rows` has already.
     #[inline]
     pub fn finish(&mut self, record: &impl Record, line: u64, raw: &[u8], rows: &mut dyn Rows) {
@@ -85,7 +89,8 @@ impl RowReader {
             && is_blank(Role::Moves)
             && !is_mostly_filled(roles, record)
         {
-            let advice = "--play all takes it for a game that never began";
+            let advice =
+                roles.spelling.phrase(&["play", " all takes it for a game that never began"]);
             return rows.finish(
                 Subject::Failed(error!(Malformed, "the row has no moves; {advice}")),
                 line,
@@ -252,8 +257,9 @@ fn count<'a>(roles: &Roles, texts: &'a Texts, record: &impl Record) -> Subject<'
     Subject::Failed(error!(
         Unsupported,
         "{whose} has blocked or placed squares, {}, which eval does not count with; \
-         give them to `queenside queens` with --block and --place, or say --ignore-column",
-        Quoted(squares)
+         give them to `queenside queens` with --block and --place, or say {}",
+        Quoted(squares),
+        roles.spelling.of("ignore_column")
     ))
 }
 

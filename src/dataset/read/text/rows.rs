@@ -10,7 +10,7 @@ use crate::chess::Size;
 use crate::chess::notation::frame;
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::observer::Note;
-use crate::dataset::plan::Hints;
+use crate::dataset::options::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
 use crate::dataset::read::looks::is_game_line;
@@ -21,17 +21,23 @@ use crate::dataset::read::splitter::{
 };
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::{InputColumn, Source};
+use crate::query::Spelling;
 
 #[derive(Clone)]
 pub(crate) struct Text {
     size: Size,
     /// The user says that it is text, so a tab is only space.
     is_asked: bool,
+    spelling: Spelling,
 }
 
 pub(crate) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
     let source = Source { columns: vec![InputColumn::text("input")], ..Source::default() };
-    let reader = Box::new(Text { size: hints.size, is_asked: hints.format.is_some() });
+    let reader = Box::new(Text {
+        size: hints.size,
+        is_asked: hints.format.is_some(),
+        spelling: hints.spelling,
+    });
     Recognised { source, reader, warnings: Vec::new() }
 }
 
@@ -222,19 +228,20 @@ impl Splitter for Text {
             Kind::MatrixRow if lines == 1 && frame::is_border(input) => {
                 return Step::Took { bytes, lines };
             }
-            Kind::Bits => Some("it is a row of a board drawn in zeros and ones, and no N"),
+            Kind::Bits => Some("it is a row of a board drawn in zeros and ones, and no N".into()),
             Kind::Board if lines > 1 => {
-                Some("each side has a line of its own; put both sides on one line")
+                Some("each side has a line of its own; put both sides on one line".into())
             }
-            Kind::Board if !self.is_asked && has_second_cell(input) => Some(
-                "a tab follows the board; say --input-format tsv for a table, or text for one FEN",
-            ),
+            Kind::Board if !self.is_asked && has_second_cell(input) => Some(format!(
+                "a tab follows the board; say {} tsv for a table, or text for one FEN",
+                self.spelling.of("input_format")
+            )),
             _ => None,
         };
         rows.cell(Cell::Text(input));
         match (fault, kind) {
             _ if str::from_utf8(record).is_err() => {
-                rows.finish(Subject::Failed(not_utf8()), line, record)
+                rows.finish(Subject::Failed(not_utf8(self.spelling)), line, record)
             }
             (Some(fault), _) => {
                 rows.finish(Subject::Failed(error!(Malformed, "{fault}")), line, record)

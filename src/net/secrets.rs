@@ -2,28 +2,25 @@
 
 use std::path::Path;
 
-use crate::cli::exit::Failure;
-
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    std::fs::read(path)
-        .map_err(|cause| Failure::usage(format!("cannot read {}: {cause}", path.display())))
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
 }
 
-pub(crate) fn pem(path: &Path) -> Result<Vec<u8>, Failure> {
+pub(crate) fn pem(path: &Path) -> Result<Vec<u8>, String> {
     let is_pem = |pem: &Vec<u8>| memchr::memmem::find(pem, b"-----BEGIN ").is_some();
     let pem = Some(read(path)?).filter(is_pem);
-    pem.ok_or_else(|| Failure::usage(format!("{} is not a PEM file", path.display())))
+    pem.ok_or_else(|| format!("{} is not a PEM file", path.display()))
 }
 
 /// The token, without the space around it.
-pub(crate) fn token(path: &Path) -> Result<String, Failure> {
+pub(crate) fn token(path: &Path) -> Result<String, String> {
     let text = String::from_utf8(read(path)?).unwrap_or_default();
     let token = text.trim_start_matches('\u{feff}').trim();
     if token.is_empty() || !token.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return Err(Failure::usage(format!(
+        return Err(format!(
             "the token file {} must hold one line of printable ASCII",
             path.display()
-        )));
+        ));
     }
     Ok(token.to_owned())
 }
