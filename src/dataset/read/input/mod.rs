@@ -2,7 +2,6 @@
 
 pub(super) mod buffer;
 pub(super) mod folders;
-mod gzip;
 mod read_ahead;
 #[cfg(unix)]
 mod shared_read;

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::read_ahead::ReadAhead;
 use super::zip::SharedPath;
-use super::{gzip, zstd};
+use super::zstd;
 use crate::dataset::encoding::Encoded;
 use crate::dataset::pool::Pool;
 
@@ -107,7 +107,7 @@ pub(in crate::dataset) fn unpack(
         let unreadable = |kind: &str| Err(io::Error::other(format!("it is {kind}")));
         let seekable = file.filter(|_| layer == 0);
         stream = match head[..] {
-            [0x1f, 0x8b, ..] => Box::new(gzip::Members::new(rest)),
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(rest)),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 if let Some(threads) = pace.inflating_threads().filter(|_| layer == 0) {
                     stream = Box::new(zstd::SideBySide::new(rest, threads)?);
