@@ -4,9 +4,11 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, future::ready};
+use headers_accept::Accept;
 use http::{HeaderMap, header};
 use http_body_util::StreamBody;
 use hyper::body::Frame;
+use mediatype::MediaType;
 use tonic::Status;
 use tonic::body::Body;
 
@@ -40,29 +42,21 @@ pub(super) async fn respond(headers: &HeaderMap, inflow: &mut Inflow) -> Result<
     Ok(response::whole(JSON, driver.in_time(answer).await?))
 }
 
-/// Lines, where the caller likes those better than JSON, or names them and likes them as much.
+/// Lines, where the caller prefers those to JSON.
 fn framing(headers: &HeaderMap) -> Framing {
-    let quality = |media_range: &str| {
-        let accepted = headers.get_all(header::ACCEPT).iter().flat_map(|value| value.to_str());
-        let qualities = accepted.flat_map(|list| list.split(',')).filter_map(|range| {
-            let mut parts = range.split(';').map(str::trim);
-            parts.next().filter(|name| name.eq_ignore_ascii_case(media_range))?;
-            let weight =
-                |part: &str| part.strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok();
-            Some(parts.find_map(weight).unwrap_or(1.0))
-        });
-        qualities.reduce(f32::max)
-    };
-    let mut accepted = headers.get_all(header::ACCEPT).iter();
-    if accepted.all(|value| value.len() < JSON_LINES.len()) {
+    let lists = || headers.get_all(header::ACCEPT).iter().flat_map(|value| value.to_str());
+    // Most calls have no such header or a short one, which is not worth parsing.
+    if lists().all(|list| list.len() < JSON_LINES.len()) {
         return Framing::Whole;
     }
-    // The most specific range that fits a type gives its quality.
-    let of_any = quality("application/*").or(quality("*/*")).unwrap_or(0.0);
-    let of_json = quality(JSON).unwrap_or(of_any);
-    let prefers_lines =
-        quality(JSON_LINES).map_or(of_any > of_json, |own| own > 0.0 && own >= of_json);
-    if prefers_lines { Framing::Lines } else { Framing::Whole }
+    let offered =
+        [JSON, JSON_LINES].map(|name| MediaType::parse(name).expect("it is a media type"));
+    let accept = lists().collect::<Vec<_>>().join(",").parse::<Accept>();
+    if accept.is_ok_and(|accept| accept.negotiate(&offered) == Some(&offered[1])) {
+        Framing::Lines
+    } else {
+        Framing::Whole
+    }
 }
 
 /// What is known of a batch's rows before they come.

@@ -56,7 +56,7 @@ def test_types_that_arrow_lacks_are_kept(tmp_path):
         after.select("columns(*)::text").fetchall() == before.select("columns(*)::text").fetchall()
     )
     row = json.loads(evaluate(tmp_path, "in.parquet").stdout)
-    assert row["span"] == row["nested"]["inner"][0] == "1 years 2 mons 3 days 4.500 secs"
+    assert row["span"] == row["nested"]["inner"][0] == "14 mons 3 days 4.500000000 secs"
 
 
 def test_arrow_types_are_kept(tmp_path):

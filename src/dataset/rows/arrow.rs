@@ -1,16 +1,10 @@
 //! The values of Arrow arrays, read where they lie. Only an output of text turns them into text.
 
-use std::io::Write;
-
 use arrow_array::cast::AsArray;
-use arrow_array::temporal_conversions::{as_date, as_datetime, as_duration, as_time};
-use arrow_array::timezone::Tz;
 use arrow_array::types::*;
-use arrow_array::{
-    Array, ArrayRef, downcast_dictionary_array, downcast_integer, downcast_temporal,
-};
+use arrow_array::{Array, ArrayRef, downcast_dictionary_array, downcast_integer};
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{DataType, Field};
-use chrono::{DateTime, NaiveDateTime, SecondsFormat, TimeDelta};
 
 use super::parquet_type::Opaque;
 use crate::text::escape::json_string;
@@ -55,9 +49,7 @@ impl<'a> ArrowValue<'a> {
             DataType::Binary => Some(array.as_binary::<i32>().value(row)),
             DataType::LargeBinary => Some(array.as_binary::<i64>().value(row)),
             DataType::BinaryView => Some(array.as_binary_view().value(row)),
-            DataType::FixedSizeBinary(_) if self.opaque.is_none() => {
-                Some(array.as_fixed_size_binary().value(row))
-            }
+            DataType::FixedSizeBinary(_) => Some(array.as_fixed_size_binary().value(row)),
             _ => None,
         }
     }
@@ -143,14 +135,10 @@ impl<'a> ArrowValue<'a> {
 
     /// As JSON, but a string has no quotes.
     pub fn write_text(self, out: &mut Vec<u8>) {
-        if let Some(text) = self.as_str() {
-            out.extend_from_slice(text.as_bytes());
-        } else if let Some(bytes) = self.as_bytes() {
-            bytes.iter().for_each(|byte| _ = write!(out, "{byte:02x}"));
-        } else if self.is_temporal() {
-            out.extend_from_slice(self.temporal().as_deref().unwrap_or("<invalid>").as_bytes());
-        } else {
-            self.write_json(out);
+        match self.as_str() {
+            Some(text) => out.extend_from_slice(text.as_bytes()),
+            None if self.is_written_as_string() => out.extend(self.displayed().bytes()),
+            None => self.write_json(out),
         }
     }
 
@@ -161,23 +149,11 @@ impl<'a> ArrowValue<'a> {
                 _ = serde_json::to_writer(out, &array.as_primitive::<$type>().value(row))
             };
         }
-        macro_rules! decimal {
-            ($type:ty) => {
-                out.extend_from_slice(array.as_primitive::<$type>().value_as_string(row).as_bytes())
-            };
-        }
         downcast_integer! {
             array.data_type() => (number),
-            DataType::Float16 => {
-                _ = serde_json::to_writer(out, &array.as_primitive::<Float16Type>().value(row).to_f32());
-            }
             DataType::Float32 => number!(Float32Type),
             DataType::Float64 => number!(Float64Type),
-            DataType::Decimal32(..) => decimal!(Decimal32Type),
-            DataType::Decimal64(..) => decimal!(Decimal64Type),
-            DataType::Decimal128(..) => decimal!(Decimal128Type),
-            DataType::Decimal256(..) => decimal!(Decimal256Type),
-            DataType::Boolean => _ = serde_json::to_writer(out, &array.as_boolean().value(row)),
+            _ if self.is_non_finite() => out.extend_from_slice(b"null"),
             _ => self.write_other_json(out),
         }
     }
@@ -185,8 +161,8 @@ impl<'a> ArrowValue<'a> {
     fn write_other_json(self, out: &mut Vec<u8>) {
         if let Some(text) = self.as_str() {
             json_string(out, text);
-        } else if self.as_bytes().is_some() || self.is_temporal() {
-            json_string(out, &self.to_text());
+        } else if self.is_written_as_string() {
+            json_string(out, &self.displayed());
         } else if let Some(items) = self.items() {
             out.push(b'[');
             for (index, item) in items.enumerate() {
@@ -207,80 +183,22 @@ impl<'a> ArrowValue<'a> {
             }
             out.push(b'}');
         } else {
-            unreachable!("Parquet has no {}", self.array.data_type());
+            out.extend(self.displayed().bytes());
         }
     }
 
-    fn is_temporal(self) -> bool {
-        self.opaque.is_some() || self.array.data_type().is_temporal()
+    fn is_written_as_string(self) -> bool {
+        self.as_bytes().is_some() || self.array.data_type().is_temporal()
     }
 
-    /// In ISO 8601, except for an interval. `None` where it is out of range.
-    fn temporal(self) -> Option<String> {
-        let (array, row) = (self.array, self.row as usize);
-        if let Some(opaque) = self.opaque {
-            let parts = opaque_parts(array.as_fixed_size_binary().value(row));
-            return match opaque {
-                Opaque::Int96 => Some(format!("{:?}", int96(parts)?)),
-                Opaque::Int96InUtc => Some(format!("{:?}Z", int96(parts)?)),
-                Opaque::Interval => Some(interval(parts)),
-            };
-        }
-        macro_rules! iso {
-            ($type:ty) => {
-                iso_8601::<$type>(
-                    array.as_primitive::<$type>().value(row).into(),
-                    array.data_type(),
-                )
-            };
-        }
-        downcast_temporal! {
-            array.data_type() => (iso),
-            DataType::Duration(arrow_schema::TimeUnit::Second) => iso!(DurationSecondType),
-            DataType::Duration(arrow_schema::TimeUnit::Millisecond) => iso!(DurationMillisecondType),
-            DataType::Duration(arrow_schema::TimeUnit::Microsecond) => iso!(DurationMicrosecondType),
-            DataType::Duration(arrow_schema::TimeUnit::Nanosecond) => iso!(DurationNanosecondType),
-            _ => None,
-        }
+    /// As Arrow displays it: bytes in hex, and times in ISO 8601.
+    fn displayed(self) -> String {
+        let text = match self.opaque.zip(self.as_bytes()) {
+            Some((opaque, bytes)) => opaque.display(bytes),
+            None => ArrayFormatter::try_new(self.array, &FormatOptions::new())
+                .and_then(|values| values.value(self.row as usize).try_to_string())
+                .ok(),
+        };
+        text.unwrap_or("<invalid>".into())
     }
-}
-
-fn iso_8601<T: ArrowPrimitiveType>(value: i64, data_type: &DataType) -> Option<String> {
-    Some(match data_type {
-        DataType::Date32 => format!("{:?}", as_date::<T>(value)?),
-        DataType::Time32(_) | DataType::Time64(_) => format!("{:?}", as_time::<T>(value)?),
-        DataType::Duration(_) => as_duration::<T>(value)?.to_string(),
-        DataType::Timestamp(_, Some(zone)) => (as_datetime::<T>(value)?.and_utc())
-            .with_timezone(&zone.parse::<Tz>().ok()?)
-            .to_rfc3339_opts(SecondsFormat::AutoSi, true),
-        _ => format!("{:?}", as_datetime::<T>(value)?),
-    })
-}
-
-pub(crate) fn opaque_parts(bytes: &[u8]) -> [i32; 3] {
-    std::array::from_fn(|part| i32::from_le_bytes(bytes.as_chunks().0[part]))
-}
-
-/// The nanoseconds of a day, low half first, and that day's Julian number.
-pub(crate) fn int96([low, high, day]: [i32; 3]) -> Option<NaiveDateTime> {
-    const JULIAN_DAY_OF_1970: i64 = 2_440_588;
-    let midnight = DateTime::from_timestamp((i64::from(day) - JULIAN_DAY_OF_1970) * 86_400, 0)?;
-    let nanoseconds = i64::from(high) << 32 | i64::from(low as u32);
-    midnight.naive_utc().checked_add_signed(TimeDelta::nanoseconds(nanoseconds))
-}
-
-/// Such as `1 years 2 days 3 mins 4.500 secs`.
-fn interval([months, days, milliseconds]: [i32; 3]) -> String {
-    let whole = [
-        (months / 12, "years"),
-        (months % 12, "mons"),
-        (days, "days"),
-        (milliseconds / 3_600_000, "hours"),
-        (milliseconds / 60_000 % 60, "mins"),
-    ];
-    let whole = whole.into_iter().filter(|&(count, _)| count != 0);
-    let mut parts: Vec<_> = whole.map(|(count, unit)| format!("{count} {unit}")).collect();
-    let seconds = f64::from(milliseconds % 60_000) / 1000.0;
-    parts.extend((seconds != 0.0).then(|| format!("{seconds:.3} secs")));
-    if parts.is_empty() { "0 secs".into() } else { parts.join(" ") }
 }

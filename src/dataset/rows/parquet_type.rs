@@ -5,7 +5,11 @@
 
 use std::sync::Arc;
 
+use arrow_array::IntervalMonthDayNanoArray;
+use arrow_array::types::IntervalMonthDayNano;
+use arrow_cast::display::array_value_to_string;
 use arrow_schema::{DataType, Field, FieldRef};
+use chrono::{DateTime, NaiveDateTime, TimeDelta};
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::errors::Result;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
@@ -71,6 +75,37 @@ impl Opaque {
         let note = is_candidate.then(|| field.metadata().get(Self::KEY))??;
         Self::ALL.get(note.parse::<usize>().ok()?).copied()
     }
+
+    /// `None` where the value is out of range.
+    pub fn display(self, bytes: &[u8]) -> Option<String> {
+        match self {
+            Self::Int96 => Some(format!("{:?}", int96(bytes)?)),
+            Self::Int96InUtc => Some(format!("{:?}Z", int96(bytes)?)),
+            Self::Interval => {
+                array_value_to_string(&IntervalMonthDayNanoArray::from(vec![interval(bytes)]), 0)
+                    .ok()
+            }
+        }
+    }
+}
+
+fn parts(bytes: &[u8]) -> [i32; 3] {
+    std::array::from_fn(|part| i32::from_le_bytes(bytes.as_chunks().0[part]))
+}
+
+/// The bytes are the nanoseconds of a day, and that day's Julian number.
+pub(crate) fn int96(bytes: &[u8]) -> Option<NaiveDateTime> {
+    const JULIAN_DAY_OF_1970: i64 = 2_440_588;
+    let [low, high, day] = parts(bytes);
+    let midnight = DateTime::from_timestamp((i64::from(day) - JULIAN_DAY_OF_1970) * 86_400, 0)?;
+    midnight
+        .naive_utc()
+        .checked_add_signed(TimeDelta::nanoseconds(i64::from(high) << 32 | i64::from(low as u32)))
+}
+
+pub(crate) fn interval(bytes: &[u8]) -> IntervalMonthDayNano {
+    let [months, days, milliseconds] = parts(bytes);
+    IntervalMonthDayNano::new(months, days, i64::from(milliseconds) * 1_000_000)
 }
 
 /// The field, with a note on each of its leaves for which the next of `notes` has one.
