@@ -21,9 +21,9 @@ pub(crate) mod mate;
 pub(crate) mod notation;
 pub(crate) mod perft;
 mod position;
+mod position_filter;
 #[cfg(feature = "python")]
 pub(crate) mod snapshot;
-mod sought;
 #[cfg(feature = "python")]
 pub(crate) mod tensors;
 mod types;
@@ -48,7 +48,7 @@ pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus, Variation};
 pub use notation::refusal::Fault;
 pub use position::Position;
 pub use position::legal_moves::LegalMoves;
-pub(crate) use sought::Sought;
+pub(crate) use position_filter::Sought;
 pub use types::bitboard::Bitboard;
 pub use types::coord::{Coord, Size};
 pub use types::flags::{Flag, Flags, Members};

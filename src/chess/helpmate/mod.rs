@@ -10,12 +10,12 @@ mod novelty;
 mod plan;
 mod reach;
 mod rollout;
+mod scoring;
 mod search;
 mod steps;
 #[cfg(test)]
 mod tests;
 mod visited;
-mod wishes;
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@
 
 use super::dice::Dice;
 use super::plan::{Aim, Plan};
-use super::wishes::Turn;
+use super::scoring::Turn;
 use crate::chess::mate::can_mate;
 use crate::chess::position::movegen::PieceMoves;
 use crate::chess::{Color, Move, Position, Role};

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::ply_rows::PlyRows;
-use super::question::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause};
 use crate::chess::{Column, Game, Size, stretch};

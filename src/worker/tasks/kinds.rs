@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::games::Games;
 use super::queens::Queens;
-use super::question::TaskKind;
 use super::searched::SearchedBoards;
 use super::shallow::ShortSearches;
+use super::task_kind::TaskKind;
 use crate::wire::Batch;
 
 static KINDS: &[&dyn TaskKind] = &[&SearchedBoards, &ShortSearches, &Games, &Queens];

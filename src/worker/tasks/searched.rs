@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::boards::{add_unread, read, with_claim};
 use super::position::{Judged, LEFT_OUT};
-use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searches;
+use super::task_kind::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search};
 use crate::chess::answer::column::Needs;

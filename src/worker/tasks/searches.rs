@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 
-use super::question::thread_bytes;
+use super::task_kind::thread_bytes;
 use crate::base::search::{Fiber, pause};
 use crate::chess::Column;
 use crate::chess::answer::findings::Findings;

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use super::boards::{add_unread, judged, texts};
 use super::position::LEFT_OUT;
-use super::question::{Begun, Footprint, Question, TaskKind};
 use super::searches::Searcher;
+use super::task_kind::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::chess::Run;

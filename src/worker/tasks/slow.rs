@@ -8,7 +8,7 @@ use tracing::Span;
 use tracing::field::Empty;
 
 use super::kinds::slow_tasks;
-use super::question::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::search::Fiber;
 use crate::wire::Answers;

@@ -5,7 +5,7 @@ pub(crate) mod shared_search;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::question::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, Question, TaskKind};
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
