@@ -212,13 +212,13 @@ impl Effort {
                 break false;
             }
         };
-        let mut own = Arc::clone(search).fiber();
-        let complete = ends_within(&mut own, ALONE.min(limit))
+        let mut fiber = Arc::clone(search).fiber();
+        let complete = ends_within(&mut fiber, ALONE.min(limit))
             || std::thread::scope(|scope| {
                 let helpers: Vec<_> = (1..self.threads.get())
                     .map(|_| scope.spawn(|| ends_within(&mut Arc::clone(search).fiber(), limit)))
                     .collect();
-                helpers.into_iter().fold(ends_within(&mut own, limit), |all, helper| {
+                helpers.into_iter().fold(ends_within(&mut fiber, limit), |all, helper| {
                     all & helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 })
             });

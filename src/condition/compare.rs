@@ -70,10 +70,10 @@ impl Comparison {
     fn test_text(self, text: Text, other: &Scalar) -> Known<bool> {
         let order = match (other, other.number()?) {
             (_, None) => None,
-            (Scalar::Truth(truth), _) => text.truth()?.map(|own| own.cmp(truth)),
-            (Scalar::Key(key), _) if text.key().is_some() => text.key().map(|own| own.cmp(key)),
+            (Scalar::Truth(truth), _) => text.truth()?.map(|read| read.cmp(truth)),
+            (Scalar::Key(key), _) if text.key().is_some() => text.key().map(|read| read.cmp(key)),
             (_, Some(number)) => match Number::read(text.text) {
-                Some(own) => Some(own.compare(number)),
+                Some(read) => Some(read.compare(number)),
                 None => return self.test_other_text(text, number),
             },
         };
@@ -102,7 +102,7 @@ impl Comparison {
     fn equate_texts(self, left: Text, right: Text) -> Known<bool> {
         let are_cells = left.column.is_some() && right.column.is_some();
         let may_be_typed =
-            |own: Text| matches!(own.text.as_bytes(), [b'0'..=b'9' | b'-' | b'?', ..]);
+            |operand: Text| matches!(operand.text.as_bytes(), [b'0'..=b'9' | b'-' | b'?', ..]);
         if are_cells && (left.text == "?" || right.text == "?") {
             return Ok(None);
         } else if left.text == right.text && !are_cells {
@@ -110,41 +110,45 @@ impl Comparison {
         } else if !may_be_typed(left) || !may_be_typed(right) {
             return Ok(Some(self.holds(left.text.cmp(right.text))));
         }
-        let is_date = |own: Text| {
-            Moment::read(own.text).is_some_and(|moment| moment.form != Form::Period)
-                && Number::read(own.text).is_none()
+        let is_date = |operand: Text| {
+            Moment::read(operand.text).is_some_and(|moment| moment.form != Form::Period)
+                && Number::read(operand.text).is_none()
         };
-        let is_mask = |own: Text| own.column.is_none() && own.text.contains('?');
-        let may_be_moment = |own: Text| {
-            !is_mask(own) && (Moment::read(own.text).is_some() || is_ambiguous_date(own.text))
+        let is_mask = |operand: Text| operand.column.is_none() && operand.text.contains('?');
+        let may_be_moment = |operand: Text| {
+            !is_mask(operand)
+                && (Moment::read(operand.text).is_some() || is_ambiguous_date(operand.text))
         };
         if (is_date(left) || is_date(right)) && may_be_moment(left) && may_be_moment(right) {
             return self.order_moments(left, right);
         }
         // A leading zero or an exponent makes it an identifier, such as `007` or `12e45`.
-        let amount = |own: Text| {
-            let is_name = matches!(own.text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            Number::read(own.text).filter(|own| are_cells && !is_name && own.is_exact())
+        let amount = |operand: Text| {
+            let is_name = matches!(operand.text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+            Number::read(operand.text).filter(|operand| are_cells && !is_name && operand.is_exact())
         };
         let as_text = || Some(self.holds(left.text.cmp(right.text)));
         Ok(self.of_numbers(amount(left), amount(right)).or_else(as_text))
     }
 
     fn order_texts(self, left: Text, right: Text) -> Known<bool> {
-        let numbers = [left, right].map(|own| Number::read(own.text));
+        let numbers = [left, right].map(|operand| Number::read(operand.text));
         if let [Some(left), Some(right)] = numbers {
             return Ok(Some(self.holds(left.compare(right))));
         }
-        let moments = [left, right].map(|own| Moment::read(own.text));
+        let moments = [left, right].map(|operand| Moment::read(operand.text));
         let is_date = |side: usize| {
-            numbers[side].is_none() && moments[side].is_some_and(|own| own.form != Form::Period)
+            numbers[side].is_none()
+                && moments[side].is_some_and(|moment| moment.form != Form::Period)
         };
         let any = |test: fn(&str) -> bool| test(left.text) || test(right.text);
         if is_date(0) || is_date(1) || moments.iter().all(Option::is_some) || any(is_ambiguous_date)
         {
             self.order_moments(left, right)
-        } else if let Some(own) = [left, right].into_iter().find(|own| has_separators(own.text)) {
-            Err(own.no_number())
+        } else if let Some(operand) =
+            [left, right].into_iter().find(|operand| has_separators(operand.text))
+        {
+            Err(operand.no_number())
         } else {
             let are_cells = left.column.is_some() && right.column.is_some();
             let is_unknown = numbers.iter().any(Option::is_some)
@@ -155,7 +159,8 @@ impl Comparison {
 
     fn order_moments(self, left: Text, right: Text) -> Known<bool> {
         let Some((first, second)) = left.moment()?.zip(right.moment()?) else { return Ok(None) };
-        let is_period = |text: Text, own: Moment| text.column.is_none() && own.form == Form::Period;
+        let is_period =
+            |text: Text, moment: Moment| text.column.is_none() && moment.form == Form::Period;
         if !first.is_like(second) {
             let (left, right) = (Quoted(left.text), Quoted(right.text));
             Err(error!(Malformed, "{left} cannot be compared with {right}: only one has a date"))
@@ -171,7 +176,7 @@ impl Comparison {
     /// Unknown, unless all the possible orders agree.
     fn over(self, orders: RangeInclusive<Ordering>) -> Option<bool> {
         let all = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
-        let mut truths = all.filter(|own| orders.contains(own)).map(|own| self.holds(own));
+        let mut truths = all.filter(|order| orders.contains(order)).map(|order| self.holds(order));
         truths.next().filter(|&first| truths.all(|other| other == first))
     }
 

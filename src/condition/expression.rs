@@ -46,7 +46,7 @@ impl<C> Expression<C> {
 
     pub fn truth(&self, row: &impl TestedRow<C>) -> Known<bool> {
         Ok(match self {
-            Self::Shows(sought, epd) => row.position(epd).map(|own| sought.is_in(&own)),
+            Self::Shows(sought, epd) => row.position(epd).map(|position| sought.is_in(&position)),
             Self::Not(test) => test.truth(row)?.map(|truth| !truth),
             Self::All(tests) => all(tests.iter().map(|test| test.truth(row)))?,
             Self::Any(tests) => settle(tests.iter().map(|test| test.truth(row)), true)?,
@@ -98,7 +98,9 @@ impl<C> Expression<C> {
                 let numbers = left.value(row)?.number()?.zip(right.value(row)?.number()?);
                 numbers.and_then(|(left, right)| left.apply(*operator, right)).map(Scalar::Number)
             }
-            Self::Len(operand) => len(operand.value(row)?).map(|own| Scalar::whole(own as u64)),
+            Self::Len(operand) => {
+                len(operand.value(row)?).map(|length| Scalar::whole(length as u64))
+            }
             Self::Bucket(operand, buckets) => {
                 bucket(operand.value(row)?, *buckets).map(Scalar::whole)
             }

@@ -24,5 +24,5 @@ pub(crate) const FILTERS: [(&str, &str); 13] = [
 ];
 
 pub(super) fn definition(name: &str) -> Option<&'static str> {
-    FILTERS.iter().find(|(own, _)| *own == name).map(|(_, definition)| *definition)
+    FILTERS.iter().find(|(filter, _)| *filter == name).map(|(_, definition)| *definition)
 }

@@ -44,7 +44,7 @@ fn starts_with(
     text: &mut impl Iterator<Item = char>,
     mut part: impl Iterator<Item = char>,
 ) -> bool {
-    part.all(|wanted| text.next().is_some_and(|own| wanted == '_' || own == wanted))
+    part.all(|wanted| text.next().is_some_and(|found| wanted == '_' || found == wanted))
 }
 
 /// What follows the part, if the text starts with it.
@@ -60,12 +60,15 @@ fn after_part<'a>(text: &'a str, part: &str) -> Option<&'a str> {
     }
     // Each character of the part, sorted, with a bit for each of its places.
     let mut places: Vec<(char, u128)> =
-        part.chars().zip(0..).map(|(own, at)| (own, 1 << at)).collect();
+        part.chars().zip(0..).map(|(character, at)| (character, 1 << at)).collect();
     let whole = places.last()?.1;
     places.sort_unstable();
     places.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 |= later.1).is_some());
-    let places_of =
-        |own| places.binary_search_by_key(&own, |&(own, _)| own).map_or(0, |at| places[at].1);
+    let places_of = |character| {
+        places
+            .binary_search_by_key(&character, |&(character, _)| character)
+            .map_or(0, |at| places[at].1)
+    };
     let (wild, mut fitting, mut rest) = (places_of('_'), 0, text.chars());
     while fitting & whole == 0 {
         fitting = (fitting << 1 | 1) & (wild | places_of(rest.next()?));

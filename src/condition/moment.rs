@@ -134,7 +134,10 @@ fn read_zone(zone: &str) -> Option<i128> {
     let (hours, minutes) = rest.split_at_checked(2)?;
     let minutes = if minutes.is_empty() { 0 } else { sixtieths(minutes.trim_start_matches(':'))? };
     let seconds = 3600 * sixtieths(hours)? + 60 * minutes;
-    [("+", seconds), ("-", -seconds)].into_iter().find(|&(own, _)| own == sign).map(|(_, own)| own)
+    [("+", seconds), ("-", -seconds)]
+        .into_iter()
+        .find(|&(choice, _)| choice == sign)
+        .map(|(_, choice)| choice)
 }
 
 /// Two digits of minutes or seconds. A leap second is 60.

@@ -132,7 +132,8 @@ impl Number {
 /// Whether the text is digits in groups, such as `1,500`, which is 1500 in one country and 1.5 in another.
 pub(super) fn has_separators(text: &str) -> bool {
     let is_separator = |c: char| ",'’ \u{a0}\u{202f}".contains(c);
-    let is_group = |group: &str| !group.is_empty() && group.bytes().all(|own| own.is_ascii_digit());
+    let is_group =
+        |group: &str| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit());
     text.len() <= MAX_BYTES
         && text.contains(is_separator)
         && text.trim_start_matches(['-', '+']).split(|c| c == '.' || is_separator(c)).all(is_group)

@@ -361,7 +361,7 @@ impl<'a, S: Scope> Parser<'a, S> {
             _ if self.is_at("false") => (Scalar::Truth(false), Kind::Test),
             Token::Word(word) if !KEYWORDS.iter().any(|keyword| self.is_at(keyword)) => {
                 self.advance();
-                let is_of_time = TIME_TYPES.iter().any(|own| own.eq_ignore_ascii_case(word));
+                let is_of_time = TIME_TYPES.iter().any(|name| name.eq_ignore_ascii_case(word));
                 return if is_of_time && matches!(self.peek().0, Token::Text(_)) {
                     self.moment()
                 } else if self.is_at("(") {

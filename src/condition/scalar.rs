@@ -118,7 +118,7 @@ pub(super) struct Text<'a> {
 impl Text<'_> {
     pub fn truth(self) -> Known<bool> {
         let is_any =
-            |words: [&str; 4]| words.iter().any(|own| own.eq_ignore_ascii_case(self.text.trim()));
+            |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(self.text.trim()));
         match Number::read(self.text) {
             Some(number) => Ok(Some(number.is_nonzero())),
             None if is_any(["true", "t", "yes", "y"]) => Ok(Some(true)),

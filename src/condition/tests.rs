@@ -24,11 +24,11 @@ impl Scope for Cells {
     }
 
     fn find(&self, name: &str) -> Option<Result<(&'static str, Kind), String>> {
-        CELLS.into_iter().find(|(own, _)| *own == name).map(Ok)
+        CELLS.into_iter().find(|(known, _)| *known == name).map(Ok)
     }
 
     fn ours(&self, name: &str) -> Option<&'static str> {
-        ["verdict", "epd"].into_iter().find(|own| *own == name)
+        ["verdict", "epd"].into_iter().find(|known| *known == name)
     }
 
     fn our_column(&self, name: &&'static str) -> Option<Column> {
@@ -69,7 +69,11 @@ fn parsed(text: &str) -> Result<Vec<Condition<&'static str>>, String> {
 fn expect(truth: Option<bool>, texts: &[&str]) {
     for text in texts {
         let conditions = parsed(text).unwrap();
-        assert_eq!(all(conditions.iter().map(|own| own.test.truth(&Cells))), Ok(truth), "{text}");
+        assert_eq!(
+            all(conditions.iter().map(|condition| condition.test.truth(&Cells))),
+            Ok(truth),
+            "{text}"
+        );
     }
 }
 
@@ -92,10 +96,11 @@ impl TestedRow<&'static str> for Pair<'_> {
 fn expect_of_cells(cases: &[(&str, &str, &str, &str)]) {
     for &(a, b, text, expected) in cases {
         let conditions = parsed(&text.replace('A', "elo").replace('B', "title")).unwrap();
-        let outcome = match all(conditions.iter().map(|own| own.test.truth(&Pair([a, b])))) {
-            Ok(truth) => truth.map_or("null".into(), |truth| truth.to_string()),
-            Err(error) => error.to_string(),
-        };
+        let outcome =
+            match all(conditions.iter().map(|condition| condition.test.truth(&Pair([a, b])))) {
+                Ok(truth) => truth.map_or("null".into(), |truth| truth.to_string()),
+                Err(error) => error.to_string(),
+            };
         assert!(outcome.contains(expected), "{text} of {a:?} and {b:?} is {outcome}");
     }
 }
@@ -224,7 +229,7 @@ fn a_value_stays_in_its_bucket() {
 #[test]
 fn each_outermost_and_ends_a_condition() {
     let text = "(elo between 1 and 2 and not (check and elo)) and (mate or elo) and missed_mate";
-    let texts: Vec<_> = parsed(text).unwrap().into_iter().map(|own| own.text).collect();
+    let texts: Vec<_> = parsed(text).unwrap().into_iter().map(|condition| condition.text).collect();
     assert_eq!(
         texts,
         ["elo between 1 and 2", "not (check and elo)", "(mate or elo)", "missed_mate"]

@@ -38,10 +38,14 @@ impl Encoded {
     pub fn encode(self, utf8: &[u8], out: &mut Vec<u8>) {
         let text = || String::from_utf8_lossy(utf8);
         match self.encoding {
-            own if own == UTF_8 => out.extend_from_slice(utf8),
-            own if own == UTF_16LE => out.extend(text().encode_utf16().flat_map(u16::to_le_bytes)),
-            own if own == UTF_16BE => out.extend(text().encode_utf16().flat_map(u16::to_be_bytes)),
-            own => out.extend_from_slice(&own.encode(&text()).0),
+            utf_8 if utf_8 == UTF_8 => out.extend_from_slice(utf8),
+            utf_16 if utf_16 == UTF_16LE => {
+                out.extend(text().encode_utf16().flat_map(u16::to_le_bytes))
+            }
+            utf_16 if utf_16 == UTF_16BE => {
+                out.extend(text().encode_utf16().flat_map(u16::to_be_bytes))
+            }
+            other => out.extend_from_slice(&other.encode(&text()).0),
         }
     }
 }

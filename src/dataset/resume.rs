@@ -147,7 +147,14 @@ pub(super) fn leftovers(plan: &Plan) -> Vec<PathBuf> {
 fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
     let journal = plan.output.regular_file().map(journal_path).filter(|path| is_journal(path))?;
     // A damaged journal still shows that the output's partial file is ours.
-    Some(FORMAT.load::<State>(&journal).ok().flatten().map(|own| own.options).unwrap_or_default())
+    Some(
+        FORMAT
+            .load::<State>(&journal)
+            .ok()
+            .flatten()
+            .map(|state| state.options)
+            .unwrap_or_default(),
+    )
 }
 
 /// An interrupted run goes on in the form that it began in. One of version 0.2 stored no labels of rows,
@@ -166,7 +173,7 @@ pub(super) fn keep_form(plan: &mut Plan) {
 pub(super) fn avoid_other_files(plan: &mut Plan) -> Option<PathBuf> {
     let saved = saved_options(plan);
     let has_same_rejects =
-        saved.as_ref().is_some_and(|own| own["rejects"] == options(plan)["rejects"]);
+        saved.as_ref().is_some_and(|saved| saved["rejects"] == options(plan)["rejects"]);
     let output = saved.is_none().then(|| plan.output.avoid_other_files()).flatten();
     let rejects = plan.rejects.as_mut().filter(|_| !has_same_rejects);
     output.or(rejects.and_then(Destination::avoid_other_files))

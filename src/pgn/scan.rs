@@ -304,11 +304,11 @@ impl Scanner {
         let next = start_of_line(&after[blanks..], at_end)?;
         let mut before = data[..at].iter().rev().take(LONGEST_DAMAGED_TAG);
         let follows_tag =
-            before.find(|byte| b"[]\n\r".contains(byte)).is_some_and(|own| *own > b' ');
+            before.find(|byte| b"[]\n\r".contains(byte)).is_some_and(|byte| *byte > b' ');
         let stray = Stray { text, next, follows_tag };
         let is_new = |tag: Tag| {
             let name = &next[tag.name];
-            name != b"Event" && self.tags.iter().all(|own| data[own.name.clone()] != *name)
+            name != b"Event" && self.tags.iter().all(|tag| data[tag.name.clone()] != *name)
         };
         let header_goes_on = starts_tag(next)
             && count_line_ends(&after[..blanks]) <= 1
@@ -370,7 +370,7 @@ impl Scanner {
         is_damaged: bool,
     ) -> Option<usize> {
         let gap = &data[self.last_tag_end..at];
-        let has_name = |own: &Tag| data[own.name.clone()] == data[tag.name.clone()];
+        let has_name = |earlier: &Tag| data[earlier.name.clone()] == data[tag.name.clone()];
         // `[Event Date "x"]` has lost its name, and is no second `Event`.
         let is_misnamed = is_damaged
             && count_line_ends(gap) <= 1

@@ -159,10 +159,11 @@ impl Tag {
     }
 
     pub fn is_named(&self, data: &[u8], name: &str) -> bool {
-        let own = &data[self.name.clone()];
-        own.strip_suffix(b":")
-            .or(own.strip_suffix(b"="))
-            .unwrap_or(own)
+        let written = &data[self.name.clone()];
+        written
+            .strip_suffix(b":")
+            .or(written.strip_suffix(b"="))
+            .unwrap_or(written)
             .eq_ignore_ascii_case(name.as_bytes())
     }
 

@@ -48,15 +48,15 @@ pub(super) async fn accept_all(server: &Arc<Shared>, ports: Vec<Port>) {
         Box::pin(stream::unfold(port, accept))
     }));
     while let Some((socket, front)) = arrivals.next().await {
-        let (own, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
+        let (shared, permit) = (Arc::clone(server), Arc::clone(&admitted).try_acquire_owned().ok());
         let admission = if permit.is_some() { Admission::Admitted } else { Admission::Surplus };
         let give_way = CancellationToken::new();
         let given_way = give_way.clone();
         server.connections.spawn(async move {
-            own.worker.metrics().connections.inc();
-            let link = Arc::new(Link::new(Arc::clone(&own), admission));
+            shared.worker.metrics().connections.inc();
+            let link = Arc::new(Link::new(Arc::clone(&shared), admission));
             given_way.run_until_cancelled(secure_and_serve(link, front, socket)).await;
-            own.worker.metrics().connections.dec();
+            shared.worker.metrics().connections.dec();
             drop((permit, given_way.drop_guard()));
         });
         if admission == Admission::Surplus {
@@ -133,11 +133,13 @@ async fn serve(link: &Arc<Link>, front: Arc<dyn Front>, socket: Socket) {
     let service = hyper::service::service_fn(|request: http::Request<_>| {
         let version = request.version();
         let is_http1 = *link.version.get_or_init(|| version) != Version::HTTP_2;
-        let own =
+        let connection =
             is_http1.then(|| (Arc::clone(link), awaiting.clone(), awaiting.expect(Awaited::Head)));
         let response = Arc::clone(&front).respond(Arc::clone(link), request.map(Body::new));
         response.map(move |mut response| {
-            let Some((link, awaiting, head)) = own else { return Ok::<_, Infallible>(response) };
+            let Some((link, awaiting, head)) = connection else {
+                return Ok::<_, Infallible>(response);
+            };
             drop(head);
             if link.is_closing() {
                 response

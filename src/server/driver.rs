@@ -43,7 +43,9 @@ impl Driver {
         static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
         let lease = Lease::take(&link.server)?;
         let trace = match headers.get(&TRACEPARENT).and_then(|value| value.to_str().ok()) {
-            Some(parent) => (parent, headers.get("tracestate").and_then(|own| own.to_str().ok())),
+            Some(parent) => {
+                (parent, headers.get("tracestate").and_then(|state| state.to_str().ok()))
+            }
             None => ("", None),
         };
         let call = link.server.worker.open(method, deadline.0, trace);

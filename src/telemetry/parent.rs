@@ -29,8 +29,8 @@ pub(crate) fn adopt_parent(
     tracestate: Option<&str>,
 ) -> Option<u128> {
     let trace_of = |context: &opentelemetry::Context| {
-        let own = Some(context.span().span_context().clone()).filter(|own| own.is_valid())?;
-        Some(u128::from_be_bytes(own.trace_id().to_bytes()))
+        let ours = Some(context.span().span_context().clone()).filter(|ours| ours.is_valid())?;
+        Some(u128::from_be_bytes(ours.trace_id().to_bytes()))
     };
     if has_w3c_form(traceparent) {
         let (headers, root) =

@@ -32,7 +32,7 @@ pub(super) fn check_type(headers: &HeaderMap) -> Result<Encoding, Problem> {
     let unsupported = |detail| Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, detail));
     let is_json = |text: &str| {
         text == JSON
-            || text.split(';').next().is_some_and(|own| own.trim().eq_ignore_ascii_case(JSON))
+            || text.split(';').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(JSON))
     };
     if !header(header::CONTENT_TYPE).is_some_and(is_json) {
         return unsupported(

@@ -49,7 +49,7 @@ pub(crate) fn parse_host(text: &str) -> Result<String, &'static str> {
 /// only while a head is incomplete.
 pub(super) fn check_head(request: &Parts, most: usize) -> Result<(), Problem> {
     let headers = request.headers.iter().map(|(name, value)| name.as_str().len() + value.len());
-    let target = request.uri.path_and_query().map_or(0, |own| own.as_str().len());
+    let target = request.uri.path_and_query().map_or(0, |target| target.as_str().len());
     if target + headers.sum::<usize>() > most {
         let detail = format!("the headers are over the limit of {most} bytes");
         return Err(Problem::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, detail));
@@ -66,7 +66,8 @@ impl Guard {
     /// A foreign site can point its own name at 127.0.0.1, and is then the same origin as the worker.
     pub(super) fn check_host(&self, request: &Parts) -> Result<(), Problem> {
         let Some(allowed) = &self.hosts else { return Ok(()) };
-        let in_header = || request.headers.get(header::HOST).map(|own| own.to_str().unwrap_or("?"));
+        let in_header =
+            || request.headers.get(header::HOST).map(|host| host.to_str().unwrap_or("?"));
         // Every browser names one.
         let Some(authority) = request.uri.authority().map(Authority::as_str).or_else(in_header)
         else {
@@ -78,7 +79,7 @@ impl Guard {
         if host == "127.0.0.1"
             || host.eq_ignore_ascii_case("localhost")
             || address().is_ok_and(|address| address.to_canonical().is_loopback())
-            || allowed.iter().any(|own| own == ANY || own.eq_ignore_ascii_case(host))
+            || allowed.iter().any(|name| name == ANY || name.eq_ignore_ascii_case(host))
         {
             return Ok(());
         }
@@ -93,8 +94,9 @@ impl Guard {
             return;
         }
         set(headers, header::VARY, "origin");
-        let is_allowed =
-            |origin: &&HeaderValue| self.origins.iter().any(|own| own == ANY || own == *origin);
+        let is_allowed = |origin: &&HeaderValue| {
+            self.origins.iter().any(|allowed| allowed == ANY || allowed == *origin)
+        };
         let Some(origin) = request.headers.get(header::ORIGIN).filter(is_allowed) else { return };
         headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone());
         if request.method == Method::OPTIONS {

@@ -118,7 +118,8 @@ pub(super) fn write(result: &proto::QueensResult, out: &mut Vec<u8>) {
         conflict: result.conflict.iter().map(|cell| (cell.row, cell.column)).collect(),
         solutions: result.solution_count,
         unique: result.unique_count,
-        boards: is_list.then(|| result.solutions.iter().map(|own| &own.columns[..]).collect()),
+        boards: is_list
+            .then(|| result.solutions.iter().map(|solution| &solution.columns[..]).collect()),
         more: result.more_solutions,
         error: error.as_ref().map(Error::message),
         error_code: error.as_ref().map(|error| error.kind().name()),

@@ -68,7 +68,7 @@ impl Batch {
     /// About how much memory the batch holds.
     pub fn weight(&self) -> usize {
         let (all, shared) = ([&self.boards, &self.played, &self.queens], &self.boards.buffer);
-        let own = |texts: &Texts| {
+        let weight_of = |texts: &Texts| {
             let is_shared = texts.buffer.as_ptr() == shared.as_ptr();
             8 * texts.spans.capacity() + if is_shared { 0 } else { texts.buffer.len() }
         };
@@ -76,7 +76,7 @@ impl Batch {
         1024 + selection
             + shared.len()
             + self.traceparent.len()
-            + all.map(own).iter().sum::<usize>()
+            + all.map(weight_of).iter().sum::<usize>()
     }
 
     #[inline]

@@ -183,13 +183,13 @@ impl Array {
             self.set_validity(own, other.has(row));
         }
         match (&mut self.values, &other.values) {
-            (Values::Text(own), Values::Text(other)) => own.extend_from(other, rows),
-            (Values::Number(own), Values::Number(other)) => own.extend_from(other, rows),
-            (Values::Unsigned(own), Values::Unsigned(other)) => own.extend_from(other, rows),
-            (Values::Flag(own), Values::Flag(other)) => own.extend_from(other, rows),
-            (Values::Words(own), Values::Words(other)) => own.extend_from(other, rows),
-            (Values::MoveIds(own), Values::MoveIds(other)) => own.extend_from(other, rows),
-            (Values::Attacks(own), Values::Attacks(other)) => own.extend_from(other, rows),
+            (Values::Text(ours), Values::Text(other)) => ours.extend_from(other, rows),
+            (Values::Number(ours), Values::Number(other)) => ours.extend_from(other, rows),
+            (Values::Unsigned(ours), Values::Unsigned(other)) => ours.extend_from(other, rows),
+            (Values::Flag(ours), Values::Flag(other)) => ours.extend_from(other, rows),
+            (Values::Words(ours), Values::Words(other)) => ours.extend_from(other, rows),
+            (Values::MoveIds(ours), Values::MoveIds(other)) => ours.extend_from(other, rows),
+            (Values::Attacks(ours), Values::Attacks(other)) => ours.extend_from(other, rows),
             _ => unreachable!("a column has one type"),
         }
     }

@@ -17,7 +17,9 @@ pub(crate) fn sides_for(
         is_wanted(Column::CanMate)
             || is_wanted(color.pick(Column::WhiteHelpmate, Column::BlackHelpmate))
             || is_wanted(Column::ResultAgrees)
-                && stated.is_some_and(|own| own.result == GameResult::Win(color) && !own.was_drawn)
+                && stated.is_some_and(|stated| {
+                    stated.result == GameResult::Win(color) && !stated.was_drawn
+                })
     })
 }
 

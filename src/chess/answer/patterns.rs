@@ -109,7 +109,7 @@ impl Checkmate {
         let attackers =
             (self.neighbours).fold(self.checkers, |all, square| all | self.attackers(square));
         let has_bishop =
-            |side| attackers.into_iter().any(|own| own.file().cmp(&self.king.file()) == side);
+            |side| attackers.into_iter().any(|bishop| bishop.file().cmp(&self.king.file()) == side);
         (attackers.is_many() && (attackers & !bishops).is_empty()).then(|| {
             has_bishop(std::cmp::Ordering::Less) && has_bishop(std::cmp::Ordering::Greater)
         })

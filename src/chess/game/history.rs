@@ -195,7 +195,7 @@ impl<P: Rules> GameState<P> {
         let before = next.advance(played);
         next.remember(before, resets_clock);
         next.repetitions =
-            1 + next.earlier.latest_first().filter(|&own| *own == next.position).count();
+            1 + next.earlier.latest_first().filter(|&earlier| *earlier == next.position).count();
         next.inspect(&next.position.census(), None)?;
         next.check_strictly().map(|()| next)
     }
@@ -322,7 +322,7 @@ impl Stepper<'_, Position> {
                     self.text.rest(),
                     history,
                     #[inline(always)]
-                    |own| sought.is_in(own),
+                    |position| sought.is_in(position),
                 )
             },
         );

@@ -160,13 +160,13 @@ mod tests {
         for start in ["startpos", "8/8/4k3/2p5/8/8/1P2K3/R7 b - - 90 70"].repeat(100) {
             let (text, mut game) = (random_game(start, &mut random), Game::START);
             let count = random.u32(2..=32);
-            let sought = Sought::piece_counts(|own| own == count);
+            let sought = Sought::piece_counts(|pieces| pieces == count);
             let plies = || Game::plies(&text, &Options::default()).unwrap();
             let (mut all, mut skipping) = (plies().map(|ply| ply.game), plies().without_history());
             while let ((), Some(_)) = (skipping.skip_to(&sought), skipping.step(&mut game)) {
-                let is_due = |own: &Game| {
-                    own.plies_played() == game.plies_played()
-                        || sought.is_in(own.standard_position().unwrap())
+                let is_due = |stepped: &Game| {
+                    stepped.plies_played() == game.plies_played()
+                        || sought.is_in(stepped.standard_position().unwrap())
                 };
                 assert_eq!(describe(&all.find(is_due).unwrap()), describe(&game), "{text}");
             }
@@ -192,21 +192,24 @@ mod tests {
             let (mut all, mut quick) = (plies(), plies().without_history());
             let mut game = Game::START;
             let mut check = |game: &Game, turn: Option<Turn>, report| {
-                let own = all.next().unwrap();
+                let expected = all.next().unwrap();
                 assert_eq!(
-                    (own.number, own.game.fen(), own.game.report()),
+                    (expected.number, expected.game.fen(), expected.game.report()),
                     (game.plies_played(), game.fen(), report),
                     "{text}"
                 );
                 assert_eq!(
-                    own.played.map(|played| played.unwrap().turn.0),
+                    expected.played.map(|played| played.unwrap().turn.0),
                     turn.map(|turn| turn.0)
                 );
             };
             loop {
                 in_stretches += quick.stretch(kernel, |ply| {
                     check(ply.game, Some(ply.turn), ply.report);
-                    assert!(ply.verdict_after.is_none_or(|own| own == ply.turn.verdict(ply.game)));
+                    assert!(
+                        ply.verdict_after
+                            .is_none_or(|verdict| verdict == ply.turn.verdict(ply.game))
+                    );
                 });
                 let Some(played) = quick.step(&mut game) else { break };
                 check(&game, played.map(Result::unwrap), game.report());

@@ -146,7 +146,7 @@ impl Net<'_> {
                 (from_king(slider.piece.role) & slider.squares).only_if(slider.piece.role.slides());
             own | from_king(Role::Queen) & slider.promoted
         };
-        let sliders = self.reach.men.iter().filter(|own| own.piece.color == self.winner);
+        let sliders = self.reach.men.iter().filter(|man| man.piece.color == self.winner);
         let covering = sliders.fold(Bitboard::EMPTY, |all, slider| all | lines(slider))
             & man.squares
             & !attacks::king(self.king);

@@ -267,11 +267,11 @@ impl<'a> Sketch<'a> {
             let (piece, squares) = self.prospects(start, dice)?;
             let is_promoted = self.position.piece_at(start) != Some(piece);
             for to in squares {
-                if let own @ 1.. = worth(self, piece, to) {
-                    let own = 64 + 16 * own + dice.below(noise)
+                if let value @ 1.. = worth(self, piece, to) {
+                    let value = 64 + 16 * value + dice.below(noise)
                         - start.king_distance(to)
                         - 4 * i32::from(is_promoted);
-                    best = if own > best.0 { (own, Some((start, piece, to))) } else { best };
+                    best = if value > best.0 { (value, Some((start, piece, to))) } else { best };
                 }
             }
         }

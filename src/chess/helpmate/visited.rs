@@ -86,7 +86,7 @@ impl Visited {
     fn double(&mut self) {
         let doubled = vec![Entry::default(); 2 * self.table.len()];
         for entry in
-            std::mem::replace(&mut self.table, doubled).into_iter().filter(|own| own.number > 0)
+            std::mem::replace(&mut self.table, doubled).into_iter().filter(|slot| slot.number > 0)
         {
             let slot = self.free_slot(entry.key, |_| false).expect("no node is taken for it");
             self.table[slot] = entry;
@@ -113,10 +113,10 @@ impl Visited {
     pub fn warm(&self, nodes: &[Node]) {
         let number =
             |node: &Node| self.table[hash(&node.position) as usize & (self.table.len() - 1)].number;
-        std::hint::black_box(nodes.iter().map(number).fold(0, |all, own| all ^ own));
+        std::hint::black_box(nodes.iter().map(number).fold(0, |all, number| all ^ number));
         let known = nodes.iter().map(|node| &self.nodes[number(node).saturating_sub(1) as usize]);
         std::hint::black_box(
-            known.fold(0, |all, own| all ^ own.position.board.0[0] ^ u64::from(own.parent.0)),
+            known.fold(0, |all, node| all ^ node.position.board.0[0] ^ u64::from(node.parent.0)),
         );
     }
 

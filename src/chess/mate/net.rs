@@ -216,7 +216,7 @@ impl<'a> Net<'a> {
                         covers.queen,
                         attacks::king(flight),
                     ];
-                    spoils.iter_mut().zip(covers).for_each(|(own, covers)| *own &= covers);
+                    spoils.iter_mut().zip(covers).for_each(|(spoiled, covers)| *spoiled &= covers);
                 }
                 let (to_stop, stoppers) = self.stoppers(to);
                 if flights.is_empty() && stoppers.is_empty() {
@@ -230,9 +230,12 @@ impl<'a> Net<'a> {
                     let diagonal = path | behind.only_if(self.checks.bishop.contains(guard));
                     let straight = path | behind.only_if(self.checks.rook.contains(guard));
                     let hinders = [path, path, diagonal, straight, diagonal | straight, path];
-                    spoils.iter_mut().zip(hinders).for_each(|(own, hinders)| *own &= hinders);
+                    spoils
+                        .iter_mut()
+                        .zip(hinders)
+                        .for_each(|(spoiled, hinders)| *spoiled &= hinders);
                 }
-                helping.iter_mut().zip(spoils).for_each(|(all, own)| *all |= own);
+                helping.iter_mut().zip(spoils).for_each(|(all, spoiled)| *all |= spoiled);
             }
         }
         Some(helping)

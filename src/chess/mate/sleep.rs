@@ -38,7 +38,7 @@ impl Refuted {
         if position.special_targets(attack.role).contains(attack.to) {
             return;
         }
-        let known = self.0.iter().position(|(own, _)| own.is(Some(defence)));
+        let known = self.0.iter().position(|(known, _)| known.is(Some(defence)));
         if known.is_none() && self.0.is_full() {
             return;
         }
@@ -57,7 +57,7 @@ impl Refuted {
         [attack, defence]: [Move; 2],
         after: &Position,
     ) -> Asleep<'_> {
-        let Some((_, earlier)) = self.0.iter().find(|(own, _)| own.is(Some(defence))) else {
+        let Some((_, earlier)) = self.0.iter().find(|(known, _)| known.is(Some(defence))) else {
             return Asleep::NONE;
         };
         let path = attacks::between(attack.from, attack.to) | attack.from.bit() | attack.to.bit();

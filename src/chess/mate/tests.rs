@@ -54,7 +54,7 @@ fn has_mating_move(position: &Position) -> bool {
 }
 
 fn is_legal(position: &Position, mv: Move) -> bool {
-    position.move_list().iter().any(|own| own.is(Some(mv)))
+    position.move_list().iter().any(|legal| legal.is(Some(mv)))
 }
 
 #[test]

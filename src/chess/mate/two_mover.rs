@@ -88,7 +88,7 @@ impl TwoMover {
                 #[inline(always)]
                 |attack| match self.outcome(position, attack) {
                     Outcome::Wins => key = Some(attack),
-                    Outcome::HeldBy(own) => defence = Some(own),
+                    Outcome::HeldBy(holding) => defence = Some(holding),
                     Outcome::Stalemate => {}
                 },
             );

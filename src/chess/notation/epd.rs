@@ -78,7 +78,7 @@ pub(super) fn apply<'a>(text: &'a str, setup: &mut Setup<'a>) -> Result<(), Erro
     for operation in split(text) {
         let (start, is_last) = (offset, offset + operation.len() == text.len());
         offset += operation.len() + 1;
-        let mut own = operation;
+        let mut without_moves = operation;
         if opcode_and_operands(operation).0.eq_ignore_ascii_case("moves") {
             setup.moves = split_moves(text[start..].trim_end_matches(';')).1;
             break;
@@ -86,9 +86,9 @@ pub(super) fn apply<'a>(text: &'a str, setup: &mut Setup<'a>) -> Result<(), Erro
             // With no `;` to end it, the operation ends at a `moves` outside its quotes.
             let unquoted = operation.rfind('"').map_or(0, |quote| quote + 1);
             let (operands, moves) = split_moves(&operation[unquoted..]);
-            (own, setup.moves) = (&operation[..unquoted + operands.len()], moves);
+            (without_moves, setup.moves) = (&operation[..unquoted + operands.len()], moves);
         }
-        match opcode_and_operands(own) {
+        match opcode_and_operands(without_moves) {
             ("hmvc", number) => read_halfmoves(number, setup)?,
             ("fmvn", number) => read_move_number(number, setup)?,
             _ => {}

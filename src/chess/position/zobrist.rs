@@ -23,7 +23,7 @@ enum Feature {
 impl BoardPosition for Feature {
     fn piece_at(&self, square: u8) -> BookPiece {
         match *self {
-            Self::Piece(piece, own) if own == usize::from(square) => piece,
+            Self::Piece(piece, place) if place == usize::from(square) => piece,
             _ => BookPiece::Empty,
         }
     }

@@ -73,10 +73,10 @@ impl Fleet {
         for (_, info, remote) in infos {
             let (health, streams) = match info {
                 Ok(info) => {
-                    let own = Limits::from(info.limits.unwrap_or_default());
-                    limits = Some(own.tightest(limits.unwrap_or(own)));
+                    let stated = Limits::from(info.limits.unwrap_or_default());
+                    limits = Some(stated.tightest(limits.unwrap_or(stated)));
                     all_threads += info.threads as usize;
-                    let streams = policy.streams_each.min(own.max_streams as usize);
+                    let streams = policy.streams_each.min(stated.max_streams as usize);
                     (Health::Up { threads: info.threads as usize }, streams)
                 }
                 Err(status) => {

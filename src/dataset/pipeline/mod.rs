@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
         let can_read_twice = inputs.paths().iter().all(|path| path.is_some_and(Path::is_file));
         if !unknown.is_empty()
             && can_read_twice
-            && inputs.sources().iter().any(|own| own.has_others())
+            && inputs.sources().iter().any(|source| source.has_others())
         {
             let again = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut drop)?;
             plan.hints.late_names = find_names(again, &unknown, plan.threads)?;

@@ -11,19 +11,19 @@ const MAX_CLAIM_BYTES: usize = 4096;
 #[inline]
 pub(super) fn last_answer(cell: &str) -> Option<String> {
     let values =
-        Some(cell).filter(|own| own.starts_with(['[', '{']) && own.contains("\"role\""))?;
+        Some(cell).filter(|cell| cell.starts_with(['[', '{']) && cell.contains("\"role\""))?;
     let values = serde_json::Deserializer::from_str(values)
         .into_iter()
         .collect::<Result<Vec<Value>, _>>()
         .ok()?;
     let messages = values[0].as_array().unwrap_or(&values);
-    let mut roles = messages.iter().map(|own| own["role"].as_str());
+    let mut roles = messages.iter().map(|message| message["role"].as_str());
     roles.clone().all(|role| role.is_some()).then_some(())?;
     let last = roles.rposition(|role| matches!(role, Some("assistant" | "model")));
     Some(match last.map_or(&Value::Null, |last| &messages[last]["content"]) {
         // Parts with no `text` hold reasoning, pictures or calls of tools.
         Value::Array(parts) => {
-            parts.iter().filter_map(|own| own["text"].as_str()).collect::<Vec<_>>().join("\n")
+            parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
         }
         content => content.as_str().unwrap_or_default().into(),
     })

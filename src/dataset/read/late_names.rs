@@ -66,7 +66,8 @@ impl Consumer for Search<'_> {
             self.found.extend(piece.found);
             self.bytes += piece.bytes;
         }
-        let is_found = |name: &String| self.found.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let is_found =
+            |name: &String| self.found.iter().any(|found| found.eq_ignore_ascii_case(name));
         self.bytes.max(bytes_read) < MAX_BYTES && !self.sought.iter().all(is_found)
     }
 }

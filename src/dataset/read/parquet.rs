@@ -81,21 +81,21 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
     let names = unique_names(fields.iter().map(|field| field.name().clone()));
     let mut candidates = Vec::new();
     for (column, name) in names.iter().enumerate() {
-        let mut own = Vec::new();
+        let mut of_column = Vec::new();
         if let Some(batch) = &first {
             for row in 0..batch.num_rows().min(SAMPLE_RECORDS) {
                 add_candidates(
-                    &mut own,
+                    &mut of_column,
                     (row, column),
                     vec![name.clone()],
                     Cell::of_arrow(batch, column, row),
                 );
             }
         }
-        if own.is_empty() {
-            own.push(Candidate { column, path: vec![name.clone()], samples: Vec::new() });
+        if of_column.is_empty() {
+            of_column.push(Candidate { column, path: vec![name.clone()], samples: Vec::new() });
         }
-        candidates.append(&mut own);
+        candidates.append(&mut of_column);
     }
     let mut warnings = Vec::new();
     let table = RowReader::new(find_roles(&candidates, hints, &mut warnings)?);
@@ -110,13 +110,13 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
     }
     let columns = names.into_iter().enumerate().map(|(index, name)| {
         let declared = declared.as_ref().map(|schema| schema.fields()[index].clone());
-        let own = ParquetType {
+        let parquet_type = ParquetType {
             field: fields[index].clone(),
             declared,
             stored: stored[index].clone(),
             categories: std::mem::take(&mut categories[index]),
         };
-        InputColumn { name, kind: ColumnKind::Arrow(own) }
+        InputColumn { name, kind: ColumnKind::Arrow(parquet_type) }
     });
     let mut source = Source {
         columns: columns.collect(),

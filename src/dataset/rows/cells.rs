@@ -56,7 +56,7 @@ impl<'a> Tags<'a> {
     /// The value of the last tag of this name.
     #[inline]
     pub fn get(self, name: &str) -> Option<&'a str> {
-        self.iter().filter(|&(own, _)| own == name).last().map(|(_, value)| value)
+        self.iter().filter(|&(tag, _)| tag == name).last().map(|(_, value)| value)
     }
 
     #[inline]

@@ -104,7 +104,7 @@ impl Chunk {
     pub fn tag(&self, row: usize, name: &str) -> Option<&str> {
         let mut columns = self.source.columns.iter().enumerate();
         columns.find_map(|(index, column)| match self.cell(row, index) {
-            Cell::Tags(tags) => tags.iter().find(|&(own, _)| own == name).map(|(_, value)| value),
+            Cell::Tags(tags) => tags.iter().find(|&(tag, _)| tag == name).map(|(_, value)| value),
             Cell::Text(text) if column.name == name => Some(text),
             _ => None,
         })

@@ -41,7 +41,8 @@ impl<'a> InputRow<'a> {
     }
 
     fn find(self, path: &[String]) -> Scalar<'a> {
-        let Some(column) = self.source.columns.iter().position(|own| own.name == path[0]) else {
+        let Some(column) = self.source.columns.iter().position(|column| column.name == path[0])
+        else {
             let others = self.source.has_others().then(|| self.cell(self.source.columns.len() - 1));
             return others.map_or(Scalar::Null, |others| of_cell(others, path));
         };
@@ -104,7 +105,7 @@ fn of_json(json: Json, keys: &[String]) -> Scalar<'static> {
 
 fn of_arrow<'a>(value: ArrowValue<'a>, keys: &[String]) -> Scalar<'a> {
     let inner = |value: Option<ArrowValue<'a>>, keys| {
-        value.map_or(Scalar::Null, |own| of_cell(own.into(), keys))
+        value.map_or(Scalar::Null, |value| of_cell(value.into(), keys))
     };
     match (value.members(), value.items(), keys) {
         (Some(members), _, [key, rest @ ..]) => {

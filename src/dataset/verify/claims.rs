@@ -242,8 +242,9 @@ impl<'a> Start<'a> {
         let mut claims = if defending {
             // The best defence puts the mate off as long as any.
             let after = |key: &String| self.claim(text, mate_in(moves, None), &[key]);
-            let own = self.claim(text, Test::Mate { moves, defending, keys: Vec::new() }, &[]);
-            std::iter::once(own).chain(keys.iter().map(after)).collect()
+            let of_position =
+                self.claim(text, Test::Mate { moves, defending, keys: Vec::new() }, &[]);
+            std::iter::once(of_position).chain(keys.iter().map(after)).collect()
         } else {
             vec![self.claim(text, Test::Mate { moves, defending, keys }, &[])]
         };

@@ -49,15 +49,15 @@ impl<'a> Verified<'a> {
         .or_else(|| all().find(|&(_, finding)| *finding == Finding::Mates))
         .or_else(|| all().rfind(|&(_, finding)| *finding == Finding::Agrees))
         .or_else(|| all().next())?;
-        let own = |tested: &Tested<'a>| tested.answer.filter(|_| tested.claim.is_own);
-        let mate = own(tested).and_then(|answer| answer.details()?.mate.as_ref());
+        let own_answer = |tested: &Tested<'a>| tested.answer.filter(|_| tested.claim.is_own);
+        let mate = own_answer(tested).and_then(|answer| answer.details()?.mate.as_ref());
         let is_unexplained = matches!((&tested.claim.test, mate), (Test::Mate { moves, .. }, Some(mate))
             if mate.mate_within.is_some() && mate.mate_in.is_none_or(|length| length == *moves));
         Some(Self {
             claim: tested.claim,
             finding: finding.clone(),
-            answer: own(tested).or_else(|| claims.iter().find_map(own)),
-            needs_reason: own(tested).is_none() || is_unexplained,
+            answer: own_answer(tested).or_else(|| claims.iter().find_map(own_answer)),
+            needs_reason: own_answer(tested).is_none() || is_unexplained,
         })
     }
 

@@ -97,7 +97,7 @@ impl KnownColumns {
         let ours = |column| {
             self.0
                 .iter()
-                .filter(move |(_, origin)| matches!(origin, Origin::Ours(own) if *own == column))
+                .filter(move |(_, origin)| matches!(origin, Origin::Ours(ours) if *ours == column))
         };
         let mut chosen = Chosen::new();
         for column in plan.given().usual_columns() {

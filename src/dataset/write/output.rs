@@ -53,7 +53,7 @@ impl Output {
             Kind::Table(layout) => {
                 table = Some(TablePrinter::new(layout.clone(), destination.path.is_none()))
             }
-            Kind::Arrow(_, own) => footer = own.clone(),
+            Kind::Arrow(_, parquet) => footer = parquet.clone(),
         }
         let held = resumed.unwrap_or_default();
         let sink = Sink::open(destination, footer, held.bytes)

@@ -26,7 +26,8 @@ pub(super) fn notes(layout: &Layout, fields: &Fields, inherited: Option<&str>) -
     });
     let mut exact = exact.peekable();
     let blank = |_| json!({"index_columns": [], "column_indexes": [], "columns": []});
-    let mut notes = inherited.and_then(|own| of_copied(own, layout)).or(exact.peek().map(blank))?;
+    let mut notes =
+        inherited.and_then(|notes| of_copied(notes, layout)).or(exact.peek().map(blank))?;
     notes["columns"].as_array_mut()?.extend(exact);
     Some(notes.to_string())
 }
@@ -35,8 +36,9 @@ pub(super) fn notes(layout: &Layout, fields: &Fields, inherited: Option<&str>) -
 fn of_copied(notes: &str, layout: &Layout) -> Option<Value> {
     let mut notes: Value = serde_json::from_str(notes).ok()?;
     let is_copied = |name: &Value| {
-        layout.columns.iter().any(|(own, origin)| {
-            name == own && origin.copied_type().is_some_and(|copied| copied.field.name() == own)
+        layout.columns.iter().any(|(written, origin)| {
+            name == written
+                && origin.copied_type().is_some_and(|copied| copied.field.name() == written)
         })
     };
     notes.get_mut("columns")?.as_array_mut()?.retain(|column| is_copied(&column["field_name"]));

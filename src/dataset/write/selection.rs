@@ -91,7 +91,9 @@ impl Selection {
     pub fn input_test(self: &Arc<Self>) -> Option<InputTest> {
         let selection = Arc::clone(self);
         let test = move |row: InputRow| {
-            condition::all(selection.while_reading.iter().map(|own| own.test.truth(&row)))
+            condition::all(
+                selection.while_reading.iter().map(|condition| condition.test.truth(&row)),
+            )
         };
         (!self.while_reading.is_empty()).then(|| Arc::new(test) as _)
     }
@@ -128,7 +130,7 @@ impl Selection {
         let of_worker = if is_board { &[][..] } else { &self.in_worker };
         let of_reading = if is_unread { &self.while_reading[..] } else { &[] };
         let conditions = of_worker.iter().chain(&self.at_end).chain(of_reading);
-        condition::all(conditions.map(|own| own.test.truth(answer)))
+        condition::all(conditions.map(|condition| condition.test.truth(answer)))
     }
 }
 

@@ -57,8 +57,9 @@ impl EncodedRun {
         }
         let Run { game, first_index, verdicts, sides, .. } = run;
         let verdicts =
-            verdicts.into_iter().map(|own| own.map_or(proto::Verdict::Error, Into::into));
-        let sides = sides.into_iter().map(|own| own.map_or(proto::Color::Unspecified, Into::into));
+            verdicts.into_iter().map(|verdict| verdict.map_or(proto::Verdict::Error, Into::into));
+        let sides =
+            sides.into_iter().map(|side| side.map_or(proto::Color::Unspecified, Into::into));
         Self {
             game,
             first_index,

@@ -109,9 +109,10 @@ impl Job {
     ) {
         let unmatched = self.batch.work.selection.as_ref().is_some_and(|selection| {
             // A board over the limit may have megabytes, of which conditions see only the start.
-            let (own, limits) = (self.batch.candidate(index), &self.context.settings.limits);
-            let input = &own.input[..own.input.len().min(limits.max_board_bytes as usize)];
-            let failed = Candidate { input, error: Some(error), plies_played, ..own };
+            let (candidate, limits) = (self.batch.candidate(index), &self.context.settings.limits);
+            let input =
+                &candidate.input[..candidate.input.len().min(limits.max_board_bytes as usize)];
+            let failed = Candidate { input, error: Some(error), plies_played, ..candidate };
             !(selection.may_match(&failed) && selection.matches_after_search(&failed))
         });
         run.push_failed(error, plies_played, unmatched);

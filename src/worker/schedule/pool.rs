@@ -48,10 +48,10 @@ impl Pool {
             boards_waiting: AtomicBool::new(false),
         });
         for number in 0..threads.get() {
-            let own = Arc::clone(&pool);
+            let shared = Arc::clone(&pool);
             if let Err(cause) = std::thread::Builder::new()
                 .name(format!("solver-{number}"))
-                .spawn(move || own.work())
+                .spawn(move || shared.work())
             {
                 pool.stop();
                 return Err(error!(Internal, "cannot start {threads} threads: {cause}"));

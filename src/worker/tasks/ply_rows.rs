@@ -61,7 +61,11 @@ impl<'a> PlyRows<'a> {
             && !batch.work.annotations
             && !self.job.batch.work.computes(Column::FalseMarks)
             && self.sought.is_none()
-            && batch.work.selection.as_ref().is_none_or(|own| !own.first_match && own.slowdown <= 4)
+            && batch
+                .work
+                .selection
+                .as_ref()
+                .is_none_or(|selection| !selection.first_match && selection.slowdown <= 4)
     }
 
     /// Adds some of the next positions, and returns their number.
@@ -104,8 +108,10 @@ impl<'a> PlyRows<'a> {
         let (job, batch, is_last) = (self.job, &self.job.batch, played.is_none());
         let (played, fault) =
             played.transpose().map_or_else(|error| (None, Some(error)), |played| (played, None));
-        let is_sought =
-            self.sought.zip(game.standard_position()).is_none_or(|(sought, own)| sought.is_in(own));
+        let is_sought = self
+            .sought
+            .zip(game.standard_position())
+            .is_none_or(|(sought, position)| sought.is_in(position));
         if !is_sought && fault.is_none() {
             return self.run.leave_out(1);
         }

@@ -49,7 +49,7 @@ pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// Whether the word is one of a list that has spaces between them, in any letter case.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|own| own.eq_ignore_ascii_case(word))
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 impl Mentions {
@@ -154,7 +154,7 @@ fn with_small_squares(word: &str) -> Cow<'_, str> {
 /// Such as `castle kingside` or `long castling`.
 fn spoken_castling(first: &str, second: &str) -> Option<&'static str> {
     let is_castling =
-        |word: &str| word.get(..5).is_some_and(|own| own.eq_ignore_ascii_case("castl"));
+        |word: &str| word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("castl"));
     let wing = if is_castling(first) { second } else { is_castling(second).then_some(first)? };
     let wings = [("kingside king-side short", "O-O"), ("queenside queen-side long", "O-O-O")];
     wings.into_iter().find(|(names, _)| is_among(wing, names)).map(|(_, castling)| castling)

@@ -68,18 +68,20 @@ impl<R: Referee> Reader<'_, R> {
 
     fn are_same(&self, one: &str, other: &str) -> bool {
         without_marks(one) == without_marks(other)
-            || self.0.legal_move(one).is_some_and(|own| self.0.legal_move(other) == Some(own))
+            || self.0.legal_move(one).is_some_and(|mv| self.0.legal_move(other) == Some(mv))
     }
 
     /// `None` where nothing is set off as the answer. The inner `None` is an answer with no one move.
     fn clear_answer(&self, text: &str) -> Option<Option<String>> {
-        let mut answers = passages(text).into_iter().filter_map(|own| Some((own, self.read(own)?)));
+        let mut answers =
+            passages(text).into_iter().filter_map(|passage| Some((passage, self.read(passage)?)));
         let (passage, last) = answers.next()?;
         let Some(last) = last else { return Some(None) };
         // A text may go on to show the opponent's reply in the same way.
         if passage.kind != Kind::Marker
             && self.0.legal_move(&last).is_none()
-            && let Some((_, Some(first))) = answers.find(|(_, own)| own.as_ref() != Some(&last))
+            && let Some((_, Some(first))) =
+                answers.find(|(_, answer)| answer.as_ref() != Some(&last))
             && self.0.is_reply(&first, &last)
         {
             return Some(Some(first));
@@ -97,19 +99,19 @@ impl<R: Referee> Reader<'_, R> {
             let answer = self.of_line(text, &moves);
             return (answer.is_some() || kind != Kind::Block).then_some(answer);
         }
-        let other = moves.iter().find(|own| !self.are_same(&own.text, &moves[0].text));
-        let leads =
-            moves[0].place <= 2 && words(text).next().is_some_and(|own| !is_among(own, CONDITIONS));
+        let other = moves.iter().find(|mention| !self.are_same(&mention.text, &moves[0].text));
+        let leads = moves[0].place <= 2
+            && words(text).next().is_some_and(|first| !is_among(first, CONDITIONS));
         let inner = || {
-            passages(text)
-                .into_iter()
-                .find(|own| own.kind != Kind::Marker && own.text.len() < text.trim().len())
+            passages(text).into_iter().find(|passage| {
+                passage.kind != Kind::Marker && passage.text.len() < text.trim().len()
+            })
         };
         Some(match other {
             None => Some(self.best_spelling(&moves)),
             Some(other) if other.follows_or => None,
             Some(_) if leads => Some(self.best_spelling(&moves)),
-            Some(_) => match inner().filter(|own| self.mentions(own.text).is_line) {
+            Some(_) => match inner().filter(|passage| self.mentions(passage.text).is_line) {
                 Some(inner) => self.read(inner).flatten(),
                 None => self.decisions(text).next_back().map(|(decided, _)| decided),
             },
@@ -118,14 +120,15 @@ impl<R: Referee> Reader<'_, R> {
 
     /// The first move. Of `queen to h5 (Qh5+)`, the written one has the marks.
     fn best_spelling(&self, moves: &[Mention]) -> String {
-        let written =
-            moves.iter().find(|own| !own.is_spoken && self.are_same(&own.text, &moves[0].text));
+        let written = moves
+            .iter()
+            .find(|mention| !mention.is_spoken && self.are_same(&mention.text, &moves[0].text));
         written.unwrap_or(&moves[0]).text.clone()
     }
 
     /// The move of a text that has nothing but moves: its first, unless it repeats the game so far.
     fn of_line(&self, text: &str, moves: &[Mention]) -> Option<String> {
-        let names = || moves.iter().map(|own| own.text.as_str());
+        let names = || moves.iter().map(|mention| mention.text.as_str());
         let [first, second, rest @ ..] = moves else { return Some(moves.first()?.text.clone()) };
         let joined = format!("{}{}", first.text, second.text);
         // `e2 e4` is one move where a piece can go from the one to the other.
@@ -156,7 +159,7 @@ impl<R: Referee> Reader<'_, R> {
             };
             let start = 2 + all.array_windows().position(decides)?;
             let moves = self.mentions(sentence).moves;
-            let decided = moves.iter().position(|own| (start..start + 2).contains(&own.place))?;
+            let decided = moves.iter().position(|mention| (start..start + 2).contains(&mention.place))?;
             // In `White will play`, the text foresees a move and makes none.
             let is_foreseen = matches!(all[..start], [.., subject, verb, _] if is_among(verb, "will would") && !is_among(subject, "i we"));
             let is_final = !is_foreseen && !all[..start].iter().any(|word| is_among(word, CONDITIONS))
@@ -177,12 +180,12 @@ impl<R: Referee> Reader<'_, R> {
             && !words(rest).any(objects)
         {
             return Some(decided);
-        } else if moves.iter().any(|own| !own.is_spoken) {
+        } else if moves.iter().any(|mention| !mention.is_spoken) {
             // Beside a written move, such words describe it or what follows it.
-            moves.retain(|own| !own.is_spoken);
+            moves.retain(|mention| !mention.is_spoken);
         }
         let last = moves.last()?;
-        let is_only = moves.iter().all(|own| self.are_same(&own.text, &last.text));
+        let is_only = moves.iter().all(|mention| self.are_same(&mention.text, &last.text));
         (is_only && !words(text).skip(last.place).any(objects)).then(|| self.best_spelling(&moves))
     }
 }

@@ -107,12 +107,12 @@ impl<'a> Finder<'a> {
         let text = self.text;
         let opened = text.rmatch_indices('<').filter_map(|(at, _)| {
             let length = text[at..].bytes().take(32).position(|byte| byte == b'>')?;
-            let name = Some(&text[at + 1..at + length]).filter(|own| !own.starts_with('/'))?;
+            let name = Some(&text[at + 1..at + length]).filter(|name| !name.starts_with('/'))?;
             is_label(name).then(|| (name, near(&text[at + length + 1..])))
         });
         for (name, rest) in opened.take(Self::MOST) {
             let is_tag = |at: usize| {
-                rest.get(at..at + name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name))
+                rest.get(at..at + name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
             };
             let mut tags = rest.match_indices('<').map(|(at, _)| at);
             match tags.find(|&at| is_tag(at + 1) || rest[at..].starts_with("</") && is_tag(at + 2))
@@ -184,10 +184,10 @@ impl<'a> Finder<'a> {
         for (at, _) in lower.rmatch_indices(PHRASE).take(Self::MOST) {
             let rest = &self.text[at + PHRASE.len()..];
             let introduces = rest.trim_start_matches(['*', '_', ' ']).starts_with([':', '：']);
-            let is_stated = words(near(rest)).next().is_some_and(|own| own == "is");
+            let is_stated = words(near(rest)).next().is_some_and(|word| word == "is");
             if introduces
                 || is_stated
-                || rest.lines().next().is_some_and(|own| words(own).count() == 0)
+                || rest.lines().next().is_some_and(|line| words(line).count() == 0)
                     && !rest.starts_with('.')
             {
                 self.add(if introduces { Kind::Marker } else { Kind::Label }, first_line(rest));

@@ -34,7 +34,7 @@ pub(super) fn spoken_parts(text: &str) -> Vec<&str> {
         let Some(Mark { name, opens, length }) = mark(&bytes[at..]) else { continue };
         match open {
             // Only its own closing mark ends reasoning, whatever is nested in it.
-            Some(own) if opens || own != name => continue,
+            Some(open_name) if opens || open_name != name => continue,
             Some(_) => {}
             None if opens => {
                 parts.drain(..usize::from(parts.len() == MOST_PARTS));
@@ -67,8 +67,8 @@ fn mark(text: &[u8]) -> Option<Mark> {
     };
     if text[0] != b'<' || text[1] == b'|' {
         return PAIRS.into_iter().find_map(|pair @ [name, _]| {
-            let own = pair.into_iter().find(|own| starts(text, own))?;
-            Some(Mark { name, opens: own == name, length: own.len() })
+            let mark = pair.into_iter().find(|mark| starts(text, mark))?;
+            Some(Mark { name, opens: mark == name, length: mark.len() })
         });
     }
     let opens = text[1] != b'/';

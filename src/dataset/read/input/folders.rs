@@ -52,7 +52,8 @@ pub(crate) fn is_description(name: &str) -> bool {
     const EXTENSIONS: &str = "md rst cff bib yaml yml toml py ipynb md5 sha1 sha256 crc torrent";
     let name = name.to_ascii_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-    STEMS.split(' ').any(|own| own == stem) || EXTENSIONS.split(' ').any(|own| own == extension)
+    STEMS.split(' ').any(|listed| listed == stem)
+        || EXTENSIONS.split(' ').any(|listed| listed == extension)
 }
 
 fn is_url(path: &Path) -> bool {

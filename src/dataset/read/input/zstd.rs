@@ -128,9 +128,10 @@ mod tests {
             (sound, true),
         ] {
             let threads = NonZeroUsize::new(3).unwrap();
-            let own = outcome(SideBySide::new(Cursor::new(packed.clone()), threads).unwrap());
-            assert_eq!(own.1.is_ok(), is_sound);
-            assert!(own == outcome(inflated(&packed[..]).unwrap()));
+            let side_by_side =
+                outcome(SideBySide::new(Cursor::new(packed.clone()), threads).unwrap());
+            assert_eq!(side_by_side.1.is_ok(), is_sound);
+            assert!(side_by_side == outcome(inflated(&packed[..]).unwrap()));
         }
     }
 }

@@ -83,13 +83,13 @@ impl Json {
         let object: Members = serde_json::from_str(json).map_err(not_json)?;
         let members = &object.0;
         check_width(members.len()).map_err(|why| Error::new(ErrorKind::OverLimit, why))?;
-        let own = &self.columns[..self.columns.len() - 1];
-        let (mut values, mut extra) = (vec!["null"; own.len()], Vec::new());
+        let named = &self.columns[..self.columns.len() - 1];
+        let (mut values, mut extra) = (vec!["null"; named.len()], Vec::new());
         for (index, (key, value)) in members.iter().enumerate() {
             // Keys nearly always come in the order of the columns.
-            let column = own.get(index).filter(|column| column.name == *key).map(|_| index);
-            match column.or_else(|| own.iter().position(|column| column.name == *key)) {
-                Some(column) if !self.needs_types || fits(&own[column].kind, value.get()) => {
+            let column = named.get(index).filter(|column| column.name == *key).map(|_| index);
+            match column.or_else(|| named.iter().position(|column| column.name == *key)) {
+                Some(column) if !self.needs_types || fits(&named[column].kind, value.get()) => {
                     values[column] = value.get()
                 }
                 _ => {

@@ -48,7 +48,7 @@ pub(crate) struct Roles {
 
 impl Roles {
     pub fn has(&self, role: Role) -> bool {
-        self.picks.iter().any(|&(own, _)| own == role)
+        self.picks.iter().any(|&(picked, _)| picked == role)
     }
 }
 

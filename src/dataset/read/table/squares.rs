@@ -11,7 +11,7 @@ const OTHER_MEANINGS: [&str; 10] =
 /// The first cell at or under this path that holds squares of an N by N board: its path, and its text.
 pub(super) fn find(path: &str, cell: Cell, n: u32, ignored: &Ignored) -> Option<(String, String)> {
     let name = path.rsplit(['.', '_', '-', ' ']).next().unwrap_or_default();
-    if OTHER_MEANINGS.iter().any(|own| name.eq_ignore_ascii_case(own))
+    if OTHER_MEANINGS.iter().any(|meaning| name.eq_ignore_ascii_case(meaning))
         || ignored.covers(&path.split('.').collect::<Vec<_>>())
     {
         return None;
@@ -40,9 +40,9 @@ fn are_squares(text: &str, n: u32) -> bool {
 fn are_coordinates(words: &[&str], n: u32) -> bool {
     const AXES: [&str; 9] = ["row", "col", "column", "rank", "file", "r", "c", "x", "y"];
     let numbers =
-        || words.iter().filter(|word| !AXES.iter().any(|own| own.eq_ignore_ascii_case(word)));
+        || words.iter().filter(|word| !AXES.iter().any(|axis| axis.eq_ignore_ascii_case(word)));
     let is_line =
-        |word: &str| word.parse::<u32>().is_ok_and(|own| own <= n && own.to_string() == word);
+        |word: &str| word.parse::<u32>().is_ok_and(|line| line <= n && line.to_string() == word);
     let count = numbers().count();
     count >= 2
         && (count % 2 == 0 || count == n as usize)

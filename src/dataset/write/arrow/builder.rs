@@ -31,7 +31,7 @@ impl Builder {
             ColumnKind::Flag => Self::Flag(BooleanBuilder::new()),
             ColumnKind::Tags => Self::Tags(MapBuilder::new(None, text(), text()).into()),
             ColumnKind::Text | ColumnKind::Extra => Self::Text(text()),
-            ColumnKind::Arrow(own) => Self::Copied(own.field.data_type().clone()),
+            ColumnKind::Arrow(copied) => Self::Copied(copied.field.data_type().clone()),
         }
     }
 

@@ -30,8 +30,8 @@ pub(crate) struct Batches {
 impl Batches {
     pub fn new(layout: Arc<Layout>) -> Self {
         let field = |(name, origin): &(String, Origin)| match origin {
-            Origin::Theirs(InputColumn { kind: ColumnKind::Arrow(own), .. }) => {
-                Field::clone(&own.field).with_name(name).with_nullable(true)
+            Origin::Theirs(InputColumn { kind: ColumnKind::Arrow(copied), .. }) => {
+                Field::clone(&copied.field).with_name(name).with_nullable(true)
             }
             Origin::Theirs(column) => {
                 Field::new(name, Builder::theirs(&column.kind).data_type(), true)
@@ -39,7 +39,7 @@ impl Batches {
             Origin::Ours(column) => Field::new(name, typed::data_type(column.kind()), true),
         };
         let fields = layout.columns.iter().map(field).collect();
-        let notes = pandas::notes(&layout, &fields, None).map(|own| (PANDAS.to_owned(), own));
+        let notes = pandas::notes(&layout, &fields, None).map(|notes| (PANDAS.to_owned(), notes));
         let schema = Arc::new(Schema::new_with_metadata(fields, HashMap::from_iter(notes)));
         Self { layout, schema }
     }
@@ -50,7 +50,7 @@ impl Batches {
         let ours = OurArrays::new(spans);
         let arrays = self.layout.columns.iter().enumerate().map(|(column, (_, origin))| {
             let mut builder = match origin {
-                Origin::Ours(own) => return ours.build(*own),
+                Origin::Ours(column) => return ours.build(*column),
                 Origin::Theirs(theirs) => Builder::theirs(&theirs.kind),
             };
             if let (Builder::Copied(_), &Slot::Cell(cell), Some(batch)) =

@@ -55,19 +55,19 @@ impl Footer {
 /// Those of the input that has the most. Any other input should have some of them, in the same order.
 fn categories(origin: &Origin, layout: &Layout, warn: &mut dyn FnMut(String)) -> Vec<String> {
     let is_ordered =
-        origin.copied_type().is_some_and(|own| own.field.dict_is_ordered() == Some(true));
+        origin.copied_type().is_some_and(|copied| copied.field.dict_is_ordered() == Some(true));
     let (Origin::Theirs(InputColumn { name, .. }), true) = (origin, is_ordered) else {
         return Vec::new();
     };
     let columns = layout.sources.iter().flat_map(|source| &source.columns);
     let mut lists = columns.filter_map(|column| match &column.kind {
-        ColumnKind::Arrow(own) if column.name == *name => Some(&own.categories),
+        ColumnKind::Arrow(copied) if column.name == *name => Some(&copied.categories),
         _ => None,
     });
     let longest = lists.clone().rev().max_by_key(|list| list.len()).cloned().unwrap_or_default();
     let fits = |list: &Vec<String>| {
         let mut later = longest.iter();
-        list.iter().all(|category| later.any(|own| own == category))
+        list.iter().all(|category| later.any(|other| other == category))
     };
     if !lists.all(fits) {
         warn(format!(
@@ -83,10 +83,10 @@ fn keep_type(usual: &Type, stored: &Type) -> Result<Type> {
     let mut stored = leaves(stored).into_iter();
     map_leaves(usual, &mut |leaf| match stored.next() {
         // Arrow's `date64` is in milliseconds, and the writer turns it back into days.
-        Some(own) if own.get_basic_info().converted_type() == ConvertedType::DATE => {
-            retyped(leaf, own)
+        Some(stored) if stored.get_basic_info().converted_type() == ConvertedType::DATE => {
+            retyped(leaf, stored)
         }
-        Some(own) if have_same_layout(&as_bytes(own)?, leaf) => retyped(leaf, own),
+        Some(stored) if have_same_layout(&as_bytes(stored)?, leaf) => retyped(leaf, stored),
         _ => Ok(leaf.clone()),
     })
 }
@@ -94,27 +94,27 @@ fn keep_type(usual: &Type, stored: &Type) -> Result<Type> {
 /// What a column's parts are said to be. Lists and maps may be spelled in several ways.
 fn labels(node: &Type) -> Vec<(ConvertedType, Option<&LogicalType>)> {
     let info = node.get_basic_info();
-    let own = (info.converted_type(), info.logical_type_ref());
-    match (node, own) {
-        (Type::PrimitiveType { .. }, (ConvertedType::DECIMAL, _)) => vec![(own.0, None)],
-        (Type::PrimitiveType { .. }, _) => vec![own],
+    let label = (info.converted_type(), info.logical_type_ref());
+    match (node, label) {
+        (Type::PrimitiveType { .. }, (ConvertedType::DECIMAL, _)) => vec![(label.0, None)],
+        (Type::PrimitiveType { .. }, _) => vec![label],
         (
             Type::GroupType { fields, .. },
             (_, None | Some(LogicalType::List | LogicalType::Map)),
         ) => fields.iter().flat_map(|field| labels(field)).collect(),
-        _ => vec![own],
+        _ => vec![label],
     }
 }
 
 /// `None` where an input declares none: a schema of ours would then overrule what Parquet says.
 fn declared_fields(layout: &Layout, batches: &Schema) -> Option<Vec<Field>> {
-    let field = |((name, origin), own): (&(String, Origin), &Arc<Field>)| match origin.copied_type()
-    {
-        Some(copied) => {
-            Some(Field::clone(copied.declared.as_ref()?).with_name(name).with_nullable(true))
-        }
-        None => Some(Field::clone(own)),
-    };
+    let field =
+        |((name, origin), ours): (&(String, Origin), &Arc<Field>)| match origin.copied_type() {
+            Some(copied) => {
+                Some(Field::clone(copied.declared.as_ref()?).with_name(name).with_nullable(true))
+            }
+            None => Some(Field::clone(ours)),
+        };
     layout.columns.iter().zip(batches.fields()).map(field).collect()
 }
 
@@ -132,6 +132,6 @@ fn inherited_metadata(layout: &Layout, batches: &Schema) -> Vec<(String, String)
     };
     let theirs = first.metadata.get(PANDAS).map(String::as_str);
     let for_pandas =
-        pandas::notes(layout, batches.fields(), theirs).map(|own| (PANDAS.into(), own));
+        pandas::notes(layout, batches.fields(), theirs).map(|notes| (PANDAS.into(), notes));
     first.metadata.iter().filter_map(inherit).chain(for_pandas).collect()
 }

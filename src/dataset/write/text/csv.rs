@@ -163,7 +163,11 @@ impl Step {
                 bytes.push(cells.delimiter);
             }
             &mut Self::Word(core, column) => {
-                match answer.board.array(core).and_then(|own| own.text_onwards(answer.board.row)) {
+                match answer
+                    .board
+                    .array(core)
+                    .and_then(|array| array.text_onwards(answer.board.row))
+                {
                     Some((text @ [first, ..], length @ 1..)) if is_no_formula(*first) => {
                         put_start(bytes, text, length);
                         bytes.push(cells.delimiter);

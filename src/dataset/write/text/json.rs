@@ -38,7 +38,7 @@ impl Json {
 
     /// JSON has no schema, so extra keys go back among the others, unless one might clash.
     fn may_spread(&self, column: usize, object: &str) -> bool {
-        matches!(&self.layout.columns[column].1, Origin::Theirs(own) if own.kind == ColumnKind::Extra)
+        matches!(&self.layout.columns[column].1, Origin::Theirs(theirs) if theirs.kind == ColumnKind::Extra)
             && !self.layout.is_named
             && self.keys.iter().all(|key| memmem::find(object.as_bytes(), &key[1..]).is_none())
     }

@@ -211,8 +211,8 @@ impl Solving {
         can_share: bool,
         result: impl Fn(&S) -> QueensResult + Send + Sync + 'static,
     ) -> Self {
-        let own = Arc::clone(&search);
-        Self { search: Some(search), can_share, result: Box::new(move || result(&own)) }
+        let shared = Arc::clone(&search);
+        Self { search: Some(search), can_share, result: Box::new(move || result(&shared)) }
     }
 }
 
