@@ -48,7 +48,7 @@ pub use mate::{Keys, Mate, MateQuery, MateSolver, MateStatus, Variation};
 pub use notation::refusal::Fault;
 pub use position::Position;
 pub use position::legal_moves::LegalMoves;
-pub(crate) use position_filter::Sought;
+pub(crate) use position_filter::PositionFilter;
 pub use types::bitboard::Bitboard;
 pub use types::coord::{Coord, Size};
 pub use types::flags::{Flag, Flags, Members};

@@ -1,4 +1,4 @@
-//! What a search looks for in a position. Each test takes a few instructions, so that it can run after
+//! Filters on the pieces of a position. Each test takes a few instructions, so that it can run after
 //! every move of a replay.
 
 use super::game::rules::Rules;
@@ -9,7 +9,7 @@ use crate::base::error::error;
 use crate::simd::with_bit_instructions;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Sought {
+pub(crate) enum PositionFilter {
     Position(Position),
     /// These pieces on these squares, and anything on the rest.
     Pieces(Board),
@@ -21,8 +21,8 @@ pub(crate) enum Sought {
     Any(Vec<Self>),
 }
 
-impl Sought {
-    /// No position shows it.
+impl PositionFilter {
+    /// No position passes it.
     pub const NOTHING: Self = Self::PieceCounts(0);
 
     pub fn position(text: &str, options: &Options) -> Result<Self, Error> {
@@ -68,7 +68,7 @@ impl Sought {
     }
 
     #[inline(always)]
-    pub fn is_in(&self, position: &Position) -> bool {
+    pub fn passes(&self, position: &Position) -> bool {
         let board = &position.board;
         match self {
             Self::Position(sought) => sought.board == *board && sought == position,
@@ -84,10 +84,10 @@ impl Sought {
 }
 
 #[inline(never)]
-fn any_is(outcome: bool, parts: &[Sought], position: &Position) -> bool {
+fn any_is(outcome: bool, parts: &[PositionFilter], position: &Position) -> bool {
     with_bit_instructions(
         #[inline(always)]
-        || parts.iter().any(|part| part.is_in(position) == outcome),
+        || parts.iter().any(|part| part.passes(position) == outcome),
     )
 }
 

@@ -9,7 +9,9 @@ use super::flags::{FleetFlags, boards_heading, flags, one_of};
 use super::progress::Progress;
 use super::summary::summary;
 use crate::chess::Game;
-use crate::dataset::{DatasetError, Destination, Filter, Hints, OutputFormat, Plan, Run, Tally};
+use crate::dataset::{
+    DatasetError, Destination, Filter, Hints, OutputFormat, Pipeline, Plan, Tally,
+};
 use crate::query::Query;
 
 pub(super) const CONDITIONS: &str = "Conditions:
@@ -88,7 +90,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         progress.clear();
     }
     let (tally, outcome) =
-        Run::prepare(&mut plan, args.resume, &progress)?.complete(&client, &progress);
+        Pipeline::prepare(&mut plan, args.resume, &progress)?.complete(&client, &progress);
     progress.clear();
     if outcome.is_ok() || (tally.rows > 0 && !matches!(outcome, Err(DatasetError::ClosedPipe))) {
         exit::say(&summary(&tally, &plan, progress.elapsed()));

@@ -9,7 +9,7 @@ use super::connect::connect;
 use super::exit::{self, Exit, Failure};
 use super::flags::{FleetFlags, boards_heading, flags};
 use super::progress::Progress;
-use super::soundness::Problem;
+use super::soundness::SoundnessCheck;
 use crate::chess::{Column, MateQuery, Oddity, Options};
 use crate::client::blocking::Client;
 use crate::picture::{Diagram, solution::Solution};
@@ -77,13 +77,13 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     }
     if let Some((Ok(mate), max_moves)) = mate.zip(query.mate) {
         let mut solution = Solution::of(&mate);
-        let problem =
-            Problem { client: &client, fen: &fen, options, time_limit: query.task_timeout };
+        let check =
+            SoundnessCheck { client: &client, fen: &fen, options, time_limit: query.task_timeout };
         if query.keys.is_none() && mate.mate_in.is_some_and(|length| length < max_moves) {
-            problem.find_cooks(&mut solution, max_moves);
+            check.find_cooks(&mut solution, max_moves);
         }
         if let (Some(length @ 2..), Some(key)) = (mate.mate_in, mate.line.first()) {
-            problem.find_duals(&mut solution, &key.uci, length);
+            check.find_duals(&mut solution, &key.uci, length);
         }
         exit::print(&format!("\n{}", solution.describe(max_moves)))?;
     }

@@ -10,14 +10,14 @@ use crate::picture::solution::{Duals, Solution};
 /// To rule out every other first move can take far longer than to find the shortest mate.
 const COOK_TIME: Duration = Duration::from_secs(10);
 
-pub(super) struct Problem<'a> {
+pub(super) struct SoundnessCheck<'a> {
     pub client: &'a Client,
     pub fen: &'a str,
     pub options: Options,
     pub time_limit: Option<Duration>,
 }
 
-impl Problem<'_> {
+impl SoundnessCheck<'_> {
     fn search(
         &self,
         client: &Client,

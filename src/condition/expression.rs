@@ -8,7 +8,7 @@ use super::like::is_like;
 use super::number::Operator;
 use super::scalar::{Known, Scalar};
 use crate::Error;
-use crate::chess::{Position, Sought};
+use crate::chess::{Position, PositionFilter};
 
 /// `C` is what a [`Scope`](super::Scope) makes of a column's name.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub(crate) enum Expression<C> {
     Constant(Scalar<'static>),
     Column(C),
     /// `is_position` or `has_pieces`, with the column `epd`, for a row that has its position only as that.
-    Shows(Sought, C),
+    Shows(PositionFilter, C),
     Not(Box<Self>),
     All(Vec<Self>),
     Any(Vec<Self>),
@@ -46,7 +46,9 @@ impl<C> Expression<C> {
 
     pub fn truth(&self, row: &impl TestedRow<C>) -> Known<bool> {
         Ok(match self {
-            Self::Shows(sought, epd) => row.position(epd).map(|position| sought.is_in(&position)),
+            Self::Shows(position_filter, epd) => {
+                row.position(epd).map(|position| position_filter.passes(&position))
+            }
             Self::Not(test) => test.truth(row)?.map(|truth| !truth),
             Self::All(tests) => all(tests.iter().map(|test| test.truth(row)))?,
             Self::Any(tests) => settle(tests.iter().map(|test| test.truth(row)), true)?,

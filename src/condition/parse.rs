@@ -16,7 +16,7 @@ use super::term::Term;
 use super::token::{Token, tokens};
 use crate::base::error::Quoted;
 use crate::chess::answer::column::Domain;
-use crate::chess::{Flag, Options, Sought};
+use crate::chess::{Flag, Options, PositionFilter};
 
 /// Of all the expressions of one run or one batch.
 const MAX_BYTES: usize = 16 << 10;
@@ -460,7 +460,11 @@ impl<'a, S: Scope> Parser<'a, S> {
                     _,
                 ],
             ) => {
-                let read = if function == "has_pieces" { Sought::pieces } else { Sought::position };
+                let read = if function == "has_pieces" {
+                    PositionFilter::pieces
+                } else {
+                    PositionFilter::position
+                };
                 let sought = read(&board, &self.scope.options())
                     .map_err(|error| Mistake::new(&place, error.message()))?;
                 let epd = self.scope.ours("epd").expect("every scope has the core's columns");

@@ -98,7 +98,7 @@ impl Destination {
     }
 
     /// Settles the format, now that the inputs are known.
-    pub(super) fn fit(&mut self, inputs_list_boards: bool) {
+    pub(super) fn settle_format(&mut self, inputs_list_boards: bool) {
         self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);
     }
 

@@ -23,7 +23,7 @@ pub(crate) use destination::{Destination, OutputFormat};
 pub(crate) use error::DatasetError;
 pub(crate) use observer::Observer;
 pub(crate) use options::{Filter, Hints};
-pub(crate) use pipeline::Run;
+pub(crate) use pipeline::Pipeline;
 pub(crate) use plan::Plan;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;

@@ -14,7 +14,7 @@ use super::errors::{InputError, Unavailable, failure};
 use super::waiting::{TICK, Threaded};
 use crate::base::search::lock;
 use crate::client::{ClientError, Workers, network_runtime};
-use crate::dataset::{DatasetError, Destination, Filter, Hints, Observer, Plan, Run, Scanned};
+use crate::dataset::{DatasetError, Destination, Filter, Hints, Observer, Pipeline, Plan, Scanned};
 use crate::query::{Parameters, Query, Spelling};
 use crate::text::human::counted;
 
@@ -125,7 +125,7 @@ fn scan(mut plan: Plan, workers: &Workers, outlet: &Outlet) -> Result<(), Datase
     let client =
         workers.connect(network_runtime(plan.threads)?, move |warning| listener.warn(&warning))?;
     plan.check_depths(client.limits())?;
-    let tally = Run::prepare(&mut plan, false, outlet)?.scan(&client, outlet)?;
+    let tally = Pipeline::prepare(&mut plan, false, outlet)?.scan(&client, outlet)?;
     if let Some(error) = tally.first_error.as_ref().filter(|_| plan.hides_errors()) {
         outlet.warn(&format!("{}, of which the first is {error}", counted(tally.errors, "error")));
     }

@@ -4,7 +4,7 @@ use super::candidate::Candidate;
 use super::needs::Given;
 use crate::base::error::error;
 use crate::chess::answer::column::Needs;
-use crate::chess::{Column, Flag, Flags, Options, Size, Sought};
+use crate::chess::{Column, Flag, Flags, Options, PositionFilter, Size};
 use crate::condition::{self, Comparison, Expression, Kind, Number, Scalar, Scope};
 use crate::{Error, ErrorKind};
 
@@ -14,7 +14,7 @@ const MAX_LONG_TEXTS: usize = 32;
 #[derive(Debug)]
 pub(crate) struct Selection {
     /// No position that lacks this can match, so a replay need not stop there.
-    pub sought: Option<Sought>,
+    pub position_filter: Option<PositionFilter>,
     /// The cheapest first.
     before_search: Vec<Expression<Column>>,
     after_search: Vec<Expression<Column>>,
@@ -48,12 +48,21 @@ impl Selection {
             ));
         }
         let columns = named().copied().collect();
-        let sought = all_of(&tests).filter(|_| given.questions.options.size == Size::STANDARD);
+        let position_filter =
+            all_of(&tests).filter(|_| given.questions.options.size == Size::STANDARD);
         let slowdown = 1 + tests.iter().map(cost).sum::<usize>() / 32;
         let weight = 256 * tests.iter().flat_map(Expression::parts).count();
         let (after_search, before_search) =
             tests.into_iter().partition(|test| test.columns().any(follows_search));
-        Ok(Self { sought, before_search, after_search, columns, first_match, slowdown, weight })
+        Ok(Self {
+            position_filter,
+            before_search,
+            after_search,
+            columns,
+            first_match,
+            slowdown,
+            weight,
+        })
     }
 
     /// Whether the tests that need no search hold.
@@ -82,11 +91,11 @@ fn cost(test: &Expression<Column>) -> usize {
 }
 
 /// What a position must show for the test to hold, if that can be said.
-fn sought_by(test: &Expression<Column>) -> Option<Sought> {
+fn filter_of(test: &Expression<Column>) -> Option<PositionFilter> {
     match test {
-        Expression::Shows(sought, _) => Some(sought.clone()),
+        Expression::Shows(position_filter, _) => Some(position_filter.clone()),
         Expression::All(tests) => all_of(tests),
-        Expression::Any(tests) => any_of(tests.iter().map(sought_by)),
+        Expression::Any(tests) => any_of(tests.iter().map(filter_of)),
         Expression::Compare(comparison, operands) => {
             compared(&operands[0], *comparison, &operands[1])
         }
@@ -101,28 +110,30 @@ fn compared(
     left: &Expression<Column>,
     comparison: Comparison,
     right: &Expression<Column>,
-) -> Option<Sought> {
+) -> Option<PositionFilter> {
     let (Expression::Column(column), Expression::Constant(constant)) = (left, right) else {
         return None;
     };
     match (column, constant) {
         (Column::Material, Scalar::Text(text)) if comparison == Comparison::Equal => {
-            Some(Sought::material(text))
+            Some(PositionFilter::material(text))
         }
-        (Column::PieceCount, Scalar::Number(limit)) => Some(Sought::piece_counts(|count| {
-            comparison.holds(Number::whole(count).compare(*limit))
-        })),
+        (Column::PieceCount, Scalar::Number(limit)) => {
+            Some(PositionFilter::piece_counts(|count| {
+                comparison.holds(Number::whole(count).compare(*limit))
+            }))
+        }
         _ => None,
     }
 }
 
-fn all_of(tests: &[Expression<Column>]) -> Option<Sought> {
-    let mut parts: Vec<_> = tests.iter().filter_map(sought_by).collect();
-    if parts.len() > 1 { Some(Sought::All(parts)) } else { parts.pop() }
+fn all_of(tests: &[Expression<Column>]) -> Option<PositionFilter> {
+    let mut parts: Vec<_> = tests.iter().filter_map(filter_of).collect();
+    if parts.len() > 1 { Some(PositionFilter::All(parts)) } else { parts.pop() }
 }
 
-fn any_of(parts: impl Iterator<Item = Option<Sought>>) -> Option<Sought> {
-    parts.collect::<Option<_>>().map(Sought::Any)
+fn any_of(parts: impl Iterator<Item = Option<PositionFilter>>) -> Option<PositionFilter> {
+    parts.collect::<Option<_>>().map(PositionFilter::Any)
 }
 
 /// Whether the column is a text that can be as long as a game.

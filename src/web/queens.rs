@@ -92,7 +92,7 @@ impl<'de> Visitor<'de> for NumberOrTask {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct QueensRow<'a> {
     n: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     conflict: Vec<(u32, u32)>,
@@ -113,7 +113,7 @@ struct Row<'a> {
 pub(super) fn write(result: &proto::QueensResult, out: &mut Vec<u8>) {
     let error = result.error.as_ref().map(Error::from);
     let is_list = error.is_none() && result.solution_count.is_none();
-    let row = Row {
+    let row = QueensRow {
         n: result.n,
         conflict: result.conflict.iter().map(|cell| (cell.row, cell.column)).collect(),
         solutions: result.solution_count,

@@ -15,7 +15,7 @@ use super::call::outbox::Outbox;
 use super::context::Context;
 use super::metrics::TaskLabel;
 use super::schedule::gate::Gate;
-use super::schedule::slow_call::Work;
+use super::schedule::slow_call::Assignment;
 use super::schedule::{Schedule, Turn};
 use super::spans::Traced;
 use super::tasks::slow::SlowTask;
@@ -97,11 +97,11 @@ impl Bench {
         let Turn { label, call, work, .. } = self.schedule.next_turn().unwrap();
         let call = self.schedule.scheduler(label).call_mut(call).unwrap();
         match work {
-            Work::Run(task, fiber) => {
+            Assignment::Run(task, fiber) => {
                 call.park(Arc::clone(&task), fiber);
                 (false, task)
             }
-            Work::Begin(job, number) => {
+            Assignment::Begin(job, number) => {
                 let task = SlowTask::begin(job, number).unwrap();
                 if task.footprint.is_heavy() {
                     call.hold(Arc::clone(&task));
@@ -242,7 +242,7 @@ fn idle_threads_join_a_task_and_the_last_one_out_finishes_it() {
     bench.add(0, boards(1, endless_perft()));
     let task = bench.take_turn().1;
     let running = [(); THREADS].map(|()| bench.schedule.next_turn().unwrap().work);
-    assert!(running.iter().all(|work| matches!(work, Work::Run(..))));
+    assert!(running.iter().all(|work| matches!(work, Assignment::Run(..))));
     assert!(!bench.schedule.has_turn(), "more fibers than threads");
     let scheduler = bench.schedule.scheduler(TaskLabel::Perft);
     assert_eq!(
@@ -295,7 +295,7 @@ fn a_game_waits_while_its_client_does_not_read() {
     batch.add_board(format!("startpos moves {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(5000)).as_bytes());
     bench.add(0, batch.finish().encode());
     bench.take_turn();
-    let Work::Run(task, fiber) = bench.schedule.next_turn().unwrap().work else { panic!() };
+    let Assignment::Run(task, fiber) = bench.schedule.next_turn().unwrap().work else { panic!() };
     let fiber = task.run(fiber, true, |_| false).expect("it stops before its end");
     bench.schedule.scheduler(TaskLabel::Game).call_mut(CallId(0)).unwrap().park(task, fiber);
     assert!(!bench.schedule.has_turn());

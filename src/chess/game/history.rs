@@ -12,7 +12,8 @@ use crate::chess::notation::moves;
 use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::{Clocks, Setup};
 use crate::chess::{
-    Color, Coord, Draw, Flags, Oddity, Options, Position, Report, Role, Size, Sought, Verdict,
+    Color, Coord, Draw, Flags, Oddity, Options, Position, PositionFilter, Report, Role, Size,
+    Verdict,
 };
 use crate::simd::with_bit_instructions;
 
@@ -306,9 +307,9 @@ impl Stepper<'_, Position> {
         self.census = None;
     }
 
-    /// Plays on at the kernel's speed, but not past a position that shows what is sought. It may stop
+    /// Plays on at the kernel's speed, but not past a position that passes the filter. It may stop
     /// at any other too.
-    pub fn skip_to(&mut self, sought: &Sought) {
+    pub fn skip_to(&mut self, filter: &PositionFilter) {
         if !self.is_ordinary() {
             return;
         }
@@ -322,7 +323,7 @@ impl Stepper<'_, Position> {
                     self.text.rest(),
                     history,
                     #[inline(always)]
-                    |position| sought.is_in(position),
+                    |position| filter.passes(position),
                 )
             },
         );

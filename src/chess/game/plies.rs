@@ -8,7 +8,7 @@ use super::turn::Turn;
 use super::{Game, Variant};
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::CastlingStyle;
-use crate::chess::{Options, Position, Size, Sought, notation};
+use crate::chess::{Options, Position, PositionFilter, Size, notation};
 use crate::{Error, Kernel};
 
 /// One position of a game.
@@ -73,12 +73,12 @@ impl Plies<'_> {
         self
     }
 
-    /// Leaves out some of the next positions that do not show what is sought, at far less than the
+    /// Leaves out some of the next positions that fail the filter, at far less than the
     /// cost of a step.
     #[inline]
-    pub(crate) fn skip_to(&mut self, sought: &Sought) {
+    pub(crate) fn skip_to(&mut self, filter: &PositionFilter) {
         if let Some(Replay::Standard(stepper, _)) = &mut self.replay {
-            stepper.skip_to(sought);
+            stepper.skip_to(filter);
         }
     }
 
@@ -154,19 +154,19 @@ mod tests {
     }
 
     #[test]
-    fn a_skip_passes_no_sought_position_and_leaves_the_game_as_steps_would() {
+    fn a_skip_misses_no_position_that_passes_and_leaves_the_game_as_steps_would() {
         let mut random = fastrand::Rng::with_seed(23);
         let describe = |game: &Game| (game.plies_played(), game.fen(), game.report());
         for start in ["startpos", "8/8/4k3/2p5/8/8/1P2K3/R7 b - - 90 70"].repeat(100) {
             let (text, mut game) = (random_game(start, &mut random), Game::START);
             let count = random.u32(2..=32);
-            let sought = Sought::piece_counts(|pieces| pieces == count);
+            let filter = PositionFilter::piece_counts(|pieces| pieces == count);
             let plies = || Game::plies(&text, &Options::default()).unwrap();
             let (mut all, mut skipping) = (plies().map(|ply| ply.game), plies().without_history());
-            while let ((), Some(_)) = (skipping.skip_to(&sought), skipping.step(&mut game)) {
+            while let ((), Some(_)) = (skipping.skip_to(&filter), skipping.step(&mut game)) {
                 let is_due = |stepped: &Game| {
                     stepped.plies_played() == game.plies_played()
-                        || sought.is_in(stepped.standard_position().unwrap())
+                        || filter.passes(stepped.standard_position().unwrap())
                 };
                 assert_eq!(describe(&all.find(is_due).unwrap()), describe(&game), "{text}");
             }

@@ -43,14 +43,14 @@ impl Rings {
 }
 
 /// One man's way to its square.
-pub(super) struct Errand {
+pub(super) struct Route {
     pub at: Square,
     /// What it must be there. A pawn may have to promote first.
     pub role: Role,
     pub rings: Rings,
 }
 
-impl Errand {
+impl Route {
     #[inline]
     fn new(position: &Position, at: Square, piece: Piece, goals: Bitboard) -> Self {
         let open = open_squares(position, piece) | at.bit();
@@ -88,17 +88,17 @@ pub(super) struct Plan {
     pub focus: Rings,
     /// The winner captures what it can, since the loser's spare pieces could answer the check.
     pub clears: bool,
-    pub errands: ArrayVec<Errand, 12>,
+    pub routes: ArrayVec<Route, 12>,
 }
 
 impl Plan {
-    fn new(aim: Aim, focus: Square, errands: ArrayVec<Errand, 12>) -> Self {
+    fn new(aim: Aim, focus: Square, routes: ArrayVec<Route, 12>) -> Self {
         let king = Piece { color: Color::White, role: Role::King };
         Self {
             aim,
             focus: Rings::around(focus.bit(), |ring| step(king, ring)),
             clears: false,
-            errands,
+            routes,
         }
     }
 
@@ -113,7 +113,7 @@ impl Plan {
         }
         let prey = theirs & !attacks::pawns(!winner, theirs);
         let hunt =
-            |king| Errand::new(position, king, Piece { color: winner, role: Role::King }, prey);
+            |king| Route::new(position, king, Piece { color: winner, role: Role::King }, prey);
         Self::new(Aim::Promote, focus, position.king(winner).map(hunt).into_iter().collect())
     }
 
@@ -138,12 +138,12 @@ impl Plan {
                 + dice.below(4)
         };
         let focus = (EDGES & for_loser).min_by_key(cost).unwrap_or(loser);
-        let mut errands = ArrayVec::new();
-        errands.push(Errand::new(position, loser, theirs, focus.bit()));
+        let mut routes = ArrayVec::new();
+        routes.push(Route::new(position, loser, theirs, focus.bit()));
         if helper != loser {
-            errands.push(Errand::new(position, helper, own, opposite(focus).bit()));
+            routes.push(Route::new(position, helper, own, opposite(focus).bit()));
         }
-        Self::new(Aim::Edge, focus, errands)
+        Self::new(Aim::Edge, focus, routes)
     }
 
     /// `None` if this try at drawing a mate came to none.
@@ -177,12 +177,12 @@ impl Plan {
         if !sketch.mate.is_mated() || sketch.mate.board.checkers(winner).is_any() {
             return None;
         }
-        let errand = |(place, &(at, piece, to)): (usize, &(Square, Piece, Square))| {
+        let route = |(place, &(at, piece, to)): (usize, &(Square, Piece, Square))| {
             let goals = if place == CHECKER { sketch.waiting_squares(piece, to) } else { to.bit() };
-            Errand::new(position, at, piece, goals)
+            Route::new(position, at, piece, goals)
         };
-        let errands = sketch.placed.iter().enumerate().map(errand).collect();
-        Some(Self { clears: dice.below(3) == 0, ..Self::new(Aim::Picture, focus, errands) })
+        let routes = sketch.placed.iter().enumerate().map(route).collect();
+        Some(Self { clears: dice.below(3) == 0, ..Self::new(Aim::Picture, focus, routes) })
     }
 }
 

@@ -55,13 +55,13 @@ impl Rollouts {
             position = position.after(mv);
             self.line.push(mv);
             (self.work, plies_left) = (self.work + 1, plies_left - 1);
-            plan.errands.retain(|errand| errand.at != mv.to);
-            plan.errands
+            plan.routes.retain(|route| route.at != mv.to);
+            plan.routes
                 .iter_mut()
-                .filter(|errand| errand.at == mv.from)
-                .for_each(|errand| errand.at = mv.to);
+                .filter(|route| route.at == mv.from)
+                .for_each(|route| route.at = mv.to);
             let has_news = mv.becomes != mv.role && position.turn != self.winner
-                || plan.errands.is_empty() && mv.role == Role::King;
+                || plan.routes.is_empty() && mv.role == Role::King;
             if plan.aim == Aim::Promote && has_news && self.line.len() < LONG_GAME {
                 let Some(next) = self.plan(&position, true) else { return false };
                 (plies_left, plan) = (length(&next), next);

@@ -1,9 +1,9 @@
-//! Which of a man's moves suit a plan. Each wish narrows a whole set of targets at once.
+//! Which of a man's moves suit a plan. Each preference narrows a whole set of targets at once.
 //!
 //! The scores were tuned for the least work on positions from games. They decide only how soon a mate is
 //! found.
 
-use super::plan::{Aim, Errand, Plan};
+use super::plan::{Aim, Plan, Route};
 use super::steps::region;
 use crate::chess::position::attacks;
 use crate::chess::position::movegen::PieceMoves;
@@ -43,7 +43,7 @@ pub(super) struct Turn<'a> {
     /// The other side's men, and those of them that are no pawns.
     men: Bitboard,
     pieces: Bitboard,
-    /// The men that have an errand.
+    /// The men that have a route.
     busy: Bitboard,
     /// Where the winner's pawns can capture.
     bait: Bitboard,
@@ -63,7 +63,7 @@ impl<'a> Turn<'a> {
             is_winners: color == winner,
             men,
             pieces: men & !pawns,
-            busy: plan.errands.iter().map(|errand| errand.at).collect(),
+            busy: plan.routes.iter().map(|route| route.at).collect(),
             bait: attacks::pawns(winner, pawns & position.by_color(winner)),
             opposed: region(pawn, (pawns & men).only_if(is_racing), Bitboard::ALL),
         }
@@ -76,20 +76,20 @@ impl<'a> Turn<'a> {
             Choice { targets: moves.targets, score: 0 },
             if self.is_winners { Role::Queen } else { Role::Knight },
         );
-        let errand = || self.plan.errands.iter().find(|errand| errand.at == moves.from);
-        match self.busy.contains(moves.from).then(errand).flatten() {
-            Some(errand) if errand.role != moves.role => {
-                (all.avoid(self.men, 0).plus(24), errand.role)
+        let route = || self.plan.routes.iter().find(|route| route.at == moves.from);
+        match self.busy.contains(moves.from).then(route).flatten() {
+            Some(route) if route.role != moves.role => {
+                (all.avoid(self.men, 0).plus(24), route.role)
             }
-            Some(errand) => (self.on_errand(all, errand), usual),
+            Some(route) => (self.on_route(all, route), usual),
             None if moves.role == Role::Pawn => (self.idle_pawn(all, moves), usual),
             None => (self.idle_piece(all, moves), usual),
         }
     }
 
     #[inline(always)]
-    fn on_errand(&self, all: Choice, errand: &Errand) -> Choice {
-        let (nearer, as_near) = errand.rings.compare(errand.at);
+    fn on_route(&self, all: Choice, route: &Route) -> Choice {
+        let (nearer, as_near) = route.rings.compare(route.at);
         match (self.plan.aim, self.is_winners) {
             (Aim::Picture, true) if self.plan.clears => {
                 all.avoid(self.busy, 100).seek(self.pieces, 60).seek(nearer, 24).avoid(!as_near, 24)

@@ -6,7 +6,7 @@ use super::table::Bounds;
 /// A first move, by its place in the search's order.
 pub(super) type FirstMove = usize;
 
-pub(super) struct Findings {
+pub(super) struct Proofs {
     query: MateQuery,
     /// For each first move, the length of the whole mate that starts with it.
     bounds: Vec<Bounds>,
@@ -15,7 +15,7 @@ pub(super) struct Findings {
     longest_unmated: u8,
 }
 
-impl Findings {
+impl Proofs {
     pub fn new(query: MateQuery, first_moves: usize) -> Self {
         let bounds = vec![Bounds::UNKNOWN; first_moves];
         Self { query, bounds, shortest: (u8::MAX, 0), longest_unmated: 0 }

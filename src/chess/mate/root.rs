@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
 use super::best_first::certifier::Certifier;
-use super::findings::{Findings, FirstMove};
+use super::findings::{FirstMove, Proofs};
 use super::order;
 use super::prover::Prover;
 use super::query::{MAX_MOVES, Mate, MateQuery, MateStatus};
@@ -38,7 +38,7 @@ pub(crate) struct MateSearch {
 }
 
 struct State {
-    findings: Findings,
+    findings: Proofs,
     /// Units that are being worked on, and whether any is left to take.
     running: usize,
     has_units: bool,
@@ -70,7 +70,7 @@ impl MateSearch {
         }
         let first_moves = order::attacks(&position, None).to_vec();
         let state = Mutex::new(State {
-            findings: Findings::new(query, first_moves.len()),
+            findings: Proofs::new(query, first_moves.len()),
             running: 0,
             has_units: true,
             is_claimed: false,

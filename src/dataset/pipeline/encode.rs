@@ -28,7 +28,7 @@ const TICK: Duration = Duration::from_millis(200);
 const REPEATED_BYTES: usize = 8 << 20;
 
 /// Consecutive rows, encoded for each output.
-pub(super) struct Encoded {
+pub(super) struct EncodedRows {
     pub parts: Vec<Option<Part>>,
     pub tally: Tally,
     pub notes: Vec<(String, Note)>,
@@ -38,7 +38,7 @@ pub(super) struct Encoded {
 
 /// Any rows that are ready, and how far into the inputs the run is.
 pub(super) struct Event {
-    pub rows: Option<Promise<io::Result<Encoded>>>,
+    pub rows: Option<Promise<io::Result<EncodedRows>>>,
     pub bytes_done: u64,
     /// How much of a slow chunk is done.
     pub of_chunk: Option<f64>,
@@ -46,8 +46,8 @@ pub(super) struct Event {
 
 /// Waits for each part of an event's rows. The next is encoded while the caller has one.
 pub(super) fn parts_of(
-    mut next: Option<Promise<io::Result<Encoded>>>,
-) -> impl Iterator<Item = Result<Encoded, DatasetError>> {
+    mut next: Option<Promise<io::Result<EncodedRows>>>,
+) -> impl Iterator<Item = Result<EncodedRows, DatasetError>> {
     std::iter::from_fn(move || {
         let mut encoded = next.take()?.wait().flatten();
         next = encoded.as_mut().ok().and_then(|encoded| encoded.rest.take()).map(Rest::encode);
@@ -108,11 +108,11 @@ struct GameSoFar {
 }
 
 impl Rest {
-    fn encode(self) -> Promise<io::Result<Encoded>> {
+    fn encode(self) -> Promise<io::Result<EncodedRows>> {
         self.pool.clone().spawn(move || self.encode_part())
     }
 
-    fn encode_part(mut self) -> io::Result<Encoded> {
+    fn encode_part(mut self) -> io::Result<EncodedRows> {
         let Self { encoder, chunk, replies, rows_before, rows, game, notes, .. } = &mut self;
         let builders = encoder.formats.iter().map(|format| format.start(chunk)).collect();
         let (mut tally, notes) = (Tally::default(), std::mem::take(notes));
@@ -136,7 +136,7 @@ impl Rest {
             part.add_rows(std::mem::replace(&mut rows.start, end)..end);
         }
         let encoded = part.finish()?;
-        Ok(Encoded { rest: Some(self).filter(|rest| !rest.rows.is_empty()), ..encoded })
+        Ok(EncodedRows { rest: Some(self).filter(|rest| !rest.rows.is_empty()), ..encoded })
     }
 }
 
@@ -151,9 +151,9 @@ struct PartEncoder<'a> {
 }
 
 impl PartEncoder<'_> {
-    fn finish(self) -> io::Result<Encoded> {
+    fn finish(self) -> io::Result<EncodedRows> {
         let parts = self.builders.into_iter().map(PartBuilder::finish).collect::<Result<_, _>>()?;
-        Ok(Encoded { parts, tally: self.tally, notes: self.notes, rest: None })
+        Ok(EncodedRows { parts, tally: self.tally, notes: self.notes, rest: None })
     }
 
     fn add_rows(&mut self, mut rows: Range<usize>) {

@@ -37,14 +37,14 @@ use writer::Writer;
 const WINDOW: std::ops::RangeInclusive<usize> = 12..=64;
 
 /// A plan whose inputs are recognised, and which is ready for a fleet.
-pub(crate) struct Run<'a> {
+pub(crate) struct Pipeline<'a> {
     plan: &'a Plan,
     inputs: Inputs,
     journal: Option<Journal>,
     mark: Mark,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Pipeline<'a> {
     /// Finds every fault that can be found without writing anything.
     pub fn prepare(
         plan: &'a mut Plan,
@@ -69,7 +69,7 @@ impl<'a> Run<'a> {
         let list_boards = inputs.sources().iter().all(|source| source.lists_boards);
         let are_pgn = inputs.sources().iter().all(|source| source.format == Some(InputFormat::Pgn));
         for destination in std::iter::once(&mut plan.output).chain(&mut plan.rejects) {
-            destination.fit(list_boards);
+            destination.settle_format(list_boards);
             destination.misnomer(are_pgn).into_iter().for_each(&mut warn);
         }
         let other_file = resume::avoid_other_files(plan);

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use arrow_array::RecordBatch;
 
-use super::encode::{Encoded, parts_of};
-use super::{Run, start_stages};
+use super::encode::{EncodedRows, parts_of};
+use super::{Pipeline, start_stages};
 use crate::client::blocking::Client;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{Notes, Observer};
@@ -23,7 +23,7 @@ pub(crate) trait Scanned: Observer {
     fn is_wanted(&self) -> bool;
 }
 
-impl Run<'_> {
+impl Pipeline<'_> {
     pub fn scan(self, client: &Client, caller: &dyn Scanned) -> Result<Tally, DatasetError> {
         let Self { plan, inputs, .. } = self;
         let layout = Layout::new(plan, &inputs.sources(), &mut |warning| caller.warn(&warning))?;
@@ -45,7 +45,7 @@ impl Run<'_> {
                 Err(RecvTimeoutError::Disconnected) => return Ok(total),
             };
             for encoded in parts_of(rows).take_while(|_| caller.is_wanted()) {
-                let Encoded { parts, tally, notes, .. } = encoded?;
+                let EncodedRows { parts, tally, notes, .. } = encoded?;
                 total.append(tally);
                 shown.show(notes, caller);
                 parts.into_iter().flatten().filter_map(Part::into_batch).try_for_each(hand_on)?;

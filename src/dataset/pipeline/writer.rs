@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::encode::{Encoded, Event, parts_of};
+use super::encode::{EncodedRows, Event, parts_of};
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{Notes, Observer};
 use crate::dataset::resume::{Journal, Mark};
@@ -87,7 +87,7 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {
         for encoded in parts_of(rows) {
-            let Encoded { parts, tally, notes, .. } = encoded?;
+            let EncodedRows { parts, tally, notes, .. } = encoded?;
             for (output, part) in self.outputs.iter_mut().zip(parts) {
                 part.map_or(Ok(()), |part| output.write(part, self.observer))?;
             }

@@ -6,13 +6,13 @@ use arrow_array::RecordBatch;
 
 use super::batching::{Batching, Purpose, Test};
 use super::extract::{claim_in, last_answer};
-use super::rows::{Consumer, RowExtras, Rows, Subject, one_by_one};
+use super::rows::{Consumer, RowExtras, RowSubject, Rows, one_by_one};
 use crate::base::error::error;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::rows::cells::{Cell, Cells};
-use crate::dataset::rows::chunk::{Check, Chunk, Place, Row, RowTask};
+use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, Place, RowTask};
 use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
@@ -262,12 +262,12 @@ impl Chunks {
     /// Whether the cells of the row that is being read fail their test. It is an error if the test
     /// cannot read one of them.
     #[inline]
-    fn leaves_out(&self, subject: &Subject) -> Result<bool, Error> {
+    fn leaves_out(&self, subject: &RowSubject) -> Result<bool, Error> {
         let Some(test) = &self.batching.selecting.input_test else { return Ok(false) };
         let row = self.current_row();
         Ok(match subject {
             // The cells of a damaged record may be the wrong ones, and it may have swallowed others.
-            Subject::Failed(error) => {
+            RowSubject::Failed(error) => {
                 error.kind() == ErrorKind::Unsupported && test(row) == Ok(Some(false))
             }
             _ => test(row)? != Some(true),
@@ -317,7 +317,7 @@ impl Rows for Chunks {
         self.chunk.cells.push(cell);
     }
 
-    fn finish(&mut self, subject: Subject, line: u64, record: &[u8]) {
+    fn finish(&mut self, subject: RowSubject, line: u64, record: &[u8]) {
         if self.skip > 0 {
             self.skip -= 1;
             self.chunk.cells.clear();
@@ -333,25 +333,25 @@ impl Rows for Chunks {
         let mut is_slow = false;
         let (is_left_out, subject) = match self.leaves_out(&subject) {
             Ok(is_left_out) => (is_left_out, subject),
-            Err(error) => (false, Subject::Failed(error)),
+            Err(error) => (false, RowSubject::Failed(error)),
         };
         let task = match subject {
             _ if is_left_out => {
                 self.left_out += 1;
                 Ok(RowTask::LeftOut)
             }
-            Subject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
-            Subject::Board { text, moves, chess960, extras } => {
+            RowSubject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
+            RowSubject::Board { text, moves, chess960, extras } => {
                 self.add_row(text, moves, chess960, extras).map(RowTask::Board)
             }
-            Subject::N(_) if self.batching.questions.plies => {
+            RowSubject::N(_) if self.batching.questions.plies => {
                 Err(error!(Unsupported, "an N has no plies"))
             }
-            Subject::N(text) => read_n(text).and_then(|n| {
+            RowSubject::N(text) => read_n(text).and_then(|n| {
                 is_slow = n >= SLOW_N;
                 self.add_queens(n).map(RowTask::Queens)
             }),
-            Subject::Failed(error) => Err(error),
+            RowSubject::Failed(error) => Err(error),
         };
 
         let chunk = &mut self.chunk;
@@ -366,7 +366,7 @@ impl Rows for Chunks {
             }
         }
         let (checks_end, record_end) = (chunk.checks.len() as u32, chunk.records.len() as u32);
-        chunk.rows.push(Row {
+        chunk.rows.push(ChunkRow {
             line,
             task: task.unwrap_or_else(RowTask::Failed),
             checks_end,
@@ -395,7 +395,7 @@ impl Rows for Chunks {
             chunk.cells.push(Cell::Text(board));
             let index = batch.add_board(board.as_bytes()) as u32;
             let task = RowTask::Board(Place { batch: 0, index });
-            Row { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
+            ChunkRow { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
         }));
         if self.is_chunk_full() {
             self.cut();

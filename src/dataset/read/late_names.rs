@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use super::inputs::Inputs;
-use super::rows::{Consumer, Rows, Subject};
+use super::rows::{Consumer, RowSubject, Rows};
 use super::table::nested::for_each_member;
 use crate::dataset::error::DatasetError;
 use crate::dataset::pool::Pool;
@@ -48,7 +48,7 @@ impl Rows for Search<'_> {
         }
     }
 
-    fn finish(&mut self, _: Subject, _: u64, record: &[u8]) {
+    fn finish(&mut self, _: RowSubject, _: u64, record: &[u8]) {
         self.found.extend(self.last_cell.drain(..));
         self.bytes += record.len() as u64;
     }

@@ -21,7 +21,7 @@ use super::range_index::RangeIndex;
 use super::rows::{Consumer, Rows};
 use super::splitter::{Recognised, SAMPLE_RECORDS};
 use super::table::names::unique_names;
-use super::table::nested::{Candidate, Pick, add_candidates, text_at};
+use super::table::nested::{Pick, SampledColumn, add_candidates, text_at};
 use super::table::row::{Record, RowReader};
 use crate::dataset::options::{Hints, InputFormat};
 use crate::dataset::rows::arrow::ArrowValue;
@@ -93,7 +93,7 @@ pub(super) fn recognise(file: File, hints: &Hints) -> Result<Recognised<Reader>,
             }
         }
         if of_column.is_empty() {
-            of_column.push(Candidate { column, path: vec![name.clone()], samples: Vec::new() });
+            of_column.push(SampledColumn { column, path: vec![name.clone()], samples: Vec::new() });
         }
         candidates.append(&mut of_column);
     }

@@ -11,7 +11,7 @@ use super::input::buffer::Buffer;
 use super::input::stream::Stream;
 use super::limits::{MAX_RECORD_BYTES, WINDOW_BYTES};
 use super::lines;
-use super::rows::{Consumer, Rows, Subject};
+use super::rows::{Consumer, RowSubject, Rows};
 use super::splitter::{
     Found, LineSkipper, Recognised, Sample, Skipped, Skipper, Splitter, Step, Window,
 };
@@ -126,7 +126,7 @@ impl Records {
                     let (mut own, line) = (consumer.new_rows(), self.line);
                     stop = match self.skip_record() {
                         Ok(error) => {
-                            own.finish(Subject::Failed(error), 0, b"");
+                            own.finish(RowSubject::Failed(error), 0, b"");
                             rows.push((own, line));
                             Stop::Done
                         }

@@ -13,7 +13,7 @@ use crate::dataset::verify::claims::Stated;
 
 /// What a row asks.
 #[derive(Debug)]
-pub(in crate::dataset) enum Subject<'a> {
+pub(in crate::dataset) enum RowSubject<'a> {
     Board {
         text: &'a [u8],
         /// What is played before the board is judged.
@@ -38,7 +38,7 @@ pub(in crate::dataset) struct RowExtras<'a> {
     pub result: Option<GameResult>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> RowSubject<'a> {
     pub fn board(text: &'a [u8]) -> Self {
         Self::Board { text, moves: "", chess960: false, extras: None }
     }
@@ -50,7 +50,7 @@ pub(in crate::dataset) trait Rows: Send {
     fn start_arrow(&mut self, _batch: RecordBatch) {}
     fn cell(&mut self, _cell: Cell) {}
     /// Any cells that are missing are null. `line` counts from 0 at the start of the piece.
-    fn finish(&mut self, subject: Subject, line: u64, record: &[u8]);
+    fn finish(&mut self, subject: RowSubject, line: u64, record: &[u8]);
     /// Rows on consecutive lines that each have one cell, which is a board. Each comes with its record.
     fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
         one_by_one(self, boards, first_line);
@@ -74,7 +74,7 @@ pub(super) fn one_by_one(
 ) {
     for (line, &(board, record)) in (first_line..).zip(boards) {
         rows.cell(Cell::Text(board));
-        rows.finish(Subject::board(board.as_bytes()), line, record);
+        rows.finish(RowSubject::board(board.as_bytes()), line, record);
     }
 }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::inputs::Inputs;
-use super::rows::{Consumer, Rows, Subject};
+use super::rows::{Consumer, RowSubject, Rows};
 use crate::Error;
 use crate::chess::notation::with_moves;
 use crate::dataset::error::DatasetError;
@@ -27,13 +27,13 @@ enum Entry {
 }
 
 impl Rows for Vec<(Entry, u64)> {
-    fn finish(&mut self, subject: Subject, line: u64, _record: &[u8]) {
+    fn finish(&mut self, subject: RowSubject, line: u64, _record: &[u8]) {
         let task = match subject {
-            Subject::Board { text, moves, chess960, .. } => {
+            RowSubject::Board { text, moves, chess960, .. } => {
                 Entry::Board(BoardText { text: with_moves(text, moves).into(), chess960 })
             }
-            Subject::N(text) => Entry::N(text.into()),
-            Subject::Failed(error) => Entry::Failed(error),
+            RowSubject::N(text) => Entry::N(text.into()),
+            RowSubject::Failed(error) => Entry::Failed(error),
         };
         self.push((task, line));
     }

@@ -31,7 +31,7 @@ pub(crate) enum RowTask {
 }
 
 #[derive(Debug)]
-pub(crate) struct Row {
+pub(crate) struct ChunkRow {
     /// Where the record starts: its line, or in Parquet its row, after the chunk's `first_line`.
     pub line: u64,
     pub task: RowTask,
@@ -70,7 +70,7 @@ impl ResultCount {
 pub(crate) struct Chunk {
     pub source: Arc<Source>,
     pub first_line: u64,
-    pub rows: Vec<Row>,
+    pub rows: Vec<ChunkRow>,
     /// One for each of the source's columns, for each row, unless `arrow` holds them.
     pub cells: Cells,
     pub checks: Vec<Check>,
@@ -148,7 +148,7 @@ impl Chunk {
     }
 
     #[inline]
-    fn range(&self, row: usize, end: impl Fn(&Row) -> u32) -> std::ops::Range<usize> {
+    fn range(&self, row: usize, end: impl Fn(&ChunkRow) -> u32) -> std::ops::Range<usize> {
         row.checked_sub(1).map_or(0, |before| end(&self.rows[before])) as usize
             ..end(&self.rows[row]) as usize
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::answer::Answer;
-use super::chunk::{Chunk, Place, Row, RowTask};
+use super::chunk::{Chunk, ChunkRow, Place, RowTask};
 use crate::chess::Run;
 use crate::client::Reply;
 
@@ -33,8 +33,7 @@ impl<'a> OrdinaryRows<'a> {
             replies[first.batch as usize].ordinary_boards(first.index as usize)?;
         let boards = (run, answered.start);
         let places = (first.index..).take(answered.len()).map(|index| Place { index, ..first });
-        let is_at =
-            |(row, place): &(&Row, Place)| matches!(row.task, RowTask::Board(at) if at == *place);
+        let is_at = |(row, place): &(&ChunkRow, Place)| matches!(row.task, RowTask::Board(at) if at == *place);
         let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
         let rows = rows.start..rows.start + length;
         (length > 0).then_some(Self { number, chunk, rows, boards })

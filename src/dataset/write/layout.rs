@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::choice::{Chosen, KnownColumns, OURS, Origin, THEIRS};
 use super::columns::{OurColumn, Shown};
-use super::selection::Selection;
+use super::selection::RowTests;
 use super::value::Value;
 use crate::base::error::Quoted;
 use crate::chess::answer::array::ColumnType;
@@ -23,7 +23,7 @@ use crate::query::Questions;
 
 pub(in crate::dataset) struct Layout {
     pub questions: Questions,
-    pub selection: Arc<Selection>,
+    pub selection: Arc<RowTests>,
     pub(super) columns: Chosen,
     /// The user named the columns.
     pub(super) is_named: bool,
@@ -53,8 +53,8 @@ impl Layout {
             sources.iter().flat_map(|source| &source.inner_names).chain(&plan.hints.late_names);
         let known = LazyCell::new(|| KnownColumns::new(plan, &theirs, &inner.collect::<Vec<_>>()));
         let selection = match plan.filter.keeps_every_row() {
-            true => Selection::default(),
-            false => Selection::new(plan, &known, warn)?,
+            true => RowTests::default(),
+            false => RowTests::new(plan, &known, warn)?,
         };
         let columns = match &plan.columns {
             Some(names) => known.named(names, plan, warn)?,
@@ -152,7 +152,7 @@ impl Layout {
 }
 
 /// What the workers are asked: what the columns, the tests and the summary need, and no more.
-fn questions(plan: &Plan, chosen: &Chosen, selection: &Selection) -> Questions {
+fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
     let has_columns = plan.destinations().any(|to| to.format.has_columns());
     let written = chosen.iter().filter(|_| has_columns).filter_map(|(_, origin)| match origin {
         Origin::Ours(column) => column.core(),

@@ -30,7 +30,7 @@ enum Name {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::dataset) struct Selection {
+pub(in crate::dataset) struct RowTests {
     while_reading: Vec<Condition<Name>>,
     in_worker: Vec<Condition<Name>>,
     at_end: Vec<Condition<Name>>,
@@ -42,7 +42,7 @@ pub(in crate::dataset) struct Selection {
     pub worker_stops_at_first: bool,
 }
 
-impl Selection {
+impl RowTests {
     pub(super) fn new(
         plan: &Plan,
         known: &KnownColumns,

@@ -17,18 +17,18 @@ const CHUNKS: [Range<usize>; 5] = [0..6, 6..13, 13..20, 20..26, 26..32];
 const ENTRIES: usize = 3 * 64 + 2 * 128;
 
 /// One bit for each key.
-type Row = [u64; CAPACITY / 64];
+type KeyBits = [u64; CAPACITY / 64];
 
 #[repr(C, align(64))]
 pub(super) struct Leaf {
-    tables: [Row; ENTRIES],
+    tables: [KeyBits; ENTRIES],
     /// By the bit, the keys that have it.
-    planes: [Row; 32],
+    planes: [KeyBits; 32],
 }
 
 impl Leaf {
     pub fn new() -> Box<Self> {
-        Box::new(Self { tables: [Row::default(); ENTRIES], planes: [Row::default(); 32] })
+        Box::new(Self { tables: [KeyBits::default(); ENTRIES], planes: [KeyBits::default(); 32] })
     }
 
     /// A leaf costs the same for any number of keys up to the next multiple of this.
@@ -52,7 +52,7 @@ impl Leaf {
     #[inline(always)]
     fn build<V: U64s, const WORDS: usize>(&mut self, keys: &[u32]) {
         // Key `i` is in row `i / width`, and ends up in that bit of half word `i % width`.
-        let (width, mut occupied) = (2 * WORDS, Row::default());
+        let (width, mut occupied) = (2 * WORDS, KeyBits::default());
         let rows = keys.chunks_exact(width);
         let (whole, rest) = (rows.len(), rows.remainder());
         for (plane, keys) in self.planes.iter_mut().zip(rows) {
@@ -153,13 +153,13 @@ impl Leaf {
 }
 
 #[inline(always)]
-fn halves(row: &mut Row) -> &mut [u32; CAPACITY / 32] {
+fn halves(row: &mut KeyBits) -> &mut [u32; CAPACITY / 32] {
     bytemuck::cast_mut(row)
 }
 
 /// For each value of a few bits, those among `keys` that have none of its bits.
 #[inline(always)]
-fn avoiders<V: U64s, const VALUES: usize>(keys: V, planes: &[Row], word: usize) -> [V; VALUES] {
+fn avoiders<V: U64s, const VALUES: usize>(keys: V, planes: &[KeyBits], word: usize) -> [V; VALUES] {
     let mut avoiders = [keys; VALUES];
     for (bit, plane) in planes.iter().enumerate() {
         for value in 0..1 << bit {

@@ -63,7 +63,7 @@ async fn feed(driver: &mut Driver, mut requests: Requests) -> Result<(), Status>
             request = requests.next(), if may_read => match request {
                 Ok(Some(request)) => match submit(driver, request) {
                     Err(status) => break Err(status),
-                    Ok(Placement::HereForAChunk) => yield_now().await,
+                    Ok(Placement::NetworkThreadForChunk) => yield_now().await,
                     Ok(_) => {}
                 },
                 Ok(None) => break Ok(()),

@@ -78,7 +78,7 @@ impl Call {
             }
             Err(refused) => {
                 self.refuse(refused);
-                Ok(Placement::HereBriefly)
+                Ok(Placement::NetworkThread)
             }
         }
     }
@@ -97,7 +97,7 @@ impl Call {
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.responses.outbox));
         let job = Job::open((batch, memory), self.batches, context, outbox, &self.traced);
         self.batches += 1;
-        let Some(job) = job else { return Placement::HereBriefly };
+        let Some(job) = job else { return Placement::NetworkThread };
         let placement = placement(&job);
         match placement {
             Placement::Pool => self.responses.pool.submit(job),

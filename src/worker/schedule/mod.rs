@@ -20,7 +20,7 @@ use super::tasks::kinds;
 use crate::wire::Batch;
 use quick::QuickScheduler;
 use slow::SlowScheduler;
-use slow_call::{SlowCall, Work};
+use slow_call::{Assignment, SlowCall};
 
 const LABELS: [TaskLabel; 4] =
     [TaskLabel::Mate, TaskLabel::Perft, TaskLabel::Queens, TaskLabel::Game];
@@ -30,7 +30,7 @@ pub(super) struct Turn {
     pub label: TaskLabel,
     pub call: CallId,
     pub is_admitted: bool,
-    pub work: Work,
+    pub work: Assignment,
 }
 
 pub(super) struct Schedule {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::slow_call::Work;
+use super::slow_call::Assignment;
 use super::{Schedule, Turn};
 use crate::Error;
 use crate::base::error::error;
@@ -144,8 +144,8 @@ impl Pool {
             |now: Instant| now >= end || (!starved && self.boards_waiting.load(Ordering::Relaxed));
         loop {
             let running = match work {
-                Work::Run(task, fiber) => Some((task, fiber)),
-                Work::Begin(job, number) => match SlowTask::begin(job, number) {
+                Assignment::Run(task, fiber) => Some((task, fiber)),
+                Assignment::Begin(job, number) => match SlowTask::begin(job, number) {
                     Some(task) if task.footprint.is_heavy() => {
                         if let Some(call) =
                             lock(&self.state).schedule.scheduler(label).call_mut(call)

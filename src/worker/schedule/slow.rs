@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::gate::Gate;
-use super::slow_call::{Allowance, SlowCall, Work};
+use super::slow_call::{Allowance, Assignment, SlowCall};
 use crate::worker::call::caller::{CallId, Shape};
 use crate::worker::call::job::Job;
 use crate::worker::memory::Memory;
@@ -141,7 +141,7 @@ impl SlowScheduler {
             && (self.next_admitted().is_some() || self.queued_with_work().next().is_some())
     }
 
-    pub fn next_work(&mut self) -> Option<(CallId, Work)> {
+    pub fn next_work(&mut self) -> Option<(CallId, Assignment)> {
         let next_queued = || {
             let id = self.queued_with_work().min_by_key(|id| self.calls[id].fruitless_turns)?;
             Some((id, Allowance::QUEUED))
@@ -156,12 +156,12 @@ impl SlowScheduler {
         self.gate.note_turn(id);
         let call = self.calls.get_mut(&id)?;
         let work = call.next_work(allowance)?;
-        call.has_run |= is_admitted && matches!(work, Work::Run(..));
+        call.has_run |= is_admitted && matches!(work, Assignment::Run(..));
         Some((id, work))
     }
 
     /// Another task of the same call, for a turn whose task ended early.
-    pub fn next_task_of(&mut self, id: CallId) -> Option<Work> {
+    pub fn next_task_of(&mut self, id: CallId) -> Option<Assignment> {
         let allowance = self.calls.contains_key(&id).then(|| self.allowance(id, None))?;
         self.calls.get_mut(&id)?.begin(allowance)
     }

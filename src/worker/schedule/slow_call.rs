@@ -11,7 +11,7 @@ use crate::worker::memory::Memory;
 use crate::worker::tasks::slow::{FundedFiber, SlowTask, TaskId};
 
 /// What a thread is to do in its turn.
-pub(crate) enum Work {
+pub(crate) enum Assignment {
     /// Read this slow task of a batch.
     Begin(Arc<Job>, usize),
     Run(Arc<SlowTask>, FundedFiber),
@@ -112,7 +112,7 @@ impl SlowCall {
             || self.long.values().any(|long| long.wants_help(allowance))
     }
 
-    pub fn next_work(&mut self, allowance: Allowance) -> Option<Work> {
+    pub fn next_work(&mut self, allowance: Allowance) -> Option<Assignment> {
         let resumable = self.resumable();
         self.fruitless_turns += 1;
         self.began_last = self.may_begin(allowance) && (resumable.is_none() || !self.began_last);
@@ -121,18 +121,18 @@ impl SlowCall {
         } else if self.began_last {
             return self.begin(allowance);
         } else if let Some((task, fiber)) = resumable.and_then(|at| self.parked.remove(at)) {
-            return Some(Work::Run(task, fiber));
+            return Some(Assignment::Run(task, fiber));
         } else {
             let long = self.long.values_mut().find(|long| long.wants_help(allowance))?;
             long.fibers += 1;
             Arc::clone(&long.task)
         };
         let fiber = task.fund_fiber();
-        Some(Work::Run(task, fiber))
+        Some(Assignment::Run(task, fiber))
     }
 
     /// Begins the oldest task, but lets a batch with nothing running pass one that has a long task.
-    pub fn begin(&mut self, allowance: Allowance) -> Option<Work> {
+    pub fn begin(&mut self, allowance: Allowance) -> Option<Assignment> {
         if !self.may_begin(allowance) {
             return None;
         }
@@ -142,7 +142,7 @@ impl SlowCall {
         };
         let at = self.waiting.iter().position(|(job, _)| !is_running(job)).unwrap_or(0);
         let (job, tasks) = self.waiting.get_mut(at)?;
-        let work = Work::Begin(Arc::clone(job), tasks.next()?);
+        let work = Assignment::Begin(Arc::clone(job), tasks.next()?);
         if tasks.start == tasks.end {
             self.waiting.remove(at);
         }

@@ -49,10 +49,10 @@ pub(crate) fn chunk_end(job: &Job, start: usize) -> usize {
 pub(crate) enum Placement {
     Pool,
     /// The one that read it, since that costs less than handing it over.
-    HereBriefly,
+    NetworkThread,
     /// The one that read it, since a lone CPU thread could answer no two batches at once. Other calls
     /// wait meanwhile.
-    HereForAChunk,
+    NetworkThreadForChunk,
 }
 
 pub(crate) fn placement(job: &Job) -> Placement {
@@ -67,9 +67,9 @@ pub(crate) fn placement(job: &Job) -> Placement {
     let feeds_lone_thread = job.context.settings.threads.get() == 1
         && job.outbox.caller.method == Method::EvaluateStream;
     if is_cheap && is_tiny() {
-        Placement::HereBriefly
+        Placement::NetworkThread
     } else if is_cheap && feeds_lone_thread && is_one_chunk() {
-        Placement::HereForAChunk
+        Placement::NetworkThreadForChunk
     } else {
         Placement::Pool
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::ply_rows::PlyRows;
-use super::task_kind::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause};
 use crate::chess::{Column, Game, Size, stretch};
@@ -100,7 +100,7 @@ impl Replay {
             if stretched == stretch::LONGEST {
                 continue;
             }
-            rows.sought.inspect(|sought| plies.skip_to(sought));
+            rows.position_filter.inspect(|position_filter| plies.skip_to(position_filter));
             let Some(played) = plies.step(&mut game) else { return Ok((rows.run, rows.result)) };
             let annotation = annotations.nth(rows.skip_to(&game)).flatten();
             let marks = job.batch.work.computes(Column::FalseMarks).then(|| plies.marks());
@@ -137,7 +137,7 @@ impl Search for Replay {
     }
 }
 
-impl Question for Replay {
+impl RunningTask for Replay {
     /// A part, and a position for each ply that could be repeated.
     fn footprint(&self) -> Footprint {
         let text = self.job.board(self.index).map_or(0, <[u8]>::len);

@@ -8,7 +8,7 @@ use crate::chess::Run;
 use crate::chess::answer::findings::{Annotation, Findings};
 use crate::chess::notation::marks::Marks;
 use crate::chess::stretch::OrdinaryPly;
-use crate::chess::{Column, Game, Plies, Sought, Turn};
+use crate::chess::{Column, Game, Plies, PositionFilter, Turn};
 use crate::worker::call::job::Job;
 
 pub(super) struct PlyRows<'a> {
@@ -21,7 +21,7 @@ pub(super) struct PlyRows<'a> {
     /// The word for the game in the metrics.
     pub result: &'static str,
     /// No position that lacks this needs a row.
-    pub sought: Option<&'a Sought>,
+    pub position_filter: Option<&'a PositionFilter>,
     has_first_match: bool,
     needs_search: bool,
     searcher: Searcher<'a>,
@@ -29,9 +29,13 @@ pub(super) struct PlyRows<'a> {
 
 impl<'a> PlyRows<'a> {
     pub fn new(job: &'a Job, index: usize, text_bytes: usize) -> Self {
-        let sought =
-            job.batch.work.selection.as_ref().and_then(|selection| selection.sought.as_ref());
-        let capacity = if sought.is_some() { 0 } else { (2 + text_bytes / 4).min(256) };
+        let position_filter = job
+            .batch
+            .work
+            .selection
+            .as_ref()
+            .and_then(|selection| selection.position_filter.as_ref());
+        let capacity = if position_filter.is_some() { 0 } else { (2 + text_bytes / 4).min(256) };
         // Each position may compute for the whole time limit.
         let (run, searcher) =
             (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.work.time_limit));
@@ -43,7 +47,7 @@ impl<'a> PlyRows<'a> {
             run,
             capacity,
             result: "ok",
-            sought,
+            position_filter,
             has_first_match: false,
             searcher,
         }
@@ -60,7 +64,7 @@ impl<'a> PlyRows<'a> {
         !self.needs_search
             && !batch.work.annotations
             && !self.job.batch.work.computes(Column::FalseMarks)
-            && self.sought.is_none()
+            && self.position_filter.is_none()
             && batch
                 .work
                 .selection
@@ -108,11 +112,11 @@ impl<'a> PlyRows<'a> {
         let (job, batch, is_last) = (self.job, &self.job.batch, played.is_none());
         let (played, fault) =
             played.transpose().map_or_else(|error| (None, Some(error)), |played| (played, None));
-        let is_sought = self
-            .sought
+        let passes_filter = self
+            .position_filter
             .zip(game.standard_position())
-            .is_none_or(|(sought, position)| sought.is_in(position));
-        if !is_sought && fault.is_none() {
+            .is_none_or(|(position_filter, position)| position_filter.passes(position));
+        if !passes_filter && fault.is_none() {
             return self.run.leave_out(1);
         }
         let result = is_last.then(|| stated_result(job, self.index, game)).flatten();
@@ -135,7 +139,7 @@ impl<'a> PlyRows<'a> {
             && batch.work.selection.as_ref().is_some_and(|selection| selection.first_match)
         {
             // The rest is still played, since a bad move in it must be reported.
-            (self.has_first_match, self.sought) = (true, Some(&Sought::NOTHING));
+            (self.has_first_match, self.position_filter) = (true, Some(&PositionFilter::NOTHING));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::boards::{add_unread, read, with_claim};
 use super::position::{Judged, LEFT_OUT};
 use super::searches::Searches;
-use super::task_kind::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search};
 use crate::chess::answer::column::Needs;
@@ -81,7 +81,7 @@ impl Search for SlowBoard {
     }
 }
 
-impl Question for SlowBoard {
+impl RunningTask for SlowBoard {
     fn footprint(&self) -> Footprint {
         Footprint::of_search(&self.job)
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::boards::{add_unread, judged, texts};
 use super::position::LEFT_OUT;
 use super::searches::Searcher;
-use super::task_kind::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
 use crate::chess::Run;
@@ -127,7 +127,7 @@ impl Search for SearchedRun {
     }
 }
 
-impl Question for SearchedRun {
+impl RunningTask for SearchedRun {
     fn footprint(&self) -> Footprint {
         Footprint::of_search(&self.job)
     }

@@ -8,7 +8,7 @@ use tracing::Span;
 use tracing::field::Empty;
 
 use super::kinds::slow_tasks;
-use super::task_kind::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::search::Fiber;
 use crate::wire::Answers;
@@ -69,7 +69,7 @@ pub(crate) struct SlowTask {
     /// When its time limit began to count.
     admitted: OnceLock<Instant>,
     record: Record,
-    question: Arc<dyn Question>,
+    running: Arc<dyn RunningTask>,
     computing_ns: AtomicU64,
     answered: AtomicBool,
 }
@@ -80,8 +80,8 @@ impl SlowTask {
         let record = Record::new(job, number);
         let begun = guarded(|| record.kind.begin(&record.job, record.index));
         let fitting = begun.flatten().and_then(|begun| match &begun {
-            Begun::Searching(question) => {
-                record.job.context.memory.check_search(question.footprint().fiber).map(|()| begun)
+            Begun::Searching(running) => {
+                record.job.context.memory.check_search(running.footprint().fiber).map(|()| begun)
             }
             Begun::Answered(_) => Ok(begun),
         });
@@ -90,11 +90,11 @@ impl SlowTask {
                 record.deliver(answer, record.started.elapsed());
                 None
             }
-            Begun::Searching(question) => Some(Arc::new(Self {
-                footprint: question.footprint(),
+            Begun::Searching(running) => Some(Arc::new(Self {
+                footprint: running.footprint(),
                 admitted: OnceLock::new(),
                 record,
-                question,
+                running,
                 computing_ns: AtomicU64::new(0),
                 answered: AtomicBool::new(false),
             })),
@@ -114,11 +114,11 @@ impl SlowTask {
     }
 
     pub fn progress(&self) -> f64 {
-        self.question.progress()
+        self.running.progress()
     }
 
     pub fn can_share(&self) -> bool {
-        self.question.can_share()
+        self.running.can_share()
     }
 
     /// The task must be light, or the solvers' account must have room for it.
@@ -161,13 +161,13 @@ impl SlowTask {
             self.computing()
         };
         let goes_on = guarded(|| {
-            let fiber = funded.fiber.get_or_insert_with(|| Arc::clone(&self.question).fiber());
+            let fiber = funded.fiber.get_or_insert_with(|| Arc::clone(&self.running).fiber());
             while !self.is_over() && !fiber.step() {
                 #[cfg(test)]
                 self.job().outbox.steps.fetch_add(1, Ordering::SeqCst);
                 let now = Instant::now();
                 if spent + (now - start) >= limit {
-                    return Err(Error::timed_out(limit, self.question.progress()));
+                    return Err(Error::timed_out(limit, self.running.progress()));
                 } else if should_yield(now) || self.is_held_back() {
                     return Ok(true);
                 }
@@ -189,7 +189,7 @@ impl SlowTask {
     /// Answers the task, unless it is answered or cancelled already.
     pub fn finish(&self, outcome: Result<(), Error>) {
         if !self.job().outbox.is_closed() && !self.answered.swap(true, Ordering::Relaxed) {
-            let answer = guarded(|| self.question.answer(outcome))
+            let answer = guarded(|| self.running.answer(outcome))
                 .unwrap_or_else(|error| self.record.failed(error));
             self.record.deliver(answer, self.computing());
         }

@@ -42,7 +42,7 @@ pub(crate) trait TaskKind: Sync {
 }
 
 /// A search, and how to answer from it.
-pub(crate) trait Question: Search {
+pub(crate) trait RunningTask: Search {
     /// The answer, and the word for it in the metrics. An error says why the search is incomplete.
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str);
 
@@ -59,7 +59,7 @@ pub(crate) trait Question: Search {
 
 pub(crate) enum Begun {
     Answered((Answers, &'static str)),
-    Searching(Arc<dyn Question>),
+    Searching(Arc<dyn RunningTask>),
 }
 
 /// At least the memory that a task takes, in bytes.

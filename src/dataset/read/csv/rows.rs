@@ -7,7 +7,7 @@ use super::skipper::CsvSkipper;
 use crate::base::error::error;
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::read::lines::{first_line, trim};
-use crate::dataset::read::rows::{Rows, Subject};
+use crate::dataset::read::rows::{RowSubject, Rows};
 use crate::dataset::read::splitter::{Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::nested::Pick;
 use crate::dataset::read::table::row::{Record, RowReader};
@@ -65,7 +65,7 @@ impl Splitter for Delimited {
             Parsed::Record(length) => &data[..length],
             Parsed::BadQuote(length) => {
                 let error = error!(Malformed, "a quote is never closed");
-                rows.finish(Subject::Failed(error), line, &data[..length]);
+                rows.finish(RowSubject::Failed(error), line, &data[..length]);
                 return Step::took(&data[..length]);
             }
             Parsed::NeedsMore => return Step::NeedsMore,
@@ -82,11 +82,11 @@ impl Splitter for Delimited {
             rows.cell(Cell::Text(&cells.get(index)));
         }
         if !cells.are_utf8() {
-            rows.finish(Subject::Failed(not_utf8(self.table.spelling())), line, record);
+            rows.finish(RowSubject::Failed(not_utf8(self.table.spelling())), line, record);
         } else if used > width {
             let error =
                 error!(Malformed, "the row has {used} cells, but the table has {width} columns");
-            rows.finish(Subject::Failed(error), line, record);
+            rows.finish(RowSubject::Failed(error), line, record);
         } else {
             self.table.finish(&cells, line, record, rows);
         }

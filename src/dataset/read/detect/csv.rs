@@ -10,7 +10,7 @@ use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::first_line;
 use crate::dataset::read::splitter::{Found, Recognised, Sample};
 use crate::dataset::read::table::names::unique_names;
-use crate::dataset::read::table::nested::Candidate;
+use crate::dataset::read::table::nested::SampledColumn;
 use crate::dataset::read::table::row::RowReader;
 use crate::dataset::read::text;
 use crate::dataset::rows::source::{InputColumn, Source};
@@ -50,7 +50,7 @@ pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {
     let names = unique_names(
         (0..width).map(|column| header.map_or(String::new(), |cells| cells[column].clone())),
     );
-    let candidate = |(column, name): (usize, &String)| Candidate {
+    let candidate = |(column, name): (usize, &String)| SampledColumn {
         column,
         path: vec![name.clone()],
         samples: rows

@@ -3,7 +3,7 @@
 use super::roles::find_roles;
 use crate::chess::Size;
 use crate::dataset::options::{Hints, InputFormat};
-use crate::dataset::read::json::layout::{Layout, Next, after_comments};
+use crate::dataset::read::json::layout::{JsonLayout, Next, after_comments};
 use crate::dataset::read::json::rows::Json;
 use crate::dataset::read::json::text::{extent, fits, nulling_non_finite};
 use crate::dataset::read::json::wrapper::{self, Token};
@@ -12,7 +12,7 @@ use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::looks::{is_board, is_game, looks_like_board};
 use crate::dataset::read::splitter::{Found, Recognised, SAMPLE_RECORDS, Sample};
 use crate::dataset::read::table::json_value::{Members, value_cell};
-use crate::dataset::read::table::nested::{Candidate, add_candidates};
+use crate::dataset::read::table::nested::{SampledColumn, add_candidates};
 use crate::dataset::rows::source::{ColumnKind, Framing, InputColumn, Source};
 
 /// Whether the text is rows of JSON, and not a matrix written as a JSON array, or a PGN tag.
@@ -41,20 +41,20 @@ pub(crate) fn recognise(sample: Sample, hints: &Hints) -> Found {
         .map(|(line, _)| trim(&String::from_utf8_lossy(line)).to_owned());
     let (layout, preamble) = match (sample.data.get(start), first) {
         (Some(b'['), _) if hints.format != Some(InputFormat::Jsonl) => {
-            (Layout::Array { closed: false }, start + 1)
+            (JsonLayout::Array { closed: false }, start + 1)
         }
         (Some(_), None) if !sample.is_all => return Ok(None),
-        (_, Some(first)) if first.ends_with([',', ':', '{', '[']) => (Layout::Loose, 0),
+        (_, Some(first)) if first.ends_with([',', ':', '{', '[']) => (JsonLayout::Loose, 0),
         (_, Some(first)) if first.starts_with('{') && extent(first.as_bytes()).is_none() => {
             // A line that was cut short is followed by the next row.
             let after_line = sample.data[start..].splitn(2, |byte| b"\r\n".contains(byte)).nth(1);
             match after_line.unwrap_or_default().trim_ascii_start() {
                 [] if !sample.is_all => return Ok(None),
-                [b',' | b':' | b'"' | b'[' | b']' | b'}', ..] => (Layout::Loose, 0),
-                _ => (Layout::Lines, 0),
+                [b',' | b':' | b'"' | b'[' | b']' | b'}', ..] => (JsonLayout::Loose, 0),
+                _ => (JsonLayout::Lines, 0),
             }
         }
-        _ => (Layout::Lines, 0),
+        _ => (JsonLayout::Lines, 0),
     };
     let Some(head) = Head::read(sample, layout, preamble) else { return Ok(None) };
     let is_row = head.has_task(hints.size);
@@ -77,7 +77,7 @@ fn find_wrapped(sample: Sample, mut at: usize, hints: &Hints, may_be_empty: bool
             }
             Token::List(key, open) => {
                 at += open;
-                let layout = Layout::Wrapped { key: key.into(), depth, in_list: true };
+                let layout = JsonLayout::Wrapped { key: key.into(), depth, in_list: true };
                 let first = sample.data[at + 1..].trim_ascii_start();
                 let is_empty = first.starts_with(b"]");
                 if first.starts_with(b"{")
@@ -105,18 +105,18 @@ fn find_wrapped(sample: Sample, mut at: usize, hints: &Hints, may_be_empty: bool
 
 /// The first rows of one layout.
 struct Head {
-    layout: Layout,
+    layout: JsonLayout,
     /// The bytes before the first.
     preamble: usize,
     /// `None` where the rows are bare values. Only the first row's keys are columns.
     columns: Option<Result<Vec<InputColumn>, String>>,
     keys: Vec<String>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<SampledColumn>,
 }
 
 impl Head {
     /// `None` asks for a longer sample.
-    fn read(sample: Sample, layout: Layout, preamble: usize) -> Option<Self> {
+    fn read(sample: Sample, layout: JsonLayout, preamble: usize) -> Option<Self> {
         let values = first_values(sample, layout.clone(), preamble)?;
         let objects = values.iter().filter_map(|json| serde_json::from_str::<Members>(json).ok());
         let objects: Vec<_> = objects.collect();
@@ -175,7 +175,7 @@ impl Head {
     }
 }
 
-fn first_values(sample: Sample, mut layout: Layout, mut at: usize) -> Option<Vec<String>> {
+fn first_values(sample: Sample, mut layout: JsonLayout, mut at: usize) -> Option<Vec<String>> {
     let mut values = Vec::new();
     for _ in 0..4 * SAMPLE_RECORDS {
         match layout.next(&sample.data[at..], sample.at_end) {

@@ -6,11 +6,11 @@ use crate::dataset::options::{Hints, Play};
 use crate::dataset::read::looks::{is_game, is_legal_line, is_uci_line, looks_like_board};
 use crate::dataset::read::table::fit::is_number;
 use crate::dataset::read::table::names::{self, Name};
-use crate::dataset::read::table::nested::{Candidate, Pick};
+use crate::dataset::read::table::nested::{Pick, SampledColumn};
 use crate::dataset::read::table::roles::{Ignored, Role, Roles};
 use crate::text::is_missing;
 
-impl Candidate {
+impl SampledColumn {
     fn name(&self) -> String {
         self.path.join(".")
     }
@@ -79,14 +79,14 @@ impl Candidate {
 
 /// The columns that hold the task itself.
 struct Tasks<'a> {
-    board: Option<&'a Candidate>,
-    n: Option<&'a Candidate>,
-    moves: Option<&'a Candidate>,
+    board: Option<&'a SampledColumn>,
+    n: Option<&'a SampledColumn>,
+    moves: Option<&'a SampledColumn>,
     is_games: bool,
 }
 
 pub(crate) fn find_roles(
-    all: &[Candidate],
+    all: &[SampledColumn],
     hints: &Hints,
     warnings: &mut Vec<String>,
 ) -> Result<Roles, String> {
@@ -103,7 +103,7 @@ pub(crate) fn find_roles(
     let claim = asked(&hints.grade_column, "grade")?;
     let mate_depth = asked(&hints.mate_column, "mate_column")?;
     let ignored = ignored(all, hints, warnings);
-    let is_free = |column: &&Candidate| !ignored.covers(&column.path);
+    let is_free = |column: &&SampledColumn| !ignored.covers(&column.path);
     let free: Vec<_> = all.iter().filter(is_free).collect();
     let unclaimed: Vec<_> = free.iter().copied().filter(|column| !is_same(claim, column)).collect();
 
@@ -201,9 +201,9 @@ pub(crate) fn find_roles(
 
 /// Where no flag names the board or the N. Only the `unclaimed` columns may hold the moves.
 fn guess<'a>(
-    columns: &[&'a Candidate],
-    unclaimed: &[&'a Candidate],
-    asked_moves: Option<&'a Candidate>,
+    columns: &[&'a SampledColumn],
+    unclaimed: &[&'a SampledColumn],
+    asked_moves: Option<&'a SampledColumn>,
     hints: &Hints,
 ) -> Result<Tasks<'a>, String> {
     let mut board = find_board(columns, hints)?;
@@ -214,7 +214,7 @@ fn guess<'a>(
     if let Some(moves) = moves {
         let start = columns.iter().copied().find(|column| is_start(column, hints.size));
         if plays {
-            let is_wrong = |board: &&Candidate| board.key().is_end() || start.is_some();
+            let is_wrong = |board: &&SampledColumn| board.key().is_end() || start.is_some();
             board = board.filter(|board| !is_wrong(board) || follows(moves, board));
         }
         is_games = match board {
@@ -229,7 +229,7 @@ fn guess<'a>(
     }
     let board = board.or(named_board);
     // Beside a board, `n` numbers the rows.
-    let is_beside = |n: &&Candidate| {
+    let is_beside = |n: &&SampledColumn| {
         board.is_some_and(|board| n.filled().any(|(row, _)| !board.sample(row).is_empty()))
     };
     let tasks = Tasks { board, n: named_n.filter(|n| !is_beside(n)), moves, is_games };
@@ -248,7 +248,7 @@ fn guess<'a>(
     })
 }
 
-fn ignored(all: &[Candidate], hints: &Hints, warnings: &mut Vec<String>) -> Ignored {
+fn ignored(all: &[SampledColumn], hints: &Hints, warnings: &mut Vec<String>) -> Ignored {
     let resolve = |name: &String| {
         let by_name = Ignored(vec![name.clone()]);
         if all.iter().any(|column| by_name.covers(&column.path)) {
@@ -266,30 +266,30 @@ fn ignored(all: &[Candidate], hints: &Hints, warnings: &mut Vec<String>) -> Igno
     Ignored(hints.ignored_columns.iter().map(resolve).collect())
 }
 
-fn is_same(one: Option<&Candidate>, other: &Candidate) -> bool {
+fn is_same(one: Option<&SampledColumn>, other: &SampledColumn) -> bool {
     one.is_some_and(|one| one.path == other.path)
 }
 
 /// The first that has one of the names, and whose cells fit the role.
 fn named<'a>(
-    columns: &[&'a Candidate],
+    columns: &[&'a SampledColumn],
     names: &[&str],
     role: Role,
     size: Size,
-) -> Option<&'a Candidate> {
+) -> Option<&'a SampledColumn> {
     let fitting =
         columns.iter().copied().filter(|column| column.is_named(names) && column.fits(role, size));
     first_named(&fitting.collect::<Vec<_>>(), names)
 }
 
-fn first_named<'a>(columns: &[&'a Candidate], names: &[&str]) -> Option<&'a Candidate> {
+fn first_named<'a>(columns: &[&'a SampledColumn], names: &[&str]) -> Option<&'a SampledColumn> {
     names.iter().find_map(|name| columns.iter().copied().find(|column| column.is_named(&[name])))
 }
 
 fn find_board<'a>(
-    columns: &[&'a Candidate],
+    columns: &[&'a SampledColumn],
     hints: &Hints,
-) -> Result<Option<&'a Candidate>, String> {
+) -> Result<Option<&'a SampledColumn>, String> {
     let mut found: Vec<_> = columns
         .iter()
         .copied()
@@ -315,17 +315,17 @@ fn find_board<'a>(
 }
 
 fn find_moves<'a>(
-    columns: &[&'a Candidate],
+    columns: &[&'a SampledColumn],
     has_board: bool,
     hints: &Hints,
-) -> Option<&'a Candidate> {
+) -> Option<&'a SampledColumn> {
     let all = || columns.iter().copied();
     let named = |names: &[&str]| named(columns, names, Role::Moves, hints.size);
     let uci = || all().find(|column| column.mostly(is_uci_line));
     // A shorter one is the game's opening.
     let longest_game = || {
         let games = all().rev().filter(|column| column.mostly(is_game));
-        let length = |column: &Candidate| column.samples.iter().map(String::len).sum::<usize>();
+        let length = |column: &SampledColumn| column.samples.iter().map(String::len).sum::<usize>();
         games.max_by_key(|column| (column.is_named(&names::GAME), length(column)))
     };
     let by_content = || if has_board { uci().or_else(longest_game) } else { longest_game() };
@@ -336,19 +336,19 @@ fn find_moves<'a>(
 }
 
 /// Whether it holds where games start. It may be blank in all the first rows.
-fn is_start(column: &Candidate, size: Size) -> bool {
+fn is_start(column: &SampledColumn, size: Size) -> bool {
     let has_boards = || column.mostly(|sample| looks_like_board(sample, size));
     column.key().may_be_start() && column.is_blank() || column.key().is_start() && has_boards()
 }
 
 /// Whether most rows' moves can be played from their board.
-fn follows(moves: &Candidate, board: &Candidate) -> bool {
+fn follows(moves: &SampledColumn, board: &SampledColumn) -> bool {
     let legal = board.filled().filter(|&(row, board)| is_legal_line(board, moves.sample(row)));
     2 * legal.count() > board.filled().count()
 }
 
 /// Whether some rows have no board, and are games from the usual start.
-fn starts_only_some(board: &Candidate, moves: &Candidate) -> bool {
+fn starts_only_some(board: &SampledColumn, moves: &SampledColumn) -> bool {
     let mut others = moves.filled().filter(|&(row, _)| is_missing(board.sample(row))).peekable();
     others.peek().is_some()
         && (board.key().is_start()
@@ -356,28 +356,28 @@ fn starts_only_some(board: &Candidate, moves: &Candidate) -> bool {
 }
 
 /// Whether the moves are the game that the board came from, and do not start from it.
-fn leads_to(moves: &Candidate, board: Option<&Candidate>) -> bool {
+fn leads_to(moves: &SampledColumn, board: Option<&SampledColumn>) -> bool {
     moves.mostly(is_game) && board.is_none_or(|board| !follows(moves, board))
 }
 
 /// A column that was found by its content alone may hold something else, such as a mate's keys.
-fn is_named_moves(column: &Candidate, hints: &Hints) -> bool {
+fn is_named_moves(column: &SampledColumn, hints: &Hints) -> bool {
     hints.moves_column.is_some() || column.name().to_lowercase().contains("moves")
 }
 
 /// Whether the moves are as Lichess gives a puzzle's: the opponent's move, and then the solution.
-fn may_set_puzzles(moves: &Candidate, board: &Candidate, hints: &Hints) -> bool {
+fn may_set_puzzles(moves: &SampledColumn, board: &SampledColumn, hints: &Hints) -> bool {
     let is_whole =
         |line: &str| is_uci_line(line) && line.split_whitespace().count().is_multiple_of(2);
     may_be_played(moves, hints) && moves.mostly(is_whole) && follows(moves, board)
 }
 
 /// A table with no header has no name to go by.
-fn may_be_played(moves: &Candidate, hints: &Hints) -> bool {
+fn may_be_played(moves: &SampledColumn, hints: &Hints) -> bool {
     is_named_moves(moves, hints) || moves.name().starts_with("column_")
 }
 
-fn advice_on_play(moves: &Candidate, hints: &Hints) -> Option<String> {
+fn advice_on_play(moves: &SampledColumn, hints: &Hints) -> Option<String> {
     let reason = if moves.mostly(is_uci_line) {
         "a Lichess puzzle starts after its first move, so "
     } else {
@@ -390,12 +390,12 @@ fn advice_on_play(moves: &Candidate, hints: &Hints) -> Option<String> {
 }
 
 fn select<'a>(
-    candidates: &'a [Candidate],
+    candidates: &'a [SampledColumn],
     name: &str,
     flag: &str,
-) -> Result<&'a Candidate, String> {
+) -> Result<&'a SampledColumn, String> {
     let by =
-        |is_same: &dyn Fn(&Candidate) -> bool| candidates.iter().find(|column| is_same(column));
+        |is_same: &dyn Fn(&SampledColumn) -> bool| candidates.iter().find(|column| is_same(column));
     by(&|column| column.name() == name)
         .or(by(&|column| column.name().eq_ignore_ascii_case(name.trim())))
         .or(by(&|column| name.parse() == Ok(column.column + 1)))
@@ -404,7 +404,7 @@ fn select<'a>(
         })
 }
 
-fn list<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
+fn list<'a>(candidates: impl IntoIterator<Item = &'a SampledColumn>) -> String {
     let names = candidates.into_iter().take(30).map(|column| Quoted(&column.name()).to_string());
     names.collect::<Vec<_>>().join(", ")
 }

@@ -23,7 +23,7 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
 
 /// How values follow each other.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum JsonLayout {
     /// One on each line, so a bad line costs only itself.
     Lines,
     /// Over any lines, with no array around them.
@@ -49,7 +49,7 @@ pub(crate) enum Next<'a> {
     Damaged(String),
 }
 
-impl Layout {
+impl JsonLayout {
     pub fn check_end(&self) -> Result<(), String> {
         match self {
             Self::Array { closed: false } | Self::Wrapped { in_list: true, .. } => {
@@ -139,8 +139,9 @@ mod tests {
     fn a_value_that_is_cut_anywhere_needs_more() {
         for value in ["-1.5e+3", "NaN", r#"{"a":-1.5e3,"b":[true,"]\""],"c":-Infinity}"#] {
             let text = format!("{value},");
-            let next =
-                |length| Layout::Array { closed: false }.next(&text.as_bytes()[..length], false);
+            let next = |length| {
+                JsonLayout::Array { closed: false }.next(&text.as_bytes()[..length], false)
+            };
             assert!(
                 (1..value.len()).all(|length| matches!(next(length), Next::NeedsMore)),
                 "{value}"

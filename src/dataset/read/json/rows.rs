@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::layout::{Layout, Next, is_comment};
+use super::layout::{JsonLayout, Next, is_comment};
 use super::skipper::JsonSkipper;
 use super::text::{check_nesting, describe, fits, nulling_non_finite};
 use crate::base::error::{Quoted, error};
@@ -14,7 +14,7 @@ use crate::dataset::observer::Note;
 use crate::dataset::options::Hints;
 use crate::dataset::read::limits::check_width;
 use crate::dataset::read::lines::{first_line, trim};
-use crate::dataset::read::rows::{Rows, Subject};
+use crate::dataset::read::rows::{RowSubject, Rows};
 use crate::dataset::read::splitter::{LineSkipper, Skipper, Splitter, Step, Window};
 use crate::dataset::read::table::json_value::{Members, OwnedCell, value_cell};
 use crate::dataset::read::table::nested::{Pick, text_at};
@@ -29,7 +29,7 @@ use crate::{Error, ErrorKind};
 
 #[derive(Clone)]
 pub(crate) struct Json {
-    layout: Layout,
+    layout: JsonLayout,
     /// The last is for the extra keys, unless the rows are bare values.
     columns: Vec<InputColumn>,
     /// By the column numbers that `table` uses.
@@ -42,7 +42,7 @@ pub(crate) struct Json {
 
 impl Json {
     pub fn new(
-        layout: Layout,
+        layout: JsonLayout,
         columns: Vec<InputColumn>,
         keys: Vec<String>,
         roles: Option<Roles>,
@@ -74,7 +74,7 @@ impl Json {
             let text = &*text_at(value.as_cell(), &[], false);
             rows.cell(Cell::Text(text));
             if text.parse::<f64>().is_ok() {
-                rows.finish(Subject::N(text), line, record);
+                rows.finish(RowSubject::N(text), line, record);
             } else {
                 finish_board_or_game(text, line, record, rows);
             }
@@ -129,13 +129,13 @@ impl Splitter for Json {
             Next::NeedsMore => return Step::NeedsMore,
             Next::Damaged(why) => return Step::Damaged(why),
         };
-        let record: Cow<[u8]> = if self.layout == Layout::Loose {
+        let record: Cow<[u8]> = if self.layout == JsonLayout::Loose {
             [value, b"\n"].concat().into()
         } else {
             value.into()
         };
         let Ok(text) = str::from_utf8(value) else {
-            rows.finish(Subject::Failed(not_utf8(self.spelling)), line, &record);
+            rows.finish(RowSubject::Failed(not_utf8(self.spelling)), line, &record);
             return Step::took(value);
         };
         let mut added = self.add_row(trim(text), line, &record, rows);
@@ -146,13 +146,13 @@ impl Splitter for Json {
             }
             // Outside lines, only its own punctuation says where a value ends.
             if let (Err(cause), false) =
-                (serde_json::from_str::<IgnoredAny>(&json), self.layout == Layout::Lines)
+                (serde_json::from_str::<IgnoredAny>(&json), self.layout == JsonLayout::Lines)
             {
                 return Step::Damaged(format!("the value is not JSON: {}", describe(&cause)));
             }
         }
         if let Err(error) = added {
-            rows.finish(Subject::Failed(error), line, &record);
+            rows.finish(RowSubject::Failed(error), line, &record);
         }
         Step::took(value)
     }
@@ -162,12 +162,12 @@ impl Splitter for Json {
     }
 
     fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {
-        let line = first_line(&data[from..], false).filter(|_| self.layout == Layout::Lines);
+        let line = first_line(&data[from..], false).filter(|_| self.layout == JsonLayout::Lines);
         line.map(|(_, length)| from + length)
     }
 
     fn skipper(&self, data: &[u8]) -> Box<dyn Skipper> {
-        if self.layout == Layout::Lines || is_comment(data) {
+        if self.layout == JsonLayout::Lines || is_comment(data) {
             Box::new(LineSkipper)
         } else {
             Box::<JsonSkipper>::default()

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::first_line;
-use super::rows::{RowExtras, Rows, Subject};
+use super::rows::{RowExtras, RowSubject, Rows};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::base::error::Quoted;
 use crate::chess::Position;
@@ -177,9 +177,9 @@ impl Pgn {
         let variant = variant.as_deref().unwrap_or_default();
         let start = if fen.is_some() { Ok(()) } else { check_usual_start(variant) };
         let subject = match (start.and_then(|()| is_chess960(variant)), fault.take()) {
-            (Err(error), _) | (_, Some(error)) => Subject::Failed(error),
+            (Err(error), _) | (_, Some(error)) => RowSubject::Failed(error),
             (Ok(chess960), None) => {
-                Subject::Board { text: board, moves: "", chess960, extras: Some(&extras) }
+                RowSubject::Board { text: board, moves: "", chess960, extras: Some(&extras) }
             }
         };
         rows.finish(subject, line, game);

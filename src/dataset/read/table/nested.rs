@@ -9,7 +9,7 @@ use crate::dataset::rows::cells::Cell;
 
 /// A column, or a path inside one, with its values in the first few rows.
 #[derive(Debug)]
-pub(crate) struct Candidate {
+pub(crate) struct SampledColumn {
     /// The column's number, from 0.
     pub column: usize,
     /// The column's name, and then any keys inside its values.
@@ -65,7 +65,7 @@ pub(crate) fn text_at<'a>(cell: Cell<'a>, keys: &[String], as_words: bool) -> Co
 
 /// Adds the cell as a sample of its path, or else the values inside it.
 pub(crate) fn add_candidates(
-    candidates: &mut Vec<Candidate>,
+    candidates: &mut Vec<SampledColumn>,
     (row, column): (usize, usize),
     path: Vec<String>,
     cell: Cell,
@@ -83,7 +83,7 @@ pub(crate) fn add_candidates(
     let has_room = candidates.len() <= MAX_COLUMNS;
     let index = candidates.iter().position(|candidate| candidate.path == path);
     if index.is_none() && has_room {
-        candidates.push(Candidate { column, path, samples: Vec::new() });
+        candidates.push(SampledColumn { column, path, samples: Vec::new() });
     } else if index.is_none() {
         return;
     }

@@ -16,7 +16,7 @@ use crate::chess::notation::result::GameResult;
 use crate::dataset::observer::Note;
 use crate::dataset::options::Play;
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
-use crate::dataset::read::rows::{RowExtras, Rows, Subject};
+use crate::dataset::read::rows::{RowExtras, RowSubject, Rows};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
 use crate::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
@@ -92,7 +92,7 @@ impl RowReader {
             let advice =
                 roles.spelling.phrase(&["play", " all takes it for a game that never began"]);
             return rows.finish(
-                Subject::Failed(error!(Malformed, "the row has no moves; {advice}")),
+                RowSubject::Failed(error!(Malformed, "the row has no moves; {advice}")),
                 line,
                 raw,
             );
@@ -124,7 +124,7 @@ impl RowReader {
             Ok(())
         });
         if let Err(error) = outcome {
-            rows.finish(Subject::Failed(error), line, raw);
+            rows.finish(RowSubject::Failed(error), line, raw);
         }
     }
 }
@@ -240,7 +240,7 @@ fn is_mostly_filled(roles: &Roles, record: &impl Record) -> bool {
     2 * filled >= roles.names.len()
 }
 
-fn count<'a>(roles: &Roles, texts: &'a Texts, record: &impl Record) -> Subject<'a> {
+fn count<'a>(roles: &Roles, texts: &'a Texts, record: &impl Record) -> RowSubject<'a> {
     let (n, mut found) = (texts.get(Role::N), None);
     if let Ok(n) = read_n(n) {
         record.for_each_cell(&roles.names, |name, cell| {
@@ -252,9 +252,9 @@ fn count<'a>(roles: &Roles, texts: &'a Texts, record: &impl Record) -> Subject<'
     let (whose, squares) = match &found {
         Some((column, squares)) => (format!("the column {}", Quoted(column)), squares.as_str()),
         None if Role::Squares.fits(named, Size::STANDARD) => ("the row".into(), named),
-        None => return Subject::N(n),
+        None => return RowSubject::N(n),
     };
-    Subject::Failed(error!(
+    RowSubject::Failed(error!(
         Unsupported,
         "{whose} has blocked or placed squares, {}, which eval does not count with; \
          give them to `queenside queens` with --block and --place, or say {}",
@@ -269,7 +269,7 @@ fn board<'a>(
     texts: &'a Texts,
     game: &'a CellGame,
     extras: &'a RowExtras,
-) -> Result<Subject<'a>, Error> {
+) -> Result<RowSubject<'a>, Error> {
     let doubtful = Some(texts.get(Role::DoubtfulVariant))
         .filter(|name| !name.is_empty() && is_known_variant(name));
     let variant = doubtful.unwrap_or(texts.get(Role::Variant));
@@ -290,5 +290,5 @@ fn board<'a>(
         Some(Play::First) => moves::words(&game.moves).next().unwrap_or_default(),
         None => extras.stated.puzzle.as_ref().map_or("", Puzzle::setting_move),
     };
-    Ok(Subject::Board { text: text.as_bytes(), moves, chess960, extras: Some(extras) })
+    Ok(RowSubject::Board { text: text.as_bytes(), moves, chess960, extras: Some(extras) })
 }

@@ -15,7 +15,7 @@ use crate::dataset::read::limits::MAX_RECORD_BYTES;
 use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
 use crate::dataset::read::looks::is_game_line;
 use crate::dataset::read::pgn::{CellReader, STRAY_BRACE};
-use crate::dataset::read::rows::{RowExtras, Rows, Subject};
+use crate::dataset::read::rows::{RowExtras, RowSubject, Rows};
 use crate::dataset::read::splitter::{
     LineSkipper, Recognised, Skipped, Skipper, Splitter, Step, Window,
 };
@@ -44,15 +44,15 @@ pub(crate) fn recognise(hints: &Hints) -> Recognised<Box<dyn Splitter>> {
 pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &mut dyn Rows) {
     let mut reader = CellReader::new(true);
     match is_game_line(text).then(|| reader.read(text)) {
-        None => rows.finish(Subject::board(text.as_bytes()), line, record),
-        Some(Err(error)) => rows.finish(Subject::Failed(error), line, record),
+        None => rows.finish(RowSubject::board(text.as_bytes()), line, record),
+        Some(Err(error)) => rows.finish(RowSubject::Failed(error), line, record),
         Some(Ok(game)) => {
             if game.has_stray_brace {
                 rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
             let extras =
                 RowExtras { comments: &game.comments, result: game.result, ..RowExtras::default() };
-            let subject = Subject::Board {
+            let subject = RowSubject::Board {
                 text: b"startpos",
                 moves: &game.moves,
                 chess960: false,
@@ -241,17 +241,17 @@ impl Splitter for Text {
         rows.cell(Cell::Text(input));
         match (fault, kind) {
             _ if str::from_utf8(record).is_err() => {
-                rows.finish(Subject::Failed(not_utf8(self.spelling)), line, record)
+                rows.finish(RowSubject::Failed(not_utf8(self.spelling)), line, record)
             }
             (Some(fault), _) => {
-                rows.finish(Subject::Failed(error!(Malformed, "{fault}")), line, record)
+                rows.finish(RowSubject::Failed(error!(Malformed, "{fault}")), line, record)
             }
             (None, Kind::PerftRecord) => {
-                rows.finish(Subject::board(as_epd(input).as_bytes()), line, record)
+                rows.finish(RowSubject::board(as_epd(input).as_bytes()), line, record)
             }
-            (None, Kind::Number) => rows.finish(Subject::N(input), line, record),
+            (None, Kind::Number) => rows.finish(RowSubject::N(input), line, record),
             (None, Kind::Board) => finish_board_or_game(input, line, record, rows),
-            (None, _) => rows.finish(Subject::board(input.as_bytes()), line, record),
+            (None, _) => rows.finish(RowSubject::board(input.as_bytes()), line, record),
         }
         Step::Took { bytes, lines }
     }

@@ -5,7 +5,7 @@ pub(crate) mod shared_search;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::task_kind::{Begun, Footprint, Question, TaskKind};
+use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::{Fiber, Search, lock, pause, without_pausing};
@@ -258,7 +258,7 @@ impl Search for QueensTask {
     }
 }
 
-impl Question for QueensTask {
+impl RunningTask for QueensTask {
     fn answer(&self, outcome: Result<(), Error>) -> (Answers, &'static str) {
         let solving = || self.solving.get().expect("a fiber ended").as_ref().map_err(Error::clone);
         match outcome.and_then(|()| solving()) {
