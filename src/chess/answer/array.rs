@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::layers::{Append, Characters, Entries, Layer, Lists, Strings};
+use super::layers::{Append, Entries, Layer, Lists, Strings};
 use super::value::{Attacks, Seconds, Value, Words, as_str};
 
 /// The types that a column may have.
@@ -107,7 +107,7 @@ impl Array {
             Lists { offsets, items }
         }
         let bytes = rows * row_bytes;
-        let strings = |strings, bytes| lists(strings, Characters(Vec::with_capacity(bytes)));
+        let strings = |strings, bytes| lists(strings, Vec::with_capacity(bytes));
         let values = match kind {
             ColumnType::Text | ColumnType::FreeText => Values::Text(strings(rows, bytes)),
             ColumnType::Number => Values::Number(Vec::with_capacity(rows)),
@@ -204,7 +204,7 @@ impl Array {
         self.has(row).then(
             #[inline(always)]
             || match &self.values {
-                Values::Text(strings) => Value::Text(as_str(&strings.items.0[strings.range(row)])),
+                Values::Text(strings) => Value::Text(as_str(&strings.items[strings.range(row)])),
                 Values::Number(numbers) => Value::Number(numbers[row]),
                 Values::Unsigned(numbers) => match self.kind {
                     ColumnType::Key => Value::Key(numbers[row]),
@@ -239,7 +239,7 @@ impl Array {
             return None;
         };
         let range = strings.range(row);
-        self.has(row).then(|| (&strings.items.0[range.start..], range.len()))
+        self.has(row).then(|| (&strings.items[range.start..], range.len()))
     }
 
     /// The validity, and then the buffers of the values.

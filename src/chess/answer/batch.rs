@@ -77,7 +77,7 @@ impl Columns {
         };
         array.set_validity(self.rows, true);
         if let Values::Text(out) = &mut array.values {
-            out.push(|out| out.0.extend_from_slice(text));
+            out.push(|out| out.extend_from_slice(text));
         }
         self.rows += 1;
     }

@@ -334,7 +334,7 @@ impl Column {
     #[inline(always)]
     pub(crate) fn fill(self, facts: &Facts, values: &mut Values) -> bool {
         match (self.declaration().fill, values) {
-            (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, &mut out.0)),
+            (Fill::Text(fill), Values::Text(out)) => out.push(|out| fill(facts, out)),
             (Fill::Number(get), Values::Number(out)) => {
                 let number = get(facts);
                 out.push(number.unwrap_or(0).into());

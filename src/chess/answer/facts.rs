@@ -62,8 +62,8 @@ impl<'a> Facts<'a> {
     pub fn divide(&self, out: &mut Strings) {
         for (mv, nodes) in &self.findings.divide {
             out.push(|out| {
-                out.0.extend(mv.uci.bytes().chain([b':']));
-                write::number(*nodes, &mut out.0);
+                out.extend(mv.uci.bytes().chain([b':']));
+                write::number(*nodes, out);
             });
         }
     }
@@ -86,7 +86,7 @@ impl<'a> Facts<'a> {
                 .game
                 .legal_moves()
                 .iter()
-                .for_each(|mv| _ = out.push(|out| out.0.extend(mv.uci.bytes()))),
+                .for_each(|mv| _ = out.push(|out| out.extend(mv.uci.bytes()))),
         }
     }
 
@@ -124,7 +124,7 @@ impl<'a> Facts<'a> {
                     |from, _, targets| {
                         out.keys.push(
                             #[inline(always)]
-                            |key| write::coord(from, &mut key.0),
+                            |key| write::coord(from, key),
                         );
                         out.lists.push(
                             #[inline(always)]

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, pod_collect_to_vec, try_cast_vec};
+
 /// A function that appends a buffer to a message, which saves a copy.
 pub(crate) type Append<'a> = &'a dyn Fn(&mut Vec<u8>);
 
@@ -26,72 +28,40 @@ pub(crate) trait Layer: Sized {
     fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self>;
 }
 
-macro_rules! number_layers {
-    ($($number:ty)*) => {$(
-        impl Layer for Vec<$number> {
-            #[inline(always)]
-            fn len(&self) -> usize {
-                Vec::len(self)
-            }
-
-            #[inline]
-            fn extend_from(&mut self, other: &Self, range: Range<usize>) {
-                self.extend_from_slice(&other[range]);
-            }
-
-            #[inline]
-            fn push_empty(&mut self, count: usize) {
-                self.resize(Vec::len(self) + count, 0);
-            }
-
-            fn bytes(&self) -> usize {
-                size_of_val(&self[..])
-            }
-
-            fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
-                visit(&|out| out.extend(self.iter().flat_map(|number| number.to_le_bytes())));
-            }
-
-            fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
-                let bytes = buffers.next()?;
-                let (numbers, []) = bytes.as_chunks() else { return None };
-                Some(numbers.iter().copied().map(<$number>::from_le_bytes).collect())
-            }
-        }
-    )*};
-}
-
-number_layers!(u8 u16 i32 i64 u64);
-
-/// The bytes of strings.
-#[derive(Clone, Debug)]
-pub(crate) struct Characters(pub Vec<u8>);
-
-impl Layer for Characters {
+impl<T: Pod> Layer for Vec<T> {
     #[inline(always)]
     fn len(&self) -> usize {
-        self.0.len()
+        Vec::len(self)
     }
-
     #[inline]
     fn extend_from(&mut self, other: &Self, range: Range<usize>) {
-        self.0.extend_from_slice(&other.0[range]);
+        self.extend_from_slice(&other[range]);
     }
-
+    #[inline]
     fn push_empty(&mut self, count: usize) {
-        self.0.push_empty(count);
+        self.resize(Vec::len(self) + count, T::zeroed());
     }
-
     fn bytes(&self) -> usize {
-        self.len()
+        size_of_val(&self[..])
     }
-
     fn for_each_buffer(&self, visit: &mut dyn FnMut(Append)) {
-        visit(&|out| out.extend_from_slice(&self.0));
+        visit(&|out| {
+            let start = Vec::len(out);
+            out.extend_from_slice(bytemuck::cast_slice(self));
+            swap_unless_little_endian::<T>(&mut out[start..]);
+        });
     }
-
     fn read(buffers: &mut dyn Iterator<Item = Vec<u8>>) -> Option<Self> {
-        buffers.next().map(Self)
+        let mut bytes =
+            buffers.next().filter(|bytes| bytes.len().is_multiple_of(size_of::<T>()))?;
+        swap_unless_little_endian::<T>(&mut bytes);
+        Some(try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| pod_collect_to_vec(&bytes)))
+    }
+}
+
+fn swap_unless_little_endian<T>(numbers: &mut [u8]) {
+    if cfg!(target_endian = "big") {
+        numbers.chunks_mut(size_of::<T>()).for_each(<[u8]>::reverse);
     }
 }
 
@@ -102,7 +72,7 @@ pub(crate) struct Lists<T> {
     pub items: T,
 }
 
-pub(crate) type Strings = Lists<Characters>;
+pub(crate) type Strings = Lists<Vec<u8>>;
 
 impl<T: Layer> Lists<T> {
     /// Adds a list of what `fill` appends. False if that is nothing.
@@ -124,7 +94,7 @@ impl Strings {
     #[inline]
     pub fn push_all(&mut self, texts: impl IntoIterator<Item: AsRef<str>>) {
         for text in texts {
-            self.push(|out| out.0.extend_from_slice(text.as_ref().as_bytes()));
+            self.push(|out| out.extend_from_slice(text.as_ref().as_bytes()));
         }
     }
 
@@ -136,20 +106,20 @@ impl Strings {
             is_in(b'a', b'z') | is_in(b'A', b'Z') | is_in(b'/', b':') | is_mark
         };
         // The loop never stops early, so that it is vectorised.
-        self.items.0.iter().fold(true, |all, &byte| all & is_allowed(byte))
+        self.items.iter().fold(true, |all, &byte| all & is_allowed(byte))
     }
 
     pub fn are_utf8(&self) -> bool {
         let is_cut_well =
             |text: &str| self.offsets.iter().all(|&at| text.is_char_boundary(at as usize));
-        str::from_utf8(&self.items.0).is_ok_and(is_cut_well)
+        str::from_utf8(&self.items).is_ok_and(is_cut_well)
     }
 
     /// Adds strings that all have the same width, from their text with nothing between them.
     #[inline(always)]
     pub fn push_each(&mut self, width: i32, write: impl FnOnce(&mut Vec<u8>)) {
         let start = self.items.len() as i32;
-        write(&mut self.items.0);
+        write(&mut self.items);
         let count = (self.items.len() as i32 - start) / width;
         // Eight at a time, and then cut, since the end of a loop over each would be mispredicted.
         let end = self.offsets.len() + count as usize;

@@ -146,9 +146,8 @@ impl<'a> MoveTable<'a> {
     #[inline(always)]
     pub fn write_uci(&self, out: &mut Strings) {
         if self.promoting.is_any() {
-            return self.for_each(|mv| {
-                _ = out.push(|name| write::uci(mv, CastlingStyle::Shredder, &mut name.0))
-            });
+            return self
+                .for_each(|mv| _ = out.push(|name| write::uci(mv, CastlingStyle::Shredder, name)));
         }
         out.push_each(
             4,
@@ -192,20 +191,20 @@ impl<'a> MoveTable<'a> {
                     {
                         mv.to = Square::new(if mv.to.file() == 6 { 7 } else { 0 }, mv.to.rank());
                     }
-                    out.push(|name| write::san(position, mv, &mut name.0));
+                    out.push(|name| write::san(position, mv, name));
                     return;
                 }
                 // Each part is written, and then kept or not, since its presence is too irregular for a branch.
                 let (is_pawn, captures) = (mv.role == Role::Pawn, theirs.contains(mv.to));
                 let lead = if is_pawn { write::square(mv.from)[0] } else { mv.role.letter() as u8 };
                 let before = usize::from(!is_pawn | captures) + usize::from(captures);
-                let ([file, rank], end) = (write::square(mv.to), out.items.0.len() + before + 2);
+                let ([file, rank], end) = (write::square(mv.to), out.items.len() + before + 2);
                 let target = u64::from_le_bytes([file, rank, 0, 0, 0, 0, 0, 0]) << (8 * before);
                 let prefix =
                     u64::from(u16::from_le_bytes([lead, b'x'])) & ((1 << (8 * before)) - 1);
                 out.push(|name| {
-                    name.0.extend_from_slice(&(prefix | target).to_le_bytes());
-                    name.0.truncate(end);
+                    name.extend_from_slice(&(prefix | target).to_le_bytes());
+                    name.truncate(end);
                 });
             },
         );

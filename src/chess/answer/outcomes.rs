@@ -42,7 +42,7 @@ impl Facts<'_> {
             return;
         };
         for &mv in line {
-            out.push(|out| write::uci(mv, *style, &mut out.0));
+            out.push(|out| write::uci(mv, *style, out));
         }
     }
 
@@ -68,9 +68,9 @@ impl Facts<'_> {
     pub fn duals(&self, out: &mut Strings) {
         match &self.findings.duals {
             None => {}
-            Some(None) => _ = out.push(|out| out.0.extend_from_slice(b"unknown")),
+            Some(None) => _ = out.push(|out| out.extend_from_slice(b"unknown")),
             Some(Some(duals)) => duals.iter().for_each(|dual| {
-                out.push(|out| out.0.extend(format!("{}:{}", dual.number, dual.uci).bytes()));
+                out.push(|out| out.extend(format!("{}:{}", dual.number, dual.uci).bytes()));
             }),
         }
     }

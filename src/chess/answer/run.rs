@@ -300,7 +300,7 @@ impl Run {
         array.extend_validity(rows.len(), true);
         let Values::Text(strings) = &mut array.values else { unreachable!("a word is text") };
         let (text, mut end) =
-            (&mut strings.items.0, strings.offsets[strings.offsets.len() - 1] as usize);
+            (&mut strings.items, strings.offsets[strings.offsets.len() - 1] as usize);
         text.resize(end + longest * rows.len() + BLOCK, 0);
         let (room, reports) =
             (&mut text[..], self.verdicts[rows.clone()].iter().zip(&self.sides[rows]));

@@ -32,7 +32,7 @@ impl Squares {
             sized => sized
                 .sorted()
                 .into_iter()
-                .for_each(|coord| _ = out.push(|out| write::coord(coord, &mut out.0))),
+                .for_each(|coord| _ = out.push(|out| write::coord(coord, out))),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
-use super::layers::{Characters, Entries, Lists, Strings};
+use super::layers::{Entries, Lists, Strings};
 use crate::chess::{Draw, Flag, Flags, Oddity};
 
 /// One value of a [`Column`](crate::chess::Column). A text or a list is never empty: the column then has no value.
@@ -61,10 +61,7 @@ impl fmt::Debug for Seconds {
 
 /// The names in every set of a small enum, by the set's bits. A value can then borrow its list.
 fn every_set<T: Flag>() -> Lists<Strings> {
-    let mut sets = Lists {
-        offsets: vec![0],
-        items: Lists { offsets: vec![0], items: Characters(Vec::new()) },
-    };
+    let mut sets = Lists { offsets: vec![0], items: Lists { offsets: vec![0], items: Vec::new() } };
     for bits in 0..1 << T::ALL.len() {
         let members = T::ALL.iter().enumerate().filter(|(index, _)| bits >> index & 1 != 0);
         sets.push(|out| out.push_all(members.map(|(_, flag)| flag.name())));
@@ -96,7 +93,7 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     #[inline(always)]
     pub(super) fn of(strings: &'a Strings, range: std::ops::Range<usize>) -> Self {
-        Self { offsets: &strings.offsets[range.start..=range.end], text: &strings.items.0 }
+        Self { offsets: &strings.offsets[range.start..=range.end], text: &strings.items }
     }
 
     /// The words, in order.
@@ -202,7 +199,7 @@ impl<'a> Attacks<'a> {
         let Entries { keys, lists } = self.entries;
         (self.start as usize..self.end as usize).map(
             #[inline(always)]
-            |index| (&keys.items.0[keys.range(index)], Words::of(&lists.items, lists.range(index))),
+            |index| (&keys.items[keys.range(index)], Words::of(&lists.items, lists.range(index))),
         )
     }
 }

@@ -71,7 +71,7 @@ pub(crate) fn to_arrow(array: Array) -> Result<ArrayRef, ArrowError> {
 
 fn strings(strings: Strings, nulls: Option<NullBuffer>) -> Result<ArrayRef, ArrowError> {
     let offsets = OffsetBuffer::new(strings.offsets.into());
-    Ok(Arc::new(StringArray::try_new(offsets, strings.items.0.into(), nulls)?))
+    Ok(Arc::new(StringArray::try_new(offsets, strings.items.into(), nulls)?))
 }
 
 fn lists(
