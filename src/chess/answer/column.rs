@@ -88,7 +88,7 @@ columns! {
     /// The number of moves that were played, up to the first bad one.
     PliesPlayed = "plies_played", Nothing, Any, 8, Number(|facts| Some(facts.game.plies_played()));
     /// The number of untrue marks x, + and # on the played move, or else in the whole game.
-    FalseMarks = "false_marks", Nothing, Any, 8, Number(|facts| facts.false_marks);
+    FalseMarks = "false_marks", Nothing, Any, 8, Number(|facts| facts.context.false_marks);
     /// The named patterns of a checkmate, or else of the checkmate that ends the mating line.
     MatePatterns = "mate_patterns", MateIfAsked, Words(patterns::names), 8,
         Words(|facts, out| facts.mate_patterns(out));

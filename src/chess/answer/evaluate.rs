@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::batch::Columns;
-use super::facts::Facts;
+use super::facts::{Facts, RowContext};
 use super::findings::Findings;
 use super::outcomes::sides_for;
 use super::run::Run;
@@ -79,15 +79,11 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
             wanted.contains(Column::ResultAgrees).then(|| GameResult::at_end_of(text)).flatten();
         let result = result.map(|result| StatedResult::new(result, &game, audit));
         let count_marks = || Audit::false_marks_of(&game, audit);
-        run.columns.push(&Facts {
-            findings: &Findings {
-                helpmates: helpmates(&game, wanted, result),
-                ..Findings::default()
-            },
-            result,
-            false_marks: wanted.contains(Column::FalseMarks).then(count_marks).flatten(),
-            ..Facts::of(&game, options.kernel)
-        });
+        let false_marks = wanted.contains(Column::FalseMarks).then(count_marks).flatten();
+        let context = &RowContext { result, false_marks, ..RowContext::default() };
+        let findings =
+            &Findings { helpmates: helpmates(&game, wanted, result), ..Findings::default() };
+        run.columns.push(&Facts { game: &game, context, findings, kernel: options.kernel });
         run.push(report);
         Ok(report)
     });

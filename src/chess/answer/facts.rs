@@ -12,6 +12,14 @@ use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
     pub game: &'a Game,
+    pub context: &'a RowContext,
+    pub findings: &'a Findings,
+    pub kernel: Kernel,
+}
+
+/// What a row's text says beside its position: its move, and the game's result.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RowContext {
     /// The game's next move, or the claimed one if it is legal.
     pub played: Option<Turn>,
     /// After that move, where it is known already.
@@ -21,28 +29,11 @@ pub(crate) struct Facts<'a> {
     pub fault: Option<Fault>,
     /// Of the played move, or where none is asked about, of the whole game.
     pub false_marks: Option<u32>,
-    pub findings: &'a Findings,
     /// What the game that ends here claims.
     pub result: Option<StatedResult>,
-    pub kernel: Kernel,
 }
 
 impl<'a> Facts<'a> {
-    /// Of a position with no move.
-    pub fn of(game: &'a Game, kernel: Kernel) -> Self {
-        Self {
-            game,
-            played: None,
-            verdict_after: None,
-            status: None,
-            fault: None,
-            false_marks: None,
-            findings: Findings::NONE,
-            result: None,
-            kernel,
-        }
-    }
-
     pub fn mate(&self) -> Option<&'a Mate> {
         self.findings.mate.as_ref()
     }
@@ -150,30 +141,31 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| played.write_uci(self.game, out));
+        self.context.played.inspect(|played| played.write_uci(self.game, out));
     }
 
     pub fn played_san(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| match self.verdict_after {
+        self.context.played.inspect(|played| match self.context.verdict_after {
             Some(verdict) => played.write_san_leading_to(verdict, self.game, out),
             None => played.write_san(self.game, out),
         });
     }
 
     pub fn played_fen(&self, out: &mut Vec<u8>) {
-        self.played.inspect(|played| played.write_fen(self.game, self.kernel, out));
+        self.context.played.inspect(|played| played.write_fen(self.game, self.kernel, out));
     }
 
     pub fn played_fault(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.fault.map_or("", Fault::name).as_bytes());
+        out.extend_from_slice(self.context.fault.map_or("", Fault::name).as_bytes());
     }
 
     pub fn played_status(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.status.map_or("", MoveStatus::name).as_bytes());
+        out.extend_from_slice(self.context.status.map_or("", MoveStatus::name).as_bytes());
     }
 
     pub fn played_verdict(&self, out: &mut Vec<u8>) {
-        let verdict = self.verdict_after.or_else(|| Some(self.played?.verdict(self.game)));
+        let verdict =
+            self.context.verdict_after.or_else(|| Some(self.context.played?.verdict(self.game)));
         out.extend_from_slice(verdict.map_or("", Verdict::name).as_bytes());
     }
 }

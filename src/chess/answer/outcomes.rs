@@ -47,7 +47,8 @@ impl Facts<'_> {
     }
 
     pub fn result_agrees(&self) -> Option<bool> {
-        let (StatedResult { result, was_drawn }, report) = (self.result?, self.game.report());
+        let (StatedResult { result, was_drawn }, report) =
+            (self.context.result?, self.game.report());
         match result {
             GameResult::Contradictory => Some(false),
             GameResult::Forfeit(_) => Some(true),

@@ -7,10 +7,10 @@ use tracing::field::Empty;
 
 use super::position::{Judged, LEFT_OUT};
 use crate::Error;
-use crate::chess::Run;
+use crate::chess::answer::facts::RowContext;
 use crate::chess::answer::findings::Findings;
 use crate::chess::notation::result::GameResult;
-use crate::chess::{self, Audit, Column, Game, Report, Size, StatedResult, Verdict};
+use crate::chess::{self, Audit, Column, Game, Report, Run, Size, StatedResult, Verdict};
 use crate::pgn::game::PgnGame;
 use crate::query::Questions;
 use crate::worker::call::caller::Method;
@@ -234,12 +234,14 @@ fn with_report(game: Game) -> (Game, Report) {
 #[inline]
 pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
     let counts_marks = job.batch.work.computes(Column::FalseMarks);
+    let result = stated_result(job, index, &game);
     let Some(claim) = job.batch.played(index) else {
-        let count = || Audit::false_marks_of(&game, || audit(job, index));
+        let false_marks =
+            counts_marks.then(|| Audit::false_marks_of(&game, || audit(job, index))).flatten();
         return Judged {
-            false_marks: counts_marks.then(count).flatten(),
-            result: stated_result(job, index, &game),
-            ..Judged::new(game, report)
+            game,
+            report,
+            context: RowContext { false_marks, result, ..RowContext::default() },
         };
     };
     let max_bytes = job.context.settings.limits.max_board_bytes as usize;
@@ -248,12 +250,12 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
         Ok(claim) if claim.len() <= max_bytes => game.grade(claim),
         _ => game.grade(""),
     };
+    let (status, fault, false_marks) =
+        (Some(grade.status), grade.fault, counts_marks.then(|| grade.false_marks()).flatten());
+    let played = grade.played.map(|played| played.turn);
     Judged {
-        status: Some(grade.status),
-        fault: grade.fault,
-        result: stated_result(job, index, &game),
-        false_marks: counts_marks.then(|| grade.false_marks()).flatten(),
-        played: grade.played.map(|played| played.turn),
-        ..Judged::new(game, report)
+        game,
+        report,
+        context: RowContext { played, verdict_after: None, status, fault, false_marks, result },
     }
 }

@@ -4,11 +4,11 @@ use super::boards::stated_result;
 use super::position::Judged;
 use super::searches::Searcher;
 use crate::Error;
-use crate::chess::Run;
+use crate::chess::answer::facts::RowContext;
 use crate::chess::answer::findings::{Annotation, Findings};
 use crate::chess::notation::marks::Marks;
 use crate::chess::stretch::OrdinaryPly;
-use crate::chess::{Column, Game, Plies, PositionFilter, Turn};
+use crate::chess::{Column, Game, Plies, PositionFilter, Run, Turn};
 use crate::worker::call::job::Job;
 
 pub(super) struct PlyRows<'a> {
@@ -79,8 +79,15 @@ impl<'a> PlyRows<'a> {
         plies.stretch(
             batch.work.questions.options.kernel,
             |OrdinaryPly { game, report, turn, verdict_after }| {
-                let judged =
-                    Judged { played: Some(turn), verdict_after, ..Judged::new(game, report) };
+                let judged = Judged {
+                    game,
+                    report,
+                    context: RowContext {
+                        played: Some(turn),
+                        verdict_after,
+                        ..RowContext::default()
+                    },
+                };
                 if batch.work.selection.is_none() {
                     judged.add_unsearched(&mut self.run, &batch.work);
                 } else if judged.may_match(batch, self.index, Findings::NONE) {
@@ -121,7 +128,8 @@ impl<'a> PlyRows<'a> {
         }
         let result = is_last.then(|| stated_result(job, self.index, game)).flatten();
         let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
-        let judged = Judged { played, false_marks, result, ..Judged::new(game, game.report()) };
+        let context = RowContext { played, false_marks, result, ..RowContext::default() };
+        let judged = Judged { game, report: game.report(), context };
         let mut findings =
             Findings { annotation: annotation.filter(|_| played.is_some()), ..Findings::default() };
         let may_match = !self.has_first_match && judged.may_match(batch, self.index, &findings);

@@ -2,12 +2,10 @@
 
 use std::borrow::Borrow;
 
-use crate::chess::answer::facts::Facts;
+use crate::chess::answer::facts::{Facts, RowContext};
 use crate::chess::answer::findings::Findings;
 use crate::chess::notation::write;
-use crate::chess::{
-    Details, Fault, Game, MoveStatus, Remark, Report, Run, StatedResult, Turn, Verdict,
-};
+use crate::chess::{Details, Game, Remark, Report, Run};
 use crate::query::analysis::Subject;
 use crate::query::{Candidate, Work};
 use crate::wire::Batch;
@@ -18,35 +16,16 @@ pub(super) const LEFT_OUT: &str = "left_out";
 pub(crate) struct Judged<G = Game> {
     pub game: G,
     pub report: Report,
-    pub played: Option<Turn>,
-    /// After that move, where it is known already.
-    pub verdict_after: Option<Verdict>,
-    /// Where the move is a claimed one.
-    pub status: Option<MoveStatus>,
-    pub fault: Option<Fault>,
-    /// Only where they are asked for.
-    pub false_marks: Option<u32>,
-    pub result: Option<StatedResult>,
+    pub context: RowContext,
 }
 
 impl<G: Borrow<Game>> Judged<G> {
-    /// With no move.
-    #[inline(always)]
-    pub fn new(game: G, report: Report) -> Self {
-        Self {
-            game,
-            report,
-            played: None,
-            verdict_after: None,
-            status: None,
-            fault: None,
-            false_marks: None,
-            result: None,
-        }
-    }
-
     pub fn subject(&self) -> Subject<'_> {
-        Subject { game: self.game.borrow(), played: self.played, result: self.result }
+        Subject {
+            game: self.game.borrow(),
+            played: self.context.played,
+            result: self.context.result,
+        }
     }
 
     /// For a batch that asks for no search.
@@ -61,9 +40,12 @@ impl<G: Borrow<Game>> Judged<G> {
 
     #[inline(always)]
     fn facts<'a>(&'a self, work: &Work, findings: &'a Findings) -> Facts<'a> {
-        let (game, kernel) = (self.game.borrow(), work.questions.options.kernel);
-        let Self { played, verdict_after, status, fault, false_marks, result, .. } = *self;
-        Facts { game, played, verdict_after, status, fault, false_marks, result, findings, kernel }
+        Facts {
+            game: self.game.borrow(),
+            context: &self.context,
+            findings,
+            kernel: work.questions.options.kernel,
+        }
     }
 
     /// Whether it meets those of the batch's conditions that need no search. `index` is its board's.
