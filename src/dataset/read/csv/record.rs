@@ -1,7 +1,7 @@
 //! One record of CSV: where its cells are, and which are quoted.
 //!
-//! The `csv` crate cannot say whether a cell was quoted, or give a stray quote back as text, and it
-//! copies each byte. Here a cell is a range of the input, found with `memchr`.
+//! A whole job is as fast with the `csv` crate. But there a stray quote swallows the rows after it in
+//! silence, and a cell does not say whether it was quoted.
 
 use std::borrow::Cow;
 use std::ops::Range;
