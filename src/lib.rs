@@ -76,3 +76,7 @@ mod store;
 mod telemetry;
 #[cfg(feature = "service")]
 mod web;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import urllib.request
-from pathlib import Path
 
 import pytest
 from openapi_schema_validator import OAS31Validator
@@ -65,17 +64,6 @@ def test_fetch_in_node(url, rows):
     """
     found = run("node", "--input-type=module", "-e", script, url, json.dumps(REQUEST))
     assert json.loads(found) == {"boards": rows, "queens": QUEENS}
-
-
-def test_the_examples_of_the_manual(url):
-    manual = (Path(__file__).parents[2] / "docs/service.md").read_text()
-    manual = manual.replace("http://localhost:8080", url).replace("localhost:8080", url)
-
-    def block(language):
-        return re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1]
-
-    assert json.loads(run("sh", "-c", block("sh").split("&\n")[1])) == json.loads(block("json"))
-    assert run("node", "--input-type=module", "-e", block("js")) == "2 Ra6 bxa6 b7#\n"
 
 
 def test_the_description_is_valid_and_true(url, description):

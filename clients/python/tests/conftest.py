@@ -14,7 +14,7 @@ import queenside
 class Worker:
     def __init__(self, log, flags):
         ports = {"QUEENSIDE_LISTEN": "127.0.0.1:0", "QUEENSIDE_METRICS_LISTEN": "127.0.0.1:0"}
-        command = ["queenside", "serve", *flags]
+        command, self.log = ["queenside", "serve", *flags], log
         with log.open("w") as stderr:
             self.process = subprocess.Popen(command, stderr=stderr, env=os.environ | ports)
         self.metrics_address = eventually(

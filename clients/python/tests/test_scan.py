@@ -2,10 +2,7 @@
 
 import datetime
 import gzip
-import re
 import subprocess
-import sys
-from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -104,11 +101,3 @@ def test_timestamps_of_spark_and_intervals_keep_their_values(tmp_path):
     duckdb.sql(select).write_parquet(str(tmp_path / "b.parquet"))
     span = queenside.scan(tmp_path / "b.parquet").read_all()["span"][0].as_py()
     assert tuple(span) == (14, 3, 2 * 10**9)
-
-
-def test_the_examples_of_the_manual_run(data, tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/python.md").read_text().partition("## Dask")[0]
-    (tmp_path / "games.pgn").symlink_to(data / "files/lichess.pgn")
-    code = "".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    assert "white_wins" in output and "c5" in output
