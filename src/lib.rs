@@ -50,8 +50,6 @@ pub use wire::proto;
 #[cfg(feature = "client")]
 pub mod client;
 #[cfg(feature = "server")]
-mod pgn;
-#[cfg(feature = "server")]
 pub mod server;
 #[cfg(feature = "server")]
 mod worker;

@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use super::arrow::borrow_texts;
 use super::errors::value_error;
 use crate::base::error::Quoted;
+use crate::chess::pgn::game::PgnGame;
 use crate::chess::snapshot::Snapshot;
 use crate::chess::tensors::{ACTIONS, Actions, PLANES, write_planes};
 use crate::chess::{self, Options};
-use crate::pgn::game::PgnGame;
 
 /// `first` is the index of the first board, for an error to name.
 #[pyfunction]

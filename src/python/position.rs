@@ -9,10 +9,10 @@ use pyo3::{Borrowed, intern};
 
 use super::errors::value_error;
 use crate::Error;
+use crate::chess::pgn::game::{MAX_GAME_BYTES, PgnGame};
 use crate::chess::snapshot::Snapshot;
 use crate::chess::tensors::Actions;
 use crate::chess::{Game, Options, Verdict};
-use crate::pgn::game::{MAX_GAME_BYTES, PgnGame};
 use crate::picture::{Diagram, svg};
 use crate::query::Limits;
 

@@ -19,7 +19,6 @@ pub(crate) fn places_of<const N: usize>(bytes: &[u8; N], byte: u8) -> u32 {
 }
 
 /// Like `memchr`, with no call where the byte is near.
-#[cfg(feature = "service")]
 #[inline(always)]
 pub(crate) fn first_place(bytes: &[u8], byte: u8) -> Option<usize> {
     match bytes.first_chunk::<32>().map_or(0, |near| places_of(near, byte)) {

@@ -12,7 +12,6 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-#[cfg(feature = "server")]
 mod bytes;
 mod portable;
 #[cfg(test)]
@@ -23,9 +22,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-#[cfg(feature = "service")]
 pub(crate) use bytes::first_place;
-#[cfg(feature = "server")]
 pub(crate) use bytes::{places, places_of};
 
 /// An instruction set that this CPU has. Every kernel gives the same answers.

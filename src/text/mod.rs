@@ -6,12 +6,6 @@ pub(crate) mod escape;
 pub(crate) mod human;
 pub(crate) mod values;
 
-pub(crate) fn count_line_ends(data: &[u8]) -> u64 {
-    let lone_returns =
-        memchr::memchr_iter(b'\r', data).filter(|&at| data.get(at + 1) != Some(&b'\n'));
-    (memchr::memchr_iter(b'\n', data).count() + lone_returns.count()) as u64
-}
-
 /// How programs write that a cell has no value.
 pub(crate) fn is_missing(text: &str) -> bool {
     matches!(text, "" | "-" | "?" | "NA" | "N/A" | "NaN" | "nan" | "None" | "null" | "NULL" | "\\N")

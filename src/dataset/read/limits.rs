@@ -1,7 +1,7 @@
 //! What bounds the memory and the time of a reader.
 
 /// The largest record, such as a line, a PGN game or a JSON object.
-pub(super) const MAX_RECORD_BYTES: usize = crate::pgn::game::MAX_GAME_BYTES;
+pub(super) const MAX_RECORD_BYTES: usize = crate::chess::pgn::game::MAX_GAME_BYTES;
 /// How much a splitter is shown of the input: a record, and enough beyond it to tell where it ends.
 pub(super) const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (64 << 10);
 /// The deepest nesting of JSON values.

@@ -17,8 +17,8 @@ use super::splitter::{
 };
 use crate::Error;
 use crate::base::error::error;
+use crate::base::lines::count_line_ends;
 use crate::dataset::pool::Pool;
-use crate::text::count_line_ends;
 
 const PIECE_BYTES: usize = 256 << 10;
 /// After a wrong guess at a record's start, this many rounds are read in one piece.

@@ -2,8 +2,8 @@
 
 use super::lines;
 use super::rows::Rows;
+use crate::base::lines::count_line_ends;
 use crate::dataset::rows::source::Source;
-use crate::text::count_line_ends;
 
 /// How many records a format looks at. The number is fixed, so that the result does not depend on
 /// how much a read happens to bring.

@@ -3,10 +3,10 @@
 use super::chunk::{Check, Chunk, Place, RowTask};
 use crate::Error;
 use crate::chess::answer::column::Needs;
+use crate::chess::pgn::annotation;
 use crate::chess::{BoardAnswer, Column, MoveStatus};
 use crate::client::Reply;
 use crate::dataset::verify::{Tested, Verified};
-use crate::pgn::annotation;
 use crate::wire::proto;
 
 pub(crate) struct Answer<'a> {

@@ -4,9 +4,9 @@ use super::value::Value;
 use crate::chess::answer::array::ColumnType;
 use crate::chess::answer::column::Needs;
 use crate::chess::answer::run::Outcome;
+use crate::chess::pgn::annotation;
 use crate::chess::{self, Column, Flag, Seconds};
 use crate::dataset::rows::answer::Answer;
-use crate::pgn::annotation;
 use crate::query::Given;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

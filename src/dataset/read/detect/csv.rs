@@ -2,6 +2,7 @@
 
 use super::header::{Head, Record, Start};
 use super::roles::find_roles;
+use crate::base::lines::count_line_ends;
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::options::Hints;
 use crate::dataset::read::csv::record::Parser;
@@ -14,7 +15,6 @@ use crate::dataset::read::table::nested::SampledColumn;
 use crate::dataset::read::table::row::RowReader;
 use crate::dataset::read::text;
 use crate::dataset::rows::source::{InputColumn, Source};
-use crate::text::count_line_ends;
 use crate::text::human::counted;
 
 pub(super) fn recognise(whole: Sample, hints: &Hints) -> Found {

@@ -6,8 +6,8 @@ use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
-use crate::pgn::latin_1::decode;
-use crate::pgn::scan::Scanner;
+use crate::chess::pgn::latin_1::decode;
+use crate::chess::pgn::scan::Scanner;
 
 #[derive(Default)]
 pub(in crate::dataset::read) struct CellReader(Scanner);

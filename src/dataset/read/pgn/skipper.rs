@@ -1,8 +1,8 @@
 //! Finds the end of a game that is too long: its result, or else the start of the next game.
 
 use crate::chess::notation::signs::result_length;
+use crate::chess::pgn::tag::starts_tag;
 use crate::dataset::read::splitter::{Skipped, Skipper};
-use crate::pgn::tag::starts_tag;
 
 /// Enough to know a result, or a tag by its name.
 const LOOKAHEAD: usize = 64;

@@ -3,10 +3,10 @@
 use super::roles::Role;
 use crate::chess::Size;
 use crate::chess::notation::moves;
+use crate::chess::pgn::variant::is_known_variant;
 use crate::dataset::read::looks::{is_board, looks_like_board};
 use crate::dataset::read::pgn::CellReader;
 use crate::dataset::verify::claims::mate_length;
-use crate::pgn::variant::is_known_variant;
 
 pub(crate) fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok_and(f64::is_finite)

@@ -13,13 +13,13 @@ use crate::base::error::{Quoted, error};
 use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
+use crate::chess::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
 use crate::dataset::observer::Note;
 use crate::dataset::options::Play;
 use crate::dataset::read::pgn::{CellGame, CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{RowExtras, RowSubject, Rows};
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::verify::claims::{Puzzle, Stated, mate_length};
-use crate::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
 use crate::queens::read_n;
 use crate::text::is_missing;
 

@@ -13,11 +13,11 @@ use super::ply;
 use super::tag::{NoTag, Tag, starts_tag};
 use crate::Error;
 use crate::base::error::{Quoted, error};
+use crate::base::lines::count_line_ends;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::{GameResult, names_forfeit};
 use crate::chess::notation::signs::result_length;
 use crate::simd::with_bit_instructions;
-use crate::text::count_line_ends;
 
 /// Of variations.
 const MAX_NESTING: usize = 100;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::latin_1::decode;
+use crate::base::lines::count_line_ends;
 use crate::simd::{places, places_of};
-use crate::text::count_line_ends;
 
 /// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
 const MOST_FLAWS: usize = 32;
