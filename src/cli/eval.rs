@@ -17,7 +17,7 @@ use crate::query::Query;
 pub(super) const CONDITIONS: &str = "Conditions:
   --where takes a part of SQL's WHERE: comparisons, and, or, not, in, between, like, is null and
   + - * / %. A name is a column of ours or of the input, a tag, or a kind of --only. The functions
-  are len(list), contains(list, value), bucket(value, n), is_position('FEN') and
+  are abs(number), len(list), contains(list, value), bucket(value, n), is_position('FEN') and
   has_pieces('white Bb3 black Pa6').";
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use super::bucket::bucket;
 use super::compare::Comparison;
 use super::like::is_like;
-use super::number::Operator;
+use super::number::{Number, Operator};
 use super::scalar::{Known, Scalar};
 use crate::Error;
 use crate::chess::{Position, PositionFilter};
@@ -27,6 +27,7 @@ pub(crate) enum Expression<C> {
     In(Box<Self>, Vec<Self>),
     Like(Box<[Self; 2]>),
     Arithmetic(Operator, Box<[Self; 2]>),
+    Abs(Box<Self>),
     Len(Box<Self>),
     Bucket(Box<Self>, NonZeroU64),
     Contains(Box<[Self; 2]>),
@@ -78,6 +79,7 @@ impl<C> Expression<C> {
             Self::Constant(_)
             | Self::Column(_)
             | Self::Arithmetic(..)
+            | Self::Abs(_)
             | Self::Len(_)
             | Self::Bucket(..) => self.value(row)?.truth()?,
         })
@@ -100,6 +102,9 @@ impl<C> Expression<C> {
                 let numbers = left.value(row)?.number()?.zip(right.value(row)?.number()?);
                 numbers.and_then(|(left, right)| left.apply(*operator, right)).map(Scalar::Number)
             }
+            Self::Abs(operand) => {
+                operand.value(row)?.number()?.and_then(Number::abs).map(Scalar::Number)
+            }
             Self::Len(operand) => {
                 len(operand.value(row)?).map(|length| Scalar::whole(length as u64))
             }
@@ -113,9 +118,11 @@ impl<C> Expression<C> {
     fn operands(&self) -> impl Iterator<Item = &Self> {
         let (one, many): (Option<&Self>, &[Self]) = match self {
             Self::Constant(_) | Self::Column(_) | Self::Shows(..) => (None, &[]),
-            Self::Not(one) | Self::Is(one, _) | Self::Len(one) | Self::Bucket(one, _) => {
-                (Some(one), &[])
-            }
+            Self::Not(one)
+            | Self::Is(one, _)
+            | Self::Abs(one)
+            | Self::Len(one)
+            | Self::Bucket(one, _) => (Some(one), &[]),
             Self::All(many) | Self::Any(many) => (None, many),
             Self::In(one, many) => (Some(one), many),
             Self::Between(three) => (None, &**three),

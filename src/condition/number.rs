@@ -96,6 +96,14 @@ impl Number {
         a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
     }
 
+    pub(super) fn abs(self) -> Option<Self> {
+        if self.to_float() < 0.0 {
+            Self::whole(0).apply(Operator::Subtract, self)
+        } else {
+            Some(self)
+        }
+    }
+
     /// A quotient is a float, and so is what is too large to be exact. `None` for an exact `% 0`.
     pub(super) fn apply(self, operator: Operator, other: Self) -> Option<Self> {
         let exact = match (operator, self.align(other)) {

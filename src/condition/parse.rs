@@ -436,6 +436,9 @@ impl<'a, S: Scope> Parser<'a, S> {
         let mut arguments = self.list()?.into_iter();
         let arguments = [(); 3].map(|()| arguments.next());
         Ok(match (function.as_str(), arguments) {
+            ("abs", [Some(number), None, _]) => {
+                (Expression::Abs(number.into_operand()?.into()), Kind::Number)
+            }
             ("len", [Some(list), None, _]) => {
                 (Expression::Len(list.into_container()?.into()), Kind::Number)
             }
@@ -475,7 +478,8 @@ impl<'a, S: Scope> Parser<'a, S> {
     }
 }
 
-const USAGES: [&str; 5] = [
+const USAGES: [&str; 6] = [
+    "abs(number)",
     "len(list)",
     "contains(list, value)",
     "bucket(value, n)",
