@@ -4,7 +4,7 @@ use crate::Error;
 use crate::chess::answer::array::Array;
 use crate::chess::answer::column::Fill;
 use crate::chess::answer::facts::Facts;
-use crate::chess::answer::run::Outcome;
+use crate::chess::answer::run::RowBasics;
 use crate::chess::notation::write;
 use crate::chess::{Column, Position, Report};
 use crate::condition::{Scalar, TestedRow};
@@ -26,7 +26,7 @@ impl TestedRow<Column> for Candidate<'_> {
     fn value(&self, &column: &Column) -> Scalar<'_> {
         let value = match self.judged {
             _ if column == Column::Input => Some(Scalar::text(String::from_utf8_lossy(self.input))),
-            _ if column.is_derived() => column.derive(&self.outcome()).map(Scalar::from),
+            _ if column.is_derived() => column.derive(&self.basics()).map(Scalar::from),
             Some((facts, _)) => compute(column, facts),
             None => self.plies_played.filter(|_| column == Column::PliesPlayed).map(Scalar::whole),
         };
@@ -41,9 +41,9 @@ impl TestedRow<Column> for Candidate<'_> {
 
 impl Candidate<'_> {
     #[inline]
-    fn outcome(&self) -> Outcome<'_> {
+    fn basics(&self) -> RowBasics<'_> {
         let ply = self.judged.map(|(facts, _)| facts.game.plies_played());
-        Outcome {
+        RowBasics {
             row: self.row,
             ply,
             report: self.judged.map(|(_, report)| *report),

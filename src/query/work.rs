@@ -83,6 +83,11 @@ impl Work {
             || self.selection.as_ref().is_some_and(|selection| selection.columns.contains(column))
     }
 
+    pub fn computes_any(&self, test: impl Fn(Column) -> bool) -> bool {
+        let tested = self.selection.iter().flat_map(|selection| selection.columns);
+        self.questions.columns.iter().chain(tested).any(test)
+    }
+
     /// About how many times as long as usual the conditions make a row take. It is at least 1.
     pub fn slowdown(&self) -> usize {
         self.selection.as_ref().map_or(1, |selection| selection.slowdown)

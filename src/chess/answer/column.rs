@@ -8,11 +8,13 @@ use super::array::{ColumnType, Values};
 use super::facts::Facts;
 use super::layers::{Entries, Strings};
 use super::patterns;
-use super::run::Outcome;
+use super::run::RowBasics;
 use super::value::{Seconds, Value, Words};
 use crate::ErrorKind;
 use crate::chess::types::flags::{flag, sealed};
-use crate::chess::{Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Verdict};
+use crate::chess::{
+    CastlingSide, Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Outcome, Role, Verdict,
+};
 
 macro_rules! columns {
     ($($(#[doc = $meaning:literal])+ $column:ident = $name:literal, $needs:ident, $domain:ident $(($words:expr))?, $bytes:literal, $fill:ident $(($($how:expr),+))?;)*) => {
@@ -35,12 +37,12 @@ macro_rules! columns {
 columns! {
     /// The number of the board or the input's row, from 1.
     Row = "row", Nothing, Any, 8,
-        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.row as i64)));
+        Derived(ColumnType::Number, |basics| Some(Value::Number(basics.row as i64)));
     /// The board as it was given.
     Input = "input", Nothing, Any, 72, Input;
     /// The position's place in its game, from 0.
     Ply = "ply", Plies, Any, 8,
-        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.ply?.into())));
+        Derived(ColumnType::Number, |basics| Some(Value::Number(basics.ply?.into())));
     /// The state of the side to move.
     Verdict = "verdict", Nothing, Words(|| names(&Verdict::ALL, Verdict::name)), 8,
         Word(|verdict, _| verdict.name());
@@ -49,16 +51,22 @@ columns! {
         Word(|_, side| side.name());
     /// The number of legal moves.
     LegalMoves = "legal_moves", Nothing, Any, 8,
-        Outcome(ColumnType::Number, |outcome| Some(Value::Number(outcome.report?.legal_moves.into())));
+        Derived(ColumnType::Number, |basics| Some(Value::Number(basics.report?.legal_moves.into())));
     /// The rules for a draw that already hold.
     Draws = "draws", Nothing, Words(|| names(Draw::ALL, Draw::name)), 8,
-        Remark(ColumnType::Words, |outcome| Words::of_draws(outcome.report?.draws).map(Value::Words));
+        Remark(ColumnType::Words, |basics| Words::of_draws(basics.report?.draws).map(Value::Words));
     /// The reasons why no game could reach the position.
     Oddities = "oddities", Nothing, Words(|| names(Oddity::ALL, Oddity::name)), 8,
-        Remark(ColumnType::Words, |outcome| Words::of_oddities(outcome.report?.oddities).map(Value::Words));
+        Remark(ColumnType::Words, |basics| Words::of_oddities(basics.report?.oddities).map(Value::Words));
     /// True if the board was read as the lone-king puzzle.
     LoneKing = "lone_king", Nothing, Any, 8,
-        Remark(ColumnType::Flag, |outcome| outcome.report?.lone_king.then_some(Value::Flag(true)));
+        Remark(ColumnType::Flag, |basics| basics.report?.lone_king.then_some(Value::Flag(true)));
+    /// Why the game is over here, with no claim. It is the first of these that holds.
+    Outcome = "outcome", Nothing, Words(outcomes), 8,
+        Derived(ColumnType::Text, |basics| Value::text(basics.report?.outcome()?.name()));
+    /// The result of a game that is over.
+    OutcomeResult = "outcome_result", Nothing, Words(results), 8,
+        Derived(ColumnType::Text, |basics| Value::text(basics.report?.outcome_result()?));
     /// The position as FEN, after any moves.
     Fen = "fen", Nothing, Fen(6), 72, Text(|facts, out| facts.fen(out));
     /// The first four fields of the FEN, which are equal where positions repeat.
@@ -133,6 +141,27 @@ columns! {
         Text(|facts, out| facts.played_verdict(out));
     /// The position after the played move, as FEN.
     PlayedFen = "played_fen", Move, Fen(6), 72, Text(|facts, out| facts.played_fen(out));
+    /// Why the game is over after the played move.
+    PlayedOutcome = "played_outcome", Move, Words(outcomes), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.report_after()?.outcome()?.name()));
+    /// The rules for a draw that hold after the played move.
+    PlayedDraws = "played_draws", Move, Words(|| names(Draw::ALL, Draw::name)), 8,
+        Other(ColumnType::Words, |facts| Words::of_draws(facts.report_after()?.draws).map(Value::Words));
+    /// The piece that the played move moves. In castling it is the king.
+    PlayedPiece = "played_piece", Move, Words(roles), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.effects()?.role.name()));
+    /// The piece that the played move captures.
+    PlayedCapture = "played_capture", Move, Words(roles), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.effects()?.capture?.name()));
+    /// The piece that the played move promotes to.
+    PlayedPromotion = "played_promotion", Move, Words(|| names(&Role::PROMOTIONS, Role::name)), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.effects()?.promotion?.name()));
+    /// The side that the played move castles to.
+    PlayedCastling = "played_castling", Move, Words(|| names(&CastlingSide::ALL, CastlingSide::name)), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.effects()?.castling?.name()));
+    /// Whether the played move captures en passant.
+    PlayedEnPassant = "played_en_passant", Move, Any, 8,
+        Other(ColumnType::Flag, |facts| Some(Value::Flag(facts.effects()?.is_en_passant)));
     /// The length of the shortest mate that starts with the played move, within the depth of the search.
     PlayedMateIn = "played_mate_in", MateAfterMove, Any, 8, Number(|facts| facts.findings.played_mate_in);
     /// The comment after the played move.
@@ -156,6 +185,9 @@ columns! {
     ResultAgrees = "result_agrees", Helpmate, Any, 8,
         Other(ColumnType::Flag, |facts| facts.result_agrees().map(Value::Flag));
 
+    /// The result if the side to move runs out of time now. It is a draw where the opponent cannot mate.
+    TimeoutResult = "timeout_result", Helpmate, Words(results), 8,
+        Other(ColumnType::Text, |facts| Value::text(facts.timeout_result()?));
     /// The number of move sequences of the given length.
     Perft = "perft", Perft, Any, 8, Other(ColumnType::Count, |facts| facts.findings.perft.map(Value::Count));
     /// Each legal move with its part of the perft count, such as e2e4:600.
@@ -163,10 +195,10 @@ columns! {
 
     /// Why the row has no answer, or only part of one.
     Error = "error", Nothing, Any, 40,
-        Remark(ColumnType::FreeText, |outcome| Value::text(outcome.error?.message()));
+        Remark(ColumnType::FreeText, |basics| Value::text(basics.error?.message()));
     /// The kind of that error.
     ErrorCode = "error_code", Nothing, Words(|| names(&ErrorKind::ALL, ErrorKind::name)), 8,
-        Remark(ColumnType::Text, |outcome| Value::text(outcome.error?.kind().name()));
+        Remark(ColumnType::Text, |basics| Value::text(basics.error?.kind().name()));
 }
 
 pub(crate) struct Declaration {
@@ -224,9 +256,9 @@ pub(crate) enum Fill {
     // These four are derived: a run does not store them, since they follow from what it always has.
     /// A word that depends only on the verdict and the side to move.
     Word(fn(Verdict, Color) -> &'static str),
-    Outcome(ColumnType, for<'a> fn(&Outcome<'a>) -> Option<Value<'a>>),
-    /// Like `Outcome`, but it is empty in every row that has no [remark](super::run::Remark).
-    Remark(ColumnType, for<'a> fn(&Outcome<'a>) -> Option<Value<'a>>),
+    Derived(ColumnType, for<'a> fn(&RowBasics<'a>) -> Option<Value<'a>>),
+    /// Like `Derived`, but it is empty in every row that has no [remark](super::run::Remark).
+    Remark(ColumnType, for<'a> fn(&RowBasics<'a>) -> Option<Value<'a>>),
     /// The caller's own text.
     Input,
     // The rest are computed from the position. One that appends nothing leaves the row with no value.
@@ -240,6 +272,18 @@ pub(crate) enum Fill {
 
 fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Vec<&'static str> {
     all.iter().copied().map(name).collect()
+}
+
+fn outcomes() -> Vec<&'static str> {
+    names(&Outcome::ALL, Outcome::name)
+}
+
+fn results() -> Vec<&'static str> {
+    vec!["1-0", "0-1", "1/2-1/2"]
+}
+
+fn roles() -> Vec<&'static str> {
+    names(&Role::ALL, Role::name)
 }
 
 impl Needs {
@@ -283,7 +327,7 @@ impl Column {
     pub(crate) fn is_derived(self) -> bool {
         matches!(
             self.declaration().fill,
-            Fill::Word(_) | Fill::Outcome(..) | Fill::Remark(..) | Fill::Input
+            Fill::Word(_) | Fill::Derived(..) | Fill::Remark(..) | Fill::Input
         )
     }
 
@@ -301,6 +345,11 @@ impl Column {
         matches!(self, Self::PliesPlayed | Self::FalseMarks | Self::ResultAgrees)
     }
 
+    /// Whether the column depends on the positions that the played move could repeat.
+    pub(crate) fn needs_repetitions(self) -> bool {
+        matches!(self, Self::PlayedOutcome | Self::PlayedDraws)
+    }
+
     /// Whether a value may take kilobytes, so that fewer boards should travel together.
     pub(crate) fn is_large(self) -> bool {
         self.declaration().usual_bytes > Self::Fen.declaration().usual_bytes
@@ -308,7 +357,7 @@ impl Column {
 
     pub(crate) fn kind(self) -> ColumnType {
         match self.declaration().fill {
-            Fill::Outcome(kind, _) | Fill::Remark(kind, _) | Fill::Other(kind, _) => kind,
+            Fill::Derived(kind, _) | Fill::Remark(kind, _) | Fill::Other(kind, _) => kind,
             Fill::Input => ColumnType::FreeText,
             Fill::Word(_) | Fill::Text(_) => ColumnType::Text,
             Fill::Number(_) => ColumnType::Number,
@@ -320,12 +369,12 @@ impl Column {
 
     /// The value of a derived column.
     #[inline]
-    pub(crate) fn derive<'a>(self, outcome: &Outcome<'a>) -> Option<Value<'a>> {
+    pub(crate) fn derive<'a>(self, basics: &RowBasics<'a>) -> Option<Value<'a>> {
         match self.declaration().fill {
             Fill::Word(word) => {
-                outcome.report.map(|report| Value::Text(word(report.verdict, report.side_to_move)))
+                basics.report.map(|report| Value::Text(word(report.verdict, report.side_to_move)))
             }
-            Fill::Outcome(_, get) | Fill::Remark(_, get) => get(outcome),
+            Fill::Derived(_, get) | Fill::Remark(_, get) => get(basics),
             _ => None,
         }
     }

@@ -96,7 +96,7 @@ fn helpmates(
     wanted: Flags<Column>,
     result: Option<StatedResult>,
 ) -> Option<[Proof; 2]> {
-    let sides = Some(sides_for(|column| wanted.contains(column), result))
+    let sides = Some(sides_for(|column| wanted.contains(column), game, result))
         .filter(|sides| sides.contains(&true))?;
     let search = game.helpmate_search(sides, HelpmateSearch::MEMORY).ok()?;
     without_pausing(Arc::clone(&search).fiber().into_future());

@@ -7,7 +7,9 @@ use super::patterns;
 use crate::Kernel;
 use crate::chess::game::Variant;
 use crate::chess::notation::write;
-use crate::chess::{Fault, Game, Mate, MoveStatus, NamedMove, Square, StatedResult, Turn, Verdict};
+use crate::chess::{
+    Effects, Fault, Game, Mate, MoveStatus, NamedMove, Report, Square, StatedResult, Turn, Verdict,
+};
 use crate::simd::with_bit_instructions;
 
 pub(crate) struct Facts<'a> {
@@ -138,6 +140,14 @@ impl<'a> Facts<'a> {
         if self.line().flat_map(|named| named.generated).all(|mv| end.play(mv).is_ok()) {
             out.push_all(patterns::of(&end));
         }
+    }
+
+    pub fn effects(&self) -> Option<Effects> {
+        self.context.played?.effects(self.game)
+    }
+
+    pub fn report_after(&self) -> Option<Report> {
+        Some(self.context.played?.report(self.game))
     }
 
     pub fn played(&self, out: &mut Vec<u8>) {

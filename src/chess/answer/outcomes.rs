@@ -6,15 +6,17 @@ use crate::chess::game::Variant;
 use crate::chess::helpmate::Proof;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::write;
-use crate::chess::{Color, Column, StatedResult, Verdict};
+use crate::chess::{Color, Column, Game, StatedResult, Verdict};
 
 /// By colour, whose helpmate the columns need.
 pub(crate) fn sides_for(
     is_wanted: impl Fn(Column) -> bool,
+    game: &Game,
     stated: Option<StatedResult>,
 ) -> [bool; 2] {
     Color::ALL.map(|color| {
         is_wanted(Column::CanMate)
+            || is_wanted(Column::TimeoutResult) && color != game.turn()
             || is_wanted(color.pick(Column::WhiteHelpmate, Column::BlackHelpmate))
             || is_wanted(Column::ResultAgrees)
                 && stated.is_some_and(|stated| {
@@ -63,6 +65,17 @@ impl Facts<'_> {
                 Proof::Unknown => None,
             },
         }
+    }
+
+    pub fn timeout_result(&self) -> Option<&'static str> {
+        let (report, winner) = (self.game.report(), !self.game.turn());
+        report.outcome_result().or_else(|| {
+            match self.findings.helpmates.as_ref()?[winner as usize] {
+                Proof::Line(_) => Some(GameResult::Win(winner).words()),
+                Proof::Cannot => Some(GameResult::Draw.words()),
+                Proof::Unknown => None,
+            }
+        })
     }
 
     /// An empty list would say that there is none.

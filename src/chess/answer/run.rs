@@ -71,7 +71,7 @@ pub(crate) struct Details {
 
 /// What the derived columns of a row are derived from.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Outcome<'a> {
+pub(crate) struct RowBasics<'a> {
     pub row: u64,
     pub ply: Option<u32>,
     pub report: Option<Report>,
@@ -275,7 +275,7 @@ impl Run {
                 array.extend_numbers(self.move_counts[rows].iter().map(|&count| count.into()))
             }
             (_, Fill::Word(word)) if rows.len() > 8 => self.append_words(array, word, rows),
-            (_, Fill::Word(_) | Fill::Outcome(..)) => {
+            (_, Fill::Word(_) | Fill::Derived(..)) => {
                 self.ordinary(rows).for_each(|answer| array.push(answer.value(column)))
             }
             _ => array.push_nulls(rows.len()),
@@ -423,7 +423,7 @@ impl<'a> BoardAnswer<'a> {
         match column.declaration().fill {
             Fill::Word(word) => Some(Value::Text(word(self.verdict?, self.side_to_move?))),
             Fill::Remark(..) if self.remark.is_none() => None,
-            Fill::Outcome(_, get) | Fill::Remark(_, get) => get(&self.outcome()),
+            Fill::Derived(_, get) | Fill::Remark(_, get) => get(&self.basics()),
             _ => self.array(column)?.get(self.row),
         }
     }
@@ -439,9 +439,9 @@ impl<'a> BoardAnswer<'a> {
     }
 
     #[inline]
-    fn outcome(&self) -> Outcome<'a> {
+    fn basics(&self) -> RowBasics<'a> {
         let plies = self.run.filter(|run| run.game.is_some() && self.verdict.is_some());
-        Outcome {
+        RowBasics {
             row: self.run.map_or(0, |run| run.number_of(self.row)),
             ply: plies.map(|run| run.index_of(self.row) as u32),
             report: self.report(),

@@ -1,14 +1,14 @@
 //! Judges a move that someone claims.
 
 use super::rules::{CoordMove, Rules};
-use super::turn::Turn;
+use super::turn::{Effects, Turn};
 use super::{Game, Variant};
 use crate::base::spelling::named_enum;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::{prose, write};
-use crate::chess::{Position, Size, Verdict};
+use crate::chess::{Position, Report, Size, Verdict};
 
 /// A longer text is more than a move with marks around it.
 const LONGEST_LONE_MOVE: usize = 256;
@@ -174,6 +174,16 @@ impl PlayedMove {
     /// Such as `Nf3`, or `--` for a pass. Empty on a board that is not 8 by 8.
     pub fn san(&self) -> String {
         write::to_string(|out| self.turn.write_san(&self.before, out))
+    }
+
+    /// The piece that moves, what it captures, and the like. `None` for a pass.
+    pub fn effects(&self) -> Option<Effects> {
+        self.turn.effects(&self.before)
+    }
+
+    /// The report after the move, with its draws and its [outcome](Report::outcome).
+    pub fn report(&self) -> Report {
+        self.turn.report(&self.before)
     }
 
     /// The verdict after the move.

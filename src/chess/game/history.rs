@@ -192,13 +192,24 @@ impl<P: Rules> GameState<P> {
             None => Err(Refusal::Unreadable),
         };
         let played = played.map_err(|why| why.of(text, self.position.turn()))?;
-        let (mut next, resets_clock) = (self.clone(), played.resets_clock);
-        let before = next.advance(played);
-        next.remember(before, resets_clock);
-        next.repetitions =
-            1 + next.earlier.latest_first().filter(|&earlier| *earlier == next.position).count();
-        next.inspect(&next.position.census(), None)?;
-        next.check_strictly().map(|()| next)
+        let mut next = self.clone();
+        next.step(played);
+        next.settle().and_then(|()| next.check_strictly()).map(|()| next)
+    }
+
+    /// Plays a move and remembers the position before it. The state must then be [settled](Self::settle).
+    #[inline]
+    pub fn step(&mut self, played: Played<P, Option<CoordMove>>) {
+        let resets_clock = played.resets_clock;
+        let before = self.advance(played);
+        self.remember(before, resets_clock);
+    }
+
+    /// Finds the repetitions of the position, and what is odd about it.
+    pub fn settle(&mut self) -> Result<(), Error> {
+        self.repetitions =
+            1 + self.earlier.latest_first().filter(|&earlier| *earlier == self.position).count();
+        self.inspect(&self.position.census(), None)
     }
 
     /// Returns the position before. The repetitions, and what is odd about the new one, are still to find.

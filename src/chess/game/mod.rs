@@ -17,7 +17,7 @@ use super::notation::Clocks;
 use super::notation::write::{self, CastlingStyle};
 use super::perft::Perft;
 use super::position::Position;
-use super::{NamedMove, Options, Report, Size, notation};
+use super::{Color, NamedMove, Options, Report, Size, notation};
 use crate::base::error::error;
 use crate::{Effort, Error, ErrorKind, Kernel};
 use history::GameState;
@@ -161,6 +161,13 @@ impl Game {
         match &self.0 {
             Variant::Standard(state, style) => write::epd(&state.position, *style, kernel, out),
             Variant::Sized(state) => write::grid_epd(&state.position, out),
+        }
+    }
+
+    pub(crate) fn turn(&self) -> Color {
+        match &self.0 {
+            Variant::Standard(state, _) => state.position.turn(),
+            Variant::Sized(state) => state.position.turn(),
         }
     }
 

@@ -2,12 +2,12 @@
 
 use super::history::GameState;
 use super::rules::grid::Grid;
-use super::rules::{CoordMove, Rules};
+use super::rules::{CoordMove, Played, Rules};
 use super::{Game, Variant};
 use crate::chess::notation::Clocks;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Move, Position, Role, Square, Verdict};
+use crate::chess::{CastlingSide, Move, Position, Report, Role, Square, Verdict};
 use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
@@ -16,7 +16,78 @@ use crate::{Error, Kernel};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Turn(pub Option<CoordMove>);
 
+/// What a move does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effects {
+    /// The piece that moves. In castling it is the king.
+    pub role: Role,
+    /// The piece that it captures.
+    pub capture: Option<Role>,
+    /// What a pawn becomes.
+    pub promotion: Option<Role>,
+    /// The side that it castles to.
+    pub castling: Option<CastlingSide>,
+    /// Whether it captures en passant.
+    pub is_en_passant: bool,
+}
+
+impl Effects {
+    #[inline]
+    fn of(mv: CoordMove, position: &impl Rules) -> Option<Self> {
+        let (piece, target) = (position.piece_on(mv.from)?, position.piece_on(mv.to));
+        let is_en_passant =
+            piece.role == Role::Pawn && target.is_none() && mv.from.file() != mv.to.file();
+        // A king castles by taking its own rook.
+        let castles = target.is_some_and(|target| target.color == piece.color);
+        let side = if mv.to.file() > mv.from.file() {
+            CastlingSide::Kingside
+        } else {
+            CastlingSide::Queenside
+        };
+        let capture = target
+            .filter(|_| !castles)
+            .map(|target| target.role)
+            .or(is_en_passant.then_some(Role::Pawn));
+        Some(Self {
+            role: piece.role,
+            capture,
+            promotion: mv.promotion,
+            castling: castles.then_some(side),
+            is_en_passant,
+        })
+    }
+}
+
 impl Turn {
+    /// `None` for a pass.
+    #[inline]
+    pub fn effects(self, before: &Game) -> Option<Effects> {
+        match &before.0 {
+            Variant::Standard(state, _) => Effects::of(self.0?, &state.position),
+            Variant::Sized(state) => Effects::of(self.0?, &state.position),
+        }
+    }
+
+    /// The report after it. The game must know the positions before it, or a repetition is missed.
+    pub fn report(self, before: &Game) -> Report {
+        fn of<P: Rules>(turn: Turn, state: &GameState<P>, after: P) -> Report {
+            let mut next = state.clone();
+            next.step(Played {
+                mv: turn.0,
+                after,
+                resets_clock: turn.clocks_after(state).halfmoves == 0,
+            });
+            // A side with no piece left has no move, which is all that the report needs.
+            let _ = next.settle();
+            next.report()
+        }
+        match &before.0 {
+            Variant::Standard(state, _) => of(self, state, self.play_on(&state.position)),
+            Variant::Sized(state) => of(self, state, self.play_on_grid(&state.position)),
+        }
+    }
+
     pub fn verdict(self, before: &Game) -> Verdict {
         match &before.0 {
             Variant::Standard(state, _) => self.play_on(&state.position).verdict(),

@@ -7,8 +7,18 @@ use std::str::FromStr;
 use super::square::Square;
 use crate::Error;
 use crate::base::error::{Quoted, error};
-use crate::base::spelling::serde_as_text;
+use crate::base::spelling::{named_enum, serde_as_text};
 use crate::chess::{Piece, Role};
+
+named_enum! {
+    /// The side of the board that a king castles to.
+    pub CastlingSide, "a side to castle to" {
+        /// Towards the h-file.
+        Kingside = "kingside",
+        /// Towards the a-file.
+        Queenside = "queenside",
+    }
+}
 
 /// A move on the 8 by 8 board. Written as UCI, and equal to any move that is written the same.
 ///

@@ -50,6 +50,44 @@ pub struct Report {
     pub lone_king: bool,
 }
 
+named_enum! {
+    /// Why a game is over, with no claim by a player.
+    #[non_exhaustive]
+    pub Outcome, "an outcome" {
+        /// The side to move is mated.
+        Checkmate = "checkmate",
+        /// See [`Draw::InsufficientMaterial`].
+        InsufficientMaterial = "insufficient_material",
+        /// The side to move has no legal move, and is not in check.
+        Stalemate = "stalemate",
+        /// 150 plies without a capture or a pawn move.
+        SeventyFiveMoves = "seventy_five_moves",
+        /// The position stood five times.
+        FivefoldRepetition = "fivefold_repetition",
+    }
+}
+
+impl Report {
+    /// The first reason why the game is over, in the order of [`Outcome`]. `None` while it goes on.
+    #[inline]
+    pub fn outcome(&self) -> Option<Outcome> {
+        let holds = [
+            self.verdict == Verdict::Checkmate,
+            self.draws.contains(Draw::InsufficientMaterial),
+            self.verdict == Verdict::Stalemate,
+            self.draws.contains(Draw::SeventyFiveMoves),
+            self.draws.contains(Draw::FivefoldRepetition),
+        ];
+        holds.iter().position(|&holds| holds).map(|first| Outcome::ALL[first])
+    }
+
+    /// `1-0`, `0-1` or `1/2-1/2`, once the game is over.
+    pub fn outcome_result(&self) -> Option<&'static str> {
+        let is_mate = self.outcome()? == Outcome::Checkmate;
+        Some(if is_mate { self.side_to_move.pick("0-1", "1-0") } else { "1/2-1/2" })
+    }
+}
+
 flag! {
     /// A draw rule that holds.
     Draw, "a draw rule" {

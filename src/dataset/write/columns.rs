@@ -3,7 +3,7 @@
 use super::value::Value;
 use crate::chess::answer::array::ColumnType;
 use crate::chess::answer::column::Needs;
-use crate::chess::answer::run::Outcome;
+use crate::chess::answer::run::RowBasics;
 use crate::chess::pgn::annotation;
 use crate::chess::{self, Column, Flag, Seconds};
 use crate::dataset::rows::answer::Answer;
@@ -95,7 +95,8 @@ impl OurColumn {
             return if self == Self::File { Shown::InColumn } else { Shown::InNotes };
         };
         match column {
-            Row | Ply | Verdict | SideToMove | LegalMoves | Clock | Eval => Shown::InColumn,
+            Clock | Eval => Shown::InColumn,
+            _ if column.is_derived() && !column.is_remark() => Shown::InColumn,
             PlayedVerdict => Shown::InNotes,
             Divide => Shown::AsLines,
             _ if matches!(column.needs(), Needs::Move | Needs::Grade) => Shown::InColumn,
@@ -149,7 +150,7 @@ impl OurColumn {
                 Some(Value::Seconds(Seconds::new(seconds)))
             }
             Self::Core(column) => column
-                .derive(&Outcome { error: Some(answer.error.as_ref()?), ..Outcome::default() }),
+                .derive(&RowBasics { error: Some(answer.error.as_ref()?), ..RowBasics::default() }),
             Self::File => Value::text(&chunk.source.name),
             Self::N => Some(Value::Number(queens?.n.into())),
             Self::Solutions => queens?.solution_count.map(Value::Count),

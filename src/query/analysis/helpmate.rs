@@ -25,7 +25,11 @@ impl Analysis for HelpmateAnalysis {
         work: &Work,
         tools: Tools,
     ) -> Result<Option<Arc<dyn Started>>, Error> {
-        let sides = sides_for(|column| work.questions.columns.contains(column), subject.result);
+        let sides = sides_for(
+            |column| work.questions.columns.contains(column),
+            subject.game,
+            subject.result,
+        );
         let search =
             sides.contains(&true).then(|| subject.game.helpmate_search(sides, tools.thread_bytes));
         Ok(search.transpose()?.map(|search| search as _))

@@ -82,8 +82,10 @@ impl Replay {
                 (Game::plies(&pgn.board, &pgn.options(options))?, Some(pgn.annotations()))
             }
         };
-        let (mut rows, mut plies) =
-            (PlyRows::new(job, self.index, text.len()), plies.without_history());
+        let (mut rows, mut plies) = (PlyRows::new(job, self.index, text.len()), plies);
+        if !job.batch.work.computes_any(Column::needs_repetitions) {
+            plies = plies.without_history();
+        }
         let (mut annotations, mut game) = (annotations.into_iter().flatten(), Game::START);
         let takes_stretches = rows.takes_stretches();
         let (plies_per_step, mut since_pause) = (plies_per_step(&job.batch), 0);
