@@ -35,7 +35,7 @@ pub use answer::evaluate::{evaluate, evaluate_all, evaluate_columns};
 pub(crate) use answer::evaluate::{for_each_fen, for_each_run, read_all};
 pub use answer::explain::{Explanation, PlacedPiece};
 pub(crate) use answer::run::{BoardAnswer, Details, GamePart, Remark, Run};
-pub use answer::value::{Attacks, Seconds, Value, Words};
+pub use answer::value::{Attacks, Seconds, Times, Value, Words};
 pub use game::Game;
 pub(crate) use game::audit::{Audit, StatedResult};
 pub use game::grade::{Grade, MoveStatus, PlayedMove};

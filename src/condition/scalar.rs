@@ -44,8 +44,7 @@ impl<'a> Scalar<'a> {
 
     /// One of our columns that has no value. In a row that is answered, a list then has length 0.
     pub fn empty(kind: ColumnType, is_answered: bool) -> Self {
-        let is_list = matches!(kind, ColumnType::Words | ColumnType::MoveIds | ColumnType::Attacks);
-        if is_list && is_answered { Self::Words("".into()) } else { Self::Null }
+        if kind.is_list() && is_answered { Self::Words("".into()) } else { Self::Null }
     }
 
     pub fn words(words: impl IntoIterator<Item: AsRef<str>>) -> Self {
@@ -188,7 +187,15 @@ impl<'a> From<Value<'a>> for Scalar<'a> {
             Value::Words(words) => {
                 Self::Words(write::to_string(|out| words.join(b" ", out)).into())
             }
-            Value::MoveIds(ids) => Self::List(ids.iter().copied().map(Self::whole).collect()),
+            Value::MoveIds(numbers) | Value::Nags(numbers) => {
+                Self::List(numbers.iter().copied().map(Self::whole).collect())
+            }
+            Value::Times(times) => Self::List(
+                times
+                    .iter()
+                    .map(|time| time.map_or(Self::Null, |time| Value::Seconds(time).into()))
+                    .collect(),
+            ),
             Value::Attacks(attacks) => Self::words(attacks.iter().map(|(square, _)| square)),
         }
     }

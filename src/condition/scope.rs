@@ -26,7 +26,11 @@ impl From<ColumnType> for Kind {
                 Self::Number
             }
             ColumnType::Flag => Self::Test,
-            ColumnType::Words | ColumnType::MoveIds | ColumnType::Attacks => Self::List,
+            ColumnType::Words
+            | ColumnType::MoveIds
+            | ColumnType::Nags
+            | ColumnType::Times
+            | ColumnType::Attacks => Self::List,
         }
     }
 }

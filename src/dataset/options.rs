@@ -7,8 +7,13 @@ use encoding_rs::Encoding;
 use crate::base::error::find_by_name;
 use crate::base::spelling::named_enum;
 use crate::chess::Size;
+use crate::chess::pgn::annotation::Comments;
 use crate::condition::FILTERS;
 use crate::query::{Spelling, from_one_text, parameters};
+
+/// They say whose column is meant, where the input has a column or a tag with a name of ours.
+pub(super) const OURS: &str = "queenside_";
+pub(super) const THEIRS: &str = "input_";
 
 parameters! {
     /// How the inputs are read.
@@ -128,6 +133,15 @@ named_enum! {
 impl Play {
     pub fn has_moves(self) -> bool {
         self != Self::None
+    }
+
+    /// Those of a game's comments that are about the played moves.
+    pub fn comments(self, all: Comments) -> Comments {
+        match self {
+            Self::None => all.cut(0),
+            Self::First => all.cut(1),
+            Self::All => all,
+        }
     }
 }
 

@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use super::destination::{Destination, OutputFormat};
 use super::error::DatasetError;
-use super::options::{Filter, Hints};
+use super::options::{Filter, Hints, OURS};
+use crate::chess::Column;
 use crate::condition;
 use crate::query::{Given, Limits, Query, Questions};
-
-const OF_COMMENTS: [&str; 3] = ["comment", "clock", "eval"];
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -86,12 +85,13 @@ impl Plan {
 
         let names =
             |any: &[&str]| columns.iter().flatten().any(|name| any.contains(&name.as_str()));
-        let is_of_comments =
-            |name: &String| OF_COMMENTS.iter().any(|ours| ours.eq_ignore_ascii_case(name));
+        let needs_annotations = |name: &String| {
+            let name = name.to_ascii_lowercase();
+            Column::named(name.trim_start_matches(OURS)).is_some_and(Column::needs_annotations)
+        };
         let requires_claims = hints.verifies;
         hints.verifies |= names(&["expected", "agrees"]) && !plies;
-        hints.keeps_comments =
-            plies && (names(&OF_COMMENTS) || filter.names.iter().any(is_of_comments));
+        hints.keeps_comments = columns.iter().flatten().chain(&filter.names).any(needs_annotations);
         hints.names_tags = columns.is_some()
             || !filter.names.is_empty()
             || query.grade

@@ -56,7 +56,7 @@ impl Given<'_> {
     pub fn check_column(self, column: Column, name: &str) -> Result<(), String> {
         let Questions { mate, perft_depth, plies, .. } = *self.questions;
         let missing: &[&str] = match column.needs() {
-            Needs::Plies | Needs::Comments if !plies => &["plies"],
+            Needs::Plies if !plies => &["plies"],
             Needs::Grade if !self.grades => &["grade"],
             Needs::Move | Needs::MateAfterMove if !plies && !self.grades => {
                 &["plies", " or ", "grade"]

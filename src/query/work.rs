@@ -55,7 +55,7 @@ impl Work {
         self.questions.columns.extend(tested.clone().filter(is_search));
         let used = self.questions.columns.iter().chain(tested).collect();
         self.questions.adapt_to(used, self.columns_only);
-        self.annotations |= self.questions.plies && used.any_needs(Needs::Comments);
+        self.annotations |= self.questions.plies && used.iter().any(Column::is_of_comments);
         Ok(())
     }
 

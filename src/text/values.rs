@@ -5,24 +5,21 @@ use std::io::Write;
 #[cfg(feature = "service")]
 use super::escape::{json_string, put_word};
 use crate::chess::notation::write;
-use crate::chess::{Attacks, Value};
+use crate::chess::{Attacks, Seconds, Times, Value};
 
 /// A list has a space between its words, and attacks are such as `a1:a2 b1;b1:a3 c3 d2;`.
 #[inline]
 pub(crate) fn write_text(value: Value, out: &mut Vec<u8>) {
     match value {
         Value::Text(text) => out.extend_from_slice(text.as_bytes()),
-        Value::Number(number) => write::number(number as u64, out),
+        Value::Number(number) => write::signed(number, out),
         Value::Count(count) => write::number(count, out),
         Value::Key(key) => write::key(key, out),
-        Value::Seconds(seconds) => match seconds.get() {
-            whole if whole == whole as u32 as f64 => write::number(whole as u32, out),
-            // Writing to a vector cannot fail.
-            seconds => _ = write!(out, "{seconds}"),
-        },
+        Value::Seconds(seconds) => write_seconds(seconds, out),
+        Value::Times(times) => write_times(times, b' ', b"?", out),
         Value::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Value::Words(words) => words.join(b" ", out),
-        Value::MoveIds(ids) => write::numbers(ids, b' ', out),
+        Value::MoveIds(numbers) | Value::Nags(numbers) => write::numbers(numbers, b' ', out),
         Value::Attacks(attacks) => {
             for (square, targets) in attacks.as_bytes() {
                 out.extend_from_slice(square);
@@ -30,6 +27,25 @@ pub(crate) fn write_text(value: Value, out: &mut Vec<u8>) {
                 targets.join(b" ", out);
                 out.push(b';');
             }
+        }
+    }
+}
+
+#[inline]
+fn write_seconds(seconds: Seconds, out: &mut Vec<u8>) {
+    match seconds.get() {
+        whole if whole == whole as u32 as f64 => write::number(whole as u32, out),
+        // Writing to a vector cannot fail.
+        seconds => _ = write!(out, "{seconds}"),
+    }
+}
+
+fn write_times(times: Times, separator: u8, missing: &[u8], out: &mut Vec<u8>) {
+    for (index, time) in times.iter().enumerate() {
+        out.extend((index > 0).then_some(separator));
+        match time {
+            Some(seconds) => write_seconds(seconds, out),
+            None => out.extend_from_slice(missing),
         }
     }
 }
@@ -52,9 +68,14 @@ pub(crate) fn write_json(value: Value, out: &mut Vec<u8>) {
             words.join(b"\",\"", out);
             out.extend_from_slice(b"\"]");
         }
-        Value::MoveIds(ids) => {
+        Value::MoveIds(numbers) | Value::Nags(numbers) => {
             out.push(b'[');
-            write::numbers(ids, b',', out);
+            write::numbers(numbers, b',', out);
+            out.push(b']');
+        }
+        Value::Times(times) => {
+            out.push(b'[');
+            write_times(times, b',', b"null", out);
             out.push(b']');
         }
         Value::Attacks(attacks) => write_attacks(attacks, (b"\"", b"\",\""), out),

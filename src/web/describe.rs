@@ -46,7 +46,8 @@ fn schema_of(column: Column) -> Value {
         ColumnType::Text | ColumnType::FreeText => text,
         ColumnType::Seconds => json!({ "type": "number" }),
         ColumnType::Words => list(text),
-        ColumnType::MoveIds => list(json!({ "type": "integer" })),
+        ColumnType::MoveIds | ColumnType::Nags => list(json!({ "type": "integer" })),
+        ColumnType::Times => list(json!({ "type": ["number", "null"] })),
         ColumnType::Attacks => json!({ "type": "object", "additionalProperties": list(text) }),
     };
     schema["description"] = column.description().into();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layers::{Append, Entries, Layer, Lists, Strings};
-use super::value::{Attacks, Seconds, Value, Words, as_str};
+use super::value::{Attacks, Seconds, Times, Value, Words, as_str};
 
 /// The types that a column may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub(crate) enum ColumnType {
     Flag,
     Words,
     MoveIds,
+    Nags,
+    Times,
     Attacks,
 }
 
@@ -34,9 +36,14 @@ impl ColumnType {
             Self::Seconds => "double",
             Self::Flag => "bool8",
             Self::Words => "list<string>",
-            Self::MoveIds => "list<uint16>",
+            Self::MoveIds | Self::Nags => "list<uint16>",
+            Self::Times => "list<double>",
             Self::Attacks => "map<string, list<string>>",
         }
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Words | Self::MoveIds | Self::Nags | Self::Times | Self::Attacks)
     }
 }
 
@@ -57,7 +64,9 @@ pub(crate) enum Values {
     /// A byte for each, as in Arrow's `bool8`.
     Flag(Vec<u8>),
     Words(Lists<Strings>),
-    MoveIds(Lists<Vec<u16>>),
+    Numbers(Lists<Vec<u16>>),
+    /// The bits of seconds, with NaN for a time that is missing.
+    Times(Lists<Vec<u64>>),
     Attacks(Box<Lists<Entries>>),
 }
 
@@ -70,14 +79,15 @@ macro_rules! with_layer {
             Values::Unsigned($layer) => $code,
             Values::Flag($layer) => $code,
             Values::Words($layer) => $code,
-            Values::MoveIds($layer) => $code,
+            Values::Numbers($layer) => $code,
+            Values::Times($layer) => $code,
             Values::Attacks($layer) => $code,
         }
     };
 }
 
 impl Values {
-    /// Appends a value of their type, which is no list of move ids and no map. False for `None`.
+    /// Appends a value of their type, which is no list of numbers and no map. False for `None`.
     #[inline]
     pub fn push(&mut self, value: Option<Value>) -> bool {
         match (self, value) {
@@ -90,6 +100,9 @@ impl Values {
             (Self::Flag(out), Some(Value::Flag(flag))) => out.push(flag.into()),
             (Self::Words(out), Some(Value::Words(words))) => {
                 _ = out.push(|out| out.push_all(words.iter()))
+            }
+            (Self::Times(out), Some(Value::Times(Times(bits)))) => {
+                _ = out.push(|out| out.extend_from_slice(bits))
             }
             (values, None) => with_layer!(values, layer => layer.push_empty(1)),
             _ => unreachable!("a column has one type"),
@@ -116,7 +129,10 @@ impl Array {
             }
             ColumnType::Flag => Values::Flag(Vec::with_capacity(rows)),
             ColumnType::Words => Values::Words(lists(rows, strings(bytes / 8, bytes / 2))),
-            ColumnType::MoveIds => Values::MoveIds(lists(rows, Vec::with_capacity(bytes / 2))),
+            ColumnType::MoveIds | ColumnType::Nags => {
+                Values::Numbers(lists(rows, Vec::with_capacity(bytes / 2)))
+            }
+            ColumnType::Times => Values::Times(lists(rows, Vec::with_capacity(bytes / 8))),
             ColumnType::Attacks => {
                 let (keys, targets) =
                     (strings(bytes / 32, bytes / 16), strings(bytes / 8, bytes / 4));
@@ -188,7 +204,8 @@ impl Array {
             (Values::Unsigned(ours), Values::Unsigned(other)) => ours.extend_from(other, rows),
             (Values::Flag(ours), Values::Flag(other)) => ours.extend_from(other, rows),
             (Values::Words(ours), Values::Words(other)) => ours.extend_from(other, rows),
-            (Values::MoveIds(ours), Values::MoveIds(other)) => ours.extend_from(other, rows),
+            (Values::Numbers(ours), Values::Numbers(other)) => ours.extend_from(other, rows),
+            (Values::Times(ours), Values::Times(other)) => ours.extend_from(other, rows),
             (Values::Attacks(ours), Values::Attacks(other)) => ours.extend_from(other, rows),
             _ => unreachable!("a column has one type"),
         }
@@ -213,7 +230,11 @@ impl Array {
                 },
                 Values::Flag(flags) => Value::Flag(flags[row] != 0),
                 Values::Words(lists) => Value::Words(Words::of(&lists.items, lists.range(row))),
-                Values::MoveIds(lists) => Value::MoveIds(&lists.items[lists.range(row)]),
+                Values::Numbers(lists) => match self.kind {
+                    ColumnType::Nags => Value::Nags(&lists.items[lists.range(row)]),
+                    _ => Value::MoveIds(&lists.items[lists.range(row)]),
+                },
+                Values::Times(lists) => Value::Times(Times(&lists.items[lists.range(row)])),
                 Values::Attacks(maps) => {
                     let Range { start, end } = maps.range(row);
                     Value::Attacks(Attacks {
@@ -260,7 +281,8 @@ impl Array {
             }
             ColumnType::Flag => Values::Flag(Layer::read(buffers)?),
             ColumnType::Words => Values::Words(Layer::read(buffers)?),
-            ColumnType::MoveIds => Values::MoveIds(Layer::read(buffers)?),
+            ColumnType::MoveIds | ColumnType::Nags => Values::Numbers(Layer::read(buffers)?),
+            ColumnType::Times => Values::Times(Layer::read(buffers)?),
             ColumnType::Attacks => Values::Attacks(Box::new(Layer::read(buffers)?)),
         };
         let is_sound = match &values {

@@ -9,8 +9,9 @@ use super::facts::Facts;
 use super::layers::{Entries, Strings};
 use super::patterns;
 use super::run::RowBasics;
-use super::value::{Seconds, Value, Words};
+use super::value::{Scratch, Value, Words};
 use crate::ErrorKind;
+use crate::chess::pgn::annotation::Annotated;
 use crate::chess::types::flags::{flag, sealed};
 use crate::chess::{
     CastlingSide, Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Outcome, Role, Verdict,
@@ -83,7 +84,8 @@ columns! {
     /// The legal moves in SAN, in the order of their UCI names.
     MovesSan = "moves_san", Nothing, San, 320, Words(|facts, out| facts.moves_san(out));
     /// The legal moves as ascending numbers: from + 64 × to + 4096 × promotion.
-    MoveIds = "move_ids", Nothing, Any, 96, MoveIds(|facts, out| facts.move_ids(out));
+    MoveIds = "move_ids", Nothing, Any, 96,
+        Numbers(ColumnType::MoveIds, |facts, out| facts.move_ids(out));
     /// Each piece's square, with the squares that the piece attacks.
     Attacks = "attacks", Nothing, Square, 1024, Attacks(|facts, out| facts.attacks(out));
     /// White's pieces and then Black's, each in the order KQRBNP, such as KRPvKR.
@@ -164,15 +166,29 @@ columns! {
         Other(ColumnType::Flag, |facts| Some(Value::Flag(facts.effects()?.is_en_passant)));
     /// The length of the shortest mate that starts with the played move, within the depth of the search.
     PlayedMateIn = "played_mate_in", MateAfterMove, Any, 8, Number(|facts| facts.findings.played_mate_in);
+    /// The played move's numeric annotation glyphs, ascending. They include ! as 1, ? as 2 and the like.
+    Nags = "nags", Move, Any, 8, Numbers(ColumnType::Nags, |facts, out| out.extend(facts.context.nags.iter()));
+
     /// The comment after the played move.
-    Comment = "comment", Comments, Any, 40,
-        Other(ColumnType::FreeText, |facts| Value::text(&facts.annotation()?.comment));
+    Comment = "comment", Plies, Any, 40, Comments(ColumnType::FreeText, |at, _| Value::text(at.played().0));
     /// The clock in that comment, in seconds.
-    Clock = "clock", Comments, Any, 8,
-        Other(ColumnType::Seconds, |facts| Some(Value::Seconds(Seconds::new(facts.annotation()?.clock_seconds?))));
-    /// The evaluation in that comment, as it is written.
-    Eval = "eval", Comments, Any, 8,
-        Other(ColumnType::FreeText, |facts| Value::text(&facts.annotation()?.eval));
+    Clock = "clock", Plies, Any, 8, Comments(ColumnType::Seconds, |at, _| at.clock().map(Value::seconds));
+    /// The evaluation in that comment, as it is written. It is of the position after the move.
+    Eval = "eval", Plies, Any, 8, Comments(ColumnType::FreeText, |at, _| Value::text(at.played().eval()?));
+    /// The seconds that the played move took, from the mover's clocks and the increment.
+    TimeSpent = "time_spent", Move, Any, 8,
+        Comments(ColumnType::Seconds, |at, _| at.time_spent().map(Value::seconds));
+    /// The evaluation of the row's own position in the game's comments, in centipawns for White.
+    Score = "score", Move, Any, 8, Comments(ColumnType::Number, |at, _| at.here().centipawns().map(Value::Number));
+    /// That evaluation where it is a mate, in moves. It is negative if Black mates.
+    ScoreMate = "score_mate", Move, Any, 8,
+        Comments(ColumnType::Number, |at, _| at.here().moves_to_mate().map(Value::Number));
+    /// The score after the played move.
+    PlayedScore = "played_score", Move, Any, 8,
+        Comments(ColumnType::Number, |at, _| at.played().centipawns().map(Value::Number));
+    /// The score_mate after the played move.
+    PlayedScoreMate = "played_score_mate", Move, Any, 8,
+        Comments(ColumnType::Number, |at, _| at.played().moves_to_mate().map(Value::Number));
 
     /// Who can still mate by some series of legal moves.
     CanMate = "can_mate", Helpmate, Words(|| vec!["both", "white", "black", "neither", "unknown"]), 8,
@@ -216,8 +232,6 @@ pub(crate) enum Needs {
     Nothing,
     /// A row for each position of a game.
     Plies,
-    /// Those rows, and the game's comments.
-    Comments,
     /// A claimed move for each board.
     Grade,
     /// Either a game's next move or a claimed move.
@@ -261,11 +275,13 @@ pub(crate) enum Fill {
     Remark(ColumnType, for<'a> fn(&RowBasics<'a>) -> Option<Value<'a>>),
     /// The caller's own text.
     Input,
+    /// From the game's comments. A file's reader keeps those, and does not send them to a worker.
+    Comments(ColumnType, for<'a> fn(Annotated<'a>, &'a mut Scratch) -> Option<Value<'a>>),
     // The rest are computed from the position. One that appends nothing leaves the row with no value.
     Text(fn(&Facts, &mut Vec<u8>)),
     Number(fn(&Facts) -> Option<u32>),
     Words(fn(&Facts, &mut Strings)),
-    MoveIds(fn(&Facts, &mut Vec<u16>)),
+    Numbers(ColumnType, fn(&Facts, &mut Vec<u16>)),
     Attacks(fn(&Facts, &mut Entries)),
     Other(ColumnType, for<'a> fn(&Facts<'a>) -> Option<Value<'a>>),
 }
@@ -336,6 +352,16 @@ impl Column {
         matches!(self.declaration().fill, Fill::Remark(..))
     }
 
+    #[inline(always)]
+    pub(crate) fn is_of_comments(self) -> bool {
+        matches!(self.declaration().fill, Fill::Comments(..))
+    }
+
+    /// Whether a game must be read with its comments and NAGs.
+    pub(crate) fn needs_annotations(self) -> bool {
+        self.is_of_comments() || self == Self::Nags
+    }
+
     pub(crate) fn is_error(self) -> bool {
         matches!(self, Self::Error | Self::ErrorCode)
     }
@@ -357,12 +383,15 @@ impl Column {
 
     pub(crate) fn kind(self) -> ColumnType {
         match self.declaration().fill {
-            Fill::Derived(kind, _) | Fill::Remark(kind, _) | Fill::Other(kind, _) => kind,
+            Fill::Derived(kind, _)
+            | Fill::Remark(kind, _)
+            | Fill::Comments(kind, _)
+            | Fill::Numbers(kind, _)
+            | Fill::Other(kind, _) => kind,
             Fill::Input => ColumnType::FreeText,
             Fill::Word(_) | Fill::Text(_) => ColumnType::Text,
             Fill::Number(_) => ColumnType::Number,
             Fill::Words(_) => ColumnType::Words,
-            Fill::MoveIds(_) => ColumnType::MoveIds,
             Fill::Attacks(_) => ColumnType::Attacks,
         }
     }
@@ -390,8 +419,12 @@ impl Column {
                 number.is_some()
             }
             (Fill::Words(fill), Values::Words(out)) => out.push(|out| fill(facts, out)),
-            (Fill::MoveIds(fill), Values::MoveIds(out)) => out.push(|out| fill(facts, out)),
+            (Fill::Numbers(_, fill), Values::Numbers(out)) => out.push(|out| fill(facts, out)),
             (Fill::Attacks(fill), Values::Attacks(out)) => out.push(|out| fill(facts, out)),
+            (Fill::Comments(_, get), values) => facts.with_comments(|annotated| {
+                let scratch = &mut Scratch::default();
+                values.push(annotated.and_then(|annotated| get(annotated, scratch)))
+            }),
             (Fill::Other(_, get), values) => values.push(get(facts)),
             _ => unreachable!("an array has the type of its column, which is not derived"),
         }

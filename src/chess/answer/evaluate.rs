@@ -83,7 +83,7 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
         let context = &RowContext { result, false_marks, ..RowContext::default() };
         let findings =
             &Findings { helpmates: helpmates(&game, wanted, result), ..Findings::default() };
-        run.columns.push(&Facts { game: &game, context, findings, kernel: options.kernel });
+        run.columns.push(&Facts { game: &game, context, findings, text, options });
         run.push(report);
         Ok(report)
     });

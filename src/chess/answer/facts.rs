@@ -1,14 +1,17 @@
 //! What is known of one row, and each column's value from that.
 
-use super::findings::{Annotation, Findings};
+use super::findings::Findings;
 use super::layers::{Entries, Strings};
 use super::lists::MoveTable;
 use super::patterns;
-use crate::Kernel;
 use crate::chess::game::Variant;
+use crate::chess::notation::nags::Nags;
 use crate::chess::notation::write;
+use crate::chess::pgn::annotation::{Annotated, Comments};
+use crate::chess::pgn::game::PgnGame;
 use crate::chess::{
-    Effects, Fault, Game, Mate, MoveStatus, NamedMove, Report, Square, StatedResult, Turn, Verdict,
+    Effects, Fault, Game, Mate, MoveStatus, NamedMove, Options, Report, Square, StatedResult, Turn,
+    Verdict,
 };
 use crate::simd::with_bit_instructions;
 
@@ -16,12 +19,16 @@ pub(crate) struct Facts<'a> {
     pub game: &'a Game,
     pub context: &'a RowContext,
     pub findings: &'a Findings,
-    pub kernel: Kernel,
+    /// The caller's own text: a board, or a whole game.
+    pub text: &'a [u8],
+    pub options: &'a Options,
 }
 
 /// What a row's text says beside its position: its move, and the game's result.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowContext {
+    /// The row is one of several for its game.
+    pub is_ply: bool,
     /// The game's next move, or the claimed one if it is legal.
     pub played: Option<Turn>,
     /// After that move, where it is known already.
@@ -31,6 +38,8 @@ pub(crate) struct RowContext {
     pub fault: Option<Fault>,
     /// Of the played move, or where none is asked about, of the whole game.
     pub false_marks: Option<u32>,
+    /// Of the played move.
+    pub nags: Nags,
     /// What the game that ends here claims.
     pub result: Option<StatedResult>,
 }
@@ -48,8 +57,14 @@ impl<'a> Facts<'a> {
         self.mate().into_iter().flat_map(|mate| &mate.line)
     }
 
-    pub fn annotation(&self) -> Option<&'a Annotation> {
-        self.findings.annotation.as_ref()
+    /// Calls `read` with the comments around the position, if its game has any.
+    pub fn with_comments<T>(&self, read: impl FnOnce(Option<Annotated>) -> T) -> T {
+        if self.context.is_ply {
+            return read(self.findings.annotated());
+        }
+        let may_have_any = memchr::memchr2(b'{', b';', self.text).is_some();
+        let game = may_have_any.then(|| PgnGame::read(self.text, true)?.ok()).flatten();
+        read(game.as_ref().and_then(|game| Comments(&game.comments).at_end()))
     }
 
     pub fn divide(&self, out: &mut Strings) {
@@ -62,11 +77,11 @@ impl<'a> Facts<'a> {
     }
 
     pub fn fen(&self, out: &mut Vec<u8>) {
-        self.game.write_fen(self.kernel, out);
+        self.game.write_fen(self.options.kernel, out);
     }
 
     pub fn epd(&self, out: &mut Vec<u8>) {
-        self.game.write_epd(self.kernel, out);
+        self.game.write_epd(self.options.kernel, out);
     }
 
     pub fn moves(&self, out: &mut Strings) {
@@ -162,7 +177,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played_fen(&self, out: &mut Vec<u8>) {
-        self.context.played.inspect(|played| played.write_fen(self.game, self.kernel, out));
+        self.context.played.inspect(|played| played.write_fen(self.game, self.options.kernel, out));
     }
 
     pub fn played_fault(&self, out: &mut Vec<u8>) {

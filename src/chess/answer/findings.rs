@@ -1,8 +1,11 @@
 //! What is found out about a position beyond what its board shows.
 
+use std::sync::Arc;
+
 use crate::Error;
 use crate::chess::helpmate::Proof;
 use crate::chess::mate::Dual;
+use crate::chess::pgn::annotation::{Annotated, Comments, Place};
 use crate::chess::{Mate, MateStatus, NamedMove};
 
 /// The results of the analyses that ran on one position, and what its game says about it.
@@ -16,7 +19,8 @@ pub(crate) struct Findings {
     pub helpmates: Option<[Proof; 2]>,
     pub perft: Option<u64>,
     pub divide: Vec<(NamedMove, u64)>,
-    pub annotation: Option<Annotation>,
+    /// The text of its game's comments, where the rows are plies.
+    pub comments: Option<(Arc<str>, Place)>,
     pub error: Option<Error>,
 }
 
@@ -36,9 +40,23 @@ impl Findings {
         helpmates: None,
         perft: None,
         divide: Vec::new(),
-        annotation: None,
+        comments: None,
         error: None,
     };
+
+    pub fn annotated(&self) -> Option<Annotated<'_>> {
+        self.comments
+            .as_ref()
+            .map(|(all, place)| Annotated { comments: Comments(all), place: *place })
+    }
+
+    /// What the comment after the played move says, if there is one.
+    pub fn annotation(&self) -> Option<Annotation> {
+        let annotated = self.annotated().filter(|annotated| !annotated.played().0.is_empty())?;
+        let (comment, clock_seconds) = (annotated.played(), annotated.clock());
+        let eval = comment.eval().unwrap_or_default().into();
+        Some(Annotation { comment: comment.0.into(), clock_seconds, eval })
+    }
 
     /// The value of the column `mate_status`.
     pub fn mate_status(&self) -> Option<&'static str> {

@@ -13,4 +13,4 @@ pub(crate) mod outcomes;
 pub(crate) mod patterns;
 pub(crate) mod run;
 mod squares;
-pub(super) mod value;
+pub(crate) mod value;

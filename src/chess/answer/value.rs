@@ -29,12 +29,20 @@ pub enum Value<'a> {
     Count(u64),
     /// The time on a clock.
     Seconds(Seconds),
+    /// PGN's numeric annotation glyphs, such as 2 for `?`.
+    Nags(&'a [u16]),
+    /// The clock after each move of a game.
+    Times(Times<'a>),
 }
 
 impl<'a> Value<'a> {
     /// `None` for an empty text.
     pub(crate) fn text(text: &'a str) -> Option<Self> {
         (!text.is_empty()).then_some(Self::Text(text))
+    }
+
+    pub(crate) fn seconds(seconds: f64) -> Self {
+        Self::Seconds(Seconds(seconds.to_bits()))
     }
 }
 
@@ -43,10 +51,6 @@ impl<'a> Value<'a> {
 pub struct Seconds(pub(super) u64);
 
 impl Seconds {
-    pub(crate) fn new(seconds: f64) -> Self {
-        Self(seconds.to_bits())
-    }
-
     /// The number.
     pub fn get(self) -> f64 {
         f64::from_bits(self.0)
@@ -56,6 +60,40 @@ impl Seconds {
 impl fmt::Debug for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.get().fmt(f)
+    }
+}
+
+/// A list of times, of which some may be missing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Times<'a>(pub(super) &'a [u64]);
+
+impl<'a> Times<'a> {
+    /// The times, in order.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Option<Seconds>> + 'a {
+        self.0.iter().map(|&bits| Some(Seconds(bits)).filter(|seconds| !seconds.get().is_nan()))
+    }
+}
+
+impl fmt::Debug for Times<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// Room for a value that has no array to borrow from.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub text: String,
+    times: Vec<u64>,
+}
+
+impl Scratch {
+    /// `None` if every time is missing.
+    pub fn times(&mut self, times: impl Iterator<Item = Option<f64>>) -> Option<Value<'_>> {
+        self.times.clear();
+        self.times.extend(times.map(|time| time.unwrap_or(f64::NAN).to_bits()));
+        let times = Times(&self.times);
+        times.iter().any(|time| time.is_some()).then_some(Value::Times(times))
     }
 }
 

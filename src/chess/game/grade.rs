@@ -45,7 +45,7 @@ pub struct Grade {
     pub played: Option<PlayedMove>,
     /// The reason, where it is illegal.
     pub fault: Option<Fault>,
-    marks: Marks,
+    pub(crate) marks: Marks,
 }
 
 impl Game {
@@ -159,7 +159,7 @@ fn find(position: &impl Rules, claim: &str) -> Result<(CoordMove, Marks), Refusa
     });
     match (tokens.next(), tokens.next()) {
         (Some((word, token @ Token::Move(text))), None) if text.is_on(position.size()) => {
-            Ok((position.play_text(&text)?.mv, Marks::of(word, &token)))
+            Ok((position.play_text(&text)?.mv, Marks::of(word, &token, claim)))
         }
         _ => Err(Refusal::Unreadable),
     }

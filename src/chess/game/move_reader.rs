@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use super::rules::{CoordMove, Played, Rules};
 use crate::Error;
+use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
 use crate::chess::notation::refusal::Refusal;
 use crate::chess::{Coord, Role};
@@ -27,10 +28,18 @@ impl<'a> MoveReader<'a> {
         self.rest.as_bytes()
     }
 
-    /// The word of the move that was played last.
-    pub fn last_word(&self) -> &'a str {
-        let read = &self.all[..self.all.len() - self.rest.len()];
-        read.rsplit(moves::is_gap).find(|word| !word.is_empty()).unwrap_or_default()
+    /// Those of the move that was played last.
+    pub fn marks(&self) -> Marks {
+        let read = self.all[..self.all.len() - self.rest.len()].trim_end_matches(moves::is_gap);
+        let word = read.rsplit(moves::is_gap).next().unwrap_or_default();
+        let mut later = self.rest;
+        while let (remark, after) = moves::split_word(later)
+            && !later.is_empty()
+            && moves::read(remark).is_none()
+        {
+            later = after;
+        }
+        Marks::read(word, &self.all[read.len() - word.len()..self.all.len() - later.len()])
     }
 
     pub fn skip(&mut self, bytes: usize) {

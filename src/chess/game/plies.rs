@@ -96,8 +96,8 @@ impl Plies<'_> {
     /// Those of the move that [`step`](Self::step) has just played.
     pub(crate) fn marks(&self) -> Marks {
         match &self.replay {
-            Some(Replay::Standard(stepper, _)) => Marks::read(stepper.text.last_word()),
-            Some(Replay::Sized(stepper)) => Marks::read(stepper.text.last_word()),
+            Some(Replay::Standard(stepper, _)) => stepper.text.marks(),
+            Some(Replay::Sized(stepper)) => stepper.text.marks(),
             None => Marks::default(),
         }
     }

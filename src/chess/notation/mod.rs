@@ -8,6 +8,7 @@ mod json;
 pub(crate) mod marks;
 pub(crate) mod matrix;
 pub(crate) mod moves;
+pub(crate) mod nags;
 mod piece_list;
 pub(crate) mod prose;
 pub(crate) mod refusal;

@@ -51,13 +51,15 @@ pub(crate) fn result_length(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// The word without a result, a glyph such as `$4`, signs such as `±`, and `N` for a novelty.
+/// The word without a result, glyphs such as `$4`, signs such as `±`, and `N` for a novelty.
 pub(super) fn without_signs(word: &str) -> &str {
     const SIGNS: &str = "+#!?=/-–−*.;†‡±∓⩲⩱∞□⨀⊙○⟳↑→⇆⇄∆Δ⌓‼⁇⁉⁈";
     let is_result = |&at: &usize| result_length(&word.as_bytes()[at..]) == Some(word.len() - at);
     let result = word.char_indices().map(|(at, _)| at).find(is_result);
     let word = &word[..result.unwrap_or(word.len())];
-    let glyph = word.split_once('$').filter(|(_, number)| number.parse::<u8>().is_ok());
+    let glyph = word
+        .split_once('$')
+        .filter(|(_, numbers)| numbers.split('$').all(|number| number.parse::<u8>().is_ok()));
     let word = glyph.map_or(word, |(word, _)| word);
     let is_sign = |c| SIGNS.contains(c);
     let bare = word.trim_end_matches(is_sign);

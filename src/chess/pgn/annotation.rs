@@ -1,59 +1,143 @@
-//! What a comment in a game says about its move.
+//! What the comments of a game say about its positions and its moves.
 
-/// Follows each ply's comment, where a game's are kept in one string.
+use super::clock::{Clock, TimeControl};
+
+/// Stands between the entries of [`Comments`].
 pub(crate) const END: char = '\0';
+
+/// A game's comments in one string, which is empty if it has none. Its entries are the time control,
+/// the comment before the first move, and the comment after each move.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Comments<'a>(pub &'a str);
+
+/// Where the comments of one position are in [`Comments`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    ply: u32,
+    /// The start of the comment that follows the move to this position.
+    start: u32,
+    /// The game's next move can be played, so its comment counts.
+    is_played: bool,
+}
+
+impl Place {
+    pub fn with_move(self, is_played: bool) -> Self {
+        Self { is_played, ..self }
+    }
+}
+
+/// The comments around one position.
+#[derive(Clone, Copy)]
+pub(crate) struct Annotated<'a> {
+    pub comments: Comments<'a>,
+    pub place: Place,
+}
+
+impl<'a> Comments<'a> {
+    /// For each position of the game, from its start.
+    pub fn places(self) -> impl Iterator<Item = Place> {
+        let starts = memchr::memchr_iter(END as u8, self.0.as_bytes()).map(|end| end as u32 + 1);
+        (0..).zip(starts).map(|(ply, start)| Place { ply, start, is_played: true })
+    }
+
+    /// Those of the game's last position.
+    pub fn at_end(self) -> Option<Annotated<'a>> {
+        Some(Annotated { comments: self, place: self.places().last()? })
+    }
+
+    /// Those of a game that stops after this many plies.
+    pub fn cut(self, plies: usize) -> Self {
+        self.places().nth(plies + 1).map_or(self, |next| Self(&self.0[..next.start as usize - 1]))
+    }
+
+    /// The one before the first move, and then the one after each move.
+    pub fn each(self) -> impl Iterator<Item = &'a str> {
+        self.0.split(END).skip(1)
+    }
+
+    pub fn lacks_time_control(self) -> bool {
+        self.0.starts_with(END)
+    }
+
+    /// The mover's clock after each move.
+    pub fn clocks(self) -> impl Iterator<Item = Option<f64>> {
+        self.each().skip(1).map(move |comment| self.clock_in(comment))
+    }
+
+    fn time_control(self) -> TimeControl<'a> {
+        TimeControl(first_entry(self.0))
+    }
+
+    fn clock_in(self, comment: &'a str) -> Option<f64> {
+        let clock = |text| Clock::read(command(text, "[%clk")?);
+        Some(clock(comment)?.seconds(self.time_control(), || clock(self.0)))
+    }
+}
+
+impl<'a> Annotated<'a> {
+    /// The comment that follows the move to this position.
+    pub fn here(self) -> Comment<'a> {
+        Comment(first_entry(&self.comments.0[self.place.start as usize..]))
+    }
+
+    /// The comment that follows the played move.
+    pub fn played(self) -> Comment<'a> {
+        let later = self.comments.0[self.place.start as usize..].split_once(END);
+        Comment(later.filter(|_| self.place.is_played).map_or("", |(_, later)| first_entry(later)))
+    }
+
+    /// The mover's clock after the played move.
+    pub fn clock(self) -> Option<f64> {
+        self.comments.clock_in(self.played().0)
+    }
+
+    /// `None` for a side's first move, at which some sites start its clock and others do not.
+    pub fn time_spent(self) -> Option<f64> {
+        let (Self { comments, place }, ply) = (self, self.place.ply as usize);
+        let (after, control) = (self.clock().filter(|_| ply >= 2)?, comments.time_control());
+        let before = comments.0[..place.start as usize - 1].rsplit(END).next()?;
+        let increment = control.increment(ply / 2 + 1)?;
+        // In Lichess's arenas, a player who goes berserk gives up half the clock and the increment.
+        let is_berserk = || {
+            let first = comments.clocks().nth(ply % 2).flatten();
+            first.is_some_and(|first| control.start() == Some(2.0 * first))
+        };
+        let gained = if increment > 0.0 && !is_berserk() { increment } else { 0.0 };
+        let microseconds = (1e6 * (comments.clock_in(before)? + gained - after)).round();
+        // A clock that rose has been given time, and nothing says how much.
+        (microseconds >= 0.0).then_some(microseconds.abs() / 1e6)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Comment<'a>(pub &'a str);
+
+impl<'a> Comment<'a> {
+    /// As it is written, without the depth that may follow a comma.
+    pub fn eval(self) -> Option<&'a str> {
+        command(self.0, "[%eval")?.split(',').next().map(str::trim).filter(|eval| !eval.is_empty())
+    }
+
+    /// The evaluation is in pawns.
+    pub fn centipawns(self) -> Option<i64> {
+        let pawns = self.eval()?.parse::<f64>().ok().filter(|pawns| pawns.abs() < 1e12)?;
+        Some((100.0 * pawns).round() as i64)
+    }
+
+    pub fn moves_to_mate(self) -> Option<i64> {
+        self.eval()?.strip_prefix('#')?.parse().ok()
+    }
+}
+
+fn first_entry(entries: &str) -> &str {
+    entries.split_once(END).map_or(entries, |(first, _)| first)
+}
 
 /// The argument of a command such as `[%eval 0.17,20]`.
 fn command<'a>(comment: &'a str, name: &str) -> Option<&'a str> {
-    let rest = comment.split_once(name)?.1.strip_prefix(char::is_whitespace)?;
+    // A search for the bracket needs no tables, which would cost more than a short comment does.
+    let mut brackets = comment.match_indices('[').map(|(at, _)| &comment[at..]);
+    let rest =
+        brackets.find_map(|rest| rest.strip_prefix(name)?.strip_prefix(char::is_whitespace))?;
     Some(rest.split(']').next()?.trim())
-}
-
-/// Without the depth that may follow a comma.
-pub(crate) fn eval(comment: &str) -> Option<&str> {
-    command(comment, "[%eval")?.split(',').next().map(str::trim).filter(|eval| !eval.is_empty())
-}
-
-/// A time such as that of `[%clk 0:02:59.9]`.
-pub(crate) struct Clock<'a> {
-    /// Where the last part is taken for seconds.
-    seconds: u64,
-    /// The digits after a point or a comma.
-    fraction: &'a str,
-    /// It has two parts and no fraction, so it may as well be hours and minutes.
-    may_be_hours: bool,
-}
-
-impl<'a> Clock<'a> {
-    pub fn read(comment: &'a str) -> Option<Self> {
-        let time = command(comment, "[%clk")?;
-        let (whole, fraction) = time.split_once(['.', ',']).unwrap_or((time, ""));
-        let add =
-            |seconds: u64, part: &str| seconds.checked_mul(60)?.checked_add(part.parse().ok()?);
-        let seconds = whole.split(':').try_fold(0, add)?;
-        let may_be_hours = whole == time && whole.matches(':').count() == 1;
-        let is_sound = fraction.bytes().all(|byte| byte.is_ascii_digit());
-        is_sound.then_some(Self { seconds, fraction: fraction.trim_end_matches('0'), may_be_hours })
-    }
-
-    /// Two parts are hours and minutes, as Lichess reads them, unless the first clock of the game's
-    /// `comments` would then be ten times what its time control starts with.
-    pub fn seconds<'b>(
-        &self,
-        comments: &str,
-        time_control: impl FnOnce() -> Option<&'b str>,
-    ) -> f64 {
-        let is_too_long = || {
-            let period = time_control()?.split([':', '+']).next()?.rsplit('/').next()?;
-            let start: u64 = period.parse().ok()?;
-            Some(Clock::read(comments)?.seconds.saturating_mul(6) > start)
-        };
-        if self.may_be_hours && is_too_long() != Some(true) {
-            return self.seconds.saturating_mul(60) as f64;
-        }
-        // One division of whole numbers gives the float that is nearest to the decimal.
-        let fraction = &self.fraction[..self.fraction.len().min(9)];
-        let scale = 10_u128.pow(fraction.len() as u32);
-        (u128::from(self.seconds) * scale + fraction.parse().unwrap_or(0)) as f64 / scale as f64
-    }
 }

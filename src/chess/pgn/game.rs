@@ -1,12 +1,10 @@
 //! One whole game in a text of its own, as a board on the wire may be.
 
-use super::annotation::{self, Clock};
 use super::latin_1::decode;
 use super::scan::Scanner;
 use super::variant::{check_usual_start, is_chess960};
 use crate::Error;
 use crate::base::error::error;
-use crate::chess::answer::findings::Annotation;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
@@ -19,8 +17,8 @@ pub(crate) struct PgnGame {
     pub board: Vec<u8>,
     pub result: Option<GameResult>,
     is_chess960: bool,
-    comments: String,
-    time_control: Option<String>,
+    /// The text of its [`Comments`](super::annotation::Comments).
+    pub comments: String,
 }
 
 impl PgnGame {
@@ -56,7 +54,6 @@ impl PgnGame {
             is_chess960: is_chess960(&variant)?,
             result: scanner.result(text),
             comments: scanner.comments(text),
-            time_control: tag("TimeControl"),
         };
         scanner.fault.take().map_or(Ok(()), Err)?;
         let mut rest = &text[length..];
@@ -72,19 +69,6 @@ impl PgnGame {
     /// How its board is read, where the others of its batch are read like this.
     pub fn options(&self, usual: &Options) -> Options {
         Options { chess960: usual.chess960 || self.is_chess960, ..*usual }
-    }
-
-    /// For each ply, up to the last that has a comment.
-    pub fn annotations(&self) -> impl Iterator<Item = Option<Annotation>> {
-        self.comments.split(annotation::END).map(|comment| {
-            let seconds =
-                |clock: Clock| clock.seconds(&self.comments, || self.time_control.as_deref());
-            (!comment.is_empty()).then(|| Annotation {
-                comment: comment.into(),
-                clock_seconds: Clock::read(comment).map(seconds),
-                eval: annotation::eval(comment).unwrap_or_default().into(),
-            })
-        })
     }
 }
 

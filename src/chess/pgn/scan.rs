@@ -15,6 +15,7 @@ use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::base::lines::count_line_ends;
 use crate::chess::notation::moves;
+use crate::chess::notation::nags::Nags;
 use crate::chess::notation::result::{GameResult, names_forfeit};
 use crate::chess::notation::signs::result_length;
 use crate::simd::with_bit_instructions;
@@ -44,6 +45,7 @@ pub(crate) struct Scanner {
     pub stray_brace: Option<usize>,
     /// The text is a cell of a table, where semicolons may split the moves.
     pub is_cell: bool,
+    /// The comments are kept, and so are the NAGs, which stay among the moves.
     pub keeps_comments: bool,
     /// Those of the main line, each with the length of `moves` before it.
     comments: Vec<(usize, Range<usize>)>,
@@ -238,25 +240,34 @@ impl Scanner {
         }
     }
 
+    /// Joins a word such as `$14` or `!?` to the move before it.
+    fn keep_nags(&mut self, word: &[u8]) {
+        if self.keeps_comments && !self.moves.is_empty() {
+            Nags::read(&decode(word)).write("$", &mut self.moves);
+        }
+    }
+
     /// The value of the last tag of this name, without the space around it. `None` if that is empty.
     pub fn tag(&self, data: &[u8], name: &str) -> Option<String> {
         let tag = self.tags.iter().rfind(|tag| tag.is_named(data, name))?;
         Some(tag.text(data).trim().to_owned()).filter(|value| !value.is_empty())
     }
 
-    /// What follows each ply in comments, up to the last that has any.
+    /// The text of its [`Comments`](super::annotation::Comments).
     pub fn comments(&self, data: &[u8]) -> String {
-        let (mut all, mut read, mut plies) = (String::new(), 0, 0);
-        for (before, text) in &self.comments {
+        if self.comments.is_empty() {
+            return String::new();
+        }
+        let mut all = self.tag(data, "TimeControl").unwrap_or_default().replace(END, "");
+        all.push(END);
+        let (mut read, after_last) = (0, (self.moves.len(), 0..0));
+        for (before, text) in self.comments.iter().chain([&after_last]) {
             let end = (*before).min(self.moves.len());
-            for _ in moves::words(&decode(&self.moves[read..end])) {
-                all.extend((plies > 0).then_some(END));
-                plies += 1;
-            }
+            all.extend(moves::words(&decode(&self.moves[read..end])).map(|_| END));
             read = end;
             let text = decode(&data[text.clone()]);
-            if plies > 0 && !text.trim().is_empty() {
-                all.extend((!all.is_empty() && !all.ends_with(END)).then_some(' '));
+            if !text.trim().is_empty() {
+                all.extend((!all.ends_with(END)).then_some(' '));
                 all.extend(text.trim().split(['\r', END]));
             }
         }
@@ -480,6 +491,7 @@ impl Scanner {
             // A judgement such as `+-` or `!?`, set off by a space. A figurine is none.
             let is_sign = word.iter().all(u8::is_ascii_punctuation);
             if matches!(word, [] | [b'$', ..]) || is_sign && !moves::is_move(&decode(word)) {
+                self.keep_nags(word);
                 return at + whole.len();
             } else if whole == b"0-0" && !follows_number(data, at) {
                 self.zeros_at = Some(self.moves.len());

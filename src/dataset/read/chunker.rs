@@ -205,7 +205,7 @@ impl Chunks {
             claim = claim.map(|_| {
                 claim_in(said.as_deref().unwrap_or(extras.claim), self.batching.extract.as_ref())
             });
-            self.chunk.comments += extras.comments;
+            self.chunk.comments += extras.comments.0;
         }
         self.task_bytes += text.len() + moves.len();
         let with_result = self.batching.sends_results().then(|| {

@@ -6,6 +6,7 @@ use arrow_array::RecordBatch;
 
 use crate::Error;
 use crate::chess::notation::result::GameResult;
+use crate::chess::pgn::annotation::Comments;
 use crate::dataset::observer::Note;
 use crate::dataset::rows::cells::Cell;
 use crate::dataset::rows::source::Source;
@@ -32,8 +33,8 @@ pub(in crate::dataset) struct RowExtras<'a> {
     /// The move to grade.
     pub claim: &'a str,
     pub mate_depth: &'a str,
-    /// For each ply its comment, where they are kept.
-    pub comments: &'a str,
+    /// Those of its game, where they are kept.
+    pub comments: Comments<'a>,
     /// What the row states, where that is wanted.
     pub result: Option<GameResult>,
 }

@@ -3,7 +3,7 @@
 use super::chunk::{Check, Chunk, Place, RowTask};
 use crate::Error;
 use crate::chess::answer::column::Needs;
-use crate::chess::pgn::annotation;
+use crate::chess::pgn::annotation::{self, Annotated};
 use crate::chess::{BoardAnswer, Column, MoveStatus};
 use crate::client::Reply;
 use crate::dataset::verify::{Tested, Verified};
@@ -15,9 +15,9 @@ pub(crate) struct Answer<'a> {
     pub chunk: &'a Chunk,
     /// Within the chunk.
     pub index: usize,
-    /// Where the answer is about one position of a game: its place, and the comment after its move.
+    /// Where the answer is about one position of a game: its number, and its place among the comments.
     pub ply: Option<u32>,
-    pub comment: &'a str,
+    pub commented: Option<annotation::Place>,
     pub board: BoardAnswer<'a>,
     pub queens: Option<&'a proto::QueensResult>,
     /// It starts with the file and the line.
@@ -54,7 +54,7 @@ impl<'a> Answer<'a> {
     #[inline(always)]
     pub fn ordinary(number: u64, chunk: &'a Chunk, index: usize, board: BoardAnswer<'a>) -> Self {
         let (ply, queens, error, verified) = (None, None, None, None);
-        Self { number, chunk, index, ply, comment: "", board, queens, error, verified }
+        Self { number, chunk, index, ply, commented: None, board, queens, error, verified }
     }
 
     /// One for each position of the row's game that is not left out, from `first_ply` on.
@@ -66,7 +66,7 @@ impl<'a> Answer<'a> {
         replies: &'a [Reply],
         first_ply: u32,
     ) -> impl Iterator<Item = Self> {
-        let mut comments = chunk.comments(index).split(annotation::END).skip(first_ply as usize);
+        let mut places = chunk.comments(index).places().skip(first_ply as usize);
         let mut next = first_ply as usize;
         std::iter::from_fn(move || {
             let RowTask::Board(place) = chunk.rows[index].task else {
@@ -76,11 +76,11 @@ impl<'a> Answer<'a> {
             };
             let (ply, board) =
                 replies[place.batch as usize].ply_from(place.index as usize, next)?;
-            let comment = comments.nth(ply - std::mem::replace(&mut next, ply + 1));
+            let commented = places.nth(ply - std::mem::replace(&mut next, ply + 1));
             let error = board.error().map(|error| placed(error, chunk, index));
-            let comment = comment.filter(|_| board.has(Column::Played)).unwrap_or_default();
+            let commented = commented.map(|place| place.with_move(board.has(Column::Played)));
             let ply = board.verdict.and(Some(ply as u32));
-            Some(Self { ply, comment, error, ..Self::ordinary(number, chunk, index, board) })
+            Some(Self { ply, commented, error, ..Self::ordinary(number, chunk, index, board) })
         })
     }
 
@@ -108,6 +108,16 @@ impl<'a> Answer<'a> {
             && self.queens.is_none()
             && self.error.is_none()
             && self.verified.is_none()
+    }
+
+    /// The comments around the row's position, if its game has any.
+    #[inline]
+    pub fn annotated(&self) -> Option<Annotated<'a>> {
+        let comments = self.board.verdict.map(|_| self.chunk.comments(self.index))?;
+        match self.ply {
+            Some(_) => Some(Annotated { comments, place: self.commented? }),
+            None => comments.at_end(),
+        }
     }
 
     pub fn fen(&self) -> Option<&'a str> {

@@ -8,6 +8,7 @@ use super::cells::{Cell, Cells};
 use super::input_row::InputRow;
 use super::source::{Framing, Source};
 use crate::Error;
+use crate::chess::pgn::annotation::Comments;
 use crate::client::Reply;
 use crate::dataset::observer::Note;
 use crate::dataset::verify::claims::Claim;
@@ -74,7 +75,7 @@ pub(crate) struct Chunk {
     /// One for each of the source's columns, for each row, unless `arrow` holds them.
     pub cells: Cells,
     pub checks: Vec<Check>,
-    /// For each ply of each game its comment, where the output wants them.
+    /// The comments of each game, where the output wants them.
     pub comments: String,
     pub results: ResultCount,
     /// What the user should know, each with its line.
@@ -98,16 +99,6 @@ impl Chunk {
     #[inline(always)]
     pub fn input_row(&self, row: usize) -> InputRow<'_> {
         InputRow { source: &self.source, cells: &self.cells, arrow: self.arrow.as_ref(), row }
-    }
-
-    /// A game's tag, be it among its tags or a column of its own.
-    pub fn tag(&self, row: usize, name: &str) -> Option<&str> {
-        let mut columns = self.source.columns.iter().enumerate();
-        columns.find_map(|(index, column)| match self.cell(row, index) {
-            Cell::Tags(tags) => tags.iter().find(|&(tag, _)| tag == name).map(|(_, value)| value),
-            Cell::Text(text) if column.name == name => Some(text),
-            _ => None,
-        })
     }
 
     /// The file and the line of a row, for a message.
@@ -134,8 +125,8 @@ impl Chunk {
             }
     }
 
-    pub fn comments(&self, row: usize) -> &str {
-        &self.comments[self.range(row, |row| row.comments_end)]
+    pub fn comments(&self, row: usize) -> Comments<'_> {
+        Comments(&self.comments[self.range(row, |row| row.comments_end)])
     }
 
     pub fn record(&self, row: usize) -> &[u8] {

@@ -68,7 +68,7 @@ impl<'a> OrdinaryPlies<'a> {
         replies: &'a [Reply],
     ) -> Option<Self> {
         let place = match chunk.rows[index].task {
-            RowTask::Board(place) if chunk.comments(index).is_empty() => place,
+            RowTask::Board(place) if chunk.comments(index).0.is_empty() => place,
             _ => return None,
         };
         let (run, answered) = replies[place.batch as usize]

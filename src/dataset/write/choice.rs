@@ -3,14 +3,11 @@
 use super::columns::OurColumn;
 use crate::chess::Column;
 use crate::dataset::error::{DatasetError, file_error};
+use crate::dataset::options::{OURS, THEIRS};
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::parquet_type::ParquetType;
 use crate::dataset::rows::source::{self, ColumnKind};
 use crate::text::nearest;
-
-/// They say whose column is meant, where the input has a column or a tag with a name of ours.
-pub(super) const OURS: &str = "queenside_";
-pub(super) const THEIRS: &str = "input_";
 
 #[derive(Clone, Debug)]
 pub(super) enum Origin {

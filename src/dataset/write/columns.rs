@@ -2,10 +2,10 @@
 
 use super::value::Value;
 use crate::chess::answer::array::ColumnType;
-use crate::chess::answer::column::Needs;
+use crate::chess::answer::column::{Fill, Needs};
 use crate::chess::answer::run::RowBasics;
-use crate::chess::pgn::annotation;
-use crate::chess::{self, Column, Flag, Seconds};
+use crate::chess::answer::value::Scratch;
+use crate::chess::{self, Column, Flag};
 use crate::dataset::rows::answer::Answer;
 use crate::query::Given;
 
@@ -105,9 +105,9 @@ impl OurColumn {
         }
     }
 
-    /// `None` for an empty value. The string is there to build a value in.
+    /// `None` for an empty value.
     #[inline(always)]
-    pub fn value<'a>(self, answer: &'a Answer, scratch: &'a mut String) -> Option<Value<'a>> {
+    pub fn value<'a>(self, answer: &'a Answer, scratch: &'a mut Scratch) -> Option<Value<'a>> {
         let number = |number: u64| Some(Value::Ours(chess::Value::Number(number as i64)));
         match self {
             Self::Core(Column::Row) => number(answer.number),
@@ -129,34 +129,32 @@ impl OurColumn {
     #[inline(always)]
     pub fn is_of_file(self) -> bool {
         use Column::*;
-        self.core()
-            .is_none_or(|column| matches!(column, Row | Comment | Clock | Eval | Error | ErrorCode))
+        self.core().is_none_or(|column| {
+            matches!(column, Row | Error | ErrorCode) || column.is_of_comments()
+        })
     }
 
     fn value_of_file<'a>(
         self,
         answer: &'a Answer,
-        scratch: &'a mut String,
+        scratch: &'a mut Scratch,
     ) -> Option<chess::Value<'a>> {
         use chess::Value;
-        let Answer { chunk, index, comment, queens, .. } = *answer;
+        let Answer { chunk, queens, .. } = *answer;
         match self {
-            Self::Core(Column::Comment) => Value::text(comment),
-            Self::Core(Column::Eval) => Value::text(annotation::eval(comment)?),
-            Self::Core(Column::Clock) => {
-                let clock = annotation::Clock::read(comment)?;
-                let seconds =
-                    clock.seconds(chunk.comments(index), || chunk.tag(index, "TimeControl"));
-                Some(Value::Seconds(Seconds::new(seconds)))
-            }
-            Self::Core(column) => column
-                .derive(&RowBasics { error: Some(answer.error.as_ref()?), ..RowBasics::default() }),
+            Self::Core(column) => match column.declaration().fill {
+                Fill::Comments(_, get) => get(answer.annotated()?, scratch),
+                _ => column.derive(&RowBasics {
+                    error: Some(answer.error.as_ref()?),
+                    ..RowBasics::default()
+                }),
+            },
             Self::File => Value::text(&chunk.source.name),
             Self::N => Some(Value::Number(queens?.n.into())),
             Self::Solutions => queens?.solution_count.map(Value::Count),
             Self::Expected => {
-                *scratch = answer.verified.as_ref()?.expected();
-                Value::text(scratch)
+                scratch.text = answer.verified.as_ref()?.expected();
+                Value::text(&scratch.text)
             }
             Self::Agrees => answer.verified.as_ref()?.agrees().map(Value::Flag),
         }
@@ -182,7 +180,7 @@ mod tests {
             let needs = match column.core().map(Column::needs) {
                 None if matches!(column, OurColumn::Expected | OurColumn::Agrees) => "`--verify`",
                 None | Some(Needs::Nothing | Needs::MateIfAsked | Needs::Helpmate) => "",
-                Some(Needs::Plies | Needs::Comments) => "`--plies`",
+                Some(Needs::Plies) => "`--plies`",
                 Some(Needs::Grade) => "`--grade`",
                 Some(Needs::Move) => "`--plies` or `--grade`",
                 Some(Needs::Mate | Needs::Solution | Needs::Duals) => "`--mate`",

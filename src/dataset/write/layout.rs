@@ -4,17 +4,19 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::choice::{Chosen, KnownColumns, OURS, Origin, THEIRS};
+use super::choice::{Chosen, KnownColumns, Origin};
 use super::columns::{OurColumn, Shown};
 use super::selection::RowTests;
 use super::value::Value;
 use crate::base::error::Quoted;
 use crate::chess::answer::array::ColumnType;
 use crate::chess::answer::column::Needs;
+use crate::chess::answer::value::Scratch;
 use crate::chess::{Column, Flags};
 use crate::condition::FILTERS;
 use crate::dataset::destination::OutputFormat;
 use crate::dataset::error::{DatasetError, file_error};
+use crate::dataset::options::{OURS, THEIRS};
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::Cell;
@@ -164,7 +166,7 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
         Column::Fen,
     );
     // The comments come from the file, but a move that cannot be played has none.
-    sent.add_if(sent.any_needs(Needs::Comments), Column::Played);
+    sent.add_if(plan.questions.plies && sent.iter().any(Column::is_of_comments), Column::Played);
     sent.add_if(sent.any_needs(Needs::Mate) && plan.verify.is_some(), Column::MateStatus);
     if plan.hints.grade_column.is_some() {
         sent.extend([Column::PlayedStatus, Column::PlayedVerdict]);
@@ -175,8 +177,7 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
             .tested_in_worker()
             .filter(|column| matches!(column.needs(), Needs::Duals | Needs::Helpmate)),
     );
-    let columns =
-        sent.computed().iter().filter(|column| column.needs() != Needs::Comments).collect();
+    let columns = sent.computed().iter().filter(|column| !column.is_of_comments()).collect();
     let mut questions = Questions { columns, fen: false, explain: false, ..plan.questions };
     questions.adapt_to(sent.iter().chain(selection.tested_in_worker()).collect(), true);
     questions
@@ -219,7 +220,7 @@ pub(in crate::dataset) struct Values {
     pub(super) slots: Vec<Slot>,
     /// The slots after these are all empty in a row that has only a verdict.
     verdict_slots: usize,
-    scratch: String,
+    scratch: Scratch,
 }
 
 impl Values {
@@ -240,7 +241,7 @@ impl Values {
         let is_rare =
             |slot: &&Slot| matches!(slot, Slot::Ours(ours) if ours.shown() != Shown::InColumn);
         let verdict_slots = slots.len() - slots.iter().rev().take_while(is_rare).count();
-        Self { slots, verdict_slots, scratch: String::new() }
+        Self { slots, verdict_slots, scratch: Scratch::default() }
     }
 
     #[inline(always)]
@@ -255,7 +256,7 @@ impl Values {
         match &self.slots[column] {
             Slot::Cell(cell) => Some(Value::Cell(answer.chunk.cell(answer.index, *cell))),
             Slot::Inside(cell, name) => {
-                Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch))
+                Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch.text))
             }
             Slot::Ours(column) => column.value(answer, &mut self.scratch),
             Slot::Missing => None,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::choice::{KnownColumns, Origin};
 use super::columns::OurColumn;
 use super::value::Value;
-use crate::chess::answer::column::Needs;
+use crate::chess::answer::value::Scratch;
 use crate::chess::{BoardAnswer, Color, Column, Game, Options, Position, Verdict};
 use crate::condition::{
     self, Condition, Expression, FILTERS, Kind, Known, Scalar, Scope, TestedRow,
@@ -150,8 +150,8 @@ impl Name {
     fn is_known_to_worker(&self, plan: &Plan) -> bool {
         let &Self::Ours(OurColumn::Core(column), true) = self else { return false };
         // It knows neither a row's place in the file, nor a file's comments and claims.
-        !matches!(column, Column::Row | Column::Error)
-            && column.needs() != Needs::Comments
+        let is_of_file = matches!(column, Column::Row | Column::Error) || column.is_of_comments();
+        !is_of_file
             && plan.verify.is_none()
             // Some batches may then have no search.
             && !(column.needs().has_mate_search() && plan.hints.mate_column.is_some())
@@ -246,7 +246,7 @@ impl TestedRow<Name> for Answer<'_> {
         let value = match column.core().filter(|_| !column.is_of_file()) {
             Some(core) => self.board_for(core).value(core).map(Scalar::from),
             None => column
-                .value(self, &mut String::new())
+                .value(self, &mut Scratch::default())
                 .and_then(Value::into_ours)
                 .map(|value| Scalar::from(value).into_owned()),
         };

@@ -131,22 +131,21 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
             }
             Err(error) => match read_pgn(job, run.end(), error) {
                 Ok((game, report)) => {
-                    with_claim(job, run.end(), game, report).add_unsearched(&mut run, work)
+                    let index = run.end();
+                    with_claim(job, index, game, report).add_unsearched(&mut run, &job.batch, index)
                 }
                 Err(error) => add_unread(job, &mut run, &error),
             },
         });
         return run;
     }
-    for board in judged(job, boards.start, &texts) {
+    for (index, board) in (boards.start..).zip(judged(job, boards.start, &texts)) {
         match board {
-            Ok(board) if !selects => board.add_unsearched(&mut run, work),
-            Ok(board) => match run.end() {
-                index if board.may_match(&job.batch, index, Findings::NONE) => {
-                    board.add_to(&mut run, &job.batch, index, Findings::default());
-                }
-                _ => run.leave_out(1),
-            },
+            Ok(board) if !selects => board.add_unsearched(&mut run, &job.batch, index),
+            Ok(board) if board.may_match(&job.batch, index, Findings::NONE) => {
+                board.add_to(&mut run, &job.batch, index, Findings::default());
+            }
+            Ok(_) => run.leave_out(1),
             Err(error) => add_unread(job, &mut run, &error),
         }
     }
@@ -252,10 +251,18 @@ pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) ->
     };
     let (status, fault, false_marks) =
         (Some(grade.status), grade.fault, counts_marks.then(|| grade.false_marks()).flatten());
-    let played = grade.played.map(|played| played.turn);
+    let (played, nags) = (grade.played.map(|played| played.turn), grade.marks.nags);
     Judged {
         game,
         report,
-        context: RowContext { played, verdict_after: None, status, fault, false_marks, result },
+        context: RowContext {
+            played,
+            status,
+            fault,
+            false_marks,
+            nags,
+            result,
+            ..RowContext::default()
+        },
     }
 }

@@ -7,6 +7,7 @@ use super::ply_rows::PlyRows;
 use super::task_kind::{Begun, Footprint, RunningTask, TaskKind};
 use crate::Error;
 use crate::base::search::{Fiber, Search, lock, pause};
+use crate::chess::pgn::annotation::Comments;
 use crate::chess::pgn::game::PgnGame;
 use crate::chess::{Column, Game, Size, stretch};
 use crate::chess::{GamePart, Run};
@@ -74,19 +75,22 @@ impl Replay {
     async fn play(&self) -> Result<(Run, &'static str), Error> {
         let (job, options) = (&*self.job, &self.job.batch.work.questions.options);
         let (text, pgn) = (job.board(self.index)?, &mut None);
-        let (plies, annotations) = match Game::plies(text, options) {
+        let (plies, comments) = match Game::plies(text, options) {
             Ok(plies) => (plies, None),
             Err(error) => {
-                let pgn =
-                    pgn.insert(PgnGame::read(text, job.batch.work.annotations).ok_or(error)??);
-                (Game::plies(&pgn.board, &pgn.options(options))?, Some(pgn.annotations()))
+                let work = &job.batch.work;
+                let keeps_comments = work.annotations || work.computes(Column::Nags);
+                let pgn = pgn.insert(PgnGame::read(text, keeps_comments).ok_or(error)??);
+                let comments = work.annotations.then(|| Arc::<str>::from(&*pgn.comments));
+                (Game::plies(&pgn.board, &pgn.options(options))?, comments)
             }
         };
         let (mut rows, mut plies) = (PlyRows::new(job, self.index, text.len()), plies);
         if !job.batch.work.computes_any(Column::needs_repetitions) {
             plies = plies.without_history();
         }
-        let (mut annotations, mut game) = (annotations.into_iter().flatten(), Game::START);
+        let mut places = Comments(comments.as_deref().unwrap_or_default()).places();
+        let mut game = Game::START;
         let takes_stretches = rows.takes_stretches();
         let (plies_per_step, mut since_pause) = (plies_per_step(&job.batch), 0);
         loop {
@@ -104,9 +108,9 @@ impl Replay {
             }
             rows.position_filter.inspect(|position_filter| plies.skip_to(position_filter));
             let Some(played) = plies.step(&mut game) else { return Ok((rows.run, rows.result)) };
-            let annotation = annotations.nth(rows.skip_to(&game)).flatten();
-            let marks = job.batch.work.computes(Column::FalseMarks).then(|| plies.marks());
-            rows.add(&game, played, marks, annotation).await;
+            let place = places.nth(rows.skip_to(&game));
+            let marks = rows.reads_marks().then(|| plies.marks());
+            rows.add(&game, played, marks, comments.clone().zip(place)).await;
             since_pause += 1;
         }
     }

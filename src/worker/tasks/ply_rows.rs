@@ -1,12 +1,15 @@
 //! The rows of one game's positions, as far as they meet the batch's conditions.
 
+use std::sync::Arc;
+
 use super::boards::stated_result;
 use super::position::Judged;
 use super::searches::Searcher;
 use crate::Error;
 use crate::chess::answer::facts::RowContext;
-use crate::chess::answer::findings::{Annotation, Findings};
+use crate::chess::answer::findings::Findings;
 use crate::chess::notation::marks::Marks;
+use crate::chess::pgn::annotation::Place;
 use crate::chess::stretch::OrdinaryPly;
 use crate::chess::{Column, Game, Plies, PositionFilter, Run, Turn};
 use crate::worker::call::job::Job;
@@ -22,6 +25,8 @@ pub(super) struct PlyRows<'a> {
     pub result: &'static str,
     /// No position that lacks this needs a row.
     pub position_filter: Option<&'a PositionFilter>,
+    /// What all the rows share.
+    context: RowContext,
     has_first_match: bool,
     needs_search: bool,
     searcher: Searcher<'a>,
@@ -48,6 +53,7 @@ impl<'a> PlyRows<'a> {
             capacity,
             result: "ok",
             position_filter,
+            context: RowContext { is_ply: true, ..RowContext::default() },
             has_first_match: false,
             searcher,
         }
@@ -58,12 +64,17 @@ impl<'a> PlyRows<'a> {
         std::mem::replace(&mut self.run, next)
     }
 
+    pub fn reads_marks(&self) -> bool {
+        self.job.batch.work.computes(Column::FalseMarks)
+            || self.job.batch.work.computes(Column::Nags)
+    }
+
     /// Whether a row needs no more than its position and its move, and costs little.
     pub fn takes_stretches(&self) -> bool {
         let batch = &self.job.batch;
         !self.needs_search
             && !batch.work.annotations
-            && !self.job.batch.work.computes(Column::FalseMarks)
+            && !self.reads_marks()
             && self.position_filter.is_none()
             && batch
                 .work
@@ -82,14 +93,10 @@ impl<'a> PlyRows<'a> {
                 let judged = Judged {
                     game,
                     report,
-                    context: RowContext {
-                        played: Some(turn),
-                        verdict_after,
-                        ..RowContext::default()
-                    },
+                    context: RowContext { played: Some(turn), verdict_after, ..self.context },
                 };
                 if batch.work.selection.is_none() {
-                    judged.add_unsearched(&mut self.run, &batch.work);
+                    judged.add_unsearched(&mut self.run, batch, self.index);
                 } else if judged.may_match(batch, self.index, Findings::NONE) {
                     judged.add_to(&mut self.run, batch, self.index, Findings::default());
                 } else {
@@ -114,7 +121,7 @@ impl<'a> PlyRows<'a> {
         game: &Game,
         played: Option<Result<Turn, Error>>,
         marks: Option<Marks>,
-        annotation: Option<Annotation>,
+        comments: Option<(Arc<str>, Place)>,
     ) {
         let (job, batch, is_last) = (self.job, &self.job.batch, played.is_none());
         let (played, fault) =
@@ -128,21 +135,22 @@ impl<'a> PlyRows<'a> {
         }
         let result = is_last.then(|| stated_result(job, self.index, game)).flatten();
         let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
-        let context = RowContext { played, false_marks, result, ..RowContext::default() };
+        let nags = played.and(marks).unwrap_or_default().nags;
+        let context = RowContext { played, false_marks, nags, result, ..self.context };
         let judged = Judged { game, report: game.report(), context };
-        let mut findings =
-            Findings { annotation: annotation.filter(|_| played.is_some()), ..Findings::default() };
+        let comments = comments.map(|(all, place)| (all, place.with_move(played.is_some())));
+        let mut findings = Findings { comments, ..Findings::default() };
         let may_match = !self.has_first_match && judged.may_match(batch, self.index, &findings);
         if may_match && self.needs_search {
             findings = Findings {
-                annotation: findings.annotation,
+                comments: findings.comments,
                 ..self.searcher.search(judged.subject()).await
             };
         }
         findings.error = fault.or(findings.error);
         self.result = findings.error.as_ref().map_or(self.result, |error| error.kind().name());
         if !may_match {
-            judged.add_unmatched(&mut self.run, &batch.work, findings);
+            judged.add_unmatched(&mut self.run, batch, self.index, findings);
         } else if judged.add_to(&mut self.run, batch, self.index, findings)
             && batch.work.selection.as_ref().is_some_and(|selection| selection.first_match)
         {

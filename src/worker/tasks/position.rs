@@ -6,8 +6,8 @@ use crate::chess::answer::facts::{Facts, RowContext};
 use crate::chess::answer::findings::Findings;
 use crate::chess::notation::write;
 use crate::chess::{Details, Game, Remark, Report, Run};
+use crate::query::Candidate;
 use crate::query::analysis::Subject;
-use crate::query::{Candidate, Work};
 use crate::wire::Batch;
 
 /// The word in the metrics for a board that is left out before any search.
@@ -30,21 +30,22 @@ impl<G: Borrow<Game>> Judged<G> {
 
     /// For a batch that asks for no search.
     #[inline(always)]
-    pub fn add_unsearched(&self, run: &mut Run, work: &Work) {
-        if work.questions.fen || work.questions.explain {
-            return self.add_row(run, work, Findings::default(), false);
+    pub fn add_unsearched(&self, run: &mut Run, batch: &Batch, index: usize) {
+        if batch.work.questions.fen || batch.work.questions.explain {
+            return self.add_row(run, batch, index, Findings::default(), false);
         }
-        run.columns.push(&self.facts(work, Findings::NONE));
+        run.columns.push(&self.facts(batch, index, Findings::NONE));
         run.push(self.report);
     }
 
     #[inline(always)]
-    fn facts<'a>(&'a self, work: &Work, findings: &'a Findings) -> Facts<'a> {
+    fn facts<'a>(&'a self, batch: &'a Batch, index: usize, findings: &'a Findings) -> Facts<'a> {
         Facts {
             game: self.game.borrow(),
             context: &self.context,
             findings,
-            kernel: work.questions.options.kernel,
+            text: batch.board(index),
+            options: &batch.work.questions.options,
         }
     }
 
@@ -52,7 +53,7 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline]
     pub fn may_match(&self, batch: &Batch, index: usize, findings: &Findings) -> bool {
         batch.work.selection.as_ref().is_none_or(|selection| {
-            let judged = Some((&self.facts(&batch.work, findings), &self.report));
+            let judged = Some((&self.facts(batch, index, findings), &self.report));
             selection.may_match(&Candidate { judged, ..batch.candidate(index) })
         })
     }
@@ -61,7 +62,7 @@ impl<G: Borrow<Game>> Judged<G> {
     #[inline]
     pub fn add_to(&self, run: &mut Run, batch: &Batch, index: usize, findings: Findings) -> bool {
         let matches = batch.work.selection.as_ref().is_none_or(|selection| {
-            let judged = Some((&self.facts(&batch.work, &findings), &self.report));
+            let judged = Some((&self.facts(batch, index, &findings), &self.report));
             selection.matches_after_search(&Candidate {
                 judged,
                 error: findings.error.as_ref(),
@@ -69,34 +70,41 @@ impl<G: Borrow<Game>> Judged<G> {
             })
         });
         if matches {
-            self.add_row(run, &batch.work, findings, false);
+            self.add_row(run, batch, index, findings, false);
         } else {
-            self.add_unmatched(run, &batch.work, findings);
+            self.add_unmatched(run, batch, index, findings);
         }
         matches
     }
 
     /// A position that fails the conditions gets a row only if it has an error.
     #[inline]
-    pub fn add_unmatched(&self, run: &mut Run, work: &Work, findings: Findings) {
+    pub fn add_unmatched(&self, run: &mut Run, batch: &Batch, index: usize, findings: Findings) {
         match findings.error {
-            Some(_) => self.add_row(run, work, findings, true),
+            Some(_) => self.add_row(run, batch, index, findings, true),
             None => run.leave_out(1),
         }
     }
 
     #[inline]
-    fn add_row(&self, run: &mut Run, work: &Work, mut findings: Findings, unmatched: bool) {
-        run.columns.push(&self.facts(work, &findings));
-        let (questions, error) = (&work.questions, findings.error.take());
-        let has_found =
-            findings.mate.is_some() || findings.perft.is_some() || findings.annotation.is_some();
+    fn add_row(
+        &self,
+        run: &mut Run,
+        batch: &Batch,
+        index: usize,
+        mut findings: Findings,
+        unmatched: bool,
+    ) {
+        run.columns.push(&self.facts(batch, index, &findings));
+        let (work, questions, error) = (&batch.work, &batch.work.questions, findings.error.take());
+        let annotation = if work.columns_only { None } else { findings.annotation() };
+        let has_found = findings.mate.is_some() || findings.perft.is_some() || annotation.is_some();
         let has_details = questions.fen || questions.explain || has_found && !work.columns_only;
         if !has_details && error.is_none() {
             return run.push(self.report);
         }
         let details = has_details.then(|| {
-            let Findings { mate, perft, divide, annotation, .. } =
+            let Findings { mate, perft, divide, .. } =
                 if work.columns_only { Findings::default() } else { findings };
             let game = self.game.borrow();
             let fen = questions

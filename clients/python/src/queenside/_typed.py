@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from queenside._errors import Unavailable
 
@@ -16,6 +17,7 @@ TYPES = {
     "bool8": pa.bool_(),
     "list<string>": _WORDS,
     "list<uint16>": pa.list_(pa.uint16()),
+    "list<double>": pa.list_(pa.float64()),
     "map<string, list<string>>": pa.map_(pa.string(), _WORDS),
 }
 
@@ -60,4 +62,7 @@ def _layer(
         items = pa.StructArray.from_arrays([_layer(f.type, buffers) for f in fields], fields=fields)
     else:
         items = _layer(kind.value_type, buffers)
+    if pa.types.is_floating(items.type):
+        # The wire has NaN for a time that is missing.
+        items = pc.if_else(pc.is_nan(items), None, items)
     return pa.Array.from_buffers(kind, length, [validity, own], children=[items])

@@ -8,4 +8,4 @@ mod words;
 pub(crate) use fen::{clocks, epd, grid_epd};
 pub(crate) use san::{name, san, san_leading_to};
 pub(crate) use uci::{coord_uci, uci};
-pub(crate) use words::{CastlingStyle, coord, key, number, numbers, square, to_string};
+pub(crate) use words::{CastlingStyle, coord, key, number, numbers, signed, square, to_string};

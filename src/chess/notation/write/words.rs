@@ -72,6 +72,14 @@ pub(crate) fn number(number: impl Into<u64>, out: &mut Vec<u8>) {
     }
 }
 
+#[inline(always)]
+pub(crate) fn signed(signed: i64, out: &mut Vec<u8>) {
+    if signed < 0 {
+        out.push(b'-');
+    }
+    number(signed.unsigned_abs(), out);
+}
+
 /// A hash, as 16 hex digits.
 pub(crate) fn key(key: u64, out: &mut Vec<u8>) {
     let digit = |place: usize| b"0123456789abcdef"[(key >> (60 - 4 * place)) as usize % 16];

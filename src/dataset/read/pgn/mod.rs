@@ -15,6 +15,7 @@ use crate::base::error::Quoted;
 use crate::base::lines::count_line_ends;
 use crate::chess::Position;
 use crate::chess::notation::moves::{self, is_gap};
+use crate::chess::pgn::annotation::Comments;
 use crate::chess::pgn::comment::find_event_tag;
 use crate::chess::pgn::latin_1::decode;
 pub(super) use crate::chess::pgn::scan::STRAY_BRACE;
@@ -116,7 +117,7 @@ impl Pgn {
         let extras = RowExtras {
             claim: &claim,
             mate_depth: &mate_depth,
-            comments: &comments,
+            comments: self.hints.play.unwrap_or(Play::All).comments(Comments(&comments)),
             result: rows.want_results().then(|| self.scanned.result(game)).flatten(),
             ..RowExtras::default()
         };

@@ -13,6 +13,7 @@ use crate::base::error::{Quoted, error};
 use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
+use crate::chess::pgn::annotation::{Comments, END};
 use crate::chess::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
 use crate::dataset::observer::Note;
 use crate::dataset::options::Play;
@@ -106,7 +107,10 @@ impl RowReader {
         } else {
             Ok(CellGame::default())
         };
-        let outcome = game.and_then(|game| {
+        let outcome = game.and_then(|mut game| {
+            if Comments(&game.comments).lacks_time_control() {
+                game.comments.insert_str(0, &time_control(roles, record));
+            }
             if game.has_stray_brace {
                 rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
@@ -119,7 +123,8 @@ impl RowReader {
             let stated =
                 stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
-            let extras = RowExtras { stated, claim, mate_depth, comments: &game.comments, result };
+            let comments = roles.play.unwrap_or(Play::None).comments(Comments(&game.comments));
+            let extras = RowExtras { stated, claim, mate_depth, comments, result };
             rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });
@@ -185,10 +190,28 @@ fn result(
 
 /// The N of a theme `mateInN`, in any cell.
 fn theme(roles: &Roles, record: &impl Record) -> Option<u32> {
+    find_in_cells(roles, record, |_, cell| Puzzle::theme(cell.text(&mut Vec::new())))
+}
+
+fn time_control(roles: &Roles, record: &impl Record) -> String {
+    let read = |name: &str, cell: Cell| {
+        let is_named =
+            ["TimeControl", "time_control"].iter().any(|known| name.eq_ignore_ascii_case(known));
+        is_named.then(|| text_at(cell, &[], false).replace(END, ""))
+    };
+    find_in_cells(roles, record, read).unwrap_or_default()
+}
+
+/// The first that `read` finds in a cell, or in a member of one. It is given the name of each.
+fn find_in_cells<T>(
+    roles: &Roles,
+    record: &impl Record,
+    read: impl Fn(&str, Cell) -> Option<T>,
+) -> Option<T> {
     let mut found = None;
     let mut look = |path: &[&str], cell: Cell| {
         if found.is_none() && !roles.ignored.covers(path) {
-            found = Puzzle::theme(cell.text(&mut Vec::new()));
+            found = read(path[path.len() - 1], cell);
         }
     };
     record.for_each_cell(&roles.names, |name, cell| {

@@ -8,6 +8,7 @@ use super::line_kind::{
 use crate::base::error::error;
 use crate::chess::Size;
 use crate::chess::notation::frame;
+use crate::chess::pgn::annotation::Comments;
 use crate::dataset::encoding::not_utf8;
 use crate::dataset::observer::Note;
 use crate::dataset::options::Hints;
@@ -50,8 +51,11 @@ pub(crate) fn finish_board_or_game(text: &str, line: u64, record: &[u8], rows: &
             if game.has_stray_brace {
                 rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
-            let extras =
-                RowExtras { comments: &game.comments, result: game.result, ..RowExtras::default() };
+            let extras = RowExtras {
+                comments: Comments(&game.comments),
+                result: game.result,
+                ..RowExtras::default()
+            };
             let subject = RowSubject::Board {
                 text: b"startpos",
                 moves: &game.moves,

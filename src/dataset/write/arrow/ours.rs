@@ -7,6 +7,7 @@ use super::span::Span;
 use super::typed::{data_type, to_arrow};
 use crate::chess::Column;
 use crate::chess::answer::array::Array;
+use crate::chess::answer::value::Scratch;
 use crate::dataset::write::columns::OurColumn;
 use crate::dataset::write::value::Value;
 
@@ -38,7 +39,7 @@ impl<'a> OurArrays<'a> {
             .filter(|core| !core.is_derived())
             .map_or(0, |core| core.declaration().usual_bytes);
         let (mut array, mut scratch) =
-            (Array::with_capacity(column.kind(), self.rows, row_bytes), String::new());
+            (Array::with_capacity(column.kind(), self.rows, row_bytes), Scratch::default());
         for &(group, rows) in &self.groups {
             if let Some(core) = of_run {
                 let board = group[0].first.board_for(core);

@@ -21,7 +21,8 @@ pub(crate) fn data_type(kind: ColumnType) -> DataType {
         ColumnType::Seconds => DataType::Float64,
         ColumnType::Flag => DataType::Boolean,
         ColumnType::Words => DataType::new_list(DataType::Utf8, true),
-        ColumnType::MoveIds => DataType::new_list(DataType::UInt16, true),
+        ColumnType::MoveIds | ColumnType::Nags => DataType::new_list(DataType::UInt16, true),
+        ColumnType::Times => DataType::new_list(DataType::Float64, true),
         ColumnType::Attacks => {
             let lists = ListBuilder::new(StringBuilder::new());
             MapBuilder::new(None, StringBuilder::new(), lists).finish().data_type().clone()
@@ -44,8 +45,14 @@ pub(crate) fn to_arrow(array: Array) -> Result<ArrayRef, ArrowError> {
             Arc::new(BooleanArray::new(flags.iter().map(|&flag| flag != 0).collect(), nulls))
         }
         Values::Words(Lists { offsets, items }) => lists(offsets, strings(items, None)?, nulls)?,
-        Values::MoveIds(Lists { offsets, items }) => {
+        Values::Numbers(Lists { offsets, items }) => {
             lists(offsets, Arc::new(UInt16Array::from(items)), nulls)?
+        }
+        Values::Times(Lists { offsets, items }) => {
+            let times = items
+                .into_iter()
+                .map(|bits| Some(f64::from_bits(bits)).filter(|time| !time.is_nan()));
+            lists(offsets, Arc::new(times.collect::<Float64Array>()), nulls)?
         }
         Values::Attacks(maps) => {
             let Lists { offsets, items: Entries { keys, lists: targets } } = *maps;

@@ -250,9 +250,7 @@ impl CellWriter {
                 Some(Value::Ours(chess::Value::Attacks(attacks))) if *delimiter == b',' => {
                     write_quoted_attacks(attacks, bytes)
                 }
-                Some(Value::Ours(chess::Value::Number(number))) => {
-                    write::number(number as u64, bytes)
-                }
+                Some(Value::Ours(chess::Value::Number(number))) => write::signed(number, bytes),
                 Some(value) => csv_cell(bytes, value.to_text(scratch), *delimiter),
             }
             bytes.push(*delimiter);
