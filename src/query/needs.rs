@@ -57,6 +57,12 @@ impl Given<'_> {
         let Questions { mate, perft_depth, plies, .. } = *self.questions;
         let missing: &[&str] = match column.needs() {
             Needs::Plies if !plies => &["plies"],
+            Needs::WholeGame if plies => {
+                let plies = self.spelling.of("plies");
+                return Err(format!(
+                    "the column {name} is about a whole game, and does not go with {plies}"
+                ));
+            }
             Needs::Grade if !self.grades => &["grade"],
             Needs::Move | Needs::MateAfterMove if !plies && !self.grades => {
                 &["plies", " or ", "grade"]

@@ -44,7 +44,7 @@ impl Selection {
         if named().filter(|column| is_long(column)).count() > MAX_LONG_TEXTS {
             return Err(error!(
                 OverLimit,
-                "the conditions name input, comment and solution over the limit of {MAX_LONG_TEXTS} times"
+                "the conditions name input, comment, solution and whole games over the limit of {MAX_LONG_TEXTS} times"
             ));
         }
         let columns = named().copied().collect();
@@ -139,12 +139,13 @@ fn any_of(parts: impl Iterator<Item = Option<PositionFilter>>) -> Option<Positio
 /// Whether the column is a text that can be as long as a game.
 fn is_long(column: &Column) -> bool {
     matches!(column, Column::Input | Column::Comment | Column::Solution)
+        || column.needs() == Needs::WholeGame
 }
 
 /// Whether a search may change the column's value.
 fn follows_search(column: &Column) -> bool {
     use Needs::*;
-    column.is_error() || !matches!(column.needs(), Nothing | Plies | Grade | Move)
+    column.is_error() || !matches!(column.needs(), Nothing | Plies | WholeGame | Grade | Move)
 }
 
 impl Scope for Given<'_> {

@@ -66,6 +66,8 @@ impl Work {
         ANALYSES.iter().try_for_each(|analysis| analysis.check(questions, limits))?;
         if questions.columns.contains(Column::MoveIds) && questions.options.size != Size::STANDARD {
             return Err(error!(Unsupported, "move_ids needs an 8x8 board"));
+        } else if questions.plies && questions.columns.any_needs(Needs::WholeGame) {
+            return Err(error!(Malformed, "a column about a whole game does not go with plies"));
         } else if self.annotations && !questions.plies {
             return Err(error!(Malformed, "annotations needs plies"));
         }

@@ -200,3 +200,42 @@ def test_a_blunder_is_one_condition(fronts, games):
     for front in fronts[:3]:
         where = "abs(played_score - score) > 300"
         assert front(plies=True, columns=["score", "played_score"], where=where) == expected
+
+
+def test_whole_games_agree_with_python_chess(fronts, games):
+    def bare():
+        return chess.pgn.StringExporter(
+            columns=None, headers=False, comments=False, variations=False
+        )
+
+    def row(game):
+        nodes, clocks = list(game.mainline()), [node.clock() for node in game.mainline()]
+        board = game.board()
+        return {
+            "game_uci": [node.move.uci() for node in nodes] or None,
+            "game_movetext": game.accept(bare())[: -len(game.headers["Result"])].strip() or None,
+            "game_san": [board.san_and_push(node.move) for node in nodes] or None,
+            "game_clocks": clocks if any(clocks) else None,
+            "game_plies": len(nodes),
+        }
+
+    expected = list(map(row, games))
+    lengths = [
+        {"game_plies": r["game_plies"]} for r in expected for _ in range(r["game_plies"] + 1)
+    ]
+    for front in fronts:
+        assert front(columns=list(expected[0])) == expected
+        assert front(plies=True, columns=["game_plies"]) == lengths
+    chosen = [row for row in expected if (row["game_movetext"] or "").startswith("1. e4 c5")]
+    for front in fronts[:3]:
+        assert front(columns=list(expected[0]), where="game_movetext like '1. e4 c5%'") == chosen
+
+
+def test_a_game_with_a_bad_move_has_no_moves_and_no_length():
+    table = queenside.evaluate(["1. e4 -- 2. d4", "1. e4 e4"], columns=["game_san", "game_plies"])
+    assert table.to_pydict() == {"game_san": [["e4", "--", "d4"], None], "game_plies": [3, None]}
+    assert queenside.evaluate(["1. e4 e4"], plies=True, columns=["game_plies"])[0].null_count == 2
+    small = queenside.evaluate(["k3/4/3K w moves d1d2 a3b3"], size="4x3", columns=["game_uci"])
+    assert small[0].to_pylist() == [["d1d2", "a3b3"]]
+    with pytest.raises(ValueError, match="game_uci is about a whole game"):
+        queenside.evaluate(["1. e4"], plies=True, columns=["game_uci"])

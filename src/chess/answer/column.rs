@@ -190,6 +190,18 @@ columns! {
     PlayedScoreMate = "played_score_mate", Move, Any, 8,
         Comments(ColumnType::Number, |at, _| at.played().moves_to_mate().map(Value::Number));
 
+    /// The moves of the game in UCI.
+    GameUci = "game_uci", WholeGame, Uci, 72, Words(|facts, out| facts.game_uci(out));
+    /// The moves of the game in SAN.
+    GameSan = "game_san", WholeGame, San, 72, Words(|facts, out| facts.game_san(out));
+    /// The moves of the game with their numbers, such as 1. e4 e5 2. Nf3.
+    GameMovetext = "game_movetext", WholeGame, Any, 72, Text(|facts, out| facts.game_movetext(out));
+    /// The mover's clock after each move, in seconds. An item is null where the move has no clock.
+    GameClocks = "game_clocks", WholeGame, Any, 72,
+        Comments(ColumnType::Times, |at, scratch| scratch.times(at.comments.clocks()));
+    /// The length of the whole game in plies, also where each of its positions has a row.
+    GamePlies = "game_plies", Nothing, Any, 8, Number(|facts| facts.game_plies());
+
     /// Who can still mate by some series of legal moves.
     CanMate = "can_mate", Helpmate, Words(|| vec!["both", "white", "black", "neither", "unknown"]), 8,
         Text(|facts, out| facts.can_mate(out));
@@ -232,6 +244,8 @@ pub(crate) enum Needs {
     Nothing,
     /// A row for each position of a game.
     Plies,
+    /// One row for each game. On every ply, a long game would take gigabytes.
+    WholeGame,
     /// A claimed move for each board.
     Grade,
     /// Either a game's next move or a claimed move.
@@ -368,7 +382,8 @@ impl Column {
 
     /// Whether the column depends on all the moves that led to the position.
     pub(crate) fn needs_history(self) -> bool {
-        matches!(self, Self::PliesPlayed | Self::FalseMarks | Self::ResultAgrees)
+        matches!(self, Self::PliesPlayed | Self::FalseMarks | Self::ResultAgrees | Self::GamePlies)
+            || self.needs() == Needs::WholeGame
     }
 
     /// Whether the column depends on the positions that the played move could repeat.

@@ -29,6 +29,8 @@ pub(crate) struct Facts<'a> {
 pub(crate) struct RowContext {
     /// The row is one of several for its game.
     pub is_ply: bool,
+    /// The length of that game, unless it has a bad move.
+    pub game_plies: Option<u32>,
     /// The game's next move, or the claimed one if it is legal.
     pub played: Option<Turn>,
     /// After that move, where it is known already.

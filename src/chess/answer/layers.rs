@@ -102,7 +102,7 @@ impl Strings {
     pub fn are_plain(&self) -> bool {
         let is_allowed = |byte: u8| {
             let is_in = |first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
-            let is_mark = b" #+-=_".iter().fold(false, |found, &mark| found | (byte == mark));
+            let is_mark = b" #+-.=_".iter().fold(false, |found, &mark| found | (byte == mark));
             is_in(b'a', b'z') | is_in(b'A', b'Z') | is_in(b'/', b':') | is_mark
         };
         // The loop never stops early, so that it is vectorised.

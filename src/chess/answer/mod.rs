@@ -14,3 +14,4 @@ pub(crate) mod patterns;
 pub(crate) mod run;
 mod squares;
 pub(crate) mod value;
+mod whole_game;

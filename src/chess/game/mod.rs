@@ -4,6 +4,7 @@ pub(super) mod audit;
 mod earlier;
 pub(super) mod grade;
 pub(super) mod history;
+pub(crate) mod main_line;
 pub(super) mod move_reader;
 pub(super) mod plies;
 pub(super) mod rules;

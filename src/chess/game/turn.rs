@@ -185,7 +185,7 @@ impl Turn {
 }
 
 #[inline(always)]
-fn generated(position: &Position, mv: CoordMove) -> Move {
+pub(super) fn generated(position: &Position, mv: CoordMove) -> Move {
     let (from, to) = (Square::at(mv.from), Square::at(mv.to));
     let role = position.board.role_at(from).unwrap_or(Role::Pawn);
     Move { from, to, role, becomes: mv.promotion.unwrap_or(role) }

@@ -181,6 +181,7 @@ mod tests {
                 None if matches!(column, OurColumn::Expected | OurColumn::Agrees) => "`--verify`",
                 None | Some(Needs::Nothing | Needs::MateIfAsked | Needs::Helpmate) => "",
                 Some(Needs::Plies) => "`--plies`",
+                Some(Needs::WholeGame) => "No `--plies`",
                 Some(Needs::Grade) => "`--grade`",
                 Some(Needs::Move) => "`--plies` or `--grade`",
                 Some(Needs::Mate | Needs::Solution | Needs::Duals) => "`--mate`",

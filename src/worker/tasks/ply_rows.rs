@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::boards::stated_result;
+use super::boards::{read, stated_result};
 use super::position::Judged;
 use super::searches::Searcher;
 use crate::Error;
@@ -45,6 +45,8 @@ impl<'a> PlyRows<'a> {
         let (run, searcher) =
             (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.work.time_limit));
         let needs_search = job.batch.work.questions.need_search();
+        let whole = job.batch.work.computes(Column::GamePlies).then(|| read(job, index).ok());
+        let game_plies = whole.flatten().map(|(game, _)| game.plies_played());
         Self {
             needs_search,
             job,
@@ -53,7 +55,7 @@ impl<'a> PlyRows<'a> {
             capacity,
             result: "ok",
             position_filter,
-            context: RowContext { is_ply: true, ..RowContext::default() },
+            context: RowContext { is_ply: true, game_plies, ..RowContext::default() },
             has_first_match: false,
             searcher,
         }

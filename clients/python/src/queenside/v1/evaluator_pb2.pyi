@@ -73,6 +73,27 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_COMMENT: _ClassVar[Column]
     COLUMN_CLOCK: _ClassVar[Column]
     COLUMN_EVAL: _ClassVar[Column]
+    COLUMN_OUTCOME: _ClassVar[Column]
+    COLUMN_OUTCOME_RESULT: _ClassVar[Column]
+    COLUMN_TIMEOUT_RESULT: _ClassVar[Column]
+    COLUMN_PLAYED_OUTCOME: _ClassVar[Column]
+    COLUMN_PLAYED_DRAWS: _ClassVar[Column]
+    COLUMN_PLAYED_PIECE: _ClassVar[Column]
+    COLUMN_PLAYED_CAPTURE: _ClassVar[Column]
+    COLUMN_PLAYED_PROMOTION: _ClassVar[Column]
+    COLUMN_PLAYED_CASTLING: _ClassVar[Column]
+    COLUMN_PLAYED_EN_PASSANT: _ClassVar[Column]
+    COLUMN_NAGS: _ClassVar[Column]
+    COLUMN_TIME_SPENT: _ClassVar[Column]
+    COLUMN_SCORE: _ClassVar[Column]
+    COLUMN_SCORE_MATE: _ClassVar[Column]
+    COLUMN_PLAYED_SCORE: _ClassVar[Column]
+    COLUMN_PLAYED_SCORE_MATE: _ClassVar[Column]
+    COLUMN_GAME_UCI: _ClassVar[Column]
+    COLUMN_GAME_SAN: _ClassVar[Column]
+    COLUMN_GAME_MOVETEXT: _ClassVar[Column]
+    COLUMN_GAME_CLOCKS: _ClassVar[Column]
+    COLUMN_GAME_PLIES: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -194,6 +215,27 @@ COLUMN_DIVIDE: Column
 COLUMN_COMMENT: Column
 COLUMN_CLOCK: Column
 COLUMN_EVAL: Column
+COLUMN_OUTCOME: Column
+COLUMN_OUTCOME_RESULT: Column
+COLUMN_TIMEOUT_RESULT: Column
+COLUMN_PLAYED_OUTCOME: Column
+COLUMN_PLAYED_DRAWS: Column
+COLUMN_PLAYED_PIECE: Column
+COLUMN_PLAYED_CAPTURE: Column
+COLUMN_PLAYED_PROMOTION: Column
+COLUMN_PLAYED_CASTLING: Column
+COLUMN_PLAYED_EN_PASSANT: Column
+COLUMN_NAGS: Column
+COLUMN_TIME_SPENT: Column
+COLUMN_SCORE: Column
+COLUMN_SCORE_MATE: Column
+COLUMN_PLAYED_SCORE: Column
+COLUMN_PLAYED_SCORE_MATE: Column
+COLUMN_GAME_UCI: Column
+COLUMN_GAME_SAN: Column
+COLUMN_GAME_MOVETEXT: Column
+COLUMN_GAME_CLOCKS: Column
+COLUMN_GAME_PLIES: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict
