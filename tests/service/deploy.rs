@@ -188,8 +188,9 @@ async fn behind_nginx_the_whole_fleet_restarts_and_no_call_fails() {
         assert_eq!(own.process.exit_code(), Some(0));
         *own = worker(&format!("--listen {} --http-listen {}", own.address, own.http().address));
         run(&format!("health --server {} --wait 30s", own.address), "").exits(0);
+        // On a busy machine, nginx may still be passing on the calls that this worker has refused.
+        own.await_metric("tasks_total", |tasks| tasks > 100);
     }
-    workers[1].await_metric("tasks_total", |tasks| tasks > 0);
     stop.cancel();
     callers.join_all().await;
 }
