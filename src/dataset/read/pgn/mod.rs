@@ -1,6 +1,5 @@
 //! PGN: one row for each game. The main line's moves go to the worker as they are written.
 
-mod cell;
 mod skipper;
 
 use std::borrow::Cow;
@@ -16,6 +15,7 @@ use crate::base::lines::count_line_ends;
 use crate::chess::Position;
 use crate::chess::notation::moves::{self, is_gap};
 use crate::chess::pgn::annotation::Comments;
+pub(super) use crate::chess::pgn::cell::{CellGame, CellReader};
 use crate::chess::pgn::comment::find_event_tag;
 use crate::chess::pgn::latin_1::decode;
 pub(super) use crate::chess::pgn::scan::STRAY_BRACE;
@@ -27,7 +27,6 @@ use crate::dataset::observer::Note;
 use crate::dataset::options::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
-pub(super) use cell::{CellGame, CellReader};
 use skipper::PgnSkipper;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];

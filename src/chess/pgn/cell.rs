@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
+use super::latin_1::decode;
+use super::scan::Scanner;
 use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
-use crate::chess::pgn::latin_1::decode;
-use crate::chess::pgn::scan::Scanner;
 
 #[derive(Default)]
-pub(in crate::dataset::read) struct CellReader(Scanner);
+pub(crate) struct CellReader(Scanner);
 
 /// Its buffers are not worth copying.
 impl Clone for CellReader {
@@ -20,7 +20,7 @@ impl Clone for CellReader {
 }
 
 #[derive(Default)]
-pub(in crate::dataset::read) struct CellGame<'a> {
+pub(crate) struct CellGame<'a> {
     /// The main line, with no numbers or comments.
     pub moves: Cow<'a, str>,
     /// A game with tags says itself where it starts: at its `fen`, or else at the usual start.
