@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// The output's format [default: from the file's name; else a table on a terminal, and jsonl in a pipe]
     #[arg(long, value_parser = one_of::<OutputFormat>(OutputFormat::ALL.map(OutputFormat::name)))]
     format: Option<OutputFormat>,
+    /// Keep the comments and NAGs of the main line in --format pgn
+    #[arg(long)]
+    comments: bool,
     /// Write the rows that are left out to this file
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
@@ -57,12 +60,16 @@ flags!(HintFlags(Hints), |_| Some("Datasets"));
 
 impl Args {
     fn plan(&self) -> Result<Plan, DatasetError> {
-        let output = Destination::new(self.output.clone(), self.format, None)?;
+        let new = |path, asked, fallback| {
+            let mut destination = Destination::new(path, asked, fallback)?;
+            destination.has_comments = self.comments;
+            Ok::<_, DatasetError>(destination)
+        };
+        let output = new(self.output.clone(), self.format, None)?;
         let like_output = Some(output.format)
             .filter(|&format| format != OutputFormat::Table || self.format.is_some());
         let asked = self.format.filter(|&format| format == OutputFormat::Original);
-        let rejects =
-            self.rejects.clone().map(|path| Destination::new(Some(path), asked, like_output));
+        let rejects = self.rejects.clone().map(|path| new(Some(path), asked, like_output));
         let inputs = if self.files.is_empty() { vec!["-".into()] } else { self.files.clone() };
         let parameters = (self.query.0.clone(), self.hints.0.clone(), self.filter.0.clone());
         Plan::new(inputs, parameters, (output, rejects.transpose()?), self.fleet.0.threads())

@@ -19,12 +19,13 @@ named_enum! {
         Json = "json",
         Fen = "fen",
         Epd = "epd",
+        Pgn = "pgn",
     }
 }
 
 impl OutputFormat {
     pub fn has_columns(self) -> bool {
-        !matches!(self, Self::Original | Self::Fen | Self::Epd)
+        !matches!(self, Self::Original | Self::Fen | Self::Epd | Self::Pgn)
     }
 }
 
@@ -41,8 +42,10 @@ pub(crate) struct Destination {
     pub path: Option<PathBuf>,
     pub format: OutputFormat,
     pub(super) compression: Compression,
-    /// What a name such as `out.fen` asks for, unless the inputs list boards already.
-    positions: Option<OutputFormat>,
+    /// PGN gets the comments and the NAGs of each main line.
+    pub has_comments: bool,
+    /// What a name such as `out.fen` or `out.pgn` asks for, unless the inputs are that already.
+    converted: Option<OutputFormat>,
     /// What its name ends in, unless `--format` decides.
     extension: Option<String>,
     /// The number of names for its partial file that other files have taken.
@@ -70,9 +73,10 @@ impl Destination {
             _ => (name.as_str(), Compression::None),
         };
         let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-        let positions = match extension.filter(|_| asked.is_none()) {
+        let converted = match extension.filter(|_| asked.is_none()) {
             Some("fen") => Some(OutputFormat::Fen),
             Some("epd") => Some(OutputFormat::Epd),
+            Some("pgn") => Some(OutputFormat::Pgn),
             _ => None,
         };
         let named = extension.and_then(format_of);
@@ -87,19 +91,46 @@ impl Destination {
         }
         let extension =
             extension.filter(|end| asked.is_none() && !end.contains(['/', '\\'])).map(Into::into);
-        Ok(Self { path, format, compression, positions, extension, taken_names: 0 })
+        Ok(Self {
+            path,
+            format,
+            compression,
+            has_comments: false,
+            converted,
+            extension,
+            taken_names: 0,
+        })
     }
 
     /// For rows that are handed on as Arrow batches, which have the types of Parquet's.
     #[cfg(feature = "python")]
     pub fn in_memory() -> Self {
         let (format, compression) = (OutputFormat::Parquet, Compression::None);
-        Self { path: None, format, compression, positions: None, extension: None, taken_names: 0 }
+        Self {
+            path: None,
+            format,
+            compression,
+            has_comments: false,
+            converted: None,
+            extension: None,
+            taken_names: 0,
+        }
     }
 
     /// Settles the format, now that the inputs are known.
-    pub(super) fn settle_format(&mut self, inputs_list_boards: bool) {
-        self.format = self.positions.filter(|_| !inputs_list_boards).unwrap_or(self.format);
+    pub(super) fn settle_format(&mut self, inputs_list_boards: bool, inputs_are_pgn: bool) {
+        let is_needless = if self.may_be_pgn() { inputs_are_pgn } else { inputs_list_boards };
+        self.converted = self.converted.filter(|_| !is_needless);
+        self.format = self.converted.unwrap_or(self.format);
+    }
+
+    pub(super) fn may_be_pgn(&self) -> bool {
+        self.converted.unwrap_or(self.format) == OutputFormat::Pgn
+    }
+
+    /// Makes `out.pgn` get the original records, whatever they are.
+    pub(super) fn convert_no_games(&mut self) {
+        self.converted.take_if(|format| *format == OutputFormat::Pgn);
     }
 
     pub(super) fn is_json_by_name(&self) -> bool {
@@ -113,20 +144,11 @@ impl Destination {
     }
 
     /// A warning, where the file will not hold what its name promises.
-    pub(super) fn misnomer(&self, inputs_are_pgn: bool) -> Option<String> {
+    pub(super) fn misnomer(&self) -> Option<String> {
+        let extension = self.extension.as_deref().filter(|end| format_of(end).is_none())?;
         let (name, format) = (self.name(), self.format);
-        Some(match self.extension.as_deref()? {
-            "pgn" if !inputs_are_pgn => {
-                format!("{name} gets the original records, which are not PGN")
-            }
-            extension if format_of(extension).is_some() => return None,
-            extension => {
-                let used = if format == OutputFormat::Jsonl { "JSON Lines" } else { format.name() };
-                format!(
-                    "{name} gets {used}, since we write no .{extension} files; --format chooses"
-                )
-            }
-        })
+        let used = if format == OutputFormat::Jsonl { "JSON Lines" } else { format.name() };
+        Some(format!("{name} gets {used}, since we write no .{extension} files; --format chooses"))
     }
 
     pub(super) fn name(&self) -> String {

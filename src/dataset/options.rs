@@ -52,8 +52,8 @@ parameters! {
     } and {
         /// How messages name a parameter.
         pub spelling: Spelling,
-        /// Every position of a game is wanted, so any moves are played.
-        pub plies: bool,
+        /// A game's positions or its moves are wanted, so any moves are played.
+        pub plays_moves: bool,
         pub keeps_comments: bool,
         /// A tag of a game may be named as a column.
         pub names_tags: bool,

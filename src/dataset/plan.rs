@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::destination::{Destination, OutputFormat};
 use super::error::DatasetError;
 use super::options::{Filter, Hints, OURS};
-use crate::chess::Column;
+use crate::chess::{Column, Size};
 use crate::condition;
 use crate::query::{Given, Limits, Query, Questions};
 
@@ -55,6 +55,8 @@ impl Plan {
         (filter.conditions, filter.first_match) = (query.conditions, query.first_match);
 
         let formats = || std::iter::once(&output).chain(&rejects).map(|to| to.format);
+        let may_be_pgn =
+            output.may_be_pgn() || rejects.as_ref().is_some_and(Destination::may_be_pgn);
         let (columns, plies) = (query.columns, query.plies);
         spelling.first_mistake(&[
             (plies && hints.verifies, &["plies", " and ", "verify", " do not go together"]),
@@ -78,8 +80,14 @@ impl Plan {
                 ],
             ),
             (
-                columns.is_some() && !formats().any(OutputFormat::has_columns),
+                columns.is_some()
+                    && !formats().any(|format| format.has_columns() || format == OutputFormat::Pgn),
                 &["columns", " needs an output that has columns, such as CSV"],
+            ),
+            (output.has_comments && !may_be_pgn, &["comments", " needs ", "format", " pgn"]),
+            (
+                may_be_pgn && query.size != Size::STANDARD,
+                &["size", " does not go with PGN, which has only 8x8 boards"],
             ),
         ])?;
 
@@ -91,7 +99,8 @@ impl Plan {
         };
         let requires_claims = hints.verifies;
         hints.verifies |= names(&["expected", "agrees"]) && !plies;
-        hints.keeps_comments = columns.iter().flatten().chain(&filter.names).any(needs_annotations);
+        hints.keeps_comments = columns.iter().flatten().chain(&filter.names).any(needs_annotations)
+            || output.has_comments;
         hints.names_tags = columns.is_some()
             || !filter.names.is_empty()
             || query.grade
@@ -101,7 +110,7 @@ impl Plan {
             && matches!(output.format, OutputFormat::Parquet | OutputFormat::Original)
             && columns.is_none()
             && !filter.keeps_every_row();
-        (hints.plies, hints.size) = (plies, query.size);
+        hints.size = query.size;
         let (verify, time_limit) =
             (hints.verifies.then(|| hints.max_depth.unwrap_or(u32::MAX)), query.task_timeout);
         let plan = Self {
@@ -145,5 +154,14 @@ impl Plan {
     /// The kept rows' output, and then any for the rejects.
     pub fn destinations(&self) -> impl Iterator<Item = &Destination> {
         std::iter::once(&self.output).chain(&self.rejects)
+    }
+
+    pub fn destinations_mut(&mut self) -> impl Iterator<Item = &mut Destination> {
+        std::iter::once(&mut self.output).chain(&mut self.rejects)
+    }
+
+    /// Whether the kept rows may be written as PGN with their own moves, and not with those of a mate.
+    pub fn writes_games(&self) -> bool {
+        self.output.may_be_pgn() && self.questions.mate.is_none()
     }
 }

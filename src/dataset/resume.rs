@@ -158,13 +158,15 @@ fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
 }
 
 /// An interrupted run goes on in the form that it began in. One of version 0.2 stored no labels of rows,
-/// and wrote JSON Lines to a name that ends in `.json`.
+/// wrote JSON Lines to a name that ends in `.json`, and any original records to one that ends in `.pgn`.
 pub(super) fn keep_form(plan: &mut Plan) {
     let Some(saved) = saved_options(plan) else { return };
     plan.hints.labels_rows &= saved["row-labels"] == true;
     if saved["json-arrays"].is_null() {
-        let rejects = plan.rejects.iter_mut();
-        std::iter::once(&mut plan.output).chain(rejects).for_each(Destination::take_json_for_lines);
+        plan.destinations_mut().for_each(Destination::take_json_for_lines);
+    }
+    if saved["pgn-comments"].is_null() {
+        plan.destinations_mut().for_each(Destination::convert_no_games);
     }
 }
 
@@ -209,6 +211,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "first-match": filter.first_match.then_some(true),
         "row-labels": hints.labels_rows.then_some(true),
         "json-arrays": plan.destinations().any(Destination::is_json_by_name).then_some(true),
+        "pgn-comments": plan.destinations().find(|to| to.may_be_pgn()).map(|to| to.has_comments),
         "format": plan.output.format.name(),
         "rejects": plan.rejects.as_ref().and_then(|rejects| Some(rejects.path.as_ref()?.to_string_lossy())),
     })

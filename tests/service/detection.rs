@@ -158,7 +158,6 @@ fn an_output_that_is_not_what_its_name_says_gets_a_warning() {
     folder.write("in.fen", START);
     folder.run("eval in.fen -o x.npz").exits(0).says("x.npz gets JSON Lines");
     folder.run("eval in.fen -o x.csv --only check --rejects y.txt.gz").says("y.txt.gz gets csv");
-    folder.run("eval in.fen -o x.pgn").says("not PGN");
     for quiet in ["x.npz --format csv", "./x", "x.CSV.gz"] {
         assert!(!folder.run(&format!("eval in.fen -o {quiet}")).stderr.contains("warning"));
     }

@@ -4,9 +4,11 @@ use super::history::{GameState, Stepper};
 use super::move_reader::MoveReader;
 use super::rules::{CoordMove, Played};
 use super::turn::generated;
+use super::{Game, Variant};
 use crate::Error;
 use crate::base::error::error;
 use crate::chess::kernel::MoveRun;
+use crate::chess::notation::nags::Nags;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{Color, Move, Options, Position, Size, Verdict, notation};
 use crate::simd::with_bit_instructions;
@@ -26,6 +28,8 @@ pub(crate) struct Step<'a> {
     mv: Option<Move>,
     style: CastlingStyle,
     number: u64,
+    /// The text of the moves, read as far as this one.
+    text: &'a MoveReader<'a>,
 }
 
 impl<'a> MainLine<'a> {
@@ -38,9 +42,17 @@ impl<'a> MainLine<'a> {
         Ok(Self { start, style: CastlingStyle::of(setup.chess960), text })
     }
 
-    /// Visits each move, up to any that cannot be played.
+    pub fn start(&self) -> Game {
+        Game(Variant::Standard(self.start.clone(), self.style))
+    }
+
+    pub fn first_number(&self) -> u64 {
+        self.start.clocks.move_number.into()
+    }
+
+    /// Visits each move, up to any that cannot be played. Returns the last position.
     #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(&Step)) -> Result<(), Error> {
+    pub fn for_each(self, mut visit: impl FnMut(&Step)) -> Result<Position, Error> {
         let Self { start, style, mut text } = self;
         let (mut position, mut run) = (start.position, MoveRun::new());
         let (mut plies, mut number) = (0, u64::from(start.clocks.move_number));
@@ -58,12 +70,21 @@ impl<'a> MainLine<'a> {
                         next_in_run = (next_in_run + 1) % MoveRun::MOST;
                         (Some(mv), after)
                     } else {
-                        let Some(played) = text.play_next(&position, plies) else { return Ok(()) };
+                        let Some(played) = text.play_next(&position, plies) else {
+                            return Ok(position);
+                        };
                         next_in_run = 0;
                         played.map(|played| (played.mv, played.after))?
                     };
                     let mv = mv.map(|mv: CoordMove| generated(&position, mv));
-                    visit(&Step { before: &position, after: &after, mv, style, number });
+                    visit(&Step {
+                        before: &position,
+                        after: &after,
+                        mv,
+                        style,
+                        number,
+                        text: &text,
+                    });
                     number += u64::from(position.turn == Color::Black);
                     (position, plies) = (after, plies + 1);
                 }
@@ -73,6 +94,10 @@ impl<'a> MainLine<'a> {
 }
 
 impl Step<'_> {
+    pub fn nags(&self) -> Nags {
+        self.text.marks().nags
+    }
+
     #[inline(always)]
     pub fn write_uci(&self, out: &mut Vec<u8>) {
         match self.mv {

@@ -172,6 +172,10 @@ impl Game {
         }
     }
 
+    pub(crate) fn is_chess960(&self) -> bool {
+        matches!(self.0, Variant::Standard(_, CastlingStyle::Shredder))
+    }
+
     pub(crate) fn plies_played(&self) -> u32 {
         match &self.0 {
             Variant::Standard(state, _) => state.plies,

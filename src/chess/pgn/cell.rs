@@ -10,12 +10,15 @@ use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
 
 #[derive(Default)]
-pub(crate) struct CellReader(Scanner);
+pub(crate) struct CellReader {
+    scanner: Scanner,
+    pub keeps_tags: bool,
+}
 
 /// Its buffers are not worth copying.
 impl Clone for CellReader {
     fn clone(&self) -> Self {
-        Self::new(self.0.keeps_comments)
+        Self { keeps_tags: self.keeps_tags, ..Self::new(self.scanner.keeps_comments) }
     }
 }
 
@@ -28,19 +31,21 @@ pub(crate) struct CellGame<'a> {
     pub fen: String,
     pub variant: String,
     pub comments: String,
+    /// Each name with its value, where they are kept.
+    pub tags: Vec<(String, String)>,
     pub result: Option<GameResult>,
     pub has_stray_brace: bool,
 }
 
 impl CellReader {
     pub fn new(keeps_comments: bool) -> Self {
-        Self(Scanner::new(keeps_comments))
+        Self { scanner: Scanner::new(keeps_comments), keeps_tags: false }
     }
 
     pub fn read<'a>(&'a mut self, cell: &'a str) -> Result<CellGame<'a>, Error> {
         let cell = cell.strip_prefix("moves ").unwrap_or(cell);
         let text = unlisted(cell);
-        let (data, scanner) = (text.as_bytes(), &mut self.0);
+        let (data, scanner) = (text.as_bytes(), &mut self.scanner);
         scanner.is_cell = true;
         let length = scanner.scan(data, true).unwrap_or(data.len());
         if let Some(fault) = scanner.fault.take() {
@@ -70,6 +75,12 @@ impl CellReader {
             fen: tag("FEN"),
             variant: tag("Variant"),
             comments: scanner.comments(data),
+            tags: scanner
+                .tags
+                .iter()
+                .filter(|_| self.keeps_tags)
+                .map(|tag| (decode(&data[tag.name.clone()]).into(), tag.text(data).into()))
+                .collect(),
             result: scanner.result(data),
             has_stray_brace: scanner.stray_brace.is_some(),
         })

@@ -7,6 +7,9 @@ use super::latin_1::decode;
 use crate::base::lines::count_line_ends;
 use crate::simd::{places, places_of};
 
+/// The seven tags that every game should have, in their order.
+pub(crate) const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+
 /// Bare quotes and line ends in one value. The limit keeps the scan of a line of broken tags linear.
 const MOST_FLAWS: usize = 32;
 

@@ -185,13 +185,13 @@ impl PartEncoder<'_> {
         }
     }
 
-    /// Adds plies until the part is full. An output of original records takes a game once: if any ply
+    /// Adds plies until the part is full. An output of whole games takes a game once: if any ply
     /// is kept, or among the rejects if none is.
     fn add_games(&mut self, rows: &mut Range<usize>, game: &mut GameSoFar) {
         let Self { encoder, chunk, replies, rows_before, builders, tally, .. } = self;
         let (mut values, mut repeated) = (Values::new(&encoder.layout, &chunk.source), 0);
         let name_bytes = encoder.layout.name_bytes();
-        let takes_runs = encoder.filter.keeps_every_row() && !encoder.formats[0].is_original;
+        let takes_runs = encoder.filter.keeps_every_row() && !encoder.formats[0].takes_games;
         for index in rows.clone() {
             let number = *rows_before + 1 + index as u64;
             let record = || Answer::ordinary(number, chunk, index, BoardAnswer::default());
@@ -218,13 +218,13 @@ impl PartEncoder<'_> {
                 *game = GameSoFar { next_ply, has_kept: game.has_kept | kept };
                 tally.plies += 1;
                 let output = usize::from(!kept);
-                if encoder.formats.get(output).is_some_and(|format| !format.is_original) {
+                if encoder.formats.get(output).is_some_and(|format| !format.takes_games) {
                     builders[output].add(answer);
                     repeated += *ply_bytes;
                 }
             }
             let output = usize::from(!std::mem::take(game).has_kept);
-            if encoder.formats.get(output).is_some_and(|format| format.is_original) {
+            if encoder.formats.get(output).is_some_and(|format| format.takes_games) {
                 builders[output].add(record());
             }
             (tally.rows, rows.start) = (tally.rows + 1, index + 1);

@@ -54,6 +54,7 @@ impl<'a> Pipeline<'a> {
         if resume {
             resume::keep_form(plan);
         }
+        plan.hints.plays_moves = plan.questions.plies || plan.writes_games();
         let (leftovers, mut warn) =
             (resume::leftovers(plan), |warning: String| observer.warn(&warning));
         let inputs = Inputs::open(&plan.inputs, &leftovers, &plan.hints, &mut warn)?;
@@ -68,9 +69,9 @@ impl<'a> Pipeline<'a> {
         }
         let list_boards = inputs.sources().iter().all(|source| source.lists_boards);
         let are_pgn = inputs.sources().iter().all(|source| source.format == Some(InputFormat::Pgn));
-        for destination in std::iter::once(&mut plan.output).chain(&mut plan.rejects) {
-            destination.settle_format(list_boards);
-            destination.misnomer(are_pgn).into_iter().for_each(&mut warn);
+        for destination in plan.destinations_mut() {
+            destination.settle_format(list_boards, are_pgn);
+            destination.misnomer().into_iter().for_each(&mut warn);
         }
         let other_file = resume::avoid_other_files(plan);
         check_destinations(plan, &inputs.paths())?;

@@ -36,6 +36,7 @@ pub(in crate::dataset) struct Batching {
     pub grades: bool,
     pub extract: Option<Extract>,
     pub keeps_records: bool,
+    pub keeps_games: bool,
     pub max_rows: usize,
     /// A game's answers are far larger than its text, so a chunk of games ends at this much of that.
     pub max_task_bytes: usize,
@@ -84,6 +85,7 @@ impl Batching {
             grades: plan.hints.grade_column.is_some(),
             extract: plan.hints.extract.clone(),
             keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
+            keeps_games: plan.destinations().any(|to| to.format == OutputFormat::Pgn),
             max_rows: max_rows.min(limits.max_batch_tasks as usize),
             max_task_bytes,
         }
@@ -102,6 +104,7 @@ impl Batching {
             && !self.grades
             && !self.sends_results()
             && !self.keeps_records
+            && !self.keeps_games
             && !self.questions.plies
     }
 

@@ -12,7 +12,7 @@ use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::rows::cells::{Cell, Cells};
-use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, Place, RowTask};
+use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, KeptGame, Place, RowTask};
 use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
@@ -74,6 +74,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
             done: Vec::new(),
             done_bytes: 0,
             task_bytes: 0,
+            game_bytes: 0,
             left_out: 0,
             chunk: new_chunk(&self.source, self.latest),
             purposes: Vec::new(),
@@ -119,6 +120,8 @@ pub(in crate::dataset) struct Chunks {
     done_bytes: usize,
     /// Of the chunk's boards and moves.
     task_bytes: usize,
+    /// Of its games that are kept for an output of PGN.
+    game_bytes: usize,
     /// Of its rows.
     left_out: usize,
     chunk: Chunk,
@@ -254,6 +257,18 @@ impl Chunks {
         }
     }
 
+    fn keep_game(&mut self, subject: &RowSubject) {
+        let &RowSubject::Board { text, moves, chess960, extras } = subject else {
+            return self.chunk.games.push(None);
+        };
+        let (board, tags) =
+            (with_moves(text, moves).into_owned(), extras.map_or("", |extras| extras.tags));
+        let result =
+            extras.and_then(|extras| extras.result).or_else(|| GameResult::at_end_of(text));
+        self.game_bytes += board.len() + tags.len();
+        self.chunk.games.push(Some(KeptGame { board, chess960, result, tags: tags.into() }));
+    }
+
     /// The one that is being read.
     fn current_row(&self) -> InputRow<'_> {
         InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) }
@@ -279,6 +294,7 @@ impl Chunks {
         chunk.cells.bytes()
             + chunk.records.len()
             + chunk.comments.len()
+            + self.game_bytes
             + chunk.batches.iter().map(BatchBuilder::len).sum::<usize>()
     }
 
@@ -295,7 +311,7 @@ impl Chunks {
         self.chunk.arrow = self.take_arrow(self.chunk.rows.len());
         self.done_bytes += self.bytes() + size_of::<Chunk>();
         self.purposes.clear();
-        (self.task_bytes, self.left_out) = (0, 0);
+        (self.task_bytes, self.game_bytes, self.left_out) = (0, 0, 0);
         let next = new_chunk(&self.chunk.source, [0; 3]);
         self.done.push(std::mem::replace(&mut self.chunk, next));
     }
@@ -335,6 +351,9 @@ impl Rows for Chunks {
             Ok(is_left_out) => (is_left_out, subject),
             Err(error) => (false, RowSubject::Failed(error)),
         };
+        if self.batching.keeps_games {
+            self.keep_game(&subject);
+        }
         let task = match subject {
             _ if is_left_out => {
                 self.left_out += 1;
@@ -413,7 +432,12 @@ impl Rows for Chunks {
 
     #[inline]
     fn want_results(&self) -> bool {
-        self.batching.sends_results()
+        self.batching.sends_results() || self.batching.keeps_games
+    }
+
+    #[inline]
+    fn want_tags(&self) -> bool {
+        self.batching.keeps_games
     }
 
     #[inline]

@@ -37,6 +37,8 @@ pub(in crate::dataset) struct RowExtras<'a> {
     pub comments: Comments<'a>,
     /// What the row states, where that is wanted.
     pub result: Option<GameResult>,
+    /// The cells of a table as tags, where the output is PGN.
+    pub tags: &'a str,
 }
 
 impl<'a> RowSubject<'a> {
@@ -60,6 +62,10 @@ pub(in crate::dataset) trait Rows: Send {
     fn note(&mut self, _line: u64, _note: Note) {}
     /// Whether they have a use for the result that a game states.
     fn want_results(&self) -> bool {
+        false
+    }
+    /// Whether they are written as PGN.
+    fn want_tags(&self) -> bool {
         false
     }
     /// Whether they take so much memory that the piece should end here.

@@ -32,6 +32,17 @@ impl<'a> Tags<'a> {
         }
     }
 
+    /// The same for a name and a value that may have line ends. An empty value is left out.
+    pub fn append_any(packed: &mut String, name: &str, value: &str) {
+        if !value.is_empty() {
+            Self::append(
+                packed,
+                &name.replace('\n', " "),
+                &value.replace("\r\n", " ").replace('\n', " "),
+            );
+        }
+    }
+
     /// Whether JSON has nothing to escape in them.
     pub fn are_plain(self) -> bool {
         is_plain_json(self.0, |byte| byte == b'\n')

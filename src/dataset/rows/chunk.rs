@@ -8,6 +8,7 @@ use super::cells::{Cell, Cells};
 use super::input_row::InputRow;
 use super::source::{Framing, Source};
 use crate::Error;
+use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::annotation::Comments;
 use crate::client::Reply;
 use crate::dataset::observer::Note;
@@ -49,6 +50,17 @@ pub(crate) struct Check {
     pub place: Option<Place>,
 }
 
+/// What an output of PGN needs of a row.
+#[derive(Debug)]
+pub(crate) struct KeptGame {
+    /// Its start and its moves.
+    pub board: Vec<u8>,
+    pub chess960: bool,
+    pub result: Option<GameResult>,
+    /// Those from a table's cells, packed as [`Tags`](super::cells::Tags).
+    pub tags: String,
+}
+
 /// The rows whose result was to be checked, by whether they state one.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct ResultCount {
@@ -77,6 +89,8 @@ pub(crate) struct Chunk {
     pub checks: Vec<Check>,
     /// The comments of each game, where the output wants them.
     pub comments: String,
+    /// One for each row, where the output wants them.
+    pub games: Vec<Option<KeptGame>>,
     pub results: ResultCount,
     /// What the user should know, each with its line.
     pub notes: Vec<(u64, Note)>,

@@ -15,6 +15,7 @@ use super::text::encoder::{RowEncoder, TextFormat};
 use super::text::fen::Fen;
 use super::text::json::Json;
 use super::text::original::Original;
+use super::text::pgn::Pgn;
 use super::text::table::{self, TableRow};
 use crate::dataset::destination::{Compression, Destination, OutputFormat};
 use crate::dataset::error::{DatasetError, file_error};
@@ -24,7 +25,8 @@ use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 use crate::dataset::rows::source::Framing;
 
 pub(in crate::dataset) struct Format {
-    pub is_original: bool,
+    /// With `--plies`, it takes each game once.
+    pub takes_games: bool,
     pub(super) kind: Kind,
     pub(super) compression: Compression,
     /// The length of the latest part, as a guess at the next.
@@ -65,7 +67,9 @@ impl Format {
         is_rejects: bool,
         warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
-        let layout = Arc::clone(layout);
+        let takes_games = destination.format == OutputFormat::Original
+            || destination.format == OutputFormat::Pgn && layout.questions.mate.is_none();
+        let (layout, has_comments) = (Arc::clone(layout), destination.has_comments);
         let mut parquet = |layout: Arc<Layout>| {
             let batches = Batches::new(Arc::clone(&layout));
             let footer = Footer::new(&layout, &batches.schema, warn);
@@ -79,6 +83,7 @@ impl Format {
             OutputFormat::Json => Kind::Text(Box::new(Json::new(layout, true))),
             OutputFormat::Fen => Kind::Text(Box::new(Fen { as_epd: false, is_rejects })),
             OutputFormat::Epd => Kind::Text(Box::new(Fen { as_epd: true, is_rejects })),
+            OutputFormat::Pgn => Kind::Text(Box::new(Pgn { layout, has_comments, is_rejects })),
             OutputFormat::Csv => Kind::Text(Box::new(Csv { layout, delimiter: b',' })),
             OutputFormat::Tsv => Kind::Text(Box::new(Csv { layout, delimiter: b'\t' })),
             OutputFormat::Parquet => parquet(layout)?,
@@ -89,9 +94,8 @@ impl Format {
                 source => Kind::Text(Box::new(Original::new(source))),
             },
         };
-        let is_original = destination.format == OutputFormat::Original;
         Ok(Self {
-            is_original,
+            takes_games,
             kind,
             compression: destination.compression,
             latest_bytes: AtomicUsize::new(0),
@@ -102,7 +106,7 @@ impl Format {
     pub fn in_memory(layout: &Arc<Layout>) -> (Self, arrow_schema::SchemaRef) {
         let (batches, compression) = (Batches::new(Arc::clone(layout)), Compression::None);
         let (schema, kind) = (Arc::clone(&batches.schema), Kind::Arrow(batches, None));
-        (Self { is_original: false, kind, compression, latest_bytes: AtomicUsize::new(0) }, schema)
+        (Self { takes_games: false, kind, compression, latest_bytes: AtomicUsize::new(0) }, schema)
     }
 
     pub fn start<'a>(&'a self, chunk: &'a Chunk) -> PartBuilder<'a> {

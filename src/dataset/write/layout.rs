@@ -155,7 +155,8 @@ impl Layout {
 
 /// What the workers are asked: what the columns, the tests and the summary need, and no more.
 fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
-    let has_columns = plan.destinations().any(|to| to.format.has_columns());
+    let has_columns =
+        plan.columns.is_some() || plan.destinations().any(|to| to.format.has_columns());
     let written = chosen.iter().filter(|_| has_columns).filter_map(|(_, origin)| match origin {
         Origin::Ours(column) => column.core(),
         Origin::Theirs(_) => None,
@@ -165,6 +166,10 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
         plan.destinations().any(|to| matches!(to.format, OutputFormat::Fen | OutputFormat::Epd)),
         Column::Fen,
     );
+    if plan.questions.mate.is_some() && plan.destinations().any(|to| to.format == OutputFormat::Pgn)
+    {
+        sent.extend([Column::Fen, Column::Solution]);
+    }
     // The comments come from the file, but a move that cannot be played has none.
     sent.add_if(plan.questions.plies && sent.iter().any(Column::is_of_comments), Column::Played);
     sent.add_if(sent.any_needs(Needs::Mate) && plan.verify.is_some(), Column::MateStatus);

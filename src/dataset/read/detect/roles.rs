@@ -117,7 +117,8 @@ pub(crate) fn find_roles(
             ..by_flags
         }
     };
-    let play = hints.play.or((is_games || hints.plies && moves.is_some()).then_some(Play::All));
+    let play =
+        hints.play.or((is_games || hints.plays_moves && moves.is_some()).then_some(Play::All));
     match (moves, play) {
         (None, Some(Play::First | Play::All)) => {
             let (columns, play, option) = (list(all), spell("play"), spell("moves_column"));
@@ -210,7 +211,7 @@ fn guess<'a>(
     let moves = asked_moves.or_else(|| find_moves(unclaimed, board.is_some(), hints));
     let named_board = named(columns, &names::BOARD, Role::Board, hints.size);
     let named_n = named(columns, &names::N, Role::N, hints.size);
-    let (plays, mut is_games) = (hints.play.map_or(hints.plies, Play::has_moves), false);
+    let (plays, mut is_games) = (hints.play.map_or(hints.plays_moves, Play::has_moves), false);
     if let Some(moves) = moves {
         let start = columns.iter().copied().find(|column| is_start(column, hints.size));
         if plays {

@@ -20,16 +20,14 @@ use crate::chess::pgn::comment::find_event_tag;
 use crate::chess::pgn::latin_1::decode;
 pub(super) use crate::chess::pgn::scan::STRAY_BRACE;
 use crate::chess::pgn::scan::Scanner;
-use crate::chess::pgn::tag::Tag;
 pub(super) use crate::chess::pgn::tag::starts_tag;
+use crate::chess::pgn::tag::{ROSTER, Tag};
 use crate::chess::pgn::variant::{check_usual_start, is_chess960};
 use crate::dataset::observer::Note;
 use crate::dataset::options::{Hints, Play};
 use crate::dataset::rows::cells::{Cell, Tags};
 use crate::dataset::rows::source::{ColumnKind, InputColumn, Source};
 use skipper::PgnSkipper;
-
-const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
 /// Tags that may be named as columns even if no early game has them.
 const COMMON_TAGS: &str = "FEN SetUp Variant ECO Opening Variation TimeControl Termination Annotator \

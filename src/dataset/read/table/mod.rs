@@ -8,3 +8,4 @@ mod result;
 pub(super) mod roles;
 pub(super) mod row;
 mod squares;
+mod tags;

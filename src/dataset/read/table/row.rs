@@ -8,6 +8,7 @@ use super::nested::{Pick, for_each_member, text_at};
 use super::result::RowResult;
 use super::roles::{Role, Roles};
 use super::squares;
+use super::tags::tags_of;
 use crate::Error;
 use crate::base::error::{Quoted, error};
 use crate::chess::Size;
@@ -102,6 +103,7 @@ impl RowReader {
         let is_read = roles.is_games || roles.play.is_some_and(Play::has_moves) || theme.is_some();
         let result =
             rows.want_results().then(|| result(roles, &texts, record, &mut self.reader)).flatten();
+        self.reader.keeps_tags = rows.want_tags();
         let game = if is_read {
             self.reader.read(texts.get(Role::Moves))
         } else {
@@ -124,7 +126,8 @@ impl RowReader {
                 stated(roles, &texts, theme, &game, stated_line.as_deref().unwrap_or_default());
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
             let comments = roles.play.unwrap_or(Play::None).comments(Comments(&game.comments));
-            let extras = RowExtras { stated, claim, mate_depth, comments, result };
+            let tags = if rows.want_tags() { tags_of(roles, record, &game) } else { String::new() };
+            let extras = RowExtras { stated, claim, mate_depth, comments, result, tags: &tags };
             rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });

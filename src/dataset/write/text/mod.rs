@@ -6,4 +6,5 @@ pub(super) mod encoder;
 pub(super) mod fen;
 pub(super) mod json;
 pub(super) mod original;
+pub(super) mod pgn;
 pub(super) mod table;
