@@ -152,6 +152,8 @@ parameters! {
         "only" only: Vec<FilterName> = List("KINDS") of FILTERS.map(|(name, _)| name),
         /// Leave out these rows
         "drop" drop: Vec<FilterName> = List("KINDS") of FILTERS.map(|(name, _)| name),
+        /// Stop after this many kept rows, and read no further
+        "limit" limit: Option<u64> = One("N"),
     } and {
         /// The query's conditions, and the names in them.
         pub conditions: Vec<String>,
@@ -164,6 +166,11 @@ parameters! {
 impl Filter {
     pub fn keeps_every_row(&self) -> bool {
         self.kinds().next().is_none() && self.conditions.is_empty() && !self.first_match
+    }
+
+    /// Whether each row of the inputs gets into the output.
+    pub fn is_row_for_row(&self) -> bool {
+        self.keeps_every_row() && self.limit.is_none()
     }
 
     /// The names that `only` and `drop` give.

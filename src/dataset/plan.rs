@@ -109,7 +109,7 @@ impl Plan {
         hints.labels_rows = output.path.is_some()
             && matches!(output.format, OutputFormat::Parquet | OutputFormat::Original)
             && columns.is_none()
-            && !filter.keeps_every_row();
+            && !filter.is_row_for_row();
         hints.size = query.size;
         let (verify, time_limit) =
             (hints.verifies.then(|| hints.max_depth.unwrap_or(u32::MAX)), query.task_timeout);

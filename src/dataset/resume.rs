@@ -208,6 +208,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "only": filter.only,
         "drop": filter.drop,
         "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
+        "limit": filter.limit,
         "first-match": filter.first_match.then_some(true),
         "row-labels": hints.labels_rows.then_some(true),
         "json-arrays": plan.destinations().any(Destination::is_json_by_name).then_some(true),

@@ -92,6 +92,7 @@ from_one_text! {
     };
     String = |text| text.parse::<Self>();
     u32 = |text| number(text, "0");
+    u64 = |text| number(text, "0");
     NonZeroU16 = |text| number(text, "1 to 65535");
     NonZeroUsize = |text| number(text, "1");
     Duration = |text| parse_time(text);

@@ -17,6 +17,7 @@ mod games;
 mod inputs;
 mod large_records;
 mod library;
+mod limit;
 mod limits;
 mod load;
 mod mates;

@@ -34,6 +34,8 @@ pub(super) struct EncodedRows {
     pub notes: Vec<(String, Note)>,
     /// What did not fit. A run must not be resumed from here, which may be inside a game.
     rest: Option<Rest>,
+    /// What they were encoded from, where the output has a limit.
+    start: Option<Rest>,
 }
 
 /// Any rows that are ready, and how far into the inputs the run is.
@@ -45,14 +47,30 @@ pub(super) struct Event {
 }
 
 /// Waits for each part of an event's rows. The next is encoded while the caller has one.
+///
+/// `room` is how many more rows the output takes. Parts are encoded side by side, with no regard to
+/// it, so the one that fills the output is encoded again, as far as the last row that fits.
 pub(super) fn parts_of(
     mut next: Option<Promise<io::Result<EncodedRows>>>,
+    room: &mut u64,
 ) -> impl Iterator<Item = Result<EncodedRows, DatasetError>> {
     std::iter::from_fn(move || {
-        let mut encoded = next.take()?.wait().flatten();
-        next = encoded.as_mut().ok().and_then(|encoded| encoded.rest.take()).map(Rest::encode);
+        let encoded = next.take()?.wait().flatten().and_then(|mut encoded| {
+            if let Some(start) = encoded.start.take().filter(|_| encoded.kept() >= *room) {
+                encoded = EncodedRows { rest: None, ..start.encode_part(Some(*room))? };
+            }
+            *room -= encoded.kept();
+            next = encoded.rest.take().map(Rest::encode);
+            Ok(encoded)
+        });
         Some(encoded.map_err(|cause| file_error!("cannot write the output: {cause}")))
     })
+}
+
+impl EncodedRows {
+    fn kept(&self) -> u64 {
+        self.parts[0].as_ref().map_or(0, |part| part.rows)
+    }
 }
 
 pub(super) struct Encoder {
@@ -88,6 +106,7 @@ impl Encoder {
 }
 
 /// Answered rows of one chunk that are not encoded yet.
+#[derive(Clone)]
 struct Rest {
     encoder: Arc<Encoder>,
     pool: Pool,
@@ -109,10 +128,11 @@ struct GameSoFar {
 
 impl Rest {
     fn encode(self) -> Promise<io::Result<EncodedRows>> {
-        self.pool.clone().spawn(move || self.encode_part())
+        self.pool.clone().spawn(move || self.encode_part(None))
     }
 
-    fn encode_part(mut self) -> io::Result<EncodedRows> {
+    fn encode_part(mut self, limit: Option<u64>) -> io::Result<EncodedRows> {
+        let start = self.encoder.filter.limit.map(|_| self.clone());
         let Self { encoder, chunk, replies, rows_before, rows, game, notes, .. } = &mut self;
         let builders = encoder.formats.iter().map(|format| format.start(chunk)).collect();
         let (mut tally, notes) = (Tally::default(), std::mem::take(notes));
@@ -125,6 +145,7 @@ impl Rest {
             replies,
             rows_before: *rows_before,
             builders,
+            limit,
             tally,
             notes,
         };
@@ -136,7 +157,7 @@ impl Rest {
             part.add_rows(std::mem::replace(&mut rows.start, end)..end);
         }
         let encoded = part.finish()?;
-        Ok(EncodedRows { rest: Some(self).filter(|rest| !rest.rows.is_empty()), ..encoded })
+        Ok(EncodedRows { rest: Some(self).filter(|rest| !rest.rows.is_empty()), start, ..encoded })
     }
 }
 
@@ -146,6 +167,8 @@ struct PartEncoder<'a> {
     replies: &'a [Reply],
     rows_before: u64,
     builders: Vec<PartBuilder<'a>>,
+    /// The part ends once it has this many kept rows.
+    limit: Option<u64>,
     tally: Tally,
     notes: Vec<(String, Note)>,
 }
@@ -153,15 +176,15 @@ struct PartEncoder<'a> {
 impl PartEncoder<'_> {
     fn finish(self) -> io::Result<EncodedRows> {
         let parts = self.builders.into_iter().map(PartBuilder::finish).collect::<Result<_, _>>()?;
-        Ok(EncodedRows { parts, tally: self.tally, notes: self.notes, rest: None })
+        Ok(EncodedRows { parts, tally: self.tally, notes: self.notes, rest: None, start: None })
     }
 
     fn add_rows(&mut self, mut rows: Range<usize>) {
-        let Self { encoder, chunk, replies, rows_before, builders, tally, notes } = self;
-        let keeps_every_row = encoder.filter.keeps_every_row();
-        while let Some(index) = rows.next() {
+        let Self { encoder, chunk, replies, rows_before, builders, limit, tally, notes } = self;
+        let takes_runs = encoder.filter.keeps_every_row() && limit.is_none();
+        while let Some(index) = rows.next().filter(|_| *limit != Some(builders[0].rows)) {
             let number = *rows_before + 1 + index as u64;
-            if keeps_every_row
+            if takes_runs
                 && let Some(ordinary) =
                     OrdinaryRows::starting(number, chunk, index..rows.end, replies)
             {
@@ -188,11 +211,15 @@ impl PartEncoder<'_> {
     /// Adds plies until the part is full. An output of whole games takes a game once: if any ply
     /// is kept, or among the rejects if none is.
     fn add_games(&mut self, rows: &mut Range<usize>, game: &mut GameSoFar) {
-        let Self { encoder, chunk, replies, rows_before, builders, tally, .. } = self;
+        let Self { encoder, chunk, replies, rows_before, builders, limit, tally, .. } = self;
         let (mut values, mut repeated) = (Values::new(&encoder.layout, &chunk.source), 0);
         let name_bytes = encoder.layout.name_bytes();
-        let takes_runs = encoder.filter.keeps_every_row() && !encoder.formats[0].takes_games;
+        let takes_runs =
+            encoder.filter.keeps_every_row() && !encoder.formats[0].takes_games && limit.is_none();
         for index in rows.clone() {
+            if *limit == Some(builders[0].rows) {
+                return;
+            }
             let number = *rows_before + 1 + index as u64;
             let record = || Answer::ordinary(number, chunk, index, BoardAnswer::default());
             let ply_bytes = LazyCell::new(|| name_bytes + values.copied_bytes(&record()));
@@ -211,6 +238,8 @@ impl PartEncoder<'_> {
             for mut answer in Answer::plies(number, chunk, index, replies, game.next_ply) {
                 if repeated > REPEATED_BYTES {
                     return;
+                } else if *limit == Some(builders[0].rows) {
+                    return tally.rows += 1;
                 }
                 let kept =
                     encoder.sort(&mut answer, game.has_kept & encoder.filter.first_match, tally);

@@ -136,7 +136,7 @@ impl<'a> Pipeline<'a> {
         let total_bytes = inputs.total_bytes();
         let (events, _dispatcher) =
             start_stages(plan, inputs, (&layout, formats), client, pool, tally.rows);
-        Writer::new(outputs, journal, tally, observer, total_bytes).run(events)
+        Writer::new(outputs, journal, tally, observer, total_bytes, plan.filter.limit).run(events)
     }
 }
 

@@ -38,13 +38,17 @@ impl Pipeline<'_> {
         let (events, _dispatcher) =
             start_stages(plan, inputs, (&layout, vec![format.into()]), client, pool, 0);
         let (mut total, mut shown) = (Tally::default(), Notes::default());
+        let mut room = plan.filter.limit.unwrap_or(u64::MAX);
         while caller.is_wanted() {
+            if room == 0 {
+                return Ok(total);
+            }
             let rows = match events.recv_timeout(Duration::from_millis(20)) {
                 Ok(event) => event?.rows,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Ok(total),
             };
-            for encoded in parts_of(rows).take_while(|_| caller.is_wanted()) {
+            for encoded in parts_of(rows, &mut room).take_while(|_| caller.is_wanted()) {
                 let EncodedRows { parts, tally, notes, .. } = encoded?;
                 total.append(tally);
                 shown.show(notes, caller);

@@ -21,6 +21,8 @@ pub(super) struct Writer<'a> {
     observer: &'a dyn Observer,
     total_bytes: Option<u64>,
     notes: Notes,
+    /// How many more rows the output takes.
+    room: u64,
     /// When the latest save began, and the rows that it covers.
     saved: (Instant, u64),
     /// A save waits for the disk on a thread of its own, while the rows flow on.
@@ -34,7 +36,9 @@ impl<'a> Writer<'a> {
         tally: &'a mut Tally,
         observer: &'a dyn Observer,
         total_bytes: Option<u64>,
+        limit: Option<u64>,
     ) -> Self {
+        let room = limit.unwrap_or(u64::MAX).saturating_sub(outputs[0].rows());
         let saved = (Instant::now(), tally.rows);
         Self {
             outputs,
@@ -43,6 +47,7 @@ impl<'a> Writer<'a> {
             observer,
             total_bytes,
             notes: Notes::default(),
+            room,
             saved,
             saving: None,
         }
@@ -73,7 +78,9 @@ impl<'a> Writer<'a> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
+            if self.room == 0 {
+                return Ok(());
+            } else if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
                 continue;
             } else if self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows {
                 self.save()?;
@@ -86,7 +93,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {
-        for encoded in parts_of(rows) {
+        for encoded in parts_of(rows, &mut self.room) {
             let EncodedRows { parts, tally, notes, .. } = encoded?;
             for (output, part) in self.outputs.iter_mut().zip(parts) {
                 part.map_or(Ok(()), |part| output.write(part, self.observer))?;

@@ -42,7 +42,7 @@ pub(super) enum Kind {
 
 /// Consecutive rows of an output, as far as they can be encoded without the rows before them.
 pub(in crate::dataset) struct Part {
-    pub(super) rows: u64,
+    pub rows: u64,
     pub(super) content: Content,
 }
 
@@ -129,7 +129,7 @@ pub(in crate::dataset) struct PartBuilder<'a> {
     /// The encoder, and what comes between two rows.
     text: Option<(Box<dyn RowEncoder + 'a>, &'a [u8])>,
     bytes: Vec<u8>,
-    rows: u64,
+    pub rows: u64,
     spans: Vec<Span<'a>>,
 }
 

@@ -77,7 +77,7 @@ impl Layout {
             columns,
             is_named: plan.columns.is_some(),
             is_row_for_row: sources.len() == 1
-                && plan.filter.keeps_every_row()
+                && plan.filter.is_row_for_row()
                 && !plan.questions.plies,
             sources: sources.to_vec(),
         })
