@@ -63,6 +63,8 @@ parameters! {
         pub needs_types: bool,
         /// A Parquet output gets only some of the rows, so each must carry its label in pandas' index.
         pub labels_rows: bool,
+        /// The run that is resumed took no columns from the names of folders.
+        pub ignores_partitions: bool,
         pub size: Size,
     }
 }

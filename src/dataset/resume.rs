@@ -157,11 +157,12 @@ fn saved_options(plan: &Plan) -> Option<serde_json::Value> {
     )
 }
 
-/// An interrupted run goes on in the form that it began in. One of version 0.2 stored no labels of rows,
+/// An interrupted run goes on in the form that it began in. One of version 0.2 stored no labels of rows or partitions,
 /// wrote JSON Lines to a name that ends in `.json`, and any original records to one that ends in `.pgn`.
 pub(super) fn keep_form(plan: &mut Plan) {
     let Some(saved) = saved_options(plan) else { return };
     plan.hints.labels_rows &= saved["row-labels"] == true;
+    plan.hints.ignores_partitions = saved["partitions"].is_null();
     if saved["json-arrays"].is_null() {
         plan.destinations_mut().for_each(Destination::take_json_for_lines);
     }
@@ -208,6 +209,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "only": filter.only,
         "drop": filter.drop,
         "where": Some(&filter.conditions).filter(|conditions| !conditions.is_empty()),
+        "partitions": (!hints.ignores_partitions).then_some(true),
         "limit": filter.limit,
         "first-match": filter.first_match.then_some(true),
         "row-labels": hints.labels_rows.then_some(true),

@@ -134,3 +134,16 @@ def test_a_range_index_labels_the_same_rows_after_a_filter(tmp_path, index):
         pd.testing.assert_frame_equal(rows[["fen", "keep"]], frame[frame["keep"]])
     through_eval(frame, tmp_path, "--where", "keep", "--columns", "fen")
     assert pq.read_schema(tmp_path / "rows.parquet").pandas_metadata["index_columns"] == []
+
+
+def test_folders_give_the_columns_that_duckdb_reads(tmp_path):
+    rows = "(1, 2024, '01', 'a b/ü=%'), (2, 2024, '10', null), (3, -5, '10', 'x')"
+    table = f"select *, 'startpos' as fen from (values {rows}) t(id, year, month, site)"
+    columns, lake = ["id", "year", "month", "site"], tmp_path / "lake"
+    duckdb.sql(f"copy ({table}) to '{lake}' (format parquet, partition_by (year, month, site))")
+    theirs = duckdb.sql(f"select {', '.join(columns)} from '{lake}/**/*.parquet' order by id")
+    expected = [dict(zip(columns, row, strict=True)) for row in theirs.fetchall()]
+    for paths in (lake, lake / "**/*.parquet"):
+        assert pa.table(queenside.scan(paths)).sort_by("id").select(columns).to_pylist() == expected
+    kept = queenside.scan(lake, where="year = 2024 and month = 1", columns=["site"])
+    assert pa.table(kept).to_pylist() == [{"site": "a b/ü=%"}]

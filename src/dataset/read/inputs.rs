@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::input::folders;
 use super::input::stream::{self, Content, Pace, Progress};
 use super::input::zip::{self, Member};
+use super::input::{folders, partitions};
 use super::records::Records;
 use super::rows::Consumer;
 use super::splitter::Recognised;
@@ -55,7 +55,7 @@ impl Inputs {
         let files = folders::expand(paths, left_out)?.into_iter().rev();
         let mut waiting: Vec<_> = files.map(|path| Origin { path, member: None }).collect();
         while let Some(origin) = waiting.pop() {
-            let (Recognised { source, reader, warnings }, progress) =
+            let (Recognised { mut source, reader, warnings }, progress) =
                 match origin.open(hints, None)? {
                     Opened::Rows(found, progress) => (found, progress),
                     Opened::Archive(members) => {
@@ -75,8 +75,12 @@ impl Inputs {
                 (None, bytes) => (bytes, origin.path.is_none() || bytes.is_none()),
             };
             let held = is_pipe.then_some((reader, progress));
+            let path = origin.path.as_deref().filter(|_| !hints.ignores_partitions);
+            source.partitions = path.map_or(Vec::new(), |path| partitions::of_path(path, &source));
             inputs.push(Input { origin, source: Arc::new(source), held, bytes });
         }
+        let sources = inputs.iter_mut().map(|input| Arc::make_mut(&mut input.source));
+        partitions::find_types(sources.flat_map(|source| &mut source.partitions));
         Ok(Self { inputs, hints: hints.clone() })
     }
 

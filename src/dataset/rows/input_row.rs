@@ -43,6 +43,9 @@ impl<'a> InputRow<'a> {
     fn find(self, path: &[String]) -> Scalar<'a> {
         let Some(column) = self.source.columns.iter().position(|column| column.name == path[0])
         else {
+            if let Some(at) = self.source.partition(&path[0]) {
+                return of_cell(self.source.partitions[at].cell(), &path[1..]);
+            }
             let others = self.source.has_others().then(|| self.cell(self.source.columns.len() - 1));
             return others.map_or(Scalar::Null, |others| of_cell(others, path));
         };

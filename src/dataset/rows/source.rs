@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::cells::Cell;
 use super::parquet_type::ParquetType;
 use crate::dataset::encoding::Encoded;
 use crate::dataset::options::InputFormat;
@@ -14,6 +15,8 @@ pub(crate) struct Source {
     pub name: String,
     pub format: Option<InputFormat>,
     pub columns: Vec<InputColumn>,
+    /// The columns that the folders of its path give.
+    pub partitions: Vec<Partition>,
     /// The tags or keys that are known to be inside its last column.
     pub inner_names: Vec<String>,
     pub framing: Framing,
@@ -26,7 +29,31 @@ pub(crate) struct Source {
     pub metadata: BTreeMap<String, String>,
 }
 
+/// A column that has one value for a whole file.
+#[derive(Clone, Debug)]
+pub(crate) struct Partition {
+    pub column: InputColumn,
+    pub value: Option<String>,
+}
+
+impl Partition {
+    pub fn cell(&self) -> Cell<'_> {
+        let typed = if self.column.kind == ColumnKind::Integer { Cell::Json } else { Cell::Text };
+        self.value.as_deref().map_or(Cell::Null, typed)
+    }
+}
+
 impl Source {
+    /// Its own, and then those of its folders.
+    pub fn all_columns(&self) -> impl Iterator<Item = &InputColumn> {
+        self.columns.iter().chain(self.partitions.iter().map(|partition| &partition.column))
+    }
+
+    /// The place of a column in `partitions`.
+    pub fn partition(&self, name: &str) -> Option<usize> {
+        self.partitions.iter().position(|partition| partition.column.name == name)
+    }
+
     /// Whether its last column holds the tags or the keys that have no column of their own.
     pub fn has_others(&self) -> bool {
         self.columns

@@ -41,7 +41,7 @@ impl Layout {
         warn: &mut dyn FnMut(String),
     ) -> Result<Self, DatasetError> {
         let (mut theirs, mut places, mut mixed) = (Vec::new(), HashMap::new(), HashSet::new());
-        for column in sources.iter().flat_map(|source| &source.columns) {
+        for column in sources.iter().flat_map(|source| source.all_columns()) {
             let place = *places.entry(column.name.as_str()).or_insert_with(|| {
                 theirs.push(column.clone());
                 theirs.len() - 1
@@ -191,7 +191,7 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
 /// The names in `--where` that can only be tags or keys which the first records lack.
 pub(in crate::dataset) fn unknown_names(plan: &Plan, sources: &[Arc<Source>]) -> Vec<String> {
     let theirs = sources.iter().flat_map(|source| {
-        source.columns.iter().map(|column| &column.name).chain(&source.inner_names)
+        source.all_columns().map(|column| &column.name).chain(&source.inner_names)
     });
     let (ours, filters) =
         (OurColumn::all().map(|column| column.name()), FILTERS.map(|(name, _)| name));
@@ -217,6 +217,7 @@ pub(super) enum Slot {
     Cell(usize),
     /// A tag or a key inside that cell.
     Inside(usize, Box<str>),
+    Partition(usize),
     Missing,
 }
 
@@ -234,13 +235,16 @@ impl Values {
         let places: HashMap<_, _> = names.zip(0..).collect();
         let slot = |(_, origin): &(String, Origin)| match origin {
             Origin::Ours(column) => Slot::Ours(*column),
-            Origin::Theirs(column) => match places.get(column.name.as_str()) {
-                Some(&at) => Slot::Cell(at),
-                None if layout.is_named && source.has_others() => {
-                    Slot::Inside(source.columns.len() - 1, column.name.as_str().into())
+            Origin::Theirs(column) => {
+                match (places.get(column.name.as_str()), source.partition(&column.name)) {
+                    (Some(&at), _) => Slot::Cell(at),
+                    (_, Some(at)) => Slot::Partition(at),
+                    _ if layout.is_named && source.has_others() => {
+                        Slot::Inside(source.columns.len() - 1, column.name.as_str().into())
+                    }
+                    _ => Slot::Missing,
                 }
-                None => Slot::Missing,
-            },
+            }
         };
         let slots: Vec<_> = layout.columns.iter().map(slot).collect();
         let is_rare =
@@ -264,6 +268,7 @@ impl Values {
                 Some(inside(answer.chunk.cell(answer.index, *cell), name, &mut self.scratch.text))
             }
             Slot::Ours(column) => column.value(answer, &mut self.scratch),
+            Slot::Partition(at) => Some(Value::Cell(answer.chunk.source.partitions[*at].cell())),
             Slot::Missing => None,
         }
     }

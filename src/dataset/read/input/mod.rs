@@ -2,6 +2,7 @@
 
 pub(super) mod buffer;
 pub(super) mod folders;
+pub(super) mod partitions;
 mod read_ahead;
 #[cfg(unix)]
 mod shared_read;

@@ -82,6 +82,11 @@ impl Pgn {
 
 fn own_tags<'a>(answer: &Answer<'a>, game: &'a KeptGame) -> Vec<Tag<'a>> {
     let (mut tags, source) = (Vec::with_capacity(24), &answer.chunk.source);
+    let of_folders = source.partitions.iter();
+    tags.extend(
+        of_folders
+            .filter_map(|partition| Some((&*partition.column.name, partition.value.as_deref()?))),
+    );
     let of_pgn = source.columns.iter().filter(|_| source.format == Some(InputFormat::Pgn));
     for (index, column) in of_pgn.enumerate() {
         match answer.chunk.cell(answer.index, index) {
