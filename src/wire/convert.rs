@@ -238,6 +238,7 @@ impl From<&QueryPlan> for proto::QueryPlan {
             boards_per_batch: questions.boards_per_batch() as u32,
             is_quick: questions.workload() == Workload::Quick
                 && questions.options.size == Size::STANDARD,
+            needs_comments: work.computes_any(Column::needs_annotations),
             needs_history: questions.plies || work.computes_any(Column::needs_history),
             tests_errors: plan.tests_errors,
         }

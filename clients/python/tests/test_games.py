@@ -239,3 +239,20 @@ def test_a_game_with_a_bad_move_has_no_moves_and_no_length():
     assert small[0].to_pylist() == [["d1d2", "a3b3"]]
     with pytest.raises(ValueError, match="game_uci is about a whole game"):
         queenside.evaluate(["1. e4"], plies=True, columns=["game_uci"])
+
+
+@pytest.mark.parametrize(
+    "query", [{"plies": True, "columns": ["nags"]}, {"plies": True, "columns": OF_COMMENTS}]
+)
+def test_a_game_of_python_chess_gives_what_its_text_does(texts, games, query):
+    assert queenside.evaluate(games[:60], **query) == queenside.evaluate(texts[:60], **query)
+
+
+def test_a_board_of_python_chess_comes_with_the_past_that_its_columns_need():
+    board = chess.Board()
+    for move in ["Nf3", "Nf6", "Ng1", "Ng8", "Nf3", "Nf6", "Ng1"]:
+        board.push_san(move)
+    graded = queenside.evaluate([board], grade=["Ng8"], columns=["played_draws"])
+    assert graded[0].to_pylist() == [["threefold_repetition"]]
+    board.push_san("e5")
+    assert len(queenside.evaluate([board], columns=["game_san"])[0][0]) == 8

@@ -32,10 +32,12 @@ def text_of_node(node: Any, detail: Detail) -> str | TaskError:
     line, last = [], game.end() if node is game else node
     is_whole = last.is_end() and last.is_mainline()
     while last is not game:
-        line += (
-            [_comment(last), _name(last.move)] if detail == Detail.COMMENTS else [_name(last.move)]
-        )
+        if detail == Detail.COMMENTS:
+            line += [_comment(last), *(f"${nag}" for nag in last.nags)]
+        line.append(_name(last.move))
         last = last.parent
+    if detail == Detail.COMMENTS:
+        line.append(_comment(game))
     start = _start(game.board())
     if isinstance(start, TaskError):
         return start
@@ -48,9 +50,9 @@ def text_of_node(node: Any, detail: Detail) -> str | TaskError:
 def text_of_board(board: Any, detail: Detail) -> str | TaskError:
     plies = len(board.move_stack)
     if detail == Detail.POSITION:
-        # Eight reversible plies are the fewest that can repeat a position three times.
+        # With a graded move, seven reversible plies can repeat a position three times.
         plies = min(plies, board.halfmove_clock)
-        plies = plies if plies >= 8 else 0
+        plies = plies if plies >= 7 else 0
     start = _start(board.copy(stack=plies).root() if plies else board)
     if isinstance(start, TaskError) or not plies:
         return start

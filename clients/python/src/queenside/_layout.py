@@ -28,7 +28,7 @@ class Layout:
         self.batch_boards = _BATCH_FACTOR * plan.boards_per_batch
         detail = Detail.MOVES if plan.needs_history else Detail.POSITION
         self._reading = Reading(
-            Detail.COMMENTS if asked.annotations else detail, self.plies, extract
+            Detail.COMMENTS if plan.needs_comments else detail, self.plies, extract
         )
 
     def batches(self, boards: Any, claims: Any, rows: int, *sizes: int) -> Iterator[Batch]:

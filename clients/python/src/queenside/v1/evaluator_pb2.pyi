@@ -323,20 +323,22 @@ class EvaluateResponse(_message.Message):
     def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ...) -> None: ...
 
 class QueryPlan(_message.Message):
-    __slots__ = ("columns", "request", "boards_per_batch", "is_quick", "needs_history", "tests_errors")
+    __slots__ = ("columns", "request", "boards_per_batch", "is_quick", "needs_history", "tests_errors", "needs_comments")
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     BOARDS_PER_BATCH_FIELD_NUMBER: _ClassVar[int]
     IS_QUICK_FIELD_NUMBER: _ClassVar[int]
     NEEDS_HISTORY_FIELD_NUMBER: _ClassVar[int]
     TESTS_ERRORS_FIELD_NUMBER: _ClassVar[int]
+    NEEDS_COMMENTS_FIELD_NUMBER: _ClassVar[int]
     columns: _containers.RepeatedCompositeFieldContainer[ColumnInfo]
     request: EvaluateRequest
     boards_per_batch: int
     is_quick: bool
     needs_history: bool
     tests_errors: bool
-    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: bool = ..., needs_history: bool = ..., tests_errors: bool = ...) -> None: ...
+    needs_comments: bool
+    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: bool = ..., needs_history: bool = ..., tests_errors: bool = ..., needs_comments: bool = ...) -> None: ...
 
 class TaskError(_message.Message):
     __slots__ = ("code", "message")
