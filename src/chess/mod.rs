@@ -37,6 +37,7 @@ pub use answer::explain::{Explanation, PlacedPiece};
 pub(crate) use answer::run::{BoardAnswer, Details, GamePart, Remark, Run};
 pub use answer::value::{Attacks, Seconds, Times, Value, Words};
 pub use game::Game;
+pub(crate) use game::answer_key::AnswerKey;
 pub(crate) use game::audit::{Audit, StatedResult};
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};

@@ -50,9 +50,9 @@ pub(super) struct Args {
     fleet: FleetFlags,
 }
 
-// A file's claims are in a column, so `grade` and `extract` are among the hints.
+// A file's claims are in a column, so `grade`, `answer_key` and `extract` are among the hints.
 flags!(QueryFlags(Query), |key| match key {
-    "grade" | "extract" | "skip_cache" => None,
+    "grade" | "answer_key" | "extract" | "skip_cache" => None,
     _ => boards_heading(key).or(Some("Questions")),
 });
 flags!(FilterFlags(Filter), |_| Some("Questions"));

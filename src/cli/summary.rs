@@ -52,6 +52,10 @@ pub(super) fn summary(tally: &Tally, plan: &Plan, time: Duration) -> String {
             tally.statuses.iter().chain([&tally.mating]).zip(names).map(share).collect();
         text += &format!("; of {}, {}", counted(graded, "move"), shares.join(", "));
     }
+    if let scored @ 1.. = tally.scored.iter().sum::<u64>() {
+        let share = 100.0 * tally.scored[1] as f64 / scored as f64;
+        text += &format!("; of {} with a key, {share:.1}% right", grouped(scored));
+    }
     if !selects && !plan.filter.keeps_every_row() {
         text += &format!("; {} kept", grouped(tally.kept));
     }

@@ -37,13 +37,18 @@ pub struct Answers<S> {
     current: (VecDeque<Arc<Run>>, usize),
 }
 
-/// A board's text, alone or as a [`Claimed`].
+/// A board's text, alone, as a [`Claimed`] or as a [`Scored`].
 pub trait Task {
     /// The board, in any notation.
     fn board(&self) -> &[u8];
 
     /// The move to grade in it.
     fn played(&self) -> Option<&[u8]> {
+        None
+    }
+
+    /// The right move or line, which the graded one is scored against.
+    fn answer_key(&self) -> Option<&[u8]> {
         None
     }
 }
@@ -65,6 +70,24 @@ impl<B: AsRef<[u8]>, M: AsRef<[u8]>> Task for Claimed<B, M> {
 
     fn played(&self) -> Option<&[u8]> {
         Some(self.1.as_ref())
+    }
+}
+
+/// A board, a claimed move or line, and the answer key that `played_right` and `plies_right` score it by.
+#[derive(Clone, Copy, Debug)]
+pub struct Scored<B, M, K>(pub B, pub M, pub K);
+
+impl<B: AsRef<[u8]>, M: AsRef<[u8]>, K: AsRef<[u8]>> Task for Scored<B, M, K> {
+    fn board(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+
+    fn played(&self) -> Option<&[u8]> {
+        Some(self.1.as_ref())
+    }
+
+    fn answer_key(&self) -> Option<&[u8]> {
+        Some(self.2.as_ref())
     }
 }
 
@@ -130,13 +153,10 @@ impl<S: Stream<Item: Task>> Answers<S> {
                 self.boards = None;
                 break;
             };
-            let (text, claim) = (board.board(), board.played());
+            let (text, claim, key) = (board.board(), board.played(), board.answer_key());
             let length = |batch: &BatchBuilder| {
-                PLACE_BYTES
-                    + batch.len()
-                    + text.len()
-                    + 5
-                    + claim.map_or(0, |claim| claim.len() + 5)
+                let texts = [Some(text), claim, key].into_iter().flatten();
+                PLACE_BYTES + batch.len() + texts.map(|text| text.len() + 5).sum::<usize>()
             };
             if length(&batch) > max_bytes {
                 send(&mut batch, self.boards_read, &mut self.open);
@@ -146,6 +166,7 @@ impl<S: Stream<Item: Task>> Answers<S> {
                 Ok(()) => {
                     batch.add_board(text);
                     claim.into_iter().for_each(|claim| batch.add_played(claim));
+                    key.into_iter().for_each(|key| batch.add_answer_key(key));
                 }
                 Err(error) => self.open.push_back(Open::TooLong(self.boards_read, error)),
             }

@@ -36,7 +36,7 @@ mod requests;
 
 pub use crate::query::{Limits, Query, Questions};
 pub use answer::Answer;
-pub use answers::{Answers, Claimed, Iter, Task};
+pub use answers::{Answers, Claimed, Iter, Scored, Task};
 pub(crate) use blocking::network_runtime;
 pub use builder::Builder;
 pub(crate) use count::{Ledger, Outlook};

@@ -41,6 +41,8 @@ parameters! {
         "play" play: Option<Play> = One("WHICH") of Play::ALL,
         /// Judge the one move that this column claims, such as a model's answer
         "grade" grade_column: Option<String> = One("COLUMN"),
+        /// Score that move, or a claimed line, against the right move or line in this column
+        "answer_key" key_column: Option<String> = One("COLUMN"),
         /// Find that move in a longer text: by its markers, or as the first group of this pattern's last match
         "extract" extract: Option<Extract> = Optional("REGEX"),
         /// Take the depth of each row's mate search from this column; an empty cell gets the usual depth, or no search

@@ -9,7 +9,7 @@ use super::error::DatasetError;
 use super::options::{Filter, Hints, OURS};
 use crate::chess::{Column, Size};
 use crate::condition;
-use crate::query::{Given, Limits, Query, Questions};
+use crate::query::{Given, Grading, Limits, Query, Questions};
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -45,6 +45,7 @@ impl Plan {
         let query = Query {
             mate,
             grade: hints.grade_column.is_some(),
+            answer_key: hints.key_column.is_some(),
             extract: hints.extract.is_some(),
             ..query
         };
@@ -147,8 +148,10 @@ impl Plan {
     }
 
     pub fn given(&self) -> Given<'_> {
-        let (grades, verifies) = (self.hints.grade_column.is_some(), self.verify.is_some());
-        Given { questions: &self.questions, grades, verifies, spelling: self.hints.spelling }
+        let grading =
+            Grading::new(self.hints.grade_column.is_some(), self.hints.key_column.is_some());
+        let verifies = self.verify.is_some();
+        Given { questions: &self.questions, grading, verifies, spelling: self.hints.spelling }
     }
 
     /// The kept rows' output, and then any for the rejects.

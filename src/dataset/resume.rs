@@ -199,6 +199,7 @@ fn options(plan: &Plan) -> serde_json::Value {
         "moves-column": hints.moves_column,
         "play": hints.play.map(|play| play.name()),
         "grade": hints.grade_column,
+        "answer-key": hints.key_column,
         "extract": hints.extract.as_ref().map(|extract| match extract {
             Extract::BuiltIn => "",
             Extract::Pattern(pattern) => pattern.as_str(),

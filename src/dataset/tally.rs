@@ -6,7 +6,7 @@ use super::rows::answer::Answer;
 use super::rows::chunk::ResultCount;
 use super::rows::ordinary::OrdinaryRows;
 use super::verify::Finding;
-use crate::chess::{Column, Verdict};
+use crate::chess::{Column, Value, Verdict};
 
 /// It is part of the resume file, so a new field needs a default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,6 +35,9 @@ pub(crate) struct Tally {
     pub statuses: [u64; 4],
     #[serde(default)]
     pub mating: u64,
+    /// The claims that have an answer key: the wrong ones, and the right ones.
+    #[serde(default)]
+    pub scored: [u64; 2],
     #[serde(default)]
     pub results: ResultCount,
 }
@@ -55,6 +58,7 @@ impl Tally {
         self.plies += more.plies;
         self.statuses.iter_mut().zip(more.statuses).for_each(|(rows, more)| *rows += more);
         self.mating += more.mating;
+        self.scored.iter_mut().zip(more.scored).for_each(|(rows, more)| *rows += more);
         self.results.append(more.results);
     }
 
@@ -79,6 +83,9 @@ impl Tally {
                 answer.board.plain_text(Column::PlayedVerdict)
                     == Some(Verdict::Checkmate.name().as_bytes()),
             );
+            if let Some(Value::Flag(is_right)) = answer.board.value(Column::PlayedRight) {
+                self.scored[usize::from(is_right)] += 1;
+            }
         }
         self.add_faults(answer);
     }

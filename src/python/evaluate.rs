@@ -66,7 +66,7 @@ impl Worker {
             return Ok(None);
         };
         let boards = Boards { first: 1, texts, errors: BTreeMap::new() };
-        let (batch, reply) = request.batch(py, &boards, claims.flatten().as_ref())?;
+        let (batch, reply) = request.batch(py, &boards, claims.flatten().as_slice())?;
         let reply = self.answer(py, batch, reply)?;
         let Table { rows, unseen } = request.table(&boards, reply).map_err(failure)?;
         Ok(Some((request.to_pyarrow(py, rows)?, unseen)))
@@ -137,7 +137,7 @@ impl Call {
         py: Python,
         first: u64,
         boards: &Bound<PyAny>,
-        claims: Option<&Bound<PyAny>>,
+        graded: Vec<Bound<PyAny>>,
         errors: BTreeMap<usize, (i32, String)>,
     ) -> PyResult<()> {
         let error =
@@ -147,8 +147,8 @@ impl Call {
             texts: borrow_texts(boards)?,
             errors: errors.into_iter().map(error).collect(),
         };
-        let claims = claims.map(borrow_texts).transpose()?;
-        let (batch, reply) = self.request.get().batch(py, &boards, claims.as_ref())?;
+        let graded: Vec<_> = graded.iter().map(borrow_texts).collect::<PyResult<_>>()?;
+        let (batch, reply) = self.request.get().batch(py, &boards, &graded)?;
         self.call.get_mut()?.push(batch);
         self.open.push_back(Open { boards, reply, is_complete: false, progress: 0.0 });
         Ok(())

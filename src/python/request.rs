@@ -73,21 +73,24 @@ pub(super) struct Table {
 }
 
 impl Request {
-    /// The batch, and an empty reply to it.
+    /// The batch, and an empty reply to it. `graded` has any claims, and then any answer keys.
     pub fn batch(
         &self,
         py: Python,
         boards: &Boards,
-        claims: Option<&LargeBinaryArray>,
+        graded: &[LargeBinaryArray],
     ) -> PyResult<(Batch, Reply)> {
         let mut texts = slices(py, &boards.texts)?;
         // As empty texts these fail at once.
         for &index in boards.errors.keys() {
             texts.spans[index].end = texts.spans[index].start;
         }
-        let played = claims.map(|claims| slices(py, claims)).transpose()?.unwrap_or_default();
+        let list =
+            |place| graded.get(place).map_or(Ok(Texts::default()), |texts| slices(py, texts));
+        let (played, answer_keys) = (list(0)?, list(1)?);
         let (work, rows_before) = (self.plan.work.clone(), boards.first - 1);
-        let batch = Batch { work, rows_before, boards: texts, played, ..Batch::default() };
+        let batch =
+            Batch { work, rows_before, boards: texts, played, answer_keys, ..Batch::default() };
         let reply = Reply::new(Expected::of(&batch));
         Ok((batch, reply))
     }

@@ -102,7 +102,7 @@ fn plan(
     files: Vec<PathBuf>,
     mut options: BTreeMap<String, Vec<OsString>>,
 ) -> Result<(Plan, Workers), DatasetError> {
-    // The hints take `grade` and `extract` first, since a file's claims are in a column.
+    // The hints take `grade`, `answer_key` and `extract` first, since a file's claims are in a column.
     let mut given = |key: &str| options.remove(key);
     let hints = Hints { spelling: KEYWORDS, ..Hints::from_text(KEYWORDS, &mut given)? };
     let (query, filter) =

@@ -26,7 +26,7 @@ pub(crate) use candidate::Candidate;
 pub(crate) use json::without_place;
 pub use limits::Limits;
 pub(crate) use limits::with_numeric_limits;
-pub(crate) use needs::{Given, Spelling};
+pub(crate) use needs::{Given, Grading, Spelling};
 #[cfg(feature = "server")]
 pub(crate) use parameters::PARAMETERS;
 pub use parameters::Query;

@@ -40,18 +40,39 @@ impl Spelling {
     }
 }
 
+/// What each board comes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grading {
+    Nothing,
+    Claim,
+    ClaimAndKey,
+}
+
+impl Grading {
+    pub fn new(has_claim: bool, has_key: bool) -> Self {
+        match (has_claim, has_key) {
+            (false, _) => Self::Nothing,
+            (true, false) => Self::Claim,
+            (true, true) => Self::ClaimAndKey,
+        }
+    }
+}
+
 /// All that decides whether a column can have values.
 #[derive(Clone, Copy)]
 pub(crate) struct Given<'a> {
     pub questions: &'a Questions,
-    /// Each board comes with a claimed move.
-    pub grades: bool,
+    pub grading: Grading,
     /// The rows state mates or perft counts, which are checked by searches of their own.
     pub verifies: bool,
     pub spelling: Spelling,
 }
 
 impl Given<'_> {
+    fn grades(self) -> bool {
+        self.grading != Grading::Nothing
+    }
+
     /// `name` is what the user called the column.
     pub fn check_column(self, column: Column, name: &str) -> Result<(), String> {
         let Questions { mate, perft_depth, plies, .. } = *self.questions;
@@ -63,8 +84,9 @@ impl Given<'_> {
                     "the column {name} is about a whole game, and does not go with {plies}"
                 ));
             }
-            Needs::Grade if !self.grades => &["grade"],
-            Needs::Move | Needs::MateAfterMove if !plies && !self.grades => {
+            Needs::Grade if !self.grades() => &["grade"],
+            Needs::AnswerKey if self.grading != Grading::ClaimAndKey => &["answer_key"],
+            Needs::Move | Needs::MateAfterMove if !plies && !self.grades() => {
                 &["plies", " or ", "grade"]
             }
             Needs::Mate | Needs::Perft if self.verifies => return Ok(()),
@@ -89,10 +111,10 @@ impl Given<'_> {
                 &["keys", " shortest or ", "keys", " all"]
             }
             ("missed_mate", Some(query)) if query.defending => &["mate", " without ", "defending"],
-            ("missed_mate", _) if !self.grades && !self.questions.plies => {
+            ("missed_mate", _) if !self.grades() && !self.questions.plies => {
                 &["plies", " or ", "grade"]
             }
-            ("bad_move", _) if !self.grades => &["grade"],
+            ("bad_move", _) if !self.grades() => &["grade"],
             ("disagrees", _) if !self.verifies => &["verify"],
             _ => return Ok(()),
         };
@@ -113,8 +135,9 @@ impl Given<'_> {
             (has_mate, &[MateStatus, MateIn]),
             (mate.is_some_and(|query| query.any_mate), &[MateWithin]),
             (has_mate, &[NoneWithin, Keys, Line]),
-            (self.grades, &[PlayedStatus, Played, PlayedSan, PlayedVerdict]),
-            (self.grades && mate.is_some(), &[PlayedMateIn]),
+            (self.grades(), &[PlayedStatus, Played, PlayedSan, PlayedVerdict]),
+            (self.grading == Grading::ClaimAndKey, &[PlayedRight, PliesRight]),
+            (self.grades() && mate.is_some(), &[PlayedMateIn]),
             (perft_depth.is_some() || self.verifies, &[Perft]),
             (perft_divide, &[Divide]),
             (true, &[Error, ErrorCode]),

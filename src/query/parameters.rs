@@ -46,6 +46,8 @@ query! {
     "plies" plies: bool,
     /// Each board comes with a claimed move, which is graded.
     "grade" grade: bool,
+    /// Each claimed move comes with the right move or line, which it is scored against.
+    "answer_key" answer_key: bool,
     /// Find each claimed move in a longer text.
     "extract" extract: bool,
     /// Whose turn it is where a board does not say.

@@ -1,6 +1,6 @@
 //! From a query to the columns of its answer, and the work that fills them.
 
-use super::needs::{Given, Spelling};
+use super::needs::{Given, Grading, Spelling};
 use super::parameters::Query;
 use super::questions::Questions;
 use super::work::Work;
@@ -22,7 +22,8 @@ impl Query {
     /// Checks the query, and finds the least work that answers it.
     pub(crate) fn resolve(&self) -> Result<QueryPlan, Error> {
         let (questions, spelling) = (self.questions(Spelling::KEYS)?, Spelling::KEYS);
-        let given = Given { questions: &questions, grades: self.grade, verifies: false, spelling };
+        let grading = Grading::new(self.grade, self.answer_key);
+        let given = Given { questions: &questions, grading, verifies: false, spelling };
         let schema = match &self.columns {
             Some(names) => named_columns(names, given)
                 .map_err(|mistake| Error::new(ErrorKind::Malformed, mistake))?,
@@ -39,7 +40,7 @@ impl Query {
             columns_only: true,
             ..Work::default()
         };
-        work.bind(self.grade)?;
+        work.bind(grading)?;
         let named =
             condition::names_in(&self.conditions, questions.options, "").unwrap_or_default();
         let tests_errors = named.iter().any(|name| name.parse().is_ok_and(Column::is_error));
@@ -72,6 +73,7 @@ impl Query {
             (self.divide && self.perft.is_none(), &["divide", " needs ", "perft"]),
             (grade && plies, &["plies", " and ", "grade", " do not go together"]),
             (self.extract && !grade, &["extract", " needs ", "grade"]),
+            (self.answer_key && !grade, &["answer_key", " needs ", "grade"]),
             (self.first_match && !plies, &["first_match", " needs ", "plies"]),
             (self.columns.as_ref().is_some_and(Vec::is_empty), &["columns", " is empty"]),
         ];

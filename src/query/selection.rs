@@ -145,7 +145,8 @@ fn is_long(column: &Column) -> bool {
 /// Whether a search may change the column's value.
 fn follows_search(column: &Column) -> bool {
     use Needs::*;
-    column.is_error() || !matches!(column.needs(), Nothing | Plies | WholeGame | Grade | Move)
+    column.is_error()
+        || !matches!(column.needs(), Nothing | Plies | WholeGame | Grade | AnswerKey | Move)
 }
 
 impl Scope for Given<'_> {

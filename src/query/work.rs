@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::analysis::ANALYSES;
 use super::limits::Limits;
-use super::needs::{Given, Spelling};
+use super::needs::{Given, Grading, Spelling};
 use super::questions::Questions;
 use super::selection::Selection;
 use crate::base::error::error;
@@ -37,12 +37,11 @@ impl Work {
     }
 
     /// Parses the conditions, and fits the analyses to the columns that are returned or tested.
-    /// `grades` says that each board comes with a claimed move.
-    pub(super) fn bind(&mut self, grades: bool) -> Result<(), Error> {
+    pub(super) fn bind(&mut self, grading: Grading) -> Result<(), Error> {
         if self.selects() && self.selection.is_none() {
             let given = Given {
                 questions: &self.questions,
-                grades,
+                grading,
                 verifies: false,
                 spelling: Spelling::KEYS,
             };
@@ -60,8 +59,13 @@ impl Work {
     }
 
     /// Binds it, checks it against a worker's limits, and fills in what the worker chooses.
-    pub fn prepare(&mut self, grades: bool, limits: &Limits, kernel: Kernel) -> Result<(), Error> {
-        self.bind(grades)?;
+    pub fn prepare(
+        &mut self,
+        grading: Grading,
+        limits: &Limits,
+        kernel: Kernel,
+    ) -> Result<(), Error> {
+        self.bind(grading)?;
         let questions = &mut self.questions;
         ANALYSES.iter().try_for_each(|analysis| analysis.check(questions, limits))?;
         if questions.columns.contains(Column::MoveIds) && questions.options.size != Size::STANDARD {

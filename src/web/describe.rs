@@ -63,7 +63,8 @@ pub(super) static OPENAPI: LazyLock<String> = LazyLock::new(|| {
         (name.to_owned(), schema)
     };
     // A request has a list under `grade`, which the file describes.
-    let parameters = query::PARAMETERS.iter().filter(|(key, ..)| *key != "grade");
+    let parameters =
+        query::PARAMETERS.iter().filter(|(key, ..)| !super::request::LISTS.contains(key));
     let options: Map<_, _> =
         parameters.map(|&(key, schema, meaning)| property(key, schema, meaning)).collect();
     let columns = Column::ALL.iter().map(|&column| (column.name(), schema_of(column)));

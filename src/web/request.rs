@@ -19,8 +19,8 @@ use crate::query::{Limits, PARAMETERS, Query, without_place};
 use crate::text::nearest;
 use crate::wire::{Batch, Form};
 
-/// In a request `grade` is a list, which says by being there that the query grades.
-const LISTS: [&str; 3] = ["boards", "queens", "grade"];
+/// In a request `grade` and `answer_key` are lists, which set those parameters by being there.
+pub(super) const LISTS: [&str; 4] = ["boards", "queens", "grade", "answer_key"];
 
 fn keys() -> impl Iterator<Item = &'static str> {
     LISTS.into_iter().chain(PARAMETERS.iter().map(|(key, ..)| *key))
@@ -51,6 +51,7 @@ struct Request<'a> {
     boards: TaskList,
     queens: TaskList,
     claims: TaskList,
+    answer_keys: TaskList,
     parameters: Vec<(&'static str, &'a RawValue)>,
     max_tasks: usize,
     bytes: usize,
@@ -93,6 +94,7 @@ impl<'de> Visitor<'de> for &mut Request<'de> {
             match key {
                 "boards" => json.next_value_seed(texts(&mut self.boards, self.bytes))?,
                 "grade" => json.next_value_seed(texts(&mut self.claims, 0))?,
+                "answer_key" => json.next_value_seed(texts(&mut self.answer_keys, 0))?,
                 "queens" => {
                     let (entry, tasks) = (PhantomData::<queens::Task>, &mut self.queens);
                     let list = ListOf { entry, tasks, most, expected_bytes: 0 };
@@ -133,7 +135,8 @@ impl Request<'_> {
     /// Where the reading stopped, such as `boards[3]: `.
     fn place(&self) -> String {
         let Some(key) = self.reading else { return String::new() };
-        let mut lists = LISTS.into_iter().zip([&self.boards, &self.queens, &self.claims]);
+        let mut lists =
+            LISTS.into_iter().zip([&self.boards, &self.queens, &self.claims, &self.answer_keys]);
         match lists.find(|(name, list)| *name == key && list.is_given) {
             Some((_, list)) => format!("{key}[{}]: ", list.count),
             None => format!("{key}: "),
@@ -141,17 +144,19 @@ impl Request<'_> {
     }
 
     fn into_batch(self, framing: Framing, limits: &Limits) -> Result<Batch, Error> {
-        let Self { boards, queens, claims, parameters, .. } = self;
+        let Self { boards, queens, claims, answer_keys, parameters, .. } = self;
         limits.check_tasks(boards.count + queens.count)?;
-        let grades = claims.is_given;
-        if grades && claims.count != boards.count {
-            let (moves, boards) = (claims.count, boards.count);
-            return Err(error!(
-                Malformed,
-                "grade needs a move for each board, and has {moves} for {boards}"
-            ));
+        for (name, list) in [("grade", &claims), ("answer_key", &answer_keys)] {
+            if list.is_given && list.count != boards.count {
+                let (moves, boards) = (list.count, boards.count);
+                return Err(error!(
+                    Malformed,
+                    "{name} needs a move for each board, and has {moves} for {boards}"
+                ));
+            }
         }
-        let mut query = Query { grade: grades, ..Query::from_entries(parameters)? };
+        let (grade, answer_key) = (claims.is_given, answer_keys.is_given);
+        let mut query = Query { grade, answer_key, ..Query::from_entries(parameters)? };
         // These two are keys of the rows of `queens`, which always have them.
         if let Some(names) = query.columns.as_mut().filter(|names| !names.is_empty()) {
             names.retain(|name| name != "n" && name != "solutions");
@@ -168,6 +173,7 @@ impl Request<'_> {
             form: Form::Rows(Arc::new(writer)),
             boards: boards.into_texts(),
             played: claims.into_texts(),
+            answer_keys: answer_keys.into_texts(),
             queens: queens.into_texts(),
             ..Batch::default()
         })

@@ -6,7 +6,7 @@ use super::response::Form;
 use super::texts::Texts;
 use crate::base::error::error;
 use crate::chess::Run;
-use crate::query::{Candidate, Limits, Work};
+use crate::query::{Candidate, Grading, Limits, Work};
 use crate::{Error, Kernel};
 
 /// The tasks of one request, which are still text, with what is asked about them.
@@ -21,6 +21,8 @@ pub(crate) struct Batch {
     pub boards: Texts,
     /// For each board the claimed move, unless there is none for any.
     pub played: Texts,
+    /// For each claim the right move or line, unless there is none for any.
+    pub answer_keys: Texts,
     /// Each is an encoded `QueensTask`, since a large one must be read in steps.
     pub queens: Texts,
 }
@@ -40,7 +42,11 @@ impl Batch {
         if !grades && !self.played.spans.is_empty() {
             return Err(error!(Malformed, "played needs one move for each board, and no plies"));
         }
-        self.work.prepare(grades, limits, kernel)
+        let has_keys = self.answer_keys.spans.len() == self.played.spans.len();
+        if !has_keys && !self.answer_keys.spans.is_empty() {
+            return Err(error!(Malformed, "answer_keys needs one key for each of played"));
+        }
+        self.work.prepare(Grading::new(grades, has_keys), limits, kernel)
     }
 
     /// For the answers to about this many boards or plies, from the one with this index.
@@ -67,7 +73,8 @@ impl Batch {
 
     /// About how much memory the batch holds.
     pub fn weight(&self) -> usize {
-        let (all, shared) = ([&self.boards, &self.played, &self.queens], &self.boards.buffer);
+        let (all, shared) =
+            ([&self.boards, &self.played, &self.answer_keys, &self.queens], &self.boards.buffer);
         let weight_of = |texts: &Texts| {
             let is_shared = texts.buffer.as_ptr() == shared.as_ptr();
             8 * texts.spans.capacity() + if is_shared { 0 } else { texts.buffer.len() }
@@ -89,11 +96,17 @@ impl Batch {
         (index < self.played.spans.len()).then(|| self.played.get(index))
     }
 
-    /// The length of the buffer from the first of these boards to the last, and of their claims if
-    /// those are long texts.
+    pub fn answer_key(&self, index: usize) -> Option<&[u8]> {
+        (index < self.answer_keys.spans.len()).then(|| self.answer_keys.get(index))
+    }
+
+    /// The length of the buffer from the first of these boards to the last, and of their claims and
+    /// keys if those may be long texts.
     pub fn extent(&self, boards: Range<usize>) -> usize {
-        let claims = self.played.spans.get(boards.clone()).filter(|_| self.work.extracts);
-        let claims: usize = claims.into_iter().flatten().map(Range::len).sum();
+        let keys = self.answer_keys.spans.get(boards.clone());
+        let claims =
+            self.played.spans.get(boards.clone()).filter(|_| self.work.extracts || keys.is_some());
+        let claims: usize = claims.into_iter().chain(keys).flatten().map(Range::len).sum();
         claims
             + (self.boards.spans[boards.end - 1].end - self.boards.spans[boards.start].start)
                 as usize

@@ -5,7 +5,7 @@ use prost::Message;
 
 use super::batch::Batch;
 use super::proto;
-use super::protobuf::fields::{BOARDS, PLAYED, QUEENS, put_delimited};
+use super::protobuf::fields::{ANSWER_KEYS, BOARDS, PLAYED, QUEENS, put_delimited};
 use super::texts::{Texts, TextsBuilder};
 use crate::query::Work;
 
@@ -14,6 +14,7 @@ pub(crate) struct BatchBuilder {
     work: Work,
     boards: TextsBuilder,
     played: TextsBuilder,
+    answer_keys: TextsBuilder,
     queens: TextsBuilder,
     /// The length that it would have as a message.
     wire_bytes: usize,
@@ -39,6 +40,12 @@ impl BatchBuilder {
         self.played.push(claim);
     }
 
+    /// The right move or line for the latest board.
+    pub fn add_answer_key(&mut self, key: &[u8]) {
+        self.wire_bytes += field_bytes(key);
+        self.answer_keys.push(key);
+    }
+
     /// Returns the task's index.
     pub fn add_queens(&mut self, task: &proto::QueensTask) -> usize {
         let task = task.encode_to_vec();
@@ -58,7 +65,8 @@ impl BatchBuilder {
     pub fn finish(self) -> Batch {
         let (boards, played, queens) =
             (self.boards.finish(), self.played.finish(), self.queens.finish());
-        Batch { work: self.work, boards, played, queens, ..Batch::default() }
+        let answer_keys = self.answer_keys.finish();
+        Batch { work: self.work, boards, played, answer_keys, queens, ..Batch::default() }
     }
 }
 
@@ -80,9 +88,12 @@ impl Batch {
         let request =
             proto::EvaluateRequest { rows_before: self.rows_before, ..self.work.to_request() };
         let mut message = request.encode_to_vec();
-        for (number, texts) in
-            [(BOARDS, &self.boards), (PLAYED, &self.played), (QUEENS, &self.queens)]
-        {
+        for (number, texts) in [
+            (BOARDS, &self.boards),
+            (PLAYED, &self.played),
+            (ANSWER_KEYS, &self.answer_keys),
+            (QUEENS, &self.queens),
+        ] {
             message.reserve(texts.buffer.len() + 2 * texts.spans.len());
             (0..texts.spans.len())
                 .for_each(|index| put_delimited(&mut message, number, texts.get(index)));

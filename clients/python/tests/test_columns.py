@@ -31,6 +31,7 @@ def test_typed_columns_hold_what_the_text_does(serve):
     empty |= {"outcome", "outcome_result", "played_draws", "played_capture", "played_castling"}
     empty |= {"nags", "time_spent", "score", "score_mate", "played_score", "played_score_mate"}
     empty |= {"game_uci", "game_san", "game_movetext", "game_clocks"}
+    empty |= {"played_right", "plies_right"}
     boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 2
     boards += [f"8/6k1/8/5Q2/5KP1/5P2/8/8 w moves {result}" for result in ("1-0", "0-1", "*")]
 

@@ -134,6 +134,11 @@ columns! {
     /// Why a graded move is illegal.
     PlayedFault = "played_fault", Grade, Words(|| names(&Fault::ALL, Fault::name)), 8,
         Text(|facts, out| facts.played_fault(out));
+    /// Whether the claimed move is the answer key's, or mates at once.
+    PlayedRight = "played_right", AnswerKey, Any, 8,
+        Other(ColumnType::Flag, |facts| Some(Value::Flag(facts.context.plies_right? > 0)));
+    /// How many plies of a claimed line are right by that rule, up to the first that is not.
+    PliesRight = "plies_right", AnswerKey, Any, 8, Number(|facts| facts.context.plies_right);
     /// The game's next move, or the graded move if that is legal, in UCI. A pass is 0000.
     Played = "played", Move, Uci, 8, Text(|facts, out| facts.played(out));
     /// The played move in SAN. A pass is --.
@@ -248,6 +253,8 @@ pub(crate) enum Needs {
     WholeGame,
     /// A claimed move for each board.
     Grade,
+    /// A claimed move and an answer key for each board.
+    AnswerKey,
     /// Either a game's next move or a claimed move.
     Move,
     Mate,

@@ -38,6 +38,8 @@ pub(crate) struct RowContext {
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
     pub fault: Option<Fault>,
+    /// Where the claim has an answer key.
+    pub plies_right: Option<u32>,
     /// Of the played move, or where none is asked about, of the whole game.
     pub false_marks: Option<u32>,
     /// Of the played move.

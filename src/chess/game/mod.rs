@@ -1,5 +1,6 @@
 //! A board that was read, and the questions that it answers.
 
+pub(super) mod answer_key;
 pub(super) mod audit;
 mod earlier;
 pub(super) mod grade;

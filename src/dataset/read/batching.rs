@@ -34,6 +34,7 @@ pub(in crate::dataset) struct Batching {
     /// The deepest mate and the deepest perft that are checked.
     pub verify: Option<(u32, u32)>,
     pub grades: bool,
+    pub has_keys: bool,
     pub extract: Option<Extract>,
     pub keeps_records: bool,
     pub keeps_games: bool,
@@ -83,6 +84,7 @@ impl Batching {
             limits,
             verify: plan.verify.map(depths),
             grades: plan.hints.grade_column.is_some(),
+            has_keys: plan.hints.key_column.is_some(),
             extract: plan.hints.extract.clone(),
             keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
             keeps_games: plan.destinations().any(|to| to.format == OutputFormat::Pgn),

@@ -1,13 +1,15 @@
 //! Gathers the rows that a format finds into chunks, and their tasks into batches.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
 use super::batching::{Batching, Purpose, Test};
-use super::extract::{claim_in, last_answer};
+use super::extract::{claim_in, key_after_move, last_answer};
 use super::rows::{Consumer, RowExtras, RowSubject, Rows, one_by_one};
 use crate::base::error::error;
+use crate::chess::Options;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
 use crate::dataset::observer::{MAX_NOTES, Note};
@@ -174,14 +176,15 @@ impl Chunks {
         &mut self,
         text: &[u8],
         moves: &str,
-        claim: Option<&str>,
+        [claim, key]: [Option<&str>; 2],
         purpose: Purpose,
     ) -> Result<Place, Error> {
         let text = &*with_moves(text, moves);
-        let (index, batch) =
-            self.batch_for(purpose, text.len() + claim.map_or(0, |claim| claim.len() + 5))?;
+        let framed = |moves: Option<&str>| moves.map_or(0, |moves| moves.len() + 5);
+        let (index, batch) = self.batch_for(purpose, text.len() + framed(claim) + framed(key))?;
         let board = batch.add_board(text) as u32;
         claim.into_iter().for_each(|claim| batch.add_played(claim.as_bytes()));
+        key.into_iter().for_each(|key| batch.add_answer_key(key.as_bytes()));
         Ok(Place { batch: index, index: board })
     }
 
@@ -210,6 +213,14 @@ impl Chunks {
             });
             self.chunk.comments += extras.comments.0;
         }
+        let key = self.batching.has_keys.then(|| match extras {
+            Some(extras) if extras.key_may_start_early => {
+                let options = &self.batching.questions.options;
+                let options = Options { chess960: options.chess960 | chess960, ..*options };
+                key_after_move(&with_moves(text, moves), &options, extras.answer_key).into()
+            }
+            _ => Cow::from(extras.map_or("", |extras| extras.answer_key)),
+        });
         self.task_bytes += text.len() + moves.len();
         let with_result = self.batching.sends_results().then(|| {
             let result = extras.and_then(|extras| extras.result);
@@ -220,7 +231,7 @@ impl Chunks {
         self.add_board(
             text,
             with_result.as_deref().unwrap_or(moves),
-            claim,
+            [claim, key.as_deref()],
             Purpose { chess960, mate_depth, test: None },
         )
     }
@@ -250,8 +261,13 @@ impl Chunks {
                 _ => None,
             };
             let place = test.and_then(|_| {
-                self.add_board(&claim.board, "", None, Purpose { chess960, test, mate_depth: None })
-                    .ok()
+                self.add_board(
+                    &claim.board,
+                    "",
+                    [None; 2],
+                    Purpose { chess960, test, mate_depth: None },
+                )
+                .ok()
             });
             self.chunk.checks.push(Check { claim, place });
         }

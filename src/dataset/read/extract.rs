@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use crate::chess::notation::moves;
+use crate::chess::pgn::cell::CellReader;
+use crate::chess::{AnswerKey, Game, Options};
 use crate::dataset::options::Extract;
 
 /// A longer answer is not one move, so it need not travel.
@@ -41,4 +44,17 @@ pub(super) fn claim_in<'a>(cell: &'a str, extract: Option<&Extract>) -> &'a str 
             groups.find_map(|group| group).map_or("", |group| group.as_str())
         }
     }
+}
+
+/// An answer key for a board whose text ends in one move. A key that starts with that move loses it,
+/// unless all of the key can be played after it, as a recapture of the same name can.
+pub(super) fn key_after_move(board: &[u8], options: &Options, key: &str) -> String {
+    let shorter = || {
+        let (mut plies, mut reader) = (Game::plies(board, options).ok()?, CellReader::default());
+        let (before, after, line) = (plies.next()?, plies.next()?, reader.read(key).ok()?.moves);
+        let (first, rest) = moves::split_word(&line);
+        let is_played = before.game.grade(first).played?.uci() == before.played?.ok()?.uci();
+        (is_played && AnswerKey::read(key, &after.game).is_err()).then(|| rest.to_owned())
+    };
+    shorter().unwrap_or_else(|| key.into())
 }

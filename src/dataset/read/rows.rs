@@ -32,6 +32,9 @@ pub(in crate::dataset) struct RowExtras<'a> {
     pub stated: Stated<'a>,
     /// The move to grade.
     pub claim: &'a str,
+    pub answer_key: &'a str,
+    /// One move is played before the claim, and the key may or may not start with it.
+    pub key_may_start_early: bool,
     pub mate_depth: &'a str,
     /// Those of its game, where they are kept.
     pub comments: Comments<'a>,

@@ -99,7 +99,9 @@ impl OurColumn {
             _ if column.is_derived() && !column.is_remark() => Shown::InColumn,
             PlayedVerdict => Shown::InNotes,
             Divide => Shown::AsLines,
-            _ if matches!(column.needs(), Needs::Move | Needs::Grade) => Shown::InColumn,
+            _ if matches!(column.needs(), Needs::Move | Needs::Grade | Needs::AnswerKey) => {
+                Shown::InColumn
+            }
             _ if column.declaration().usual_bytes > 32 => Shown::BelowRow,
             _ => Shown::InNotes,
         }
@@ -183,6 +185,7 @@ mod tests {
                 Some(Needs::Plies) => "`--plies`",
                 Some(Needs::WholeGame) => "No `--plies`",
                 Some(Needs::Grade) => "`--grade`",
+                Some(Needs::AnswerKey) => "`--grade` and `--answer-key`",
                 Some(Needs::Move) => "`--plies` or `--grade`",
                 Some(Needs::Mate | Needs::Solution | Needs::Duals) => "`--mate`",
                 Some(Needs::MateAfterMove) => "`--mate`, and `--plies` or `--grade`",

@@ -176,6 +176,7 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
     if plan.hints.grade_column.is_some() {
         sent.extend([Column::PlayedStatus, Column::PlayedVerdict]);
     }
+    sent.add_if(plan.hints.key_column.is_some(), Column::PlayedRight);
     // A search that only the worker tests still decides the size of a batch.
     sent.extend(
         selection

@@ -12,6 +12,7 @@ pub(super) const BATCH_ID: u64 = 1;
 pub(in crate::wire) const BOARDS: u8 = 2;
 pub(in crate::wire) const QUEENS: u8 = 4;
 pub(in crate::wire) const PLAYED: u8 = 8;
+pub(in crate::wire) const ANSWER_KEYS: u8 = 11;
 /// Of a `QueensTask`.
 pub(super) const QUEENS_N: u64 = 1;
 

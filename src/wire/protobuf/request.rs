@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::fields::{BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
+use super::fields::{ANSWER_KEYS, BATCH_ID, BOARDS, Fields, PLAYED, QUEENS, QUEENS_N, Value};
 use super::results::ColumnForm;
 use super::schema;
 use crate::Error;
@@ -26,7 +26,7 @@ impl Batch {
         let max_tasks = limits.max_batch_tasks as usize;
         let mut boards = Vec::with_capacity((message.len() / 48).min(max_tasks));
         let (mut queens, mut others, mut tasks) = (Vec::new(), Vec::new(), 0);
-        let mut played = Vec::new();
+        let (mut played, mut keys) = (Vec::new(), Vec::new());
         let (mut fields, mut start) = (Fields::new(&message), 0);
         while let Some(field) = fields.next()? {
             let end = fields.offset();
@@ -41,9 +41,12 @@ impl Batch {
                         list.push((end - task.len()) as u32..end as u32);
                     }
                 }
-                (number, Value::Delimited(claim)) if number == u64::from(PLAYED) => {
-                    played.extend(
-                        (played.len() <= max_tasks).then(|| (end - claim.len()) as u32..end as u32),
+                (number, Value::Delimited(moves))
+                    if number == u64::from(PLAYED) || number == u64::from(ANSWER_KEYS) =>
+                {
+                    let list = if number == u64::from(PLAYED) { &mut played } else { &mut keys };
+                    list.extend(
+                        (list.len() <= max_tasks).then(|| (end - moves.len()) as u32..end as u32),
                     );
                 }
                 (BATCH_ID, Value::Varint(value)) => *id = value,
@@ -77,6 +80,7 @@ impl Batch {
             traceparent: request.traceparent,
             boards: texts(boards),
             played: texts(played),
+            answer_keys: texts(keys),
             queens: texts(queens),
         })
     }

@@ -11,8 +11,10 @@ use crate::chess::answer::facts::RowContext;
 use crate::chess::answer::findings::Findings;
 use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::game::PgnGame;
-use crate::chess::{self, Audit, Column, Game, Report, Run, Size, StatedResult, Verdict};
-use crate::query::Questions;
+use crate::chess::{
+    self, AnswerKey, Audit, Column, Game, Report, Run, Size, StatedResult, Verdict,
+};
+use crate::query::{Limits, Questions};
 use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::metrics::TaskLabel;
@@ -61,6 +63,7 @@ pub(crate) fn placement(job: &Job) -> Placement {
         && batch.work.questions.options.size == Size::STANDARD
         && batch.work.slowdown() == 1
         && !batch.work.extracts
+        && batch.answer_keys.spans.is_empty()
         && boards == batch.board_count() + batch.queens_count();
     let is_tiny = || boards <= 16 && batch.extent(0..boards) <= 2048;
     let is_one_chunk = || batch.work.questions.columns.is_empty() && chunk_end(job, 0) == boards;
@@ -110,7 +113,8 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
     let mut run = job.batch.new_run(boards.start, boards.len());
     let texts = texts(job, boards.clone());
     let selects = job.batch.work.selection.is_some();
-    let is_simple = !fen && !explain && !selects && are_within_limit(job, &texts);
+    let has_keys = !job.batch.answer_keys.spans.is_empty();
+    let is_simple = !has_keys && !fen && !explain && !selects && are_within_limit(job, &texts);
     if is_simple && columns.is_empty() {
         chess::for_each_run(&texts, options, |reports, other| {
             run.extend(reports);
@@ -129,13 +133,13 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
                 run.columns.push_text(fen);
                 run.push(report);
             }
-            Err(error) => match read_pgn(job, run.end(), error) {
-                Ok((game, report)) => {
-                    let index = run.end();
-                    with_claim(job, index, game, report).add_unsearched(&mut run, &job.batch, index)
+            Err(error) => {
+                let index = run.end();
+                match read_pgn(job, index, error).and_then(|board| with_claim(job, index, board)) {
+                    Ok(board) => board.add_unsearched(&mut run, &job.batch, index),
+                    Err(error) => add_unread(job, &mut run, &error),
                 }
-                Err(error) => add_unread(job, &mut run, &error),
-            },
+            }
         });
         return run;
     }
@@ -200,12 +204,12 @@ pub(crate) fn judged(
     (first..first + texts.len()).map(
         #[inline(always)]
         move |index| {
-            let (game, report) = match read_together.next() {
+            let board = match read_together.next() {
                 Some(Ok(board)) => board,
                 Some(Err(error)) => read_pgn(job, index, error)?,
                 None => read(job, index)?,
             };
-            Ok(with_claim(job, index, game, report))
+            with_claim(job, index, board)
         },
     )
 }
@@ -230,39 +234,45 @@ fn with_report(game: Game) -> (Game, Report) {
     (game, report)
 }
 
+/// It fails only where the board has an answer key that cannot be played.
 #[inline]
-pub(super) fn with_claim(job: &Job, index: usize, game: Game, report: Report) -> Judged {
+pub(super) fn with_claim(
+    job: &Job,
+    index: usize,
+    (game, report): (Game, Report),
+) -> Result<Judged, Error> {
     let counts_marks = job.batch.work.computes(Column::FalseMarks);
-    let result = stated_result(job, index, &game);
+    let mut context =
+        RowContext { result: stated_result(job, index, &game), ..RowContext::default() };
     let Some(claim) = job.batch.played(index) else {
-        let false_marks =
+        context.false_marks =
             counts_marks.then(|| Audit::false_marks_of(&game, || audit(job, index))).flatten();
-        return Judged {
-            game,
-            report,
-            context: RowContext { false_marks, result, ..RowContext::default() },
-        };
+        return Ok(Judged { game, report, context });
     };
-    let max_bytes = job.context.settings.limits.max_board_bytes as usize;
-    let grade = match str::from_utf8(claim) {
-        Ok(text) if job.batch.work.extracts => game.grade_extracted(text),
-        Ok(claim) if claim.len() <= max_bytes => game.grade(claim),
-        _ => game.grade(""),
+    let (limits, extracts) = (&job.context.settings.limits, job.batch.work.extracts);
+    let claim = str::from_utf8(claim)
+        .ok()
+        .filter(|claim| extracts || claim.len() <= limits.max_board_bytes as usize);
+    let (claim, key) = (claim.unwrap_or_default(), job.batch.answer_key(index));
+    let grade = match key {
+        Some(key) => {
+            Limits::check(
+                "the answer key's length in bytes is",
+                key.len(),
+                "max_board_bytes",
+                limits.max_board_bytes,
+            )?;
+            let (grade, line) = game.grade_line(claim, extracts);
+            let key = AnswerKey::read(&String::from_utf8_lossy(key), &game)?;
+            context.plies_right = key.map(|key| key.plies_right(&line));
+            grade
+        }
+        None if extracts => game.grade_extracted(claim),
+        None => game.grade(claim),
     };
-    let (status, fault, false_marks) =
-        (Some(grade.status), grade.fault, counts_marks.then(|| grade.false_marks()).flatten());
-    let (played, nags) = (grade.played.map(|played| played.turn), grade.marks.nags);
-    Judged {
-        game,
-        report,
-        context: RowContext {
-            played,
-            status,
-            fault,
-            false_marks,
-            nags,
-            result,
-            ..RowContext::default()
-        },
-    }
+    context.false_marks = counts_marks.then(|| grade.false_marks()).flatten();
+    (context.status, context.fault, context.nags) =
+        (Some(grade.status), grade.fault, grade.marks.nags);
+    context.played = grade.played.map(|played| played.turn);
+    Ok(Judged { game, report, context })
 }

@@ -33,7 +33,7 @@ impl TaskKind for SearchedBoards {
     }
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
-        let (game, report) = match read(job, index) {
+        let judged = match read(job, index).and_then(|board| with_claim(job, index, board)) {
             Ok(board) => board,
             Err(error) => {
                 let mut run = job.batch.new_run(index, 1);
@@ -41,7 +41,6 @@ impl TaskKind for SearchedBoards {
                 return Ok(Begun::Answered((run.into(), error.kind().name())));
             }
         };
-        let judged = with_claim(job, index, game, report);
         if !judged.may_match(&job.batch, index, Findings::NONE) {
             let mut run = job.batch.new_run(index, 0);
             run.leave_out(1);

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from queenside import _native
 from queenside._boards import MOST_GAME_BYTES, Reading, cut, in_batches
+from queenside._claims import Graded
 from queenside._sequences import as_sequence
 
 # A piece of this size takes milliseconds, and Ctrl-C is seen between two pieces.
@@ -54,7 +55,7 @@ def _of_boards(
     boards = as_sequence(boards, "boards")
     boards = boards if isinstance(boards, Sized) else list(boards)
     out, first = np.empty((len(boards), *shape), np.uint8), 0
-    for batch in in_batches(boards, None, Reading(), _ROWS, _BYTES, MOST_GAME_BYTES):
+    for batch in in_batches(boards, Graded(), Reading(), _ROWS, _BYTES, MOST_GAME_BYTES):
         # The boards before a known error may hold an earlier one.
         sound = min(batch.errors, default=len(batch.texts))
         fill(batch.texts[:sound], first, chess960, out[first : first + sound].reshape(-1))

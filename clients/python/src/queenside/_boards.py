@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from queenside._claims import Extract, claim_of, sendable
+from queenside._claims import Extract, Graded, claim_of, line_of, sendable
 from queenside._errors import TaskError
 from queenside._games import Detail, as_game
 from queenside._sequences import as_sequence, pieces
@@ -20,9 +20,9 @@ MOST_GAME_BYTES = 4 << 20
 
 _STRING = pa.string()
 _TEXT_TYPES = (_STRING, pa.large_string(), pa.binary(), pa.large_binary())
-# The tags of `EvaluateRequest.boards` and `EvaluateRequest.played`.
-_BOARDS_TAG, _PLAYED_TAG = b"\x12", b"\x42"
-_MOST_FRAMING_BYTES = 12
+# The tags of `boards`, and of `played` and `answer_keys`, in an `EvaluateRequest`.
+_BOARDS_TAG, _GRADED_TAGS = b"\x12", (b"\x42", b"\x5a")
+_MOST_FRAMING_BYTES = 18
 # Up to this many boards, Python is quicker than the fixed cost of Arrow's functions.
 FEW = 64
 # What Arrow turns into texts as it is. It would also take any other object's buffer for one.
@@ -37,8 +37,8 @@ class Batch:
 
     texts: pa.LargeBinaryArray
     errors: dict[int, TaskError]
-    # For each board, a move to grade.
-    claims: pa.LargeBinaryArray | None = None
+    # Any moves to grade, and then any answer keys, with one for each board.
+    graded: tuple[pa.LargeBinaryArray, ...] = ()
 
     def encode(self) -> bytes:
         """The boards as fields of a request. One with a known error travels as empty text."""
@@ -46,8 +46,7 @@ class Batch:
         if self.errors:
             sendable = pa.array([index not in self.errors for index in range(len(texts))])
             texts = pc.if_else(sendable, texts, _binary(b""))
-        claims = b"" if self.claims is None else _fields(_PLAYED_TAG, self.claims)
-        return _fields(_BOARDS_TAG, texts) + claims
+        return _fields(_BOARDS_TAG, texts) + b"".join(map(_fields, _GRADED_TAGS, self.graded))
 
     def inputs(self) -> pa.Array:
         with suppress(pa.ArrowInvalid):
@@ -57,13 +56,13 @@ class Batch:
 
     def size(self) -> int:
         """At least the length of the encoding."""
-        claims = 0 if self.claims is None else self.claims.nbytes
-        return int(self.texts.nbytes + claims + _MOST_FRAMING_BYTES * len(self.texts))
+        graded = sum(moves.nbytes for moves in self.graded)
+        return int(self.texts.nbytes + graded + _MOST_FRAMING_BYTES * len(self.texts))
 
     def slice(self, start: int, stop: int) -> "Batch":
         errors = {at - start: error for at, error in self.errors.items() if start <= at < stop}
-        claims = None if self.claims is None else self.claims[start:stop]
-        return Batch(self.texts[start:stop], errors, claims)
+        graded = tuple(moves[start:stop] for moves in self.graded)
+        return Batch(self.texts[start:stop], errors, graded)
 
 
 class ShortBatch(Batch):
@@ -113,31 +112,36 @@ class Reading:
 
 
 def in_batches(
-    boards: Any, claims: Any, reading: Reading, rows: int, size: int, board_size: int
+    boards: Any, graded: Graded, reading: Reading, rows: int, size: int, board_size: int
 ) -> Iterator[Batch]:
     """Each has at most `rows` boards and `size` bytes. It reads the boards only as it goes."""
     boards = as_sequence(boards, "boards")
     if reading.plies:
         boards = (as_game(own.as_py() if isinstance(own, pa.Scalar) else own) for own in boards)
     whole = cut(boards, rows, size, partial(text_of, detail=reading.detail))
-    if claims is not None:
-        own = cut(as_sequence(claims, "grade"), rows, size, claim_of)
-        whole = _with_claims(whole, (sendable(batch.texts, reading.extract) for batch in own))
+    if graded.claims is not None:
+        to_text = claim_of if graded.keys is None else line_of
+        claims = cut(as_sequence(graded.claims, "grade"), rows, size, to_text)
+        whole = _beside(whole, (sendable(part.texts, reading.extract) for part in claims), "grade")
+    if graded.keys is not None:
+        keys = cut(as_sequence(graded.keys, "answer_key"), rows, size, line_of)
+        whole = _beside(whole, (part.texts.fill_null(_binary(b"")) for part in keys), "answer_key")
     return (part for batch in whole for part in _within_limits(batch, size, board_size))
 
 
-def _with_claims(batches: Iterator[Batch], claims: Iterator[pa.Array]) -> Iterator[Batch]:
+def _beside(batches: Iterator[Batch], moves: Iterator[pa.Array], name: str) -> Iterator[Batch]:
     """The two are cut by their own lengths, so a batch ends wherever either does."""
     unused = pa.array([], pa.large_binary())
     for batch in batches:
         while rows := len(batch.texts):
-            unused = unused if len(unused) else next(claims, unused)
+            unused = unused if len(unused) else next(moves, unused)
             if not (shared := min(rows, len(unused))):
-                raise ValueError("grade needs one move for each board")
-            yield replace(batch.slice(0, shared), claims=unused[:shared])
+                raise ValueError(f"{name} needs one move for each board")
+            part = batch.slice(0, shared)
+            yield replace(part, graded=(*part.graded, unused[:shared]))
             batch, unused = batch.slice(shared, rows), unused[shared:]
-    if len(unused) or next(claims, None) is not None:
-        raise ValueError("grade needs one move for each board")
+    if len(unused) or next(moves, None) is not None:
+        raise ValueError(f"{name} needs one move for each board")
 
 
 def _within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
@@ -149,14 +153,19 @@ def _within_limits(batch: Batch, size: int, board_size: int) -> Iterator[Batch]:
         for index in pc.indices_nonzero(pc.greater(lengths, board_size)).to_pylist():
             message = f"the board has {lengths[index]} bytes, over the limit of {board_size}"
             batch.errors[index] = TaskError("over_limit", message)
-    room = size // 2
-    if batch.claims is not None and _has_longer(batch.claims, room):
-        is_long = pc.greater(pc.binary_length(batch.claims), room)
-        for index in pc.indices_nonzero(is_long).to_pylist():
-            message = f"the answer is over the limit of {room} bytes"
-            batch.errors.setdefault(index, TaskError("over_limit", message))
-        batch.claims = pc.if_else(is_long, _binary(b""), batch.claims)
+    room = size // 2 // max(len(batch.graded), 1)
+    batch.graded = tuple(_without_long(moves, room, batch.errors) for moves in batch.graded)
     return _halve_to_fit(batch, size)
+
+
+def _without_long(moves: pa.Array, room: int, errors: dict[int, TaskError]) -> pa.Array:
+    if not _has_longer(moves, room):
+        return moves
+    is_long = pc.greater(pc.binary_length(moves), room)
+    for index in pc.indices_nonzero(is_long).to_pylist():
+        message = f"the answer is over the limit of {room} bytes"
+        errors.setdefault(index, TaskError("over_limit", message))
+    return pc.if_else(is_long, _binary(b""), moves)
 
 
 def _has_longer(texts: pa.LargeBinaryArray, size: int) -> bool:

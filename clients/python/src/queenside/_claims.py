@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +15,27 @@ Extract = bool | str | re.Pattern[str]
 
 # A longer answer is not one move, so it need not travel.
 _MOST_CLAIM_BYTES = 4096
+
+
+class Graded(NamedTuple):
+    """The arguments `grade` and `answer_key`."""
+
+    claims: Any = None
+    keys: Any = None
+
+    def given(self) -> tuple[bool, bool]:
+        return self.claims is not None, self.keys is not None
+
+
+def line_of(item: Any) -> bytes | None:
+    """Like `claim_of`, but the item may also be a list of moves."""
+    item = item.as_py() if isinstance(item, pa.Scalar) else item
+    moves = item.tolist() if hasattr(item, "tolist") else item
+    if isinstance(moves, list | tuple) and all(
+        isinstance(move, str) or hasattr(move, "from_square") for move in moves
+    ):
+        return claim_of(" ".join(map(str, moves)))
+    return claim_of(item)
 
 
 def claim_of(item: Any) -> bytes | None:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from queenside._access import Access, FilePath
 from queenside._boards import MOST_GAME_BYTES, Batch, ShortBatch
+from queenside._claims import Graded
 from queenside._fleet import Fleet
 from queenside._layout import Layout, layouts_by
 from queenside._local import LocalWorker
@@ -82,19 +83,22 @@ class Client:
         boards: Iterable[Any],
         *,
         grade: Iterable[Any] | None = None,
+        answer_key: Iterable[Any] | None = None,
         progress: Progress | None = None,
         **options: "Unpack[BoardOptions]",
     ) -> pa.Table:
         """One row for each board, in order, with the columns of `queenside eval`.
 
         `boards` holds strings or python-chess boards, or is a pandas Series or an Arrow array.
-        A bad or missing board is a row with an `error`. `grade` holds a claimed move for each.
+        A bad or missing board is a row with an `error`. `grade` holds a claimed move for each,
+        and `answer_key` the right move or line.
         A board may also be a whole game, as PGN text or from python-chess. Its row is about its
         last position, and with `plies` each position has a row. `progress` is called with the
         number of boards that are done, in which a long search counts as a fraction, and maybe on
         another thread.
         """
-        layout = self._layout_of(options, grade is not None)
+        graded = Graded(grade, answer_key)
+        layout = self._layout_of(options, graded)
         short = (
             None
             if layout.plies
@@ -104,7 +108,7 @@ class Client:
             return pa.Table.from_batches(
                 [self._fleet.at_once(partial(answer_short, layout, short))]
             )
-        jobs = self._jobs(boards, grade, layout, progress)
+        jobs = self._jobs(boards, graded, layout, progress)
         # One batch needs no threads.
         first = list(islice(jobs, 2))
         if len(first) == 1:
@@ -116,23 +120,25 @@ class Client:
         boards: Iterable[Any],
         *,
         grade: Iterable[Any] | None = None,
+        answer_key: Iterable[Any] | None = None,
         progress: Progress | None = None,
         **options: "Unpack[BoardOptions]",
     ) -> Iterator[pa.RecordBatch]:
         """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
-        layout = self._layout_of(options, grade is not None)
-        return self._fleet.in_order(self._jobs(boards, grade, layout, progress))
+        graded = Graded(grade, answer_key)
+        layout = self._layout_of(options, graded)
+        return self._fleet.in_order(self._jobs(boards, graded, layout, progress))
 
     def _jobs(
         self,
         boards: Iterable[Any],
-        claims: Iterable[Any] | None,
+        graded: Graded,
         layout: Layout,
         progress: Progress | None,
     ) -> Iterator[Callable[[Send], pa.RecordBatch]]:
         rows = min(self._most_boards, layout.batch_boards)
         sizes = self._most_bytes, self._most_board_bytes
-        batches = layout.batches(boards, claims, rows, *sizes)
+        batches = layout.batches(boards, graded, rows, *sizes)
         meter = None if progress is None else Meter(progress)
 
         def answer_batch(row: int, batch: Batch, send: Send) -> pa.RecordBatch:

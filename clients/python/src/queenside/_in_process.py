@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from queenside import _native
 from queenside._boards import FEW, Batch
+from queenside._claims import Graded
 from queenside._codes import error_number
 from queenside._layout import Layout, layouts_by
 from queenside._options import BoardOptions
@@ -36,6 +37,7 @@ def evaluate(
     boards: Iterable[Any],
     *,
     grade: Iterable[Any] | None = None,
+    answer_key: Iterable[Any] | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
     **options: "Unpack[BoardOptions]",
@@ -44,17 +46,19 @@ def evaluate(
 
     `boards` holds strings, positions, python-chess boards or whole games, or is a column of Arrow,
     Polars or pandas. A bad or missing board is a row with an `error`. `grade` holds a claimed move
-    for each. `progress` is called with the number of boards that are done. `threads` defaults to
-    every core.
+    for each, and `answer_key` the right move or line. `progress` is called with the number of
+    boards that are done. `threads` defaults to every core.
     """
-    layout, worker = layout_of(options, grade is not None), _worker(os.getpid(), threads)
+    graded = Graded(grade, answer_key)
+    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads)
     is_plain = not (layout.plies or layout.selects or options.get("extract"))
+    is_plain = is_plain and answer_key is None
     if progress is None and is_plain and _are_few(boards, grade):
         few = worker.answer_few(_request(layout), boards, grade)  # type: ignore[arg-type]
         if few is not None:
             layout.report(few[1])
             return pa.Table.from_batches(few[:1])
-    with closing(_tables(boards, grade, layout, worker, progress)) as tables:
+    with closing(_tables(boards, graded, layout, worker, progress)) as tables:
         return pa.Table.from_batches(tables, layout.schema)
 
 
@@ -62,13 +66,15 @@ def iter_evaluate(
     boards: Iterable[Any],
     *,
     grade: Iterable[Any] | None = None,
+    answer_key: Iterable[Any] | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
     **options: "Unpack[BoardOptions]",
 ) -> Iterator[pa.RecordBatch]:
     """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
-    layout, worker = layout_of(options, grade is not None), _worker(os.getpid(), threads)
-    return _tables(boards, grade, layout, worker, progress)
+    graded = Graded(grade, answer_key)
+    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads)
+    return _tables(boards, graded, layout, worker, progress)
 
 
 def count_queens(
@@ -128,11 +134,11 @@ def _are_few(boards: Any, claims: Any) -> bool:
 
 
 def _tables(
-    boards: Any, claims: Any, layout: Layout, worker: _native.Worker, progress: Progress | None
+    boards: Any, graded: Graded, layout: Layout, worker: _native.Worker, progress: Progress | None
 ) -> Generator[pa.RecordBatch, None, None]:
     rows = min(layout.batch_boards, _BATCH_BOARDS)
     size = _PLIES_BYTES if layout.plies else _BATCH_BYTES
-    batches = layout.batches(boards, claims, rows, size, worker.max_board_bytes)
+    batches = layout.batches(boards, graded, rows, size, worker.max_board_bytes)
     return _answer(batches, layout, worker, progress)
 
 
@@ -146,7 +152,7 @@ def _answer(
         while True:
             for batch in islice(batches, most_open - len(window)):
                 errors = {at: (error_number(e.code), e.message) for at, e in batch.errors.items()}
-                call.submit(sent + 1, batch.texts, batch.claims, errors)
+                call.submit(sent + 1, batch.texts, batch.graded, errors)
                 window.append(batch)
                 sent += len(batch.texts)
             if not window:

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from queenside._boards import Batch, Reading, in_batches
-from queenside._claims import Extract
+from queenside._claims import Extract, Graded
 from queenside._errors import QueryError, TaskError
 from queenside._games import Detail
 from queenside._options import BoardOptions, as_json
@@ -31,9 +31,9 @@ class Layout:
             Detail.COMMENTS if plan.needs_comments else detail, self.plies, extract
         )
 
-    def batches(self, boards: Any, claims: Any, rows: int, *sizes: int) -> Iterator[Batch]:
+    def batches(self, boards: Any, graded: Graded, rows: int, *sizes: int) -> Iterator[Batch]:
         """`sizes` are the most bytes of a batch and of a board."""
-        return in_batches(boards, claims, self._reading, rows, *sizes)
+        return in_batches(boards, graded, self._reading, rows, *sizes)
 
     def report(self, unseen: Sequence[tuple[int, str]]) -> None:
         """Warns of errors that have no row or no column, unless a condition names them."""
@@ -43,21 +43,23 @@ class Layout:
             warnings.warn(f"{errors} left out, the first in row {row}: {message}", stacklevel=4)
 
 
-def layouts_by(plan_query: Callable[[str], pb.QueryPlan]) -> Callable[[BoardOptions, bool], Layout]:
-    """A function from options, and whether moves are graded, to their layout. It asks only once."""
+def layouts_by(
+    plan_query: Callable[[str], pb.QueryPlan],
+) -> Callable[[BoardOptions, Graded], Layout]:
+    """A function from options, and what is graded, to their layout. It asks only once."""
 
     @lru_cache(maxsize=64)
-    def remembered(items: Any, grades: bool) -> Layout:
+    def remembered(items: Any, given: tuple[bool, bool]) -> Layout:
         options: Any = dict(items)
-        query = as_json(options, grades)
+        query = as_json(options, given)
         try:
             return Layout(query, plan_query(query), options.get("extract") or False)
         except TaskError as error:
             raise QueryError(error.code, error.message) from None
 
-    def layout_of(options: BoardOptions, grades: bool) -> Layout:
+    def layout_of(options: BoardOptions, graded: Graded) -> Layout:
         items = ((name, tuple(v) if isinstance(v, list) else v) for name, v in options.items())
-        return remembered(tuple(items), grades)
+        return remembered(tuple(items), graded.given())
 
     return layout_of
 

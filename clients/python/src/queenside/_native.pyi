@@ -67,7 +67,7 @@ class Call:
         self,
         first: int,
         boards: object,
-        claims: object,
+        graded: Sequence[object],
         errors: dict[int, tuple[int, str]],
     ) -> None: ...
     def take(self) -> tuple[pa.RecordBatch, list[tuple[int, str]]] | None: ...

@@ -32,11 +32,12 @@ class BoardOptions(TypedDict, total=False):
     extract: bool | str | re.Pattern[str] | None
 
 
-def as_json(options: BoardOptions, grades: bool) -> str:
+def as_json(options: BoardOptions, graded: tuple[bool, bool]) -> str:
     """The query that a worker resolves. The worker says what is wrong with it."""
     if unknown := sorted(options.keys() - BoardOptions.__optional_keys__):
         raise TypeError(f"{unknown[0]!r} is not an option of evaluate")
-    query = {**options, "extract": bool(options.get("extract")), "grade": grades}
+    query = {**options, "extract": bool(options.get("extract"))}
+    query["grade"], query["answer_key"] = graded
     return json.dumps(query, default=_plain)
 
 

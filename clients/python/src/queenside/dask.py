@@ -23,6 +23,7 @@ from dask.base import compute
 from dask.delayed import delayed
 from distributed import get_worker
 
+from queenside._claims import Graded
 from queenside._client import Client
 from queenside._errors import Unavailable
 from queenside._options import BoardOptions
@@ -41,7 +42,7 @@ _Target = tuple[tuple[str, ...] | None, tuple[tuple[str, Any], ...]]
 _BOARD_NAMES = ("fen", "board", "position", "epd")
 _GAME_NAMES = ("pgn", "movetext", "moves")
 # Holds the moves to grade, where they are no column of the frame.
-_CLAIMS = "_queenside_claims"
+_CLAIMS, _KEYS = "_queenside_claims", "_queenside_keys"
 _PANDAS_TYPES = {
     pa.float64(): pd.Float64Dtype(),
     pa.string(): pd.StringDtype("pyarrow"),
@@ -60,6 +61,7 @@ def evaluate(
     column: str | None = None,
     *,
     grade: Any = None,
+    answer_key: Any = None,
     servers: str | Sequence[str] | None = None,
     access: Mapping[str, Any] | None = None,
     **options: "Unpack[BoardOptions]",
@@ -67,10 +69,10 @@ def evaluate(
     """The frame with the columns of `queenside eval` added, lazily.
 
     `column` holds the boards; by default it is the one named fen, board, position or epd, or with
-    `plies` pgn, movetext or moves. `grade` is a column of claimed moves, or its name. `columns` may
-    name the frame's own too. With `plies`, each position repeats its game's index and other
-    columns. Lists are joined with spaces, as in CSV: pandas cannot read its own list columns back
-    from Parquet.
+    `plies` pgn, movetext or moves. `grade` and `answer_key` are columns of moves, or their names.
+    `columns` may name the frame's own too. With `plies`, each position repeats its game's index and
+    other columns. Lists are joined with spaces, as in CSV: pandas cannot read its own list columns
+    back from Parquet.
     """
     usual = _GAME_NAMES if options.get("plies") else ()
     for names in (usual, _BOARD_NAMES):
@@ -78,10 +80,13 @@ def evaluate(
         column = named[0] if column is None and len(named) == 1 else column
     if grade is not None and not isinstance(grade, str):
         frame, grade = frame.assign(**{_CLAIMS: grade}), _CLAIMS
-    for option, name in {"column": column, "grade": grade or column}.items():
+    if answer_key is not None and not isinstance(answer_key, str):
+        frame, answer_key = frame.assign(**{_KEYS: answer_key}), _KEYS
+    given = {"column": column, "grade": grade or column, "answer_key": answer_key or column}
+    for option, name in given.items():
         if name is None or name not in frame.columns:
             raise KeyError(f"{option} is {name!r}, expected one of {list(frame.columns)}")
-    job = _Job(column, grade, list(frame.columns), options)
+    job = _Job(column, Graded(grade, answer_key), list(frame.columns), options)
     meta = job.extend(frame._meta, job.schema(_target(servers, access)).empty_table())
     # The job travels inside the function, so that Dask does not take its parts for keys.
     judged: DataFrame = frame.map_partitions(
@@ -158,13 +163,14 @@ def _tally(shard: Shard, target: _Target) -> Tally:
 @dataclass(frozen=True)
 class _Job:
     column: Any
-    grade: str | None
+    # The names of those columns.
+    graded: Graded
     own_columns: list[Any]
     options: BoardOptions
 
     def kept(self) -> list[Any]:
         """The frame's columns that the result has. A game's text is not repeated for each ply."""
-        dropped = [_CLAIMS, *([self.column] if self.options.get("plies") else [])]
+        dropped = [_CLAIMS, _KEYS, *([self.column] if self.options.get("plies") else [])]
         return [name for name in self.own_columns if name not in dropped]
 
     def our_name(self, name: str) -> str:
@@ -180,20 +186,22 @@ class _Job:
 
     def schema(self, target: _Target) -> pa.Schema:
         """Without the extension only a worker knows it, which this process may not reach."""
-        options, grades = self.asked(), self.grade is not None
+        options, graded = self.asked(), self.graded
         if find_spec("queenside._native"):
             from queenside._in_process import layout_of
 
-            return layout_of(options, grades).schema
+            return layout_of(options, graded).schema
         ask = partial(
-            _with_client, target, lambda client: client._layout_of(options, grades).schema
+            _with_client, target, lambda client: client._layout_of(options, graded).schema
         )
         return delayed(ask, name=f"schema-{os.urandom(8).hex()}")().compute()
 
     def judge(self, target: _Target, part: pd.DataFrame) -> pd.DataFrame:
-        grade = None if self.grade is None else part[self.grade]
+        grade, key = (None if name is None else part[name] for name in self.graded)
         boards, options = part[self.column], self.asked()
-        answers = _with_client(target, lambda c: c.evaluate(boards, grade=grade, **options))
+        answers = _with_client(
+            target, lambda c: c.evaluate(boards, grade=grade, answer_key=key, **options)
+        )
         return self.extend(part, answers)
 
     def extend(self, part: pd.DataFrame, answers: pa.Table) -> pd.DataFrame:

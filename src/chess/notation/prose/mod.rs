@@ -10,6 +10,7 @@ mod reasoning;
 use mentions::{Mention, Mentions, is_among, without_marks, words};
 use passages::{Kind, Passage, near, passages};
 
+use super::moves;
 use crate::chess::Size;
 
 /// How much of a text's end is searched. It bounds the time and the memory for one answer.
@@ -57,6 +58,18 @@ pub(crate) fn find_move(text: &str, referee: &impl Referee) -> Option<String> {
         within(&format!("{}\nand so on", near(&last[markers.into_iter().max()??..])))
     };
     from_end.or_else(from_marker)?
+}
+
+/// The last run of two moves or more whose first one `starts_line`, outside any reasoning.
+pub(crate) fn find_line(text: &str, starts_line: impl Fn(&str) -> bool) -> Option<Vec<String>> {
+    let spoken = reasoning::spoken_parts(text).into_iter().rfind(|part| !part.trim().is_empty())?;
+    let spoken = &spoken[spoken.ceil_char_boundary(spoken.len().saturating_sub(WINDOW))..];
+    let words = spoken.split(|c: char| moves::is_gap(c) || "<>{}[]\"'`*:".contains(c));
+    let words: Vec<_> = words.filter_map(|word| Some(moves::read(word)?.0)).collect();
+    let line = words
+        .rsplit(|word| !moves::is_move(word))
+        .find(|run| run.len() > 1 && starts_line(run[0]))?;
+    Some(line.iter().copied().map(String::from).collect())
 }
 
 struct Reader<'a, R>(&'a R);

@@ -101,6 +101,7 @@ pub(crate) fn find_roles(
         is_games: false,
     };
     let claim = asked(&hints.grade_column, "grade")?;
+    let key = asked(&hints.key_column, "answer_key")?;
     let mate_depth = asked(&hints.mate_column, "mate_column")?;
     let ignored = ignored(all, hints, warnings);
     let is_free = |column: &&SampledColumn| !ignored.covers(&column.path);
@@ -135,7 +136,7 @@ pub(crate) fn find_roles(
                     Quoted(&moves.name())
                 ));
             }
-            warnings.extend(advice_on_play(moves, hints));
+            warnings.extend(advice_on_play(moves, hints).filter(|_| !is_same(key, moves)));
         }
         _ => {}
     }
@@ -159,6 +160,7 @@ pub(crate) fn find_roles(
         (Role::Moves, moves),
         (Role::Line, line),
         (Role::Claim, claim),
+        (Role::AnswerKey, key),
         (Role::MateDepth, mate_depth),
     ];
     let mut picks: Vec<_> =
@@ -195,6 +197,7 @@ pub(crate) fn find_roles(
         is_games,
         board_is_start: is_games || !may_guess || board.is_some_and(|board| board.key().is_start()),
         moves_are_line,
+        moves_are_key: moves.is_some_and(|moves| is_same(key, moves)),
         verifies: hints.verifies,
         spelling: hints.spelling,
     })

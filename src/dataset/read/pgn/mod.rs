@@ -46,7 +46,7 @@ pub(super) fn recognise(sample: Sample, hints: &Hints) -> Found {
     } else if hints.names_tags {
         source.inner_names = tag_names(&sample.data[..sample.data.len().min(SAMPLE_BYTES)]);
     }
-    let asked = [&hints.grade_column, &hints.mate_column];
+    let asked = [&hints.grade_column, &hints.key_column, &hints.mate_column];
     let is_tag =
         |name: &&String| ROSTER.contains(&name.as_str()) || source.inner_names.contains(name);
     if let Some(name) = asked.into_iter().flatten().find(|name| !is_tag(name)) {
@@ -108,11 +108,16 @@ impl Pgn {
 
     fn add_row(&mut self, game: &[u8], line: u64, rows: &mut dyn Rows) {
         let comments = self.scanned.comments(game);
-        let [claim, mate_depth] = [&self.hints.grade_column, &self.hints.mate_column].map(|name| {
-            name.as_ref().and_then(|name| self.scanned.tag(game, name)).unwrap_or_default()
-        });
+        let [claim, answer_key, mate_depth] =
+            [&self.hints.grade_column, &self.hints.key_column, &self.hints.mate_column].map(
+                |name| {
+                    name.as_ref().and_then(|name| self.scanned.tag(game, name)).unwrap_or_default()
+                },
+            );
         let extras = RowExtras {
             claim: &claim,
+            answer_key: &answer_key,
+            key_may_start_early: self.hints.play == Some(Play::First),
             mate_depth: &mate_depth,
             comments: self.hints.play.unwrap_or(Play::All).comments(Comments(&comments)),
             result: rows.want_results().then(|| self.scanned.result(game)).flatten(),

@@ -22,7 +22,7 @@ impl Role {
             Self::Variant | Self::DoubtfulVariant => is_known_variant(text),
             Self::Squares => may_be_squares(text),
             Self::MateIn => mate_length(text).is_some(),
-            Self::Claim | Self::MateDepth => true,
+            Self::Claim | Self::AnswerKey | Self::MateDepth => true,
         }
     }
 }

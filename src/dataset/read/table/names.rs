@@ -101,6 +101,7 @@ pub(crate) fn task_role(cell: &str, hints: &Hints) -> Option<Role> {
         (&hints.n_column, Role::N),
         (&hints.moves_column, Role::Moves),
         (&hints.grade_column, Role::Claim),
+        (&hints.key_column, Role::AnswerKey),
         (&hints.mate_column, Role::MateDepth),
     ];
     let asked = asked.into_iter().filter_map(|(name, role)| Some((name.as_deref()?, role)));

@@ -18,6 +18,7 @@ pub(crate) enum Role {
     /// The moves that are said to mate.
     Line,
     Claim,
+    AnswerKey,
     MateDepth,
 }
 
@@ -42,6 +43,8 @@ pub(crate) struct Roles {
     pub board_is_start: bool,
     /// The moves that are not played are said to mate.
     pub moves_are_line: bool,
+    /// The answer key is the column of moves.
+    pub moves_are_key: bool,
     pub verifies: bool,
     pub spelling: crate::query::Spelling,
 }

@@ -127,7 +127,21 @@ impl RowReader {
             let (claim, mate_depth) = (texts.get(Role::Claim), texts.get(Role::MateDepth));
             let comments = roles.play.unwrap_or(Play::None).comments(Comments(&game.comments));
             let tags = if rows.want_tags() { tags_of(roles, record, &game) } else { String::new() };
-            let extras = RowExtras { stated, claim, mate_depth, comments, result, tags: &tags };
+            let answer_key = match roles.play {
+                Some(Play::First) if roles.moves_are_key => moves::split_word(&game.moves).1,
+                _ => texts.get(Role::AnswerKey),
+            };
+            let key_may_start_early = roles.play == Some(Play::First) && !roles.moves_are_key;
+            let extras = RowExtras {
+                stated,
+                claim,
+                answer_key,
+                key_may_start_early,
+                mate_depth,
+                comments,
+                result,
+                tags: &tags,
+            };
             rows.finish(board(roles, &texts, &game, &extras)?, line, raw);
             Ok(())
         });
@@ -142,8 +156,13 @@ fn texts<'a>(roles: &Roles, record: &'a impl Record) -> Texts<'a> {
     let mut texts = Texts::default();
     for (role, pick) in &roles.picks {
         texts.offer(*role, || {
-            record
-                .text(pick, matches!(role, Role::Moves | Role::Line | Role::BestMove | Role::Claim))
+            record.text(
+                pick,
+                matches!(
+                    role,
+                    Role::Moves | Role::Line | Role::BestMove | Role::Claim | Role::AnswerKey
+                ),
+            )
         });
     }
     let mut offer = |path: &[&str], role: Role, cell: Cell| {

@@ -94,6 +94,8 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_GAME_MOVETEXT: _ClassVar[Column]
     COLUMN_GAME_CLOCKS: _ClassVar[Column]
     COLUMN_GAME_PLIES: _ClassVar[Column]
+    COLUMN_PLAYED_RIGHT: _ClassVar[Column]
+    COLUMN_PLIES_RIGHT: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -236,6 +238,8 @@ COLUMN_GAME_SAN: Column
 COLUMN_GAME_MOVETEXT: Column
 COLUMN_GAME_CLOCKS: Column
 COLUMN_GAME_PLIES: Column
+COLUMN_PLAYED_RIGHT: Column
+COLUMN_PLIES_RIGHT: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict
@@ -277,7 +281,7 @@ MATE_STATUS_UNKNOWN: MateStatus
 MATE_STATUS_PROVEN: MateStatus
 
 class EvaluateRequest(_message.Message):
-    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played", "rows_before", "plan_query")
+    __slots__ = ("batch_id", "boards", "board_options", "queens", "task_timeout", "skip_cache", "traceparent", "played", "rows_before", "plan_query", "answer_keys")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     BOARD_OPTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -288,6 +292,7 @@ class EvaluateRequest(_message.Message):
     PLAYED_FIELD_NUMBER: _ClassVar[int]
     ROWS_BEFORE_FIELD_NUMBER: _ClassVar[int]
     PLAN_QUERY_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_KEYS_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedScalarFieldContainer[str]
     board_options: BoardOptions
@@ -298,7 +303,8 @@ class EvaluateRequest(_message.Message):
     played: _containers.RepeatedScalarFieldContainer[str]
     rows_before: int
     plan_query: str
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ...) -> None: ...
+    answer_keys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ..., answer_keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
     __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games", "plan")
