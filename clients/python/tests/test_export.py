@@ -8,6 +8,7 @@ import subprocess
 import chess.pgn
 import pytest
 from test_games import random_game
+from test_plies import comment_of
 
 ROSTER = ["Event", "Site", "Date", "Round", "White", "Black", "Result"]
 OF_PLIES = "row,ply,fen,played_san,comment,nags,time_spent,score,White,Result"
@@ -72,9 +73,11 @@ def test_reading_it_back_gives_the_same_rows(run, source, tmp_path):
 @pytest.mark.parametrize("table", ["t.parquet", "t.csv", "t.jsonl"])
 @pytest.mark.parametrize("moves", ["game_uci", "game_san", "game_movetext"])
 def test_a_table_of_our_own_gives_the_games_again(run, source, tmp_path, table, moves):
-    run(source, "--columns", ",".join([*ROSTER, "tags", moves]), "-o", table)
+    run(source, "--columns", ",".join([*ROSTER, "tags", "fen", moves]), "-o", table)
     run(table, "-o", "out.pgn")
-    assert (tmp_path / "out.pgn").read_text() == run(source, "--format", "pgn")
+    lines = (tmp_path / "out.pgn").read_text().splitlines()
+    expected = run(source, "--format", "pgn").splitlines()
+    assert [line for line in lines if not line.startswith("[input_fen ")] == expected
 
 
 def test_users_text_ends_no_tag_and_no_comment(run, tmp_path):
@@ -92,11 +95,11 @@ def test_users_text_ends_no_tag_and_no_comment(run, tmp_path):
     (game,) = read(run("in.jsonl", "--format", "pgn", "--comments"))
     assert dict(game.headers) == {
         **{"Event": "?", "Site": "?", "Date": "2024.05.01", "Round": "?", "Black": "?"},
-        **{"White": 'O\\"Hara\\\\', "Result": "0-1", "winner": "black", "a_b_": "1"},
-        **{"black_name": 'x\\"] [Event \\"y', "black_rating": "1500", "input_variant": "blitz"},
+        **{"White": row["white"], "Result": "0-1", "winner": "black", "a_b_": "1"},
+        **{"black_name": 'x"] [Event "y', "black_rating": "1500", "input_variant": "blitz"},
         "Tag_438_43c_44f": "2",
     }
-    said = [(node.san(), node.comment, node.nags) for node in game.mainline()]
+    said = [(node.san(), comment_of(node), node.nags) for node in game.mainline()]
     comment = 'one % two [Event "three"]\n[%clk 0:01:00]'
     assert said == [("e4", "a ) b (", set()), ("e5", comment, set()), ("Nf3", "", {6})]
 
@@ -120,5 +123,5 @@ def test_with_plies_a_game_comes_once_and_a_bad_one_is_reported(run, tmp_path):
     where = ["--plies", "--where", "played_capture = 'pawn'"]
     (game,) = read(run("in.txt", "--format", "pgn", *where, code=1))
     assert str(game.mainline()) == "1. e4 d5 2. exd5 Qxd5"
-    run("in.txt", "--format", "pgn", "--drop", "error", "--rejects", "bad.pgn", code=1)
-    assert (tmp_path / "bad.pgn").read_text().startswith("% row 3: in.txt, line 3: ")
+    run("in.txt", "--format", "pgn", "--drop", "error", "--rejects", "bad.txt", code=1)
+    assert (tmp_path / "bad.txt").read_text().startswith("% row 3: in.txt, line 3: ")

@@ -40,6 +40,10 @@ def draws(board):
     return [name for name, holds in rules.items() if holds and not board.is_checkmate()]
 
 
+def comment_of(node):
+    return " ".join(node.comments) if hasattr(node, "comments") else node.comment
+
+
 def expected_rows(number, game):
     board = game.board()
     for ply, node in enumerate([*game.mainline(), None]):
@@ -58,7 +62,7 @@ def expected_rows(number, game):
         }
         if node:
             row |= {"played": node.move.uci(), "played_san": board.san_and_push(node.move)}
-            comment = " ".join(node.comments) if hasattr(node, "comments") else node.comment
+            comment = comment_of(node)
             row |= {"played_verdict": verdict(board), "comment": comment}
             if node.clock() is not None:
                 row["clock"] = node.clock()

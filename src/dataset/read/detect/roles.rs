@@ -217,7 +217,10 @@ fn guess<'a>(
     let (plays, mut is_games) = (hints.play.map_or(hints.plays_moves, Play::has_moves), false);
     if let Some(moves) = moves {
         let start = columns.iter().copied().find(|column| is_start(column, hints.size));
-        if plays {
+        let has_own_board = board.is_some_and(|board| board.path.len() == 1);
+        if moves.is_named(&names::OUR_GAMES) && (plays || !has_own_board) {
+            return Ok(Tasks { board: start, n: None, moves: Some(moves), is_games: true });
+        } else if plays {
             let is_wrong = |board: &&SampledColumn| board.key().is_end() || start.is_some();
             board = board.filter(|board| !is_wrong(board) || follows(moves, board));
         }
@@ -334,6 +337,7 @@ fn find_moves<'a>(
     };
     let by_content = || if has_board { uci().or_else(longest_game) } else { longest_game() };
     named(&["moves"])
+        .or_else(|| first_named(columns, &names::OUR_GAMES))
         .or_else(by_content)
         .or_else(|| named(&names::GAME))
         .or_else(|| uci().filter(|column| column.mostly(|mv| is_legal_line("startpos", mv))))

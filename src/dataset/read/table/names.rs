@@ -9,6 +9,9 @@ const SQUARES: [&str; 8] =
     ["blocked", "blocks", "barred", "forbidden", "obstacles", "placed", "fixed", "given"];
 pub(crate) const GAME: [&str; 2] = ["pgn", "movetext"];
 
+/// Our own columns for a game's moves. Any board beside them is where those moves end.
+pub(crate) const OUR_GAMES: [&str; 3] = ["game_movetext", "game_san", "game_uci"];
+
 /// The first of these that a table has is its line.
 pub(crate) const LINE: [&str; 4] = ["pv", "line", "solution", "continuation"];
 

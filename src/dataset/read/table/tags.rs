@@ -19,13 +19,6 @@ pub(super) fn tags_of(roles: &Roles, record: &impl Record, game: &CellGame) -> S
 /// The member `rating` of a column `white` becomes `white_rating`. Those of a column of tags keep their names.
 fn add_cell(roles: &Roles, path: &[&str], cell: Cell, tags: &mut String) {
     let holds_tags = ["tags", "headers"].iter().any(|name| path[0].eq_ignore_ascii_case(name));
-    let cell = match cell {
-        // That is how a CSV file has them.
-        Cell::Text(json) if holds_tags && path.len() == 1 && json.starts_with("{\"") => {
-            Cell::Json(json)
-        }
-        cell => cell,
-    };
     let add_member =
         |key: &str, member: Cell| add_cell(roles, &[path, &[key]].concat(), member, tags);
     if is_written_as_game(roles, path)
@@ -38,9 +31,11 @@ fn add_cell(roles: &Roles, path: &[&str], cell: Cell, tags: &mut String) {
 }
 
 fn is_written_as_game(roles: &Roles, path: &[&str]) -> bool {
-    roles.picks.iter().any(|(role, pick)| {
-        (*role == Role::Board || *role == Role::Moves && roles.play == Some(Play::All))
-            && roles.names[pick.column] == path[0]
-            && pick.keys.iter().eq(&path[1..])
-    })
+    // The writer keeps the spelling of a tag FEN.
+    path.last() != Some(&"FEN")
+        && roles.picks.iter().any(|(role, pick)| {
+            (*role == Role::Board || *role == Role::Moves && roles.play == Some(Play::All))
+                && roles.names[pick.column] == path[0]
+                && pick.keys.iter().eq(&path[1..])
+        })
 }
