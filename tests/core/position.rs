@@ -174,3 +174,32 @@ fn a_game_from_a_position_is_the_game_of_its_fen() {
         }
     }
 }
+
+#[test]
+fn a_position_is_set_up_from_its_parts() {
+    use queenside::chess::{Bitboard, Color, File, PositionBuilder, Rank, Square};
+    let fen = "1r2k3/8/8/3pP3/8/8/8/4K2R w Hb d6 3 20";
+    let position: Position = fen.parse().unwrap();
+    let builder = (position.pieces())
+        .fold(PositionBuilder::default(), |builder, (square, piece)| builder.piece(square, piece))
+        .castling_rights(position.castling_rights())
+        .en_passant(Square::D6)
+        .clocks(3, 20);
+    assert_eq!(builder.build().unwrap().to_string(), fen);
+    assert_eq!(position.mirror().to_string(), "4k2r/8/8/8/3Pp3/8/8/1R2K3 b Bh d3 3 20");
+    for (wrong, message) in [
+        (builder.piece(Square::H1, None), "no rook on h1 can castle"),
+        (builder.castling_rights(Bitboard::ALL), "no rook on a1 can castle"),
+        (builder.turn(Color::Black), "no pawn can just have stepped over d6"),
+        (builder.piece(Square::A1, position.piece_at(Square::E1)), "more than one king"),
+        (builder.piece(Square::H8, position.piece_at(Square::H1)), "black is in check"),
+        (PositionBuilder::default(), "has no piece"),
+    ] {
+        assert!(wrong.build().unwrap_err().message().contains(message), "{message}");
+    }
+    for square in Bitboard::ALL {
+        let (file, rank) = (File::of(square), Rank::of(square));
+        assert_eq!(format!("{file}{rank}"), square.to_string());
+        assert_eq!(Bitboard::from(file) & rank.into(), Square::from((file, rank)).bit());
+    }
+}

@@ -91,6 +91,26 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
     (reports, Columns::of_arrays(run.len(), run.take_columns(wanted)))
 }
 
+impl Game {
+    /// One row of these columns. Those that need a search, a played move or the game's text stay empty.
+    ///
+    /// ```
+    /// use queenside::chess::{Column, Game, Options, Value};
+    ///
+    /// let game = Game::read("7k/8/8/8/8/8/8/K5R1 b", &Options::default())?;
+    /// let row = game.columns([Column::Material].into_iter().collect());
+    /// assert_eq!(row.get(Column::Material, 0), Some(Value::Text("KRvK")));
+    /// # Ok::<(), queenside::Error>(())
+    /// ```
+    pub fn columns(&self, wanted: Flags<Column>) -> Columns {
+        let (mut run, options) = (Run::new(0, 1, wanted), &Options::default());
+        let (context, findings) = (&RowContext::default(), Findings::NONE);
+        run.columns.push(&Facts { game: self, context, findings, text: b"", options });
+        run.push(self.report());
+        Columns::of_arrays(1, run.take_columns(wanted))
+    }
+}
+
 fn helpmates(
     game: &Game,
     wanted: Flags<Column>,

@@ -1,14 +1,14 @@
 //! Judges a move that someone claims.
 
 use super::rules::{CoordMove, Rules};
-use super::turn::{Effects, Turn};
+use super::turn::{Effects, Turn, generated};
 use super::{Game, Variant};
 use crate::base::spelling::named_enum;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::moves::{self, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::{prose, write};
-use crate::chess::{Position, Report, Size, Verdict};
+use crate::chess::{Move, Position, Report, Size, Verdict};
 
 /// A longer text is more than a move with marks around it.
 const LONGEST_LONE_MOVE: usize = 256;
@@ -174,6 +174,11 @@ impl PlayedMove {
     /// Such as `Nf3`, or `--` for a pass. Empty on a board that is not 8 by 8.
     pub fn san(&self) -> String {
         write::to_string(|out| self.turn.write_san(&self.before, out))
+    }
+
+    /// The move, to play on a [`Position`]. `None` for a pass, and on a board that is not 8 by 8.
+    pub fn to_move(&self) -> Option<Move> {
+        Some(generated(self.before.standard_position()?, self.turn.0?))
     }
 
     /// The piece that moves, what it captures, and the like. `None` for a pass.

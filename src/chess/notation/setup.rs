@@ -89,7 +89,7 @@ impl Setup<'_> {
         }
     }
 
-    pub(super) fn new(pieces: Pieces, options: &Options) -> Self {
+    pub fn new(pieces: Pieces, options: &Options) -> Self {
         Self {
             size: options.size,
             pieces,

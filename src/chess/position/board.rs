@@ -56,6 +56,13 @@ impl Board {
         self.plane(BLACK) ^ self.occupied().only_if(color == Color::White)
     }
 
+    /// With its ranks reversed and its colours swapped.
+    pub fn mirror(&self) -> Self {
+        let mut planes = self.0;
+        planes[BLACK] = self.side(Color::White).0;
+        Self(planes.map(u64::swap_bytes))
+    }
+
     /// Rooks and queens.
     #[inline(always)]
     pub fn straight_sliders(&self) -> Bitboard {

@@ -12,7 +12,7 @@ use crate::chess::notation::Clocks;
 use crate::chess::notation::moves::{self, MoveText, NormalMove, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Bitboard, Game, Move, Options, Role, Verdict};
+use crate::chess::{Bitboard, Game, Move, Options, Role, Square, Verdict};
 
 /// Moves and verdicts.
 impl Position {
@@ -56,6 +56,11 @@ impl Position {
         self.generated(mv).is_ok_and(|mv| self.castles(mv))
     }
 
+    /// Whether the move is legal, and gives check.
+    pub fn gives_check(&self, mv: Move) -> bool {
+        self.generated(mv).is_ok_and(|mv| self.after(mv).is_check())
+    }
+
     /// The move in SAN, such as `Nbxd2+`. An illegal move has none, and is written in UCI.
     pub fn san(&self, mv: Move) -> String {
         self.generated(mv)
@@ -84,6 +89,18 @@ impl Position {
     /// The position after the side to move passes, unless it is in check.
     pub fn null_move(&self) -> Option<Self> {
         (!self.is_check()).then(|| Self { clocks: self.next_clocks(false), ..self.pass() })
+    }
+
+    /// The same position with its ranks reversed and its colours swapped. The clocks stay.
+    #[must_use]
+    pub fn mirror(&self) -> Self {
+        Self {
+            board: self.board.mirror(),
+            castling: Bitboard(self.castling.0.swap_bytes()),
+            en_passant: self.en_passant.map(|square| Square(square.0 ^ 56)),
+            turn: !self.turn,
+            clocks: self.clocks,
+        }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 pub(super) mod attacks;
 pub(super) mod board;
+pub(super) mod builder;
 pub(super) mod find_move;
 mod interface;
 pub(super) mod legal_moves;
@@ -79,6 +80,12 @@ impl Position {
     #[inline]
     pub fn piece_at(&self, square: Square) -> Option<Piece> {
         self.board.piece_at(square)
+    }
+
+    /// Each piece with its square, from a1 along each rank.
+    pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> + use<> {
+        let board = self.board;
+        board.occupied().filter_map(move |square| Some((square, board.piece_at(square)?)))
     }
 
     /// Every piece of both sides.

@@ -3,6 +3,7 @@
 pub(super) mod bitboard;
 pub(super) mod coord;
 pub(super) mod flags;
+pub(super) mod lines;
 pub(super) mod moves;
 pub(super) mod options;
 pub(super) mod piece;

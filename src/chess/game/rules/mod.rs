@@ -27,7 +27,8 @@ pub struct NamedMove {
 }
 
 impl NamedMove {
-    pub(crate) fn to_move(&self) -> Option<Move> {
+    /// The move, to play on a [`Position`](crate::chess::Position). `None` if a square is off the 8 by 8 board.
+    pub fn to_move(&self) -> Option<Move> {
         self.generated.or_else(|| self.uci.parse().ok())
     }
 }
