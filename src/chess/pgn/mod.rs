@@ -1,6 +1,7 @@
 //! The one reader of PGN, for files, for cells of tables and for games on the wire, and its writer.
 
 pub(crate) mod annotation;
+pub(crate) mod bare;
 pub(crate) mod cell;
 mod clock;
 pub(crate) mod comment;

@@ -1,17 +1,6 @@
 //! Lines that end in LF, CRLF or CR.
 
-/// The first line without its end, and its length with it. `None` until the line is whole.
-#[inline]
-pub(super) fn first_line(data: &[u8], at_end: bool) -> Option<(&[u8], usize)> {
-    match memchr::memchr2(b'\n', b'\r', data) {
-        None => (at_end && !data.is_empty()).then_some((data, data.len())),
-        Some(end) => match data[end..] {
-            [b'\r'] if !at_end => None,
-            [b'\r', b'\n', ..] => Some((&data[..end], end + 2)),
-            _ => Some((&data[..end], end + 1)),
-        },
-    }
-}
+pub(super) use crate::base::lines::first_line;
 
 /// Like [`first_line`], for a line that ends in LF or CRLF and has no tab or other control character.
 #[inline(always)]

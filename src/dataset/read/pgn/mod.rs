@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lines::first_line;
 use super::rows::{RowExtras, RowSubject, Rows};
 use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::base::error::Quoted;
 use crate::base::lines::count_line_ends;
-use crate::chess::Position;
 use crate::chess::notation::moves::{self, is_gap};
 use crate::chess::pgn::annotation::Comments;
+pub(super) use crate::chess::pgn::bare::opening_plies;
+use crate::chess::pgn::bare::without_next_bare_game;
 pub(super) use crate::chess::pgn::cell::{CellGame, CellReader};
 use crate::chess::pgn::comment::find_event_tag;
 use crate::chess::pgn::latin_1::decode;
@@ -78,13 +78,6 @@ pub(super) fn starts_game(line: &str) -> bool {
                 [b'a'..=b'h', b'3' | b'4', ..] | [b'N', b'a'..=b'h', b'3', ..]
             )
         })
-}
-
-/// How many of the first two moves can be played from the usual start.
-pub(super) fn opening_plies(moves: &str) -> usize {
-    let mut position = Position::default();
-    let mut play = |word: &&str| position.parse_move(word).and_then(|mv| position.play(mv)).is_ok();
-    moves::words(moves).take(2).take_while(&mut play).count()
 }
 
 struct Pgn {
@@ -193,28 +186,6 @@ impl Pgn {
 #[inline(always)]
 fn text_at<'a>(range: &Range<usize>, game: &'a [u8], header: Option<&'a str>) -> Cow<'a, str> {
     header.map_or_else(|| decode(&game[range.clone()]), |header| header[range.clone()].into())
-}
-
-/// Games with no tags, numbers or results have only a blank line between them. This cuts the data there,
-/// and says whether it then ends. `None` asks for more data.
-#[inline]
-fn without_next_bare_game(data: &[u8], at_end: bool) -> Option<(&[u8], bool)> {
-    /// It keeps the search linear where games do end in results.
-    const LONGEST_GAME: usize = 4096;
-    if !data[0].is_ascii_alphabetic() {
-        return Some((data, at_end));
-    }
-    let near = &data[..data.len().min(LONGEST_GAME)];
-    let (mut at, mut follows_blank) = (0, false);
-    while let Some((line, length)) = first_line(&near[at..], at_end && data.len() < LONGEST_GAME) {
-        if follows_blank && opening_plies(&decode(line)) > 0 {
-            return Some((&data[..at], true));
-        } else if line.iter().any(|byte| b"[{(.*\"".contains(byte)) {
-            return Some((data, at_end));
-        }
-        (at, follows_blank) = (at + length, line.trim_ascii().is_empty());
-    }
-    (at_end || near.len() == LONGEST_GAME).then_some((data, at_end))
 }
 
 impl Splitter for Pgn {
