@@ -20,7 +20,7 @@ mod kernel;
 pub(crate) mod mate;
 pub(crate) mod notation;
 pub(crate) mod perft;
-pub(crate) mod pgn;
+pub mod pgn;
 mod position;
 mod position_filter;
 #[cfg(feature = "python")]

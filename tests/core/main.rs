@@ -7,6 +7,7 @@ mod mates;
 mod naive;
 mod notations;
 mod odd_boards;
+mod pgn;
 mod plies;
 mod position;
 mod public_data;

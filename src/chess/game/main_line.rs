@@ -25,7 +25,7 @@ pub(crate) struct Step<'a> {
     before: &'a Position,
     after: &'a Position,
     /// `None` for a pass.
-    mv: Option<Move>,
+    pub mv: Option<Move>,
     style: CastlingStyle,
     number: u64,
     /// The text of the moves, read as far as this one.

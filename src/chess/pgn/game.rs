@@ -12,6 +12,7 @@ use crate::chess::{Game, Options, Report};
 /// The longest game in a file, with its tags and comments. Python takes the same.
 pub(crate) const MAX_GAME_BYTES: usize = 4 << 20;
 
+#[derive(Clone, Debug)]
 pub(crate) struct PgnGame {
     /// Its start and its main line, as `Game::read` takes them.
     pub board: Vec<u8>,
@@ -28,7 +29,7 @@ impl PgnGame {
         let length = scanner.scan(text, true)?;
         let is_only_result = scanner.has_result && scanner.moves.is_empty() && length == text.len();
         (is_only_result || starts_as_game(&scanner, text))
-            .then(|| Self::scanned(scanner, text, length))
+            .then(|| Self::scanned(&mut scanner, text, length))
     }
 
     /// The last position of a text that is no board, for this reason, if it is a game.
@@ -44,7 +45,12 @@ impl PgnGame {
         Ok((game, report))
     }
 
-    fn scanned(mut scanner: Scanner, text: &[u8], length: usize) -> Result<Self, Error> {
+    /// The scanner has found a game of this length. No other game may follow it in the text.
+    pub(super) fn scanned(
+        scanner: &mut Scanner,
+        text: &[u8],
+        length: usize,
+    ) -> Result<Self, Error> {
         let tag = |name| scanner.tag(text, name);
         let variant = tag("Variant").unwrap_or_default();
         let usual = || check_usual_start(&variant).map(|()| "startpos".into());

@@ -20,6 +20,7 @@ pub(crate) enum NoTag {
 }
 
 /// Where a tag's parts are in the text of its game.
+#[derive(Clone, Debug)]
 pub(crate) struct Tag {
     pub name: Range<usize>,
     pub value: Range<usize>,
