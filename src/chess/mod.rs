@@ -24,8 +24,6 @@ pub mod pgn;
 mod position;
 mod position_filter;
 #[cfg(feature = "python")]
-pub(crate) mod snapshot;
-#[cfg(feature = "python")]
 pub(crate) mod tensors;
 mod types;
 
@@ -42,6 +40,8 @@ pub(crate) use game::audit::{Audit, StatedResult};
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;
+#[cfg(feature = "python")]
+pub(crate) use game::snapshot::Snapshot;
 pub(crate) use game::stretch;
 pub use game::turn::Effects;
 pub(crate) use game::turn::Turn;

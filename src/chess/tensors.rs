@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
 
+use super::Snapshot;
 use super::answer::lists::MoveTable;
 use super::position::attacks;
 use super::position::movegen::MAX_MOVES;
-use super::snapshot::Snapshot;
 use super::{Bitboard, Color, Piece, Position, Role, Square};
 use crate::simd::with_bit_instructions;
 
@@ -108,7 +108,7 @@ impl Actions {
         with_bit_instructions(
             #[inline(always)]
             || {
-                MoveTable::new(&board.position, board.style).for_each(
+                MoveTable::new(board.position(), board.style).for_each(
                     #[inline(always)]
                     |mv| out.push(self.of_legal(mv.from, mv.to, mv.promotion())),
                 );
@@ -122,7 +122,7 @@ impl Actions {
             #[inline(always)]
             || {
                 for (from, mut targets, promotes) in
-                    MoveTable::new(&board.position, board.style).pieces()
+                    MoveTable::new(board.position(), board.style).pieces()
                 {
                     let Some(last) = Bitboard::last(targets).filter(|_| !promotes) else {
                         for (to, role) in

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use super::arrow::borrow_texts;
 use super::errors::value_error;
 use crate::base::error::Quoted;
+use crate::chess::Snapshot;
 use crate::chess::pgn::game::PgnGame;
-use crate::chess::snapshot::Snapshot;
 use crate::chess::tensors::{ACTIONS, Actions, PLANES, write_planes};
 use crate::chess::{self, Options};
 
@@ -23,7 +23,7 @@ pub(super) fn fill_planes(
     let (texts, out) = (borrow_texts(boards)?, out.as_slice_mut()?);
     boards.py().detach(|| {
         fill::<_, { PLANES * 64 }>(&texts, first, chess960, out, |board, planes| {
-            write_planes(&board.position, planes)
+            write_planes(board.position(), planes)
         })
     })
 }

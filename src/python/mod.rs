@@ -4,6 +4,7 @@
 
 mod arrays;
 mod arrow;
+mod attributes;
 mod errors;
 mod evaluate;
 mod position;
@@ -40,6 +41,7 @@ mod native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         // The hook belongs to this library alone, and not to the process.
         crate::cli::hide_caught_panics();
+        super::attributes::add_columns(module.py())?;
         let names = super::position::action_names(module.py());
         module.add("ACTIONS", pyo3::types::PyTuple::new(module.py(), names)?)
     }

@@ -4,15 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyString, PyType};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyString, PyType};
 use pyo3::{Borrowed, intern};
 
 use super::errors::value_error;
 use crate::Error;
+use crate::chess::notation::write;
 use crate::chess::pgn::game::{MAX_GAME_BYTES, PgnGame};
-use crate::chess::snapshot::Snapshot;
 use crate::chess::tensors::Actions;
-use crate::chess::{Game, Options, Verdict};
+use crate::chess::{Bitboard, Game, Move, Options, Piece, Snapshot, Verdict};
 use crate::picture::{Diagram, svg};
 use crate::query::Limits;
 
@@ -69,6 +69,23 @@ fn name_of<'py>(mv: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyString>> {
     }
 }
 
+fn sorted_names(squares: Bitboard) -> Vec<String> {
+    let mut names: Vec<_> = squares.map(|square| square.to_string()).collect();
+    names.sort_unstable();
+    names
+}
+
+impl Position {
+    #[inline]
+    fn legal(&self, mv: &Bound<PyAny>) -> PyResult<Move> {
+        self.0.position().parse_move(name_of(mv)?.to_str()?).map_err(value_error)
+    }
+
+    pub fn game(&self) -> Game {
+        self.0.game()
+    }
+}
+
 #[pymethods]
 impl Position {
     #[new]
@@ -111,16 +128,44 @@ impl Position {
     /// `white` or `black`.
     #[getter]
     fn side_to_move<'py>(&self, py: Python<'py>) -> &Bound<'py, PyString> {
-        self.0.position.turn().pick(intern!(py, "white"), intern!(py, "black"))
+        self.0.position().turn().pick(intern!(py, "white"), intern!(py, "black"))
     }
 
     /// The squares of the pieces that give check, sorted.
     #[getter]
     fn checkers(&self) -> Vec<String> {
-        let mut names: Vec<_> =
-            self.0.position.checkers().map(|square| square.to_string()).collect();
-        names.sort_unstable();
-        names
+        sorted_names(self.0.position().checkers())
+    }
+
+    /// Why the game is over here, with no claim, or `None` while it goes on.
+    #[getter]
+    fn outcome<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyString>> {
+        self.0.outcome().map(|outcome| PyString::new(py, outcome.name()))
+    }
+
+    /// The plies since the last capture or pawn move.
+    #[getter]
+    fn halfmove_clock(&self) -> u32 {
+        self.0.clocks().halfmoves
+    }
+
+    /// From 1, rising after each of Black's moves.
+    #[getter]
+    fn fullmove_number(&self) -> u32 {
+        self.0.clocks().move_number
+    }
+
+    /// The letters of the FEN, such as `KQk`. It is empty where there is no right.
+    #[getter]
+    fn castling_rights(&self) -> String {
+        write::to_string(|out| write::castling(self.0.position(), self.0.style, out))
+            .replace('-', "")
+    }
+
+    /// The square on which a pawn can legally capture en passant, or `None`.
+    #[getter]
+    fn en_passant(&self) -> Option<String> {
+        self.0.position().en_passant().map(|square| square.to_string())
     }
 
     /// The legal moves in UCI, sorted.
@@ -133,14 +178,60 @@ impl Position {
     /// The name in SAN of a legal move, which is given in UCI or SAN.
     #[pyo3(signature = (r#move))]
     fn san(&self, r#move: &Bound<PyAny>) -> PyResult<String> {
-        let position = &self.0.position;
-        Ok(position.san(position.parse_move(name_of(r#move)?.to_str()?).map_err(value_error)?))
+        Ok(self.0.position().san(self.legal(r#move)?))
+    }
+
+    /// The name in UCI of a legal move.
+    #[pyo3(signature = (r#move))]
+    fn uci(&self, r#move: &Bound<PyAny>) -> PyResult<String> {
+        self.legal(r#move).map(|mv| write::to_string(|out| write::uci(mv, self.0.style, out)))
+    }
+
+    /// Whether a legal move takes a piece.
+    #[pyo3(signature = (r#move))]
+    fn is_capture(&self, r#move: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(self.0.position().captures(self.legal(r#move)?))
+    }
+
+    /// Whether a legal move gives check.
+    #[pyo3(signature = (r#move))]
+    fn gives_check(&self, r#move: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(self.0.position().after(self.legal(r#move)?).is_check())
     }
 
     /// The position after a legal move, which is given in UCI or SAN.
     #[pyo3(signature = (r#move))]
     fn play(&self, r#move: &Bound<PyAny>) -> PyResult<Self> {
-        self.0.after(name_of(r#move)?.to_str()?).map(Self).map_err(value_error)
+        self.0.after(self.legal(r#move)?).map(Self).map_err(value_error)
+    }
+
+    /// The FEN letter of the piece on a square such as `e4`, or `None`.
+    fn piece_at(&self, square: &str) -> PyResult<Option<char>> {
+        let piece = self.0.position().piece_at(square.parse().map_err(value_error)?);
+        Ok(piece.map(Piece::letter))
+    }
+
+    /// The FEN letter of each piece, by its square.
+    fn pieces<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let pieces = self.0.position().pieces();
+        pieces.map(|(square, piece)| (square.to_string(), piece.letter())).into_py_dict(py)
+    }
+
+    /// The squares of the pieces of `white` or `black` that attack a square, pinned or not, sorted.
+    fn attackers(&self, color: &str, square: &str) -> PyResult<Vec<String>> {
+        let (color, square) =
+            (color.parse().map_err(value_error)?, square.parse().map_err(value_error)?);
+        Ok(sorted_names(self.0.position().attackers(square, color)))
+    }
+
+    /// The position with its ranks reversed and its colours swapped. It has no past.
+    fn mirror(&self) -> Self {
+        Self(self.0.mirror())
+    }
+
+    /// A text to read it from. It has the past if that is `required`, or if a draw may depend on it.
+    fn _text(&self, required: bool) -> String {
+        if required || self.0.has_repeated() { self.0.text() } else { self.0.fen() }
     }
 
     fn __eq__(&self, other: &Self) -> bool {
@@ -154,7 +245,7 @@ impl Position {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
-        (py.get_type::<Self>(), (self.0.fen(),))
+        (py.get_type::<Self>(), (self.0.text(),))
     }
 
     fn __str__(&self) -> String {
@@ -166,7 +257,6 @@ impl Position {
     }
 
     fn _repr_svg_(&self) -> Option<String> {
-        let game = Game::read(self.0.fen(), &Options::default()).ok()?;
-        Diagram::of_game(&game).map(|diagram| svg(&[diagram]))
+        Diagram::of_game(&self.0.game()).map(|diagram| svg(&[diagram]))
     }
 }

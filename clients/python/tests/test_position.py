@@ -6,11 +6,14 @@ import random
 from xml.etree import ElementTree
 
 import chess
+import chess.polyglot
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from test_games import ending, random_game
+from test_plies import draws
 
 import queenside
 from queenside import Position
@@ -53,6 +56,54 @@ def test_random_games_have_the_answers_of_python_chess(chess960):
         if move:
             assert read.san(move) == board.san(move)
             assert read.play(board.san(move)) == played
+
+
+def test_a_position_with_its_past_has_the_answers_of_python_chess():
+    rng = random.Random(35)
+    for game in (random_game(rng) for _ in range(30)):
+        board, position = game.board(), Position(game.board())
+        for move in game.mainline_moves():
+            assert position.uci(board.san(move)) == move.uci()
+            assert position.is_capture(move) == board.is_capture(move)
+            assert position.gives_check(move) == board.gives_check(move)
+            position = position.play(move)
+            board.push(move)
+            expected = *ending(board), draws(board), board.halfmove_clock, board.fullmove_number
+            for p in (position, Position(board), Position(position), copy.deepcopy(position)):
+                ours = p.outcome, p.outcome_result, p.draws, p.halfmove_clock, p.fullmove_number
+                assert (ours, p) == (expected, position)
+            assert position.zobrist == chess.polyglot.zobrist_hash(board)
+            assert position.mirror().fen == board.mirror().fen(shredder=board.chess960)
+            rights, square = board.fen(shredder=board.chess960).split()[2:4]
+            assert (position.castling_rights or "-", position.en_passant or "-") == (rights, square)
+        pieces = {chess.square_name(at): piece.symbol() for at, piece in board.piece_map().items()}
+        assert position.pieces() == pieces
+        for square, name in enumerate(chess.SQUARE_NAMES):
+            assert position.piece_at(name) == pieces.get(name)
+            for color in chess.COLORS:
+                theirs = sorted(map(chess.square_name, board.attackers(color, square)))
+                assert position.attackers(chess.COLOR_NAMES[color], name) == theirs
+
+
+def test_the_attributes_are_the_columns(positions):
+    names = [name for name, member in vars(Position).items() if isinstance(member, property)]
+    assert {"draws", "material", "zobrist", "pinned", "attacks", "mate_patterns"} < set(names)
+    fens = [*positions[0][::40], "white Pg2 Re3 Bb7 Qc2 Nf6 black Ke8", "4k3/8/8/8/8/8/8/4K3 w K"]
+    for fen, row in zip(fens, queenside.evaluate(fens, columns=names).to_pylist(), strict=True):
+        row["attacks"] = dict(row["attacks"])
+        assert {name: getattr(Position(fen), name) or None for name in names} == {
+            name: value or None for name, value in row.items()
+        }
+
+
+def test_evaluate_knows_the_past_of_a_position(client):
+    text = "startpos moves " + "Nf3 Nf6 Ng1 Ng8 " * 4
+    for evaluate in (queenside.evaluate, client.evaluate):
+        assert evaluate([Position(text)])["draws"] == evaluate([text])["draws"]
+        before = Position(text[:-36])
+        graded = evaluate([before], grade=["Ng8"], columns=["played_draws"])
+        assert graded[0].to_pylist() == [["threefold_repetition"]]
+    assert queenside.evaluate([Position("1. Nf3")])["input"][0].as_py() == Position("1. Nf3").fen
 
 
 def test_a_damaged_fen_is_read_or_refused_as_a_worker_does(positions):
@@ -106,6 +157,9 @@ def test_a_position_is_read_from_any_notation():
         (lambda: Position().play("0000"), "0000"),
         (lambda: Position().play("e4 e5"), "e4 e5"),
         (lambda: Position().san("Ke2"), "Ke2"),
+        (lambda: Position().is_capture("Ke2"), "Ke2"),
+        (lambda: Position().piece_at("i9"), "i9"),
+        (lambda: Position().attackers("red", "e4"), "red"),
     ],
 )
 def test_a_bad_board_or_move_is_a_value_error(call, message):

@@ -8,7 +8,9 @@ use std::sync::Arc;
 pub(crate) struct Earlier<P>(Option<Arc<Link<P>>>);
 
 struct Link<P> {
-    positions: Vec<P>,
+    /// Apart from the others, so that a link of one position takes one allocation.
+    latest: P,
+    others: Vec<P>,
     before: Earlier<P>,
 }
 
@@ -16,16 +18,21 @@ impl<P> Earlier<P> {
     pub const NONE: Self = Self(None);
 
     /// Adds later ones.
-    pub fn extend(&mut self, positions: Vec<P>) {
-        if !positions.is_empty() {
-            let before = Self(self.0.take());
-            self.0 = Some(Arc::new(Link { positions, before }));
+    pub fn extend(&mut self, mut others: Vec<P>) {
+        if let Some(latest) = others.pop() {
+            self.push(others, latest);
         }
+    }
+
+    #[inline]
+    pub fn push(&mut self, others: Vec<P>, latest: P) {
+        let before = Self(self.0.take());
+        self.0 = Some(Arc::new(Link { latest, others, before }));
     }
 
     pub fn latest_first(&self) -> impl Iterator<Item = &P> {
         let links = std::iter::successors(self.0.as_deref(), |link| link.before.0.as_deref());
-        links.flat_map(|link| link.positions.iter().rev())
+        links.flat_map(|link| [&link.latest].into_iter().chain(link.others.iter().rev()))
     }
 }
 

@@ -27,14 +27,14 @@ pub(crate) struct GameState<P> {
     /// The square that the last move passed, at least where a pawn could take there but for a pin.
     pub stepped_over: Option<Coord>,
     /// How often the position has stood, this time included.
-    repetitions: usize,
-    earlier: Earlier<P>,
-    is_insufficient: bool,
-    oddities: Flags<Oddity>,
+    pub(super) repetitions: usize,
+    pub(super) earlier: Earlier<P>,
+    pub(super) is_insufficient: bool,
+    pub(super) oddities: Flags<Oddity>,
     /// Those of the start, and of a pass. The others last only as long as their position.
-    lasting_oddities: Flags<Oddity>,
-    lone_king: bool,
-    strict: bool,
+    pub(super) lasting_oddities: Flags<Oddity>,
+    pub(super) lone_king: bool,
+    pub(super) strict: bool,
 }
 
 impl<P: Rules> GameState<P> {
@@ -226,7 +226,7 @@ impl<P: Rules> GameState<P> {
         if resets_clock {
             self.earlier = Earlier::NONE;
         } else {
-            self.earlier.extend(vec![before]);
+            self.earlier.push(Vec::new(), before);
         }
     }
 }
@@ -312,9 +312,7 @@ impl Stepper<'_, Position> {
         let resets_clock = played.resets_clock;
         self.history.note(self.state.advance(played), resets_clock);
         self.count_repetitions();
-        let position = &self.state.position;
-        let may_be_drawn = (position.board.pawns() | position.board.straight_sliders()).is_empty();
-        self.state.is_insufficient = may_be_drawn && position.census().is_insufficient();
+        self.state.is_insufficient = self.state.position.is_insufficient_material();
         self.census = None;
     }
 

@@ -9,6 +9,8 @@ pub(crate) mod main_line;
 pub(super) mod move_reader;
 pub(super) mod plies;
 pub(super) mod rules;
+#[cfg(feature = "python")]
+pub(super) mod snapshot;
 pub(crate) mod stretch;
 pub(super) mod turn;
 

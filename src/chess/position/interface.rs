@@ -27,8 +27,10 @@ impl Position {
     }
 
     /// Whether both kings have beside them nothing, one knight, or only bishops on one colour.
+    #[inline]
     pub fn is_insufficient_material(&self) -> bool {
-        self.census().is_insufficient()
+        (self.board.pawns() | self.board.straight_sliders()).is_empty()
+            && self.census().is_insufficient()
     }
 
     /// Reads one legal move, in SAN or UCI. Marks such as `+` and `!?` are not checked.

@@ -21,6 +21,8 @@ def text_of(item: Any, detail: Detail = Detail.POSITION) -> bytes | TaskError | 
         item = text_of_node(item, detail)
     elif hasattr(item, "move_stack"):
         item = text_of_board(item, detail)
+    elif hasattr(item, "_text"):
+        item = item._text(False)
     elif isinstance(getattr(item, "fen", None), str):
         item = item.fen
     if isinstance(item, str):
@@ -61,8 +63,10 @@ def _cell(cell: Any) -> Any:
 
 
 def position_text(board: Any) -> bytes:
-    """A board's text for `Position`, which keeps no earlier moves."""
-    text = text_of(board.copy(stack=False) if hasattr(board, "move_stack") else board)
+    """A board's text for `Position`, with the moves since the last capture or pawn move."""
+    if hasattr(board, "move_stack"):
+        board = board.copy(stack=board.halfmove_clock)
+    text = text_of(board._text(True) if hasattr(board, "_text") else board, Detail.MOVES)
     if isinstance(text, bytes):
         return text
     if text is None or text.code == "malformed":

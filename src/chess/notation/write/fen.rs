@@ -43,7 +43,8 @@ pub(crate) fn clocks(clocks: Clocks, out: &mut Vec<u8>) {
     }
 }
 
-fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
+/// The third field of a FEN.
+pub(crate) fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<u8>) {
     if style == CastlingStyle::Orthodox {
         let rights = [(b'K', 7), (b'Q', 0), (b'k', 63), (b'q', 56)];
         let [a, b, c, d] =

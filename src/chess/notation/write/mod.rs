@@ -5,6 +5,8 @@ mod san;
 mod uci;
 mod words;
 
+#[cfg(feature = "python")]
+pub(crate) use fen::castling;
 pub(crate) use fen::{clocks, epd, grid_epd};
 pub(crate) use san::{name, san, san_leading_to};
 pub(crate) use uci::{coord_uci, uci};
