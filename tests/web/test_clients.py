@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import urllib.request
+from pathlib import Path
 
 import pytest
 from openapi_schema_validator import OAS31Validator
@@ -106,3 +107,24 @@ def test_a_generated_client(url, rows, description, tmp_path, monkeypatch):
     assert found.boards[2].mate_in == 2
     refusal = evaluate.sync(client=client, body=models.Request(mate=999))
     assert refusal.status == 413 and "max_mate_moves" in refusal.detail
+
+
+@pytest.mark.parametrize(
+    ("typed", "last_lines"),
+    [
+        ("f3 e5 Ke3 g4 d8h4 a3", ["illegal", "g4", "Qh4# checkmate", "1. f3 e5 2. g4 Qh4# 0-1"]),
+        ("e4 flag", ["e4", "1. e4 1-0"]),
+        ("Nf3 Nf6 Ng1 Ng8 " * 2, ["Ng8 threefold_repetition", "4. Ng1 Ng8 *"]),
+        ("Nf3 Nf6 Ng1 Ng8 " * 5, ["Ng8 fivefold_repetition", "8. Ng1 Ng8 1/2-1/2"]),
+    ],
+)
+def test_the_example_referee(url, typed, last_lines):
+    script = Path(__file__).parents[2] / "examples/referee.mjs"
+    said = run("node", script, url, stdin="\n".join(typed.split())).splitlines()
+    assert all(map(str.endswith, said[-len(last_lines) :], last_lines)), said
+
+
+def test_a_claim_is_scored_against_its_key(url):
+    request = {"boards": ["startpos"] * 2, "grade": ["e4 e5 d4", "d4"], "columns": ["plies_right"]}
+    answer = json.loads(curl(url, request | {"answer_key": ["1. e4 e5 2. Nf3", None]}))
+    assert answer["boards"] == [{"plies_right": 2}, {}]
