@@ -92,6 +92,17 @@ def one_position(fens: list[str]) -> None:
         each(lambda pair: position(pair[0]).play(pair[1]).verdict, pairs),
     )
 
+    def outcome(pair: tuple[str, str]) -> object:
+        theirs = chess.Board(pair[0])
+        theirs.push_uci(pair[1])
+        return theirs.outcome()
+
+    race(
+        "outcome, beside python-chess",
+        each(outcome, pairs[::20]),
+        each(lambda pair: position(pair[0]).play(pair[1]).outcome, pairs),
+    )
+
 
 def tables(fens: list[str]) -> None:
     many, from_fen = pa.array(fens * 8), cozy.Board.from_fen

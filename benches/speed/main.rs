@@ -6,6 +6,7 @@ mod columns;
 mod cores;
 mod datasets;
 mod deep_mates;
+mod games;
 mod helpmates;
 mod inputs;
 mod library;
@@ -40,6 +41,7 @@ const PARTS: &[(&str, bool, fn())] = &[
     ("files", true, datasets::files),
     ("python", true, datasets::beside_python_chess),
     ("columns", true, columns::beside_python_chess),
+    ("games", true, games::written),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),
     ("serial", true, serial::busiest_threads),
