@@ -166,7 +166,7 @@ impl OurColumn {
 /// Each column's name and meaning, for `--help`.
 pub(crate) fn describe_columns() -> String {
     let line = |column: OurColumn| {
-        format!("\n  {:16}{}", column.name(), column.description().trim_end_matches('.'))
+        format!("\n  {:19}{}", column.name(), column.description().trim_end_matches('.'))
     };
     format!("Columns:{}", OurColumn::all().map(line).collect::<String>())
 }
