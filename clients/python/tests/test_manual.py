@@ -62,6 +62,7 @@ def run(data, serve, tmp_path):
         "positions.fen": fens.encode(),
         "problems.epd": problem.encode(),
         "answers.csv": f"fen,answer\n{problem},Final answer: Ra6\n".encode(),
+        "solved.csv": f"FEN,Moves,answer\n{problem},a1a6 b7a6 b6b7,bxa6\n".encode(),
         "openings.tsv": b"eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\n",
     }
     for name, content in files.items():

@@ -15,7 +15,7 @@ from queenside import _native
 
 _Path = str | os.PathLike[str]
 
-_OF_WRITING = ("output", "format", "rejects", "resume")
+_OF_WRITING = ("output", "format", "comments", "rejects", "resume")
 # Each keyword with its parameter's key.
 _KEYS = {"servers" if key == "server" else key: key for key in _native.scan_keys()}
 
