@@ -38,6 +38,7 @@ pub use game::Game;
 pub(crate) use game::answer_key::AnswerKey;
 pub(crate) use game::audit::{Audit, StatedResult};
 pub use game::grade::{Grade, MoveStatus, PlayedMove};
+pub(crate) use game::main_line::MainLine;
 pub use game::plies::{Plies, Ply};
 pub use game::rules::NamedMove;
 #[cfg(feature = "python")]

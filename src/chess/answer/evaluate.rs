@@ -83,7 +83,7 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
         let context = &RowContext { result, false_marks, ..RowContext::default() };
         let findings =
             &Findings { helpmates: helpmates(&game, wanted, result), ..Findings::default() };
-        run.columns.push(&Facts { game: &game, context, findings, text, options });
+        run.columns.push(&Facts { game: &game, context, findings, text, line: None, options });
         run.push(report);
         Ok(report)
     });
@@ -105,7 +105,7 @@ impl Game {
     pub fn columns(&self, wanted: Flags<Column>) -> Columns {
         let (mut run, options) = (Run::new(0, 1, wanted), &Options::default());
         let (context, findings) = (&RowContext::default(), Findings::NONE);
-        run.columns.push(&Facts { game: self, context, findings, text: b"", options });
+        run.columns.push(&Facts { game: self, context, findings, text: b"", line: None, options });
         run.push(self.report());
         Columns::of_arrays(1, run.take_columns(wanted))
     }

@@ -5,6 +5,7 @@ use super::layers::{Entries, Strings};
 use super::lists::MoveTable;
 use super::patterns;
 use crate::chess::game::Variant;
+use crate::chess::game::main_line::MainLine;
 use crate::chess::notation::nags::Nags;
 use crate::chess::notation::write;
 use crate::chess::pgn::annotation::{Annotated, Comments};
@@ -21,6 +22,8 @@ pub(crate) struct Facts<'a> {
     pub findings: &'a Findings,
     /// The caller's own text: a board, or a whole game.
     pub text: &'a [u8],
+    /// Where it was noted as the text was read.
+    pub line: Option<&'a MainLine>,
     pub options: &'a Options,
 }
 

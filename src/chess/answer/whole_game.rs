@@ -1,8 +1,8 @@
-//! The columns that list a game's moves. A [`Game`] keeps none of them, so they are played again.
+//! The columns that list a game's moves.
 
 use super::facts::Facts;
 use super::layers::Strings;
-use crate::chess::game::main_line::{MainLine, Step};
+use crate::chess::game::main_line::MainLine;
 use crate::chess::pgn::game::PgnGame;
 use crate::chess::{Game, Size};
 
@@ -12,59 +12,33 @@ impl Facts<'_> {
             let plies = Game::plies(self.text, self.options).into_iter().flatten();
             return out.push_all(plies.filter_map(|ply| Some(ply.played?.ok()?.uci())));
         }
-        self.for_each_move(
-            #[inline(always)]
-            |step| {
-                _ = out.push(
-                    #[inline(always)]
-                    |out| step.write_uci(out),
-                )
-            },
-        );
+        self.with_line(|line| {
+            line.moves.iter().for_each(|noted| _ = out.push(|out| line.write_uci(noted, out)))
+        });
     }
 
     pub fn game_san(&self, out: &mut Strings) {
-        self.for_each_move(
-            #[inline(always)]
-            |step| {
-                _ = out.push(
-                    #[inline(always)]
-                    |out| step.write_san(out),
-                )
-            },
-        );
+        self.with_line(|line| {
+            line.moves.iter().for_each(|noted| _ = out.push(|out| noted.san.write(out)))
+        });
     }
 
     pub fn game_movetext(&self, out: &mut Vec<u8>) {
-        let start = out.len();
-        self.for_each_move(
-            #[inline(always)]
-            |step| {
-                let is_first = out.len() == start;
-                out.extend((!is_first).then_some(b' '));
-                step.write_numbered(is_first, out);
-            },
-        );
+        self.with_line(|line| line.write_movetext(out));
     }
 
     pub fn game_plies(&self) -> Option<u32> {
         if self.context.is_ply { self.context.game_plies } else { Some(self.game.plies_played()) }
     }
 
-    /// The row has a position, so its text is sound. A board of another size has no main line.
-    #[inline(always)]
-    fn for_each_move(&self, visit: impl FnMut(&Step)) {
-        if self.game.plies_played() == 0 {
-            return;
+    /// A game that was read without its line is read again.
+    fn with_line(&self, visit: impl FnOnce(&MainLine)) {
+        if let Some(line) = self.line {
+            visit(line);
+        } else if self.game.plies_played() > 0
+            && let Ok((_, line)) = PgnGame::read_line(self.text, self.options, true)
+        {
+            visit(&line);
         }
-        let pgn = &mut None;
-        let line = MainLine::read(self.text, self.options).or_else(|error| {
-            let pgn = pgn.insert(PgnGame::read(self.text, false).ok_or(error)??);
-            MainLine::read(&pgn.board, &pgn.options(self.options))
-        });
-        _ = line.and_then(
-            #[inline(always)]
-            |line| line.for_each(visit),
-        );
     }
 }

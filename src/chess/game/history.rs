@@ -1,6 +1,7 @@
 //! A position with its history: from what a text states, through its moves, to the report.
 
 use super::earlier::Earlier;
+use super::main_line::MainLine;
 use super::move_reader::MoveReader;
 use super::rules::census::Census;
 use super::rules::{Checkers, CoordMove, History, Played, Rules};
@@ -39,9 +40,18 @@ pub(crate) struct GameState<P> {
 
 impl<P: Rules> GameState<P> {
     pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
+        Self::with_line(setup, options, None)
+    }
+
+    /// The same, and it notes each move in the line.
+    pub fn with_line(
+        setup: &Setup,
+        options: &Options,
+        line: Option<&mut MainLine>,
+    ) -> Result<Self, Error> {
         let mut state = Self::start(setup, options)?;
         if !setup.moves.is_empty() {
-            state.play_all(setup.moves)?;
+            state.play_all(setup.moves, line)?;
             state.inspect(&state.position.census(), None)?;
         }
         state.check_strictly().map(|()| state)
@@ -163,15 +173,20 @@ impl<P: Rules> GameState<P> {
         Ok(())
     }
 
-    fn play_all(&mut self, all: &str) -> Result<(), Error> {
+    fn play_all(&mut self, all: &str, mut line: Option<&mut MainLine>) -> Result<(), Error> {
         let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
         let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
         loop {
-            let length = self.position.play_ordinary(text.rest(), &mut history);
+            let length =
+                self.position.play_ordinary(text.rest(), &mut history, line.as_deref_mut());
             text.skip(length);
             self.stepped_over = self.stepped_over.filter(|_| length == 0);
             let Some(played) = text.play_next(&self.position, history.plies) else { break };
             let Played { mv, after, resets_clock } = played?;
+            if let Some(line) = &mut line {
+                line.text_read = text.offset();
+                self.position.note_move(mv, line);
+            }
             self.oddities.add_if(mv.is_none(), Oddity::NullMove);
             self.stepped_over = mv.and_then(CoordMove::stepped_over);
             history.note(std::mem::replace(&mut self.position, after), resets_clock);
@@ -331,6 +346,7 @@ impl Stepper<'_, Position> {
                     &mut state.position,
                     self.text.rest(),
                     history,
+                    None,
                     #[inline(always)]
                     |position| filter.passes(position),
                 )

@@ -175,6 +175,13 @@ impl Game {
         }
     }
 
+    pub(crate) fn move_number(&self) -> u32 {
+        match &self.0 {
+            Variant::Standard(state, _) => state.clocks.move_number,
+            Variant::Sized(state) => state.clocks.move_number,
+        }
+    }
+
     pub(crate) fn is_chess960(&self) -> bool {
         matches!(self.0, Variant::Standard(_, CastlingStyle::Shredder))
     }

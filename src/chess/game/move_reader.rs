@@ -28,18 +28,14 @@ impl<'a> MoveReader<'a> {
         self.rest.as_bytes()
     }
 
+    /// The length of the text that has been read.
+    pub fn offset(&self) -> usize {
+        self.all.len() - self.rest.len()
+    }
+
     /// Those of the move that was played last.
     pub fn marks(&self) -> Marks {
-        let read = self.all[..self.all.len() - self.rest.len()].trim_end_matches(moves::is_gap);
-        let word = read.rsplit(moves::is_gap).next().unwrap_or_default();
-        let mut later = self.rest;
-        while let (remark, after) = moves::split_word(later)
-            && !later.is_empty()
-            && moves::read(remark).is_none()
-        {
-            later = after;
-        }
-        Marks::read(word, &self.all[read.len() - word.len()..self.all.len() - later.len()])
+        marks_before(self.all, self.offset())
     }
 
     pub fn skip(&mut self, bytes: usize) {
@@ -94,4 +90,17 @@ impl<'a> MoveReader<'a> {
         position.play_text(&as_knight).is_ok()
             && *self.has_bare_pawn_move.get_or_init(|| moves::words(self.all).any(is_square))
     }
+}
+
+/// Those of the move whose word ends at this place, or just before it.
+pub(super) fn marks_before(all: &str, end: usize) -> Marks {
+    let (read, mut later) = (all[..end].trim_end_matches(moves::is_gap), &all[end..]);
+    let word = read.rsplit(moves::is_gap).next().unwrap_or_default();
+    while let (remark, after) = moves::split_word(later)
+        && !later.is_empty()
+        && moves::read(remark).is_none()
+    {
+        later = after;
+    }
+    Marks::read(word, &all[read.len() - word.len()..all.len() - later.len()])
 }

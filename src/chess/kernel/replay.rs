@@ -11,20 +11,23 @@ use super::lanes::Boards;
 use super::screen::checks_their_king;
 use super::word::{self, LEXICON, Lexicon, Word};
 use crate::Kernel;
+use crate::chess::game::main_line::{MainLine, NotedMove};
 use crate::chess::game::rules::{CoordMove, History, Played};
 use crate::chess::notation::moves::MoveText;
+use crate::chess::notation::write::{self, ShortText};
 use crate::chess::position::attacks;
 use crate::chess::position::board::Board;
-use crate::chess::{Bitboard, Color, Piece, Position, Square};
+use crate::chess::{Bitboard, Color, Move, Piece, Position, Role, Square};
 use crate::simd::{MAX_LANES, Routine, Simd, Vector};
 
 /// Plays the ordinary moves that start the text, each with a space after it, and returns their length.
-/// It makes no move from a position that `stops` it.
+/// It makes no move from a position that `stops` it. A line is only for a replay that never stops so.
 #[inline(always)]
 pub(crate) fn replay(
     position: &mut Position,
     text: &[u8],
     history: &mut History<Position>,
+    mut line: Option<&mut MainLine>,
     stops: impl Fn(&Position) -> bool,
 ) -> usize {
     if stops(position) {
@@ -36,6 +39,9 @@ pub(crate) fn replay(
         let mut plies = 0;
         while plies < run.len() && !stops(&run.after(plies)) {
             plies += 1;
+        }
+        if let Some(line) = &mut line {
+            Kernel::default().run_narrow(Note { run: &run, text: &text[length..], line });
         }
         let last_reset = (0..plies).rfind(|&ply| run.resets_clock(ply));
         if last_reset.is_some() {
@@ -155,6 +161,17 @@ impl MoveRun {
         }
     }
 
+    /// A bit for each of the next few plies, from `first`. It is set if after that ply a side attacks the
+    /// other's king. The side is `attacker` for the first, and then alternates.
+    #[inline(always)]
+    fn checks_by<S: Simd>(&self, attacker: Color, first: usize) -> u32 {
+        /// All ones where Black is to move.
+        static TURNS: [[u64; 2]; MAX_LANES] = [[0, !0]; _];
+        let black = S::U64s::load(&TURNS.as_flattened()[attacker as usize..]);
+        checks_their_king(&Boards::load(&self.boards[first + 1..], black, S::U64s::splat(0)))
+            .nonzero()
+    }
+
     #[inline(always)]
     fn set(&mut self, index: usize, ply: Ply, after: Board) {
         self.touched[index + 1] = self.touched[index] | ply.from.bit() | ply.to.bit();
@@ -172,14 +189,10 @@ impl Routine for Play<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self) {
-        /// All ones where Black is to move.
-        static TURNS: [[u64; 2]; MAX_LANES] = [[0, !0]; _];
         while self.play_words().is_some() && self.castle().is_some() {}
         let run = self.run;
         for first in (0..run.len).step_by(S::U64s::LANES) {
-            let black = S::U64s::load(&TURNS.as_flattened()[run.turn_after(first + 1) as usize..]);
-            let boards = Boards::load(&run.boards[first + 1..], black, S::U64s::splat(0));
-            if let illegal @ 1.. = checks_their_king(&boards).nonzero() {
+            if let illegal @ 1.. = run.checks_by::<S>(run.turn_after(first + 1), first) {
                 run.len = run.len.min(first + illegal.trailing_zeros() as usize);
                 return;
             }
@@ -220,6 +233,55 @@ impl Play<'_> {
         run.set(run.len, ply, position.after(mv).board);
         run.len += 1;
         Some(())
+    }
+}
+
+/// Adds the moves of a run to a main line. Checks are found in lanes. A move whose text names no origin has no
+/// rival, or the run would have ended there. The few other moves are then named again by the careful code.
+struct Note<'a> {
+    run: &'a MoveRun,
+    text: &'a [u8],
+    line: &'a mut MainLine,
+}
+
+impl Routine for Note<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self) {
+        let Self { run, text, line } = self;
+        let mut checks = 0;
+        for first in (0..run.len).step_by(S::U64s::LANES).take_while(|_| line.has_san) {
+            checks |= run.checks_by::<S>(run.turn_after(first), first) << first;
+        }
+        let (plies, first, text_read) = (&run.plies[..run.len], line.moves.len(), line.text_read);
+        let (mut start, mut unusual, has_san) = (0, 0_u32, line.has_san);
+        line.moves.extend(plies.iter().zip(&run.boards).enumerate().map(
+            #[inline(always)]
+            |(ply, (&Ply { from, to, end }, &board))| {
+                let mv = Move::of(Board(board).role_at(from).unwrap_or(Role::Pawn), from, to);
+                let mut san = ShortText::default();
+                if has_san {
+                    let is_plain =
+                        (mv.role == Role::Pawn) | word::names_no_origin(&text[start..], to);
+                    unusual |= u32::from(!is_plain) << ply;
+                    san = write::plain_san(
+                        mv,
+                        Board(board).occupied().contains(to),
+                        checks >> ply & 1 == 1,
+                    );
+                }
+                start = end.into();
+                NotedMove { mv: Some(mv), san, end: (text_read + start) as u32 }
+            },
+        ));
+        // Only the last move can be a mate.
+        unusual |= checks & (1_u64 << run.len >> 1) as u32;
+        for ply in Bitboard(unusual.into()).map(Square::index) {
+            let NotedMove { mv, san, .. } = &mut line.moves[first + ply];
+            *san = mv.map_or(*san, |mv| write::short_san(&run.after(ply), mv));
+        }
+        line.text_read += start;
     }
 }
 

@@ -7,6 +7,7 @@
 use std::sync::LazyLock;
 
 use crate::chess::notation::moves::Wing;
+use crate::chess::notation::write;
 use crate::chess::position::attacks;
 use crate::chess::position::board::Board;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
@@ -51,6 +52,13 @@ pub(super) fn castling(text: &[u8]) -> Option<(Wing, Length)> {
         _ => return None,
     };
     Some((wing, text.len().min(length + 1)))
+}
+
+/// Whether the piece's move that starts the text is such as `Nf3` or `Nxf3`.
+#[inline(always)]
+pub(super) fn names_no_origin(text: &[u8], to: Square) -> bool {
+    let &[_, second, third, ..] = text else { return false };
+    (second == b'x') | ([second, third] == write::square(to))
 }
 
 /// The first eight bytes, and how many of them come before a space.

@@ -18,6 +18,8 @@ impl GameResult {
     pub fn read(text: &[u8]) -> Option<Self> {
         let text = text.trim_ascii();
         match text {
+            b"1-0" => return Some(Self::Win(Color::White)),
+            b"0-1" => return Some(Self::Win(Color::Black)),
             b"+/-" | b"+-" | b"+--" | b"1F-0F" => return Some(Self::Forfeit(Color::White)),
             b"-/+" | b"-+" | b"--+" | b"0F-1F" => return Some(Self::Forfeit(Color::Black)),
             _ => {}
@@ -89,6 +91,9 @@ pub(crate) fn names_forfeit(termination: &[u8]) -> bool {
         "death",
         "emergency",
     ];
+    if matches!(termination, b"Normal" | b"Time forfeit") {
+        return false;
+    }
     let text = String::from_utf8_lossy(termination).to_ascii_lowercase();
     // Chess.com's sentences start with the winner's name, which may hold any word.
     let reason = text.split_once(" won ").map_or(&*text, |(_, reason)| reason);

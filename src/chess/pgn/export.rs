@@ -5,7 +5,7 @@ use super::tag::{ROSTER, starts_tag};
 use crate::Error;
 use crate::chess::game::main_line::MainLine;
 use crate::chess::notation::result::GameResult;
-use crate::chess::{Color, Game, Options, Verdict};
+use crate::chess::{Game, Options, Report, Verdict};
 
 const LONGEST_LINE: usize = 79;
 /// What the tags of the roster are where nothing is known.
@@ -20,93 +20,97 @@ pub(crate) struct Exporter {
     movetext: Movetext,
 }
 
-/// What the header says of the moves.
-struct Summary {
-    start: Game,
-    has_fen: bool,
-    result: &'static str,
+/// What a game's row has beside its moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'a> {
+    /// A board's text, which says where the game starts.
+    pub board: &'a [u8],
+    pub options: &'a Options,
+    pub tags: &'a [Tag<'a>],
+    pub result: Option<GameResult>,
 }
 
 impl Exporter {
-    /// Writes the main line of a board's text, or nothing if it has a bad move. With `comments`, it has
-    /// those and its NAGs.
-    pub fn game(
+    /// Plays and writes the moves of the board's text, or nothing if one is bad. With `comments`, the game
+    /// has those and its NAGs.
+    pub fn replay(
         &mut self,
-        (board, options): (&[u8], &Options),
-        (tags, stated): (&[Tag], Option<GameResult>),
+        header: Header,
         comments: Option<Comments>,
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        let line = MainLine::read(board, options)?;
-        let (start, text) = (line.start(), &mut self.movetext);
+        let ((end, line, moves), text) =
+            (MainLine::read(header.board, header.options, true)?, &mut self.movetext);
         text.clear();
-        let mut each = comments.map(Comments::each);
-        text.comment(each.as_mut().and_then(Iterator::next));
+        let has_nags = comments.is_some()
+            && !moves.bytes().all(|byte| byte.is_ascii() && !b"$!?".contains(&byte));
+        let mut each = comments.unwrap_or_default().each();
+        text.comment(each.next());
         let mut starts_anew = true;
-        let end = line.for_each(
-            #[inline(always)]
-            |step| {
-                text.words(
-                    #[inline(always)]
-                    |out| step.write_numbered(starts_anew, out),
-                );
-                starts_anew = each.as_mut().is_some_and(|each| {
-                    for nag in step.nags().iter() {
-                        text.words(|out| out.extend(format!("${nag}").bytes()));
-                    }
-                    text.comment(each.next())
-                });
-            },
-        )?;
-        let result = match stated {
+        for (ply, noted) in line.moves.iter().enumerate() {
+            text.words(|out| line.write_numbered(ply, starts_anew, out));
+            if has_nags {
+                noted
+                    .nags(moves)
+                    .iter()
+                    .for_each(|nag| text.words(|out| out.extend(format!("${nag}").bytes())));
+            }
+            starts_anew = text.comment(each.next());
+        }
+        self.finish(header, end.report(), out)
+    }
+
+    /// The same where those moves are known as movetext, with the report on their end.
+    pub fn game(
+        &mut self,
+        header: Header,
+        movetext: &[u8],
+        end: Report,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        self.movetext.clear();
+        if !movetext.is_empty() {
+            self.movetext.words(|out| out.extend_from_slice(movetext));
+        }
+        self.finish(header, end, out)
+    }
+
+    /// Writes a position with its solution, whose moves count from 1. PGN counts them from the FEN's number.
+    pub fn problem(
+        &mut self,
+        header: Header,
+        solution: &str,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        let start = Game::read(header.board, header.options)?;
+        let moves_before = u64::from(start.move_number()).saturating_sub(1);
+        let renumbered = |word: &str| {
+            let number = word.trim_matches(['(', '.']);
+            let later = number.parse::<u64>().map(|count| (moves_before + count).to_string());
+            later.map_or(word.into(), |later| word.replace(number, &later))
+        };
+        let words: Vec<_> = solution.split(' ').map(renumbered).collect();
+        self.game(header, words.join(" ").as_bytes(), start.report(), out)
+    }
+
+    fn finish(&mut self, header: Header, end: Report, out: &mut Vec<u8>) -> Result<(), Error> {
+        let Header { board, options, tags, result } = header;
+        let result = match result {
             Some(GameResult::Contradictory) => standard_result(tags).unwrap_or("*"),
             Some(GameResult::Forfeit(winner)) => GameResult::Win(winner).words(),
             Some(result) => result.words(),
-            None if end.verdict() == Verdict::Checkmate => GameResult::Win(!end.turn).words(),
+            None if end.verdict == Verdict::Checkmate => GameResult::Win(!end.side_to_move).words(),
             None => "*",
         };
-        let has_fen = start.is_chess960() || !board.starts_with(b"startpos");
-        self.finish(tags, &Summary { start, has_fen, result }, out);
-        Ok(())
-    }
-
-    /// Writes a position with the solution of its mate, if it has one. The attacker is the `winner`.
-    pub fn problem(
-        &mut self,
-        (fen, options): (&str, &Options),
-        tags: &[Tag],
-        solution: Option<(&str, Color)>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Error> {
-        let line = MainLine::read(fen.as_bytes(), options)?;
-        let start = line.start();
-        self.movetext.clear();
-        // A solution counts its moves from 1, and PGN counts them from the FEN's move number.
-        let moves_before = line.first_number().saturating_sub(1);
-        for word in solution.iter().flat_map(|(text, _)| text.split(' ')) {
-            let number = word.trim_matches(['(', '.']);
-            self.movetext.words(|out| match number.parse::<u64>() {
-                Ok(count) => {
-                    out.extend(word.replace(number, &(moves_before + count).to_string()).bytes())
-                }
-                Err(_) => out.extend(word.bytes()),
-            });
-        }
-        let winner = solution.map(|(_, winner)| winner);
-        let is_mated = || start.report().verdict == Verdict::Checkmate;
-        let winner = winner.or_else(|| is_mated().then(|| !start.turn()));
-        let result = winner.map_or("*", |winner| GameResult::Win(winner).words());
-        self.finish(tags, &Summary { start, has_fen: true, result }, out);
-        Ok(())
-    }
-
-    fn finish(&mut self, tags: &[Tag], summary: &Summary, out: &mut Vec<u8>) {
-        write_header(tags, summary, out);
-        self.movetext.words(|out| out.extend_from_slice(summary.result.as_bytes()));
+        let is_usual = !options.chess960 && board.starts_with(b"startpos");
+        let start = if is_usual { None } else { Game::plies(board, options)?.next() };
+        write_header(tags, start.as_ref().map(|ply| &ply.game), result, out);
+        self.movetext.words(|out| out.extend_from_slice(result.as_bytes()));
         // The space before the first word becomes the blank line after the tags.
         self.movetext.bytes[0] = b'\n';
         out.extend_from_slice(&self.movetext.bytes);
         out.extend_from_slice(b"\n\n");
+        Ok(())
     }
 }
 
@@ -117,11 +121,10 @@ fn standard_result(tags: &[Tag]) -> Option<&'static str> {
 
 /// The roster comes first, and the other tags follow in the order of ASCII. Those that decide how the
 /// moves are read say what is true of the moves, whatever the user's tags of those names say.
-fn write_header(tags: &[Tag], summary: &Summary, out: &mut Vec<u8>) {
-    let Summary { ref start, has_fen, result } = *summary;
-    let is_chess960 = start.is_chess960();
+fn write_header(tags: &[Tag], start: Option<&Game>, result: &str, out: &mut Vec<u8>) {
+    let (has_fen, is_chess960) = (start.is_some(), start.is_some_and(Game::is_chess960));
     let fen =
-        has_fen.then(|| fen_tag(start, tags.iter().rfind(|tag| tag.0 == "FEN").map(|tag| tag.1)));
+        start.map(|start| fen_tag(start, tags.iter().rfind(|tag| tag.0 == "FEN").map(|tag| tag.1)));
     let (mut roster, mut others) = (UNKNOWN, Vec::with_capacity(tags.len() + 3));
     for &(name, value) in tags {
         let is = |known: &str| name.eq_ignore_ascii_case(known);
@@ -129,7 +132,17 @@ fn write_header(tags: &[Tag], summary: &Summary, out: &mut Vec<u8>) {
             value.eq_ignore_ascii_case("Standard")
                 || has_fen && value.eq_ignore_ascii_case("From Position")
         };
-        match ROSTER.into_iter().position(is) {
+        // The length and the first letter tell nearly every other name from these.
+        let place = match (name.len(), name.bytes().next().unwrap_or(0).to_ascii_uppercase()) {
+            (3..=7, b'B' | b'D' | b'E' | b'F' | b'R' | b'S' | b'V' | b'W') => {
+                ROSTER.into_iter().position(is)
+            }
+            _ => {
+                others.push((name, value));
+                continue;
+            }
+        };
+        match place {
             Some(place) => roster.get_mut(place).into_iter().for_each(|known| *known = value),
             None if is("SetUp") || name == "FEN" || is("Variant") && is_chess960 => {}
             None if is("FEN") => others.push(("input_fen", value)),
@@ -139,7 +152,7 @@ fn write_header(tags: &[Tag], summary: &Summary, out: &mut Vec<u8>) {
     }
     others.extend(fen.iter().flat_map(|fen| [("FEN", fen.as_str()), ("SetUp", "1")]));
     others.extend(is_chess960.then_some(("Variant", "Chess960")));
-    others.sort_by_key(|tag| tag.0);
+    others.sort_by(|(a, _), (b, _)| a.bytes().cmp(b.bytes()));
     let last_of_each = others.chunk_by(|a, b| a.0 == b.0).map(|same| same[same.len() - 1]);
     let date = dotted_date(roster[2]);
     roster[2] = date.as_deref().unwrap_or(roster[2]);
@@ -215,15 +228,20 @@ impl Movetext {
         self.line = 0;
     }
 
-    /// Adds what `write` appends, which may have a line end in place of one of its spaces.
+    /// Adds what `write` appends, with line ends in place of some of its spaces.
     #[inline(always)]
     fn words(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
-        let start = self.bytes.len();
+        let mut start = self.bytes.len();
         self.bytes.push(b' ');
         write(&mut self.bytes);
-        let limit = self.line + LONGEST_LINE + 1;
-        if self.bytes.len() > limit {
-            self.end_line((start..=limit).rfind(|&at| self.bytes[at] == b' ').unwrap_or(start));
+        while let limit = self.line + LONGEST_LINE + 1
+            && self.bytes.len() > limit
+        {
+            start = (start..=limit).rfind(|&at| self.bytes[at] == b' ').unwrap_or(start);
+            if start == self.line {
+                break;
+            }
+            self.end_line(start);
         }
     }
 
@@ -239,13 +257,20 @@ impl Movetext {
         // A line inside a comment must not pass for a tag or an escape.
         let may_start_line =
             |rest: &[u8]| !starts_tag(rest.trim_ascii_start()) && !rest.starts_with(b"%");
-        self.bytes.extend(text.iter().enumerate().map(|(at, &byte)| match byte {
+        let replace = |(at, &byte): (usize, &u8)| match byte {
             b'{' => b'(',
             b'}' => b')',
             b'\n' if may_start_line(&text[at + 1..text.len().min(at + 256)]) => byte,
             _ if byte.is_ascii_control() && byte != b'\t' => b' ',
             _ => byte,
-        }));
+        };
+        if text.iter().fold(false, |any, &byte| {
+            any | byte.is_ascii_control() | (byte == b'{') | (byte == b'}')
+        }) {
+            self.bytes.extend(text.iter().enumerate().map(replace));
+        } else {
+            self.bytes.extend_from_slice(text);
+        }
         self.bytes.extend_from_slice(b" }");
         if self.bytes.len() > self.line + LONGEST_LINE + 1 {
             self.end_line(start);

@@ -5,6 +5,7 @@ use super::scan::Scanner;
 use super::variant::{check_usual_start, is_chess960};
 use crate::Error;
 use crate::base::error::error;
+use crate::chess::game::main_line::MainLine;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::{moves, with_moves};
 use crate::chess::{Game, Options, Report};
@@ -43,6 +44,21 @@ impl PgnGame {
         let game = Game::read(&pgn.board, &pgn.options(options))?;
         let report = game.report();
         Ok((game, report))
+    }
+
+    /// The end and the main line of a board's text, or else of a whole game.
+    pub fn read_line(
+        text: &[u8],
+        options: &Options,
+        has_san: bool,
+    ) -> Result<(Game, MainLine), Error> {
+        let read = |board: &[u8], options: &Options| {
+            MainLine::read(board, options, has_san).map(|(game, line, _)| (game, line))
+        };
+        read(text, options).or_else(|as_board| {
+            let pgn = Self::read(text, false).ok_or(as_board)??;
+            read(&pgn.board, &pgn.options(options))
+        })
     }
 
     /// The scanner has found a game of this length. No other game may follow it in the text.

@@ -130,9 +130,9 @@ impl Record {
 
     /// The moves of the main line. A pass is no [`Move`], so it is an error here.
     pub fn moves(&self) -> Result<Vec<Move>, Error> {
-        let ((board, options), mut moves) = (self.board()?, Vec::with_capacity(128));
-        MainLine::read(board, &options)?.for_each(|step| moves.push(step.mv))?;
-        let moves = moves.into_iter().collect::<Option<_>>();
+        let (_, line, _) =
+            self.board().and_then(|(board, options)| MainLine::read(board, &options, false))?;
+        let moves = line.moves.iter().map(|noted| noted.mv).collect::<Option<_>>();
         moves.ok_or_else(|| error!(Unsupported, "the game has a pass"))
     }
 

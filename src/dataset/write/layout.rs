@@ -170,6 +170,10 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
     {
         sent.extend([Column::Fen, Column::Solution]);
     }
+    sent.add_if(
+        plan.writes_games() && !plan.questions.plies && !plan.output.has_comments,
+        Column::GameMovetext,
+    );
     // The comments come from the file, but a move that cannot be played has none.
     sent.add_if(plan.questions.plies && sent.iter().any(Column::is_of_comments), Column::Played);
     sent.add_if(sent.any_needs(Needs::Mate) && plan.verify.is_some(), Column::MateStatus);

@@ -199,7 +199,11 @@ pub(crate) fn judged(
     first: usize,
     texts: &[&[u8]],
 ) -> impl Iterator<Item = Result<Judged, Error>> {
-    let usable = if are_within_limit(job, texts) { texts } else { &[] };
+    let work = &job.batch.work;
+    let has_san = work.computes(Column::GameSan) || work.computes(Column::GameMovetext);
+    let notes_moves = (has_san || work.computes(Column::GameUci))
+        && work.questions.options.size == Size::STANDARD;
+    let usable = if are_within_limit(job, texts) && !notes_moves { texts } else { &[] };
     let mut read_together = chess::read_all(usable, &job.batch.work.questions.options);
     (first..first + texts.len()).map(
         #[inline(always)]
@@ -207,11 +211,18 @@ pub(crate) fn judged(
             let board = match read_together.next() {
                 Some(Ok(board)) => board,
                 Some(Err(error)) => read_pgn(job, index, error)?,
+                None if notes_moves => return with_line(job, index, has_san),
                 None => read(job, index)?,
             };
             with_claim(job, index, board)
         },
     )
+}
+
+fn with_line(job: &Job, index: usize, has_san: bool) -> Result<Judged, Error> {
+    let (game, line) =
+        PgnGame::read_line(job.board(index)?, &job.batch.work.questions.options, has_san)?;
+    Ok(Judged { line: Some(line.into()), ..with_claim(job, index, with_report(game))? })
 }
 
 pub(super) fn read(job: &Job, index: usize) -> Result<(Game, Report), Error> {
@@ -247,7 +258,7 @@ pub(super) fn with_claim(
     let Some(claim) = job.batch.played(index) else {
         context.false_marks =
             counts_marks.then(|| Audit::false_marks_of(&game, || audit(job, index))).flatten();
-        return Ok(Judged { game, report, context });
+        return Ok(Judged { game, report, context, line: None });
     };
     let (limits, extracts) = (&job.context.settings.limits, job.batch.work.extracts);
     let claim = str::from_utf8(claim)
@@ -274,5 +285,5 @@ pub(super) fn with_claim(
     (context.status, context.fault, context.nags) =
         (Some(grade.status), grade.fault, grade.marks.nags);
     context.played = grade.played.map(|played| played.turn);
-    Ok(Judged { game, report, context })
+    Ok(Judged { game, report, context, line: None })
 }

@@ -96,6 +96,7 @@ impl<'a> PlyRows<'a> {
                     game,
                     report,
                     context: RowContext { played: Some(turn), verdict_after, ..self.context },
+                    line: None,
                 };
                 if batch.work.selection.is_none() {
                     judged.add_unsearched(&mut self.run, batch, self.index);
@@ -139,7 +140,7 @@ impl<'a> PlyRows<'a> {
         let false_marks = played.zip(marks).map(|(played, marks)| played.false_marks(game, marks));
         let nags = played.and(marks).unwrap_or_default().nags;
         let context = RowContext { played, false_marks, nags, result, ..self.context };
-        let judged = Judged { game, report: game.report(), context };
+        let judged = Judged { game, report: game.report(), context, line: None };
         let comments = comments.map(|(all, place)| (all, place.with_move(played.is_some())));
         let mut findings = Findings { comments, ..Findings::default() };
         let may_match = !self.has_first_match && judged.may_match(batch, self.index, &findings);

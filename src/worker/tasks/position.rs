@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use crate::chess::answer::facts::{Facts, RowContext};
 use crate::chess::answer::findings::Findings;
 use crate::chess::notation::write;
-use crate::chess::{Details, Game, Remark, Report, Run};
+use crate::chess::{Details, Game, MainLine, Remark, Report, Run};
 use crate::query::Candidate;
 use crate::query::analysis::Subject;
 use crate::wire::Batch;
@@ -17,6 +17,7 @@ pub(crate) struct Judged<G = Game> {
     pub game: G,
     pub report: Report,
     pub context: RowContext,
+    pub line: Option<Box<MainLine>>,
 }
 
 impl<G: Borrow<Game>> Judged<G> {
@@ -45,6 +46,7 @@ impl<G: Borrow<Game>> Judged<G> {
             context: &self.context,
             findings,
             text: batch.board(index),
+            line: self.line.as_deref(),
             options: &batch.work.questions.options,
         }
     }

@@ -6,6 +6,7 @@ pub(crate) mod standard;
 
 use arrayvec::ArrayVec;
 
+use super::main_line::MainLine;
 use crate::chess::notation::Setup;
 use crate::chess::notation::moves::{MoveText, Token};
 use crate::chess::notation::refusal::{Fault, Refusal};
@@ -130,9 +131,17 @@ pub(crate) trait Rules: Clone + PartialEq {
     }
 
     /// A shortcut that may play some of the moves that start the text. It returns their length.
-    fn play_ordinary(&mut self, _text: &[u8], _history: &mut History<Self>) -> usize {
+    fn play_ordinary(
+        &mut self,
+        _text: &[u8],
+        _history: &mut History<Self>,
+        _line: Option<&mut MainLine>,
+    ) -> usize {
         0
     }
+
+    /// Adds a move from this position to a main line, which only the 8 by 8 board has.
+    fn note_move(&self, _mv: Option<CoordMove>, _line: &mut MainLine) {}
 
     /// The same for one move.
     fn play_one_ordinary(&self, _text: &[u8]) -> Option<(Played<Self>, usize)> {

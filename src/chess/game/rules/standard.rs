@@ -2,9 +2,12 @@
 
 use super::census::Census;
 use super::{Checkers, CoordMove, History, Played, Rules};
+use crate::chess::game::main_line::{MainLine, NotedMove};
+use crate::chess::game::turn::generated;
 use crate::chess::kernel::{replay, replay_one};
 use crate::chess::notation::moves::{MoveText, Wing};
 use crate::chess::notation::refusal::Refusal;
+use crate::chess::notation::write::{self, ShortText};
 use crate::chess::notation::{CastlingClaim, Pieces, RookClaim, Setup};
 use crate::chess::position::board::Board;
 use crate::chess::position::find_move::wing_of;
@@ -110,11 +113,22 @@ impl Rules for Position {
         Ok(Played { mv: by_coords, after: self.after(mv), resets_clock })
     }
 
-    fn play_ordinary(&mut self, text: &[u8], history: &mut History<Self>) -> usize {
+    fn play_ordinary(
+        &mut self,
+        text: &[u8],
+        history: &mut History<Self>,
+        line: Option<&mut MainLine>,
+    ) -> usize {
         with_bit_instructions(
             #[inline(always)]
-            || replay(self, text, history, |_| false),
+            || replay(self, text, history, line, |_| false),
         )
+    }
+
+    fn note_move(&self, mv: Option<CoordMove>, line: &mut MainLine) {
+        let mv = mv.map(|mv| generated(self, mv));
+        let san = mv.map_or(ShortText::of(b"--"), |mv| write::short_san(self, mv));
+        line.moves.push(NotedMove { mv, san, end: line.text_read as u32 });
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Writes positions as FEN.
 
-use super::words::{CastlingStyle, kept_signs, number, square};
+use super::words::{CastlingStyle, ShortText, number, square};
 use crate::Kernel;
 use crate::chess::game::rules::Rules;
 use crate::chess::game::rules::grid::Grid;
@@ -49,7 +49,9 @@ pub(crate) fn castling(position: &Position, style: CastlingStyle, out: &mut Vec<
         let rights = [(b'K', 7), (b'Q', 0), (b'k', 63), (b'q', 56)];
         let [a, b, c, d] =
             rights.map(|(letter, corner)| (letter, position.castling.0 >> corner & 1 == 1));
-        return kept_signs([a, b, c, d, (b'-', !(a.1 | b.1 | c.1 | d.1))], out);
+        return ShortText::default()
+            .with([a, b, c, d, (b'-', !(a.1 | b.1 | c.1 | d.1))])
+            .write(out);
     }
     let start = out.len();
     for color in Color::ALL {

@@ -1,7 +1,7 @@
 //! Writes moves as SAN.
 
 use super::uci::uci;
-use super::words::{CastlingStyle, kept_signs, square, to_string};
+use super::words::{CastlingStyle, ShortText, square, to_string};
 use crate::chess::position::attacks;
 use crate::chess::{Bitboard, Move, NamedMove, Position, Role, Verdict};
 
@@ -15,49 +15,71 @@ pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> Named
 }
 
 pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
+    short_san(position, mv).write(out);
+}
+
+pub(crate) fn short_san(position: &Position, mv: Move) -> ShortText {
     let after = position.after(mv);
     let checks = after.is_check();
-    write_signed(position, mv, checks, checks && after.is_mated(), out);
+    san_with(position, mv, rivals(position, mv), [checks, checks && after.is_mated()])
 }
 
 /// Where the verdict after the move is known.
 #[inline(always)]
 pub(crate) fn san_leading_to(verdict: Verdict, position: &Position, mv: Move, out: &mut Vec<u8>) {
     let mates = verdict == Verdict::Checkmate;
-    write_signed(position, mv, mates | (verdict == Verdict::Check), mates, out);
+    san_with(position, mv, rivals(position, mv), [mates | (verdict == Verdict::Check), mates])
+        .write(out);
+}
+
+/// For a move that is no castling, promotion, en passant or mate, and that no other piece could make.
+#[inline(always)]
+pub(crate) fn plain_san(mv: Move, captures: bool, checks: bool) -> ShortText {
+    let ([file, _], [to_file, to_rank]) = (square(mv.from), square(mv.to));
+    let first = [file, b'N', b'B', b'R', b'Q', b'K'][mv.role as usize];
+    let has_first = (mv.role != Role::Pawn) | captures;
+    ShortText::default().with([
+        (first, has_first),
+        (b'x', captures),
+        (to_file, true),
+        (to_rank, true),
+        (b'+', checks),
+    ])
+}
+
+/// Where the move's rivals are known, and whether it checks and mates.
+#[inline(always)]
+fn san_with(
+    position: &Position,
+    mv: Move,
+    rivals: Bitboard,
+    [checks, mates]: [bool; 2],
+) -> ShortText {
+    let name = match position.castles(mv) {
+        true if mv.to.file() > mv.from.file() => ShortText::of(b"O-O"),
+        true => ShortText::of(b"O-O-O"),
+        false => normal(position, mv, rivals),
+    };
+    name.with([(if mates { b'#' } else { b'+' }, checks)])
 }
 
 #[inline(always)]
-fn write_signed(position: &Position, mv: Move, checks: bool, mates: bool, out: &mut Vec<u8>) {
-    if position.castles(mv) {
-        out.extend_from_slice(if mv.to.file() > mv.from.file() { b"O-O" } else { b"O-O-O" });
-    } else {
-        write_normal(position, mv, out);
-    }
-    kept_signs([(b'+', checks & !mates), (b'#', mates)], out);
-}
-
-#[inline(always)]
-fn write_normal(position: &Position, mv: Move, out: &mut Vec<u8>) {
+fn normal(position: &Position, mv: Move, rivals: Bitboard) -> ShortText {
     let ([file, rank], captures, is_pawn) =
         (square(mv.from), position.captures(mv), mv.role == Role::Pawn);
-    let rivals = rivals(position, mv);
     let shares_file = (rivals & Bitboard::file(mv.from.file())).is_any();
     let shares_rank = (rivals & Bitboard::rank(mv.from.rank())).is_any();
     let needs_file = is_pawn & captures | rivals.is_any() & (!shares_file | shares_rank);
     let [to_file, to_rank] = square(mv.to);
-    let signs = [
+    let name = ShortText::default().with([
         (mv.role.letter() as u8, !is_pawn),
         (file, needs_file),
         (rank, shares_file),
         (b'x', captures),
         (to_file, true),
         (to_rank, true),
-    ];
-    kept_signs(signs, out);
-    if let Some(role) = mv.promotion() {
-        out.extend_from_slice(&[b'=', role.letter() as u8]);
-    }
+    ]);
+    mv.promotion().map_or(name, |role| name.with([(b'=', true), (role.letter() as u8, true)]))
 }
 
 /// The other pieces of its kind that could make the move. A pawn's file tells it from any.

@@ -10,6 +10,7 @@ pub(crate) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
     out.extend(mv.promotion.map(|role| role.letter().to_ascii_lowercase() as u8));
 }
 
+#[inline(always)]
 pub(crate) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
     let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
     out.extend_from_slice([square(mv.from), square(to)].as_flattened());

@@ -34,17 +34,32 @@ pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
     number(coord.rank() as u32 + 1, out);
 }
 
-/// Up to eight signs, each with whether it is kept. That comes too irregularly for a branch.
-#[inline(always)]
-pub(super) fn kept_signs<const N: usize>(signs: [(u8, bool); N], out: &mut Vec<u8>) {
-    let (mut text, mut length) = (0, 0);
-    for (sign, is_kept) in signs {
-        text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
-        length += usize::from(is_kept);
+/// Up to seven signs in one number, with their count in its highest byte.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ShortText(u64);
+
+impl ShortText {
+    /// Each sign comes with whether it is kept. That varies too irregularly for a branch.
+    #[inline(always)]
+    pub(super) fn with<const N: usize>(self, signs: [(u8, bool); N]) -> Self {
+        let (mut text, mut length) = (self.0 << 8 >> 8, self.0 >> 56);
+        for (sign, is_kept) in signs {
+            text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
+            length += u64::from(is_kept);
+        }
+        Self(text | length << 56)
     }
-    let end = out.len() + length;
-    out.extend_from_slice(&text.to_le_bytes());
-    out.truncate(end);
+
+    pub(crate) fn of<const N: usize>(text: &[u8; N]) -> Self {
+        Self::default().with(text.map(|sign| (sign, true)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, out: &mut Vec<u8>) {
+        let end = out.len() + (self.0 >> 56) as usize;
+        out.extend_from_slice(&self.0.to_le_bytes());
+        out.truncate(end);
+    }
 }
 
 /// With a separator between them.

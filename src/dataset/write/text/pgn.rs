@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::encoder::{RowEncoder, TextFormat};
-use crate::chess::pgn::export::{Exporter, Tag};
+use crate::chess::notation::result::GameResult;
+use crate::chess::pgn::export::{Exporter, Header, Tag};
 use crate::chess::pgn::tag::ROSTER;
 use crate::chess::{Column, Options, Value};
 use crate::dataset::options::InputFormat;
@@ -64,19 +65,31 @@ impl Pgn {
             tags.retain(|(name, _)| ROSTER.iter().any(|known| known.eq_ignore_ascii_case(name)));
             tags.extend(named.iter());
         }
-        let Some(query) = questions.mate else {
-            // With `--plies` the row stands for all its game's positions, and has no verdict.
-            (questions.plies || answer.board.verdict.is_some()).then_some(())?;
-            let comments = self.has_comments.then(|| answer.chunk.comments(answer.index));
-            return exporter.game((&game.board, options), (&tags, game.result), comments, out).ok();
-        };
-        let winner =
-            answer.board.side_to_move.map(|side| if query.defending { !side } else { side })?;
-        let solution = match answer.board.value(Column::Solution) {
-            Some(Value::Text(text)) => Some((text, winner)),
-            _ => None,
-        };
-        exporter.problem((answer.fen()?, options), &tags, solution, out).ok()
+        let header = Header { board: &game.board, options, tags: &tags, result: game.result };
+        if let Some(query) = questions.mate {
+            let side = answer.board.side_to_move?;
+            let (solution, result) = match answer.board.value(Column::Solution) {
+                Some(Value::Text(text)) => {
+                    (text, Some(GameResult::Win(if query.defending { !side } else { side })))
+                }
+                _ => ("", None),
+            };
+            return exporter
+                .problem(
+                    Header { board: answer.fen()?.as_bytes(), result, ..header },
+                    solution,
+                    out,
+                )
+                .ok();
+        } else if questions.columns.contains(Column::GameMovetext) && !self.has_comments {
+            let movetext = answer.board.plain_text(Column::GameMovetext).unwrap_or_default();
+            return exporter.game(header, movetext, answer.board.report()?, out).ok();
+        }
+        // With `--plies` the row stands for all its game's positions, and has no verdict.
+        (questions.plies || answer.board.verdict.is_some()).then_some(())?;
+        exporter
+            .replay(header, self.has_comments.then(|| answer.chunk.comments(answer.index)), out)
+            .ok()
     }
 }
 
