@@ -1,6 +1,7 @@
 //! What the comments of a game say about its positions and its moves.
 
 use super::clock::{Clock, TimeControl};
+use crate::simd::first_place;
 
 /// Stands between the entries of [`Comments`].
 pub(crate) const END: char = '\0';
@@ -52,7 +53,8 @@ impl<'a> Comments<'a> {
 
     /// The one before the first move, and then the one after each move.
     pub fn each(self) -> impl Iterator<Item = &'a str> {
-        self.0.split(END).skip(1)
+        std::iter::successors(split_at(self.0, END as u8).1, |rest| split_at(rest, END as u8).1)
+            .map(first_entry)
     }
 
     pub fn lacks_time_control(self) -> bool {
@@ -69,7 +71,7 @@ impl<'a> Comments<'a> {
     }
 
     fn clock_in(self, comment: &'a str) -> Option<f64> {
-        let clock = |text| Clock::read(command(text, "[%clk")?);
+        let clock = |text| Clock::read(command(text, "%clk")?);
         Some(clock(comment)?.seconds(self.time_control(), || clock(self.0)))
     }
 }
@@ -82,8 +84,8 @@ impl<'a> Annotated<'a> {
 
     /// The comment that follows the played move.
     pub fn played(self) -> Comment<'a> {
-        let later = self.comments.0[self.place.start as usize..].split_once(END);
-        Comment(later.filter(|_| self.place.is_played).map_or("", |(_, later)| first_entry(later)))
+        let later = split_at(&self.comments.0[self.place.start as usize..], END as u8).1;
+        Comment(later.filter(|_| self.place.is_played).map_or("", first_entry))
     }
 
     /// The mover's clock after the played move.
@@ -95,7 +97,7 @@ impl<'a> Annotated<'a> {
     pub fn time_spent(self) -> Option<f64> {
         let (Self { comments, place }, ply) = (self, self.place.ply as usize);
         let (after, control) = (self.clock().filter(|_| ply >= 2)?, comments.time_control());
-        let before = comments.0[..place.start as usize - 1].rsplit(END).next()?;
+        let before = comments.0[..place.start as usize - 1].rsplit([END]).next()?;
         let increment = control.increment(ply / 2 + 1)?;
         // In Lichess's arenas, a player who goes berserk gives up half the clock and the increment.
         let is_berserk = || {
@@ -115,7 +117,7 @@ pub(crate) struct Comment<'a>(pub &'a str);
 impl<'a> Comment<'a> {
     /// As it is written, without the depth that may follow a comma.
     pub fn eval(self) -> Option<&'a str> {
-        command(self.0, "[%eval")?.split(',').next().map(str::trim).filter(|eval| !eval.is_empty())
+        Some(split_at(command(self.0, "%eval")?, b',').0.trim_end()).filter(|eval| !eval.is_empty())
     }
 
     /// The evaluation is in pawns.
@@ -129,15 +131,27 @@ impl<'a> Comment<'a> {
     }
 }
 
+/// The text before an ASCII sign, and the text after it. The texts are too short for a general search.
+#[inline]
+fn split_at(text: &str, sign: u8) -> (&str, Option<&str>) {
+    first_place(text.as_bytes(), sign)
+        .map_or((text, None), |at| (&text[..at], Some(&text[at + 1..])))
+}
+
+#[inline]
 fn first_entry(entries: &str) -> &str {
-    entries.split_once(END).map_or(entries, |(first, _)| first)
+    split_at(entries, END as u8).0
 }
 
 /// The argument of a command such as `[%eval 0.17,20]`.
-fn command<'a>(comment: &'a str, name: &str) -> Option<&'a str> {
-    // A search for the bracket needs no tables, which would cost more than a short comment does.
-    let mut brackets = comment.match_indices('[').map(|(at, _)| &comment[at..]);
-    let rest =
-        brackets.find_map(|rest| rest.strip_prefix(name)?.strip_prefix(char::is_whitespace))?;
-    Some(rest.split(']').next()?.trim())
+#[inline]
+fn command<'a>(mut comment: &'a str, name: &str) -> Option<&'a str> {
+    loop {
+        comment = split_at(comment, b'[').1?;
+        if let Some(rest) =
+            comment.strip_prefix(name).filter(|rest| rest.starts_with(char::is_whitespace))
+        {
+            return Some(split_at(rest, b']').0.trim());
+        }
+    }
 }

@@ -14,10 +14,17 @@ pub(super) struct Clock<'a> {
 
 impl<'a> Clock<'a> {
     pub fn read(time: &'a str) -> Option<Self> {
+        if let &[hours @ b'0'..=b'9', b':', a, b, b':', c, d] = time.as_bytes()
+            && [a, b, c, d].iter().all(u8::is_ascii_digit)
+        {
+            let [hours, a, b, c, d] = [hours, a, b, c, d].map(|digit| u64::from(digit - b'0'));
+            let seconds = 3600 * hours + 600 * a + 60 * b + 10 * c + d;
+            return Some(Self { seconds, fraction: "", may_be_hours: false });
+        }
         let (whole, fraction) = time.split_once(['.', ',']).unwrap_or((time, ""));
         let add =
             |seconds: u64, part: &str| seconds.checked_mul(60)?.checked_add(part.parse().ok()?);
-        let seconds = whole.split(':').try_fold(0, add)?;
+        let seconds = whole.split([':']).try_fold(0, add)?;
         let may_be_hours = whole == time && whole.matches(':').count() == 1;
         let is_sound = fraction.bytes().all(|byte| byte.is_ascii_digit());
         is_sound.then_some(Self { seconds, fraction: fraction.trim_end_matches('0'), may_be_hours })
@@ -29,6 +36,8 @@ impl<'a> Clock<'a> {
         let is_too_long = || Some(first()?.seconds.saturating_mul(6) as f64 > control.start()?);
         if self.may_be_hours && is_too_long() != Some(true) {
             return self.seconds.saturating_mul(60) as f64;
+        } else if self.fraction.is_empty() {
+            return self.seconds as f64;
         }
         // One division of whole numbers gives the float that is nearest to the decimal.
         let fraction = &self.fraction[..self.fraction.len().min(9)];
@@ -44,18 +53,18 @@ pub(super) struct TimeControl<'a>(pub &'a str);
 impl TimeControl<'_> {
     /// The seconds that each player starts with.
     pub fn start(self) -> Option<f64> {
-        seconds(self.0.split([':', '+']).next()?.rsplit('/').next()?)
+        seconds(self.0.split([':', '+']).next()?.rsplit(['/']).next()?)
     }
 
     /// What a player's clock gains with this move of theirs, counted from 1. `None` where that is
     /// unknown, as at the end of a period, whose time clocks add at different moments.
     pub fn increment(self, mut number: usize) -> Option<f64> {
-        let mut periods = self.0.split(':').peekable();
+        let mut periods = self.0.split([':']).peekable();
         loop {
             let (period, is_last) = (periods.next()?, periods.peek().is_none());
-            let (moves, time) = period.split_once('/').unzip();
+            let (moves, time) = period.split_once(['/']).unzip();
             let time = time.unwrap_or(period);
-            let (base, increment) = time.split_once('+').unwrap_or((time, "0"));
+            let (base, increment) = time.split_once(['+']).unwrap_or((time, "0"));
             let increment = seconds(base).and(seconds(increment))?;
             let Some(moves) = moves else { return is_last.then_some(increment) };
             let moves = moves.parse::<NonZeroUsize>().ok()?.get();
