@@ -202,7 +202,7 @@ impl Position {
     /// The position after a legal move, which is given in UCI or SAN.
     #[pyo3(signature = (r#move))]
     fn play(&self, r#move: &Bound<PyAny>) -> PyResult<Self> {
-        self.0.after(self.legal(r#move)?).map(Self).map_err(value_error)
+        self.0.after(name_of(r#move)?.to_str()?).map(Self).map_err(value_error)
     }
 
     /// The FEN letter of the piece on a square such as `e4`, or `None`.

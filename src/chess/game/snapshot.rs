@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::earlier::Earlier;
 use super::history::GameState;
-use super::rules::{CoordMove, Played};
+use super::rules::{Played, Rules};
 use super::{Game, Variant};
 use crate::base::error::error;
 use crate::chess::kernel::{ordinary_clocks, read_single};
 use crate::chess::notation::Clocks;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Coord, Flags, Move, Options, Outcome, Position, Role, Verdict};
+use crate::chess::{Bitboard, Coord, Flags, Options, Outcome, Position, Role, Verdict};
 use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
@@ -93,17 +93,19 @@ impl Snapshot {
         state.report_of((is_check, can_move.into())).outcome()
     }
 
-    /// The move must be one that was generated. What was odd about this position is forgotten.
+    /// The move is in SAN or UCI. What was odd about this position is forgotten.
     #[inline]
-    pub fn after(&self, mv: Move) -> Result<Self, Error> {
-        let (before, after) = (self.position(), self.position().after(mv));
+    pub fn after(&self, name: &str) -> Result<Self, Error> {
+        let before = self.position();
+        let Played { mv, after, resets_clock } = match before.play_one_ordinary(name.as_bytes()) {
+            Some((played, length)) if length == name.len() => played,
+            _ => before.played(before.parse_move(name)?),
+        };
         if after.ours().is_empty() {
             return Err(error!(IllegalPosition, "{} is to move, but has no piece", after.turn));
         }
-        let resets_clock = (mv.role == Role::Pawn) | before.captures(mv);
         let earlier = if resets_clock { Earlier::NONE } else { self.state.earlier.clone() };
         let mut state = GameState { earlier, lasting_oddities: Flags::NONE, ..self.state };
-        let mv = CoordMove { from: mv.from.into(), to: mv.to.into(), promotion: mv.promotion() };
         state.step(Played { mv: Some(mv), after, resets_clock });
         Ok(Self { state, style: self.style })
     }

@@ -12,7 +12,9 @@ use crate::chess::notation::{CastlingClaim, Pieces, RookClaim, Setup};
 use crate::chess::position::board::Board;
 use crate::chess::position::find_move::wing_of;
 use crate::chess::position::{attacks, legal_moves};
-use crate::chess::{Bitboard, Color, Coord, Flags, Oddity, Piece, Position, Role, Size, Square};
+use crate::chess::{
+    Bitboard, Color, Coord, Flags, Move, Oddity, Piece, Position, Role, Size, Square,
+};
 use crate::simd::with_bit_instructions;
 
 impl Rules for Position {
@@ -106,11 +108,7 @@ impl Rules for Position {
 
     #[inline]
     fn play_text(&self, text: &MoveText) -> Result<Played<Self>, Refusal> {
-        let mv = self.find_move(text)?;
-        let resets_clock = (mv.role == Role::Pawn) | self.captures(mv);
-        let by_coords =
-            CoordMove { from: mv.from.into(), to: mv.to.into(), promotion: mv.promotion() };
-        Ok(Played { mv: by_coords, after: self.after(mv), resets_clock })
+        Ok(self.played(self.find_move(text)?))
     }
 
     fn play_ordinary(
@@ -138,6 +136,15 @@ impl Rules for Position {
 }
 
 impl Position {
+    /// What a generated move leads to.
+    #[inline(always)]
+    pub(crate) fn played(&self, mv: Move) -> Played<Self> {
+        let resets_clock = (mv.role == Role::Pawn) | self.captures(mv);
+        let by_coords =
+            CoordMove { from: mv.from.into(), to: mv.to.into(), promotion: mv.promotion() };
+        Played { mv: by_coords, after: self.after(mv), resets_clock }
+    }
+
     /// The rook that a castling letter means, if that right can hold beside those already taken.
     fn claimed_rook(&self, claim: CastlingClaim, chess960: bool) -> Option<Square> {
         let home = Bitboard::relative_rank(claim.color, 0) & self.board.side(claim.color);
