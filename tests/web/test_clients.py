@@ -75,14 +75,17 @@ def test_the_description_is_valid_and_true(url, description):
 
     check("Info", json.load(urllib.request.urlopen(f"{url}/v1/info")))
     names = set(description["components"]["schemas"]["ColumnName"]["enum"])
-    of_games = {"ply", "comment", "clock", "eval"}
+    of_plies = {"ply", "comment", "clock", "eval"}
+    of_claims = {"played_status", "played_fault", "played_right", "plies_right"}
+    of_games = {"game_uci", "game_san", "game_movetext", "game_clocks"}
     game = "1. f3 { [%clk 0:01:00.5] [%eval -0.5] } e5 2. g4 Qh4# 0-1"
     queens = [99, {"n": 6, "list": 1}, {"n": 4, "placed": [[0, 0], [1, 1]]}]
+    claims = ["e4", "a3", "Ra6", "Qa1", "", "a3"]
     for request in [
-        {"boards": [*BOARDS, "?"], "grade": ["e4", "a3", "Ra6", "Qa1", ""], "queens": queens},
+        {"boards": [*BOARDS, "?", game], "grade": claims, "answer_key": claims, "queens": queens},
         {"boards": [game], "plies": True},
     ]:
-        unfit = {"input", "played_status", "played_fault"} if "plies" in request else of_games
+        unfit = {"input", *of_claims, *of_games} if "plies" in request else of_plies
         request |= {"columns": sorted(names - unfit), "mate": 2, "perft": 1}
         check("Request", request)
         check("Rows", json.loads(curl(url, request)))

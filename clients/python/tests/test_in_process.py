@@ -48,8 +48,12 @@ def test_tables_are_those_of_a_client(client, options):
 
 def test_every_column_of_the_client_can_be_had(client):
     names = [name.removeprefix("COLUMN_").lower() for name in pb.Column.keys()[1:]]
-    names = ["input", *(name for name in names if name not in ("played_status", "played_fault"))]
-    assert_same(client, ODD[:2], plies=True, mate=1, perft=1, columns=names)
+    of_games = ["game_uci", "game_san", "game_movetext", "game_clocks"]
+    of_claims = ["played_status", "played_fault", "played_right", "plies_right"]
+    of_plies = ["input", *(name for name in names if name not in of_games + of_claims)]
+    assert_same(client, ODD[:2], plies=True, mate=1, perft=1, columns=of_plies)
+    assert_same(client, ODD[:2], columns=of_games)
+    assert_same(client, ODD[:2], grade=["e4"] * 2, answer_key=["d4"] * 2, columns=of_claims)
 
 
 def test_grades_are_those_of_a_client(client):
