@@ -24,7 +24,7 @@ pub mod pgn;
 mod position;
 mod position_filter;
 #[cfg(feature = "python")]
-pub(crate) mod tensors;
+pub(crate) mod training;
 mod types;
 
 pub use answer::batch::Columns;

@@ -9,7 +9,7 @@ use super::errors::value_error;
 use crate::base::error::Quoted;
 use crate::chess::Snapshot;
 use crate::chess::pgn::game::PgnGame;
-use crate::chess::tensors::{ACTIONS, Actions, PLANES, write_planes};
+use crate::chess::training::{ACTIONS, Actions, PLANES, write_planes};
 use crate::chess::{self, Options};
 
 /// `first` is the index of the first board, for an error to name.

@@ -11,7 +11,7 @@ use super::errors::value_error;
 use crate::Error;
 use crate::chess::notation::write;
 use crate::chess::pgn::game::{MAX_GAME_BYTES, PgnGame};
-use crate::chess::tensors::Actions;
+use crate::chess::training::Actions;
 use crate::chess::{Bitboard, Game, Move, Options, Piece, Snapshot, Verdict};
 use crate::picture::{Diagram, svg};
 use crate::query::Limits;
