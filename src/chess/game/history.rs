@@ -40,21 +40,16 @@ pub(crate) struct GameState<P> {
 
 impl<P: Rules> GameState<P> {
     pub fn new(setup: &Setup, options: &Options) -> Result<Self, Error> {
-        Self::with_line(setup, options, None)
+        Self::start(setup, options)?.after_all(setup.moves, None)
     }
 
-    /// The same, and it notes each move in the line.
-    pub fn with_line(
-        setup: &Setup,
-        options: &Options,
-        line: Option<&mut MainLine>,
-    ) -> Result<Self, Error> {
-        let mut state = Self::start(setup, options)?;
-        if !setup.moves.is_empty() {
-            state.play_all(setup.moves, line)?;
-            state.inspect(&state.position.census(), None)?;
+    /// The state after all these moves from a [start](Self::start). Each move is noted in the line.
+    pub(super) fn after_all(mut self, moves: &str, line: Option<&mut MainLine>) -> Result<Self, Error> {
+        if !moves.is_empty() {
+            self.play_all(moves, line)?;
+            self.inspect(&self.position.census(), None)?;
         }
-        state.check_strictly().map(|()| state)
+        self.check_strictly().map(|()| self)
     }
 
     /// A position that the kernel found nothing odd in.
@@ -76,7 +71,7 @@ impl<P: Rules> GameState<P> {
     }
 
     /// The state before any of the moves.
-    fn start(setup: &Setup, options: &Options) -> Result<Self, Error> {
+    pub(super) fn start(setup: &Setup, options: &Options) -> Result<Self, Error> {
         let mut position = P::arrange(setup);
         let census = position.census();
         for color in Color::ALL {

@@ -5,9 +5,10 @@ use super::move_reader::marks_before;
 use super::{Game, Variant};
 use crate::Error;
 use crate::base::error::error;
+use crate::chess::notation::Clocks;
 use crate::chess::notation::nags::Nags;
 use crate::chess::notation::write::{self, CastlingStyle, ShortText};
-use crate::chess::{Color, Move, Options, Size, notation};
+use crate::chess::{Move, Options, Position, Size, notation};
 
 /// Only a game on an 8 by 8 board has one.
 #[derive(Debug)]
@@ -15,9 +16,9 @@ pub(crate) struct MainLine {
     pub moves: Vec<NotedMove>,
     /// Naming the moves takes half as long as playing them.
     pub has_san: bool,
-    style: CastlingStyle,
-    /// Twice the first move's number, and one more if it is Black's.
-    first_ply: u64,
+    pub style: CastlingStyle,
+    /// The position before the first move, and its clocks.
+    pub start: (Position, Clocks),
     /// The length of the text of the moves that were played so far.
     pub text_read: usize,
 }
@@ -38,18 +39,27 @@ impl MainLine {
         options: &Options,
         has_san: bool,
     ) -> Result<(Game, Self, &'a str), Error> {
+        let (end, line, text) = Self::read_to_fault(board, options, has_san)?;
+        Ok((end?, line, text))
+    }
+
+    /// The same for a game that may have a bad move. Its line then has the moves before that one.
+    pub fn read_to_fault<'a>(
+        board: &'a [u8],
+        options: &Options,
+        has_san: bool,
+    ) -> Result<(Result<Game, Error>, Self, &'a str), Error> {
         let setup = notation::read(board, options)?;
         if setup.size != Size::STANDARD {
             return Err(error!(Unsupported, "a main line needs an 8x8 board"));
         }
         let (style, moves) =
             (CastlingStyle::of(setup.chess960), Vec::with_capacity(setup.moves.len() / 3));
-        let mut line = Self { moves, has_san, style, first_ply: 0, text_read: 0 };
-        let end = GameState::with_line(&setup, options, Some(&mut line))?;
-        let game = Game(Variant::Standard(end, style));
-        let black_starts = (game.turn() == Color::Black) != (line.moves.len() % 2 == 1);
-        line.first_ply = 2 * u64::from(setup.clocks.move_number) + u64::from(black_starts);
-        Ok((game, line, setup.moves))
+        let state = GameState::<Position>::start(&setup, options)?;
+        let start = (state.position, state.clocks);
+        let mut line = Self { moves, has_san, style, start, text_read: 0 };
+        let end = state.after_all(setup.moves, Some(&mut line));
+        Ok((end.map(|end| Game(Variant::Standard(end, style))), line, setup.moves))
     }
 
     #[inline(always)]
@@ -63,7 +73,8 @@ impl MainLine {
     /// A move in SAN after its number. Black's move has a number only where it `starts_anew`.
     #[inline(always)]
     pub fn write_numbered(&self, ply: usize, starts_anew: bool, out: &mut Vec<u8>) {
-        let number = self.first_ply + ply as u64;
+        let (start, clocks) = &self.start;
+        let number = 2 * u64::from(clocks.move_number) + start.turn().pick(0, 1) + ply as u64;
         if number.is_multiple_of(2) {
             write::number(number / 2, out);
             out.extend_from_slice(b". ");
