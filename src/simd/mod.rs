@@ -14,6 +14,8 @@ mod avx2;
 mod avx512;
 mod bytes;
 mod portable;
+#[cfg(any(feature = "python", test))]
+pub(crate) mod stores;
 #[cfg(test)]
 mod tests;
 
