@@ -9,6 +9,8 @@ mod fen;
 mod idle;
 mod lanes;
 mod leaves;
+#[cfg(any(feature = "python", test))]
+mod move_sets;
 mod null_move;
 #[cfg(target_arch = "x86_64")]
 mod placement_avx2;
@@ -34,6 +36,8 @@ use fen::Fields;
 pub(crate) use fen::ordinary_clocks;
 use lanes::{Boards, Columns};
 pub(crate) use leaves::LeafCounter;
+#[cfg(feature = "python")]
+pub(crate) use move_sets::MoveSets;
 pub(crate) use ranks::WriteRanks;
 pub(crate) use replay::{MoveRun, replay, replay_one};
 #[cfg(feature = "python")]
