@@ -8,6 +8,8 @@ use super::arrow::borrow_texts;
 use super::errors::value_error;
 use crate::base::error::Quoted;
 use crate::chess::Snapshot;
+use crate::chess::notation::Clocks;
+use crate::chess::notation::write::CastlingStyle;
 use crate::chess::pgn::game::PgnGame;
 use crate::chess::training::{ACTIONS, Actions, PLANES, write_planes};
 use crate::chess::{self, Options};
@@ -61,7 +63,8 @@ fn fill<F: Fn(&Snapshot, &mut [u8; ROW]), const ROW: usize>(
             let (game, _) = board
                 .as_ref()
                 .map_err(|error| value_error(format!("board {}: {error}", first + index)))?;
-            write(&Snapshot::of_game(game), row);
+            let (position, style) = (game.standard_position(), CastlingStyle::of(game.is_chess960()));
+            write(&Snapshot::of_positions(position.into_iter(), Clocks::START, style), row);
         }
     }
     Ok(())

@@ -4,12 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyDict, PyList, PyString, PyType};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyString};
 use pyo3::{Borrowed, intern};
 
 use super::errors::value_error;
 use crate::Error;
-use crate::chess::notation::write;
+use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::pgn::game::{MAX_GAME_BYTES, PgnGame};
 use crate::chess::training::Actions;
 use crate::chess::{Bitboard, Game, Move, Options, Piece, Snapshot, Verdict};
@@ -19,7 +19,7 @@ use crate::query::Limits;
 /// A chess position that never changes. `text` is a FEN or any other notation, a game, a
 /// python-chess board, or a list of lists.
 #[pyclass(frozen, module = "queenside")]
-pub(super) struct Position(Snapshot);
+pub(super) struct Position(pub Snapshot);
 
 /// A string for each action, so that listing moves makes none.
 pub(super) fn action_names(py: Python<'_>) -> &'static [Py<PyString>] {
@@ -32,17 +32,16 @@ pub(super) fn action_names(py: Python<'_>) -> &'static [Py<PyString>] {
 #[inline]
 fn read(text: &[u8], chess960: bool) -> Result<Snapshot, Error> {
     let options = Options { chess960, ..Options::default() };
-    Snapshot::of_fen(text, &options)
-        .map_or_else(|| read_game(text, &options).map(|game| Snapshot::of_game(&game)), Ok)
+    Snapshot::of_fen(text, &options).map_or_else(|| read_game(text, &options), Ok)
 }
 
 #[inline(never)]
-fn read_game(text: &[u8], options: &Options) -> Result<Game, Error> {
+fn read_game(text: &[u8], options: &Options) -> Result<Snapshot, Error> {
     let is_game = || text.len() <= MAX_GAME_BYTES && PgnGame::read(text, false).is_some();
     Limits::DEFAULT
         .check_board(text)
         .or_else(|error| if is_game() { Ok(()) } else { Err(error) })?;
-    Game::read(text, options).or_else(|error| Ok(PgnGame::read_instead(text, options, error)?.0))
+    PgnGame::read_line(text, options, false).map(|(game, line)| Snapshot::of_game(&game, &line))
 }
 
 /// A board's text, or what the package can make one from.
@@ -92,14 +91,23 @@ impl Position {
     #[pyo3(signature = (text=Board::Text("startpos"), chess960=false), text_signature = "(text='startpos', chess960=False)")]
     fn new(text: Board, chess960: bool) -> PyResult<Self> {
         let board = match text {
-            Board::Text(text) => read(text.as_bytes(), chess960),
-            Board::Other(board) => {
-                let texts = board.py().import("queenside._texts")?;
-                let text: Vec<u8> = texts.call_method1("position_text", (board,))?.extract()?;
-                read(&text, chess960)
+            Board::Text(text) => {
+                return read(text.as_bytes(), chess960).map(Self).map_err(value_error);
             }
+            Board::Other(board) => board,
         };
-        board.map(Self).map_err(value_error)
+        if let Ok(position) = board.cast::<Self>() {
+            let mut copy = position.get().0.clone();
+            copy.style = if chess960 { CastlingStyle::Shredder } else { copy.style };
+            return Ok(Self(copy));
+        }
+        let texts =
+            board.py().import("queenside._texts")?.call_method1("position_texts", (board,))?;
+        let (text, with_past): (Vec<u8>, Option<Vec<u8>>) = texts.extract()?;
+        let alone = read(&text, chess960).map_err(value_error)?;
+        // A python-chess board may have been edited, or given an illegal move, so that its moves do not lead to it.
+        let with_past = with_past.and_then(|text| read(&text, chess960).ok());
+        Ok(Self(with_past.filter(|position| position.fen() == alone.fen()).unwrap_or(alone)))
     }
 
     /// `safe`, `check`, `checkmate` or `stalemate`, for the side to move.
@@ -229,9 +237,16 @@ impl Position {
         Self(self.0.mirror())
     }
 
-    /// A text to read it from. It has the past if that is `required`, or if a draw may depend on it.
-    fn _text(&self, required: bool) -> String {
-        if required || self.0.has_repeated() { self.0.text() } else { self.0.fen() }
+    /// A text to evaluate it from. It has the past only if a draw may depend on that.
+    fn _text(&self) -> String {
+        self.0.text_for_draws()
+    }
+
+    /// The reverse of `__reduce__`.
+    #[staticmethod]
+    fn _restore(text: &str, plies: u32) -> PyResult<Self> {
+        let position = read(text.as_bytes(), false).map_err(value_error)?;
+        Ok(Self(position.with_plies(plies)))
     }
 
     fn __eq__(&self, other: &Self) -> bool {
@@ -244,8 +259,8 @@ impl Position {
         hasher.finish()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
-        (py.get_type::<Self>(), (self.0.text(),))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String, u32))> {
+        Ok((py.get_type::<Self>().getattr("_restore")?, (self.0.text(), self.0.plies())))
     }
 
     fn __str__(&self) -> String {

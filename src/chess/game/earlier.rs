@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-/// Those since the last capture or pawn move. It is a persistent list, so that the positions of one
+/// At least those since the last capture or pawn move. It is a persistent list, so that the positions of one
 /// game share it, and each is cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Earlier<P>(Option<Arc<Link<P>>>);
@@ -30,7 +30,7 @@ impl<P> Earlier<P> {
         self.0 = Some(Arc::new(Link { latest, others, before }));
     }
 
-    pub fn latest_first(&self) -> impl Iterator<Item = &P> {
+    pub fn latest_first(&self) -> impl Iterator<Item = &P> + Clone {
         let links = std::iter::successors(self.0.as_deref(), |link| link.before.0.as_deref());
         links.flat_map(|link| [&link.latest].into_iter().chain(link.others.iter().rev()))
     }

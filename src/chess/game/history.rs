@@ -44,7 +44,11 @@ impl<P: Rules> GameState<P> {
     }
 
     /// The state after all these moves from a [start](Self::start). Each move is noted in the line.
-    pub(super) fn after_all(mut self, moves: &str, line: Option<&mut MainLine>) -> Result<Self, Error> {
+    pub(super) fn after_all(
+        mut self,
+        moves: &str,
+        line: Option<&mut MainLine>,
+    ) -> Result<Self, Error> {
         if !moves.is_empty() {
             self.play_all(moves, line)?;
             self.inspect(&self.position.census(), None)?;
@@ -224,7 +228,10 @@ impl<P: Rules> GameState<P> {
 
     /// Returns the position before. The repetitions, and what is odd about the new one, are still to find.
     #[inline(always)]
-    fn advance(&mut self, Played { mv, after, resets_clock }: Played<P, Option<CoordMove>>) -> P {
+    pub(super) fn advance(
+        &mut self,
+        Played { mv, after, resets_clock }: Played<P, Option<CoordMove>>,
+    ) -> P {
         self.clocks = self.clocks.after(self.position.turn(), resets_clock);
         (self.plies, self.stepped_over) = (self.plies + 1, mv.and_then(CoordMove::stepped_over));
         self.lasting_oddities.add_if(mv.is_none(), Oddity::NullMove);

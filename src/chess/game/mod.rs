@@ -7,6 +7,8 @@ pub(super) mod grade;
 pub(super) mod history;
 pub(crate) mod main_line;
 pub(super) mod move_reader;
+#[cfg(feature = "python")]
+pub(super) mod past;
 pub(super) mod plies;
 pub(super) mod rules;
 #[cfg(feature = "python")]

@@ -1,9 +1,11 @@
-//! A position as Python has it: a value that never changes, with the past that it could repeat.
+//! A position as Python has it: a value that never changes, with the [past](super::past) that it needs.
 
 use std::collections::HashSet;
 
 use super::earlier::Earlier;
 use super::history::GameState;
+use super::main_line::MainLine;
+use super::past::{self, LONG_PAST};
 use super::rules::{Played, Rules};
 use super::{Game, Variant};
 use crate::base::error::error;
@@ -16,9 +18,12 @@ use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
 /// A [`Game`] whose draws and oddities are found only when they are asked for.
+#[derive(Clone)]
 pub(crate) struct Snapshot {
     /// It is not [settled](GameState::settle).
     state: GameState<Position>,
+    /// The number of earlier positions that it keeps.
+    kept: u32,
     pub style: CastlingStyle,
 }
 
@@ -28,16 +33,56 @@ impl Snapshot {
     pub fn of_fen(text: &[u8], options: &Options) -> Option<Self> {
         let position = read_single(text, options.kernel)?;
         let state = GameState::ordinary(position, ordinary_clocks(text));
-        Some(Self { state, style: CastlingStyle::of(options.chess960) })
+        Some(Self { state, kept: 0, style: CastlingStyle::of(options.chess960) })
     }
 
-    /// The game must be on an 8 by 8 board.
-    #[inline]
-    pub fn of_game(game: &Game) -> Self {
+    /// The end of a game, which was read with this main line.
+    pub fn of_game(game: &Game, line: &MainLine) -> Self {
         let Variant::Standard(state, style) = &game.0 else {
-            unreachable!("the size is the usual")
+            unreachable!("only a game on an 8 by 8 board has a main line")
         };
-        Self { state: state.clone(), style: *style }
+        let mut positions = Vec::with_capacity(line.moves.len() + 1);
+        positions.push(line.start.0);
+        for (ply, noted) in line.moves.iter().enumerate() {
+            positions.push(past::after(&positions[ply], noted.mv));
+        }
+        let (earlier, kept) = needed_past(positions.iter().rev());
+        Self { state: GameState { earlier, ..*state }, kept, style: *style }
+    }
+
+    /// The first of these consecutive positions, with the others as its past.
+    pub fn of_positions<'a>(
+        latest_first: impl Iterator<Item = &'a Position> + Clone,
+        clocks: Clocks,
+        style: CastlingStyle,
+    ) -> Self {
+        let mut positions = latest_first.clone();
+        let position = positions.next().expect("there is a current position");
+        let stepped_over = positions.next().and_then(|before| past::stepped_over(before, position));
+        let stepped_over = stepped_over.or(position.en_passant).map(Coord::from);
+        let (earlier, kept) = needed_past(latest_first);
+        let state = GameState { earlier, stepped_over, ..GameState::ordinary(*position, clocks) };
+        Self { state, kept, style }
+    }
+
+    /// The number of moves that led here, which may be more than it keeps.
+    pub fn plies(&self) -> u32 {
+        self.state.plies
+    }
+
+    pub fn with_plies(mut self, plies: u32) -> Self {
+        self.state.plies = plies;
+        self
+    }
+
+    /// The position, and then the earlier ones that it keeps.
+    pub fn latest_first(&self) -> impl Iterator<Item = &Position> + Clone {
+        [self.position()].into_iter().chain(self.state.earlier.latest_first())
+    }
+
+    /// The same, back to the last capture or pawn move.
+    fn reversible(&self) -> impl Iterator<Item = &Position> {
+        self.latest_first().take((self.clocks().halfmoves as usize).saturating_add(1))
     }
 
     pub fn game(&self) -> Game {
@@ -81,9 +126,9 @@ impl Snapshot {
 
     /// That of its [`game`](Self::game), at a fraction of the cost.
     pub fn outcome(&self) -> Option<Outcome> {
-        let (GameState { position, earlier, .. }, verdict) = (&self.state, self.verdict());
+        let (position, verdict) = (self.position(), self.verdict());
         let state = GameState {
-            repetitions: 1 + earlier.latest_first().filter(|&other| other == position).count(),
+            repetitions: self.reversible().filter(|&other| other == position).count(),
             is_insufficient: position.is_insufficient_material(),
             earlier: Earlier::NONE,
             ..self.state
@@ -104,10 +149,14 @@ impl Snapshot {
         if after.ours().is_empty() {
             return Err(error!(IllegalPosition, "{} is to move, but has no piece", after.turn));
         }
-        let earlier = if resets_clock { Earlier::NONE } else { self.state.earlier.clone() };
+        let (earlier, kept) = match resets_clock && self.kept as usize >= LONG_PAST {
+            true => needed_past(self.latest_first()),
+            false => (self.state.earlier.clone(), self.kept),
+        };
         let mut state = GameState { earlier, lasting_oddities: Flags::NONE, ..self.state };
-        state.step(Played { mv: Some(mv), after, resets_clock });
-        Ok(Self { state, style: self.style })
+        let before = state.advance(Played { mv: Some(mv), after, resets_clock });
+        state.earlier.push(Vec::new(), before);
+        Ok(Self { state, kept: kept + 1, style: self.style })
     }
 
     /// It has no past.
@@ -115,7 +164,7 @@ impl Snapshot {
         let mut state = GameState::ordinary(self.position().mirror(), self.clocks());
         state.stepped_over =
             self.state.stepped_over.map(|over| Coord::new(over.file(), 7 - over.rank()));
-        Self { state, style: self.style }
+        Self { state, kept: 0, style: self.style }
     }
 
     pub fn epd(&self) -> String {
@@ -126,22 +175,21 @@ impl Snapshot {
         write::to_string(|out| self.write_fen(self.position(), self.clocks(), out))
     }
 
-    /// Whether some position has stood twice. Until then, no draw depends on the past, even after a move.
-    pub fn has_repeated(&self) -> bool {
+    /// A text that has the same draws, now and after a move. It is the FEN until some position has stood twice.
+    pub fn text_for_draws(&self) -> String {
         let mut seen = HashSet::new();
-        self.state.earlier.latest_first().nth(3).is_some()
-            && !self
-                .state
-                .earlier
-                .latest_first()
-                .chain([self.position()])
-                .all(|other| seen.insert(other))
+        let has_repeated = self.reversible().nth(4).is_some()
+            && !self.reversible().all(|other| seen.insert(other));
+        if has_repeated { self.text_of(self.reversible().collect()) } else { self.fen() }
     }
 
-    /// The FEN of the earliest position that it keeps, and the moves from there.
+    /// A text with all the past that it keeps.
     pub fn text(&self) -> String {
-        let mut line: Vec<_> =
-            [self.position()].into_iter().chain(self.state.earlier.latest_first()).collect();
+        self.text_of(self.latest_first().collect())
+    }
+
+    /// The FEN of the earliest of these positions, which is the last, and the moves from there.
+    fn text_of(&self, mut line: Vec<&Position>) -> String {
         line.reverse();
         let (plies, Clocks { halfmoves, move_number }) = (line.len() as u32 - 1, self.clocks());
         let clocks = Clocks {
@@ -165,4 +213,16 @@ impl Snapshot {
         write::epd(position, self.style, Kernel::default(), out);
         write::clocks(clocks, out);
     }
+}
+
+/// The positions that the first of these needs behind it, and their number.
+fn needed_past<'a>(
+    latest_first: impl Iterator<Item = &'a Position> + Clone,
+) -> (Earlier<Position>, u32) {
+    let needed = past::needed(latest_first.clone());
+    let mut positions: Vec<_> = latest_first.take(needed).skip(1).copied().collect();
+    positions.reverse();
+    let mut earlier = Earlier::NONE;
+    earlier.extend(positions);
+    (earlier, needed as u32 - 1)
 }

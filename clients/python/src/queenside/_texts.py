@@ -22,7 +22,7 @@ def text_of(item: Any, detail: Detail = Detail.POSITION) -> bytes | TaskError | 
     elif hasattr(item, "move_stack"):
         item = text_of_board(item, detail)
     elif hasattr(item, "_text"):
-        item = item._text(False)
+        item = item._text()
     elif isinstance(getattr(item, "fen", None), str):
         item = item.fen
     if isinstance(item, str):
@@ -62,11 +62,15 @@ def _cell(cell: Any) -> Any:
     raise TypeError
 
 
-def position_text(board: Any) -> bytes:
-    """A board's text for `Position`, with the moves since the last capture or pawn move."""
-    if hasattr(board, "move_stack"):
-        board = board.copy(stack=board.halfmove_clock)
-    text = text_of(board._text(True) if hasattr(board, "_text") else board, Detail.MOVES)
+def position_texts(board: Any) -> tuple[bytes, bytes | None]:
+    """A board's text for `Position`, and for a python-chess board a second one with its moves."""
+    if getattr(board, "move_stack", None):
+        return _whole_text(board.copy(stack=False)), _whole_text(board)
+    return _whole_text(board), None
+
+
+def _whole_text(board: Any) -> bytes:
+    text = text_of(board, Detail.MOVES)
     if isinstance(text, bytes):
         return text
     if text is None or text.code == "malformed":
