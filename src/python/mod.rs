@@ -28,7 +28,10 @@ mod native {
 
     #[pymodule_export]
     use super::{
-        arrays::{fill_actions, fill_masks, fill_planes},
+        arrays::{
+            describe_encoding, fill_actions, fill_masks, fill_planes, name_actions, pack_positions,
+            pack_texts,
+        },
         arrow::ArrowBatch,
         evaluate::{Call, Worker},
         main,

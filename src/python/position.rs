@@ -24,8 +24,10 @@ pub(super) struct Position(pub Snapshot);
 /// A string for each action, so that listing moves makes none.
 pub(super) fn action_names(py: Python<'_>) -> &'static [Py<PyString>] {
     static NAMES: PyOnceLock<Vec<Py<PyString>>> = PyOnceLock::new();
-    let intern = |name: &String| PyString::intern(py, name).unbind();
-    NAMES.get_or_init(py, || Actions::get().names.iter().map(intern).collect())
+    NAMES.get_or_init(py, || {
+        let moves = (0..).map_while(|index| Actions::uci().move_of(index));
+        moves.map(|mv| PyString::intern(py, &mv.to_string()).unbind()).collect()
+    })
 }
 
 /// Reads one board or game, as a worker would.
@@ -179,7 +181,7 @@ impl Position {
     /// The legal moves in UCI, sorted.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let (names, mut actions) = (action_names(py), arrayvec::ArrayVec::new());
-        Actions::get().list_legal(&self.0, &mut actions);
+        Actions::uci().list_legal(&self.0, &mut actions);
         PyList::new(py, actions.iter().map(|action| &names[action.index()]))
     }
 

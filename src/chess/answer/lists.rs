@@ -119,13 +119,6 @@ impl<'a> MoveTable<'a> {
         table
     }
 
-    /// Each piece that can move, with its targets and whether it promotes there.
-    #[cfg(feature = "python")]
-    #[inline(always)]
-    pub fn pieces(&self) -> impl Iterator<Item = (Square, Bitboard, bool)> {
-        self.origins.map(|from| (from, self.targets[from.index()], self.promoting.contains(from)))
-    }
-
     /// In the order of the UCI names. A castling's `to` is that of its name.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Move)) {

@@ -113,7 +113,7 @@ impl Position {
 
     /// The legal move that is written like this one, as the move generator would give it.
     #[inline(never)]
-    fn generated(&self, mv: Move) -> Result<Move, Refusal> {
+    pub(crate) fn generated(&self, mv: Move) -> Result<Move, Refusal> {
         if mv.promotion() == Some(Role::King) {
             return Err(Refusal::Illegal(Fault::CannotReach));
         }

@@ -10,7 +10,7 @@ from queenside._errors import Error, InputError, TaskError, Unavailable
 _OF_CLIENT = {"BoardOptions": "_options", "Client": "_client"}
 _OF_EXTENSION = {
     **dict.fromkeys(["ACTIONS", "Position"], "_native"),
-    **dict.fromkeys(["actions", "masks", "planes"], "_arrays"),
+    **dict.fromkeys(["actions", "masks", "moves", "planes"], "_arrays"),
     **dict.fromkeys(["evaluate", "iter_evaluate"], "_in_process"),
     **dict.fromkeys(["count_queens", "find_queens", "list_queens"], "_in_process"),
     "scan": "_scan",
@@ -18,7 +18,7 @@ _OF_EXTENSION = {
 _HOMES = _OF_CLIENT | (_OF_EXTENSION if _find_spec("queenside._native") else {})
 
 if TYPE_CHECKING:
-    from queenside._arrays import actions, masks, planes
+    from queenside._arrays import actions, masks, moves, planes
     from queenside._client import Client
     from queenside._in_process import (
         count_queens,
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         "iter_evaluate",
         "list_queens",
         "masks",
+        "moves",
         "planes",
         "scan",
     ]

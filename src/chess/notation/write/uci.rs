@@ -12,7 +12,6 @@ pub(crate) fn coord_uci(mv: CoordMove, out: &mut Vec<u8>) {
 
 #[inline(always)]
 pub(crate) fn uci(mv: Move, style: CastlingStyle, out: &mut Vec<u8>) {
-    let to = if style == CastlingStyle::Orthodox { mv.to() } else { mv.to };
-    out.extend_from_slice([square(mv.from), square(to)].as_flattened());
+    out.extend_from_slice([square(mv.from), square(style.target(mv))].as_flattened());
     out.extend(mv.promotion().map(|role| role.letter().to_ascii_lowercase() as u8));
 }

@@ -1,6 +1,6 @@
 //! What the notations are spelled with: squares, numbers, and a style of castling.
 
-use crate::chess::{Coord, Square};
+use crate::chess::{Coord, Move, Square};
 
 /// How castling is written. Each style reads back the same with no option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,12 @@ pub(crate) enum CastlingStyle {
 impl CastlingStyle {
     pub fn of(chess960: bool) -> Self {
         if chess960 { Self::Shredder } else { Self::Orthodox }
+    }
+
+    /// The second square in the UCI name of a generated move.
+    #[inline(always)]
+    pub fn target(self, mv: Move) -> Square {
+        if self == Self::Orthodox { mv.to() } else { mv.to }
     }
 }
 
