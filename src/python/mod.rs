@@ -10,6 +10,7 @@ mod evaluate;
 mod position;
 mod request;
 mod scan;
+mod self_play;
 mod waiting;
 
 use std::ffi::OsString;
@@ -38,6 +39,7 @@ mod native {
         position::Position,
         request::{Request, plan_query},
         scan::{Scan, scan_keys},
+        self_play::SelfPlay,
     };
 
     #[pymodule_init]

@@ -204,8 +204,9 @@ def test_both_wheels_need_the_same_packages():
         tomllib.loads((folder / "pyproject.toml").read_text())["project"]
         for folder in (here.parents[1], here.parents[3])
     )
-    for key in ("name", "requires-python", "optional-dependencies"):
+    for key in ("name", "requires-python"):
         assert alone[key] == whole[key]
+    assert alone["optional-dependencies"] == {"dask": whole["optional-dependencies"]["dask"]}
     assert set(alone["dependencies"]) == {n for n in whole["dependencies"] if "numpy" not in n}
 
 

@@ -1,6 +1,5 @@
 """Tables and N-Queens answers from a worker inside this process."""
 
-import operator
 import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -16,7 +15,7 @@ from queenside._boards import FEW, Batch
 from queenside._claims import Graded
 from queenside._codes import error_number
 from queenside._layout import Layout, layouts_by
-from queenside._options import BoardOptions
+from queenside._options import BoardOptions, positive
 from queenside._progress import Progress
 from queenside._queens import Ask, Shard, Square
 from queenside.v1 import evaluator_pb2 as pb
@@ -109,9 +108,7 @@ def find_queens(
 @lru_cache(maxsize=4)
 def _worker(_process: int, threads: int | None) -> _native.Worker:
     """A child of `fork` has none of its parent's threads, so each process has its own workers."""
-    if threads is not None and not 1 <= operator.index(threads) <= _MOST_THREADS:
-        raise ValueError(f"threads is {threads}, expected 1 to {_MOST_THREADS}")
-    return _native.Worker(threads)
+    return _native.Worker(None if threads is None else positive("threads", threads, _MOST_THREADS))
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """The options of `queenside eval`, as keywords."""
 
 import json
+import operator
 import re
 from collections.abc import Sequence
 from datetime import timedelta
@@ -39,6 +40,13 @@ def as_json(options: BoardOptions, graded: tuple[bool, bool]) -> str:
     query = {**options, "extract": bool(options.get("extract"))}
     query["grade"], query["answer_key"] = graded
     return json.dumps(query, default=_plain)
+
+
+def positive(name: str, value: int, most: int = 2**32 - 1) -> int:
+    """A keyword's value, which must be a whole number from 1."""
+    if isinstance(value, bool) or not 1 <= operator.index(value) <= most:
+        raise ValueError(f"{name} is {value}, expected 1 to {most}")
+    return operator.index(value)
 
 
 def _plain(value: Any) -> Any:
