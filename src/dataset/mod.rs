@@ -32,6 +32,7 @@ pub(crate) use tally::Tally;
 pub(crate) use write::describe_columns;
 #[cfg(feature = "python")]
 pub(crate) use {
+    options::Shard,
     pipeline::Scanned,
     write::{data_type, to_arrow},
 };

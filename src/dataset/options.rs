@@ -1,6 +1,6 @@
 //! What a user says about the inputs, and about the rows to keep.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 
 use encoding_rs::Encoding;
 
@@ -67,8 +67,19 @@ parameters! {
         pub labels_rows: bool,
         /// The run that is resumed took no columns from the names of folders.
         pub ignores_partitions: bool,
+        /// Each game's moves are kept, for the samples of a training loop.
+        pub keeps_lines: bool,
+        /// Only these rows are read. The others are left out.
+        pub shard: Option<Shard>,
         pub size: Size,
     }
+}
+
+/// Every row whose place among all the inputs' rows leaves this remainder.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    pub index: u64,
+    pub count: NonZeroU64,
 }
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]

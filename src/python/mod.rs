@@ -38,7 +38,7 @@ mod native {
         main,
         position::Position,
         request::{Request, plan_query},
-        scan::{Scan, scan_keys},
+        scan::{Scan, scan_inputs, scan_keys},
         self_play::SelfPlay,
     };
 

@@ -1,7 +1,8 @@
 //! A run over files on a thread of its own, with its rows for Python to take.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, Weak};
@@ -13,12 +14,18 @@ use super::arrow::ArrowBatch;
 use super::errors::{InputError, Unavailable, failure};
 use super::waiting::{TICK, Threaded};
 use crate::base::search::lock;
+use crate::chess::training::Encoding;
 use crate::client::{ClientError, Workers, network_runtime};
-use crate::dataset::{DatasetError, Destination, Filter, Hints, Observer, Pipeline, Plan, Scanned};
+use crate::dataset::{
+    DatasetError, Destination, Filter, Hints, Observer, Pipeline, Plan, Scanned, Shard,
+};
 use crate::query::{Parameters, Query, Spelling};
 use crate::text::human::counted;
 
 const KEYWORDS: Spelling = Spelling(|key| format!("`{key}`"));
+
+/// The values of each parameter that is given, as text.
+type Options = BTreeMap<String, Vec<OsString>>;
 
 enum Message {
     Rows(RecordBatch),
@@ -67,14 +74,25 @@ enum Item {
 
 #[pymethods]
 impl Scan {
-    /// `options` has the values of each parameter that is given, as text.
+    /// With an `encoding`, each row also has its samples. `input_names` are columns that other files of
+    /// the same dataset have, and that may be named even if these files lack them.
     #[new]
-    fn new(files: Vec<PathBuf>, options: BTreeMap<String, Vec<OsString>>) -> PyResult<Self> {
-        let (plan, workers) = plan(files, options).map_err(exception)?;
+    #[pyo3(signature = (files, options, encoding=None, shard=None, input_names=Vec::new()))]
+    fn new(
+        files: Vec<PathBuf>,
+        options: Options,
+        encoding: Option<Encoding>,
+        shard: Option<(u64, NonZeroU64)>,
+        input_names: Vec<String>,
+    ) -> PyResult<Self> {
+        let (mut plan, workers) = plan(files, options).map_err(exception)?;
+        (plan.hints.keeps_lines, plan.hints.late_names) = (encoding.is_some(), input_names);
+        plan.hints.shard = shard.map(|(index, count)| Shard { index, count });
         let (messages, reader) = mpsc::sync_channel(2);
         let reader = Arc::new(Mutex::new(reader));
         let outlet = Outlet { messages, reader: Arc::downgrade(&reader) };
-        let scan = move || _ = outlet.messages.send(Message::End(scan(plan, &workers, &outlet)));
+        let scan =
+            move || _ = outlet.messages.send(Message::End(scan(plan, &workers, encoding, &outlet)));
         std::thread::Builder::new().name("scan".into()).spawn(scan)?;
         Ok(Self(Threaded::new(reader)))
     }
@@ -98,10 +116,7 @@ impl Scan {
     }
 }
 
-fn plan(
-    files: Vec<PathBuf>,
-    mut options: BTreeMap<String, Vec<OsString>>,
-) -> Result<(Plan, Workers), DatasetError> {
+fn plan(files: Vec<PathBuf>, mut options: Options) -> Result<(Plan, Workers), DatasetError> {
     // The hints take `grade`, `answer_key` and `extract` first, since a file's claims are in a column.
     let mut given = |key: &str| options.remove(key);
     let hints = Hints { spelling: KEYWORDS, ..Hints::from_text(KEYWORDS, &mut given)? };
@@ -120,13 +135,20 @@ fn plan(
     ))
 }
 
-fn scan(mut plan: Plan, workers: &Workers, outlet: &Outlet) -> Result<(), DatasetError> {
+fn scan(
+    mut plan: Plan,
+    workers: &Workers,
+    encoding: Option<Encoding>,
+    outlet: &Outlet,
+) -> Result<(), DatasetError> {
     let listener = outlet.clone();
     let client =
         workers.connect(network_runtime(plan.threads)?, move |warning| listener.warn(&warning))?;
     plan.check_depths(client.limits())?;
-    let tally = Pipeline::prepare(&mut plan, false, outlet)?.scan(&client, outlet)?;
-    if let Some(error) = tally.first_error.as_ref().filter(|_| plan.hides_errors()) {
+    let tally = Pipeline::prepare(&mut plan, false, outlet)?.scan(&client, encoding, outlet)?;
+    // A scan for samples has warned of its first error already.
+    let is_unseen = if encoding.is_some() { tally.errors > 1 } else { plan.hides_errors() };
+    if let Some(error) = tally.first_error.as_ref().filter(|_| is_unseen) {
         outlet.warn(&format!("{}, of which the first is {error}", counted(tally.errors, "error")));
     }
     plan.extraction_hint(&tally).inspect(|hint| outlet.warn(hint));
@@ -138,6 +160,23 @@ fn exception(error: DatasetError) -> PyErr {
         DatasetError::Client(ClientError::Unavailable(message)) => Unavailable::new_err(message),
         error => InputError::new_err(error.to_string()),
     }
+}
+
+/// The files that a scan would read, and the names of their columns, tags and keys.
+#[pyfunction]
+pub(super) fn scan_inputs(
+    py: Python,
+    files: Vec<PathBuf>,
+    options: Options,
+) -> PyResult<(Vec<PathBuf>, BTreeSet<String>)> {
+    // Nobody reads the warnings, which the scan of each file gives again.
+    let outlet = Outlet { messages: mpsc::sync_channel(0).0, reader: Weak::new() };
+    let inputs = py.detach(|| {
+        let (mut plan, _) = plan(files, options)?;
+        let pipeline = Pipeline::prepare(&mut plan, false, &outlet)?;
+        Ok((pipeline.files(), pipeline.input_names()))
+    });
+    inputs.map_err(exception)
 }
 
 /// The key of each parameter that a scan takes.

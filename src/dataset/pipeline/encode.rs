@@ -15,7 +15,7 @@ use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::options::Filter;
 use crate::dataset::pool::{Pool, Promise};
 use crate::dataset::rows::answer::Answer;
-use crate::dataset::rows::chunk::Chunk;
+use crate::dataset::rows::chunk::{Chunk, RowTask};
 use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
@@ -79,6 +79,7 @@ pub(super) struct Encoder {
     pub layout: Arc<Layout>,
     pub filter: Filter,
     pub plies: bool,
+    pub keeps_lines: bool,
 }
 
 impl Encoder {
@@ -151,6 +152,8 @@ impl Rest {
         };
         if encoder.plies {
             part.add_games(rows, game);
+        } else if encoder.keeps_lines {
+            part.add_replayed(std::mem::take(rows));
         } else {
             let end =
                 rows.end.min(rows.start + 1 + REPEATED_BYTES / encoder.layout.name_bytes().max(1));
@@ -204,6 +207,19 @@ impl PartEncoder<'_> {
             }
             if let Some(builder) = builders.get_mut(usize::from(!kept)) {
                 builder.add(answer);
+            }
+        }
+    }
+
+    /// Adds each game that the reader has replayed. One with a bad move is added too, for its good ones.
+    fn add_replayed(&mut self, rows: Range<usize>) {
+        for index in rows {
+            let answer =
+                Answer::new(self.rows_before + 1 + index as u64, self.chunk, index, self.replies);
+            self.tally.rows += 1;
+            self.tally.add_faults(&answer);
+            if !matches!(self.chunk.rows[index].task, RowTask::LeftOut) {
+                self.builders[0].add(answer);
             }
         }
     }

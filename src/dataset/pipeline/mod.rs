@@ -61,6 +61,7 @@ impl<'a> Pipeline<'a> {
         let unknown = unknown_names(plan, &inputs.sources());
         let can_read_twice = inputs.paths().iter().all(|path| path.is_some_and(Path::is_file));
         if !unknown.is_empty()
+            && plan.hints.late_names.is_empty()
             && can_read_twice
             && inputs.sources().iter().any(|source| source.has_others())
         {
@@ -159,7 +160,8 @@ fn start_stages(
             formats,
             layout: Arc::clone(layout),
             filter: plan.filter.clone(),
-            plies: plan.questions.plies,
+            plies: layout.questions.plies,
+            keeps_lines: plan.hints.keeps_lines,
         }),
         client: client.clone(),
         pool: pool.clone(),

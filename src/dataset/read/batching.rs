@@ -7,7 +7,7 @@ use crate::base::error::{Quoted, error};
 use crate::chess::answer::column::Needs;
 use crate::chess::{Column, MateQuery, Options};
 use crate::dataset::destination::OutputFormat;
-use crate::dataset::options::Extract;
+use crate::dataset::options::{Extract, Shard};
 use crate::dataset::plan::Plan;
 use crate::dataset::rows::input_row::InputTest;
 use crate::dataset::verify::claims::Puzzle;
@@ -38,6 +38,8 @@ pub(in crate::dataset) struct Batching {
     pub extract: Option<Extract>,
     pub keeps_records: bool,
     pub keeps_games: bool,
+    pub keeps_lines: bool,
+    pub shard: Option<Shard>,
     pub max_rows: usize,
     /// A game's answers are far larger than its text, so a chunk of games ends at this much of that.
     pub max_task_bytes: usize,
@@ -62,6 +64,7 @@ pub(super) enum Test {
 impl Batching {
     pub fn new(plan: &Plan, questions: Questions, selecting: Selecting, limits: Limits) -> Self {
         let (max_rows, max_task_bytes) = match (questions.plies, questions.need_search()) {
+            (false, _) if plan.hints.keeps_lines => (1024, 64 << 10),
             (true, true) => (64, 2 << 10),
             (true, false) => {
                 let sizes = questions.columns.iter().map(|column| column.declaration().usual_bytes);
@@ -88,6 +91,8 @@ impl Batching {
             extract: plan.hints.extract.clone(),
             keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
             keeps_games: plan.destinations().any(|to| to.format == OutputFormat::Pgn),
+            keeps_lines: plan.hints.keeps_lines,
+            shard: plan.hints.shard,
             max_rows: max_rows.min(limits.max_batch_tasks as usize),
             max_task_bytes,
         }
@@ -107,6 +112,7 @@ impl Batching {
             && !self.sends_results()
             && !self.keeps_records
             && !self.keeps_games
+            && !self.keeps_lines
             && !self.questions.plies
     }
 

@@ -9,12 +9,12 @@ use super::batching::{Batching, Purpose, Test};
 use super::extract::{claim_in, key_after_move, last_answer};
 use super::rows::{Consumer, RowExtras, RowSubject, Rows, one_by_one};
 use crate::base::error::error;
-use crate::chess::Options;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
+use crate::chess::{MainLine, Options};
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::rows::cells::{Cell, Cells};
-use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, KeptGame, Place, RowTask};
+use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, KeptGame, KeptLine, Place, RowTask};
 use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
 use crate::dataset::verify::claims::{self, Stated};
@@ -37,6 +37,8 @@ pub(in crate::dataset) struct Chunker<F> {
     is_last_source: bool,
     /// Rows that an interrupted run has written.
     skip: u64,
+    /// The rows so far. It is right only where they are read piece by piece, as for a shard.
+    rows_read: u64,
     bytes_read: u64,
     /// The latest chunk's rows, and its cells' number and bytes, as a guess at the next.
     latest: [usize; 3],
@@ -52,6 +54,7 @@ impl<F> Chunker<F> {
             source,
             is_last_source: true,
             skip,
+            rows_read: 0,
             bytes_read: 0,
             latest: [0; 3],
             latest_batch_bytes: 0,
@@ -67,7 +70,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
     }
 
     fn may_fork(&self) -> bool {
-        self.skip == 0
+        self.skip == 0 && self.batching.shard.is_none()
     }
 
     fn new_rows(&self) -> Chunks {
@@ -83,6 +86,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
             arrow: None,
             is_last_source: self.is_last_source,
             skip: self.skip,
+            rows_read: self.rows_read,
             latest_batch_bytes: self.latest_batch_bytes,
         }
     }
@@ -91,7 +95,7 @@ impl<F: FnMut(Chunk) -> bool> Consumer for Chunker<F> {
         let mut chunks = Vec::new();
         for (mut piece, first_line) in pieces {
             piece.cut();
-            self.skip = piece.skip;
+            (self.skip, self.rows_read) = (piece.skip, piece.rows_read);
             chunks.extend(piece.done.into_iter().map(|chunk| Chunk { first_line, ..chunk }));
         }
         let (before, count) = (std::mem::replace(&mut self.bytes_read, bytes_read), chunks.len());
@@ -122,7 +126,7 @@ pub(in crate::dataset) struct Chunks {
     done_bytes: usize,
     /// Of the chunk's boards and moves.
     task_bytes: usize,
-    /// Of its games that are kept for an output of PGN.
+    /// Of the games or the moves that it keeps.
     game_bytes: usize,
     /// Of its rows.
     left_out: usize,
@@ -133,6 +137,7 @@ pub(in crate::dataset) struct Chunks {
     arrow: Option<RecordBatch>,
     is_last_source: bool,
     skip: u64,
+    rows_read: u64,
     /// As a guess at the length of the next.
     latest_batch_bytes: usize,
 }
@@ -279,10 +284,24 @@ impl Chunks {
         };
         let (board, tags) =
             (with_moves(text, moves).into_owned(), extras.map_or("", |extras| extras.tags));
-        let result =
-            extras.and_then(|extras| extras.result).or_else(|| GameResult::at_end_of(text));
+        let result = subject.result();
         self.game_bytes += board.len() + tags.len();
         self.chunk.games.push(Some(KeptGame { board, chess960, result, tags: tags.into() }));
+    }
+
+    /// Plays a game while its text is in the cache, and keeps its moves up to the fault that it returns.
+    fn keep_line(&mut self, subject: &RowSubject) -> Result<(), Error> {
+        let &RowSubject::Board { text, moves, chess960, .. } = subject else { return Ok(()) };
+        let (board, usual) = (with_moves(text, moves), &self.batching.questions.options);
+        let options = Options { chess960: usual.chess960 | chess960, ..*usual };
+        let (end, line, _) = MainLine::read_to_fault(&board, &options, false)?;
+        self.game_bytes += size_of_val(&line.moves[..]);
+        self.chunk.lines.push(KeptLine {
+            row: self.chunk.rows.len(),
+            line,
+            result: subject.result(),
+        });
+        end.map(drop)
     }
 
     /// The one that is being read.
@@ -290,10 +309,13 @@ impl Chunks {
         InputRow { arrow: self.arrow.as_ref(), ..self.chunk.input_row(self.chunk.rows.len()) }
     }
 
-    /// Whether the cells of the row that is being read fail their test. It is an error if the test
-    /// cannot read one of them.
+    /// Whether the row that is being read is another shard's, or its cells fail their test. It is an
+    /// error if the test cannot read one of them.
     #[inline]
     fn leaves_out(&self, subject: &RowSubject) -> Result<bool, Error> {
+        if self.batching.shard.is_some_and(|shard| self.rows_read % shard.count != shard.index) {
+            return Ok(true);
+        }
         let Some(test) = &self.batching.selecting.input_test else { return Ok(false) };
         let row = self.current_row();
         Ok(match subject {
@@ -370,16 +392,25 @@ impl Rows for Chunks {
         if self.batching.keeps_games {
             self.keep_game(&subject);
         }
+        self.rows_read += 1;
+        let keeps_line = self.batching.keeps_lines && !is_left_out;
+        let replay = if keeps_line { self.keep_line(&subject) } else { Ok(()) };
         let task = match subject {
             _ if is_left_out => {
                 self.left_out += 1;
                 Ok(RowTask::LeftOut)
             }
             RowSubject::Board { text: b"", .. } => Err(error!(Malformed, "the row has no board")),
+            RowSubject::Board { text, moves, .. }
+                if keeps_line && !self.batching.questions.plies =>
+            {
+                self.task_bytes += text.len() + moves.len();
+                replay.map(|()| RowTask::Replayed)
+            }
             RowSubject::Board { text, moves, chess960, extras } => {
                 self.add_row(text, moves, chess960, extras).map(RowTask::Board)
             }
-            RowSubject::N(_) if self.batching.questions.plies => {
+            RowSubject::N(_) if self.batching.questions.plies || self.batching.keeps_lines => {
                 Err(error!(Unsupported, "an N has no plies"))
             }
             RowSubject::N(text) => read_n(text).and_then(|n| {
@@ -448,7 +479,7 @@ impl Rows for Chunks {
 
     #[inline]
     fn want_results(&self) -> bool {
-        self.batching.sends_results() || self.batching.keeps_games
+        self.batching.sends_results() || self.batching.keeps_games || self.batching.keeps_lines
     }
 
     #[inline]

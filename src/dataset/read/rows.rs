@@ -48,6 +48,12 @@ impl<'a> RowSubject<'a> {
     pub fn board(text: &'a [u8]) -> Self {
         Self::Board { text, moves: "", chess960: false, extras: None }
     }
+
+    /// The result that a game states, beside its moves or after them.
+    pub fn result(&self) -> Option<GameResult> {
+        let Self::Board { text, extras, .. } = self else { return None };
+        extras.and_then(|extras| extras.result).or_else(|| GameResult::at_end_of(text))
+    }
 }
 
 /// The rows of one piece of an input. Each is some cells, and then `finish`.

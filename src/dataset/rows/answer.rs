@@ -42,7 +42,7 @@ impl<'a> Answer<'a> {
                 result.error.as_ref().map(Error::from)
             }
             RowTask::Failed(error) => Some(error.clone()),
-            RowTask::LeftOut => None,
+            RowTask::LeftOut | RowTask::Replayed => None,
         };
         let error = error.map(|error| placed(&error, chunk, index));
 

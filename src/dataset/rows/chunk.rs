@@ -8,6 +8,7 @@ use super::cells::{Cell, Cells};
 use super::input_row::InputRow;
 use super::source::{Framing, Source};
 use crate::Error;
+use crate::chess::MainLine;
 use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::annotation::Comments;
 use crate::client::Reply;
@@ -28,8 +29,10 @@ pub(crate) enum RowTask {
     Queens(Place),
     /// The row could not be sent.
     Failed(Error),
-    /// Its own cells fail a test of `--where`.
+    /// Its own cells fail a test of `--where`, or it is another shard's.
     LeftOut,
+    /// Only its [`KeptLine`] is wanted, so no worker sees it.
+    Replayed,
 }
 
 #[derive(Debug)]
@@ -59,6 +62,15 @@ pub(crate) struct KeptGame {
     pub result: Option<GameResult>,
     /// Those from a table's cells, packed as [`Tags`](super::cells::Tags).
     pub tags: String,
+}
+
+/// What the samples of a training loop need of a row.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "python"), expect(dead_code))]
+pub(crate) struct KeptLine {
+    pub row: usize,
+    pub line: MainLine,
+    pub result: Option<GameResult>,
 }
 
 /// The rows whose result was to be checked, by whether they state one.
@@ -91,6 +103,8 @@ pub(crate) struct Chunk {
     pub comments: String,
     /// One for each row, where the output wants them.
     pub games: Vec<Option<KeptGame>>,
+    /// In the order of their rows, where the output wants them.
+    pub lines: Vec<KeptLine>,
     pub results: ResultCount,
     /// What the user should know, each with its line.
     pub notes: Vec<(u64, Note)>,
@@ -135,7 +149,7 @@ impl Chunk {
                 RowTask::Queens(place) => {
                     replies[place.batch as usize].has_queens(place.index as usize)
                 }
-                RowTask::Failed(_) | RowTask::LeftOut => true,
+                RowTask::Failed(_) | RowTask::LeftOut | RowTask::Replayed => true,
             }
     }
 

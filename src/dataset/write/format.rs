@@ -103,8 +103,12 @@ impl Format {
     }
 
     #[cfg(feature = "python")]
-    pub fn in_memory(layout: &Arc<Layout>) -> (Self, arrow_schema::SchemaRef) {
-        let (batches, compression) = (Batches::new(Arc::clone(layout)), Compression::None);
+    pub fn in_memory(
+        layout: &Arc<Layout>,
+        encoding: Option<crate::chess::training::Encoding>,
+    ) -> (Self, arrow_schema::SchemaRef) {
+        let (mut batches, compression) = (Batches::new(Arc::clone(layout)), Compression::None);
+        batches.encoding = encoding;
         let (schema, kind) = (Arc::clone(&batches.schema), Kind::Arrow(batches, None));
         (Self { takes_games: false, kind, compression, latest_bytes: AtomicUsize::new(0) }, schema)
     }

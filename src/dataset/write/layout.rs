@@ -70,7 +70,19 @@ impl Layout {
                 ));
             }
         }
-        let questions = questions(plan, &columns, &selection);
+        let mut questions = questions(plan, &columns, &selection);
+        // Samples need no row for each ply, unless something about the plies is asked or tested.
+        let is_of_game = |(_, origin): &(String, Origin)| {
+            matches!(
+                origin,
+                Origin::Theirs(_) | Origin::Ours(OurColumn::File | OurColumn::Core(Column::Row))
+            )
+        };
+        questions.plies &= !(plan.hints.keeps_lines
+            && columns.iter().all(is_of_game)
+            && selection.tests_only_input()
+            && !plan.filter.first_match
+            && !questions.options.strict);
         Ok(Self {
             questions,
             selection: selection.into(),

@@ -98,6 +98,10 @@ impl RowTests {
         (!self.while_reading.is_empty()).then(|| Arc::new(test) as _)
     }
 
+    pub(super) fn tests_only_input(&self) -> bool {
+        self.in_worker.is_empty() && self.at_end.is_empty() && self.filters.is_none()
+    }
+
     pub fn for_worker(&self) -> Vec<String> {
         self.in_worker.iter().map(|condition| condition.text.clone()).collect()
     }

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Final, Literal, NoReturn, final
 
 import numpy as np
@@ -24,6 +25,7 @@ __all__ = [
     "pack_positions",
     "pack_texts",
     "plan_query",
+    "scan_inputs",
     "scan_keys",
 ]
 
@@ -153,7 +155,14 @@ class Worker:
 
 @final
 class Scan(Iterator[ArrowBatch | str]):
-    def __new__(cls, files: list[str], options: dict[str, list[str]]) -> Self: ...
+    def __new__(
+        cls,
+        files: list[str],
+        options: dict[str, list[str]],
+        encoding: str | None = None,
+        shard: tuple[int, int] | None = None,
+        input_names: Sequence[str] = ...,
+    ) -> Self: ...
     def __iter__(self) -> Self: ...
     def __next__(self) -> ArrowBatch | str: ...
 
@@ -169,6 +178,7 @@ class SelfPlay:
     def ends(self) -> _Bytes: ...
     def positions(self) -> list[Position]: ...
 
+def scan_inputs(files: list[str], options: dict[str, list[str]]) -> tuple[list[Path], set[str]]: ...
 def scan_keys() -> list[str]: ...
 def plan_query(query: str) -> bytes: ...
 def describe_encoding(encoding: str) -> tuple[list[int], str, int, bool, int]: ...

@@ -13,28 +13,32 @@ import pyarrow as pa
 
 from queenside import _native
 
-_Path = str | os.PathLike[str]
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _OF_WRITING = ("output", "format", "comments", "rejects", "resume")
 # Each keyword with its parameter's key.
 _KEYS = {"servers" if key == "server" else key: key for key in _native.scan_keys()}
 
 
-def scan(paths: _Path | Iterable[_Path], **options: Any) -> pa.RecordBatchReader:
+def scan(paths: Paths, **options: Any) -> pa.RecordBatchReader:
     """Reads files, folders or patterns such as `games/*.pgn`, and gives the rows of `eval`.
 
     The options are its flags, such as `plies=True`, `mate=2` or `only=["checkmate"]`, and `servers`
     names a fleet. The reader holds only a few batches, and can be read once. A damaged file raises
     an `InputError` after its good rows.
     """
-    given = {_key(keyword): _texts(keyword, value) for keyword, value in options.items()}
-    batches = _batches(
-        _files(paths), {key: texts for key, texts in given.items() if texts is not None}
-    )
+    given = as_texts(options)
+    batches = read(_native.Scan(find_files(paths), given))
     return pa.RecordBatchReader.from_batches(next(batches).schema, batches)
 
 
-def _files(paths: _Path | Iterable[_Path]) -> list[str]:
+def as_texts(options: dict[str, Any]) -> dict[str, list[str]]:
+    """The values of each parameter that is given."""
+    given = {_key(keyword): _texts(keyword, value) for keyword, value in options.items()}
+    return {key: texts for key, texts in given.items() if texts is not None}
+
+
+def find_files(paths: Paths) -> list[str]:
     """It does for each what a shell would."""
     files = []
     for path in [paths] if isinstance(paths, str | bytes | os.PathLike) else paths:
@@ -80,10 +84,10 @@ def _texts(keyword: str, value: Any) -> list[str] | None:
     return texts or None
 
 
-def _batches(files: list[str], options: dict[str, list[str]]) -> Iterator[pa.RecordBatch]:
+def read(items: _native.Scan) -> Iterator[pa.RecordBatch]:
     """The first has the schema, and no row."""
     # A warning names the line that called `scan`, and later the one that reads.
-    items, level = _native.Scan(files, options), 3
+    level = 3
     try:
         for item in items:
             if isinstance(item, str):

@@ -4,6 +4,8 @@ mod builder;
 #[cfg(feature = "python")]
 pub(crate) mod nearest;
 mod ours;
+#[cfg(feature = "python")]
+mod samples;
 mod span;
 pub(crate) mod typed;
 
@@ -25,6 +27,9 @@ pub(super) use span::Span;
 pub(crate) struct Batches {
     layout: Arc<Layout>,
     pub schema: SchemaRef,
+    /// The rows also get their [samples](samples) in this encoding.
+    #[cfg(feature = "python")]
+    pub encoding: Option<crate::chess::training::Encoding>,
 }
 
 impl Batches {
@@ -41,7 +46,12 @@ impl Batches {
         let fields = layout.columns.iter().map(field).collect();
         let notes = pandas::notes(&layout, &fields, None).map(|notes| (PANDAS.to_owned(), notes));
         let schema = Arc::new(Schema::new_with_metadata(fields, HashMap::from_iter(notes)));
-        Self { layout, schema }
+        Self {
+            layout,
+            schema,
+            #[cfg(feature = "python")]
+            encoding: None,
+        }
     }
 
     /// Builds it column by column, from the answers of one chunk.
@@ -69,7 +79,14 @@ impl Batches {
             outcome?;
             Ok(builder.finish(ours.rows))
         });
-        RecordBatch::try_new(Arc::clone(&self.schema), arrays.collect::<Result<_, _>>()?)
+        let batch =
+            RecordBatch::try_new(Arc::clone(&self.schema), arrays.collect::<Result<_, _>>()?);
+        #[cfg(feature = "python")]
+        if let Some(encoding) = self.encoding {
+            let are_plies = self.layout.questions.plies;
+            return samples::Sampler::of_rows(encoding, chunk, spans, are_plies).append_to(batch?);
+        }
+        batch
     }
 }
 
