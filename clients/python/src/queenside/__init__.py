@@ -13,12 +13,14 @@ _OF_EXTENSION = {
     **dict.fromkeys(["actions", "masks", "moves", "planes"], "_arrays"),
     **dict.fromkeys(["evaluate", "iter_evaluate"], "_in_process"),
     **dict.fromkeys(["count_queens", "find_queens", "list_queens"], "_in_process"),
+    "batches": "_batches",
     "scan": "_scan",
 }
 _HOMES = _OF_CLIENT | (_OF_EXTENSION if _find_spec("queenside._native") else {})
 
 if TYPE_CHECKING:
     from queenside._arrays import actions, masks, moves, planes
+    from queenside._batches import batches
     from queenside._client import Client
     from queenside._in_process import (
         count_queens,
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
         "TaskError",
         "Unavailable",
         "actions",
+        "batches",
         "count_queens",
         "evaluate",
         "find_queens",
