@@ -7,6 +7,7 @@ import threading
 import dask.dataframe
 import distributed
 import pandas as pd
+import pyarrow as pa
 import pytest
 from conftest import eventually
 
@@ -88,3 +89,24 @@ def test_a_process_stops_its_own_worker_when_it_ends():
     command = [sys.executable, "-W", "always::ResourceWarning", "-c", code]
     outcome = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (outcome.stdout, outcome.stderr) == ("4\n", "")
+
+
+def test_a_scan_has_a_partition_for_each_file(cluster, data, tmp_path):
+    games = {
+        "year=2023/a.pgn": (data / "files/lichess.pgn").read_text(),
+        "year=2024/b.pgn": '[Event "b"]\n[Board "7"]\n\n1. e4 { [%clk 0:01:00] } e5 1-0\n',
+        "year=2024/c.csv": "verdict,moves\nmine,1. d4 d5\n",
+    }
+    for name, text in (games | {"README.md": "Games."}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    named = ["year", "Board", "WhiteElo", "game_clocks", "zobrist"]
+    for options in ({}, {"plies": True, "where": "WhiteElo > 2000"}, {"columns": named}):
+        frame = queenside.dask.scan(tmp_path, **options)
+        found, expected = frame.compute(), queenside.scan(tmp_path, **options).read_all()
+        assert (frame.npartitions, list(found)) == (3, expected.column_names)
+        assert found.dtypes.equals(frame.dtypes)
+        for name, values in zip(expected.column_names, expected.columns, strict=True):
+            if name != "row" and not pa.types.is_nested(values.type):
+                assert pa.array(found[name]).to_pylist() == values.to_pylist(), name
+    assert found["game_clocks"].iloc[-2] == "60 ?"

@@ -20,6 +20,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from dask.base import compute
+from dask.dataframe import from_map
 from dask.delayed import delayed
 from distributed import get_worker
 
@@ -33,7 +34,10 @@ if TYPE_CHECKING:
     from dask.dataframe import DataFrame
     from typing_extensions import Unpack
 
-__all__ = ["count_queens", "evaluate"]
+    from queenside._file_scans import FileScans
+    from queenside._scan import Paths
+
+__all__ = ["count_queens", "evaluate", "scan"]
 
 _T = TypeVar("_T")
 # The servers, and the keywords for access to them.
@@ -93,6 +97,25 @@ def evaluate(
         partial(job.judge, _target(servers, access)), meta=meta
     )
     return judged
+
+
+def scan(paths: "Paths", **options: Any) -> "DataFrame":
+    """The rows of `queenside.scan` as a lazy frame, with a partition for each file.
+
+    It needs the whole package, and the same paths, on each Dask worker. Every partition has the
+    columns of all the files, and its `row` counts from 1. Lists are joined with spaces.
+    """
+    # Only the whole package has this module.
+    from queenside._file_scans import FileScans
+
+    if options.get("limit") is not None:
+        raise TypeError("'limit' is not an option of a lazy scan; call head on its frame")
+    scans, files = FileScans.of(paths, options)
+    meta = _as_frame(scans.schema.empty_table())
+    # A file may change, so no two scans share their tasks.
+    read = partial(_scan_file, scans, os.urandom(8))
+    frame: DataFrame = from_map(read, files, meta=meta, label="queenside-scan")
+    return frame
 
 
 def count_queens(
@@ -220,12 +243,30 @@ class _Job:
         return extended if named is None else extended[list(named)]
 
 
+def _scan_file(scans: "FileScans", _token: bytes, file: str) -> pd.DataFrame:
+    return _as_frame(scans.table(file))
+
+
+def _as_frame(table: pa.Table) -> pd.DataFrame:
+    """Each type can hold a missing value, so that every partition has the same types."""
+    flat = pa.table([_flat(values) for values in table.columns], table.column_names)
+    return flat.to_pandas(types_mapper=lambda kind: _PANDAS_TYPES.get(kind) or pd.ArrowDtype(kind))
+
+
 def _flat(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_map(values.type):
         maps = [
-            pairs and json.dumps(dict(pairs), separators=(",", ":")) for pairs in values.to_pylist()
+            None if pairs is None else json.dumps(dict(pairs), separators=(",", ":"), default=str)
+            for pairs in values.to_pylist()
         ]
         return pa.chunked_array([maps], pa.string())
-    if pa.types.is_list(values.type):
-        return pc.binary_join(values.cast(pa.list_(pa.string())), " ")
+    if pa.types.is_list(values.type) and not pa.types.is_nested(values.type.value_type):
+        texts = values.cast(pa.list_(pa.string()))
+        return pa.chunked_array([_joined(chunk) for chunk in texts.chunks], pa.string())
     return values
+
+
+def _joined(lists: pa.ListArray) -> pa.Array:
+    """A missing item, such as a move with no clock, is written as `?`, as in CSV."""
+    items = pa.ListArray.from_arrays(lists.offsets, lists.values.fill_null("?"))
+    return pc.if_else(lists.is_valid(), pc.binary_join(items, " "), None)
