@@ -1,6 +1,7 @@
 //! Packs boards as samples, and fills NumPy arrays from those. The package cuts its input short, so that
 //! Ctrl-C is seen between calls. `first` is then the index of a call's first row, for an error to name.
 
+use arrow_array::Array;
 use numpy::{
     PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyUntypedArrayMethods,
 };
@@ -11,10 +12,8 @@ use super::arrow::borrow_texts;
 use super::errors::value_error;
 use super::position::{Position, action_names};
 use crate::base::error::Quoted;
-use crate::chess::notation::write::CastlingStyle;
-use crate::chess::pgn::game::PgnGame;
+use crate::chess::Options;
 use crate::chess::training::{Action, Actions, Encoding, Sample, Samples, Timeline};
-use crate::chess::{self, Options};
 use crate::simd::stores::Stores;
 
 /// Stands for a missing move, or a pass.
@@ -47,15 +46,12 @@ pub(super) fn pack_texts<'py>(
 ) -> PyResult<Bound<'py, PyArray1<u64>>> {
     let (texts, options) = (borrow_texts(boards)?, Options { chess960, ..Options::default() });
     let words = boards.py().detach(|| {
-        let texts: Vec<_> = texts.iter().map(Option::unwrap_or_default).collect();
         let mut words = Vec::with_capacity(texts.len() * Samples::width(false));
-        for (index, board) in chess::read_all(&texts, &options).enumerate() {
-            let board = board.or_else(|error| PgnGame::read_instead(texts[index], &options, error));
-            let (game, _) = board
-                .as_ref()
-                .map_err(|error| value_error(format!("board {}: {error}", first + index)))?;
-            let position = *game.standard_position().expect("the size is the usual");
-            Sample { position, style: CastlingStyle::of(game.is_chess960()) }.pack(&mut words);
+        for (index, text) in (first..).zip(texts.iter().map(Option::unwrap_or_default)) {
+            let sample = Sample::read(text, &options);
+            sample
+                .map_err(|error| value_error(format!("board {index}: {error}")))?
+                .pack(&mut words);
         }
         PyResult::Ok(words)
     })?;

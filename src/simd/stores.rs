@@ -4,7 +4,7 @@
 //! output that cannot stay in the cache, that halves the speed, and throws out the tables in use.
 
 /// An output of this size is unlikely to be in the cache by the time that it is read.
-const LARGE: usize = 6 << 20;
+const LARGE: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Stores {

@@ -2,10 +2,13 @@
 //!
 //! NumPy holds and shuffles samples in this form. It is private, and is never stored.
 
+use crate::Error;
 use crate::chess::game::past::HISTORY;
+use crate::chess::kernel::read_single;
 use crate::chess::notation::write::CastlingStyle;
+use crate::chess::pgn::game::PgnGame;
 use crate::chess::position::board::Board;
-use crate::chess::{Bitboard, Color, Position, Square};
+use crate::chess::{Bitboard, Color, Game, Options, Position, Square};
 
 /// A position, with the way that its castling is written. Its clocks are not kept.
 #[derive(Clone, Copy)]
@@ -27,15 +30,30 @@ pub(super) struct History {
 impl Sample {
     const WORDS: usize = 5;
 
+    /// Reads a board of the usual size, or the last position of a game.
+    #[inline(always)]
+    pub fn read(text: &[u8], options: &Options) -> Result<Self, Error> {
+        match read_single(text, options.kernel) {
+            Some(position) => Ok(Self { position, style: CastlingStyle::of(options.chess960) }),
+            None => Self::read_carefully(text, options),
+        }
+    }
+
+    #[inline(never)]
+    fn read_carefully(text: &[u8], options: &Options) -> Result<Self, Error> {
+        let game = Game::read(text, options)
+            .or_else(|error| PgnGame::read_instead(text, options, error).map(|(game, _)| game))?;
+        game.standard("a sample").map(|(position, style)| Self { position, style })
+    }
+
     /// Only the back ranks have castling rights, so the rest of their word has room for the other fields.
     #[inline(always)]
     pub fn pack(&self, out: &mut Vec<u64>) {
         let Position { board: Board([a, b, c, d]), castling, en_passant, turn, .. } = self.position;
-        let mut bytes = castling.0.to_le_bytes();
-        bytes[1] = en_passant.map_or(u8::MAX, |square| square.0);
-        bytes[2] = turn.pick(0, 1);
-        bytes[3] = (self.style == CastlingStyle::Shredder).into();
-        out.extend([a, b, c, d, u64::from_le_bytes(bytes)]);
+        let en_passant = en_passant.map_or(u8::MAX, |square| square.0);
+        let is_chess960 = self.style == CastlingStyle::Shredder;
+        let others = u32::from_le_bytes([0, en_passant, turn.pick(0, 1), is_chess960.into()]);
+        out.extend([a, b, c, d, castling.0 | u64::from(others)]);
     }
 
     #[inline(always)]
