@@ -206,3 +206,21 @@ def test_memory_stays_flat(lichess):
 def test_a_mistake_is_raised_at_the_call(options, message, lichess):
     with pytest.raises(ValueError, match=message):
         queenside.batches(lichess, **options)
+
+
+def test_a_file_with_no_moves_gives_a_warning(data):
+    with pytest.warns(UserWarning, match="no batch"):
+        assert list(queenside.batches(data / "files/wac.epd", size=10**9)) == []
+
+
+@pytest.mark.parametrize("name", ["puzzles.parquet", "puzzles.csv.zst"])
+def test_the_shards_of_a_table_have_all_its_moves(name, data):
+    rows = queenside.scan(data / "files" / name, plies=True, columns=["row", "ply", "played"])
+    rows = rows.read_all().drop_null()
+    expected = zip(
+        queenside.actions(rows["played"]).tolist(),
+        *(rows[key].to_pylist() for key in KEY["columns"]),
+        strict=True,
+    )
+    found = [key for i in range(3) for key in keys(data / "files" / name, shard=(i, 3), size=10**9)]
+    assert sorted(found) == sorted(expected)

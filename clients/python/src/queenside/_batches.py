@@ -1,6 +1,7 @@
 """Batches of arrays for a training loop, from files of games."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -65,7 +66,7 @@ def batches(
     blocks = in_sizes(blocks if limit is None else first_rows(blocks, limit), size)
     if buffer:
         blocks = in_sizes(shuffled(blocks, buffer, random), size)
-    return _unpacked(blocks, chosen, size, wanted + names)
+    return _unpacked(blocks, chosen, wanted + names)
 
 
 def _names(given: Iterable[str]) -> list[str]:
@@ -115,15 +116,18 @@ def _look_ahead(
     return first, typed
 
 
-def _unpacked(
-    blocks: Iterator[Block], encoding: Encoding, size: int, keys: list[str]
-) -> Iterator[Block]:
-    planes = Recycler((size, *encoding.plane_shape), encoding.plane_type)
-    masks = Recycler((size, encoding.actions), np.bool_)
+def _unpacked(blocks: Iterator[Block], encoding: Encoding, keys: list[str]) -> Iterator[Block]:
+    planes = Recycler(encoding.plane_shape, encoding.plane_type)
+    masks = Recycler((encoding.actions,), np.bool_)
+    samples = None
     for block in blocks:
         samples = block[_SAMPLES]
         if "planes" in keys:
-            block["planes"] = encoding.write_planes(samples, planes.array()[: len(samples)])
+            block["planes"] = encoding.write_planes(samples, planes.array(len(samples)))
         if "masks" in keys:
-            block["masks"] = encoding.write_masks(samples, masks.array()[: len(samples)])
+            block["masks"] = encoding.write_masks(samples, masks.array(len(samples)))
         yield {key: block[key] for key in keys}
+    if samples is None:
+        warnings.warn(
+            "no position that was kept has a played move, so there is no batch", stacklevel=2
+        )

@@ -11,14 +11,16 @@ from numpy.typing import DTypeLike, NDArray
 
 
 class Recycler:
-    """Makes arrays of one shape, with any contents."""
+    """Makes arrays with any contents. It saves time where most have the same number of rows."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
-        self._shape, self._dtype = shape, dtype
+    def __init__(self, row_shape: tuple[int, ...], dtype: DTypeLike) -> None:
+        self._row_shape, self._dtype = row_shape, dtype
         self._spares: deque[NDArray[Any]] = deque(maxlen=2)
 
-    def array(self) -> NDArray[Any]:
-        memory = self._spares.pop() if self._spares else np.empty(self._shape, self._dtype)
+    def array(self, rows: int) -> NDArray[Any]:
+        memory = self._spares.pop() if self._spares else None
+        if memory is None or len(memory) != rows:
+            memory = np.empty((rows, *self._row_shape), self._dtype)
         return np.asarray(_Loan(memory, self._spares))
 
 

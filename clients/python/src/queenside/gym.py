@@ -20,6 +20,7 @@ __all__ = ["VectorEnv"]
 _Info = dict[str, Any]
 _Flags = NDArray[np.bool_]
 
+_MOST_GAMES = 1 << 20
 _ENDS = np.array(_native.SelfPlay.end_names(), object)
 _REWARDS = (_ENDS == "checkmate").astype(np.float32)
 _TRUNCATES = _ENDS == "max_plies"
@@ -44,7 +45,10 @@ class VectorEnv(vector.VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
         max_plies: int = 512,
         threads: int | None = None,
     ) -> None:
-        self.num_envs, chosen = positive("num_envs", num_envs), Encoding.named(encoding)
+        self.num_envs, chosen = (
+            positive("num_envs", num_envs, _MOST_GAMES),
+            Encoding.named(encoding),
+        )
         self.metadata = {"autoreset_mode": vector.AutoresetMode.NEXT_STEP}
         # AlphaZero's two counters pass 1 in a long game.
         shape, high = chosen.plane_shape, np.inf if chosen.has_history else 1
@@ -57,8 +61,8 @@ class VectorEnv(vector.VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
             positive("max_plies", max_plies),
             None if threads is None else positive("threads", threads),
         )
-        self._planes = Recycler((self.num_envs, *shape), chosen.plane_type)
-        self._masks = Recycler((self.num_envs, chosen.actions), np.bool_)
+        self._planes = Recycler(shape, chosen.plane_type)
+        self._masks = Recycler((chosen.actions,), np.bool_)
         self._was_reset = False
 
     @cached_property
@@ -85,7 +89,7 @@ class VectorEnv(vector.VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
         starts = [None] * len(games) if boards is None else as_positions(boards, False)
         if len(starts) != len(games):
             raise ValueError(f"positions needs {len(games)} boards, and has {len(starts)}")
-        planes, masks = self._planes.array(), self._masks.array()
+        planes, masks = self._planes.array(self.num_envs), self._masks.array(self.num_envs)
         self._games.reset(list(zip(games, starts, strict=True)), as_bytes(planes), as_bytes(masks))
         self._was_reset = True
         return planes, self._info(masks, self._games.ends())
@@ -99,7 +103,7 @@ class VectorEnv(vector.VectorEnv[NDArray[Any], ArrayLike, NDArray[Any]]):
         numbers = as_actions(actions)
         if len(numbers) != self.num_envs:
             raise ValueError(f"actions needs {self.num_envs} numbers, and has {len(numbers)}")
-        planes, masks = self._planes.array(), self._masks.array()
+        planes, masks = self._planes.array(self.num_envs), self._masks.array(self.num_envs)
         self._games.step(numbers, as_bytes(planes), as_bytes(masks))
         ends = self._games.ends()
         return planes, _REWARDS[ends], _TERMINATES[ends], _TRUNCATES[ends], self._info(masks, ends)
