@@ -7,6 +7,7 @@ rust_pgn_reader_python_binding, and the public data in QUEENSIDE_TEST_DATA.
 import os
 import random
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -54,18 +55,22 @@ def beside_open_spiel() -> None:
             state.apply_action(rng.choice(state.legal_actions()))
         lines.append(state.history())
 
-    def job() -> None:
+    def job(observe: Callable[[Any], object]) -> None:
         for line in lines:
             state = game.new_initial_state()
             for action in line:
                 state.apply_action(action)
                 state.legal_actions()
-                # This fills an array, which is faster than the list of `observation_tensor`.
-                observation.set_from(state, 0)
+                observe(state)
 
-    env = VectorEnv(BATCH, threads=1)
+    env, plies = VectorEnv(BATCH, threads=1), sum(map(len, lines))
     ours = our_steps(env, random_actions(env))
-    race("a simple step, beside OpenSpiel", (job, sum(map(len, lines))), ours)
+    ways: dict[str, Callable[[Any], object]] = {
+        "observation_tensor": lambda state: state.observation_tensor(0),
+        "one array that it fills again": lambda state: observation.set_from(state, 0),
+    }
+    for label, observe in ways.items():
+        race(f"a simple step, beside OpenSpiel with {label}", (partial(job, observe), plies), ours)
 
 
 def beside_pgx() -> None:
@@ -94,7 +99,6 @@ def beside_the_binding(text: str) -> None:
             "the same, shuffled": pair | {"shuffle": 1_000_000},
             "the same with a column of each ply": pair | {"columns": ["score"]},
             "all four arrays": {},
-            "all four in alphazero": {"encoding": "alphazero"},
         }
         for label, options in jobs.items():
             race(f"{label}, beside the binding", peer, (partial(read, **options), positions))
