@@ -196,6 +196,9 @@ def test_memory_stays_flat(lichess):
         ({"size": 0}, "size is 0"),
         ({"shuffle": True}, "shuffle is True"),
         ({"shard": (2, 2)}, "shard is"),
+        ({"shard": 1}, "shard is 1"),
+        ({"shuffle": 1e6}, "shuffle is 1000000.0, expected an integer"),
+        ({"shufle": 5}, "no.* option of batches; the nearest is 'shuffle'"),
         ({"arrays": ["plane"]}, "'plane'"),
         ({"columns": ["WhiteEllo"]}, "WhiteElo"),
         ({"columns": ["results"]}, "input_results"),
@@ -204,7 +207,7 @@ def test_memory_stays_flat(lichess):
     ],
 )
 def test_a_mistake_is_raised_at_the_call(options, message, lichess):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((TypeError, ValueError), match=message):
         queenside.batches(lichess, **options)
 
 

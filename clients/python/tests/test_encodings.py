@@ -82,6 +82,7 @@ def test_mistakes_are_named():
         "'relative' needs boards": lambda: queenside.actions(["e2e4"], encoding="relative"),
         "'alphazero' needs boards": lambda: queenside.moves([0], encoding="alphazero"),
         "action 0: 1968 is no action": lambda: queenside.moves([1968]),
+        "is no action": lambda: queenside.moves(np.uint64([2**64 - 1])),
         "action 0: -2 is not legal": lambda: queenside.moves([-2, 0], two),
         "simple, relative": lambda: queenside.planes(two, encoding="leela"),
         "board 2: ": lambda: queenside.planes([*two, None], encoding="alphazero"),

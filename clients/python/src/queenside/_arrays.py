@@ -94,6 +94,8 @@ def as_actions(actions: ArrayLike) -> NDArray[np.int64]:
         raise ValueError(f"actions has the shape {numbers.shape}, expected one number in each row")
     if numbers.dtype.kind not in "iu" and len(numbers):
         raise TypeError(f"actions holds {numbers.dtype}, expected integers")
+    # An unsigned number must not wrap around to -1.
+    numbers = np.minimum(numbers, np.uint64(2**63 - 1)) if numbers.dtype == np.uint64 else numbers
     return np.ascontiguousarray(numbers, np.int64)
 
 

@@ -3,6 +3,7 @@
 import operator
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -52,21 +53,29 @@ def batches(
         raise ValueError(f"arrays names {unknown[0]!r}, expected some of {', '.join(_ARRAYS)}")
     if taken := [name for name in names if name in _ARRAYS]:
         raise ValueError(f"{taken[0]!r} is an array; for the column, write input_{taken[0]}")
-    if shard is not None and not 0 <= operator.index(shard[0]) < positive("shard[1]", shard[1]):
-        raise ValueError(f"shard is {shard}, expected (i, n) with i from 0 to n - 1")
     buffer = max(size, positive("shuffle", shuffle)) if shuffle else 0
     limit = None if limit is None else positive("limit", limit, 2**63)
     random = np.random.default_rng(seed)
 
     # A scan needs one column at least.
-    given = as_texts({**options, "plies": True, "columns": names or ["row"]})
-    rows = read(_native.Scan(find_files(paths), given, encoding, shard and (shard[0], shard[1])))
+    given = as_texts({**options, "plies": True, "columns": names or ["row"]}, batches)
+    rows = read(
+        _native.Scan(find_files(paths), given, encoding, None if shard is None else _shard(shard))
+    )
     next(rows)
     blocks = _blocks(rows, names, chosen)
     blocks = in_sizes(blocks if limit is None else first_rows(blocks, limit), size)
     if buffer:
         blocks = in_sizes(shuffled(blocks, buffer, random), size)
     return _unpacked(blocks, chosen, wanted + names)
+
+
+def _shard(shard: Any) -> tuple[int, int]:
+    with suppress(TypeError, ValueError):
+        index, count = map(operator.index, shard)
+        if 0 <= index < count:
+            return index, count
+    raise ValueError(f"shard is {shard!r}, expected (i, n) with i from 0 to n - 1")
 
 
 def _names(given: Iterable[str]) -> list[str]:

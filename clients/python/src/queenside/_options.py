@@ -44,6 +44,8 @@ def as_json(options: BoardOptions, graded: tuple[bool, bool]) -> str:
 
 def positive(name: str, value: int, most: int = 2**32 - 1) -> int:
     """A keyword's value, which must be a whole number from 1."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} is {value!r}, expected an integer")
     if isinstance(value, bool) or not 1 <= operator.index(value) <= most:
         raise ValueError(f"{name} is {value}, expected 1 to {most}")
     return operator.index(value)

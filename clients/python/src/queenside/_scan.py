@@ -4,9 +4,10 @@ import glob
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from difflib import get_close_matches
+from inspect import signature
 from typing import Any
 
 import pyarrow as pa
@@ -32,9 +33,9 @@ def scan(paths: Paths, **options: Any) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(next(batches).schema, batches)
 
 
-def as_texts(options: dict[str, Any]) -> dict[str, list[str]]:
-    """The values of each parameter that is given."""
-    given = {_key(keyword): _texts(keyword, value) for keyword, value in options.items()}
+def as_texts(options: dict[str, Any], caller: Callable[..., Any] = scan) -> dict[str, list[str]]:
+    """The values of each parameter that is given. The caller is for an error to name."""
+    given = {_key(keyword, caller): _texts(keyword, value) for keyword, value in options.items()}
     return {key: texts for key, texts in given.items() if texts is not None}
 
 
@@ -57,12 +58,15 @@ def find_files(paths: Paths) -> list[str]:
     return files
 
 
-def _key(keyword: str) -> str:
+def _key(keyword: str, caller: Callable[..., Any]) -> str:
+    name = caller.__name__
     if keyword in _OF_WRITING:
-        raise TypeError(f"{keyword!r} is not an option of scan, which writes no file")
+        raise TypeError(f"{keyword!r} is not an option of {name}, which writes no file")
     if keyword not in _KEYS:
-        nearest = get_close_matches(keyword, _KEYS, n=1, cutoff=0)[0]
-        raise TypeError(f"{keyword!r} is not an option of scan; the nearest is {nearest!r}")
+        nearest = get_close_matches(
+            keyword, [*_KEYS, *signature(caller).parameters], n=1, cutoff=0
+        )[0]
+        raise TypeError(f"{keyword!r} is not an option of {name}; the nearest is {nearest!r}")
     return _KEYS[keyword]
 
 
