@@ -102,9 +102,11 @@ def test_columns_are_numbers_where_they_are_numbers(lichess, tmp_path):
         assert np.array_equal(values, np.array(expected, values.dtype), values.dtype == float)
 
     table = {"moves": ["e4 e5"] * 3, "elo": ["?", " 1500", "+7.5"], "id": [2**60 + 1, None, 1]}
-    pq.write_table(pa.table(table | {"n": [1, None, 3]}), path := tmp_path / "games.parquet")
-    found = {key: values[::2] for key, values in whole(path, columns=["elo", "id"]).items()}
+    table["cp"] = ["NaN", "NA", "3"]
+    pq.write_table(pa.table(table), path := tmp_path / "games.parquet")
+    found = {key: values[::2] for key, values in whole(path, columns=["elo", "id", "cp"]).items()}
     assert np.array_equal(found["elo"], [np.nan, 1500, 7.5], equal_nan=True)
+    assert np.array_equal(found["cp"], [np.nan, np.nan, 3], equal_nan=True)
     assert found["id"].tolist() == table["id"]
 
 

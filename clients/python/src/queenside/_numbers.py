@@ -15,8 +15,8 @@ _NEVER_EMPTY = re.compile(
     "(queenside_)?(row|ply|legal_moves|piece_count|zobrist|plies_played|false_marks|played_en_passant)"
 )
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-# How PGN and tables say that there is no value.
-_MISSING = pa.array(["", "?", "-"])
+# How PGN and tables say that there is no value, in lower case.
+_MISSING = pa.array(["", "?", "-", "nan", "na", "n/a", "null"])
 # A float has every whole number below this one.
 _EXACT = 2.0**53
 
@@ -64,7 +64,7 @@ def _floats(values: pa.Array) -> tuple[NDArray[np.float64], pa.Array]:
     values = present = _plain(values)
     if values.type == pa.string():
         texts = pc.utf8_trim_whitespace(values)
-        present = pc.if_else(pc.is_in(texts, _MISSING), None, texts)
+        present = pc.if_else(pc.is_in(pc.utf8_lower(texts), _MISSING), None, texts)
         values = pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, None)
     numbers = np.array(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
     if pa.types.is_floating(values.type):
