@@ -19,21 +19,10 @@ static FLIPPED_NAMES: [[u8; 2]; 65] = {
     names
 };
 
-#[inline(always)]
-fn flip(squares: Bitboard) -> Bitboard {
-    let swap = |bits: u64, (mask, shift): (u64, u32)| {
-        let moved = mask & (bits ^ bits << shift);
-        bits ^ moved ^ moved >> shift
-    };
-    let deltas =
-        [(0x0f0f_0f0f_0000_0000, 28), (0x3333_0000_3333_0000, 14), (0x5500_5500_5500_5500, 7)];
-    Bitboard(deltas.into_iter().fold(squares.0, swap))
-}
-
 /// The squares from a1 up each file.
 #[inline(always)]
 fn by_name(squares: Bitboard) -> impl Iterator<Item = Square> {
-    flip(squares).map(|flipped| Square::new(flipped.rank(), flipped.file()))
+    squares.transposed().map(|flipped| Square::new(flipped.rank(), flipped.file()))
 }
 
 #[inline(always)]
@@ -50,7 +39,7 @@ pub(super) fn squares(squares: Bitboard, out: &mut Strings) {
 #[inline(always)]
 fn write_names<const PREFIX: usize>(squares: Bitboard, prefix: [u8; PREFIX], out: &mut Vec<u8>) {
     let width = PREFIX + 2;
-    let (end, mut left) = (out.len() + width * squares.len() as usize, flip(squares).0);
+    let (end, mut left) = (out.len() + width * squares.len() as usize, squares.transposed().0);
     while left != 0 {
         let mut block = [0; 16];
         for name in block.chunks_exact_mut(width).take(4) {

@@ -3,6 +3,7 @@
 
 use super::sample::History;
 use crate::chess::game::past::HISTORY;
+use crate::chess::types::bitboard::BITS_AS_BYTES;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
 /// Twelve for the pieces, one for the turn, four for castling, and one for en passant.
@@ -35,15 +36,6 @@ pub(super) fn write_simple(seen: &Position, turn: Color, out: &mut Simple) {
         *squares = BITS_AS_BYTES[usize::from(rank)];
     }
 }
-
-static BITS_AS_BYTES: [[u8; 8]; 256] = {
-    let (mut table, mut place) = ([[0; 8]; 256], 0);
-    while place < 8 * 256 {
-        table[place / 8][place % 8] = (place / 8 >> (place % 8) & 1) as u8;
-        place += 1;
-    }
-    table
-};
 
 /// Every square first gets the planes that are the same all over the board, and then its pieces.
 #[inline(always)]

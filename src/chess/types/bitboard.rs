@@ -99,7 +99,29 @@ impl Bitboard {
     pub(crate) fn west(self) -> Self {
         Self(self.0 >> 1) & !Self::file(7)
     }
+
+    /// Flipped about the diagonal from a1 to h8, by three delta swaps.
+    #[inline(always)]
+    pub(crate) fn transposed(self) -> Self {
+        let swap = |bits: u64, (mask, shift): (u64, u32)| {
+            let moved = mask & (bits ^ bits << shift);
+            bits ^ moved ^ moved >> shift
+        };
+        let deltas =
+            [(0x0f0f_0f0f_0000_0000, 28), (0x3333_0000_3333_0000, 14), (0x5500_5500_5500_5500, 7)];
+        Self(deltas.into_iter().fold(self.0, swap))
+    }
 }
+
+/// For each set of one rank, a byte for each square, which is 1 or 0.
+pub(crate) static BITS_AS_BYTES: [[u8; 8]; 256] = {
+    let (mut table, mut place) = ([[0; 8]; 256], 0);
+    while place < 8 * 256 {
+        table[place / 8][place % 8] = (place / 8 >> (place % 8) & 1) as u8;
+        place += 1;
+    }
+    table
+};
 
 impl Iterator for Bitboard {
     type Item = Square;
