@@ -1,0 +1,89 @@
+//! The pieces of an ending, and the endings that it can turn into.
+
+use std::fmt;
+
+use arrayvec::ArrayVec;
+
+use crate::chess::position::board::Board;
+use crate::chess::{Color, Piece, Role};
+
+/// The most pieces in a table, with the kings.
+pub(super) const MOST_PIECES: usize = 5;
+
+/// The pieces beside the kings.
+pub(super) type Pieces = ArrayVec<Piece, { MOST_PIECES - 2 }>;
+
+const ROLES: [Role; 5] = [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen];
+
+/// For each colour, a sum of [`weight`]s. So the side with more pieces, or else better ones, has more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Ending([u16; 2]);
+
+/// Two bits count each role, and the bits above those count all the pieces.
+#[inline(always)]
+fn weight(role: Role) -> u16 {
+    1 << (2 * role as usize) | 1 << (2 * ROLES.len())
+}
+
+impl Ending {
+    /// The board may have up to [`MOST_PIECES`], and its kings are ignored.
+    #[inline(always)]
+    pub fn of(board: &Board) -> Self {
+        let mut sides = [0; 2];
+        for square in board.occupied() & !board.kings() {
+            let role = board.role_at(square).unwrap_or(Role::Pawn);
+            sides[usize::from(board.side(Color::Black).contains(square))] += weight(role);
+        }
+        Self(sides)
+    }
+
+    /// A table has White as its stronger side, and serves the other colours through a mirror.
+    #[inline(always)]
+    pub fn as_stored(self) -> Self {
+        let [white, black] = self.0;
+        Self([white.max(black), white.min(black)])
+    }
+
+    /// White's come first, each side's from its pawns up.
+    pub fn pieces(self) -> Pieces {
+        let all = Color::ALL.into_iter().flat_map(|color| ROLES.map(|role| Piece { color, role }));
+        let count = |piece: Piece| self.0[piece.color as usize] >> (2 * piece.role as usize) & 3;
+        all.flat_map(|piece| std::iter::repeat_n(piece, count(piece).into())).collect()
+    }
+
+    /// The stored endings after a capture, a promotion, or both in one move.
+    pub fn successors(self) -> Vec<Self> {
+        let pieces = self.pieces();
+        let mut endings: Vec<_> = pieces.iter().map(|&piece| self.without(piece)).collect();
+        for &pawn in pieces.iter().filter(|piece| piece.role == Role::Pawn) {
+            for role in Role::PROMOTIONS {
+                let mut promoted = self.without(pawn);
+                promoted.0[pawn.color as usize] += weight(role);
+                let victims = pieces
+                    .iter()
+                    .filter(|piece| piece.color != pawn.color && piece.role != Role::Pawn);
+                endings.extend(victims.map(|&victim| promoted.without(victim)).chain([promoted]));
+            }
+        }
+        endings = endings.into_iter().map(Self::as_stored).collect();
+        endings.sort_unstable_by_key(|ending| ending.0);
+        endings.dedup();
+        endings
+    }
+
+    fn without(mut self, piece: Piece) -> Self {
+        self.0[piece.color as usize] -= weight(piece.role);
+        self
+    }
+}
+
+/// As the column `material` has it, such as `KRPvKR`.
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [white, black] = Color::ALL.map(|color| -> String {
+            let own = self.pieces().into_iter().rev().filter(|piece| piece.color == color);
+            own.map(|piece| piece.role.letter()).collect()
+        });
+        write!(f, "K{white}vK{black}")
+    }
+}

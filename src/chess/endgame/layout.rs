@@ -1,0 +1,209 @@
+//! Where a table keeps each position.
+//!
+//! A block has all the positions with one placing of the pawns. Within it, a word is a placing of White's
+//! king and the other pieces. A word stands for 64 positions, one for each square of Black's king.
+//!
+//! By symmetry, the first pawn stands on the files a to d. With no pawn, White's king stands in the triangle
+//! a1, d1, d4.
+
+use std::cmp::Reverse;
+use std::ops::ControlFlow;
+
+use super::ending::{Ending, Pieces};
+use super::symmetry::Symmetry;
+use crate::chess::position::attacks;
+use crate::chess::position::board::Board;
+use crate::chess::{Bitboard, Color, Piece, Role, Square};
+
+const TRIANGLE: [u8; 10] = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
+const PAWN_RANKS: usize = 6;
+const WHITE_KING: Piece = Piece { color: Color::White, role: Role::King };
+
+pub(super) struct Layout {
+    pawns: Pieces,
+    /// Each has six bits of a word's number, from the lowest. White's king has the bits above those.
+    pieces: Pieces,
+}
+
+/// Where all but the kings stand.
+#[derive(Clone, Copy)]
+pub(super) struct Placing {
+    pub block: usize,
+    /// Those of the pieces, as in a word but not yet turned.
+    squares: usize,
+    /// What turns the board into the stored one, if the pawns decide that.
+    symmetry: Option<Symmetry>,
+}
+
+/// A move of White's king or of a piece, which captures nothing and so can be taken back.
+pub(super) struct Step {
+    /// The word that it leads to, where Black's king is turned by the symmetry.
+    pub word: usize,
+    pub symmetry: Symmetry,
+    /// The squares on which Black's king would be in its way.
+    pub path: Bitboard,
+}
+
+impl Layout {
+    pub fn of(ending: Ending) -> Self {
+        let (pawns, pieces) =
+            ending.pieces().into_iter().partition(|piece| piece.role == Role::Pawn);
+        Self { pawns, pieces }
+    }
+
+    pub fn blocks(&self) -> usize {
+        (0..self.pawns.len()).map(|index| PAWN_RANKS * pawn_files(index)).product()
+    }
+
+    /// The number in each block.
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        (if self.pawns.is_empty() { TRIANGLE.len() } else { 64 }) << self.piece_bits()
+    }
+
+    /// Each block that holds positions, with its pawns. A pawn's move leads only to an earlier one.
+    pub fn blocks_in_order(&self) -> Vec<(usize, Board)> {
+        let mut blocks: Vec<_> =
+            (0..self.blocks()).filter_map(|block| Some((block, self.pawns_of(block)?))).collect();
+        blocks.sort_by_key(|(_, pawns)| {
+            let advance = |pawn: Square| match pawns.side(Color::White).contains(pawn) {
+                true => pawn.rank(),
+                false => 7 - pawn.rank(),
+            };
+            Reverse(pawns.occupied().map(advance).sum::<usize>())
+        });
+        blocks
+    }
+
+    /// `None` where two pawns would share a square, or where [`locate`](Self::locate) would take two
+    /// pawns of one colour in the other order.
+    fn pawns_of(&self, mut block: usize) -> Option<Board> {
+        let mut board = Board::default();
+        for (index, &pawn) in self.pawns.iter().enumerate() {
+            let files = pawn_files(index);
+            let square = Square::new(block % files, 1 + block / files % PAWN_RANKS);
+            block /= PAWN_RANKS * files;
+            if board.occupied().contains(square)
+                || board.all(pawn).any(|other| other.rank() > square.rank())
+            {
+                return None;
+            }
+            board = board.with(square, pawn);
+        }
+        Some(board)
+    }
+
+    /// The board must have this ending's pieces.
+    #[inline(always)]
+    pub fn locate(&self, board: &Board) -> Placing {
+        let mut left = board.occupied();
+        let mut take = |piece: Piece| {
+            let square =
+                (board.all(piece) & left).first().expect("the board has the ending's pieces");
+            left ^= square.bit();
+            square
+        };
+        let (mut symmetry, mut block, mut blocks_before) = (None, 0, 1);
+        for (index, &pawn) in self.pawns.iter().enumerate() {
+            let (square, files) = (take(pawn), pawn_files(index));
+            let file = symmetry.get_or_insert(Symmetry::to_queenside(square)).square(square).file();
+            block += blocks_before * (files * (square.rank() - 1) + file);
+            blocks_before *= PAWN_RANKS * files;
+        }
+        let squares =
+            self.pieces.iter().enumerate().map(|(slot, &piece)| take(piece).index() << (6 * slot));
+        Placing { block, squares: squares.sum(), symmetry }
+    }
+
+    /// The word with White's king on this square, and what turns the board into the stored one.
+    #[inline(always)]
+    pub fn word_of(&self, placing: Placing, king: Square) -> (usize, Symmetry) {
+        let symmetry = placing.symmetry.unwrap_or(Symmetry::to_triangle(king));
+        (self.word(king, placing.squares, symmetry), symmetry)
+    }
+
+    /// The word's board, without Black's king. `None` where two pieces would share a square.
+    #[inline(always)]
+    pub fn board(&self, pawns: &Board, word: usize) -> Option<Board> {
+        let mut board = *pawns;
+        for (square, piece) in self.placed(word).chain([(self.king(word), WHITE_KING)]) {
+            if board.occupied().contains(square) {
+                return None;
+            }
+            board = board.with(square, piece);
+        }
+        Some(board)
+    }
+
+    /// Visits the steps of one side, legal or not, until `visit` breaks off. Black's king is left out.
+    #[inline(always)]
+    pub fn try_each_step(
+        &self,
+        (pawns, word): (Bitboard, usize),
+        side: Color,
+        mut visit: impl FnMut(Step) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (king, squares) = (self.king(word), word & ((1 << self.piece_bits()) - 1));
+        let occupied =
+            self.placed(word).fold(pawns | king.bit(), |all, (square, _)| all | square.bit());
+        for to in (attacks::king(king) & !occupied).only_if(side == Color::White) {
+            let step = |symmetry| Step {
+                word: self.word(to, squares, symmetry),
+                symmetry,
+                path: Bitboard::EMPTY,
+            };
+            if !self.pawns.is_empty() {
+                visit(step(Symmetry::NONE))?;
+                continue;
+            }
+            let symmetry = Symmetry::to_triangle(to);
+            visit(step(symmetry))?;
+            // With the king on the diagonal, a position and its mirror image are both stored.
+            if symmetry.square(to) == symmetry.transposed().square(to) {
+                visit(step(symmetry.transposed()))?;
+            }
+        }
+        for (slot, (from, piece)) in
+            self.placed(word).enumerate().filter(|(_, (_, piece))| piece.color == side)
+        {
+            for to in attacks::of(piece, from, occupied) & !occupied {
+                let word = word ^ (from.index() ^ to.index()) << (6 * slot);
+                visit(Step { word, symmetry: Symmetry::NONE, path: attacks::between(from, to) })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn word(&self, king: Square, squares: usize, symmetry: Symmetry) -> usize {
+        let king = symmetry.square(king);
+        let in_triangle = [0, 3, 5, 6][king.rank() % 4] + king.file();
+        let place = if self.pawns.is_empty() { in_triangle } else { king.index() };
+        place << self.piece_bits() | symmetry.packed(squares, self.pieces.len())
+    }
+
+    #[inline(always)]
+    fn king(&self, word: usize) -> Square {
+        let place = word >> self.piece_bits();
+        Square(if self.pawns.is_empty() { TRIANGLE[place] } else { place as u8 })
+    }
+
+    #[inline(always)]
+    fn placed(&self, word: usize) -> impl Iterator<Item = (Square, Piece)> {
+        self.pieces
+            .iter()
+            .enumerate()
+            .map(move |(slot, &piece)| (Square((word >> (6 * slot)) as u8 % 64), piece))
+    }
+
+    #[inline(always)]
+    fn piece_bits(&self) -> usize {
+        6 * self.pieces.len()
+    }
+}
+
+/// The number of files that the pawn with this index may stand on.
+#[inline(always)]
+fn pawn_files(index: usize) -> usize {
+    if index == 0 { 4 } else { 8 }
+}

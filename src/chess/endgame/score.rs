@@ -1,0 +1,51 @@
+//! The value of a position with best play, in one byte.
+
+use crate::base::spelling::named_enum;
+
+named_enum! {
+    /// The result for the side to move, with best play.
+    pub Wdl, "a result of best play" {
+        /// It mates by force.
+        Win = "win",
+        /// Neither side can force a mate.
+        Draw = "draw",
+        /// It is mated by force.
+        Loss = "loss",
+    }
+}
+
+/// The result for the side to move, and its distance to mate. A greater score is better for that side.
+// Below a draw the byte is the opponent's moves to mate. Above it, the byte's complement is the
+// opponent's moves before it is mated. The longest mate with five pieces, in 127 moves, just fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Score(pub(super) u8);
+
+impl Score {
+    pub(super) const MATED: Self = Self(0);
+    pub(super) const DRAW: Self = Self(128);
+
+    /// Win, draw or loss.
+    pub fn wdl(self) -> Wdl {
+        match self.cmp(&Self::DRAW) {
+            std::cmp::Ordering::Less => Wdl::Loss,
+            std::cmp::Ordering::Equal => Wdl::Draw,
+            std::cmp::Ordering::Greater => Wdl::Win,
+        }
+    }
+
+    /// Plies to mate: positive if the side to move mates, negative if it is mated, 0 at checkmate, and
+    /// `None` for a draw.
+    pub fn dtm(self) -> Option<i32> {
+        match self.wdl() {
+            Wdl::Win => Some(2 * i32::from(!self.0) + 1),
+            Wdl::Draw => None,
+            Wdl::Loss => Some(-2 * i32::from(self.0)),
+        }
+    }
+
+    /// The score of a move that leaves the opponent with this one.
+    #[inline(always)]
+    pub(super) fn for_mover(self) -> Self {
+        Self(if self < Self::DRAW { !self.0 } else { self.0.wrapping_neg() })
+    }
+}
