@@ -13,6 +13,7 @@
 //! ```
 
 pub(crate) mod answer;
+mod endgame;
 mod game;
 pub(crate) mod hash_table;
 pub(crate) mod helpmate;
@@ -34,6 +35,7 @@ pub(crate) use answer::evaluate::{for_each_fen, for_each_run, read_all};
 pub use answer::explain::{Explanation, PlacedPiece};
 pub(crate) use answer::run::{BoardAnswer, Details, GamePart, Remark, Run};
 pub use answer::value::{Attacks, Seconds, Times, Value, Words};
+pub use endgame::{Score, Tablebase, Wdl};
 pub use game::Game;
 pub(crate) use game::answer_key::AnswerKey;
 pub(crate) use game::audit::{Audit, StatedResult};
