@@ -6,6 +6,7 @@ mod columns;
 mod cores;
 mod datasets;
 mod deep_mates;
+mod endgames;
 mod games;
 mod helpmates;
 mod inputs;
@@ -29,6 +30,7 @@ const PARTS: &[(&str, bool, fn())] = &[
     ("table", true, library::perft_table),
     ("mate", true, library::mate),
     ("deep", true, deep_mates::solved_by_length),
+    ("endgames", true, endgames::built),
     ("queens", true, library::queens),
     ("blocked", true, library::blocked),
     ("service", true, service::under_stress),

@@ -2,6 +2,7 @@
 
 mod answers;
 mod deep_mates;
+mod endgames;
 mod guard_pages;
 mod mates;
 mod naive;

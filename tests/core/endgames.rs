@@ -1,0 +1,152 @@
+//! Endgame tables, against published distances, and against their own successors.
+
+use std::collections::BTreeMap;
+
+use queenside::ErrorKind;
+use queenside::chess::{Position, Tablebase};
+
+use crate::names;
+use crate::public_data::read;
+
+fn dtm(tables: &mut Tablebase, position: &Position) -> Option<i32> {
+    tables.score(position).unwrap().unwrap_or_else(|| panic!("{position} has no score")).dtm()
+}
+
+fn fen_of(pieces: &[u8], squares: impl Iterator<Item = usize>, turn: char) -> Option<String> {
+    let mut board = [b'.'; 64];
+    for (&piece, square) in pieces.iter().zip(squares) {
+        let is_misplaced = piece.eq_ignore_ascii_case(&b'p') && !(8..56).contains(&square);
+        if std::mem::replace(&mut board[square], piece) != b'.' || is_misplaced {
+            return None;
+        }
+    }
+    let mut ranks = board.chunks(8).map(String::from_utf8_lossy).collect::<Vec<_>>().join("/");
+    for run in (1..=8).rev() {
+        ranks = ranks.replace(&".".repeat(run), &run.to_string());
+    }
+    Some(format!("{ranks} {turn} - -"))
+}
+
+/// The score must be the best over the legal moves, by the scalar move generator.
+fn assert_follows(tables: &mut Tablebase, position: &Position) {
+    let rank = |dtm: Option<i32>| {
+        dtm.map_or(0, |plies| if plies > 0 { 1000 - plies } else { -1000 - plies })
+    };
+    let mut best = (position.legal_moves().is_empty() && position.is_check()).then_some(0);
+    for (index, mv) in position.legal_moves().enumerate() {
+        let mut after = *position;
+        after.play_unchecked(mv);
+        let own = dtm(tables, &after).map(|plies| if plies > 0 { -plies - 1 } else { 1 - plies });
+        best = if index == 0 || rank(own) > rank(best) { own } else { best };
+        if after.en_passant().is_some() {
+            assert_follows(tables, &after);
+        }
+    }
+    assert_eq!(dtm(tables, position), best, "{position}");
+}
+
+fn assert_sample_follows(tables: &mut Tablebase, pieces: &[u8], tries: usize) {
+    let mut random = fastrand::Rng::with_seed(37);
+    for turn in ['w', 'b'].into_iter().cycle().take(tries) {
+        let fen = fen_of(pieces, std::iter::repeat_with(|| random.usize(..64)), turn);
+        if let Some(position) = fen.and_then(|fen| fen.parse().ok()) {
+            assert_follows(tables, &position);
+        }
+    }
+}
+
+#[test]
+fn every_entry_of_a_small_ending_follows_from_its_successors() {
+    let mut tables = Tablebase::default();
+    for (pieces, turn) in [(b"KkR", 'w'), (b"KkR", 'b'), (b"Kkp", 'w'), (b"Kkp", 'b')] {
+        for squares in 0..64 * 64 * 64 {
+            let fen =
+                fen_of(pieces, [0, 6, 12].into_iter().map(|shift| squares >> shift & 63), turn);
+            if let Some(position) = fen.and_then(|fen| fen.parse().ok()) {
+                assert_follows(&mut tables, &position);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sample_of_each_ending_follows_from_its_successors() {
+    let (mut tables, pieces) = (Tablebase::default(), b"QRBNPqrbnp");
+    for (index, &first) in pieces.iter().enumerate() {
+        for &second in &pieces[index..] {
+            assert_sample_follows(&mut tables, &[b'K', b'k', first, second], 3000);
+        }
+    }
+}
+
+#[test]
+fn the_best_moves_keep_the_score() {
+    let mut tables = Tablebase::default();
+    let mut best = |fen: &str| names(tables.best_moves(&fen.parse().unwrap()).unwrap());
+    assert_eq!(best("k7/2P5/1K6/8/8/8/8/8 w"), "c7c8q c7c8r");
+    assert_eq!(best("8/k1P5/2K5/8/8/8/8/8 w"), "c7c8r");
+    assert_eq!(best("8/8/8/8/8/2k5/1R6/7K b"), "c3b2");
+    assert_eq!(best("k1R5/8/1K6/8/8/8/8/8 b"), "");
+}
+
+#[test]
+fn some_positions_have_no_score() {
+    let odd = ["4k3/8/8/8/8/8/8/4K2R w K", "8/8/8/8/8/8/r7/4K3 w", "4k3/8/8/8/8/8/8/P3K3 w"];
+    for fen in ["startpos", "4k3/8/8/8/8/8/PPP5/4K3 w"].iter().chain(&odd) {
+        assert_eq!(Tablebase::default().score(&fen.parse().unwrap()), Ok(None), "{fen}");
+    }
+}
+
+#[test]
+fn little_memory_changes_no_score_or_is_refused() {
+    let (mut small, mut large) = (Tablebase::for_five_pieces(8 << 20), Tablebase::default());
+    for fen in ["k7/8/8/8/8/8/8/1BNK4 w", "k7/r7/8/8/8/8/8/2QK4 w"].repeat(2) {
+        let position = fen.parse().unwrap();
+        assert_eq!(dtm(&mut small, &position), dtm(&mut large, &position));
+    }
+    let error = small.score(&"k7/r7/8/8/8/8/8/1BRK4 w".parse().unwrap()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::OverLimit);
+    assert!(error.message().starts_with("the table of KRBvKR needs 4"), "{error}");
+}
+
+/// By their pieces, the published positions with their plies to mate.
+fn published() -> BTreeMap<Vec<u8>, Vec<(Position, Option<i32>)>> {
+    let mut endings = BTreeMap::<_, Vec<_>>::new();
+    for (name, counts_moves) in [("endgames/mates.csv", true), ("endgames/longest.csv", false)] {
+        for line in read(name).lines().skip(1) {
+            let (fen, number) = line.split_once(',').unwrap();
+            let (position, number): (Position, i32) =
+                (fen.parse().unwrap(), number.parse().unwrap());
+            let plies = if counts_moves { 2 * number - i32::from(number > 0) } else { number };
+            let mut pieces: Vec<_> =
+                position.pieces().map(|(_, piece)| piece.letter() as u8).collect();
+            pieces.sort_unstable();
+            endings
+                .entry(pieces)
+                .or_default()
+                .push((position, Some(plies).filter(|&plies| plies != 0)));
+        }
+    }
+    endings
+}
+
+/// With `QUEENSIDE_TEST_ALL_TABLES`, it builds every ending of five pieces, which takes 16 GiB.
+#[test]
+#[ignore = "needs public data"]
+fn the_published_distances_agree() {
+    let (mut tables, mut checked) = (Tablebase::for_five_pieces(16 << 30), 0);
+    let has_time = std::env::var_os("QUEENSIDE_TEST_ALL_TABLES").is_some();
+    for (pieces, positions) in published() {
+        if has_time
+            || pieces.len() < 5
+            || [b"BBKkn", b"BKRkr"].contains(&&pieces[..].try_into().unwrap())
+        {
+            for (position, plies) in &positions {
+                assert_eq!(dtm(&mut tables, position), *plies, "{position}");
+            }
+            assert_sample_follows(&mut tables, &pieces, 1000);
+            checked += positions.len();
+        }
+    }
+    assert!(checked > 1000, "{checked}");
+}
