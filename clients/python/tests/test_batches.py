@@ -157,8 +157,8 @@ def test_a_bad_game_gives_a_warning_and_its_good_positions(columns, tmp_path):
         assert len(whole(path, columns=columns, shard=(1, 3))["actions"]) == 2
 
 
-@pytest.mark.parametrize("shuffle", [None, 10**6])
-def test_a_damaged_file_raises_after_its_good_positions(shuffle, lichess, tmp_path):
+@pytest.mark.parametrize("options", [{}, {"shuffle": 10**6}, {"columns": ["WhiteElo"]}], ids=str)
+def test_a_damaged_file_raises_after_its_good_positions(options, lichess, tmp_path):
     (path := tmp_path / "cut.pgn.gz").write_bytes(
         pa.compress(lichess.read_bytes(), "gzip")[:300_000]
     )
@@ -167,9 +167,9 @@ def test_a_damaged_file_raises_after_its_good_positions(shuffle, lichess, tmp_pa
         for rows in queenside.scan(path, plies=True, columns=["played"]):
             counts[0] += len(rows[0]) - rows[0].null_count
     with pytest.raises(queenside.InputError):
-        for batch in queenside.batches(path, arrays=["actions"], shuffle=shuffle):
+        for batch in queenside.batches(path, arrays=["actions"], **options):
             counts[1] += len(batch["actions"])
-    assert counts[0] == counts[1] > 10_000
+    assert 10_000 < counts[0] == counts[1] < 2**16
 
 
 def test_no_array_is_written_again(lichess):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from queenside import _native
 from queenside._blocks import Block, first_rows, in_sizes, shuffled
 from queenside._encodings import Encoding, EncodingName
+from queenside._errors import InputError
 from queenside._numbers import converter
 from queenside._options import positive
 from queenside._recycling import Recycler
@@ -86,9 +87,9 @@ def _blocks(
     rows: Iterator[pa.RecordBatch], names: list[str], encoding: Encoding
 ) -> Iterator[Block]:
     """A row of the scan is a game or a ply. Its last three columns are lists for its positions."""
-    first, typed = _look_ahead(rows) if names else ([], [])
+    rows, typed = _look_ahead(rows) if names else (rows, [])
     converters = [converter(name, [part[at] for part in typed]) for at, name in enumerate(names)]
-    for batch in chain(first, rows):
+    for batch in rows:
         samples, actions, results = (column.values.to_numpy() for column in batch.columns[-3:])
         block = {
             _SAMPLES: samples.reshape(-1, encoding.sample_words),
@@ -111,18 +112,26 @@ def _with_positions(batch: pa.RecordBatch) -> tuple[list[pa.Array], NDArray[np.i
 
 def _look_ahead(
     rows: Iterator[pa.RecordBatch],
-) -> tuple[list[pa.RecordBatch], list[list[pa.Array]]]:
-    """The first batches, and their columns up to a place that the cuts between them do not move."""
+) -> tuple[Iterator[pa.RecordBatch], list[list[pa.Array]]]:
+    """All the rows again, and the columns of the first positions, wherever the scan cuts those."""
     first, typed, room = [], [], _TYPED_POSITIONS
-    for batch in rows:
-        columns, counts = _with_positions(batch)
-        fitting = int(np.searchsorted(np.cumsum(counts), room)) + 1
-        if len(counts):
-            first.append(batch)
-            typed.append([column[:fitting] for column in columns])
-        if (room := room - int(counts.sum())) <= 0:
-            break
-    return first, typed
+    try:
+        for batch in rows:
+            columns, counts = _with_positions(batch)
+            fitting = int(np.searchsorted(np.cumsum(counts), room)) + 1
+            if len(counts):
+                first.append(batch)
+                typed.append([column[:fitting] for column in columns])
+            if (room := room - int(counts.sum())) <= 0:
+                break
+    except InputError as damage:
+        rows = _raising(damage)
+    return chain(first, rows), typed
+
+
+def _raising(error: InputError) -> Iterator[pa.RecordBatch]:
+    yield from ()
+    raise error
 
 
 def _unpacked(blocks: Iterator[Block], encoding: Encoding, keys: list[str]) -> Iterator[Block]:
