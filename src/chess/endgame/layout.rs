@@ -4,9 +4,10 @@
 //! king and the other pieces. A word stands for 64 positions, one for each square of Black's king.
 //!
 //! By symmetry, the first pawn stands on the files a to d. With no pawn, White's king stands in the triangle
-//! a1, d1, d4.
+//! a1, d1, d4. Two equal pieces are twins, and have only one of their two orders.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use super::ending::{Ending, Pieces};
@@ -23,13 +24,15 @@ pub(super) struct Layout {
     pawns: Pieces,
     /// Each has six bits of a word's number, from the lowest. White's king has the bits above those.
     pieces: Pieces,
+    /// The last two pieces are equal, and share eleven bits.
+    has_twins: bool,
 }
 
 /// Where all but the kings stand.
 #[derive(Clone, Copy)]
 pub(super) struct Placing {
     pub block: usize,
-    /// Those of the pieces, as in a word but not yet turned.
+    /// Those of the pieces, with six bits for each.
     squares: usize,
     /// What turns the board into the stored one, if the pawns decide that.
     symmetry: Option<Symmetry>,
@@ -46,9 +49,11 @@ pub(super) struct Step {
 
 impl Layout {
     pub fn of(ending: Ending) -> Self {
-        let (pawns, pieces) =
+        let (pawns, mut pieces): (_, Pieces) =
             ending.pieces().into_iter().partition(|piece| piece.role == Role::Pawn);
-        Self { pawns, pieces }
+        let twins = pieces.windows(2).position(|pair| pair[0] == pair[1]);
+        pieces.rotate_left(twins.map_or(0, |first| first + 2));
+        Self { pawns, pieces, has_twins: twins.is_some() }
     }
 
     pub fn blocks(&self) -> usize {
@@ -122,11 +127,15 @@ impl Layout {
         (self.word(king, placing.squares, symmetry), symmetry)
     }
 
-    /// The word's board, without Black's king. `None` where two pieces would share a square.
+    /// The word's board, without Black's king. `None` where two pieces would share a square, or where
+    /// another word has that board.
     #[inline(always)]
     pub fn board(&self, pawns: &Board, word: usize) -> Option<Board> {
-        let mut board = *pawns;
-        for (square, piece) in self.placed(word).chain([(self.king(word), WHITE_KING)]) {
+        let (mut board, squares) = (*pawns, self.squares(word));
+        if self.word(self.king(word), squares, Symmetry::NONE) != word {
+            return None;
+        }
+        for (square, piece) in self.placed(squares).chain([(self.king(word), WHITE_KING)]) {
             if board.occupied().contains(square) {
                 return None;
             }
@@ -143,9 +152,9 @@ impl Layout {
         side: Color,
         mut visit: impl FnMut(Step) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (king, squares) = (self.king(word), word & ((1 << self.piece_bits()) - 1));
+        let (king, squares) = (self.king(word), self.squares(word));
         let occupied =
-            self.placed(word).fold(pawns | king.bit(), |all, (square, _)| all | square.bit());
+            self.placed(squares).fold(pawns | king.bit(), |all, (square, _)| all | square.bit());
         for to in (attacks::king(king) & !occupied).only_if(side == Color::White) {
             let step = |symmetry| Step {
                 word: self.word(to, squares, symmetry),
@@ -164,10 +173,11 @@ impl Layout {
             }
         }
         for (slot, (from, piece)) in
-            self.placed(word).enumerate().filter(|(_, (_, piece))| piece.color == side)
+            self.placed(squares).enumerate().filter(|(_, (_, piece))| piece.color == side)
         {
             for to in attacks::of(piece, from, occupied) & !occupied {
-                let word = word ^ (from.index() ^ to.index()) << (6 * slot);
+                let moved = squares ^ (from.index() ^ to.index()) << (6 * slot);
+                let word = word & usize::MAX << self.piece_bits() | self.folded(moved);
                 visit(Step { word, symmetry: Symmetry::NONE, path: attacks::between(from, to) })?;
             }
         }
@@ -179,7 +189,34 @@ impl Layout {
         let king = symmetry.square(king);
         let in_triangle = [0, 3, 5, 6][king.rank() % 4] + king.file();
         let place = if self.pawns.is_empty() { in_triangle } else { king.index() };
-        place << self.piece_bits() | symmetry.packed(squares, self.pieces.len())
+        place << self.piece_bits() | self.folded(symmetry.packed(squares, self.pieces.len()))
+    }
+
+    /// A word's bits for these squares. With the squares in a ring, twins are the first of them and the
+    /// gap to the second, which is at most half of the ring.
+    #[inline(always)]
+    fn folded(&self, squares: usize) -> usize {
+        if !self.has_twins {
+            return squares;
+        }
+        let shift = 6 * (self.pieces.len() - 2);
+        let (one, other) = (squares >> shift & 63, squares >> (shift + 6));
+        let gap = other.wrapping_sub(one) & 63;
+        let is_reversed = 2 * gap + one / 32 > 64;
+        let (first, gap) = select_unpredictable(is_reversed, (other, 64 - gap), (one, gap));
+        ((gap - 1) << 6 | first) << shift | squares & ((1 << shift) - 1)
+    }
+
+    /// The reverse of [`folded`](Self::folded).
+    #[inline(always)]
+    fn squares(&self, word: usize) -> usize {
+        let bits = word & ((1 << self.piece_bits()) - 1);
+        if !self.has_twins {
+            return bits;
+        }
+        let shift = 6 * (self.pieces.len() - 1);
+        let second = (bits >> (shift - 6)) + (bits >> shift) + 1;
+        (second & 63) << shift | bits & ((1 << shift) - 1)
     }
 
     #[inline(always)]
@@ -189,16 +226,16 @@ impl Layout {
     }
 
     #[inline(always)]
-    fn placed(&self, word: usize) -> impl Iterator<Item = (Square, Piece)> {
+    fn placed(&self, squares: usize) -> impl Iterator<Item = (Square, Piece)> {
         self.pieces
             .iter()
             .enumerate()
-            .map(move |(slot, &piece)| (Square((word >> (6 * slot)) as u8 % 64), piece))
+            .map(move |(slot, &piece)| (Square((squares >> (6 * slot)) as u8 % 64), piece))
     }
 
     #[inline(always)]
     fn piece_bits(&self) -> usize {
-        6 * self.pieces.len()
+        6 * self.pieces.len() - usize::from(self.has_twins)
     }
 }
 
