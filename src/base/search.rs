@@ -65,8 +65,13 @@ pub(crate) async fn try_each<T>(
 /// Hands the thread back to whoever runs the fiber.
 pub(crate) async fn pause() {
     let mut paused = false;
-    std::future::poll_fn(|_| {
-        if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut paused, true) {
+            return Poll::Ready(());
+        }
+        // A crew steps only those tasks that were woken.
+        context.waker().wake_by_ref();
+        Poll::Pending
     })
     .await;
 }
