@@ -20,7 +20,7 @@ pub fn built() {
     ];
     for (label, positions) in jobs {
         let [seconds] = spreads(3, || {
-            let (mut tables, start) = (Tablebase::for_five_pieces(1 << 30), Instant::now());
+            let (tables, start) = (Tablebase::for_five_pieces(1 << 30), Instant::now());
             positions
                 .iter()
                 .for_each(|position| assert!(tables.score(position).unwrap().is_some()));

@@ -1,5 +1,6 @@
 //! Endgame tables, against published distances, and against their own successors.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use queenside::ErrorKind;
@@ -8,7 +9,7 @@ use queenside::chess::{Position, Tablebase};
 use crate::names;
 use crate::public_data::read;
 
-fn dtm(tables: &mut Tablebase, position: &Position) -> Option<i32> {
+fn dtm(tables: &Tablebase, position: &Position) -> Option<i32> {
     tables.score(position).unwrap().unwrap_or_else(|| panic!("{position} has no score")).dtm()
 }
 
@@ -28,7 +29,7 @@ fn fen_of(pieces: &[u8], squares: impl Iterator<Item = usize>, turn: char) -> Op
 }
 
 /// The score must be the best over the legal moves, by the scalar move generator.
-fn assert_follows(tables: &mut Tablebase, position: &Position) {
+fn assert_follows(tables: &Tablebase, position: &Position) {
     let rank = |dtm: Option<i32>| {
         dtm.map_or(0, |plies| if plies > 0 { 1000 - plies } else { -1000 - plies })
     };
@@ -45,7 +46,7 @@ fn assert_follows(tables: &mut Tablebase, position: &Position) {
     assert_eq!(dtm(tables, position), best, "{position}");
 }
 
-fn assert_sample_follows(tables: &mut Tablebase, pieces: &[u8], tries: usize) {
+fn assert_sample_follows(tables: &Tablebase, pieces: &[u8], tries: usize) {
     let mut random = fastrand::Rng::with_seed(37);
     for turn in ['w', 'b'].into_iter().cycle().take(tries) {
         let fen = fen_of(pieces, std::iter::repeat_with(|| random.usize(..64)), turn);
@@ -57,13 +58,13 @@ fn assert_sample_follows(tables: &mut Tablebase, pieces: &[u8], tries: usize) {
 
 #[test]
 fn every_entry_of_a_small_ending_follows_from_its_successors() {
-    let mut tables = Tablebase::default();
+    let tables = Tablebase::default();
     for (pieces, turn) in [(b"KkR", 'w'), (b"KkR", 'b'), (b"Kkp", 'w'), (b"Kkp", 'b')] {
         for squares in 0..64 * 64 * 64 {
             let fen =
                 fen_of(pieces, [0, 6, 12].into_iter().map(|shift| squares >> shift & 63), turn);
             if let Some(position) = fen.and_then(|fen| fen.parse().ok()) {
-                assert_follows(&mut tables, &position);
+                assert_follows(&tables, &position);
             }
         }
     }
@@ -71,18 +72,18 @@ fn every_entry_of_a_small_ending_follows_from_its_successors() {
 
 #[test]
 fn a_sample_of_each_ending_follows_from_its_successors() {
-    let (mut tables, pieces) = (Tablebase::default(), b"QRBNPqrbnp");
+    let (tables, pieces) = (Tablebase::default(), b"QRBNPqrbnp");
     for (index, &first) in pieces.iter().enumerate() {
         for &second in &pieces[index..] {
-            assert_sample_follows(&mut tables, &[b'K', b'k', first, second], 3000);
+            assert_sample_follows(&tables, &[b'K', b'k', first, second], 3000);
         }
     }
 }
 
 #[test]
 fn the_best_moves_keep_the_score() {
-    let mut tables = Tablebase::default();
-    let mut best = |fen: &str| names(tables.best_moves(&fen.parse().unwrap()).unwrap());
+    let tables = Tablebase::default();
+    let best = |fen: &str| names(tables.best_moves(&fen.parse().unwrap()).unwrap());
     assert_eq!(best("k7/2P5/1K6/8/8/8/8/8 w"), "c7c8q c7c8r");
     assert_eq!(best("8/k1P5/2K5/8/8/8/8/8 w"), "c7c8r");
     assert_eq!(best("8/8/8/8/8/2k5/1R6/7K b"), "c3b2");
@@ -99,18 +100,47 @@ fn some_positions_have_no_score() {
 
 #[test]
 fn little_memory_changes_no_score_or_is_refused() {
-    let (mut small, mut large) = (Tablebase::for_five_pieces(8 << 20), Tablebase::default());
+    let (small, large) = (Tablebase::for_five_pieces(10 << 20), Tablebase::default());
     for fen in ["k7/8/8/8/8/8/8/1BNK4 w", "k7/r7/8/8/8/8/8/2QK4 w"].repeat(2) {
         let position = fen.parse().unwrap();
-        assert_eq!(dtm(&mut small, &position), dtm(&mut large, &position));
+        assert_eq!(dtm(&small, &position), dtm(&large, &position));
     }
     let error = small.score(&"k7/r7/8/8/8/8/8/1BRK4 w".parse().unwrap()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OverLimit);
-    assert!(error.message().starts_with("the table of KRBvKR needs 4"), "{error}");
+    assert!(error.message().starts_with("the table of KRBvKR needs 5"), "{error}");
 }
 
-/// By their pieces, the published positions with their plies to mate.
-fn published() -> BTreeMap<Vec<u8>, Vec<(Position, Option<i32>)>> {
+/// The side with more pieces comes first, each from its queens down. So in this order an ending follows
+/// those that it promotes to, and is near them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ending {
+    has_defender: bool,
+    sides: [Vec<usize>; 2],
+}
+
+impl Ending {
+    const LETTERS: &str = "KQRBNP";
+
+    fn of(position: &Position) -> Self {
+        let mut sides = [vec![], vec![]];
+        for (_, piece) in position.pieces() {
+            sides[piece.color as usize].extend(Self::LETTERS.find(piece.role.letter()));
+        }
+        sides.iter_mut().for_each(|side| side.sort_unstable());
+        sides.sort_by_key(|side| (Reverse(side.len()), side.clone()));
+        Self { has_defender: sides[1].len() > 1, sides }
+    }
+
+    fn pieces(&self) -> String {
+        let letters = |side: &[usize]| {
+            side.iter().map(|&role| &Self::LETTERS[role..=role]).collect::<String>()
+        };
+        letters(&self.sides[0]) + &letters(&self.sides[1]).to_lowercase()
+    }
+}
+
+/// The published positions with their plies to mate.
+fn published() -> BTreeMap<Ending, Vec<(Position, Option<i32>)>> {
     let mut endings = BTreeMap::<_, Vec<_>>::new();
     for (name, counts_moves) in [("endgames/mates.csv", true), ("endgames/longest.csv", false)] {
         for line in read(name).lines().skip(1) {
@@ -118,13 +148,8 @@ fn published() -> BTreeMap<Vec<u8>, Vec<(Position, Option<i32>)>> {
             let (position, number): (Position, i32) =
                 (fen.parse().unwrap(), number.parse().unwrap());
             let plies = if counts_moves { 2 * number - i32::from(number > 0) } else { number };
-            let mut pieces: Vec<_> =
-                position.pieces().map(|(_, piece)| piece.letter() as u8).collect();
-            pieces.sort_unstable();
-            endings
-                .entry(pieces)
-                .or_default()
-                .push((position, Some(plies).filter(|&plies| plies != 0)));
+            let plies = Some(plies).filter(|&plies| plies != 0);
+            endings.entry(Ending::of(&position)).or_default().push((position, plies));
         }
     }
     endings
@@ -134,17 +159,16 @@ fn published() -> BTreeMap<Vec<u8>, Vec<(Position, Option<i32>)>> {
 #[test]
 #[ignore = "needs public data"]
 fn the_published_distances_agree() {
-    let (mut tables, mut checked) = (Tablebase::for_five_pieces(16 << 30), 0);
+    let (tables, mut checked) = (Tablebase::for_five_pieces(16 << 30), 0);
     let has_time = std::env::var_os("QUEENSIDE_TEST_ALL_TABLES").is_some();
-    for (pieces, positions) in published() {
-        if has_time
-            || pieces.len() < 5
-            || [b"BBKkn", b"BKRkr"].contains(&&pieces[..].try_into().unwrap())
-        {
+    for (ending, positions) in published() {
+        let pieces = ending.pieces();
+        if has_time || pieces.len() < 5 || ["KBBkn", "KRBkr", "KNNNk"].contains(&&*pieces) {
+            eprintln!("{pieces}");
             for (position, plies) in &positions {
-                assert_eq!(dtm(&mut tables, position), *plies, "{position}");
+                assert_eq!(dtm(&tables, position), *plies, "{position}");
             }
-            assert_sample_follows(&mut tables, &pieces, 1000);
+            assert_sample_follows(&tables, pieces.as_bytes(), 1000);
             checked += positions.len();
         }
     }

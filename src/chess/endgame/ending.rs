@@ -1,5 +1,6 @@
 //! The pieces of an ending, and the endings that it can turn into.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use arrayvec::ArrayVec;
@@ -8,7 +9,7 @@ use crate::chess::position::board::Board;
 use crate::chess::{Color, Piece, Role};
 
 /// The most pieces in a table, with the kings.
-pub(super) const MOST_PIECES: usize = 5;
+pub(crate) const MOST_PIECES: usize = 5;
 
 /// The pieces beside the kings.
 pub(super) type Pieces = ArrayVec<Piece, { MOST_PIECES - 2 }>;
@@ -16,8 +17,8 @@ pub(super) type Pieces = ArrayVec<Piece, { MOST_PIECES - 2 }>;
 const ROLES: [Role; 5] = [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen];
 
 /// For each colour, a sum of [`weight`]s. So the side with more pieces, or else better ones, has more.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Ending([u16; 2]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ending([u16; 2]);
 
 /// Two bits count each role, and the bits above those count all the pieces.
 #[inline(always)]
@@ -45,30 +46,37 @@ impl Ending {
     }
 
     /// White's come first, each side's from its pawns up.
-    pub fn pieces(self) -> Pieces {
+    pub(super) fn pieces(self) -> Pieces {
         let all = Color::ALL.into_iter().flat_map(|color| ROLES.map(|role| Piece { color, role }));
         let count = |piece: Piece| self.0[piece.color as usize] >> (2 * piece.role as usize) & 3;
         all.flat_map(|piece| std::iter::repeat_n(piece, count(piece).into())).collect()
     }
 
-    /// The stored endings after a capture, a promotion, or both in one move.
-    pub fn successors(self) -> Vec<Self> {
-        let pieces = self.pieces();
-        let mut endings: Vec<_> = pieces.iter().map(|&piece| self.without(piece)).collect();
-        for &pawn in pieces.iter().filter(|piece| piece.role == Role::Pawn) {
-            for role in Role::PROMOTIONS {
+    /// The stored endings after a promotion that captures nothing.
+    pub fn promotions(self) -> BTreeSet<Self> {
+        self.promoted().map(|(_, ending)| ending.as_stored()).collect()
+    }
+
+    /// The stored endings after a capture, which may also promote.
+    pub fn captures(self) -> BTreeSet<Self> {
+        let promoting = self.promoted().flat_map(|(mover, ending)| {
+            let is_victim = move |piece: &Piece| piece.color != mover && piece.role != Role::Pawn;
+            self.pieces().into_iter().filter(is_victim).map(move |victim| ending.without(victim))
+        });
+        let plain = self.pieces().into_iter().map(|victim| self.without(victim));
+        plain.chain(promoting).map(Self::as_stored).collect()
+    }
+
+    /// Each with the side that promotes.
+    fn promoted(self) -> impl Iterator<Item = (Color, Self)> {
+        let pawns = self.pieces().into_iter().filter(|piece| piece.role == Role::Pawn);
+        pawns.flat_map(move |pawn| {
+            Role::PROMOTIONS.map(|role| {
                 let mut promoted = self.without(pawn);
                 promoted.0[pawn.color as usize] += weight(role);
-                let victims = pieces
-                    .iter()
-                    .filter(|piece| piece.color != pawn.color && piece.role != Role::Pawn);
-                endings.extend(victims.map(|&victim| promoted.without(victim)).chain([promoted]));
-            }
-        }
-        endings = endings.into_iter().map(Self::as_stored).collect();
-        endings.sort_unstable_by_key(|ending| ending.0);
-        endings.dedup();
-        endings
+                (pawn.color, promoted)
+            })
+        })
     }
 
     fn without(mut self, piece: Piece) -> Self {

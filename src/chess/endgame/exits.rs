@@ -1,6 +1,6 @@
 //! Scores the moves that leave a block, which are the captures and the pawns' moves.
 //!
-//! They lead to a smaller table or to an earlier block, so their scores are known. Like all else here, a
+//! They lead to another table or to an earlier block, so their scores are known. Like all else here, a
 //! board lacks Black's king, and a set of squares says where that king may stand.
 
 use std::convert::Infallible;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::ending::Ending;
 use super::score::Score;
-use super::table::{Row, Table, score_with_en_passant};
+use super::table::{Row, Table, mask_of, score_with_en_passant};
 use crate::chess::position::attacks;
 use crate::chess::position::board::Board;
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
@@ -44,14 +44,36 @@ fn pieces_of(board: &Board, color: Color) -> impl Iterator<Item = (Square, Piece
         .filter_map(move |square| Some((square, Piece { color, role: board.role_at(square)? })))
 }
 
-/// The tables that the moves of an ending lead to.
-pub(super) struct Exits<'a> {
-    /// It has only its earlier blocks so far.
-    pub own: &'a Table,
-    pub successors: &'a [Arc<Table>],
+/// This side's pawns that have one rank to go.
+#[inline(always)]
+pub(super) fn about_to_promote(board: &Board, side: Color) -> Bitboard {
+    board.pawns() & board.side(side) & Bitboard::relative_rank(side, 6)
 }
 
-impl Exits<'_> {
+/// Raises each score in the row to that of its best promotion into this table. Such a table is as large as
+/// the ending's own, so they are taken one at a time.
+#[inline(always)]
+pub(super) fn score_promotions(table: &Table, board: &Board, turn: Color, row: &mut Row) {
+    for to in about_to_promote(board, turn).forward(turn) & !board.occupied() {
+        for role in Role::PROMOTIONS {
+            let after =
+                board.without(to.bit().forward(!turn)).with(to, Piece { color: turn, role });
+            if Ending::of(&after).as_stored() == table.ending {
+                let kings = legal_kings(board, turn) & legal_kings(&after, !turn);
+                raise_all(row, kings, table, &after, !turn);
+            }
+        }
+    }
+}
+
+/// The tables that all other exits lead to.
+pub(super) struct Exits {
+    /// The ending's own, with only its earlier blocks so far.
+    pub own: Table,
+    pub smaller: Vec<Arc<Table>>,
+}
+
+impl Exits {
     /// Raises each score in the row to that of its best exit. `kings` has the legal positions.
     #[inline(always)]
     pub fn score(&self, board: &Board, turn: Color, kings: Bitboard, row: &mut Row) {
@@ -59,7 +81,7 @@ impl Exits<'_> {
         for (from, piece) in pieces_of(board, turn) {
             let mut targets = attacks::of(piece, from, occupied) & victims;
             if piece.role == Role::Pawn {
-                let step = from.bit().forward(turn) & !occupied;
+                let step = from.bit().forward(turn) & !occupied & !Bitboard::BACK_RANKS;
                 targets |=
                     step | (step & Bitboard::relative_rank(turn, 2)).forward(turn) & !occupied;
             }
@@ -115,10 +137,7 @@ impl Exits<'_> {
                 raise(row, king, score);
             }
         } else if kings.is_any() {
-            let (score, white) = (self.table(after).by_kings(after, !mover), white_king(after));
-            for king in kings {
-                raise(row, king, score(white, king));
-            }
+            raise_all(row, kings, self.table(after), after, !mover);
         }
     }
 
@@ -130,13 +149,22 @@ impl Exits<'_> {
     #[inline(always)]
     fn table(&self, board: &Board) -> &Table {
         let ending = Ending::of(board).as_stored();
-        self.successors.iter().find(|table| table.ending == ending).map_or(self.own, |table| table)
+        self.smaller.iter().find(|table| table.ending == ending).map_or(&self.own, |table| table)
     }
 }
 
 #[inline(always)]
 fn with_king(board: &Board, king: Square, turn: Color) -> Position {
     Position { board: board.with(king, BLACK_KING), turn, ..Position::EMPTY }
+}
+
+/// Takes in a move that leads to this board, for each of these squares of Black's king.
+#[inline(always)]
+fn raise_all(row: &mut Row, kings: Bitboard, table: &Table, after: &Board, turn: Color) {
+    let (scores, mask) = (table.row(after, turn, kings), mask_of(kings));
+    for king in 0..row.len() {
+        row[king] = row[king].max(Score(scores[king]).for_mover().0 & mask[king]);
+    }
 }
 
 /// Takes in a move that leaves the opponent with this score.

@@ -2,13 +2,13 @@
 //!
 //! A block has all the positions with one placing of the pawns. Within it, a word is a placing of White's
 //! king and the other pieces. A word stands for 64 positions, one for each square of Black's king.
+//! A large block is cut into parts by the place of White's king, so that several threads can solve it.
 //!
 //! By symmetry, the first pawn stands on the files a to d. With no pawn, White's king stands in the triangle
 //! a1, d1, d4. Two equal pieces are twins, and have only one of their two orders.
 
-use std::cmp::Reverse;
 use std::hint::select_unpredictable;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::ending::{Ending, Pieces};
 use super::symmetry::Symmetry;
@@ -20,12 +20,15 @@ const TRIANGLE: [u8; 10] = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
 const PAWN_RANKS: usize = 6;
 const WHITE_KING: Piece = Piece { color: Color::White, role: Role::King };
 
+#[derive(Clone)]
 pub(super) struct Layout {
     pawns: Pieces,
     /// Each has six bits of a word's number, from the lowest. White's king has the bits above those.
     pieces: Pieces,
     /// The last two pieces are equal, and share eleven bits.
     has_twins: bool,
+    /// The bits of a word's number below those that name its part.
+    part_bits: usize,
 }
 
 /// Where all but the kings stand.
@@ -38,13 +41,14 @@ pub(super) struct Placing {
     symmetry: Option<Symmetry>,
 }
 
-/// A move of White's king or of a piece, which captures nothing and so can be taken back.
-pub(super) struct Step {
-    /// The word that it leads to, where Black's king is turned by the symmetry.
-    pub word: usize,
-    pub symmetry: Symmetry,
-    /// The squares on which Black's king would be in its way.
-    pub path: Bitboard,
+/// White's king and the pieces, as a word has them. A step is a move of one of these that captures
+/// nothing, and so can be taken back. It need not be legal.
+pub(super) struct Stand<'a> {
+    layout: &'a Layout,
+    word: usize,
+    king: Square,
+    squares: usize,
+    occupied: Bitboard,
 }
 
 impl Layout {
@@ -53,7 +57,10 @@ impl Layout {
             ending.pieces().into_iter().partition(|piece| piece.role == Role::Pawn);
         let twins = pieces.windows(2).position(|pair| pair[0] == pair[1]);
         pieces.rotate_left(twins.map_or(0, |first| first + 2));
-        Self { pawns, pieces, has_twins: twins.is_some() }
+        let piece_bits = 6 * pieces.len() - usize::from(twins.is_some());
+        // A part has every place of White's king, or else one place, or with pawns one rank.
+        let king_bits = if pieces.len() < 2 { 6 } else { 3 * usize::from(!pawns.is_empty()) };
+        Self { pawns, pieces, has_twins: twins.is_some(), part_bits: piece_bits + king_bits }
     }
 
     pub fn blocks(&self) -> usize {
@@ -66,18 +73,35 @@ impl Layout {
         (if self.pawns.is_empty() { TRIANGLE.len() } else { 64 }) << self.piece_bits()
     }
 
-    /// Each block that holds positions, with its pawns. A pawn's move leads only to an earlier one.
-    pub fn blocks_in_order(&self) -> Vec<(usize, Board)> {
-        let mut blocks: Vec<_> =
-            (0..self.blocks()).filter_map(|block| Some((block, self.pawns_of(block)?))).collect();
-        blocks.sort_by_key(|(_, pawns)| {
-            let advance = |pawn: Square| match pawns.side(Color::White).contains(pawn) {
-                true => pawn.rank(),
-                false => 7 - pawn.rank(),
-            };
-            Reverse(pawns.occupied().map(advance).sum::<usize>())
-        });
-        blocks
+    /// The number in each block.
+    #[inline(always)]
+    pub fn parts(&self) -> usize {
+        ((self.words() - 1) >> self.part_bits) + 1
+    }
+
+    pub fn words_of(&self, part: usize) -> Range<usize> {
+        part << self.part_bits..self.words().min((part + 1) << self.part_bits)
+    }
+
+    /// A word's part, and its place in that.
+    #[inline(always)]
+    pub fn split(&self, word: usize) -> (usize, usize) {
+        (word >> self.part_bits, word & ((1 << self.part_bits) - 1))
+    }
+
+    /// The squares of White's king that put a position into this part.
+    pub fn kings_of(&self, part: usize) -> Bitboard {
+        let is_in_part = |&king: &Square| {
+            let turned = Symmetry::to_triangle(king).square(king);
+            let place = self.place(if self.pawns.is_empty() { turned } else { king });
+            self.split(place << self.piece_bits()).0 == part
+        };
+        (!Bitboard::EMPTY).filter(is_in_part).fold(Bitboard::EMPTY, |all, king| all | king.bit())
+    }
+
+    /// Each block that holds positions, with its pawns.
+    pub fn used_blocks(&self) -> impl Iterator<Item = (usize, Board)> {
+        (0..self.blocks()).filter_map(|block| Some((block, self.pawns_of(block)?)))
     }
 
     /// `None` where two pawns would share a square, or where [`locate`](Self::locate) would take two
@@ -144,52 +168,25 @@ impl Layout {
         Some(board)
     }
 
-    /// Visits the steps of one side, legal or not, until `visit` breaks off. Black's king is left out.
     #[inline(always)]
-    pub fn try_each_step(
-        &self,
-        (pawns, word): (Bitboard, usize),
-        side: Color,
-        mut visit: impl FnMut(Step) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    pub fn stand(&self, pawns: Bitboard, word: usize) -> Stand<'_> {
         let (king, squares) = (self.king(word), self.squares(word));
         let occupied =
             self.placed(squares).fold(pawns | king.bit(), |all, (square, _)| all | square.bit());
-        for to in (attacks::king(king) & !occupied).only_if(side == Color::White) {
-            let step = |symmetry| Step {
-                word: self.word(to, squares, symmetry),
-                symmetry,
-                path: Bitboard::EMPTY,
-            };
-            if !self.pawns.is_empty() {
-                visit(step(Symmetry::NONE))?;
-                continue;
-            }
-            let symmetry = Symmetry::to_triangle(to);
-            visit(step(symmetry))?;
-            // With the king on the diagonal, a position and its mirror image are both stored.
-            if symmetry.square(to) == symmetry.transposed().square(to) {
-                visit(step(symmetry.transposed()))?;
-            }
-        }
-        for (slot, (from, piece)) in
-            self.placed(squares).enumerate().filter(|(_, (_, piece))| piece.color == side)
-        {
-            for to in attacks::of(piece, from, occupied) & !occupied {
-                let moved = squares ^ (from.index() ^ to.index()) << (6 * slot);
-                let word = word & usize::MAX << self.piece_bits() | self.folded(moved);
-                visit(Step { word, symmetry: Symmetry::NONE, path: attacks::between(from, to) })?;
-            }
-        }
-        ControlFlow::Continue(())
+        Stand { layout: self, word, king, squares, occupied }
     }
 
     #[inline(always)]
     fn word(&self, king: Square, squares: usize, symmetry: Symmetry) -> usize {
-        let king = symmetry.square(king);
+        let squares = symmetry.packed(squares, self.pieces.len());
+        self.place(symmetry.square(king)) << self.piece_bits() | self.folded(squares)
+    }
+
+    /// The number of a square that White's king has in some word.
+    #[inline(always)]
+    fn place(&self, king: Square) -> usize {
         let in_triangle = [0, 3, 5, 6][king.rank() % 4] + king.file();
-        let place = if self.pawns.is_empty() { in_triangle } else { king.index() };
-        place << self.piece_bits() | self.folded(symmetry.packed(squares, self.pieces.len()))
+        if self.pawns.is_empty() { in_triangle } else { king.index() }
     }
 
     /// A word's bits for these squares. With the squares in a ring, twins are the first of them and the
@@ -236,6 +233,54 @@ impl Layout {
     #[inline(always)]
     fn piece_bits(&self) -> usize {
         6 * self.pieces.len() - usize::from(self.has_twins)
+    }
+}
+
+impl Stand<'_> {
+    /// Visits the steps of White's king to these squares, until `visit` breaks off. It gets the word that
+    /// a step leads to, and the symmetry that turns Black's king on the way.
+    #[inline(always)]
+    pub fn try_king_steps(
+        &self,
+        targets: Bitboard,
+        mut visit: impl FnMut(usize, Symmetry) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Self { layout, king, squares, occupied, .. } = *self;
+        for to in attacks::king(king) & !occupied & targets {
+            if !layout.pawns.is_empty() {
+                visit(layout.word(to, squares, Symmetry::NONE), Symmetry::NONE)?;
+                continue;
+            }
+            let symmetry = Symmetry::to_triangle(to);
+            visit(layout.word(to, squares, symmetry), symmetry)?;
+            // With the king on the diagonal, a position and its mirror image are both stored.
+            let mirrored = symmetry.transposed();
+            if symmetry.square(to) == mirrored.square(to) {
+                visit(layout.word(to, squares, mirrored), mirrored)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The same for one side's pieces, whose steps stay in the part. `visit` gets the place there, and the
+    /// squares on which Black's king would be in the way.
+    #[inline(always)]
+    pub fn try_piece_steps(
+        &self,
+        side: Color,
+        mut visit: impl FnMut(usize, Bitboard) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Self { layout, word, squares, occupied, .. } = *self;
+        let of_king = layout.split(word).1 & usize::MAX << layout.piece_bits();
+        for (slot, (from, piece)) in
+            layout.placed(squares).enumerate().filter(|(_, (_, piece))| piece.color == side)
+        {
+            for to in attacks::of(piece, from, occupied) & !occupied {
+                let moved = squares ^ (from.index() ^ to.index()) << (6 * slot);
+                visit(of_king | layout.folded(moved), attacks::between(from, to))?;
+            }
+        }
+        ControlFlow::Continue(())
     }
 }
 

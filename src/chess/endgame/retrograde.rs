@@ -1,24 +1,21 @@
 //! Retrograde analysis on sets of positions, after an idea of H. G. Muller's.
 //!
 //! A set has one bit for each position, so every move is tried for all 64 squares of Black's king at once.
-//! A block starts with the score of each position's best exit. Then each side is the attacker in turn, and
-//! its mates are found level by level, from the shortest:
+//! A position starts with the score of its best exit. One side is the attacker, and its mates are found
+//! level by level, from the shortest:
 //!
 //! 1. The defender loses where every step leads to a win, and its best exit loses no later.
 //! 2. The attacker wins where a step leads to such a loss, or its best exit wins now.
 //!
-//! A new result is taken back along each step, and only the positions that this reaches are looked at again.
+//! Each new result is taken back along each step, and only the positions that this reaches are looked at
+//! again. A side writes only its own part and reads only the other side, so the parts need no lock.
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::ops::{ControlFlow, Range};
 
-use super::ending::Ending;
-use super::exits::{Exits, legal_kings};
-use super::layout::{Layout, Step};
+use super::layout::Layout;
 use super::score::Score;
-use super::table::{Block, Row, Table};
-use crate::chess::position::board::Board;
-use crate::chess::types::bitboard::BITS_AS_BYTES;
+use super::table::{Row, mask_of};
+use crate::base::search::pause;
 use crate::chess::{Bitboard, Color};
 use crate::simd::{places_of, prefetch, with_bit_instructions};
 
@@ -26,61 +23,11 @@ use crate::simd::{places_of, prefetch, with_bit_instructions};
 const NEVER: u8 = u8::MAX;
 /// This many words are tested for news at once.
 const GROUP: usize = 64;
-
-/// The most memory of an ending's table, and the memory that building it takes beside that.
-pub(super) fn memory(ending: Ending) -> (usize, usize) {
-    let layout = Layout::of(ending);
-    let rows = 2 * layout.words() * layout.blocks();
-    (rows * size_of::<Row>(), layout.words() * (6 * size_of::<Bitboard>() + 2))
-}
-
-pub(super) fn build(ending: Ending, successors: &[Arc<Table>]) -> Table {
-    let layout = Layout::of(ending);
-    let mut table = Table { ending, blocks: vec![Block::default(); layout.blocks()], layout };
-    for (block, pawns) in table.layout.blocks_in_order() {
-        table.blocks[block] = with_bit_instructions(
-            #[inline(always)]
-            || solve(&Exits { own: &table, successors }, &pawns),
-        );
-    }
-    table
-}
-
-#[inline(always)]
-fn solve(exits: &Exits, pawns: &Board) -> Block {
-    let layout = &exits.own.layout;
-    let mut block: Block = Color::ALL.map(|_| bytemuck::zeroed_vec(layout.words()));
-    let mut legal = Color::ALL.map(|_| vec![Bitboard::EMPTY; layout.words()]);
-    for word in 0..layout.words() {
-        let Some(board) = layout.board(pawns, word) else { continue };
-        for turn in Color::ALL {
-            let kings = legal_kings(&board, turn);
-            legal[turn as usize][word] = kings;
-            exits.score(&board, turn, kings, &mut block[turn as usize][word]);
-        }
-    }
-    for attacker in Color::ALL {
-        let [attack, defence] = block
-            .get_disjoint_mut([attacker as usize, !attacker as usize])
-            .expect("the sides differ");
-        let none = || vec![Bitboard::EMPTY; layout.words()];
-        let attack = Side::new(attack, attacker, legal[attacker as usize].clone(), Goal::Win);
-        let defence = Side::new(defence, !attacker, none(), Goal::Loss);
-        Levels {
-            layout,
-            pawns: pawns.occupied(),
-            attack,
-            defence,
-            legal_defences: &legal[!attacker as usize],
-        }
-        .run();
-    }
-    block
-}
+const WORDS_PER_STEP: usize = 4096;
 
 /// What a side's positions may turn out to be.
-#[derive(Clone, Copy)]
-enum Goal {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
     Win,
     Loss,
 }
@@ -104,57 +51,178 @@ impl Goal {
     }
 }
 
-/// The positions with one side to move, each set by word.
-struct Side<'a> {
-    rows: &'a mut [Row],
+/// What one side reads while it works on a level.
+#[derive(Clone, Copy)]
+pub(super) struct Level<'a> {
+    pub number: u8,
+    pub layout: &'a Layout,
+    pub pawns: Bitboard,
+    /// The other side, part by part.
+    pub opponents: &'a [Side],
+}
+
+/// The positions of one part with one side to move. Each set has an item for each word.
+pub(super) struct Side {
+    pub rows: Vec<Row>,
     turn: Color,
     goal: Goal,
+    part: usize,
+    first_word: usize,
+    /// The squares of White's king that belong to the part.
+    white_kings: Bitboard,
+    legal: Vec<Bitboard>,
     /// Those that may still reach the goal. A defender's position joins them once its best exit has lost.
     open: Vec<Bitboard>,
     /// Those with a step to a position that was decided since they were last looked at.
     touched: Vec<Bitboard>,
     /// The next level that is the score of some exit.
     due: Vec<u8>,
+    /// Those that reached the goal at the latest level.
+    decided: Vec<Decided>,
 }
 
-impl<'a> Side<'a> {
-    #[inline(always)]
-    fn new(rows: &'a mut [Row], turn: Color, mut open: Vec<Bitboard>, goal: Goal) -> Self {
-        let (words, mut due) = (rows.len().next_multiple_of(GROUP), Vec::new());
-        due.extend(rows.iter().map(|row| goal.next_level(row, 0)));
-        due.resize(words, NEVER);
-        open.resize(words, Bitboard::EMPTY);
-        Self { touched: vec![Bitboard::EMPTY; words], rows, turn, goal, open, due }
-    }
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Decided {
+    word: u32,
+    kings: Bitboard,
+}
 
-    /// The positions whose best exit has this level. Each word must be asked about every level in turn.
-    #[inline(always)]
-    fn exits_at(&mut self, word: usize, level: u8) -> Bitboard {
-        if self.due[word] != level {
-            return Bitboard::EMPTY;
+impl Side {
+    /// The most that it holds for each word, beside its row.
+    pub const BYTES_PER_WORD: usize = 3 * size_of::<Bitboard>() + 1 + size_of::<Decided>();
+
+    /// Each row has the scores of its best exits.
+    pub fn new(
+        (layout, part): (&Layout, usize),
+        turn: Color,
+        rows: Vec<Row>,
+        legal: Vec<Bitboard>,
+    ) -> Self {
+        let padded = rows.len().next_multiple_of(GROUP);
+        Self {
+            turn,
+            goal: Goal::Win,
+            part,
+            first_word: layout.words_of(part).start,
+            white_kings: layout.kings_of(part),
+            legal,
+            open: vec![Bitboard::EMPTY; padded],
+            touched: vec![Bitboard::EMPTY; padded],
+            due: vec![NEVER; padded],
+            decided: Vec::with_capacity(rows.len()),
+            rows,
         }
-        let row = &self.rows[word];
-        self.due[word] = self.goal.next_level(row, level + 1);
-        equal(row, self.goal.convert(level))
     }
 
-    #[inline(always)]
-    fn decide(&mut self, word: usize, kings: Bitboard, score: Score) {
-        self.open[word] &= !kings;
-        let row = &mut self.rows[word];
-        for (squares, rank) in row.as_chunks_mut().0.iter_mut().zip(kings.0.to_le_bytes()) {
-            let chosen = u64::from_le_bytes(BITS_AS_BYTES[usize::from(rank)]);
-            let kept = u64::from_le_bytes(*squares) & !(0xff * chosen);
-            *squares = (kept | (u64::from(score.0) * chosen)).to_le_bytes();
+    /// Begins the search for one side's wins.
+    pub async fn aim_at(&mut self, goal: Goal) {
+        self.goal = goal;
+        self.decided.clear();
+        in_steps(
+            (self.rows.len(), WORDS_PER_STEP),
+            #[inline(always)]
+            |places| {
+                for place in places {
+                    self.open[place] = self.legal[place].only_if(goal == Goal::Win);
+                    self.touched[place] = Bitboard::EMPTY;
+                    self.due[place] = goal.next_level(&self.rows[place], 0);
+                }
+            },
+        )
+        .await;
+    }
+
+    /// Finds the positions that reach the goal at this level.
+    pub async fn advance(&mut self, level: Level<'_>) {
+        self.decided.clear();
+        for source in level.opponents {
+            let has_king_steps = self.turn == Color::White
+                && (neighbours(source.white_kings) & self.white_kings).is_any();
+            if has_king_steps || source.part == self.part {
+                in_steps(
+                    (source.decided.len(), WORDS_PER_STEP),
+                    #[inline(always)]
+                    |some| self.take_back(level, &source.decided[some], source.part),
+                )
+                .await;
+            }
         }
+        in_steps(
+            (self.open.len(), WORDS_PER_STEP),
+            #[inline(always)]
+            |places| {
+                for place in places.step_by(GROUP) {
+                    for place in self.news(place, level.number) {
+                        match self.goal {
+                            Goal::Win => self.find_wins(place, level.number),
+                            Goal::Loss => self.find_losses(place, level),
+                        }
+                    }
+                }
+            },
+        )
+        .await;
     }
 
-    fn awaits_exit(&self) -> bool {
+    pub fn has_decided_any(&self) -> bool {
+        !self.decided.is_empty()
+    }
+
+    pub fn awaits_exit(&self) -> bool {
         self.due.iter().fold(NEVER, |first, &level| first.min(level)) != NEVER
     }
 
-    /// Those of the [`GROUP`] words from `first` that are touched, or have an exit of this level. Their rows
-    /// are far out of the cache, so it starts to fetch them all.
+    /// Ends the search for the other side's wins. A defender that is still open has a step that holds.
+    pub async fn hold_draws(&mut self) {
+        in_steps(
+            (self.rows.len(), WORDS_PER_STEP),
+            #[inline(always)]
+            |places| {
+                for place in places {
+                    if self.open[place].is_any() {
+                        self.set(place, self.open[place], Score::DRAW);
+                    }
+                }
+            },
+        )
+        .await;
+    }
+
+    /// Marks the positions from which a step leads to these of the other side, which are of one part.
+    #[inline(always)]
+    fn take_back(&mut self, Level { layout, pawns, .. }: Level, decided: &[Decided], part: usize) {
+        let (touched, first_word) = (&mut self.touched[..], self.first_word);
+        for &Decided { word, kings } in decided {
+            let stand = layout.stand(pawns, word as usize);
+            match self.turn {
+                Color::White => {
+                    _ = stand.try_king_steps(
+                        self.white_kings,
+                        #[inline(always)]
+                        |word, symmetry| {
+                            touched[word - first_word] |= symmetry.set(kings);
+                            ControlFlow::Continue(())
+                        },
+                    );
+                }
+                Color::Black => touched[word as usize - first_word] |= neighbours(kings),
+            }
+            if part == self.part {
+                _ = stand.try_piece_steps(
+                    self.turn,
+                    #[inline(always)]
+                    |place, path| {
+                        touched[place] |= kings & !path;
+                        ControlFlow::Continue(())
+                    },
+                );
+            }
+        }
+    }
+
+    /// Those of the [`GROUP`] places from `first` that are touched, or have an exit of this level. Their
+    /// rows are far out of the cache, so it starts to fetch them all.
     #[inline(always)]
     fn news(&self, first: usize, level: u8) -> impl Iterator<Item = usize> + use<> {
         let sets =
@@ -164,110 +232,102 @@ impl<'a> Side<'a> {
         });
         let due =
             equal(self.due[first..].first_chunk().expect("the words fill their groups"), level);
-        let words = (Bitboard(touched) | due).map(move |index| first + index.index());
-        words.clone().for_each(|word| prefetch(&self.rows[word]));
-        words
-    }
-
-    /// Marks this side's positions from which a step leads to these of the other side.
-    #[inline(always)]
-    fn take_back(&mut self, layout: &Layout, (pawns, word): (Bitboard, usize), kings: Bitboard) {
-        let touched = &mut self.touched[..];
-        touched[word] |= neighbours(kings).only_if(self.turn == Color::Black);
-        _ = layout.try_each_step(
-            (pawns, word),
-            self.turn,
-            #[inline(always)]
-            |Step { word, symmetry, path }| {
-                touched[word] |= symmetry.set(kings & !path);
-                ControlFlow::Continue(())
-            },
-        );
-    }
-}
-
-/// The search for one side's wins in one block.
-struct Levels<'a> {
-    layout: &'a Layout,
-    pawns: Bitboard,
-    attack: Side<'a>,
-    defence: Side<'a>,
-    legal_defences: &'a [Bitboard],
-}
-
-impl Levels<'_> {
-    #[inline(always)]
-    fn run(mut self) {
-        let groups = (0..self.layout.words()).step_by(GROUP);
-        for level in 0..Score::DRAW.0 {
-            for first in groups.clone() {
-                for word in self.defence.news(first, level) {
-                    self.find_losses(word, level);
-                }
-            }
-            let mut has_wins = false;
-            for first in groups.clone() {
-                for word in self.attack.news(first, level) {
-                    has_wins |= self.find_wins(word, level);
-                }
-            }
-            if !has_wins && !self.attack.awaits_exit() && !self.defence.awaits_exit() {
-                break;
-            }
-        }
-        for word in 0..self.layout.words() {
-            self.defence.decide(word, self.defence.open[word], Score::DRAW);
-        }
+        let places = (Bitboard(touched) | due).map(move |index| first + index.index());
+        places.clone().for_each(|place| prefetch(&self.rows[place]));
+        places
     }
 
     #[inline(always)]
-    fn find_losses(&mut self, word: usize, level: u8) {
-        let joining = self.defence.exits_at(word, level) & self.legal_defences[word];
-        self.defence.open[word] |= joining;
-        let suspects = std::mem::take(&mut self.defence.touched[word]) & self.defence.open[word];
-        let mut lost = self.without_escape(word, suspects | joining);
-        if level == 0 {
-            // With the attacker to move a position is legal, and so still open, unless it is check.
-            let stalemates = lost & self.attack.open[word];
-            self.defence.decide(word, stalemates, Score::DRAW);
+    fn find_wins(&mut self, place: usize, level: u8) {
+        let winning = std::mem::take(&mut self.touched[place]) | self.exits_at(place, level);
+        self.decide(place, winning & self.open[place], level);
+    }
+
+    #[inline(always)]
+    fn find_losses(&mut self, place: usize, level: Level) {
+        let joining = self.exits_at(place, level.number) & self.legal[place];
+        self.open[place] |= joining;
+        let suspects = std::mem::take(&mut self.touched[place]) & self.open[place];
+        let mut lost = self.without_escape(place, suspects | joining, level);
+        if level.number == 0 {
+            // With the attacker to move a position is legal, unless it is check.
+            let stalemates = lost & level.opponents[self.part].legal[place];
+            self.set(place, stalemates, Score::DRAW);
             lost ^= stalemates;
         }
-        if lost.is_any() {
-            self.defence.decide(word, lost, Score(Goal::Loss.convert(level)));
-            self.attack.take_back(self.layout, (self.pawns, word), lost);
-        }
-    }
-
-    /// Returns whether it found any.
-    #[inline(always)]
-    fn find_wins(&mut self, word: usize, level: u8) -> bool {
-        let winning =
-            std::mem::take(&mut self.attack.touched[word]) | self.attack.exits_at(word, level);
-        let won = winning & self.attack.open[word];
-        if won.is_any() {
-            self.attack.decide(word, won, Score(Goal::Win.convert(level)));
-            self.defence.take_back(self.layout, (self.pawns, word), won);
-        }
-        won.is_any()
+        self.decide(place, lost, level.number);
     }
 
     /// Those of the defender's positions in which every legal step leads to a known win.
     #[inline(always)]
-    fn without_escape(&self, word: usize, mut kings: Bitboard) -> Bitboard {
-        let (unwon, defender) = (&self.attack.open[..], self.defence.turn);
-        kings &= !neighbours(unwon[word]).only_if(defender == Color::Black);
-        if kings.is_any() {
-            _ = self.layout.try_each_step(
-                (self.pawns, word),
-                defender,
+    fn without_escape(&self, place: usize, mut kings: Bitboard, level: Level) -> Bitboard {
+        let Level { layout, pawns, opponents, .. } = level;
+        let unwon = &opponents[self.part].open[..];
+        kings &= !neighbours(unwon[place]).only_if(self.turn == Color::Black);
+        if kings.is_empty() {
+            return kings;
+        }
+        let mut take_out = |escapes: Bitboard| {
+            kings &= !escapes;
+            if kings.is_any() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let stand = layout.stand(pawns, self.first_word + place);
+        let after_pieces = stand.try_piece_steps(
+            self.turn,
+            #[inline(always)]
+            |place, path| take_out(unwon[place] & !path),
+        );
+        if after_pieces.is_continue() && self.turn == Color::White {
+            _ = stand.try_king_steps(
+                !Bitboard::EMPTY,
                 #[inline(always)]
-                |Step { word, symmetry, path }| {
-                    kings &= !symmetry.restore(unwon[word]) | path;
-                    if kings.is_any() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                |word, symmetry| {
+                    let (part, place) = layout.split(word);
+                    take_out(symmetry.restore(opponents[part].open[place]))
                 },
             );
         }
         kings
+    }
+
+    /// The positions whose best exit has this level. Each word must be asked about every level in turn.
+    #[inline(always)]
+    fn exits_at(&mut self, place: usize, level: u8) -> Bitboard {
+        if self.due[place] != level {
+            return Bitboard::EMPTY;
+        }
+        let row = &self.rows[place];
+        self.due[place] = self.goal.next_level(row, level + 1);
+        equal(row, self.goal.convert(level))
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, place: usize, kings: Bitboard, level: u8) {
+        if kings.is_any() {
+            self.set(place, kings, Score(self.goal.convert(level)));
+            self.decided.push(Decided { word: (self.first_word + place) as u32, kings });
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: usize, kings: Bitboard, score: Score) {
+        self.open[place] &= !kings;
+        for (byte, mask) in self.rows[place].iter_mut().zip(mask_of(kings)) {
+            *byte = *byte & !mask | score.0 & mask;
+        }
+    }
+}
+
+/// Works through the numbers below `end`, and pauses between steps. `work` must be `#[inline(always)]`.
+pub(super) async fn in_steps((end, step): (usize, usize), mut work: impl FnMut(Range<usize>)) {
+    for start in (0..end).step_by(step) {
+        if start > 0 {
+            pause().await;
+        }
+        with_bit_instructions(
+            #[inline(always)]
+            || work(start..end.min(start + step)),
+        );
     }
 }
 

@@ -1,50 +1,76 @@
 //! The score of every position of one ending.
 
 use super::ending::Ending;
-use super::layout::Layout;
+use super::layout::{Layout, Placing};
 use super::score::Score;
+use super::symmetry::Symmetry;
 use crate::chess::position::board::Board;
-use crate::chess::{Color, Move, Position, Role, Square};
+use crate::chess::types::bitboard::BITS_AS_BYTES;
+use crate::chess::{Bitboard, Color, Move, Position, Role, Square};
 
 /// The bytes of a word's scores, by the square of Black's king. That of an illegal position means nothing.
 pub(super) type Row = [u8; 64];
 
-/// By the side to move, a row for each word.
-pub(super) type Block = [Vec<Row>; 2];
+/// By the side to move, a row for each word of a part.
+pub(super) type Rows = [Vec<Row>; 2];
 
 pub(super) struct Table {
     pub ending: Ending,
     pub layout: Layout,
-    /// One that holds no position is empty.
-    pub blocks: Vec<Block>,
+    /// Block after block. A part that holds no position is empty.
+    pub parts: Vec<Rows>,
 }
 
 impl Table {
-    /// The score for each square of the two kings, White's first. The board must have the other pieces of
-    /// this ending, in either colours.
+    /// The scores for these squares of Black's king, which the board lacks. It must have the other pieces
+    /// of this ending, in either colours.
     #[inline(always)]
-    pub fn by_kings(&self, board: &Board, turn: Color) -> impl Fn(Square, Square) -> Score {
-        let is_mirrored = Ending::of(board) != self.ending;
-        let (board, turn) = if is_mirrored { (board.mirror(), !turn) } else { (*board, turn) };
-        let placing = self.layout.locate(&board);
-        let rows = &self.blocks[placing.block][turn as usize];
-        #[inline(always)]
-        move |white, black| {
-            let mirror = |king: Square| Square(king.0 ^ 56);
-            let (white, black) =
-                if is_mirrored { (mirror(black), mirror(white)) } else { (white, black) };
-            let (word, symmetry) = self.layout.word_of(placing, white);
-            Score(rows[word][symmetry.square(black).index()])
+    pub fn row(&self, board: &Board, turn: Color, kings: Bitboard) -> Row {
+        let (mut scores, white) = ([0; 64], board.king(Color::White).expect("White's king stands"));
+        if Ending::of(board) == self.ending {
+            let (row, symmetry) = self.stored_row(self.layout.locate(board), white, turn);
+            if symmetry == Symmetry::NONE {
+                return *row;
+            }
+            for king in kings {
+                scores[king.index()] = row[symmetry.square(king).index()];
+            }
+        } else {
+            let (placing, mirror) =
+                (self.layout.locate(&board.mirror()), |king: Square| Square(king.0 ^ 56));
+            for king in kings {
+                let (row, symmetry) = self.stored_row(placing, mirror(king), !turn);
+                scores[king.index()] = row[symmetry.square(mirror(white)).index()];
+            }
         }
+        scores
     }
 
     /// The position must be of this ending. Its right to capture en passant is ignored.
     #[inline(always)]
-    pub fn score(&self, position: &Position) -> Score {
-        let [white, black] =
-            Color::ALL.map(|color| position.king(color).expect("both kings stand"));
-        self.by_kings(&position.board, position.turn)(white, black)
+    pub fn score(&self, &Position { board, turn, .. }: &Position) -> Score {
+        let is_mirrored = Ending::of(&board) != self.ending;
+        let (board, turn) = if is_mirrored { (board.mirror(), !turn) } else { (board, turn) };
+        let [white, black] = Color::ALL.map(|color| board.king(color).expect("both kings stand"));
+        let (row, symmetry) = self.stored_row(self.layout.locate(&board), white, turn);
+        Score(row[symmetry.square(black).index()])
     }
+
+    /// With what turns Black's king into its place there.
+    #[inline(always)]
+    fn stored_row(&self, placing: Placing, white_king: Square, turn: Color) -> (&Row, Symmetry) {
+        let (word, symmetry) = self.layout.word_of(placing, white_king);
+        let (part, place) = self.layout.split(word);
+        (&self.parts[placing.block * self.layout.parts() + part][turn as usize][place], symmetry)
+    }
+}
+
+/// All ones in the bytes of these squares, and zero in the rest.
+#[inline(always)]
+pub(super) fn mask_of(kings: Bitboard) -> Row {
+    let of_rank =
+        |rank: u8| (0xff * u64::from_le_bytes(BITS_AS_BYTES[usize::from(rank)])).to_le_bytes();
+    bytemuck::cast(kings.0.to_le_bytes().map(of_rank))
 }
 
 /// The score of a position that may allow en passant, given the scores of those that do not.

@@ -1,0 +1,195 @@
+//! The tables that are built or half built, and which of them stay within a limit on memory.
+//!
+//! Whoever waits for a table holds a ticket. The oldest tickets are served, as many as their builds are sure
+//! to fit side by side, and nothing that those builds need is dropped. So every table that fits alone is
+//! finished, however many others are asked for. A build that nobody waits for stands still, and may be dropped.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::build::{self, Build};
+use super::ending::Ending;
+use super::table::Table;
+
+/// The longest that a new table is kept for a waiter who does not come for it.
+const HELD_FOR_WAITER: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct TicketId(pub u64);
+
+#[derive(Clone)]
+pub(super) enum Item {
+    Built(Arc<Table>),
+    Building(Arc<Build>),
+}
+
+struct Entry {
+    item: Item,
+    bytes: usize,
+    last_use: u64,
+}
+
+struct Ticket {
+    ending: Ending,
+    /// When its table was finished.
+    served: Option<Instant>,
+}
+
+/// In bytes.
+#[derive(Clone, Copy)]
+struct Sizes {
+    table: usize,
+    /// With the smaller tables that the build holds on to.
+    building: usize,
+    /// The most that is held at once to build it from nothing.
+    peak: usize,
+}
+
+pub(super) struct Shelf {
+    most_bytes: usize,
+    entries: BTreeMap<Ending, Entry>,
+    tickets: BTreeMap<TicketId, Ticket>,
+    sizes: BTreeMap<Ending, Sizes>,
+    uses: u64,
+    ever_built: BTreeSet<Ending>,
+    /// How many times a table was built that had been built before.
+    pub rebuilds: u64,
+    /// What was taken off. To free it takes too long to do under a lock.
+    pub dropped: Vec<Item>,
+}
+
+impl Shelf {
+    pub fn new(most_bytes: usize) -> Self {
+        let (entries, tickets, sizes, ever_built, dropped) = Default::default();
+        Self { most_bytes, entries, tickets, sizes, uses: 0, ever_built, rebuilds: 0, dropped }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.values().map(|entry| entry.bytes).sum()
+    }
+
+    /// The most memory that is held at once to build an ending from nothing.
+    pub fn peak(&mut self, ending: Ending) -> usize {
+        self.sizes(ending).peak
+    }
+
+    /// It counts as a use.
+    pub fn get(&mut self, ending: Ending) -> Option<&Item> {
+        let entry = self.entries.get_mut(&ending)?;
+        self.uses += 1;
+        entry.last_use = self.uses;
+        Some(&entry.item)
+    }
+
+    pub fn table(&mut self, ending: Ending) -> Option<Arc<Table>> {
+        let Item::Built(table) = self.get(ending)? else { return None };
+        Some(Arc::clone(table))
+    }
+
+    /// The table must not be there, and its peak must be within the limit.
+    pub fn enlist(&mut self, id: TicketId, ending: Ending) {
+        self.tickets.insert(id, Ticket { ending, served: None });
+    }
+
+    pub fn withdraw(&mut self, id: TicketId) {
+        self.tickets.remove(&id);
+    }
+
+    /// The endings whose builds may go on, oldest first, and the sum of their peaks.
+    pub fn admitted(&mut self) -> (Vec<Ending>, usize) {
+        let waiting = self.tickets.values().filter(|ticket| ticket.served.is_none());
+        let (mut admitted, mut claimed) = (Vec::new(), 0);
+        for ending in waiting.map(|ticket| ticket.ending).collect::<Vec<_>>() {
+            if !admitted.contains(&ending) && self.peak(ending) <= self.most_bytes - claimed {
+                admitted.push(ending);
+                claimed += self.peak(ending);
+            }
+        }
+        (admitted, claimed)
+    }
+
+    /// The build to step on the way to an admitted ending. `None` where it must wait for room. Others in
+    /// the same budget hold `lent` bytes.
+    pub fn next_build(&mut self, mut ending: Ending, lent: usize) -> Option<(Ending, Arc<Build>)> {
+        loop {
+            let build = match self.get(ending) {
+                Some(Item::Building(build)) => Arc::clone(build),
+                Some(Item::Built(_)) => return None,
+                None => self.start(ending, lent)?,
+            };
+            let Some(need) = build.need() else { return Some((ending, build)) };
+            if let Some(table) = self.table(need) {
+                build.supply(&table);
+                return Some((ending, build));
+            }
+            ending = need;
+        }
+    }
+
+    /// Puts a build's table in its place, unless another thread has done that.
+    pub fn finish(&mut self, ending: Ending, build: &Arc<Build>) {
+        if !matches!(self.get(ending), Some(Item::Building(own)) if Arc::ptr_eq(own, build)) {
+            return;
+        }
+        // A build that has panicked is gone before its panic comes out, so that the next starts afresh.
+        self.entries.remove(&ending);
+        let Some(table) = build.crew.take_result() else { return };
+        let bytes = self.sizes(ending).table;
+        let item = Item::Built(table.into());
+        self.entries.insert(ending, Entry { item, bytes, last_use: self.uses });
+        self.rebuilds += u64::from(!self.ever_built.insert(ending));
+        for ticket in self.tickets.values_mut().filter(|ticket| ticket.ending == ending) {
+            ticket.served = Some(Instant::now());
+        }
+    }
+
+    /// Drops what was used longest ago, until this much more would fit or all the rest is needed.
+    pub fn make_room(&mut self, bytes: usize) {
+        let needed = self.needed();
+        while self.bytes() + bytes > self.most_bytes
+            && let spare = self.entries.iter().filter(|(ending, _)| !needed.contains(ending))
+            && let Some((&oldest, _)) = spare.min_by_key(|(_, entry)| entry.last_use)
+        {
+            self.dropped.extend(self.entries.remove(&oldest).map(|entry| entry.item));
+        }
+    }
+
+    /// It does not wait for what is lent, since those who hold that may be waiting for this very table.
+    fn start(&mut self, ending: Ending, lent: usize) -> Option<Arc<Build>> {
+        let bytes = self.sizes(ending).building;
+        self.make_room(bytes + lent);
+        let build =
+            (self.bytes() + bytes <= self.most_bytes).then(|| Arc::new(Build::new(ending)))?;
+        let item = Item::Building(Arc::clone(&build));
+        self.entries.insert(ending, Entry { item, bytes, last_use: self.uses });
+        Some(build)
+    }
+
+    fn needed(&mut self) -> Vec<Ending> {
+        let admitted = self.admitted().0;
+        let need_of = |ending: &Ending| match &self.entries.get(ending)?.item {
+            Item::Building(build) => build.need(),
+            Item::Built(_) => None,
+        };
+        let chains =
+            admitted.into_iter().flat_map(|root| std::iter::successors(Some(root), need_of));
+        let is_fresh =
+            |ticket: &&Ticket| ticket.served.is_some_and(|at| at.elapsed() < HELD_FOR_WAITER);
+        chains.chain(self.tickets.values().filter(is_fresh).map(|ticket| ticket.ending)).collect()
+    }
+
+    fn sizes(&mut self, ending: Ending) -> Sizes {
+        if let Some(&sizes) = self.sizes.get(&ending) {
+            return sizes;
+        }
+        let ((table, scratch), captures) = (build::memory(ending), ending.captures());
+        let smaller: usize = captures.iter().map(|&next| self.sizes(next).table).sum();
+        let largest =
+            captures.into_iter().chain(ending.promotions()).map(|next| self.peak(next)).max();
+        let building = table + scratch + smaller;
+        let sizes = Sizes { table, building, peak: building + largest.unwrap_or(0) };
+        self.sizes.insert(ending, sizes);
+        sizes
+    }
+}

@@ -1,0 +1,143 @@
+//! A shelf of tables that threads share: who waits for a table helps to build it.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::ending::Ending;
+use super::shelf::{Item, Shelf, TicketId};
+use super::table::Table;
+use crate::Error;
+use crate::base::error::error;
+use crate::base::search::{lock, pause};
+
+/// How long a waiter rests where other threads hold all the work.
+const REST: Duration = Duration::from_micros(50);
+
+/// The memory that tables may take.
+pub(crate) struct Budget {
+    pub bytes: usize,
+    /// What sets it, as the end of a sentence about those bytes.
+    pub source: String,
+    /// How much of it other work holds now.
+    pub lent: Box<dyn Fn() -> usize + Send + Sync>,
+}
+
+pub(crate) struct Store {
+    budget: Budget,
+    shelf: Mutex<Shelf>,
+    tickets: AtomicU64,
+    /// As [`Shelf::admitted`] last had it.
+    claimed: AtomicUsize,
+    /// The number of rebuilds at which the next warning is due.
+    next_warning: AtomicU64,
+}
+
+/// Dropping it withdraws the wish for a table.
+struct Ticket<'a>(&'a Store, TicketId);
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.0.change(|shelf| shelf.withdraw(self.1));
+    }
+}
+
+impl Store {
+    pub fn new(budget: Budget) -> Self {
+        let (shelf, (tickets, claimed)) = (Shelf::new(budget.bytes).into(), Default::default());
+        Self { budget, shelf, tickets, claimed, next_warning: 3.into() }
+    }
+
+    pub(super) fn get(&self, ending: Ending) -> Option<Arc<Table>> {
+        lock(&self.shelf).table(ending)
+    }
+
+    /// Builds the table unless it is there. It fails if that could never fit.
+    pub(super) async fn obtain(&self, ending: Ending) -> Result<Arc<Table>, Error> {
+        let (needed, most) = (lock(&self.shelf).peak(ending), self.budget.bytes);
+        if needed > most {
+            let (needed, most, source) =
+                (needed.div_ceil(1 << 20), most >> 20, &self.budget.source);
+            return Err(error!(
+                OverLimit,
+                "the table of {ending} needs {needed} MiB, over the {most} MiB {source}"
+            ));
+        }
+        let ticket = Ticket(self, TicketId(self.tickets.fetch_add(1, Ordering::Relaxed)));
+        loop {
+            let found = self
+                .change(|shelf| shelf.table(ending).ok_or_else(|| shelf.enlist(ticket.1, ending)));
+            if let Ok(table) = found {
+                return Ok(table);
+            } else if !self.step(Some(ending)) {
+                std::thread::sleep(REST);
+            }
+            pause().await;
+        }
+    }
+
+    /// Does a step of any build that is waited for. False if there is none to do now.
+    pub fn help(&self) -> bool {
+        self.claimed() > 0 && self.step(None)
+    }
+
+    /// The most memory that the builds which are waited for will hold.
+    pub fn claimed(&self) -> usize {
+        self.claimed.load(Ordering::Relaxed)
+    }
+
+    pub fn bytes(&self) -> usize {
+        lock(&self.shelf).bytes()
+    }
+
+    /// Drops tables until they fit beside what is lent.
+    pub fn make_way(&self) {
+        self.change(|shelf| shelf.make_room((self.budget.lent)()));
+    }
+
+    /// The share of an ending's build that is done.
+    pub(super) fn progress(&self, ending: Ending) -> f64 {
+        match lock(&self.shelf).get(ending) {
+            Some(Item::Building(build)) => build.progress(),
+            Some(Item::Built(_)) => 1.0,
+            None => 0.0,
+        }
+    }
+
+    /// Says that tables keep being built again, and then ever more rarely.
+    pub fn take_warning(&self) -> Option<String> {
+        let rebuilds = lock(&self.shelf).rebuilds;
+        let later = |due| (rebuilds >= due).then_some(4 * rebuilds);
+        self.next_warning.fetch_update(Ordering::Relaxed, Ordering::Relaxed, later).ok()?;
+        let (most, source) = (self.budget.bytes >> 20, &self.budget.source);
+        Some(format!(
+            "endgame tables were rebuilt {rebuilds} times, since they do not all fit in the {most} MiB \
+             {source}; allow more, or sort the rows by material"
+        ))
+    }
+
+    /// A build that has no work for another thread is passed over, and the favoured one comes first.
+    fn step(&self, favoured: Option<Ending>) -> bool {
+        let mut admitted = lock(&self.shelf).admitted().0;
+        admitted.sort_by_key(|&ending| Some(ending) != favoured);
+        admitted.into_iter().any(|root| {
+            let next = self.change(|shelf| shelf.next_build(root, (self.budget.lent)()));
+            let Some((ending, build)) = next else { return false };
+            let has_worked = build.crew.step();
+            if build.crew.has_result() {
+                self.change(|shelf| shelf.finish(ending, &build));
+            }
+            has_worked
+        })
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Shelf) -> T) -> T {
+        let mut shelf = lock(&self.shelf);
+        let result = change(&mut shelf);
+        self.claimed.store(shelf.admitted().1, Ordering::Relaxed);
+        let dropped = std::mem::take(&mut shelf.dropped);
+        drop(shelf);
+        drop(dropped);
+        result
+    }
+}
