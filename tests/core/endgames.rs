@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use queenside::ErrorKind;
-use queenside::chess::{Position, Tablebase};
+use queenside::chess::{Keys, MateQuery, MateSolver, MateStatus, Position, Tablebase, Verdict};
+use queenside::{Effort, ErrorKind};
 
-use crate::names;
 use crate::public_data::read;
+use crate::{game, names};
 
 fn dtm(tables: &Tablebase, position: &Position) -> Option<i32> {
     tables.score(position).unwrap().unwrap_or_else(|| panic!("{position} has no score")).dtm()
@@ -108,6 +108,64 @@ fn little_memory_changes_no_score_or_is_refused() {
     let error = small.score(&"k7/r7/8/8/8/8/8/1BRK4 w".parse().unwrap()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OverLimit);
     assert!(error.message().starts_with("the table of KRBvKR needs 5"), "{error}");
+}
+
+#[test]
+fn threads_that_want_more_than_fits_all_get_their_scores() {
+    let fens = ["k7/8/8/8/8/8/8/1BNK4 w", "k7/r7/8/8/8/8/8/2QK4 b", "k7/p7/8/8/8/8/8/2RK4 w"];
+    let positions = fens.map(|fen| fen.parse::<Position>().unwrap());
+    let (small, large) = (Tablebase::for_five_pieces(30 << 20), Tablebase::default());
+    std::thread::scope(|scope| {
+        for position in positions.iter().chain(&positions) {
+            scope.spawn(|| assert_eq!(small.best_moves(position), large.best_moves(position)));
+        }
+    });
+}
+
+#[test]
+fn a_mate_search_answers_the_same_with_tables() {
+    let (tables, mut random) = (Tablebase::default(), fastrand::Rng::with_seed(37));
+    let alone = MateSolver::with_memory(16 << 20).unwrap();
+    let (helped, mut mates) = (alone.clone().with_tablebase(tables.clone()), 0);
+    for pieces in [&b"KkQ"[..], b"KkP", b"KkRR", b"KkQr", b"Kkqp", b"KkPp"].repeat(150) {
+        let turn = random.choice(['w', 'b']).unwrap();
+        let Some(fen) = fen_of(pieces, std::iter::repeat_with(|| random.usize(..64)), turn) else {
+            continue;
+        };
+        let Ok(position) = fen.parse::<Position>() else { continue };
+        let mut query = MateQuery::within(random.u32(4..=5));
+        query.defending = dtm(&tables, &position).map_or(random.bool(), |plies| plies <= 0);
+        (query.keys, query.solution) =
+            (random.choice([Keys::Shortest, Keys::All, Keys::One]).unwrap(), true);
+        let [expected, found] = [&alone, &helped]
+            .map(|solver| solver.solve(&game(&fen), query, Effort::default().threads(1)).unwrap());
+        assert_eq!(found, expected, "{fen} {query:?}");
+        mates += usize::from(found.status == MateStatus::Found);
+    }
+    assert!(mates > 50, "{mates}");
+}
+
+#[test]
+fn long_mates_and_draws_are_settled_by_tables() {
+    let solver = MateSolver::default();
+    for (fen, moves, defending, any_mate, length) in [
+        ("2K5/8/8/2k5/8/8/8/R7 w", 30, false, false, Some(13)),
+        ("2K5/8/8/2k5/8/8/8/R7 w", 13, false, true, Some(13)),
+        ("2K5/8/8/2k5/8/8/8/R7 w", 12, false, false, None),
+        ("k7/8/8/8/8/8/8/1BNK4 w", 60, false, false, Some(25)),
+        ("k7/8/8/8/8/8/P7/K7 w", 250, false, false, None),
+        ("k7/8/8/8/8/8/P7/K7 b", 250, true, false, None),
+        ("k7/8/1K6/8/8/8/8/2R5 b", 250, true, false, Some(2)),
+    ] {
+        let mut query = MateQuery::within(moves);
+        (query.defending, query.any_mate) = (defending, any_mate);
+        let mate = solver.solve(&game(fen), query, Effort::default()).unwrap();
+        let status = length.map_or(MateStatus::None, |_| MateStatus::Found);
+        assert_eq!((mate.status, mate.mate_within), (status, length), "{fen}");
+        let mut end: Position = fen.parse().unwrap();
+        mate.line_moves().into_iter().for_each(|mv| end.play(mv).unwrap());
+        assert_eq!(end.verdict() == Verdict::Checkmate, length.is_some(), "{fen}");
+    }
 }
 
 /// The side with more pieces comes first, each from its queens down. So in this order an ending follows

@@ -20,6 +20,7 @@ use crate::Error;
 use crate::base::search::without_pausing;
 use ending::Ending;
 pub(crate) use ending::MOST_PIECES;
+use layout::Layout;
 pub(crate) use probe::{Endgame, Inquiry, Missing, Probe};
 pub use score::{Score, Wdl};
 pub(crate) use store::{Budget, Store};
@@ -114,6 +115,15 @@ impl Tablebase {
             drop(probe);
             newest = Some(self.store.obtain(ending).await?);
         }
+    }
+
+    /// Roughly how many of a search's steps take as long as to build the position's tables from nothing.
+    pub(crate) fn steps_to_build(position: &Position) -> usize {
+        const WORDS_PER_STEP: usize = 64;
+        let layout = Layout::of(Ending::of(&position.board));
+        // Each pawn brings four more tables.
+        layout.blocks() * layout.words() * 5_usize.pow(position.board.pawns().len())
+            / WORDS_PER_STEP
     }
 
     /// The share that is built of the position's own table.

@@ -43,9 +43,14 @@ impl Score {
         }
     }
 
+    /// The length of the side to move's mate.
+    pub(crate) fn moves_to_win(self) -> Option<u8> {
+        (self > Self::DRAW).then(|| !self.0 + 1)
+    }
+
     /// The score of a move that leaves the opponent with this one.
     #[inline(always)]
-    pub(super) fn for_mover(self) -> Self {
+    pub(crate) fn for_mover(self) -> Self {
         Self(if self < Self::DRAW { !self.0 } else { self.0.wrapping_neg() })
     }
 }

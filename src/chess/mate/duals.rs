@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Keys, Mate, MateQuery, MateSearch, MateSolver, MateStatus};
+use super::{Keys, Mate, MateQuery, MateSolver, MateStatus};
 use crate::base::search::Search;
 use crate::chess::Game;
 
@@ -30,7 +30,7 @@ impl MateSolver {
             if ply > 0 && ply % 2 == u32::from(defending) {
                 let query =
                     MateQuery { keys: Keys::Shortest, ..MateQuery::within(length - ply / 2) };
-                let search = MateSearch::new(position, style, query, Arc::clone(&self.0)).ok()?;
+                let search = self.search_from((position, style), query).ok()?;
                 Arc::clone(&search).fiber().await;
                 let others = search.result().keys.into_iter().filter(|key| key.uci != named.uci);
                 duals.extend(others.map(|key| Dual { number: 1 + ply / 2, uci: key.uci }));

@@ -11,6 +11,7 @@ mod duals;
 mod findings;
 mod last_move;
 mod net;
+mod oracle;
 mod order;
 mod prover;
 mod query;
@@ -29,11 +30,13 @@ use std::sync::Arc;
 
 use super::game::turn::Turn;
 use super::hash_table::Buckets;
-use super::{Game, PlayedMove, Verdict};
+use super::notation::write::CastlingStyle;
+use super::{Game, PlayedMove, Position, Tablebase, Verdict};
 use crate::base::search::{HASH_MIB, every_core};
 use crate::{Effort, Error};
 pub(crate) use duals::Dual;
 pub(super) use last_move::can_mate;
+use oracle::Oracle;
 pub(crate) use query::MAX_MOVES;
 pub use query::{Keys, Mate, MateQuery, MateStatus, Variation};
 pub(crate) use root::MateSearch;
@@ -57,12 +60,21 @@ pub(crate) use solution::MAX_DEFENCES;
 /// # Ok::<(), queenside::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct MateSolver(pub(crate) Arc<Buckets>);
+pub struct MateSolver {
+    pub(crate) hash_table: Arc<Buckets>,
+    tablebase: Option<Tablebase>,
+}
 
 impl MateSolver {
-    /// A solver whose table takes at most this many bytes, and only as it fills.
+    /// A solver whose hash table takes at most this many bytes, and only as it fills. It has no endgame tables.
     pub fn with_memory(bytes: usize) -> Result<Self, Error> {
-        Buckets::new(bytes).map(|table| Self(Arc::new(table)))
+        Buckets::new(bytes).map(|table| Self { hash_table: table.into(), tablebase: None })
+    }
+
+    /// Uses these endgame tables where that is quicker than to search. The answers stay the same.
+    #[must_use]
+    pub fn with_tablebase(self, tablebase: Tablebase) -> Self {
+        Self { tablebase: Some(tablebase), ..self }
     }
 
     /// Searches an 8 by 8 board. When the time is up, the status is [`MateStatus::Unknown`].
@@ -101,21 +113,30 @@ impl MateSolver {
             defending: true,
             ..MateQuery::within(max_moves.max(2) - 1)
         };
-        let search =
-            |(position, style)| MateSearch::new(position, style, query, Arc::clone(&self.0));
+        let search = |start| self.search_from(start, query);
         played.after(game)?.filter(|_| may_mate).map(search).transpose()
     }
 
     pub(crate) fn search(&self, game: &Game, query: MateQuery) -> Result<Arc<MateSearch>, Error> {
-        let (position, style) = game.standard("a mate search")?;
-        MateSearch::new(position, style, query, Arc::clone(&self.0))
+        self.search_from(game.standard("a mate search")?, query)
+    }
+
+    fn search_from(
+        &self,
+        (position, style): (Position, CastlingStyle),
+        query: MateQuery,
+    ) -> Result<Arc<MateSearch>, Error> {
+        let oracle =
+            self.tablebase.as_ref().and_then(|tables| Oracle::new(tables, &position, query));
+        MateSearch::new(position, style, query, Arc::clone(&self.hash_table), oracle)
     }
 }
 
-/// A solver with 32 MiB for each core.
+/// A solver with 32 MiB for each core, and the default [`Tablebase`].
 impl Default for MateSolver {
     fn default() -> Self {
         let bytes = (HASH_MIB << 20).saturating_mul(every_core().get());
-        Self::with_memory(bytes).unwrap_or_else(|_| Self(Arc::new(Buckets::smallest())))
+        let hash_table = Buckets::new(bytes).unwrap_or_else(|_| Buckets::smallest()).into();
+        Self { hash_table, tablebase: Some(Tablebase::default()) }
     }
 }

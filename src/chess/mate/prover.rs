@@ -6,6 +6,7 @@
 use std::pin::Pin;
 
 use super::last_move::can_mate;
+use super::oracle::Oracle;
 use super::order::{self, CounterMoves, Defences, Stage};
 use super::sleep::Asleep;
 use super::table::View;
@@ -16,6 +17,7 @@ use crate::chess::{Move, Position};
 
 pub(super) struct Prover<'a> {
     table: View<'a>,
+    oracle: Option<&'a Oracle>,
     /// Killer moves, by the number of moves left: the attack and the defence that worked last.
     attack_killers: [Option<Move>; 256],
     defence_killers: [Option<Move>; 256],
@@ -25,9 +27,10 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(table: View<'a>) -> Self {
+    pub fn new(table: View<'a>, oracle: Option<&'a Oracle>) -> Self {
         Self {
             table,
+            oracle,
             attack_killers: [None; 256],
             defence_killers: [None; 256],
             counters: CounterMoves::NONE,
@@ -39,6 +42,13 @@ impl<'a> Prover<'a> {
     pub async fn mates(&mut self, position: &Position, moves: u8) -> bool {
         if moves <= 1 {
             return moves == 1 && can_mate(position);
+        }
+        if let Some(oracle) = self.oracle.filter(|oracle| oracle.is_open())
+            && let Some(known) = Box::pin(oracle.mates(position, moves)).await
+        {
+            self.two_mover.work += 2;
+            self.rest().await;
+            return known;
         }
         let mut bounds = self.table.get(position);
         if let Some(known) = bounds.decide(moves) {

@@ -1,5 +1,5 @@
 //! A whole mate search, shared between threads. Each runs the exact search and the best-first one by
-//! turns, and what either proves spares the other its work.
+//! turns, and what either proves spares the other its work. In an ending, it also asks the tables.
 //!
 //! The exact search splits at the root. A unit asks whether one first move leads to mate within one
 //! depth. Units go out by rising depth, and a fiber that finds none left at this depth starts on the
@@ -12,12 +12,13 @@ use std::task::Poll;
 
 use super::best_first::certifier::Certifier;
 use super::findings::{FirstMove, Proofs};
+use super::oracle::Oracle;
 use super::order;
 use super::prover::Prover;
 use super::query::{MAX_MOVES, Mate, MateQuery, MateStatus};
 use super::solution::{self, Budget};
 use super::strategy::{Strategy, main_line};
-use super::table::{SearchId, View};
+use super::table::{Bounds, SearchId, View};
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::{Fiber, Search, Units, lock, pause};
@@ -31,6 +32,7 @@ pub(crate) struct MateSearch {
     query: MateQuery,
     first_moves: Vec<Move>,
     table: Arc<Buckets>,
+    oracle: Option<Oracle>,
     id: SearchId,
     units: Units,
     fibers: AtomicU64,
@@ -58,6 +60,7 @@ impl MateSearch {
         style: CastlingStyle,
         query: MateQuery,
         table: Arc<Buckets>,
+        oracle: Option<Oracle>,
     ) -> Result<Arc<Self>, Error> {
         let max_moves = query.max_moves;
         if max_moves == 0 {
@@ -81,7 +84,18 @@ impl MateSearch {
         });
         let units = Units::new(u64::from(max_moves) * first_moves.len() as u64);
         let (id, fibers) = (SearchId::new(&table, query.any_mate), AtomicU64::new(0));
-        Ok(Arc::new(Self { position, style, query, first_moves, table, id, units, fibers, state }))
+        Ok(Arc::new(Self {
+            position,
+            style,
+            query,
+            first_moves,
+            table,
+            oracle,
+            id,
+            units,
+            fibers,
+            state,
+        }))
     }
 
     /// What is proven so far.
@@ -138,6 +152,10 @@ impl MateSearch {
         self.id.view(&self.table)
     }
 
+    fn prover(&self) -> Prover<'_> {
+        Prover::new(self.view(), self.oracle.as_ref())
+    }
+
     /// The next unit that is still needed, as a first move and a depth.
     fn take_unit(&self) -> Option<(FirstMove, u8)> {
         let count = self.first_moves.len() as u64;
@@ -160,7 +178,7 @@ impl MateSearch {
     }
 
     async fn search_exactly(&self, thread: u64) {
-        let mut prover = Prover::new(self.view());
+        let mut prover = self.prover();
         loop {
             if let Some(proof) = self.claim() {
                 Box::pin(self.tell(&mut prover, thread, proof)).await;
@@ -272,12 +290,25 @@ impl MateSearch {
             // If time runs out, this is the line that is known.
             let (length, first) =
                 lock(&self.state).findings.proof().filter(|_| !self.query.any_mate)?;
-            let prover = &mut Prover::new(self.view());
+            let prover = &mut self.prover();
             let strategy = &mut Strategy::Any { certifier, prover, is_exact: false };
             let line = self.line_of(strategy, self.first_moves[first], length).await;
             let mut state = lock(&self.state);
             if !state.has_final_line {
                 state.line = Some((length, line));
+            }
+        }
+    }
+
+    /// Settles every first move at once.
+    async fn ask_tables(&self, oracle: &Oracle) {
+        let after = self.first_moves.iter().map(|&mv| self.position.after(mv)).collect();
+        let Some(all) = oracle.first_moves(after, self.query).await else { return };
+        let findings = &mut lock(&self.state).findings;
+        for (first, Bounds { none_within, mate_within }) in all.into_iter().enumerate() {
+            findings.learn(first, none_within, false);
+            if mate_within != Bounds::UNKNOWN.mate_within {
+                findings.learn(first, mate_within, true);
             }
         }
     }
@@ -309,8 +340,10 @@ impl MateSearch {
         let (mut exact, mut steps) = (pin!(self.search_exactly(thread)), 0);
         // The inner `None` is for one that has ended.
         let mut best_first = None;
+        let mut asking = self.oracle.as_ref().map(|oracle| Box::pin(self.ask_tables(oracle)));
         std::future::poll_fn(|context| {
             steps += 1;
+            asking.take_if(|asking| asking.as_mut().poll(context).is_ready());
             if steps % 16 < self.best_first_share(steps, thread)
                 && let slot @ Some(_) =
                     best_first.get_or_insert_with(|| Some(Box::pin(self.search_best_first(thread))))

@@ -46,7 +46,7 @@ impl Analysis for PerftAnalysis {
     ) -> Result<Option<Arc<dyn Started>>, Error> {
         let Questions { perft_depth, perft_divide, no_perft_hash, options, .. } = work.questions;
         let Some(depth) = perft_depth else { return Ok(None) };
-        let table = (!no_perft_hash).then_some(&tools.solver.0);
+        let table = (!no_perft_hash).then_some(&tools.solver.hash_table);
         let perft = subject.game.perft_search(depth, options.kernel, table)?;
         Ok(Some(Arc::new(Count { perft, is_divided: perft_divide })))
     }
