@@ -13,7 +13,7 @@
 //! ```
 
 pub(crate) mod answer;
-mod endgame;
+pub(crate) mod endgame;
 mod game;
 pub(crate) mod hash_table;
 pub(crate) mod helpmate;

@@ -11,7 +11,7 @@ use futures_util::future::OptionFuture;
 use super::exit::{Exit, Failure};
 use super::flags::one_of;
 use crate::base::search::HASH_MIB;
-use crate::chess::{mate, perft};
+use crate::chess::{endgame, mate, perft};
 use crate::client::{MAX_THREADS, kernel_from_env, network_runtime};
 use crate::net::secrets;
 use crate::net::socket::unix_path;
@@ -88,6 +88,9 @@ struct LimitArgs {
     /// The deepest perft
     #[arg(long, env = "QUEENSIDE_MAX_PERFT_DEPTH", value_name = "N", default_value_t = Limits::DEFAULT.max_perft_depth, value_parser = value_parser!(u32).range(1..=i64::from(perft::MAX_DEPTH)))]
     max_perft_depth: u32,
+    /// The most pieces in an endgame table; 5 takes seconds and hundreds of MiB for each
+    #[arg(long, env = "QUEENSIDE_TABLE_PIECES", value_name = "N", default_value_t = Limits::DEFAULT.table_pieces, value_parser = value_parser!(u32).range(2..=endgame::MOST_PIECES as i64))]
+    table_pieces: u32,
     /// The longest that one task may take
     #[arg(long, env = "QUEENSIDE_MAX_TASK_TIME", value_name = "TIME", default_value = time(Limits::TASK_TIME), value_parser = human::parse_positive_time)]
     max_task_time: Duration,
@@ -139,6 +142,7 @@ impl LimitArgs {
             max_board_bytes: self.max_board_bytes,
             max_mate_moves: self.max_mate_moves,
             max_perft_depth: self.max_perft_depth,
+            table_pieces: self.table_pieces,
             max_streams: self.max_streams,
             max_connections: self.max_connections,
             max_memory_mib: self.max_memory_mib,

@@ -10,10 +10,12 @@ use super::exit::{self, Exit, Failure};
 use super::flags::{FleetFlags, boards_heading, flags};
 use super::progress::Progress;
 use super::soundness::SoundnessCheck;
-use crate::chess::{Column, MateQuery, Oddity, Options};
+use crate::ErrorKind;
+use crate::chess::{Color, Column, MateQuery, Oddity, Options};
 use crate::client::blocking::Client;
 use crate::picture::{Diagram, solution::Solution};
 use crate::query::{Query, Questions, Spelling};
+use crate::text::human::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,6 +36,9 @@ flags!(QueryFlags(Query), |key| match key {
     _ => boards_heading(key),
 });
 
+/// In plies. A longer mate in an ending has thousands of variations, so only its main line is shown.
+const LONGEST_SOLUTION: i64 = 15;
+
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let mut text =
         args.words.iter().map(|word| word.as_encoded_bytes()).collect::<Vec<_>>().join(&b' ');
@@ -44,10 +49,12 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     }
     let (query, options) = (&args.query.0, args.query.0.options());
     let asked = query.questions(Spelling::FLAGS).map_err(Failure::usage)?;
-    let mate = asked.mate.map(|mate| MateQuery { solution: true, variations: true, ..mate });
-    let questions = Questions { explain: true, fen: true, mate, ..asked };
     let (client, _log) = connect(&args.fleet.0, &Progress::new())?;
     let client = query.task_timeout.map_or(client.clone(), |limit| client.with_time_limit(limit));
+    let dtm = distance_to_mate(&client, &text, asked)?;
+    let solution = dtm.flatten().is_none_or(|plies| plies <= LONGEST_SOLUTION);
+    let mate = asked.mate.map(|mate| MateQuery { solution, variations: solution, ..mate });
+    let questions = Questions { explain: true, fen: true, mate, ..asked };
     let mut answer =
         client.evaluate([text], &questions).next().expect("each board has an answer")?;
     let (mate, error) = (answer.mate.take(), answer.error.take());
@@ -58,6 +65,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
             && !report.lone_king
             && !report.oddities.contains(Oddity::MissingKing)
     });
+    let mover = answer.report.as_ref().map_or(Color::White, |report| report.side_to_move);
     let explained = answer.explanation.zip(answer.fen);
     let diagram = answer
         .report
@@ -75,6 +83,9 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     if let Some(words) = is_game.then(|| who_cannot_mate(&client, &fen, options)).flatten() {
         exit::print(&format!("{words} by any series of legal moves.\n"))?;
     }
+    if let Some(dtm) = dtm.filter(|_| is_game) {
+        exit::print(&best_play(dtm, mover))?;
+    }
     if let Some((Ok(mate), max_moves)) = mate.zip(query.mate) {
         let mut solution = Solution::of(&mate);
         let check =
@@ -88,6 +99,33 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
         exit::print(&format!("\n{}", solution.describe(max_moves)))?;
     }
     error.map_or(Ok(Exit::Done), |error| Err(Failure::new(Exit::RowErrors, error)))
+}
+
+/// `None` where no endgame table has the board, and within that for a draw.
+fn distance_to_mate(
+    client: &Client,
+    board: &[u8],
+    asked: Questions,
+) -> Result<Option<Option<i64>>, Failure> {
+    // A board is read as a problem only if some mate is asked for.
+    let mate = asked.mate.map(|_| MateQuery::within(1));
+    let columns = [Column::Wdl, Column::Dtm].into_iter().collect();
+    let mut answers = client.evaluate([board.to_vec()], &Questions { mate, columns, ..asked });
+    let answer = answers.next().expect("each board has an answer")?;
+    if let Some(error) =
+        answer.error.as_ref().filter(|error| error.kind() != ErrorKind::Unsupported)
+    {
+        exit::warn(&format!("best play is not known: {error}"));
+    }
+    let dtm = answer.column(Column::Dtm).and_then(|plies| plies.parse().ok());
+    Ok(answer.column(Column::Wdl).map(|_| dtm))
+}
+
+fn best_play(dtm: Option<i64>, mover: Color) -> String {
+    let Some(plies) = dtm else { return "With best play it is a draw.\n".into() };
+    let winner = if plies > 0 { mover } else { !mover }.pick("White", "Black");
+    let moves = counted(plies.unsigned_abs().div_ceil(2), "move");
+    format!("With best play {winner} wins, and mates in {moves}.\n")
 }
 
 /// `None` also where a second does not tell, or the worker or the board's size has no such search.

@@ -60,7 +60,7 @@ impl Builder {
         self
     }
 
-    /// Is told of each worker that is lost. By default that is a `tracing` warning.
+    /// Is told of each worker that is lost, and of what a worker warns of. By default that is a `tracing` warning.
     pub fn on_warning(mut self, warn: impl Fn(String) + Send + Sync + 'static) -> Self {
         self.policy.warn = Arc::new(warn);
         self

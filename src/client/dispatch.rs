@@ -10,7 +10,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::fleet::Fleet;
 use super::fleet::stream::{BatchStream, Window};
-use super::order::{Order, Ticket};
+use super::order::{Order, Ticket, Warn, Warnings};
 use crate::query::Limits;
 use crate::wire::Batch;
 #[cfg(feature = "server")]
@@ -24,6 +24,7 @@ pub(super) struct Connection {
     /// Their CPU threads.
     pub threads: usize,
     workers: Workers,
+    warnings: Arc<Warnings>,
     runtime: Handle,
 }
 
@@ -39,14 +40,21 @@ impl Connection {
     pub fn new(fleet: Fleet) -> Self {
         let (limits, threads, fleet) = (fleet.limits, fleet.threads, Arc::new(fleet));
         let monitors = (0..fleet.members.len()).map(|member| Arc::clone(&fleet).monitor(member));
+        let warnings = Warnings::new(Arc::clone(&fleet.policy.warn));
         let workers = Workers::Fleet { _monitors: Arc::new(monitors.collect()), fleet };
-        Self { limits, threads, workers, runtime: Handle::current() }
+        Self { limits, threads, workers, warnings, runtime: Handle::current() }
     }
 
     #[cfg(feature = "server")]
-    pub fn local(worker: Arc<Worker>, runtime: Handle) -> Self {
+    pub fn local(worker: Arc<Worker>, runtime: Handle, warn: Warn) -> Self {
         let (limits, threads) = (worker.settings().limits, worker.settings().threads.get());
-        Self { limits, threads, workers: Workers::Local(worker), runtime }
+        Self {
+            limits,
+            threads,
+            workers: Workers::Local(worker),
+            warnings: Warnings::new(warn),
+            runtime,
+        }
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -95,8 +103,8 @@ impl Connection {
                 }
             }
         }
-        let (_cancel, _connection) = (cancel.drop_guard(), self.clone());
-        Dispatcher { queue: queue.0, streams, _cancel, _connection }
+        let (_cancel, connection) = (cancel.drop_guard(), self.clone());
+        Dispatcher { queue: queue.0, streams, _cancel, connection }
     }
 }
 
@@ -105,12 +113,12 @@ pub(crate) struct Dispatcher {
     queue: async_channel::Sender<Order>,
     pub streams: usize,
     _cancel: DropGuard,
-    _connection: Connection,
+    connection: Connection,
 }
 
 impl Dispatcher {
     pub fn submit(&self, batch: Batch) -> Ticket {
-        let (order, ticket) = Order::new(batch);
+        let (order, ticket) = Order::new(batch, Arc::clone(&self.connection.warnings));
         let _ = self.queue.try_send(order);
         ticket
     }

@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
@@ -11,8 +12,9 @@ use super::fleet::remote::{Credentials, Remote};
 use super::{blocking, requests};
 use crate::Kernel;
 use crate::base::search::every_core;
+use crate::chess::endgame::MOST_PIECES;
 use crate::net::secrets;
-use crate::query::{Spelling, parameters};
+use crate::query::{Limits, Spelling, parameters};
 use crate::server::Config;
 use crate::worker::Worker;
 
@@ -28,6 +30,10 @@ parameters! {
         "threads" threads: Option<NonZeroUsize> = One("T"),
         /// The embedded worker's hash table for mate search and perft, in MiB a thread [default: 32]
         "hash_mib" hash_mib: Option<u32> = One("MIB"),
+        /// The most pieces in an endgame table; 5 takes seconds and hundreds of MiB for each [default: 4]
+        "table_pieces" table_pieces: Option<u32> = One("N"),
+        /// The embedded worker's memory [default: half of the machine's or the container's]
+        "max_memory_mib" max_memory_mib: Option<u32> = One("MIB"),
         /// Streams to each server; open several to spread over the workers behind a proxy [default: 2]
         "streams" streams: Option<NonZeroU16> = One("N"),
         /// Give up once every worker has been gone for this long [default: 15s]
@@ -52,6 +58,10 @@ impl Workers {
             (
                 self.streams > NonZeroU16::new(MAX_STREAMS),
                 &["streams", &format!(" is over {MAX_STREAMS}")],
+            ),
+            (
+                self.table_pieces.is_some_and(|pieces| !(2..=MOST_PIECES as u32).contains(&pieces)),
+                &["table_pieces", &format!(" must be from 2 to {MOST_PIECES}")],
             ),
             (
                 self.silence_timeout == Some(Duration::ZERO),
@@ -84,7 +94,9 @@ impl Workers {
     }
 
     pub fn embedded_config(&self) -> Result<Config, ClientError> {
-        let config = Config::embedded(self.threads(), kernel_from_env()?);
+        let mut config = Config::embedded(self.threads(), kernel_from_env()?);
+        config.limits.table_pieces = self.table_pieces.unwrap_or(config.limits.table_pieces);
+        config.limits.max_memory_mib = self.max_memory_mib;
         Ok(Config { hash_mib: self.hash_mib.map_or(config.hash_mib, |mib| mib as usize), ..config })
     }
 
@@ -96,7 +108,7 @@ impl Workers {
         let inner = if self.servers.is_empty() {
             let worker =
                 Worker::start(self.embedded_config()?.settings()).map_err(ClientError::Refused)?;
-            requests::Client::local(worker.into(), runtime.handle().clone())
+            requests::Client::local(worker.into(), runtime.handle().clone(), Arc::new(warn))
         } else {
             let mut builder =
                 requests::Client::builder().credentials(self.credentials()?).on_warning(warn);
@@ -107,6 +119,12 @@ impl Workers {
             policy.silence = self.silence_timeout.unwrap_or(policy.silence);
             runtime.block_on(builder.connect(&self.servers))?
         };
+        // A worker with fewer would leave those rows empty, as if they had too many pieces.
+        let (asked, most) = (self.table_pieces.unwrap_or(0), inner.limits().table_pieces);
+        Limits::check("the number of pieces in a table is", asked as usize, "table_pieces", most)
+            .map_err(|error| {
+            Invalid(format!("{error}; start each worker with --table-pieces {asked}"))
+        })?;
         Ok(blocking::Client { inner, runtime: runtime.into() })
     }
 

@@ -22,11 +22,34 @@ const FREE_SILENCES: u32 = 3;
 
 type Outcome = Result<(), ClientError>;
 
+/// Passes a worker's warnings on, but none twice in a row, since each of many batches may bring the same.
+pub(super) struct Warnings {
+    warn: Warn,
+    last: Mutex<String>,
+}
+
+pub(super) type Warn = Arc<dyn Fn(String) + Send + Sync>;
+
+impl Warnings {
+    pub fn new(warn: Warn) -> Arc<Self> {
+        Arc::new(Self { warn, last: Mutex::default() })
+    }
+
+    fn pass_on(&self, warning: &str) {
+        if !warning.is_empty()
+            && std::mem::replace(&mut *lock(&self.last), warning.into()) != warning
+        {
+            (self.warn)(warning.replace(char::is_control, " "));
+        }
+    }
+}
+
 pub(super) struct Order {
     batch: Batch,
     expected: Expected,
     so_far: Arc<Mutex<SoFar>>,
     done: oneshot::Sender<Outcome>,
+    warnings: Arc<Warnings>,
     losses: u32,
     first_lost: Option<Instant>,
     /// How often a stream fell silent with it.
@@ -46,11 +69,23 @@ struct SoFar {
 }
 
 impl Order {
-    pub fn new(batch: Batch) -> (Self, Ticket) {
+    pub fn new(batch: Batch, warnings: Arc<Warnings>) -> (Self, Ticket) {
         let ((done, receiver), so_far) = (oneshot::channel(), Arc::default());
         let (ticket, expected) =
             (Ticket { so_far: Arc::clone(&so_far), done: receiver }, Expected::of(&batch));
-        (Self { batch, expected, so_far, done, losses: 0, first_lost: None, silences: 0 }, ticket)
+        (
+            Self {
+                batch,
+                expected,
+                so_far,
+                done,
+                warnings,
+                losses: 0,
+                first_lost: None,
+                silences: 0,
+            },
+            ticket,
+        )
     }
 
     /// The message to send. What an earlier attempt brought is forgotten.
@@ -68,6 +103,7 @@ impl Order {
 
     /// Takes in a response. Returns the outcome, once there is one.
     pub fn absorb(&self, response: proto::EvaluateResponse) -> Result<Option<Outcome>, Status> {
+        self.warnings.pass_on(&response.warning);
         let (refusal, progress) = (response.error.as_ref().map(Into::into), response.progress);
         self.update(refusal, progress.map(|progress| progress.fraction), |reply| {
             reply.absorb(response)
@@ -80,6 +116,7 @@ impl Order {
         &self,
         mut response: crate::wire::Response,
     ) -> Result<Option<Outcome>, Status> {
+        self.warnings.pass_on(response.warning.as_deref().unwrap_or_default());
         self.update(response.error.take(), response.progress, |reply| {
             reply.add(response.typed, response.complete)
         })

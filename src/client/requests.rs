@@ -32,8 +32,9 @@ impl Client {
     pub(crate) fn local(
         worker: std::sync::Arc<crate::worker::Worker>,
         runtime: tokio::runtime::Handle,
+        warn: super::order::Warn,
     ) -> Self {
-        Self::new(Connection::local(worker, runtime))
+        Self::new(Connection::local(worker, runtime, warn))
     }
 
     /// A clone that gives each search or count at most this long, in place of the worker's limit.

@@ -1,10 +1,12 @@
 //! A worker in Python's process, and the calls to it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ffi::CString;
 use std::num::NonZeroUsize;
 
 use arrow_array::LargeBinaryArray;
 use prost::Message;
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -28,11 +30,12 @@ pub(super) struct Worker(Threaded<worker::Worker>);
 #[pymethods]
 impl Worker {
     #[new]
-    fn new(threads: Option<NonZeroUsize>) -> PyResult<Self> {
+    fn new(threads: Option<NonZeroUsize>, table_pieces: Option<u32>) -> PyResult<Self> {
         let threads = threads.unwrap_or_else(crate::base::search::every_core);
         let mut config =
             Config::embedded(threads, crate::client::kernel_from_env().map_err(failure)?);
         config.limits.max_board_bytes = MAX_GAME_BYTES as u32;
+        config.limits.table_pieces = table_pieces.unwrap_or(config.limits.table_pieces);
         let worker = worker::Worker::start(config.settings());
         Ok(Self(Threaded::new(worker.map_err(task_error)?)))
     }
@@ -104,6 +107,9 @@ fn short_texts(items: &[Bound<PyAny>]) -> Option<LargeBinaryArray> {
 
 /// True once the batch is complete.
 fn absorb(reply: &mut Reply, mut response: Response) -> PyResult<bool> {
+    if let Some(warning) = response.warning.and_then(|text| CString::new(text).ok()) {
+        Python::attach(|py| PyErr::warn(py, &py.get_type::<PyUserWarning>(), &warning, 1))?;
+    }
     response.error.take().map_or(Ok(()), |refusal| Err(task_error(refusal)))?;
     reply.add(response.typed, response.complete).map_err(|fault| failure(fault.message()))
 }

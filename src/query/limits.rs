@@ -21,6 +21,8 @@ macro_rules! with_numeric_limits {
             max_mate_moves = 64,
             /// The deepest perft.
             max_perft_depth = 20,
+            /// The most pieces in an endgame table, from 2 to 5.
+            table_pieces = crate::chess::endgame::USUAL_PIECES as u32,
             /// The most streams and unary calls at once.
             max_streams = 256,
             /// The most connections at once.

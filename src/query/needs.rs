@@ -86,7 +86,9 @@ impl Given<'_> {
             }
             Needs::Grade if !self.grades() => &["grade"],
             Needs::AnswerKey if self.grading != Grading::ClaimAndKey => &["answer_key"],
-            Needs::Move | Needs::MateAfterMove if !plies && !self.grades() => {
+            Needs::Move | Needs::MateAfterMove | Needs::EndgameAfterMove
+                if !plies && !self.grades() =>
+            {
                 &["plies", " or ", "grade"]
             }
             Needs::Mate | Needs::Perft if self.verifies => return Ok(()),

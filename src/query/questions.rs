@@ -1,6 +1,6 @@
 //! What a request asks about each of its boards.
 
-use super::analysis::{ANALYSES, Cost};
+use super::analysis::{ANALYSES, Cost, Length};
 use crate::chess::{Column, Flags, MateQuery, Options};
 
 /// What to find out about each board, beside its report. Start from `Questions::default()`.
@@ -34,7 +34,12 @@ impl Questions {
     }
 
     pub(crate) fn need_search(&self) -> bool {
-        self.costs().next().is_some()
+        self.costs().any(|cost| cost.length > Length::Lookup)
+    }
+
+    /// Whether a column is read from an endgame table.
+    pub(crate) fn has_lookups(&self) -> bool {
+        self.columns.iter().any(|column| column.needs().has_endgame_table())
     }
 
     /// Turns on what the `used` columns need of each analysis. With `drops_unused`, it also turns off the rest.

@@ -3,7 +3,9 @@
 use super::candidate::Candidate;
 use super::needs::Given;
 use crate::base::error::error;
+use crate::chess::answer::array::ColumnType;
 use crate::chess::answer::column::Needs;
+use crate::chess::endgame::MOST_PIECES;
 use crate::chess::{Column, Flag, Flags, Options, PositionFilter, Size};
 use crate::condition::{self, Comparison, Expression, Kind, Number, Scalar, Scope};
 use crate::{Error, ErrorKind};
@@ -122,6 +124,9 @@ fn compared(
             Some(PositionFilter::piece_counts(|count| {
                 comparison.holds(Number::whole(count).compare(*limit))
             }))
+        }
+        _ if column.needs().has_endgame_table() && column.kind() != ColumnType::Words => {
+            Some(PositionFilter::piece_counts(|count| count as usize <= MOST_PIECES))
         }
         _ => None,
     }

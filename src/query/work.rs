@@ -49,9 +49,9 @@ impl Work {
                 Some(Selection::new(&self.conditions, self.first_match, given)?.into());
         }
         let tested = self.selection.iter().flat_map(|selection| selection.columns);
-        // These decide what kind of task a board is, so they count as asked for.
-        let is_search = |column: &Column| matches!(column.needs(), Needs::Duals | Needs::Helpmate);
-        self.questions.columns.extend(tested.clone().filter(is_search));
+        self.questions
+            .columns
+            .extend(tested.clone().filter(|column| column.needs().starts_analysis()));
         let used = self.questions.columns.iter().chain(tested).collect();
         self.questions.adapt_to(used, self.columns_only);
         self.annotations |= self.questions.plies && used.iter().any(Column::is_of_comments);

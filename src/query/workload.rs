@@ -8,6 +8,8 @@ use crate::chess::{Column, Size};
 pub(crate) enum Workload {
     /// No board needs a search, so they are answered by the chunk.
     Quick,
+    /// So are these, but a board whose endgame table is missing becomes a slow task.
+    Lookups,
     /// The searches are mostly so short that a run of boards is one slow task.
     ShortSearches,
     /// Each board is a slow task.
@@ -23,6 +25,7 @@ impl Questions {
         match self.search_length() {
             _ if self.plies => Workload::Games,
             None => Workload::Quick,
+            Some(Length::Lookup) => Workload::Lookups,
             Some(Length::Short | Length::MostlyShort) if has_small_answers() => {
                 Workload::ShortSearches
             }
@@ -49,9 +52,11 @@ impl Questions {
     pub(crate) fn boards_per_batch(&self) -> usize {
         let squares = self.options.size.squares();
         match self.workload() {
-            Workload::Quick if self.explain => (8192 / squares).min(128),
-            Workload::Quick if self.have_large_columns() => (1 << 16) / squares.max(64),
-            Workload::Quick => 8192,
+            Workload::Quick | Workload::Lookups => match self.explain {
+                true => (8192 / squares).min(128),
+                false if self.have_large_columns() => (1 << 16) / squares.max(64),
+                false => 8192,
+            },
             Workload::ShortSearches if self.may_be_long() => 256,
             Workload::ShortSearches => 2048,
             _ if self.mate.is_some_and(|query| query.solution) => 4,

@@ -107,6 +107,7 @@ pub(crate) struct Response {
     pub complete: bool,
     pub progress: Option<f64>,
     pub error: Option<Error>,
+    pub warning: Option<String>,
     /// The batch's form says which of these four holds its answers.
     pub typed: Answers,
     pub(super) encoded: EncodedAnswers,
@@ -151,7 +152,8 @@ impl Response {
 
     /// At least the length on the wire.
     pub fn size(&self) -> usize {
-        64 + self.answer_bytes + self.error.as_ref().map_or(0, |error| error.message().len())
+        let texts = self.error.iter().map(Error::message).chain(self.warning.as_deref());
+        64 + self.answer_bytes + texts.map(str::len).sum::<usize>()
     }
 
     /// About how much memory it holds.
@@ -167,5 +169,6 @@ impl Response {
         self.answer_bytes += later.answer_bytes;
         self.complete = later.complete;
         self.progress = later.progress.or(self.progress);
+        self.warning = later.warning.or(self.warning.take());
     }
 }

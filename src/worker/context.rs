@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use tracing::Span;
 
@@ -36,18 +37,20 @@ pub(super) struct Context {
     pub cache: Cache,
     pub metrics: Metrics,
     pub span_limits: SpanLimits,
+    /// The number of rebuilt tables at which that is next logged.
+    next_logged_rebuild: AtomicU64,
 }
 
 impl Context {
     pub fn new(mut settings: Settings) -> Result<Self, Error> {
         let hash_bytes =
             settings.hash_mib.saturating_mul(1 << 20).saturating_mul(settings.threads.get());
-        let Limits { max_memory_mib, max_streams, .. } = settings.limits;
+        let Limits { max_memory_mib, max_streams, table_pieces, .. } = settings.limits;
         // The default budget makes room for a larger table that was asked for.
         let asked = if settings.hash_mib > HASH_MIB { hash_bytes } else { 0 };
         let mib = max_memory_mib.unwrap_or_else(|| Memory::default_mib(asked));
         let streams = Memory::fit_streams(mib, max_streams);
-        let memory = Memory::new(mib, hash_bytes, streams)?;
+        let memory = Memory::new(mib, hash_bytes, streams, table_pieces)?;
         (settings.limits.max_memory_mib, settings.limits.max_streams) = (Some(memory.mib), streams);
         if streams < max_streams {
             tracing::warn!("max_streams is cut to {streams}, one for each MiB of max_memory_mib");
@@ -58,12 +61,24 @@ impl Context {
         }
         Ok(Self {
             settings,
-            solver: MateSolver::with_memory(memory.table)?,
+            solver: MateSolver::with_memory(memory.table)?.with_tablebase(memory.endgames.clone()),
             cache: Cache::new(settings.cache_entries),
             metrics: Metrics::new(&memory),
             memory: memory.into(),
             span_limits: SpanLimits::default(),
+            next_logged_rebuild: AtomicU64::new(0),
         })
+    }
+
+    /// Returns the words for a caller. The log has them ever more rarely.
+    pub fn warn_of_rebuilds(&self) -> String {
+        let tables = &self.memory.endgames.store;
+        let (warning, rebuilds) = (tables.warning(), tables.rebuilds());
+        if self.next_logged_rebuild.load(Ordering::Relaxed) <= rebuilds {
+            self.next_logged_rebuild.store(4 * rebuilds, Ordering::Relaxed);
+            tracing::warn!(rebuilds, "{warning}");
+        }
+        warning
     }
 
     pub fn join_trace(

@@ -12,6 +12,8 @@ use super::machine;
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::lock;
+use crate::chess::Tablebase;
+use crate::chess::endgame::{Budget, MOST_PIECES, USUAL_PIECES};
 
 const MIB: usize = 1 << 20;
 /// A request or an answer of this size never waits for memory.
@@ -38,6 +40,8 @@ pub(crate) struct Memory {
     /// Batches with slow tasks.
     pub backlog: Account,
     pub solvers: Account,
+    /// They fill what `solvers` has free, and are dropped when a search needs that.
+    pub endgames: Tablebase,
     /// The part of `traffic` that compressed requests may hold, so that there is room to inflate one.
     packed: Account,
     last_shortage: Mutex<Option<Instant>>,
@@ -58,16 +62,28 @@ impl Memory {
         half.max(for_table).max(Self::MIN_MIB)
     }
 
-    pub fn new(mib: u32, table: usize, max_streams: u32) -> Result<Self, Error> {
+    pub fn new(mib: u32, table: usize, max_streams: u32, table_pieces: u32) -> Result<Self, Error> {
         if mib < Self::MIN_MIB {
             return Err(error!(Malformed, "max_memory_mib is {mib}, under {}", Self::MIN_MIB));
+        } else if !(2..=MOST_PIECES).contains(&(table_pieces as usize)) {
+            return Err(error!(
+                Malformed,
+                "table_pieces is {table_pieces}, expected 2 to {MOST_PIECES}"
+            ));
         }
         let (total, streams) = ((mib as usize).saturating_mul(MIB), max_streams.max(1) as usize);
         let window = (total / 8 / streams).clamp(STREAM_WINDOWS[0], STREAM_WINDOWS[1]);
         let table = table.min(total / 4);
         let fixed = table + window.saturating_mul(streams).min(total / 8);
-        let eighth = (total - fixed) / 8;
-        let [traffic, backlog, solvers] = [3, 1, 4].map(|eighths| Account::new(eighths * eighth));
+        // One table of five pieces takes hundreds of MiB.
+        let pieces = table_pieces as usize;
+        let shares = if pieces > USUAL_PIECES { [3, 1, 20] } else { [3, 1, 4] };
+        let share = (total - fixed) / shares.iter().sum::<usize>();
+        let [traffic, backlog, solvers] = shares.map(|shares| Account::new(shares * share));
+        let (source, searches) =
+            (format!("that tables may have of the limit max_memory_mib = {mib}"), solvers.clone());
+        let budget =
+            Budget { bytes: solvers.capacity(), source, lent: Box::new(move || searches.used()) };
         let (stream_window, last_shortage) = (window as u32, Mutex::new(None));
         let packed = Account::new(traffic.capacity() / 4);
         Ok(Self {
@@ -78,6 +94,7 @@ impl Memory {
             traffic,
             backlog,
             solvers,
+            endgames: Tablebase::new(pieces, budget),
             packed,
             last_shortage,
         })
@@ -91,7 +108,13 @@ impl Memory {
     }
 
     pub fn reserved(&self) -> usize {
-        self.fixed + self.traffic.used() + self.backlog.used() + self.solvers.used()
+        let accounts = self.traffic.used() + self.backlog.used() + self.solvers.used();
+        self.fixed + accounts + self.endgames.store.bytes()
+    }
+
+    /// What a search could have, if all tables went that no build needs.
+    pub fn room_for_search(&self) -> usize {
+        self.solvers.room().saturating_sub(self.endgames.store.claimed())
     }
 
     /// The largest request or batch that can find room.

@@ -14,18 +14,20 @@ use crate::ErrorKind;
 use crate::chess::Verdict;
 
 /// What a task counts as in the metrics. Slow tasks with the same label share a scheduler.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TaskLabel {
     Mate,
     Perft,
     Queens,
     Game,
+    /// A board that waited for an endgame table.
+    Endgame,
     Board,
 }
 
 impl TaskLabel {
     pub fn name(self) -> &'static str {
-        ["mate", "perft", "queens", "game", "board"][self as usize]
+        ["mate", "perft", "queens", "game", "endgame", "board"][self as usize]
     }
 }
 

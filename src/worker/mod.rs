@@ -52,7 +52,8 @@ impl Worker {
         let (context, threads) = (Arc::new(Context::new(settings)?), settings.threads);
         let schedule =
             Schedule::new(threads.get(), context.settings.limits.max_streams, &context.memory);
-        Ok(Self { context, pool: Pool::start(threads, schedule)?, calls: AtomicU64::new(0) })
+        let pool = Pool::start(threads, schedule, Arc::clone(&context.memory.endgames.store))?;
+        Ok(Self { context, pool, calls: AtomicU64::new(0) })
     }
 
     pub fn settings(&self) -> &Settings {

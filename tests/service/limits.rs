@@ -28,6 +28,7 @@ async fn get_info_reports_every_limit() {
         max_board_bytes: 100,
         max_mate_moves: 3,
         max_perft_depth: 4,
+        table_pieces: 4,
         max_streams: 2,
         max_connections: 2,
         max_memory_mib: 100,

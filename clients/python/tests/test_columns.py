@@ -33,6 +33,7 @@ def test_typed_columns_hold_what_the_text_does(serve):
     empty |= {"game_uci", "game_san", "game_movetext", "game_clocks"}
     empty |= {"played_right", "plies_right"}
     boards = ["4k3/8/8/b7/7q/8/3N2P1/4K3 w", "junk", "7k/2P3pp/1K6/8/8/8/8/8 w"] * 2
+    boards[2] = "7k/2P5/1K6/8/8/8/8/8 w"
     boards += [f"8/6k1/8/5Q2/5KP1/5P2/8/8 w moves {result}" for result in ("1-0", "0-1", "*")]
 
     def ask(typed):

@@ -14,7 +14,7 @@ use crate::ErrorKind;
 use crate::chess::pgn::annotation::Annotated;
 use crate::chess::types::flags::{flag, sealed};
 use crate::chess::{
-    CastlingSide, Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Outcome, Role, Verdict,
+    CastlingSide, Color, Draw, Fault, Flag, Flags, MoveStatus, Oddity, Outcome, Role, Verdict, Wdl,
 };
 
 macro_rules! columns {
@@ -221,6 +221,17 @@ columns! {
     /// The result if the side to move runs out of time now. It is a draw where the opponent cannot mate.
     TimeoutResult = "timeout_result", Helpmate, Words(results), 8,
         Other(ColumnType::Text, |facts| Value::text(facts.timeout_result()?));
+
+    /// The result for the side to move with best play, where an endgame table has the position.
+    Wdl = "wdl", Endgame, Words(|| names(&Wdl::ALL, Wdl::name)), 8, Text(|facts, out| facts.wdl(out));
+    /// Plies to mate with best play. It is negative if the side to move is mated, and empty for a draw.
+    Dtm = "dtm", Endgame, Any, 8, Other(ColumnType::Number, |facts| facts.dtm().map(Value::Number));
+    /// Every move that keeps wdl and dtm, in UCI, sorted.
+    BestMoves = "best_moves", Endgame, Uci, 40, Words(|facts, out| facts.best_moves(out));
+    /// The wdl of the same side after the played move.
+    PlayedWdl = "played_wdl", EndgameAfterMove, Words(|| names(&Wdl::ALL, Wdl::name)), 8,
+        Text(|facts, out| facts.played_wdl(out));
+
     /// The number of move sequences of the given length.
     Perft = "perft", Perft, Any, 8, Other(ColumnType::Count, |facts| facts.findings.perft.map(Value::Count));
     /// Each legal move with its part of the perft count, such as e2e4:600.
@@ -268,6 +279,10 @@ pub(crate) enum Needs {
     MateAfterMove,
     /// A search for helpmates, which has no parameter.
     Helpmate,
+    /// An endgame table, which has no parameter.
+    Endgame,
+    /// A move, and an endgame table.
+    EndgameAfterMove,
     Perft,
     Divide,
 }
@@ -327,6 +342,16 @@ impl Needs {
     /// Whether the column has no value without a mate search.
     pub fn has_mate_search(self) -> bool {
         matches!(self, Self::Mate | Self::Solution | Self::Duals | Self::MateAfterMove)
+    }
+
+    pub fn has_endgame_table(self) -> bool {
+        matches!(self, Self::Endgame | Self::EndgameAfterMove)
+    }
+
+    /// Whether the column starts an analysis that no parameter asks for. That decides what kind of task a
+    /// board is, so it counts as asked for even where only a condition names it.
+    pub fn starts_analysis(self) -> bool {
+        matches!(self, Self::Duals | Self::Helpmate) || self.has_endgame_table()
     }
 }
 

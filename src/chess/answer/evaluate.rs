@@ -1,14 +1,16 @@
 //! Verdicts from text: the kernel for ordinary FENs, and the careful reader for the rest.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::batch::Columns;
+use super::column::Needs;
 use super::facts::{Facts, RowContext};
 use super::findings::Findings;
 use super::outcomes::sides_for;
 use super::run::Run;
 use crate::Error;
 use crate::base::search::{Search, without_pausing};
+use crate::chess::endgame::Endgame;
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
@@ -16,7 +18,9 @@ use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
 use crate::chess::notation::result::GameResult;
 
 use crate::chess::notation::write::{self, CastlingStyle};
-use crate::chess::{Audit, Column, Flags, Game, Options, Position, Report, Size, StatedResult};
+use crate::chess::{
+    Audit, Column, Flags, Game, Options, Position, Report, Size, StatedResult, Tablebase,
+};
 
 const BLOCK: usize = 64;
 
@@ -50,7 +54,8 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
 /// Judges each board, and fills these columns with a row for each, on the calling thread. `Input` stays
 /// empty, and so do the columns that need a played move, a mate search or perft.
 ///
-/// `CanMate` and the other columns about helpmates are searches, which in a rare position take seconds.
+/// `CanMate` and the other columns about helpmates are searches, which in a rare position take seconds. `Wdl`,
+/// `Dtm` and `BestMoves` build endgame tables of up to four pieces, which stay for as long as the process.
 ///
 /// ```
 /// use queenside::chess::{self, Column, Options, Value};
@@ -81,8 +86,8 @@ pub fn evaluate_columns<T: AsRef<[u8]>>(
         let count_marks = || Audit::false_marks_of(&game, audit);
         let false_marks = wanted.contains(Column::FalseMarks).then(count_marks).flatten();
         let context = &RowContext { result, false_marks, ..RowContext::default() };
-        let findings =
-            &Findings { helpmates: helpmates(&game, wanted, result), ..Findings::default() };
+        let (helpmates, endgame) = (helpmates(&game, wanted, result), endgame(&game, wanted));
+        let findings = &Findings { helpmates, endgame, ..Findings::default() };
         run.columns.push(&Facts { game: &game, context, findings, text, line: None, options });
         run.push(report);
         Ok(report)
@@ -109,6 +114,16 @@ impl Game {
         run.push(self.report());
         Columns::of_arrays(1, run.take_columns(wanted))
     }
+}
+
+fn endgame(game: &Game, wanted: Flags<Column>) -> Option<Endgame> {
+    static TABLES: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
+    let mut inquiry =
+        TABLES.inquiry(game.standard_position()?).filter(|_| wanted.any_needs(Needs::Endgame))?;
+    if wanted.contains(Column::BestMoves) {
+        inquiry.ask_best_moves();
+    }
+    without_pausing(TABLES.answer(inquiry)).ok()
 }
 
 fn helpmates(

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::chess::endgame::Endgame;
 use crate::chess::helpmate::Proof;
 use crate::chess::mate::Dual;
 use crate::chess::pgn::annotation::{Annotated, Comments, Place};
@@ -17,6 +18,7 @@ pub(crate) struct Findings {
     pub duals: Option<Option<Vec<Dual>>>,
     /// By colour.
     pub helpmates: Option<[Proof; 2]>,
+    pub endgame: Option<Endgame>,
     pub perft: Option<u64>,
     pub divide: Vec<(NamedMove, u64)>,
     /// The text of its game's comments, where the rows are plies.
@@ -38,6 +40,7 @@ impl Findings {
         played_mate_in: None,
         duals: None,
         helpmates: None,
+        endgame: None,
         perft: None,
         divide: Vec::new(),
         comments: None,

@@ -5,8 +5,8 @@ use super::layers::Strings;
 use crate::chess::game::Variant;
 use crate::chess::helpmate::Proof;
 use crate::chess::notation::result::GameResult;
-use crate::chess::notation::write;
-use crate::chess::{Color, Column, Game, StatedResult, Verdict};
+use crate::chess::notation::write::{self, CastlingStyle};
+use crate::chess::{Color, Column, Game, StatedResult, Verdict, Wdl};
 
 /// By colour, whose helpmate the columns need.
 pub(crate) fn sides_for(
@@ -76,6 +76,26 @@ impl Facts<'_> {
                 Proof::Unknown => None,
             }
         })
+    }
+
+    pub fn wdl(&self, out: &mut Vec<u8>) {
+        let wdl = self.findings.endgame.as_ref().map(|endgame| endgame.score.wdl());
+        out.extend_from_slice(wdl.map_or("", Wdl::name).as_bytes());
+    }
+
+    pub fn dtm(&self) -> Option<i64> {
+        self.findings.endgame.as_ref()?.score.dtm().map(i64::from)
+    }
+
+    pub fn best_moves(&self, out: &mut Strings) {
+        for &mv in self.findings.endgame.iter().flat_map(|endgame| &endgame.best_moves) {
+            out.push(|out| write::uci(mv, CastlingStyle::of(false), out));
+        }
+    }
+
+    pub fn played_wdl(&self, out: &mut Vec<u8>) {
+        let wdl = self.findings.endgame.as_ref().and_then(|endgame| endgame.played);
+        out.extend_from_slice(wdl.map_or("", Wdl::name).as_bytes());
     }
 
     /// An empty list would say that there is none.

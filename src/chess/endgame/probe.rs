@@ -54,7 +54,7 @@ pub(crate) struct Endgame {
 /// The questions about one position. It goes on where it stopped for a missing table, so it never needs
 /// all of its tables at once.
 pub(crate) struct Inquiry {
-    pub(super) position: Position,
+    pub position: Position,
     after_played: Option<Position>,
     /// Those that are still to be scored.
     moves: Vec<Move>,

@@ -27,10 +27,9 @@ pub(crate) struct Store {
     budget: Budget,
     shelf: Mutex<Shelf>,
     tickets: AtomicU64,
-    /// As [`Shelf::admitted`] last had it.
+    /// These two are as the shelf last had them, to be read without its lock.
     claimed: AtomicUsize,
-    /// The number of rebuilds at which the next warning is due.
-    next_warning: AtomicU64,
+    rebuilds: AtomicU64,
 }
 
 /// Dropping it withdraws the wish for a table.
@@ -44,8 +43,9 @@ impl Drop for Ticket<'_> {
 
 impl Store {
     pub fn new(budget: Budget) -> Self {
-        let (shelf, (tickets, claimed)) = (Shelf::new(budget.bytes).into(), Default::default());
-        Self { budget, shelf, tickets, claimed, next_warning: 3.into() }
+        let (shelf, (tickets, claimed, rebuilds)) =
+            (Shelf::new(budget.bytes).into(), Default::default());
+        Self { budget, shelf, tickets, claimed, rebuilds }
     }
 
     pub(super) fn get(&self, ending: Ending) -> Option<Arc<Table>> {
@@ -104,16 +104,23 @@ impl Store {
         }
     }
 
-    /// Says that tables keep being built again, and then ever more rarely.
-    pub fn take_warning(&self) -> Option<String> {
-        let rebuilds = lock(&self.shelf).rebuilds;
-        let later = |due| (rebuilds >= due).then_some(4 * rebuilds);
-        self.next_warning.fetch_update(Ordering::Relaxed, Ordering::Relaxed, later).ok()?;
+    /// How many times a table was built that had been built before.
+    pub fn rebuilds(&self) -> u64 {
+        self.rebuilds.load(Ordering::Relaxed)
+    }
+
+    /// Whether that has happened since it was this number, and is no longer a rare thing.
+    pub fn keeps_rebuilding(&self, before: u64) -> bool {
+        self.rebuilds() > before.max(2)
+    }
+
+    /// What to tell a person then.
+    pub fn warning(&self) -> String {
         let (most, source) = (self.budget.bytes >> 20, &self.budget.source);
-        Some(format!(
-            "endgame tables were rebuilt {rebuilds} times, since they do not all fit in the {most} MiB \
-             {source}; allow more, or sort the rows by material"
-        ))
+        format!(
+            "endgame tables keep being rebuilt, since they do not all fit in the {most} MiB {source}; \
+             allow more memory, or sort the rows by material"
+        )
     }
 
     /// A build that has no work for another thread is passed over, and the favoured one comes first.
@@ -135,6 +142,7 @@ impl Store {
         let mut shelf = lock(&self.shelf);
         let result = change(&mut shelf);
         self.claimed.store(shelf.admitted().1, Ordering::Relaxed);
+        self.rebuilds.store(shelf.rebuilds, Ordering::Relaxed);
         let dropped = std::mem::take(&mut shelf.dropped);
         drop(shelf);
         drop(dropped);

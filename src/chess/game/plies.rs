@@ -86,11 +86,17 @@ impl Plies<'_> {
         self.replay.is_none()
     }
 
-    /// Takes some of the next steps, or none, at far less than their usual cost. Returns their number.
+    /// Takes some of the next steps, or none, at far less than their usual cost. Returns their number. It
+    /// stops before a position that does not have over `few_pieces`.
     #[inline(always)]
-    pub(crate) fn stretch(&mut self, kernel: Kernel, visit: impl FnMut(OrdinaryPly)) -> usize {
+    pub(crate) fn stretch(
+        &mut self,
+        kernel: Kernel,
+        few_pieces: usize,
+        visit: impl FnMut(OrdinaryPly),
+    ) -> usize {
         let Some(Replay::Standard(stepper, style)) = &mut self.replay else { return 0 };
-        stretch::play(stepper, *style, kernel, visit)
+        stretch::play(stepper, *style, kernel, few_pieces, visit)
     }
 
     /// Those of the move that [`step`](Self::step) has just played.
@@ -204,7 +210,7 @@ mod tests {
                 );
             };
             loop {
-                in_stretches += quick.stretch(kernel, |ply| {
+                in_stretches += quick.stretch(kernel, 0, |ply| {
                     check(ply.game, Some(ply.turn), ply.report);
                     assert!(
                         ply.verdict_after

@@ -27,24 +27,31 @@ pub(super) fn play(
     stepper: &mut Stepper<Position>,
     style: CastlingStyle,
     kernel: Kernel,
+    few_pieces: usize,
     mut visit: impl FnMut(OrdinaryPly),
 ) -> usize {
-    if !stepper.is_ordinary() || stepper.state.position.unorthodox_rights().is_any() {
+    let is_endgame = |position: &Position| position.occupied().len() as usize <= few_pieces;
+    let start = &stepper.state.position;
+    if !stepper.is_ordinary() || start.unorthodox_rights().is_any() || is_endgame(start) {
         return 0;
     }
     let (mut run, mut counts) = (MoveRun::new(), Counts::<LONGEST>::new());
     run.play(&stepper.state.position, stepper.text.rest());
-    stepper.text.skip(run.length(run.len()));
-    (0..run.len()).for_each(|ply| counts.set(ply, &run.after(ply)));
-    counts.count(run.len(), kernel);
-    for ply in 0..run.len() {
+    let mut plies = run.len();
+    while plies > 0 && is_endgame(&run.after(plies - 1)) {
+        plies -= 1;
+    }
+    stepper.text.skip(run.length(plies));
+    (0..plies).for_each(|ply| counts.set(ply, &run.after(ply)));
+    counts.count(plies, kernel);
+    for ply in 0..plies {
         let report = stepper.state.report_of(counts.get(ply));
         let game = Game(Variant::Standard(stepper.state.clone(), style));
         let Played { mv, after, resets_clock } = run.played(ply);
         stepper.advance_ordinarily(Played { mv: Some(mv), after, resets_clock });
-        let next = (ply + 1 < run.len()).then(|| counts.get(ply + 1));
+        let next = (ply + 1 < plies).then(|| counts.get(ply + 1));
         let verdict_after = next.map(|(is_check, moves)| Verdict::new(is_check, moves));
         visit(OrdinaryPly { game: &game, report, turn: Turn(Some(mv)), verdict_after });
     }
-    run.len()
+    plies
 }

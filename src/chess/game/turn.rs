@@ -179,7 +179,7 @@ impl Turn {
         self.0.map_or_else(|| grid.pass(), |mv| grid.play(mv))
     }
 
-    fn play_on(self, position: &Position) -> Position {
+    pub fn play_on(self, position: &Position) -> Position {
         self.0.map_or_else(|| position.pass(), |mv| position.after(generated(position, mv)))
     }
 }

@@ -15,6 +15,7 @@ use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::error::ClientError;
+use super::order::Warn;
 use crate::base::search::lock;
 use crate::query::Limits;
 use remote::{Remote, describe};
@@ -24,7 +25,7 @@ pub(super) struct Policy {
     pub streams_each: usize,
     pub retry_for: Duration,
     pub silence: Duration,
-    pub warn: Arc<dyn Fn(String) + Send + Sync>,
+    pub warn: Warn,
 }
 
 pub(super) struct Fleet {

@@ -181,12 +181,15 @@ mod tests {
         let line = |column: OurColumn| {
             let needs = match column.core().map(Column::needs) {
                 None if matches!(column, OurColumn::Expected | OurColumn::Agrees) => "`--verify`",
-                None | Some(Needs::Nothing | Needs::MateIfAsked | Needs::Helpmate) => "",
+                None
+                | Some(Needs::Nothing | Needs::MateIfAsked | Needs::Helpmate | Needs::Endgame) => {
+                    ""
+                }
                 Some(Needs::Plies) => "`--plies`",
                 Some(Needs::WholeGame) => "No `--plies`",
                 Some(Needs::Grade) => "`--grade`",
                 Some(Needs::AnswerKey) => "`--grade` and `--answer-key`",
-                Some(Needs::Move) => "`--plies` or `--grade`",
+                Some(Needs::Move | Needs::EndgameAfterMove) => "`--plies` or `--grade`",
                 Some(Needs::Mate | Needs::Solution | Needs::Duals) => "`--mate`",
                 Some(Needs::MateAfterMove) => "`--mate`, and `--plies` or `--grade`",
                 Some(Needs::Perft | Needs::Divide) => "`--perft`",

@@ -194,11 +194,7 @@ fn questions(plan: &Plan, chosen: &Chosen, selection: &RowTests) -> Questions {
     }
     sent.add_if(plan.hints.key_column.is_some(), Column::PlayedRight);
     // A search that only the worker tests still decides the size of a batch.
-    sent.extend(
-        selection
-            .tested_in_worker()
-            .filter(|column| matches!(column.needs(), Needs::Duals | Needs::Helpmate)),
-    );
+    sent.extend(selection.tested_in_worker().filter(|column| column.needs().starts_analysis()));
     let columns = sent.computed().iter().filter(|column| !column.is_of_comments()).collect();
     let mut questions = Questions { columns, fen: false, explain: false, ..plan.questions };
     questions.adapt_to(sent.iter().chain(selection.tested_in_worker()).collect(), true);

@@ -2,6 +2,7 @@
 //!
 //! A new analysis is a module here, and a line in [`ANALYSES`].
 
+mod endgame;
 mod helpmate;
 mod mate;
 mod perft;
@@ -14,10 +15,15 @@ use super::work::Work;
 use crate::Error;
 use crate::base::search::Search;
 use crate::chess::answer::findings::Findings;
-use crate::chess::{Column, Flags, Game, MateSolver, StatedResult, Turn};
+use crate::chess::{Column, Flags, Game, MateSolver, StatedResult, Tablebase, Turn};
+pub(crate) use endgame::Lookup;
 
-pub(crate) const ANALYSES: [&dyn Analysis; 3] =
-    [&mate::MateAnalysis, &perft::PerftAnalysis, &helpmate::HelpmateAnalysis];
+pub(crate) const ANALYSES: [&dyn Analysis; 4] = [
+    &mate::MateAnalysis,
+    &perft::PerftAnalysis,
+    &helpmate::HelpmateAnalysis,
+    &endgame::EndgameAnalysis,
+];
 
 /// The table of columns says by their `Needs` which analysis fills which.
 pub(crate) trait Analysis: Sync {
@@ -62,6 +68,8 @@ pub(crate) struct Cost {
 /// How long an analysis takes on one board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Length {
+    /// As quick as a verdict, once a table is built.
+    Lookup,
     /// Always less than it would take to schedule it.
     Short,
     MostlyShort,
@@ -92,5 +100,6 @@ pub(crate) struct Subject<'a> {
 pub(crate) struct Tools<'a> {
     /// It owns the hash table.
     pub solver: &'a MateSolver,
+    pub tables: &'a Tablebase,
     pub thread_bytes: usize,
 }

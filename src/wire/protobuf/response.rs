@@ -17,6 +17,7 @@ impl Response {
             batch_complete: self.complete,
             progress: self.progress.map(|fraction| proto::Progress { fraction }),
             error: self.error.as_ref().map(Into::into),
+            warning: self.warning.unwrap_or_default(),
             plan: self.plan.map(|plan| *plan),
             ..Default::default()
         };

@@ -38,6 +38,8 @@ struct Tally {
     computing: Duration,
     /// The highest that was reported.
     progress: f64,
+    /// How often endgame tables had been rebuilt when the batch came, until it is warned of more.
+    rebuilds: Option<u64>,
 }
 
 impl Job {
@@ -59,6 +61,7 @@ impl Job {
             unanswered: boards + queens,
             computing: Duration::ZERO,
             progress: 0.0,
+            rebuilds: Some(context.memory.endgames.store.rebuilds()),
         });
         let job = Self {
             batch,
@@ -79,10 +82,9 @@ impl Job {
 
     /// The boards that need no search. They are either all of the batch's boards or none.
     pub fn quick_boards(&self) -> usize {
-        if self.batch.work.questions.workload() == Workload::Quick {
-            self.batch.board_count()
-        } else {
-            0
+        match self.batch.work.questions.workload() {
+            Workload::Quick | Workload::Lookups => self.batch.board_count(),
+            _ => 0,
         }
     }
 
@@ -126,6 +128,12 @@ impl Job {
         tally.unanswered -= tasks;
         tally.computing += computing;
         response.complete = tally.unanswered == 0;
+        let (tables, questions) = (&self.context.memory.endgames.store, &self.batch.work.questions);
+        if tally.rebuilds.is_some_and(|before| tables.keeps_rebuilding(before))
+            && (questions.has_lookups() || questions.mate.is_some())
+        {
+            (tally.rebuilds, response.warning) = (None, Some(self.context.warn_of_rebuilds()));
+        }
         if response.complete {
             metrics.time_batch(self.arrived.elapsed());
             self.traced.span.record("compute_us", micros(tally.computing));
@@ -138,7 +146,9 @@ impl Job {
     pub fn report_progress(&self, running: f64) {
         let mut tally = lock(&self.tally);
         if tally.unanswered > 0 {
-            let total = self.batch.board_count() - self.quick_boards() + self.batch.queens_count();
+            let is_quick = self.batch.work.questions.workload() == Workload::Quick;
+            let total =
+                self.batch.queens_count() + if is_quick { 0 } else { self.batch.board_count() };
             let done = total.saturating_sub(tally.unanswered) as f64 + running;
             tally.progress = tally.progress.max(done / total.max(1) as f64).min(1.0);
             let mut response = self.response();

@@ -15,7 +15,7 @@ use super::memory::{Reservation, SMALL};
 use super::metrics::Refusal;
 use super::schedule::pool::Pool;
 use super::spans::Traced;
-use super::tasks::boards::{Placement, answer_chunk, placement};
+use super::tasks::boards::{Placement, placement};
 use super::tasks::kinds::slow_tasks;
 use crate::wire::{Batch, Refused, Response};
 use job::Job;
@@ -101,7 +101,7 @@ impl Call {
         let placement = placement(&job);
         match placement {
             Placement::Pool => self.responses.pool.submit(job),
-            _ => answer_chunk(&job, 0..job.batch.board_count()),
+            _ => self.responses.pool.answer_chunk(&job, 0..job.batch.board_count()),
         }
         placement
     }

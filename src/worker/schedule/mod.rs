@@ -22,8 +22,8 @@ use quick::QuickScheduler;
 use slow::SlowScheduler;
 use slow_call::{Assignment, SlowCall};
 
-const LABELS: [TaskLabel; 4] =
-    [TaskLabel::Mate, TaskLabel::Perft, TaskLabel::Queens, TaskLabel::Game];
+const LABELS: [TaskLabel; 5] =
+    [TaskLabel::Mate, TaskLabel::Perft, TaskLabel::Queens, TaskLabel::Game, TaskLabel::Endgame];
 
 /// A turn on a thread for a call's slow tasks of one kind.
 pub(super) struct Turn {
@@ -36,7 +36,7 @@ pub(super) struct Turn {
 pub(super) struct Schedule {
     pub quick: QuickScheduler,
     /// In the order of `TaskLabel`.
-    schedulers: [SlowScheduler; 4],
+    schedulers: [SlowScheduler; LABELS.len()],
     last_scheduler: usize,
 }
 
@@ -66,7 +66,16 @@ impl Schedule {
         if job.quick_boards() > 0 {
             self.quick.add(job);
         }
-        slow_tasks(&job.batch).for_each(|(label, tasks)| self.scheduler(label).add(job, tasks));
+        let at_once = slow_tasks(&job.batch).filter(|&(label, _)| label != TaskLabel::Endgame);
+        at_once.for_each(|(label, tasks)| self.scheduler(label).add(job, tasks));
+    }
+
+    /// Takes quick boards that have turned out to need a table.
+    pub fn add_missed(&mut self, job: &Arc<Job>, boards: Range<usize>) {
+        // A call that was cancelled in the meantime must not come back.
+        if !job.outbox.is_closed() {
+            self.scheduler(TaskLabel::Endgame).add(job, boards);
+        }
     }
 
     /// Takes out a call's work, if it has any, to be dropped outside the lock.

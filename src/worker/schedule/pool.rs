@@ -1,9 +1,11 @@
 //! The CPU threads.
 //!
 //! Quick boards come first, and cut a slow task's turn short. So that a flood of them cannot starve
-//! the slow tasks, a thread that has done only boards for a while gives those one whole turn.
+//! the slow tasks, a thread that has done only boards for a while gives those one whole turn. A
+//! thread with nothing to do helps to build an endgame table that some task waits for.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -13,8 +15,9 @@ use super::{Schedule, Turn};
 use crate::Error;
 use crate::base::error::error;
 use crate::base::search::lock;
+use crate::chess::endgame::Store;
 use crate::worker::call::caller::CallId;
-use crate::worker::call::job::Job;
+use crate::worker::call::job::{Job, guarded};
 use crate::worker::tasks::boards::answer_chunk;
 use crate::worker::tasks::slow::SlowTask;
 
@@ -22,8 +25,13 @@ const TURN: Duration = Duration::from_millis(2);
 const LONGEST_STARVATION: Duration = Duration::from_millis(8);
 /// How often an idle thread looks at tasks that wait for memory or for a place.
 const RECHECK: Duration = Duration::from_millis(20);
+/// The same while a table is being built.
+const RECHECK_BUILD: Duration = Duration::from_millis(1);
+/// How long a helper stays awake for a build's next phase.
+const BETWEEN_PHASES: Duration = Duration::from_micros(100);
 
 pub(crate) struct Pool {
+    tables: Arc<Store>,
     state: Mutex<State>,
     work_arrived: Condvar,
     /// Quick boards are waiting, and no thread is free for them.
@@ -39,10 +47,15 @@ struct State {
 }
 
 impl Pool {
-    pub fn start(threads: NonZeroUsize, schedule: Schedule) -> Result<Arc<Self>, Error> {
+    pub fn start(
+        threads: NonZeroUsize,
+        schedule: Schedule,
+        tables: Arc<Store>,
+    ) -> Result<Arc<Self>, Error> {
         let state =
             Mutex::new(State { schedule, garbage: Vec::new(), sleeping: 0, stopped: false });
         let pool = Arc::new(Self {
+            tables,
             state,
             work_arrived: Condvar::new(),
             boards_waiting: AtomicBool::new(false),
@@ -72,6 +85,16 @@ impl Pool {
         // The batch's span ends with its last task, on the thread that ran it.
         drop(job);
         self.announce(state);
+    }
+
+    /// Answers quick boards on this thread. From the first that lacks its table, they become slow tasks.
+    pub fn answer_chunk(&self, job: &Arc<Job>, boards: Range<usize>) {
+        let missed = answer_chunk(job, boards.clone())..boards.end;
+        if !missed.is_empty() {
+            let mut state = lock(&self.state);
+            state.schedule.add_missed(job, missed);
+            self.announce(state);
+        }
     }
 
     /// Looks again at work that was passed over.
@@ -109,23 +132,34 @@ impl Pool {
     }
 
     fn work(&self) {
-        let mut last_turn = Instant::now();
+        let (mut last_turn, mut may_help) = (Instant::now(), true);
         let mut state = lock(&self.state);
         while !state.stopped {
             let starved = last_turn.elapsed() > LONGEST_STARVATION && state.schedule.has_turn();
+            let is_building = self.tables.claimed() > 0;
             if let Some(garbage) = state.garbage.pop() {
                 self.announce(state);
                 drop(garbage);
             } else if !starved && let Some((job, boards)) = state.schedule.quick.next_chunk() {
                 self.announce(state);
-                answer_chunk(&job, boards);
+                self.answer_chunk(&job, boards);
             } else if let Some(turn) = state.schedule.next_turn() {
                 self.announce(state);
+                if is_building {
+                    self.work_arrived.notify_one();
+                }
                 self.take_turn(turn, starved);
                 last_turn = Instant::now();
+            } else if is_building && may_help {
+                self.announce(state);
+                may_help = self.help_to_build();
             } else {
-                state.sleeping += 1;
-                let longest = if state.schedule.has_slow_tasks() { RECHECK } else { Duration::MAX };
+                (state.sleeping, may_help) = (state.sleeping + 1, true);
+                let longest = match state.schedule.has_slow_tasks() {
+                    true if is_building => RECHECK_BUILD,
+                    true => RECHECK,
+                    false => Duration::MAX,
+                };
                 let woken = self.work_arrived.wait_timeout(state, longest);
                 state = woken.unwrap_or_else(PoisonError::into_inner).0;
                 state.sleeping -= 1;
@@ -134,6 +168,21 @@ impl Pool {
             }
             state = lock(&self.state);
         }
+    }
+
+    /// For one turn. False once other threads hold all the work.
+    fn help_to_build(&self) -> bool {
+        let start = Instant::now();
+        let mut last_step = start;
+        while start.elapsed() < TURN && !self.boards_waiting.load(Ordering::Relaxed) {
+            // After a panic the build starts afresh, until a task that waits for it gets the error.
+            if guarded(|| self.tables.help()) == Ok(true) {
+                last_step = Instant::now();
+            } else if last_step.elapsed() > BETWEEN_PHASES {
+                return false;
+            }
+        }
+        true
     }
 
     /// Works on one call's slow tasks until the turn is over. Tiny tasks share a turn.

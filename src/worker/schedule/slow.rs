@@ -112,7 +112,7 @@ impl SlowScheduler {
             return Allowance::QUEUED;
         }
         let share = (2 * self.threads).div_ceil(self.gate.admitted().len());
-        let room = self.memory.solvers.room();
+        let room = self.memory.room_for_search();
         Allowance {
             tasks: if self.is_giving_way(id) { 0 } else { share },
             fibers: self.threads,

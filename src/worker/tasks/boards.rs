@@ -14,6 +14,7 @@ use crate::chess::pgn::game::PgnGame;
 use crate::chess::{
     self, AnswerKey, Audit, Column, Game, Report, Run, Size, StatedResult, Verdict,
 };
+use crate::query::analysis::Lookup;
 use crate::query::{Limits, Questions};
 use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
@@ -78,20 +79,22 @@ pub(crate) fn placement(job: &Job) -> Placement {
     }
 }
 
-pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
+/// Returns where it stopped, which is early if a board's endgame table is missing.
+pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) -> usize {
     let start = Instant::now();
     let span = rate_limited_span!(job.context.span_limits.chunk, start, parent: &job.traced.span, "chunk",
         first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
         trace_id = job.traced.trace.map(display));
-    let runs = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
+    let mut runs: Vec<_> = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
         Ok(run) => vec![run],
         // Find the board at fault, so that it alone fails.
-        Err(_) => (boards.map(|index| {
+        Err(_) => (boards.clone().map(|index| {
             guarded(|| judge(job, index..index + 1))
                 .unwrap_or_else(|error| job.failed_run(index, error))
         }))
         .collect(),
     });
+    runs.truncate(runs.iter().take_while(|run| !run.tasks().is_empty()).count());
     let computing = start.elapsed();
     span.record("compute_us", micros(computing));
     for run in &runs {
@@ -102,8 +105,9 @@ pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) {
         metrics.count_tasks(TaskLabel::Board, "error", run.count(None));
         metrics.count_tasks(TaskLabel::Board, LEFT_OUT, run.left_out);
     }
-    let share = computing / runs.len() as u32;
-    runs.into_iter().for_each(|run| job.deliver(run.into(), share));
+    let (end, count) = (runs.last().map_or(boards.start, Run::end), runs.len() as u32);
+    runs.into_iter().for_each(|run| job.deliver(run.into(), computing / count));
+    end
 }
 
 fn judge(job: &Job, boards: Range<usize>) -> Run {
@@ -142,6 +146,9 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
             }
         });
         return run;
+    } else if work.questions.has_lookups() {
+        look_up(job, &texts, &mut run);
+        return run;
     }
     for (index, board) in (boards.start..).zip(judged(job, boards.start, &texts)) {
         match board {
@@ -154,6 +161,21 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
         }
     }
     run
+}
+
+/// Adds the run's boards, up to the first whose endgame table is missing.
+fn look_up(job: &Job, texts: &[&[u8]], run: &mut Run) {
+    let (batch, mut lookup) = (&job.batch, Lookup::new(&job.context.memory.endgames));
+    for (index, board) in (run.end()..).zip(judged(job, run.end(), texts)) {
+        match board {
+            Ok(board) if board.may_match(batch, index, Findings::NONE) => {
+                let Ok(endgame) = lookup.find(board.subject(), &batch.work) else { return };
+                board.add_to(run, batch, index, Findings { endgame, ..Findings::default() });
+            }
+            Ok(_) => run.leave_out(1),
+            Err(error) => add_unread(job, run, &error),
+        }
+    }
 }
 
 /// Adds the run's next board, which could not be read or played to its end.

@@ -29,6 +29,8 @@ pub(super) struct PlyRows<'a> {
     context: RowContext,
     has_first_match: bool,
     needs_search: bool,
+    /// A position with this many pieces or fewer is looked up. It is 0 where none is.
+    table_pieces: usize,
     searcher: Searcher<'a>,
 }
 
@@ -45,10 +47,13 @@ impl<'a> PlyRows<'a> {
         let (run, searcher) =
             (job.batch.new_run(0, capacity), Searcher::new(job, job.batch.work.time_limit));
         let needs_search = job.batch.work.questions.need_search();
+        let has_lookups = job.batch.work.questions.has_lookups();
+        let table_pieces = if has_lookups { job.context.memory.endgames.most_pieces } else { 0 };
         let whole = job.batch.work.computes(Column::GamePlies).then(|| read(job, index).ok());
         let game_plies = whole.flatten().map(|(game, _)| game.plies_played());
         Self {
             needs_search,
+            table_pieces,
             job,
             index,
             run,
@@ -91,6 +96,7 @@ impl<'a> PlyRows<'a> {
         let batch = &self.job.batch;
         plies.stretch(
             batch.work.questions.options.kernel,
+            self.table_pieces,
             |OrdinaryPly { game, report, turn, verdict_after }| {
                 let judged = Judged {
                     game,
@@ -144,7 +150,7 @@ impl<'a> PlyRows<'a> {
         let comments = comments.map(|(all, place)| (all, place.with_move(played.is_some())));
         let mut findings = Findings { comments, ..Findings::default() };
         let may_match = !self.has_first_match && judged.may_match(batch, self.index, &findings);
-        if may_match && self.needs_search {
+        if may_match && (self.needs_search || self.table_pieces > 0) {
             findings = Findings {
                 comments: findings.comments,
                 ..self.searcher.search(judged.subject()).await

@@ -1,4 +1,4 @@
-//! Answers a board that needs searches that may be long.
+//! Answers a board that needs searches that may be long, or an endgame table that is not built yet.
 
 use std::sync::Arc;
 
@@ -19,11 +19,16 @@ pub(super) struct SearchedBoards;
 
 impl TaskKind for SearchedBoards {
     fn count(&self, batch: &Batch) -> usize {
-        if batch.work.questions.workload() == Workload::Searches { batch.board_count() } else { 0 }
+        match batch.work.questions.workload() {
+            Workload::Searches | Workload::Lookups => batch.board_count(),
+            _ => 0,
+        }
     }
 
     fn label(&self, batch: &Batch) -> TaskLabel {
-        if batch.work.questions.mate.is_some()
+        if batch.work.questions.workload() == Workload::Lookups {
+            TaskLabel::Endgame
+        } else if batch.work.questions.mate.is_some()
             || batch.work.questions.columns.any_needs(Needs::Helpmate)
         {
             TaskLabel::Mate

@@ -45,6 +45,7 @@ impl<'a> Searcher<'a> {
             return Findings { mate: Some(mate), ..Findings::default() };
         }
         match Searches::start(self.job, subject) {
+            Ok(searches) if searches.0.is_empty() => Findings::default(),
             Ok(searches) => searches.complete(self.limit).await,
             Err(error) => Findings { error: Some(error), ..Findings::default() },
         }
@@ -53,7 +54,8 @@ impl<'a> Searcher<'a> {
 
 impl Searches {
     pub fn start(job: &Job, subject: Subject) -> Result<Self, Error> {
-        let tools = Tools { solver: &job.context.solver, thread_bytes: thread_bytes(job) };
+        let (solver, tables) = (&job.context.solver, &job.context.memory.endgames);
+        let tools = Tools { solver, tables, thread_bytes: thread_bytes(job) };
         let started =
             ANALYSES.iter().map(|analysis| analysis.start(subject, &job.batch.work, tools));
         started.filter_map(Result::transpose).collect::<Result<_, _>>().map(Self)

@@ -82,8 +82,8 @@ fn boards_of(job: &Job, task: usize) -> Range<usize> {
 async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let (questions, texts) = (&job.batch.work.questions, texts(job, boards.clone()));
     let has_helpmates = questions.columns.any_needs(Needs::Helpmate);
-    let mut searcher =
-        Searcher::new(job, job.batch.work.time_limit.filter(|_| questions.may_be_long()));
+    let needs_limit = questions.may_be_long() || questions.has_lookups();
+    let mut searcher = Searcher::new(job, job.batch.work.time_limit.filter(|_| needs_limit));
     let boards_per_step =
         if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.work.slowdown()) };
     let mut run = job.batch.new_run(boards.start, boards.len());

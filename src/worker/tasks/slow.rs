@@ -160,6 +160,9 @@ impl SlowTask {
         } else {
             self.computing()
         };
+        if funded.fiber.is_none() && self.footprint.is_heavy() {
+            self.job().context.memory.endgames.store.make_way();
+        }
         let goes_on = guarded(|| {
             let fiber = funded.fiber.get_or_insert_with(|| Arc::clone(&self.running).fiber());
             while !self.is_over() && !fiber.step() {

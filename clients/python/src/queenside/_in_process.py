@@ -15,7 +15,7 @@ from queenside._boards import FEW, Batch
 from queenside._claims import Graded
 from queenside._codes import error_number
 from queenside._layout import Layout, layouts_by
-from queenside._options import BoardOptions, positive
+from queenside._options import BoardOptions, checked_pieces, positive
 from queenside._progress import Progress
 from queenside._queens import Ask, Shard, Square
 from queenside.v1 import evaluator_pb2 as pb
@@ -39,6 +39,7 @@ def evaluate(
     answer_key: Iterable[Any] | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
+    table_pieces: int | None = None,
     **options: "Unpack[BoardOptions]",
 ) -> pa.Table:
     """One row for each board, in order, with the columns of `queenside eval`.
@@ -46,10 +47,11 @@ def evaluate(
     `boards` holds strings, positions, python-chess boards or whole games, or is a column of Arrow,
     Polars or pandas. A bad or missing board is a row with an `error`. `grade` holds a claimed move
     for each, and `answer_key` the right move or line. `progress` is called with the number of
-    boards that are done. `threads` defaults to every core.
+    boards that are done. `threads` defaults to every core. `table_pieces=5` allows endgame tables
+    of five pieces.
     """
     graded = Graded(grade, answer_key)
-    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads)
+    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads, table_pieces)
     is_plain = not (layout.plies or layout.selects or options.get("extract"))
     is_plain = is_plain and answer_key is None
     if progress is None and is_plain and _are_few(boards, grade):
@@ -68,11 +70,12 @@ def iter_evaluate(
     answer_key: Iterable[Any] | None = None,
     progress: Progress | None = None,
     threads: int | None = None,
+    table_pieces: int | None = None,
     **options: "Unpack[BoardOptions]",
 ) -> Iterator[pa.RecordBatch]:
     """Like `evaluate`, but it takes the boards as it goes, and holds only a few batches."""
     graded = Graded(grade, answer_key)
-    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads)
+    layout, worker = layout_of(options, graded), _worker(os.getpid(), threads, table_pieces)
     return _tables(boards, graded, layout, worker, progress)
 
 
@@ -106,9 +109,10 @@ def find_queens(
 
 
 @lru_cache(maxsize=4)
-def _worker(_process: int, threads: int | None) -> _native.Worker:
+def _worker(_process: int, threads: int | None, table_pieces: int | None) -> _native.Worker:
     """A child of `fork` has none of its parent's threads, so each process has its own workers."""
-    return _native.Worker(None if threads is None else positive("threads", threads, _MOST_THREADS))
+    threads = None if threads is None else positive("threads", threads, _MOST_THREADS)
+    return _native.Worker(threads, checked_pieces(table_pieces))
 
 
 @lru_cache(maxsize=64)
@@ -118,7 +122,7 @@ def _request(layout: Layout) -> _native.Request:
 
 def _ask(threads: int | None) -> Ask:
     def ask(task: pb.QueensTask) -> pb.QueensResult:
-        worker = _worker(os.getpid(), threads)
+        worker = _worker(os.getpid(), threads, None)
         return pb.QueensResult.FromString(worker.answer_queens(task.SerializeToString()))
 
     return ask

@@ -56,3 +56,10 @@ def _plain(value: Any) -> Any:
         return value.total_seconds()
     # The numbers and arrays of NumPy have `tolist`.
     return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+def checked_pieces(table_pieces: int | None) -> int | None:
+    """The most pieces in an endgame table, or None for the worker's default."""
+    if table_pieces is not None and not 2 <= positive("table_pieces", table_pieces) <= 5:
+        raise ValueError(f"table_pieces is {table_pieces}, expected 2 to 5")
+    return table_pieces

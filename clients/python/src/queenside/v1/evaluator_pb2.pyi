@@ -1,9 +1,12 @@
+import datetime
+
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -96,6 +99,10 @@ class Column(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     COLUMN_GAME_PLIES: _ClassVar[Column]
     COLUMN_PLAYED_RIGHT: _ClassVar[Column]
     COLUMN_PLIES_RIGHT: _ClassVar[Column]
+    COLUMN_WDL: _ClassVar[Column]
+    COLUMN_DTM: _ClassVar[Column]
+    COLUMN_BEST_MOVES: _ClassVar[Column]
+    COLUMN_PLAYED_WDL: _ClassVar[Column]
 
 class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -240,6 +247,10 @@ COLUMN_GAME_CLOCKS: Column
 COLUMN_GAME_PLIES: Column
 COLUMN_PLAYED_RIGHT: Column
 COLUMN_PLIES_RIGHT: Column
+COLUMN_WDL: Column
+COLUMN_DTM: Column
+COLUMN_BEST_MOVES: Column
+COLUMN_PLAYED_WDL: Column
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_SAFE: Verdict
 VERDICT_CHECK: Verdict
@@ -304,10 +315,10 @@ class EvaluateRequest(_message.Message):
     rows_before: int
     plan_query: str
     answer_keys: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ..., answer_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., skip_cache: _Optional[bool] = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ..., answer_keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
-    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games", "plan")
+    __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games", "plan", "warning")
     BATCH_ID_FIELD_NUMBER: _ClassVar[int]
     BOARDS_FIELD_NUMBER: _ClassVar[int]
     QUEENS_FIELD_NUMBER: _ClassVar[int]
@@ -317,6 +328,7 @@ class EvaluateResponse(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
+    WARNING_FIELD_NUMBER: _ClassVar[int]
     batch_id: int
     boards: _containers.RepeatedCompositeFieldContainer[BoardResults]
     queens: _containers.RepeatedCompositeFieldContainer[QueensResult]
@@ -326,7 +338,8 @@ class EvaluateResponse(_message.Message):
     error: TaskError
     games: _containers.RepeatedCompositeFieldContainer[GameResults]
     plan: QueryPlan
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ...) -> None: ...
+    warning: str
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ..., warning: _Optional[str] = ...) -> None: ...
 
 class QueryPlan(_message.Message):
     __slots__ = ("columns", "request", "boards_per_batch", "is_quick", "needs_history", "tests_errors", "needs_comments")
@@ -344,7 +357,7 @@ class QueryPlan(_message.Message):
     needs_history: bool
     tests_errors: bool
     needs_comments: bool
-    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: bool = ..., needs_history: bool = ..., tests_errors: bool = ..., needs_comments: bool = ...) -> None: ...
+    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: _Optional[bool] = ..., needs_history: _Optional[bool] = ..., tests_errors: _Optional[bool] = ..., needs_comments: _Optional[bool] = ...) -> None: ...
 
 class TaskError(_message.Message):
     __slots__ = ("code", "message")
@@ -400,7 +413,7 @@ class BoardOptions(_message.Message):
     first_match: bool
     extract: bool
     columns_only: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ..., extract: bool = ..., columns_only: bool = ...) -> None: ...
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: _Optional[bool] = ..., strict: _Optional[bool] = ..., include_fen: _Optional[bool] = ..., explain: _Optional[bool] = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: _Optional[bool] = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: _Optional[bool] = ..., perft_divide: _Optional[bool] = ..., no_perft_hash: _Optional[bool] = ..., typed_columns: _Optional[bool] = ..., annotations: _Optional[bool] = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: _Optional[bool] = ..., extract: _Optional[bool] = ..., columns_only: _Optional[bool] = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -440,7 +453,7 @@ class GameResults(_message.Message):
     index: int
     plies: BoardResults
     complete: bool
-    def __init__(self, index: _Optional[int] = ..., plies: _Optional[_Union[BoardResults, _Mapping]] = ..., complete: bool = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., plies: _Optional[_Union[BoardResults, _Mapping]] = ..., complete: _Optional[bool] = ...) -> None: ...
 
 class TextColumn(_message.Message):
     __slots__ = ("column", "lines")
@@ -484,7 +497,7 @@ class BoardDetail(_message.Message):
     divide: _containers.RepeatedCompositeFieldContainer[MoveCount]
     annotation: Annotation
     unmatched: bool
-    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ..., unmatched: bool = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: _Optional[bool] = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ..., unmatched: _Optional[bool] = ...) -> None: ...
 
 class Annotation(_message.Message):
     __slots__ = ("comment", "clock_seconds", "eval")
@@ -552,7 +565,7 @@ class MateSearch(_message.Message):
     any_mate: bool
     solution: bool
     variations: bool
-    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ..., any_mate: bool = ..., solution: bool = ..., variations: bool = ...) -> None: ...
+    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: _Optional[bool] = ..., any_mate: _Optional[bool] = ..., solution: _Optional[bool] = ..., variations: _Optional[bool] = ...) -> None: ...
 
 class MateResult(_message.Message):
     __slots__ = ("status", "mate_in", "keys", "line", "none_within", "mate_within", "solution", "variations")
@@ -606,7 +619,7 @@ class QueensCount(_message.Message):
     SHARD_FIELD_NUMBER: _ClassVar[int]
     unique: bool
     shard: Shard
-    def __init__(self, unique: bool = ..., shard: _Optional[_Union[Shard, _Mapping]] = ...) -> None: ...
+    def __init__(self, unique: _Optional[bool] = ..., shard: _Optional[_Union[Shard, _Mapping]] = ...) -> None: ...
 
 class QueensList(_message.Message):
     __slots__ = ("page_size", "start_after")
@@ -660,7 +673,7 @@ class QueensResult(_message.Message):
     cached: bool
     more_solutions: bool
     conflict: _containers.RepeatedCompositeFieldContainer[Cell]
-    def __init__(self, index: _Optional[int] = ..., n: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., solution_count: _Optional[int] = ..., unique_count: _Optional[int] = ..., solutions: _Optional[_Iterable[_Union[Solution, _Mapping]]] = ..., shard_scheme: _Optional[str] = ..., cached: bool = ..., more_solutions: bool = ..., conflict: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., n: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., solution_count: _Optional[int] = ..., unique_count: _Optional[int] = ..., solutions: _Optional[_Iterable[_Union[Solution, _Mapping]]] = ..., shard_scheme: _Optional[str] = ..., cached: _Optional[bool] = ..., more_solutions: _Optional[bool] = ..., conflict: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
 
 class Solution(_message.Message):
     __slots__ = ("columns",)
@@ -686,7 +699,7 @@ class GetInfoResponse(_message.Message):
     limits: Limits
     progress_interval: _duration_pb2.Duration
     columns: _containers.RepeatedCompositeFieldContainer[ColumnInfo]
-    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ...) -> None: ...
 
 class ColumnInfo(_message.Message):
     __slots__ = ("column", "name", "type", "meaning")
@@ -701,7 +714,7 @@ class ColumnInfo(_message.Message):
     def __init__(self, column: _Optional[_Union[Column, str]] = ..., name: _Optional[str] = ..., type: _Optional[str] = ..., meaning: _Optional[str] = ...) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections", "max_memory_mib")
+    __slots__ = ("max_message_bytes", "max_batch_tasks", "max_task_time", "max_queens", "max_board_bytes", "max_mate_moves", "max_perft_depth", "max_streams", "max_connections", "max_memory_mib", "table_pieces")
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_BATCH_TASKS_FIELD_NUMBER: _ClassVar[int]
     MAX_TASK_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -712,6 +725,7 @@ class Limits(_message.Message):
     MAX_STREAMS_FIELD_NUMBER: _ClassVar[int]
     MAX_CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
     MAX_MEMORY_MIB_FIELD_NUMBER: _ClassVar[int]
+    TABLE_PIECES_FIELD_NUMBER: _ClassVar[int]
     max_message_bytes: int
     max_batch_tasks: int
     max_task_time: _duration_pb2.Duration
@@ -722,4 +736,5 @@ class Limits(_message.Message):
     max_streams: int
     max_connections: int
     max_memory_mib: int
-    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ..., max_memory_mib: _Optional[int] = ...) -> None: ...
+    table_pieces: int
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ..., max_memory_mib: _Optional[int] = ..., table_pieces: _Optional[int] = ...) -> None: ...
