@@ -9,6 +9,7 @@ mod deploy;
 mod detection;
 mod durability;
 mod encodings;
+mod endgames;
 mod eval;
 mod extraction;
 mod facts;
