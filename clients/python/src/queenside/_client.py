@@ -13,7 +13,7 @@ from queenside._claims import Graded
 from queenside._fleet import Fleet
 from queenside._layout import Layout, layouts_by
 from queenside._local import LocalWorker
-from queenside._options import BoardOptions
+from queenside._options import BoardOptions, checked_pieces
 from queenside._progress import Meter, Progress
 from queenside._queens import Shard, Square, Tally, add_up, ask_by
 from queenside._results import answer, answer_short
@@ -35,6 +35,7 @@ class Client:
     `dns:///workers:50051`. With none, the client starts the `queenside` program with `threads`
     threads (default: every core), and stops it on closing. A batch is sent again once its worker
     has said nothing for `silence_timeout` seconds, and is given up after `retry_for` seconds.
+    `table_pieces=5` allows that program endgames of five pieces. Any `servers` must allow them.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Client:
         servers: str | Sequence[str] | None = None,
         *,
         threads: int | None = None,
+        table_pieces: int | None = None,
         token_file: FilePath | None = None,
         tls_ca: FilePath | None = None,
         tls_cert: FilePath | None = None,
@@ -52,12 +54,16 @@ class Client:
         addresses = [servers] if isinstance(servers, str) else list(servers or [])
         if servers is not None and not addresses:
             raise ValueError("servers is empty; pass None to start a worker")
-        self._local = None if addresses else LocalWorker(threads)
+        pieces = checked_pieces(table_pieces)
+        self._local = None if addresses else LocalWorker(threads, pieces)
         if self._local:
             self._fleet = Fleet([self._local.address], Access(), 0, None)
         else:
             access = Access(token_file, tls_ca, tls_cert, tls_key)
             self._fleet = Fleet(addresses, access, retry_for, silence_timeout)
+        if pieces and self._fleet.limit("table_pieces", pieces) < pieces:
+            self.close()
+            raise ValueError(f"table_pieces={pieces} needs workers with --table-pieces {pieces}")
         self._layout_of = layouts_by(partial(_plan_query, self._fleet))
         self._most_boards = self._fleet.limit("max_batch_tasks", 1 << 20)
         self._most_bytes = self._fleet.limit("max_message_bytes", _BATCH_BYTES) - _SETTINGS_BYTES

@@ -153,8 +153,8 @@ class Fleet:
                 if is_unary and worker.doubted_until < time.monotonic():
                     reply = worker.unary(request, limit, self._metadata)
                     worker.hear()
-                    return [pb.EvaluateResponse.FromString(reply)]
-                return self._exchange(worker, request, calls, limit, listener)
+                    return _heeded([pb.EvaluateResponse.FromString(reply)])
+                return _heeded(self._exchange(worker, request, calls, limit, listener))
             except Silence as silence:
                 cause, pause, may_pass = str(silence), None, True
                 silences, probes = silences + (not silence.in_probe), probes + silence.in_probe
@@ -238,3 +238,10 @@ def _pushback(error: Any) -> float | None:
     if millis is None:
         return None
     return min(int(millis) / 1000, _LONGEST_PUSHBACK) if millis.isdecimal() else -1
+
+
+def _heeded(responses: list[pb.EvaluateResponse]) -> list[pb.EvaluateResponse]:
+    for response in responses:
+        if response.warning:
+            warnings.warn(response.warning, stacklevel=1)
+    return responses

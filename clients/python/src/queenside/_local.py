@@ -27,7 +27,7 @@ def find_program() -> str:
 class LocalWorker:
     """The `queenside` program, on a free loopback port. It stops when this process does."""
 
-    def __init__(self, threads: int | None) -> None:
+    def __init__(self, threads: int | None, table_pieces: int | None = None) -> None:
         program = find_program()
         # The variables of a deployed worker, such as its token or its ports, are not for this one.
         settings = {
@@ -40,6 +40,7 @@ class LocalWorker:
         flags = "--listen 127.0.0.1:0 --stop-with-stdin --grace 0s --max-queens 28"
         flags += " --max-task-time 10years --stall-timeout 10years"
         flags += f" --max-board-bytes {MOST_GAME_BYTES}"
+        flags += f" --table-pieces {table_pieces}" if table_pieces else ""
         self._process = subprocess.Popen(
             [program, "serve", *flags.split(), *(["--threads", str(threads)] if threads else [])],
             stdin=subprocess.PIPE,

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 __all__ = ["count_queens", "evaluate", "scan"]
 
 _T = TypeVar("_T")
-# The servers, and the keywords for access to them.
+# The servers, and the keywords of their client.
 _Target = tuple[tuple[str, ...] | None, tuple[tuple[str, Any], ...]]
 
 _BOARD_NAMES = ("fen", "board", "position", "epd")
@@ -68,6 +68,7 @@ def evaluate(
     answer_key: Any = None,
     servers: str | Sequence[str] | None = None,
     access: Mapping[str, Any] | None = None,
+    table_pieces: int | None = None,
     **options: "Unpack[BoardOptions]",
 ) -> "DataFrame":
     """The frame with the columns of `queenside eval` added, lazily.
@@ -91,11 +92,10 @@ def evaluate(
         if name is None or name not in frame.columns:
             raise KeyError(f"{option} is {name!r}, expected one of {list(frame.columns)}")
     job = _Job(column, Graded(grade, answer_key), list(frame.columns), options)
-    meta = job.extend(frame._meta, job.schema(_target(servers, access)).empty_table())
+    target = _target(servers, {**(access or {}), "table_pieces": table_pieces})
+    meta = job.extend(frame._meta, job.schema(target).empty_table())
     # The job travels inside the function, so that Dask does not take its parts for keys.
-    judged: DataFrame = frame.map_partitions(
-        partial(job.judge, _target(servers, access)), meta=meta
-    )
+    judged: DataFrame = frame.map_partitions(partial(job.judge, target), meta=meta)
     return judged
 
 
@@ -146,7 +146,7 @@ def _target(servers: str | Sequence[str] | None, access: Mapping[str, Any] | Non
     addresses = (
         None if servers is None else (servers,) if isinstance(servers, str) else tuple(servers)
     )
-    return addresses, tuple(sorted((access or {}).items()))
+    return addresses, tuple(sorted(item for item in (access or {}).items() if item[1] is not None))
 
 
 def _with_client(target: _Target, work: Callable[[Client], _T]) -> _T:
