@@ -80,7 +80,8 @@ async fn for_each_board(
     mut visit: impl FnMut(&Board, Color, usize, &mut Row),
 ) {
     let words = layout.words_of(part);
-    if rows[0].is_empty() {
+    let is_new = rows[0].is_empty();
+    if is_new {
         *rows = Color::ALL.map(|_| bytemuck::zeroed_vec(words.len()));
     }
     in_steps(
@@ -90,7 +91,12 @@ async fn for_each_board(
             for place in places {
                 let Some(board) = layout.board(&pawns, words.start + place) else { continue };
                 for turn in Color::ALL {
-                    visit(&board, turn, place, &mut rows[turn as usize][place]);
+                    let row = &mut rows[turn as usize][place];
+                    // A fresh page that is read before it is written faults twice, and stalls other cores.
+                    if is_new {
+                        *row = [0; _];
+                    }
+                    visit(&board, turn, place, row);
                 }
             }
         },
