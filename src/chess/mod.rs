@@ -31,7 +31,9 @@ mod types;
 pub use answer::batch::Columns;
 pub use answer::column::Column;
 pub use answer::evaluate::{evaluate, evaluate_all, evaluate_columns};
-pub(crate) use answer::evaluate::{for_each_fen, for_each_run, read_all};
+pub(crate) use answer::evaluate::{
+    for_each_fen, for_each_run, for_each_run_of_positions, read_all,
+};
 pub use answer::explain::{Explanation, PlacedPiece};
 pub(crate) use answer::run::{BoardAnswer, Details, GamePart, Remark, Run};
 pub use answer::value::{Attacks, Seconds, Times, Value, Words};

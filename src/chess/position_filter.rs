@@ -8,7 +8,7 @@ use crate::Error;
 use crate::base::error::error;
 use crate::simd::with_bit_instructions;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum PositionFilter {
     Position(Position),
     /// These pieces on these squares, and anything on the rest.

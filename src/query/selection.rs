@@ -134,6 +134,7 @@ fn compared(
 
 fn all_of(tests: &[Expression<Column>]) -> Option<PositionFilter> {
     let mut parts: Vec<_> = tests.iter().filter_map(filter_of).collect();
+    parts.dedup();
     if parts.len() > 1 { Some(PositionFilter::All(parts)) } else { parts.pop() }
 }
 

@@ -30,6 +30,11 @@ fn each_position_has_its_result_and_the_others_have_none() {
         ("4k3/8/8/8/8/8/8/4K2R w K", ","),
         ("8/8/8/8/8/8/r7/4K3 w", ","),
         (FIVE, ","),
+        ("k7/8/8/8/Pp6/8/8/7K b - a3 0 1", "win,23"),
+        ("k7/8/8/8/8/8/8/1BNK4 w - - 0 1", "win,49"),
+        ("1bnk4/8/8/8/8/8/8/K7 b - - 0 1", "win,49"),
+        ("k7/8/8/8/8/8/8/1B1K4 w - - 0 1", "draw,"),
+        ("k7/r7/8/8/8/8/8/1BRK4 w - - 0 1", ","),
     ]
     .repeat(1500);
     let (input, expected): (Vec<_>, Vec<_>) = rows.into_iter().unzip();

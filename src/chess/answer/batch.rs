@@ -3,8 +3,9 @@
 use super::array::{Array, Values};
 use super::column::Column;
 use super::facts::Facts;
+use super::outcomes::write_wdl;
 use super::value::Value;
-use crate::chess::{Flag, Flags};
+use crate::chess::{Flag, Flags, Score};
 
 /// The values of some [`Column`]s for consecutive boards, each column in one block of memory.
 #[derive(Clone, Debug)]
@@ -80,6 +81,25 @@ impl Columns {
             out.push(|out| out.extend_from_slice(text));
         }
         self.rows += 1;
+    }
+
+    /// Adds rows where the only columns are `wdl` and `dtm`.
+    pub(crate) fn extend_scores(&mut self, scores: &[Option<Score>]) {
+        for (_, array) in &mut self.arrays {
+            for (row, &score) in (self.rows..).zip(scores) {
+                let is_valid = match &mut array.values {
+                    Values::Text(out) => out.push(|out| write_wdl(score.map(Score::wdl), out)),
+                    Values::Number(out) => {
+                        let plies = score.and_then(Score::dtm);
+                        out.push(plies.unwrap_or(0).into());
+                        plies.is_some()
+                    }
+                    _ => unreachable!("wdl is a text, and dtm a number"),
+                };
+                array.set_validity(row, is_valid);
+            }
+        }
+        self.rows += scores.len();
     }
 
     /// Adds the row of a board that has no position. Only `plies_played` can have a value there.

@@ -159,6 +159,27 @@ pub(crate) fn for_each_run(
     }
 }
 
+/// The same with the runs' positions. A run is empty where the next board is not ordinary. `visit` returns
+/// how many boards it has dealt with, which is at least one, or else `None` to stop.
+pub(crate) fn for_each_run_of_positions(
+    boards: &[&[u8]],
+    options: &Options,
+    mut visit: impl FnMut(Reports, &[Position]) -> Option<usize>,
+) -> Option<()> {
+    let (mut verdicts, mut positions) = (Verdicts::<BLOCK>::new(), [Position::EMPTY; BLOCK]);
+    for block in boards.chunks(BLOCK) {
+        if options.size == Size::STANDARD {
+            verdicts.judge(block, &mut positions, options.kernel);
+        }
+        let mut start = 0;
+        while start < block.len() {
+            let reports = verdicts.reports(start..block.len());
+            start += visit(reports, &positions[start..][..reports.iter().len()])?;
+        }
+    }
+    Some(())
+}
+
 /// Each board, with its position and its report if the kernel answers it.
 #[inline]
 fn ordinary<'a>(

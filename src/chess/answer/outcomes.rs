@@ -1,5 +1,7 @@
 //! The columns about how a game can still end, and about a mate's soundness.
 
+use std::sync::LazyLock;
+
 use super::facts::Facts;
 use super::layers::Strings;
 use crate::chess::game::Variant;
@@ -23,6 +25,18 @@ pub(crate) fn sides_for(
                     stated.result == GameResult::Win(color) && !stated.was_drawn
                 })
     })
+}
+
+/// The words come in no order, so four bytes are written with no branch, and then cut.
+#[inline(always)]
+pub(super) fn write_wdl(wdl: Option<Wdl>, out: &mut Vec<u8>) {
+    static WORDS: LazyLock<[[u8; 4]; 3]> = LazyLock::new(|| {
+        Wdl::ALL.map(|wdl| std::array::from_fn(|at| *wdl.name().as_bytes().get(at).unwrap_or(&0)))
+    });
+    let Some(wdl) = wdl else { return };
+    let end = out.len() + wdl.name().len();
+    out.extend_from_slice(&WORDS[wdl as usize]);
+    out.truncate(end);
 }
 
 impl Facts<'_> {
@@ -79,8 +93,7 @@ impl Facts<'_> {
     }
 
     pub fn wdl(&self, out: &mut Vec<u8>) {
-        let wdl = self.findings.endgame.as_ref().map(|endgame| endgame.score.wdl());
-        out.extend_from_slice(wdl.map_or("", Wdl::name).as_bytes());
+        write_wdl(self.findings.endgame.as_ref().map(|endgame| endgame.score.wdl()), out);
     }
 
     pub fn dtm(&self) -> Option<i64> {
@@ -94,8 +107,7 @@ impl Facts<'_> {
     }
 
     pub fn played_wdl(&self, out: &mut Vec<u8>) {
-        let wdl = self.findings.endgame.as_ref().and_then(|endgame| endgame.played);
-        out.extend_from_slice(wdl.map_or("", Wdl::name).as_bytes());
+        write_wdl(self.findings.endgame.as_ref().and_then(|endgame| endgame.played), out);
     }
 
     /// An empty list would say that there is none.

@@ -15,7 +15,7 @@ mod table;
 
 use std::sync::Arc;
 
-use super::{Bitboard, Color, Move, Position};
+use super::{Move, Position};
 use crate::Error;
 use crate::base::search::without_pausing;
 use ending::Ending;
@@ -91,15 +91,11 @@ impl Tablebase {
     /// `None` where the position has no score.
     #[inline]
     pub(crate) fn inquiry(&self, position: &Position) -> Option<Inquiry> {
-        let board = &position.board;
-        let has_table = board.occupied().len() as usize <= self.most_pieces
-            && Color::ALL.iter().all(|&side| (board.kings() & board.side(side)).len() == 1)
-            && (position.castling | board.pawns() & Bitboard::BACK_RANKS).is_empty();
-        has_table.then(|| Inquiry::new(*position))
+        probe::has_score(position, self.most_pieces).then(|| Inquiry::new(*position))
     }
 
     pub(crate) fn probe(&self) -> Probe<'_> {
-        Probe::new(&self.store)
+        Probe::new(&self.store, self.most_pieces)
     }
 
     /// Builds whatever tables that takes.
@@ -113,7 +109,7 @@ impl Tablebase {
                 Err(missing) => missing,
             };
             drop(probe);
-            newest = Some(self.store.obtain(ending).await?);
+            newest = Some((ending, self.store.obtain(ending).await?));
         }
     }
 

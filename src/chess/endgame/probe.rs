@@ -2,43 +2,95 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+
 use super::ending::Ending;
 use super::score::{Score, Wdl};
 use super::store::Store;
 use super::table::{Table, score_with_en_passant};
-use crate::chess::{Move, Position, Square};
+use crate::chess::{Bitboard, Color, Move, Position, Square};
+use crate::simd::{prefetch, with_bit_instructions};
 
 /// A table that must be built first.
 pub(crate) struct Missing(pub(super) Ending);
+
+/// The most positions that are looked up together.
+const TOGETHER: usize = 64;
 
 /// It keeps the tables that it has used, so that it takes no lock for the next position. So it is for a
 /// moment's work, and must not be held over a pause.
 pub(crate) struct Probe<'a> {
     store: &'a Store,
-    pub(super) used: Vec<Arc<Table>>,
+    most_pieces: usize,
+    pub(super) used: Vec<(Ending, Arc<Table>)>,
 }
 
 impl<'a> Probe<'a> {
-    pub(super) fn new(store: &'a Store) -> Self {
-        Self { store, used: Vec::new() }
+    pub(super) fn new(store: &'a Store, most_pieces: usize) -> Self {
+        Self { store, most_pieces, used: Vec::new() }
     }
 
-    /// The tables must cover the position.
+    /// The scores of the first positions. It stops before one that allows en passant or whose table is
+    /// missing. Entries are far out of the cache, so it starts to fetch them all before it reads one.
+    pub fn scores(&mut self, positions: &[Position]) -> ArrayVec<Option<Score>, TOGETHER> {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let mut tables = ArrayVec::<_, TOGETHER>::new();
+                for position in positions.iter().take(TOGETHER) {
+                    if !has_score(position, self.most_pieces) {
+                        tables.push(None);
+                        continue;
+                    }
+                    let ending = Ending::of(&position.board);
+                    match self.place_of(ending.as_stored()) {
+                        Ok(place) if position.en_passant.is_none() => {
+                            tables.push(Some((place, ending)))
+                        }
+                        _ => break,
+                    }
+                }
+                let mut entries = ArrayVec::<_, TOGETHER>::new();
+                for (position, table) in positions.iter().zip(tables) {
+                    let Some((place, ending)) = table else {
+                        entries.push(None);
+                        continue;
+                    };
+                    let entry = self.used[place].1.entry(position, ending);
+                    prefetch(entry);
+                    entries.push(Some(entry));
+                }
+                entries.into_iter().map(|entry| entry.copied().map(Score)).collect()
+            },
+        )
+    }
+
+    /// The position must [have one](has_score).
     #[inline]
-    pub(super) fn score(&mut self, position: &Position) -> Result<Score, Missing> {
+    fn score(&mut self, position: &Position) -> Result<Score, Missing> {
         score_with_en_passant(position, |position| {
-            Ok(self.table(Ending::of(&position.board).as_stored())?.score(position))
+            let ending = Ending::of(&position.board);
+            let place = self.place_of(ending.as_stored())?;
+            Ok(Score(*self.used[place].1.entry(position, ending)))
         })
     }
 
-    #[inline]
-    fn table(&mut self, ending: Ending) -> Result<&Table, Missing> {
-        if let Some(place) = self.used.iter().position(|table| table.ending == ending) {
-            return Ok(&self.used[place]);
+    #[inline(always)]
+    fn place_of(&mut self, ending: Ending) -> Result<usize, Missing> {
+        if let Some(place) = self.used.iter().position(|&(other, _)| other == ending) {
+            return Ok(place);
         }
-        self.used.push(self.store.get(ending).ok_or(Missing(ending))?);
-        Ok(&self.used[self.used.len() - 1])
+        self.used.push((ending, self.store.get(ending).ok_or(Missing(ending))?));
+        Ok(self.used.len() - 1)
     }
+}
+
+/// Whether tables of up to this many pieces have the position.
+#[inline(always)]
+pub(super) fn has_score(Position { board, castling, .. }: &Position, most_pieces: usize) -> bool {
+    board.occupied().len() as usize <= most_pieces
+        && Color::ALL.iter().all(|&side| (board.kings() & board.side(side)).len() == 1)
+        && (*castling | board.pawns() & Bitboard::BACK_RANKS).is_empty()
 }
 
 /// What the tables say about a position.

@@ -1,5 +1,7 @@
 //! The value of a position with best play, in one byte.
 
+use std::hint::select_unpredictable;
+
 use crate::base::spelling::named_enum;
 
 named_enum! {
@@ -25,22 +27,17 @@ impl Score {
     pub(super) const DRAW: Self = Self(128);
 
     /// Win, draw or loss.
+    #[inline]
     pub fn wdl(self) -> Wdl {
-        match self.cmp(&Self::DRAW) {
-            std::cmp::Ordering::Less => Wdl::Loss,
-            std::cmp::Ordering::Equal => Wdl::Draw,
-            std::cmp::Ordering::Greater => Wdl::Win,
-        }
+        Wdl::ALL[usize::from(self <= Self::DRAW) + usize::from(self < Self::DRAW)]
     }
 
     /// Plies to mate: positive if the side to move mates, negative if it is mated, 0 at checkmate, and
     /// `None` for a draw.
+    #[inline]
     pub fn dtm(self) -> Option<i32> {
-        match self.wdl() {
-            Wdl::Win => Some(2 * i32::from(!self.0) + 1),
-            Wdl::Draw => None,
-            Wdl::Loss => Some(-2 * i32::from(self.0)),
-        }
+        let (to_win, to_lose) = (2 * i32::from(!self.0) + 1, -2 * i32::from(self.0));
+        (self != Self::DRAW).then_some(select_unpredictable(self > Self::DRAW, to_win, to_lose))
     }
 
     /// The length of the side to move's mate.

@@ -1,5 +1,7 @@
 //! The eight ways to turn or mirror the board.
 
+use std::hint::select_unpredictable;
+
 use crate::chess::{Bitboard, Square};
 
 /// The lowest bit of each square's index, where several are packed into one number.
@@ -46,7 +48,11 @@ impl Symmetry {
     pub fn packed(self, squares: usize, count: usize) -> usize {
         let each = EACH_SQUARE & ((1 << (6 * count)) - 1);
         let (flipped, files) = (squares ^ (usize::from(self.flips) * each), 7 * each);
-        if self.transposes { (flipped & files) << 3 | flipped >> 3 & files } else { flipped }
+        select_unpredictable(
+            self.transposes,
+            (flipped & files) << 3 | flipped >> 3 & files,
+            flipped,
+        )
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The score of every position of one ending.
 
+use std::hint::select_unpredictable;
+
 use super::ending::Ending;
 use super::layout::{Layout, Placing};
 use super::score::Score;
@@ -48,12 +50,19 @@ impl Table {
 
     /// The position must be of this ending. Its right to capture en passant is ignored.
     #[inline(always)]
-    pub fn score(&self, &Position { board, turn, .. }: &Position) -> Score {
-        let is_mirrored = Ending::of(&board) != self.ending;
-        let (board, turn) = if is_mirrored { (board.mirror(), !turn) } else { (board, turn) };
+    pub fn score(&self, position: &Position) -> Score {
+        Score(*self.entry(position, Ending::of(&position.board)))
+    }
+
+    /// The byte of a position, which has this ending in its own colours.
+    #[inline(always)]
+    pub fn entry(&self, &Position { board, turn, .. }: &Position, ending: Ending) -> &u8 {
+        let is_mirrored = ending != self.ending;
+        let board = select_unpredictable(is_mirrored, board.mirror(), board);
+        let turn = select_unpredictable(is_mirrored, !turn, turn);
         let [white, black] = Color::ALL.map(|color| board.king(color).expect("both kings stand"));
         let (row, symmetry) = self.stored_row(self.layout.locate(&board), white, turn);
-        Score(row[symmetry.square(black).index()])
+        &row[symmetry.square(black).index()]
     }
 
     /// With what turns Black's king into its place there.

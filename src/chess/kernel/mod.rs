@@ -98,6 +98,10 @@ impl<const N: usize> Verdicts<N> {
 pub(crate) struct Reports<'a>(&'a [u64]);
 
 impl Reports<'_> {
+    pub fn first(self, count: usize) -> Self {
+        Self(&self.0[..count])
+    }
+
     #[inline(always)]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Report> {
         self.0.iter().map(|&outcome| report(outcome))

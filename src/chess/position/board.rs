@@ -57,6 +57,7 @@ impl Board {
     }
 
     /// With its ranks reversed and its colours swapped.
+    #[inline]
     pub fn mirror(&self) -> Self {
         let mut planes = self.0;
         planes[BLACK] = self.side(Color::White).0;

@@ -36,7 +36,7 @@ impl Analysis for EndgameAnalysis {
 }
 
 /// `None` where no table has the position.
-#[inline]
+#[inline(always)]
 fn inquiry(subject: Subject, work: &Work, tables: &Tablebase) -> Option<Inquiry> {
     let position = subject.game.standard_position()?;
     let mut inquiry = tables.inquiry(position)?;
@@ -52,7 +52,7 @@ fn inquiry(subject: Subject, work: &Work, tables: &Tablebase) -> Option<Inquiry>
 /// The same analysis for quick boards, which cannot wait for a table.
 pub(crate) struct Lookup<'a> {
     tables: &'a Tablebase,
-    probe: Probe<'a>,
+    pub probe: Probe<'a>,
 }
 
 impl<'a> Lookup<'a> {
@@ -60,10 +60,10 @@ impl<'a> Lookup<'a> {
         Self { tables, probe: tables.probe() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, subject: Subject, work: &Work) -> Result<Option<Endgame>, Missing> {
-        let inquiry = inquiry(subject, work, self.tables);
-        inquiry.map(|mut inquiry| inquiry.resume(&mut self.probe)).transpose()
+        let mut inquiry = inquiry(subject, work, self.tables);
+        inquiry.as_mut().map(|inquiry| inquiry.resume(&mut self.probe)).transpose()
     }
 }
 

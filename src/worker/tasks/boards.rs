@@ -147,7 +147,8 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
         });
         return run;
     } else if work.questions.has_lookups() {
-        look_up(job, &texts, &mut run);
+        let is_score = |column| matches!(column, Column::Wdl | Column::Dtm);
+        look_up(job, &texts, &mut run, is_simple && columns.iter().all(is_score));
         return run;
     }
     for (index, board) in (boards.start..).zip(judged(job, boards.start, &texts)) {
@@ -163,19 +164,49 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
     run
 }
 
-/// Adds the run's boards, up to the first whose endgame table is missing.
-fn look_up(job: &Job, texts: &[&[u8]], run: &mut Run) {
-    let (batch, mut lookup) = (&job.batch, Lookup::new(&job.context.memory.endgames));
-    for (index, board) in (run.end()..).zip(judged(job, run.end(), texts)) {
-        match board {
-            Ok(board) if board.may_match(batch, index, Findings::NONE) => {
-                let Ok(endgame) = lookup.find(board.subject(), &batch.work) else { return };
-                board.add_to(run, batch, index, Findings { endgame, ..Findings::default() });
-            }
-            Ok(_) => run.leave_out(1),
-            Err(error) => add_unread(job, run, &error),
-        }
+/// Adds the run's boards, up to the first whose endgame table is missing. With `only_scores`, a row needs
+/// nothing but its score.
+fn look_up(job: &Job, texts: &[&[u8]], run: &mut Run, only_scores: bool) -> Option<()> {
+    let mut lookup = Lookup::new(&job.context.memory.endgames);
+    if !only_scores {
+        let mut boards = judged(job, run.end(), texts);
+        return boards.try_for_each(|board| add_looked_up(job, run, &mut lookup, board));
     }
+    chess::for_each_run_of_positions(
+        texts,
+        &job.batch.work.questions.options,
+        |reports, positions| {
+            let scores = lookup.probe.scores(positions);
+            if scores.is_empty() {
+                let board =
+                    read(job, run.end()).and_then(|board| with_claim(job, run.end(), board));
+                return add_looked_up(job, run, &mut lookup, board).map(|()| 1);
+            }
+            run.columns.extend_scores(&scores);
+            run.extend(reports.first(scores.len()));
+            Some(scores.len())
+        },
+    )
+}
+
+/// `None` where the board's table is missing.
+#[inline(always)]
+fn add_looked_up(
+    job: &Job,
+    run: &mut Run,
+    lookup: &mut Lookup,
+    board: Result<Judged, Error>,
+) -> Option<()> {
+    let (batch, index) = (&job.batch, run.end());
+    match &board {
+        Ok(board) if board.may_match(batch, index, Findings::NONE) => {
+            let endgame = lookup.find(board.subject(), &batch.work).ok()?;
+            board.add_to(run, batch, index, Findings { endgame, ..Findings::default() });
+        }
+        Ok(_) => run.leave_out(1),
+        Err(error) => add_unread(job, run, error),
+    }
+    Some(())
 }
 
 /// Adds the run's next board, which could not be read or played to its end.
