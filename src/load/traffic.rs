@@ -16,7 +16,8 @@ use super::digests::Digests;
 use super::{Corpus, Protocol, Setup, Step, json};
 use crate::base::search::lock;
 use crate::client::{Expected, Remote, Reply};
-use crate::wire::{self, Batch, proto};
+use crate::wire::{self, Batch, code_name, proto};
+use crate::worker::Usage;
 use crate::{Error, ErrorKind};
 
 /// Batches that a stream keeps in flight, with no set rate and with one.
@@ -71,13 +72,7 @@ pub(super) fn run(
         fell_due: Notify::new(),
         step: Mutex::new(Step::new(rate, duration)),
     });
-    let metrics = runtime.metrics();
-    let busy = || {
-        (0..metrics.num_workers())
-            .map(|worker| metrics.worker_total_busy_duration(worker))
-            .sum::<Duration>()
-    };
-    let busy_before = busy();
+    let before = Usage::of_runtime(runtime.handle());
 
     let (mut streams, mut counts) = (JoinSet::new(), JoinSet::new());
     if setup.is_unary {
@@ -102,7 +97,7 @@ pub(super) fn run(
 
     let mut step = std::mem::replace(&mut *lock(&traffic.step), Step::new(rate, duration));
     step.generator_busy =
-        (busy() - busy_before).div_duration_f64(begin.elapsed()) / metrics.num_workers() as f64;
+        Usage::of_runtime(runtime.handle()).each_since(before) / begin.elapsed().as_secs_f64();
     step
 }
 
@@ -362,13 +357,4 @@ async fn count(remote: &Remote, n: u32) -> Result<Result<u64, String>, Status> {
     let result = reply.queens(0);
     let code = result.error.as_ref().map(|error| Error::from(error).kind().name().into());
     Ok(code.map_or(Ok(result.solution_count.unwrap_or(u64::MAX)), Err))
-}
-
-/// Such as `resource_exhausted`.
-fn code_name(code: Code) -> String {
-    let name = format!("{code:?}");
-    let letters = name.char_indices().flat_map(|(at, c)| {
-        [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())]
-    });
-    letters.flatten().collect()
 }

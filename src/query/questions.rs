@@ -1,7 +1,7 @@
 //! What a request asks about each of its boards.
 
 use super::analysis::{ANALYSES, Cost, Length};
-use crate::chess::{Column, Flags, MateQuery, Options};
+use crate::chess::{Column, Flag, Flags, MateQuery, Options};
 
 /// What to find out about each board, beside its report. Start from `Questions::default()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +40,18 @@ impl Questions {
     /// Whether a column is read from an endgame table.
     pub(crate) fn has_lookups(&self) -> bool {
         self.columns.iter().any(|column| column.needs().has_endgame_table())
+    }
+
+    /// What makes them slow, such as `plies, mate 3, duals`.
+    pub(crate) fn summary(&self) -> String {
+        let parameters = [
+            self.plies.then(|| "plies".into()),
+            self.mate.map(|query| format!("mate {}", query.max_moves)),
+            self.perft_depth.map(|depth| format!("perft {depth}")),
+        ];
+        let columns = self.columns.iter().filter(|column| column.needs().starts_analysis());
+        let names = columns.map(|column| column.name().to_owned());
+        parameters.into_iter().flatten().chain(names).collect::<Vec<_>>().join(", ")
     }
 
     /// Turns on what the `used` columns need of each analysis. With `drops_unused`, it also turns off the rest.

@@ -67,6 +67,10 @@ impl Access {
         Ok(())
     }
 
+    pub(crate) fn has_tls(&self) -> bool {
+        self.tls.is_some()
+    }
+
     pub(super) fn admits(&self, headers: &http::HeaderMap) -> bool {
         let Some(token) = &self.token else { return true };
         let header =

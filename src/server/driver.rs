@@ -15,7 +15,7 @@ use super::lease::Lease;
 use super::link::{Link, TICK};
 use super::status::{shutting_down, went_away};
 use crate::Error;
-use crate::wire::{Batch, Refused, Response};
+use crate::wire::{Batch, Refused, Response, code_name};
 use crate::worker::{
     Call, Method, Overflow, Overloaded, PROGRESS_INTERVAL, Placement, Refusal, Reservation,
 };
@@ -31,6 +31,7 @@ pub(crate) struct Driver {
     reported: Instant,
     /// How the call ended, for its span. One that is dropped was cancelled.
     code: Code,
+    is_grpc: bool,
 }
 
 impl Driver {
@@ -58,6 +59,7 @@ impl Driver {
             next_tick: opened + TICK,
             reported: opened,
             code: Code::Cancelled,
+            is_grpc: method.rpc_name().is_some(),
         })
     }
 
@@ -175,7 +177,10 @@ impl Drop for Driver {
     fn drop(&mut self) {
         self.link.note_end(&self.lease);
         let (span, code) = (self.call.span(), tracing::field::debug(self.code));
-        span.record("batches", self.call.batches()).record("status", code);
+        span.record("batches", self.call.batches() as i64).record("status", code);
+        if self.is_grpc && !span.is_disabled() {
+            span.record("rpc.response.status_code", code_name(self.code).to_ascii_uppercase());
+        }
         span.record("otel.status_code", (self.code != Code::Ok).then_some("ERROR"));
     }
 }

@@ -38,7 +38,7 @@ fn page(server: &Shared, path: &str) -> Response<String> {
         "/metrics" => (
             StatusCode::OK,
             "application/openmetrics-text; version=1.0.0; charset=utf-8",
-            server.worker.metrics_text(),
+            server.metrics_text(),
         ),
         "/healthz" => {
             let (status, text) = server.health();

@@ -32,7 +32,7 @@ mod status;
 #[cfg(all(test, feature = "client"))]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use futures_util::TryFutureExt;
 use tokio::net::TcpListener;
@@ -88,6 +88,7 @@ impl Server {
             streams: Arc::new(Semaphore::new(worker.settings().limits.max_streams as usize)),
             side_threads: inflate::places(&worker).into(),
             worker,
+            runtime: OnceLock::new(),
             connections: TaskTracker::new(),
             draining: stopped.child_token(),
             aborting: stopped.child_token(),
@@ -104,6 +105,7 @@ impl Server {
 
     pub(crate) async fn serve_on(self, ports: Vec<Port>, shutdown: impl Future<Output = ()>) {
         let Shared { draining, aborting, stopped, connections, grace, .. } = &*self.0;
+        self.0.runtime.get_or_init(Handle::current);
         let _stop = stopped.clone().drop_guard();
         tokio::select! {
             () = connection::accept_all(&self.0, ports) => {}
@@ -140,7 +142,7 @@ impl Server {
 
     /// The Prometheus metrics, in the OpenMetrics text format.
     pub fn metrics(&self) -> String {
-        self.0.worker.metrics_text()
+        self.0.metrics_text()
     }
 
     /// Gives up the rest of the grace time, after the signal to stop.

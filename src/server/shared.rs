@@ -1,10 +1,11 @@
 //! What the connections and calls of a server have in common.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use http::StatusCode;
+use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -12,7 +13,7 @@ use tonic::Status;
 
 use super::access::Access;
 use super::status::exhausted;
-use crate::worker::{Refusal, Reservation, Worker};
+use crate::worker::{Refusal, Reservation, Usage, Worker};
 
 /// How long the last words to a client may take, once there is nothing else to wait for.
 pub(super) const LINGER: Duration = Duration::from_millis(500);
@@ -33,6 +34,8 @@ impl From<Reservation> for Room {
 
 pub(crate) struct Shared {
     pub worker: Worker,
+    /// That of the network threads, once it serves.
+    pub runtime: OnceLock<Handle>,
     pub access: Access,
     pub grace: Duration,
     pub stall_timeout: Duration,
@@ -105,6 +108,10 @@ impl Shared {
             )))
         };
         fits.inspect_err(|_| self.worker.metrics().count_refusal(Refusal::MessageSize))
+    }
+
+    pub fn metrics_text(&self) -> String {
+        self.worker.metrics_text(self.runtime.get().map(Usage::of_runtime).unwrap_or_default())
     }
 
     /// The answer of `/healthz`.

@@ -77,6 +77,7 @@ pub(super) fn resource(warnings: &mut Vec<String>) -> Resource {
     Resource::builder_empty()
         .with_detector(Box::new(opentelemetry_sdk::resource::TelemetryResourceDetector))
         .with_service_name("queenside")
+        .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")))
         .with_attributes(attributes.into_iter().flatten().chain(name))
         .build()
 }

@@ -11,6 +11,7 @@ use hyper::body::Frame;
 use mediatype::MediaType;
 use tonic::Status;
 use tonic::body::Body;
+use tracing::Span;
 
 use super::body::{self, Encoding};
 use super::in_order::InOrder;
@@ -25,10 +26,15 @@ use crate::worker::{Method, Overloaded, Reservation};
 /// A longer body would hold up the other calls of its network thread while it is read.
 const MAX_INLINE_BYTES: usize = 256 << 10;
 
-pub(super) async fn respond(headers: &HeaderMap, inflow: &mut Inflow) -> Result<Response, Problem> {
+pub(super) async fn respond(
+    headers: &HeaderMap,
+    inflow: &mut Inflow,
+    span: &mut Span,
+) -> Result<Response, Problem> {
     let (encoding, framing) = (body::check_type(headers)?, framing(headers));
     let method = if framing == Framing::Whole { Method::Json } else { Method::JsonLines };
     let mut driver = Driver::open(&inflow.link, method, Deadline(None), headers)?;
+    *span = driver.call.span().clone();
     if framing == Framing::Lines {
         let accept = async |driver: &mut Driver| submit(driver, inflow, encoding, framing).await;
         let tasks = Box::pin(driver.in_time(accept)).await?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use http::request::Parts;
 use http::{StatusCode, header};
 use tonic::Status;
+use tracing::Span;
 
 use super::problem::Problem;
 use super::response::{self, Response};
@@ -18,8 +19,13 @@ use crate::text::nearest;
 use crate::wire::{Batch, Texts};
 use crate::worker::Method;
 
-pub(super) async fn respond(link: &Arc<Link>, request: &Parts) -> Result<Response, Problem> {
+pub(super) async fn respond(
+    link: &Arc<Link>,
+    request: &Parts,
+    span: &mut Span,
+) -> Result<Response, Problem> {
     let mut driver = Driver::open(link, Method::Picture, Deadline(None), &request.headers)?;
+    *span = driver.call.span().clone();
     let ask = async |driver: &mut Driver| {
         let batch = driver.check(read(request.uri.query().unwrap_or_default()))?;
         let size = batch.work.questions.options.size;

@@ -8,6 +8,7 @@ use http::{Method, Request, StatusCode, header};
 use hyper::body::Body as _;
 use tonic::Status;
 use tonic::body::Body;
+use tracing::Span;
 
 use super::guard::{Guard, check_head};
 use super::problem::Problem;
@@ -37,9 +38,10 @@ impl Front for Web {
         Box::pin(async move {
             let (Self(guard), (request, body)) = (&*self, request.into_parts());
             let head = check_head(&request, link.server.connection_buffer());
-            let mut inflow = Inflow::new(link, body);
+            let mut inflow = Inflow::new(Arc::clone(&link), body);
+            let mut span = Span::none();
             let outcome = match head.and_then(|()| guard.check_host(&request)) {
-                Ok(()) => route(&request, &mut inflow).await,
+                Ok(()) => route(&request, &mut inflow, &mut span).await,
                 Err(problem) => Err(problem),
             };
             let mut response = outcome.unwrap_or_else(|problem| {
@@ -48,6 +50,12 @@ impl Front for Web {
                 }
                 problem.into_response()
             });
+            let (path, has_tls) = (request.uri.path(), link.server.access.has_tls());
+            span.record("http.request.method", request.method.as_str())
+                .record("http.response.status_code", i64::from(response.status().as_u16()))
+                .record("http.route", path)
+                .record("url.path", path)
+                .record("url.scheme", if has_tls { "https" } else { "http" });
             guard.add_cors(&request, response.headers_mut());
             if request.method == Method::HEAD {
                 let length = std::mem::take(response.body_mut()).size_hint().lower();
@@ -89,7 +97,8 @@ impl Route {
     }
 }
 
-async fn route(request: &Parts, inflow: &mut Inflow) -> Result<Response, Problem> {
+/// A route that opens a call puts that call's span into `span`.
+async fn route(request: &Parts, inflow: &mut Inflow, span: &mut Span) -> Result<Response, Problem> {
     let (link, path) = (&inflow.link, request.uri.path());
     let Some(route) = Route::at(path) else { return not_found(path) };
     let is_post = matches!(route, Route::Evaluate);
@@ -105,9 +114,9 @@ async fn route(request: &Parts, inflow: &mut Inflow) -> Result<Response, Problem
         Route::Evaluate if request.uri.query().is_some_and(|query| !query.is_empty()) => Err(
             Problem::new(StatusCode::BAD_REQUEST, "options go in the body, and not in the query"),
         ),
-        Route::Evaluate => evaluate::respond(&request.headers, inflow).await,
+        Route::Evaluate => evaluate::respond(&request.headers, inflow, span).await,
         Route::Info => Ok(whole(JSON, describe::info(link.server.worker.settings()))),
-        Route::Picture => Box::pin(picture::respond(link, request)).await,
+        Route::Picture => Box::pin(picture::respond(link, request, span)).await,
         Route::Health => {
             let (status, text) = link.server.health();
             let mut response = whole("text/plain", text);

@@ -29,3 +29,12 @@ pub(crate) mod health {
     pub const LIST: &str = "/grpc.health.v1.Health/List";
     pub const WATCH: &str = "/grpc.health.v1.Health/Watch";
 }
+
+/// Such as `resource_exhausted`.
+pub(crate) fn code_name(code: tonic::Code) -> String {
+    let name = format!("{code:?}");
+    let letters = name.char_indices().flat_map(|(at, c)| {
+        [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())]
+    });
+    letters.flatten().collect()
+}

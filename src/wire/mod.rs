@@ -20,7 +20,9 @@ pub(crate) use builder::BatchBuilder;
 #[cfg(feature = "server")]
 pub(crate) use contract::DESCRIPTORS;
 pub use contract::proto;
-pub(crate) use contract::{EVALUATE, EVALUATE_STREAM, GET_INFO, PUSHBACK, SERVICE, health};
+pub(crate) use contract::{
+    EVALUATE, EVALUATE_STREAM, GET_INFO, PUSHBACK, SERVICE, code_name, health,
+};
 #[cfg(feature = "client")]
 pub(crate) use protobuf::codec::RawCodec;
 pub(crate) use protobuf::read_run::{broken, read_run};

@@ -63,7 +63,7 @@ impl Context {
             settings,
             solver: MateSolver::with_memory(memory.table)?.with_tablebase(memory.endgames.clone()),
             cache: Cache::new(settings.cache_entries),
-            metrics: Metrics::new(&memory),
+            metrics: Metrics::new(&memory, settings.threads, settings.kernel),
             memory: memory.into(),
             span_limits: SpanLimits::default(),
             next_logged_rebuild: AtomicU64::new(0),

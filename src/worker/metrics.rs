@@ -1,17 +1,22 @@
 //! Prometheus metrics. Every label value is a constant, so no user's text can become one.
 
-use std::sync::OnceLock;
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::{Registry, Unit};
 
 use super::memory::Memory;
-use crate::ErrorKind;
+use super::usage::Usage;
+use crate::base::search::lock;
 use crate::chess::Verdict;
+use crate::{ErrorKind, Kernel};
 
 /// What a task counts as in the metrics. Slow tasks with the same label share a scheduler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +64,11 @@ impl Refusal {
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
+type Seconds = Counter<f64, AtomicU64>;
+
+/// The two kinds of threads, of which either can be a worker's limit.
+const POOLS: [&str; 2] = ["solver", "network"];
+
 #[derive(Debug)]
 pub(crate) struct Metrics {
     registry: Registry,
@@ -67,6 +77,12 @@ pub(crate) struct Metrics {
     verdicts: [OnceLock<Counter>; 4],
     refusals: Family<Labels<1>, Counter>,
     batch_latency: Histogram,
+    queue_wait: Histogram,
+    busy: Seconds,
+    pool_busy: Family<Labels<1>, Seconds>,
+    pool_threads: Family<Labels<1>, Gauge>,
+    /// That of each pool when the metrics were last read.
+    last_usage: Mutex<[Usage; 2]>,
     pub queue_depth: Gauge,
     pub streams: Gauge,
     pub connections: Gauge,
@@ -75,13 +91,18 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub fn new(memory: &Memory) -> Self {
+    pub fn new(memory: &Memory, threads: NonZeroUsize, kernel: Kernel) -> Self {
         let mut metrics = Self {
-            registry: Registry::with_prefix("queenside"),
+            registry: Registry::default(),
             tasks: Family::default(),
             verdicts: Default::default(),
             refusals: Family::default(),
             batch_latency: Histogram::new(exponential_buckets(0.000_125, 2.0, 20)),
+            queue_wait: Histogram::new(exponential_buckets(0.000_125, 2.0, 20)),
+            busy: Counter::default(),
+            pool_busy: Family::default(),
+            pool_threads: Family::default(),
+            last_usage: Mutex::default(),
             queue_depth: Gauge::default(),
             streams: Gauge::default(),
             connections: Gauge::default(),
@@ -98,7 +119,20 @@ impl Metrics {
         ] {
             metrics.refusals.get_or_create_owned(&[("reason", refusal.name())]);
         }
-        let registry = &mut metrics.registry;
+        #[cfg(target_os = "linux")]
+        metrics.registry.register_collector(Box::new(super::process_metrics::ProcessMetrics));
+        let registry = metrics.registry.sub_registry_with_prefix("queenside");
+        let build = Info::new([("version", env!("CARGO_PKG_VERSION")), ("kernel", kernel.name())]);
+        registry.register("build", "The program and its instruction set", build);
+        registry.register("threads", "CPU threads", ConstGauge::new(threads.get() as i64));
+        let help =
+            "Time that the CPU threads were busy, or as much more as the network's were busier";
+        registry.register_with_unit("busy", help, Unit::Seconds, metrics.busy.clone());
+        registry.register("pool_threads", "Threads of each kind", metrics.pool_threads.clone());
+        let help = "Time that the threads of each kind were busy";
+        registry.register_with_unit("pool_busy", help, Unit::Seconds, metrics.pool_busy.clone());
+        let help = "Time from a batch's arrival until a thread began a chunk or a task of it";
+        registry.register_with_unit("queue_wait", help, Unit::Seconds, metrics.queue_wait.clone());
         registry.register("tasks", "Tasks answered", metrics.tasks.clone());
         registry.register("refusals", "Calls and batches turned away", metrics.refusals.clone());
         let help = "Time from a batch's arrival to its last answer";
@@ -158,8 +192,25 @@ impl Metrics {
         self.batch_latency.observe(latency.as_secs_f64());
     }
 
-    /// In the OpenMetrics text format.
-    pub fn text(&self, memory: &Memory) -> String {
+    pub fn time_wait(&self, wait: Duration) {
+        self.queue_wait.observe(wait.as_secs_f64());
+    }
+
+    /// Of the time since the last reading, the busier pool's share counts as that of the CPU threads.
+    fn note_usage(&self, usage: [Usage; 2]) {
+        let mut busiest = 0.0_f64;
+        for ((pool, now), last) in POOLS.into_iter().zip(usage).zip(&mut *lock(&self.last_usage)) {
+            let (each, labels) = (now.each_since(*last), [("pool", pool)]);
+            self.pool_threads.get_or_create(&labels).set(now.threads as i64);
+            self.pool_busy.get_or_create(&labels).inc_by(each * now.threads as f64);
+            (busiest, last.busy) = (busiest.max(each), last.busy.max(now.busy));
+        }
+        self.busy.inc_by(busiest * usage[0].threads as f64);
+    }
+
+    /// In the OpenMetrics text format. `usage` is in the order of [`POOLS`].
+    pub fn text(&self, memory: &Memory, usage: [Usage; 2]) -> String {
+        self.note_usage(usage);
         self.memory_reserved.set(memory.reserved() as i64);
         let mut text = String::new();
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);

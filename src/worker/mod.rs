@@ -9,11 +9,14 @@ mod context;
 mod machine;
 mod memory;
 mod metrics;
+#[cfg(target_os = "linux")]
+mod process_metrics;
 mod schedule;
 mod spans;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -40,6 +43,7 @@ use spans::{Traced, rate_limited_span};
 #[cfg(test)]
 pub(crate) use tasks::boards::POISON;
 pub(crate) use tasks::boards::Placement;
+pub(crate) use usage::Usage;
 
 pub(crate) struct Worker {
     context: Arc<Context>,
@@ -70,11 +74,12 @@ impl Worker {
 
     /// Whether no thread holds any task, or its span.
     pub fn is_idle(&self) -> bool {
-        self.pool.is_idle(self.settings().threads)
+        self.pool.is_idle()
     }
 
-    pub fn metrics_text(&self) -> String {
-        self.metrics().text(self.memory())
+    /// `network` is the usage of the threads that read its requests.
+    pub fn metrics_text(&self, network: Usage) -> String {
+        self.metrics().text(self.memory(), [self.pool.usage(), network])
     }
 
     pub fn open_local(&self) -> LocalCall {
@@ -92,7 +97,10 @@ impl Worker {
         let arrived = Instant::now();
         let span = rate_limited_span!(context.span_limits.stream, arrived, parent: None, "stream",
             method = method.name(), batches = Empty, status = Empty, trace_id = Empty,
-            otel.kind = "server", otel.status_code = Empty);
+            otel.kind = "server", otel.status_code = Empty,
+            rpc.system.name = method.rpc_name().and(Some("grpc")), rpc.method = method.rpc_name(),
+            rpc.response.status_code = Empty, http.request.method = Empty, http.route = Empty,
+            http.response.status_code = Empty, url.path = Empty, url.scheme = Empty);
         let trace = context.join_trace(&span, traceparent, tracestate);
         let id = CallId(self.calls.fetch_add(1, Ordering::Relaxed));
         let caller = Caller { id, method, arrived, deadline };

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
     TraceService, TraceServiceServer,
@@ -9,13 +10,16 @@ use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{
 use opentelemetry_proto::tonic::collector::trace::v1::{
     ExportTraceServiceRequest, ExportTraceServiceResponse,
 };
+use opentelemetry_proto::tonic::common::v1::KeyValue;
+use opentelemetry_proto::tonic::common::v1::any_value::Value as AnyValue;
 use opentelemetry_proto::tonic::trace::v1::Span;
 use rustix::process::Signal;
+use serde_json::json;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
 use crate::support::grpc::*;
-use crate::support::{CHECK, Folder, Worker, certify, eventually, mock, run};
+use crate::support::{CHECK, Folder, Process, Worker, certify, eventually, mock, program, run};
 
 #[derive(Clone, Default)]
 struct Collector(Arc<Mutex<Vec<Span>>>, Arc<Mutex<String>>);
@@ -74,6 +78,92 @@ fn spans_join_the_callers_trace() {
     child("chunk", 0xaa, &child("batch", 0xaa, &child("stream", 0xaa, &[0xbb; 8])));
     child("task", 0xcc, &child("batch", 0xcc, &[0xdd; 8]));
     assert_eq!(spans.len(), 5);
+}
+
+#[test]
+fn spans_name_the_slow_board_and_follow_the_conventions() {
+    let collector = Collector::default();
+    let (address, runtime) =
+        mock::serve(Server::builder().add_service(TraceServiceServer::new(collector.clone())));
+    let mut worker = Worker::start_with("--http-listen 127.0.0.1:0", |command| {
+        command.env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("http://{address}"));
+    });
+    let mut texts = [CHECK; 40];
+    texts[37] = "r1b2k1r/ppp1bppp/8/1B1Q4/5q2/2P5/PPP2PPP/R3R1K1 w";
+    runtime.block_on(async { ask(&mut worker.client().await, boards(&texts).mate_in(3)).await });
+    worker.http().ask(&json!({"queens": [9]})).has_status(200);
+    worker.http().get("/v1/board.svg?board=junk").has_status(400);
+    worker.process.signal(Signal::TERM);
+    assert_eq!(worker.process.exit_code(), Some(0));
+
+    let attributes = |span: &Span| -> serde_json::Value {
+        let value = |pair: &KeyValue| match pair.value.clone().unwrap().value.unwrap() {
+            AnyValue::IntValue(number) => json!(number),
+            AnyValue::StringValue(text) => json!(text),
+            other => panic!("{other:?}"),
+        };
+        span.attributes.iter().map(|pair| (pair.key.clone(), value(pair))).collect()
+    };
+    let spans: Vec<_> = collector.0.lock().unwrap().iter().map(attributes).collect();
+    for wanted in [
+        json!({"kind": "mate", "question": "mate 3", "index": 32, "slowest_index": 37}),
+        json!({"kind": "queens", "question": "queens 9", "index": 0}),
+        json!({"batch_id": 0, "batch_index": 0, "boards": 40, "queens": 0}),
+        json!({"rpc.system.name": "grpc", "rpc.response.status_code": "OK", "batches": 1,
+            "rpc.method": "queenside.v1.EvaluatorService/Evaluate"}),
+        json!({"http.request.method": "POST", "http.route": "/v1/evaluate",
+            "http.response.status_code": 200, "url.scheme": "http", "rpc.method": null}),
+        json!({"url.path": "/v1/board.svg", "http.response.status_code": 400}),
+    ] {
+        let wanted = wanted.as_object().unwrap();
+        let has_all =
+            |span: &serde_json::Value| wanted.iter().all(|(key, value)| span[key] == *value);
+        assert!(spans.iter().any(has_all), "no {wanted:?} in {spans:#?}");
+    }
+    assert!(collector.1.lock().unwrap().contains("service.version"));
+}
+
+#[test]
+fn the_metrics_describe_the_process_and_its_build() {
+    let worker = Worker::start("--threads 3");
+    run(&format!("queens 9 --server {}", worker.address), "").exits(0);
+    let page = worker.metrics();
+    let build = format!("queenside_build_info{{version=\"{}\",kernel=", env!("CARGO_PKG_VERSION"));
+    for start in [
+        &build,
+        "process_cpu_seconds_total ",
+        "process_resident_memory_bytes ",
+        "process_open_fds ",
+    ] {
+        assert!(page.lines().any(|line| line.starts_with(start)), "no {start} in {page}");
+    }
+    assert_eq!((worker.metric("threads"), worker.metric("pool_threads")), (3, 5));
+    assert_eq!(worker.metric("queue_wait_seconds_count"), 1);
+}
+
+#[test]
+fn the_busy_ratio_is_near_one_under_each_overload_and_low_without() {
+    let worker = Worker::start("--threads 1");
+    let busy = || {
+        let page = worker.metrics();
+        let value =
+            page.lines().find_map(|line| line.strip_prefix("queenside_busy_seconds_total "));
+        (value.unwrap().parse::<f64>().unwrap(), Instant::now())
+    };
+    for (flags, ratios) in [
+        ("--mate 3 --rate 1M --batch 32", 0.8..1.1),
+        ("--rate 1000M --streams 16", 0.8..1.1),
+        ("--rate 1000 --batch 100", 0.0..0.3),
+    ] {
+        let words = format!("load --warmup 0s --duration 1m {flags} --server {}", worker.address);
+        let _load = Process::start(program(&words));
+        eventually(|| {
+            let before = busy();
+            std::thread::sleep(Duration::from_millis(500));
+            let after = busy();
+            ratios.contains(&((after.0 - before.0) / (after.1 - before.1).as_secs_f64()))
+        });
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::wire;
+
 /// Tells the calls of a worker apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CallId(pub u64);
@@ -34,6 +36,15 @@ impl Method {
             Self::Json | Self::JsonLines => "POST /v1/evaluate",
             Self::Picture => "GET /v1/board.svg",
             Self::Local => "local",
+        }
+    }
+
+    /// Its full name, where it is a method of the gRPC service.
+    pub fn rpc_name(self) -> Option<&'static str> {
+        match self {
+            Self::Evaluate => wire::EVALUATE.strip_prefix('/'),
+            Self::EvaluateStream => wire::EVALUATE_STREAM.strip_prefix('/'),
+            _ => None,
         }
     }
 

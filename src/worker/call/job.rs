@@ -53,7 +53,13 @@ impl Job {
     ) -> Option<Arc<Self>> {
         let (boards, queens, arrived) = (batch.board_count(), batch.queens_count(), Instant::now());
         let span = rate_limited_span!(context.span_limits.batch, arrived, parent: &parent.span, "batch",
-            batch_id = batch.id, batch_index = index, boards, queens, compute_us = Empty, trace_id = Empty);
+            batch_id = Empty, batch_index = index as i64, boards = boards as i64, queens = queens as i64,
+            compute_us = Empty, trace_id = Empty);
+        // An id that no signed number holds is exported as text.
+        match i64::try_from(batch.id) {
+            Ok(id) => span.record("batch_id", id),
+            Err(_) => span.record("batch_id", batch.id),
+        };
         let trace = context.join_trace(&span, &batch.traceparent, None).or(parent.trace);
         outbox.open_batch(batch.weight());
         context.metrics.queue_depth.inc_by((boards + queens) as i64);

@@ -20,6 +20,7 @@ use crate::worker::call::caller::CallId;
 use crate::worker::call::job::{Job, guarded};
 use crate::worker::tasks::boards::answer_chunk;
 use crate::worker::tasks::slow::SlowTask;
+use crate::worker::usage::{Timesheet, Usage};
 
 const TURN: Duration = Duration::from_millis(2);
 const LONGEST_STARVATION: Duration = Duration::from_millis(8);
@@ -31,6 +32,7 @@ const RECHECK_BUILD: Duration = Duration::from_millis(1);
 const BETWEEN_PHASES: Duration = Duration::from_micros(100);
 
 pub(crate) struct Pool {
+    threads: usize,
     tables: Arc<Store>,
     state: Mutex<State>,
     work_arrived: Condvar,
@@ -43,6 +45,7 @@ struct State {
     /// What cancelled calls left. Freeing it takes too long for a network thread.
     garbage: Vec<Box<dyn Send>>,
     sleeping: usize,
+    timesheet: Timesheet,
     stopped: bool,
 }
 
@@ -52,9 +55,10 @@ impl Pool {
         schedule: Schedule,
         tables: Arc<Store>,
     ) -> Result<Arc<Self>, Error> {
-        let state =
-            Mutex::new(State { schedule, garbage: Vec::new(), sleeping: 0, stopped: false });
+        let (garbage, timesheet) = (Vec::new(), Timesheet::new(threads.get()));
+        let state = Mutex::new(State { schedule, garbage, sleeping: 0, timesheet, stopped: false });
         let pool = Arc::new(Self {
+            threads: threads.get(),
             tables,
             state,
             work_arrived: Condvar::new(),
@@ -110,9 +114,13 @@ impl Pool {
         }
     }
 
-    pub fn is_idle(&self, threads: NonZeroUsize) -> bool {
+    pub fn is_idle(&self) -> bool {
         let state = lock(&self.state);
-        state.sleeping == threads.get() && state.garbage.is_empty()
+        state.sleeping == self.threads && state.garbage.is_empty()
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage { threads: self.threads, busy: lock(&self.state).timesheet.busy(Instant::now()) }
     }
 
     pub fn inspect<T>(&self, look: impl FnOnce(&Schedule) -> T) -> T {
@@ -154,7 +162,7 @@ impl Pool {
                 self.announce(state);
                 may_help = self.help_to_build();
             } else {
-                (state.sleeping, may_help) = (state.sleeping + 1, true);
+                self.count_sleepers(&mut state, 1);
                 let longest = match state.schedule.has_slow_tasks() {
                     true if is_building => RECHECK_BUILD,
                     true => RECHECK,
@@ -162,12 +170,19 @@ impl Pool {
                 };
                 let woken = self.work_arrived.wait_timeout(state, longest);
                 state = woken.unwrap_or_else(PoisonError::into_inner).0;
-                state.sleeping -= 1;
-                last_turn = Instant::now();
+                (last_turn, may_help) = (self.count_sleepers(&mut state, -1), true);
                 continue;
             }
             state = lock(&self.state);
         }
+    }
+
+    /// Returns the time.
+    fn count_sleepers(&self, state: &mut State, change: isize) -> Instant {
+        let now = Instant::now();
+        state.sleeping = state.sleeping.strict_add_signed(change);
+        state.timesheet.set_awake(self.threads - state.sleeping, now);
+        now
     }
 
     /// For one turn. False once other threads hold all the work.

@@ -82,8 +82,9 @@ pub(crate) fn placement(job: &Job) -> Placement {
 /// Returns where it stopped, which is early if a board's endgame table is missing.
 pub(crate) fn answer_chunk(job: &Job, boards: Range<usize>) -> usize {
     let start = Instant::now();
+    job.context.metrics.time_wait(start - job.arrived);
     let span = rate_limited_span!(job.context.span_limits.chunk, start, parent: &job.traced.span, "chunk",
-        first = boards.start, boards = boards.len(), queued_us = micros(start - job.arrived), compute_us = Empty,
+        first = boards.start as i64, boards = boards.len() as i64, queued_us = micros(start - job.arrived), compute_us = Empty,
         trace_id = job.traced.trace.map(display));
     let mut runs: Vec<_> = span.in_scope(|| match guarded(|| judge(job, boards.clone())) {
         Ok(run) => vec![run],

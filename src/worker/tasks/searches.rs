@@ -24,16 +24,19 @@ pub(crate) struct Searcher<'a> {
     sieve: Option<Sieve>,
     /// The most time to compute on each position.
     limit: Option<Duration>,
+    /// How many steps the latest position took, which a busy worker does not change.
+    pub steps: usize,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(job: &'a Job, limit: Option<Duration>) -> Self {
         let questions = &job.batch.work.questions;
         let only_mate = questions.mate.filter(|_| questions.costs().count() == 1);
-        Self { job, sieve: only_mate.and_then(Sieve::new), limit }
+        Self { job, sieve: only_mate.and_then(Sieve::new), limit, steps: 0 }
     }
 
     pub async fn search(&mut self, subject: Subject<'_>) -> Findings {
+        self.steps = 0;
         // Where the side to move is not mated, it may still mate after the played move.
         let work = &self.job.batch.work;
         let is_defending = work.questions.mate.is_some_and(|query| query.defending);
@@ -46,7 +49,7 @@ impl<'a> Searcher<'a> {
         }
         match Searches::start(self.job, subject) {
             Ok(searches) if searches.0.is_empty() => Findings::default(),
-            Ok(searches) => searches.complete(self.limit).await,
+            Ok(searches) => searches.complete(self.limit, &mut self.steps).await,
             Err(error) => Findings { error: Some(error), ..Findings::default() },
         }
     }
@@ -62,11 +65,12 @@ impl Searches {
     }
 
     /// Runs them all inside the caller's fiber, for at most this much computing.
-    async fn complete(&self, limit: Option<Duration>) -> Findings {
+    async fn complete(&self, limit: Option<Duration>, steps: &mut usize) -> Findings {
         let (mut fiber, mut computing) = (self.fiber(), Duration::ZERO);
         while let started = limit.map(|_| Instant::now())
             && !fiber.step()
         {
+            *steps += 1;
             computing += started.map_or(Duration::ZERO, |started| started.elapsed());
             if let Some(limit) = limit.filter(|&limit| computing >= limit) {
                 return self.findings(Err(Error::timed_out(limit, self.progress())));

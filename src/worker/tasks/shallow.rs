@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use tracing::Span;
+
 use super::boards::{add_unread, judged, texts};
 use super::position::LEFT_OUT;
 use super::searches::Searcher;
@@ -45,6 +47,10 @@ impl TaskKind for ShortSearches {
 
     fn label(&self, _: &Batch) -> TaskLabel {
         TaskLabel::Mate
+    }
+
+    fn place(&self, batch: &Batch, index: usize) -> usize {
+        index * boards_per_task(batch)
     }
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
@@ -87,7 +93,7 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
     let boards_per_step =
         if has_helpmates { 4 } else { 256_usize.div_ceil(job.batch.work.slowdown()) };
     let mut run = job.batch.new_run(boards.start, boards.len());
-    let mut results = Vec::with_capacity(boards.len());
+    let (mut results, mut slowest) = (Vec::with_capacity(boards.len()), (0, None));
     for (index, board) in boards.clone().zip(judged(job, boards.start, &texts)) {
         if job.batch.board(index).len() + job.batch.played(index).map_or(0, <[u8]>::len) > LONG_TEXT
             || index.is_multiple_of(boards_per_step) && index > boards.start
@@ -108,9 +114,13 @@ async fn answer(job: &Job, boards: Range<usize>) -> Answered {
             continue;
         }
         let findings = searcher.search(board.subject()).await;
+        if searcher.steps > slowest.0 {
+            slowest = (searcher.steps, Some(index as i64));
+        }
         results.push(findings.result());
         board.add_to(&mut run, &job.batch, index, findings);
     }
+    Span::current().record("slowest_index", slowest.1);
     Answered { run, results }
 }
 

@@ -38,9 +38,11 @@ impl Record {
             .expect("the batch has this task");
         let (index, started) = (number - numbers.start, Instant::now());
         let span = rate_limited_span!(job.context.span_limits.task, started, parent: &job.traced.span, "task",
-            kind = kind.label(&job.batch).name(), queued_us = micros(started - job.arrived),
+            kind = kind.label(&job.batch).name(), index = kind.place(&job.batch, index) as i64,
+            question = kind.question(&job.batch, index), slowest_index = Empty, queued_us = micros(started - job.arrived),
             compute_us = Empty, result = Empty,
             trace_id = job.traced.trace.map(display));
+        job.context.metrics.time_wait(started - job.arrived);
         Self { job, number, kind, index, span, started }
     }
 

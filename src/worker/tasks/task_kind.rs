@@ -19,6 +19,16 @@ pub(crate) trait TaskKind: Sync {
 
     fn label(&self, batch: &Batch) -> TaskLabel;
 
+    /// The index in its batch of the task's first board, or of its N.
+    fn place(&self, _batch: &Batch, index: usize) -> usize {
+        index
+    }
+
+    /// What it is asked, for its span. It has no text of the caller's.
+    fn question(&self, batch: &Batch, _index: usize) -> String {
+        batch.work.questions.summary()
+    }
+
     /// Reads a task, which must take only a moment.
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error>;
 

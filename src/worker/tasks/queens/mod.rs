@@ -35,6 +35,10 @@ impl TaskKind for Queens {
         TaskLabel::Queens
     }
 
+    fn question(&self, batch: &Batch, index: usize) -> String {
+        format!("queens {}", batch.queens_outline(index).0)
+    }
+
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {
         let (n, bytes) = job.batch.queens_outline(index);
         let (footprint, asked) = if bytes <= SHORT_BYTES {
