@@ -13,7 +13,6 @@ use super::flags::one_of;
 use crate::base::search::HASH_MIB;
 use crate::chess::{endgame, mate, perft};
 use crate::client::{MAX_THREADS, kernel_from_env, network_runtime};
-use crate::net::secrets;
 use crate::net::socket::unix_path;
 use crate::queens;
 use crate::server::{Access, Config, Grpc, Limits, Listener, Memory, OTHER_FILES, Port, Server};
@@ -112,9 +111,9 @@ struct LimitArgs {
 #[group(id = "serve_access")]
 #[command(next_help_heading = "Access")]
 struct AccessArgs {
-    /// Require the bearer token that this file holds
+    /// Require the bearer token that this file holds; repeat it to accept any of several
     #[arg(long, env = "QUEENSIDE_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    token_file: Vec<PathBuf>,
     /// Serve TLS with this certificate chain (PEM)
     #[arg(long, env = "QUEENSIDE_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -153,24 +152,16 @@ impl LimitArgs {
 impl AccessArgs {
     fn access(&self) -> Result<Access, String> {
         let mut access = Access::default();
-        if let Some(path) = &self.token_file {
-            access.require_token(secrets::token(path)?);
-        }
-        if let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            let client_ca = self.tls_client_ca.as_deref().map(secrets::pem).transpose()?;
-            let (chain_pem, key_pem) = (secrets::pem(chain)?, secrets::pem(key)?);
-            access.require_tls(&chain_pem, &key_pem, client_ca.as_deref()).map_err(|error| {
-                let paths = [chain, key].into_iter().chain(&self.tls_client_ca);
-                let names: Vec<_> = paths.map(|path| path.display().to_string()).collect();
-                format!("{}: {error}", names.join(", "))
-            })?;
+        self.token_file.iter().try_for_each(|path| access.watch_token(path.clone()))?;
+        if let Some(identity) = self.tls_cert.as_deref().zip(self.tls_key.as_deref()) {
+            access.watch_tls(identity, self.tls_client_ca.as_deref())?;
         }
         Ok(access)
     }
 
     fn guard(&self, listener: &Listener) -> Guard {
         let checks_host =
-            !self.allow_host.is_empty() || listener.is_loopback() && self.token_file.is_none();
+            !self.allow_host.is_empty() || listener.is_loopback() && self.token_file.is_empty();
         Guard {
             origins: self.cors_origin.clone(),
             hosts: checks_host.then(|| self.allow_host.clone()),
@@ -178,7 +169,7 @@ impl AccessArgs {
     }
 
     fn admits_anyone(&self) -> bool {
-        self.token_file.is_none() && self.tls_client_ca.is_none()
+        self.token_file.is_empty() && self.tls_client_ca.is_none()
     }
 }
 
@@ -198,8 +189,9 @@ impl Args {
     }
 
     async fn serve(&self, mut config: Config) -> Result<(), Failure> {
-        let mut signals = Signals::new(self.stop_with_stdin)
-            .map_err(|cause| Failure::usage(format!("cannot handle signals: {cause}")))?;
+        let unhandled = |cause| Failure::usage(format!("cannot handle signals: {cause}"));
+        let mut signals = Signals::new(self.stop_with_stdin).map_err(unhandled)?;
+        tokio::spawn(keep_fresh(config.access.clone()).map_err(unhandled)?);
         let (listener, address) = bind(&self.listen).await?;
         let http = OptionFuture::from(self.http_listen.as_deref().map(bind)).await.transpose()?;
         let metrics =
@@ -249,6 +241,22 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     drop(telemetry);
     runtime.shutdown_background();
     Ok(Exit::Done)
+}
+
+/// Takes up changed tokens and certificates every second, and at SIGHUP.
+fn keep_fresh(access: Access) -> std::io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut hangups = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
+    Ok(async move {
+        loop {
+            #[cfg(unix)]
+            let hangup = hangups.recv();
+            #[cfg(not(unix))]
+            let hangup = std::future::pending::<()>();
+            let _ = tokio::time::timeout(Duration::from_secs(1), hangup).await;
+            access.refresh();
+        }
+    })
 }
 
 /// Raises the limit on open files for this many connections. Returns how many fit.

@@ -82,7 +82,7 @@ impl Workers {
         let (mut credentials, pem) =
             (Credentials::default(), |path| secrets::pem(path).map_err(Invalid));
         if let Some(path) = &self.token_file {
-            credentials = credentials.token(&secrets::token(path).map_err(Invalid)?)?;
+            credentials = credentials.token_file(path.clone())?;
         }
         if let Some(path) = &self.tls_ca {
             credentials = credentials.authority(&pem(path)?);

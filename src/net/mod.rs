@@ -4,3 +4,4 @@
 pub(crate) mod secrets;
 pub(crate) mod socket;
 pub(crate) mod tls;
+pub(crate) mod watched;

@@ -73,7 +73,7 @@ pub(super) async fn accept_all(server: &Arc<Shared>, ports: Vec<Port>) {
 }
 
 async fn secure_and_serve(link: Arc<Link>, front: Arc<dyn Front>, mut socket: Socket) {
-    if let Some(tls) = &link.server.access.tls {
+    if let Some(tls) = link.server.access.tls() {
         let handshake = timeout(first_call_time(&link), tls.accept(socket));
         socket = match link.server.draining.run_until_cancelled(handshake).await {
             Some(Ok(Ok(secured))) => Box::new(secured),

@@ -1,5 +1,6 @@
 //! Tokens, TLS and mutual TLS.
 
+use rustix::process::Signal;
 use tonic::Code;
 
 use crate::support::grpc::counts;
@@ -27,6 +28,49 @@ async fn a_token_guards_everything_but_health_and_is_never_logged() {
         Code::Unauthenticated
     );
     assert!(!worker.process.log().contains("sesame") && !worker.metrics().contains("sesame"));
+}
+
+#[test]
+fn a_token_is_changed_under_load_and_no_call_fails() {
+    let folder = Folder::new();
+    ["token", "first"].iter().for_each(|name| folder.write(name, "sesame-0"));
+    folder.write("spare", "sesame-spare");
+    let worker = worker(&folder, "--token-file token --token-file spare");
+    let server = format!("--server {}", worker.address);
+    let count = |file| folder.run(&format!("queens 8 {server} --token-file {file}")).code;
+    let flags = "--unary --batch 1 --rate 500 --warmup 0s --duration 4s --token-file token";
+    let mut load = folder.start(&format!("load {server} {flags}"));
+    worker.await_metric("tasks_total", |tasks| tasks > 100);
+    folder.write("token", "sesame-1");
+    assert_eq!((count("token"), count("spare")), (0, 0));
+    eventually(|| count("first") == 3);
+    assert_eq!(load.exit_code(), Some(0), "{}", load.output());
+
+    folder.write("last", "sesame-1");
+    folder.write("token", "two\nlines");
+    worker.process.signal(Signal::HUP);
+    eventually(|| worker.process.log().contains("the one before stays in use"));
+    assert_eq!(count("last"), 0);
+    assert!(!worker.process.log().contains("sesame"));
+}
+
+#[test]
+fn a_new_certificate_is_taken_up_once_its_key_is_there() {
+    let folder = Folder::new();
+    ["old", "new"].iter().for_each(|name| certify(&folder, name));
+    let install =
+        |name, kind| folder.write(&format!("own.{kind}"), folder.read(&format!("{name}.{kind}")));
+    ["pem", "key"].into_iter().for_each(|kind| install("old", kind));
+    let worker = worker(&folder, "--tls-cert own.pem --tls-key own.key");
+    let address = worker.address.replace("127.0.0.1", "localhost");
+    let is_trusted =
+        |name| folder.run(&format!("health --server {address} --tls-ca {name}-ca.pem")).code == 0;
+    install("new", "pem");
+    eventually(|| worker.process.log().contains("the one before stays in use"));
+    assert!(is_trusted("old"));
+    install("new", "key");
+    eventually(|| is_trusted("new"));
+    assert!(!is_trusted("old"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 import itertools
 import subprocess
+import time
 import urllib.request
 from pathlib import Path
 
@@ -186,6 +187,10 @@ def test_tokens_and_mutual_tls(serve, tmp_path):
     tls = {"tls_ca": cert, "tls_cert": cert, "tls_key": key}
     with queenside.Client(worker.address, token_file=token, **tls) as client:
         assert client.count_queens(8) == 92
+        token.write_text("open-barley")
+        assert client.count_queens(6) == 4
+        time.sleep(1.5)
+        assert client.count_queens(7) == 40
     for lacking in [tls, {"token_file": token, "tls_ca": cert}]:
         with pytest.raises(queenside.Unavailable):
             queenside.Client(worker.address, **lacking)

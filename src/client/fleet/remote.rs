@@ -1,5 +1,6 @@
 //! One connection to a worker.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -20,28 +21,36 @@ use crate::base::error::Quoted;
 use crate::client::error::ClientError;
 use crate::net::socket::connect_unix;
 use crate::net::tls::ClientTls;
+use crate::net::watched::Watched;
 use crate::wire::health::health_check_response::ServingStatus;
 use crate::wire::{self, RawCodec, Transport, health, proto};
 
 /// For a connection to be made, a small call to be answered, or a ping to come back.
 const PROMPT_TIME: Duration = Duration::from_secs(5);
+/// The oldest that a token from a file may be. It is well within the time that a worker keeps a replaced one.
+const TOKEN_AGE: Duration = Duration::from_millis(100);
 
 /// What a client shows to workers, and whom it trusts. By default it speaks plain text, except to
 /// an `https://` address, where it trusts the system's authorities.
 #[derive(Clone, Default)]
 pub struct Credentials {
-    token: Option<AsciiMetadataValue>,
+    token: Option<Arc<Watched<AsciiMetadataValue>>>,
     pub(crate) tls: ClientTls,
 }
 
 impl Credentials {
     /// Sends this bearer token, which must be printable ASCII.
     pub fn token(self, token: &str) -> Result<Self, ClientError> {
-        let mut token: AsciiMetadataValue = format!("Bearer {token}")
-            .parse()
-            .map_err(|_| ClientError::Invalid("the token cannot be sent in a header".into()))?;
-        token.set_sensitive(true);
-        Ok(Self { token: Some(token), ..self })
+        let token = Watched::fixed(bearer(token).map_err(ClientError::Invalid)?);
+        Ok(Self { token: Some(token.into()), ..self })
+    }
+
+    /// Sends the token that this file holds at the time of each call.
+    #[cfg(feature = "service")]
+    pub(crate) fn token_file(self, path: std::path::PathBuf) -> Result<Self, ClientError> {
+        let token =
+            Watched::new(vec![path.clone()], move || bearer(&crate::net::secrets::token(&path)?));
+        Ok(Self { token: Some(token.map_err(ClientError::Invalid)?.into()), ..self })
     }
 
     /// Uses TLS, and trusts only this authority (PEM).
@@ -58,6 +67,13 @@ impl Credentials {
     }
 }
 
+fn bearer(token: &str) -> Result<AsciiMetadataValue, String> {
+    let mut header: AsciiMetadataValue =
+        format!("Bearer {token}").parse().map_err(|_| "the token cannot be sent in a header")?;
+    header.set_sensitive(true);
+    Ok(header)
+}
+
 /// It leaves out the secrets, so that they cannot be logged.
 impl std::fmt::Debug for Credentials {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -70,7 +86,7 @@ impl std::fmt::Debug for Credentials {
 pub(crate) struct Remote {
     pub name: String,
     transport: Transport,
-    token: Option<AsciiMetadataValue>,
+    token: Option<Arc<Watched<AsciiMetadataValue>>>,
 }
 
 /// An open `EvaluateStream`.
@@ -223,7 +239,7 @@ impl Remote {
     fn request<T>(&self, message: T) -> Request<T> {
         let mut request = Request::new(message);
         if let Some(token) = &self.token {
-            request.metadata_mut().insert("authorization", token.clone());
+            request.metadata_mut().insert("authorization", token.get_within(TOKEN_AGE));
         }
         request
     }

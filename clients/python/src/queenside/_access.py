@@ -1,5 +1,6 @@
 """From an address and the files that give access to a channel."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,23 @@ _CHANNEL_OPTIONS: list[tuple[str, int | str]] = [
 _LIST_SCHEMES = ("dns:", "ipv4:", "ipv6:")
 
 
+class Token:
+    """The bearer token that a file holds at the time of each call."""
+
+    def __init__(self, file: FilePath | None) -> None:
+        self._text = "" if file is None else Path(file).read_text("utf-8-sig").strip()
+        # A pipe can be read only once.
+        self._path = Path(file).absolute() if file is not None and Path(file).is_file() else None
+
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        if self._path:
+            # A file that is missing, half written or unfit leaves the token as it was.
+            with suppress(OSError, UnicodeError):
+                text = self._path.read_text("utf-8-sig").strip()
+                self._text = text if text and text.isascii() and text.isprintable() else self._text
+        return (("authorization", f"Bearer {self._text}"),) if self._text else ()
+
+
 @dataclass(frozen=True)
 class Access:
     """The files of `--token-file`, `--tls-ca`, `--tls-cert` and `--tls-key`."""
@@ -32,11 +50,6 @@ class Access:
     tls_ca: FilePath | None = None
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
-
-    def metadata(self) -> tuple[tuple[str, str], ...]:
-        if self.token_file is None:
-            return ()
-        return (("authorization", f"Bearer {Path(self.token_file).read_text().strip()}"),)
 
     def channel(self, address: str) -> grpc.Channel:
         if (self.tls_cert is None) != (self.tls_key is None):

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import grpc
 
-from queenside._access import Access
+from queenside._access import Access, Token
 from queenside._calls import Calls, Silence, Watchdog
 from queenside._codes import task_error
 from queenside._errors import Unavailable
@@ -76,7 +76,7 @@ class Fleet:
     def __init__(
         self, addresses: Sequence[str], access: Access, retry_for: float, silence: float | None
     ) -> None:
-        self._metadata = access.metadata()
+        self._token = Token(access.token_file)
         self._workers = [_Worker(address, access.channel(address)) for address in addresses]
         self._retry_for, self._silence, self._watchdog = retry_for, silence, Watchdog()
         self._lock = threading.Lock()
@@ -97,7 +97,7 @@ class Fleet:
         call: Any = worker.channel.unary_unary(_SERVICE + "GetInfo")
         for seconds in _CONNECT_SECONDS:
             try:
-                info = pb.GetInfoResponse.FromString(call(b"", seconds, self._metadata))
+                info = pb.GetInfoResponse.FromString(call(b"", seconds, self._token.metadata()))
                 if _numbers(info.version) >= _numbers(_VERSION):
                     return info
                 return (
@@ -151,7 +151,7 @@ class Fleet:
                     time.sleep(wait)
                 limit = self._silence and self._silence * 2**silences
                 if is_unary and worker.doubted_until < time.monotonic():
-                    reply = worker.unary(request, limit, self._metadata)
+                    reply = worker.unary(request, limit, self._token.metadata())
                     worker.hear()
                     return _heeded([pb.EvaluateResponse.FromString(reply)])
                 return _heeded(self._exchange(worker, request, calls, limit, listener))
@@ -213,11 +213,11 @@ class Fleet:
         path, probe = _SERVICE + "EvaluateStream", None
         if limit and worker.doubted_until > time.monotonic():
             method: Any = worker.channel.stream_stream(path)
-            call = method(iter([b"", request]), metadata=self._metadata)
+            call = method(iter([b"", request]), metadata=self._token.metadata())
             probe = min(limit, _PROBE_SECONDS)
         else:
             method = worker.channel.unary_stream(path)
-            call = method(request, metadata=self._metadata)
+            call = method(request, metadata=self._token.metadata())
         with calls.holding(call):
             messages = self._watchdog.read(call, limit, probe, hear)
         responses = list(map(pb.EvaluateResponse.FromString, messages[1 if probe else 0 :]))
