@@ -217,7 +217,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
     }
     let failures = args.failures(&report);
     failures.iter().for_each(|failure| exit::complain(failure));
-    Ok(match report.errors() {
+    Ok(match report.all_errors() {
         _ if !failures.is_empty() => Exit::CheckFailed,
         1.. if args.max_errors.is_none() => Exit::RowErrors,
         _ => Exit::Done,
@@ -227,14 +227,16 @@ pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
 impl Args {
     fn failures(&self, report: &Report) -> Vec<String> {
         let (p99, rate, errors) =
-            (report.latency(0.99), report.boards_per_second(), report.errors());
+            (report.least_p99(), report.boards_per_second(), report.all_errors());
         let failures = [
             (report.wrong() > 0).then(|| format!("{} answers were wrong", report.wrong())),
             (self.ramp && report.highest_rate().is_none())
                 .then(|| "no step of the ramp held".into()),
-            self.max_p99
-                .filter(|&most| p99 > most)
-                .map(|most| format!("p99 is {p99:?}, over --max-p99 {most:?}")),
+            self.max_p99.and_then(|most| match p99 {
+                Some(p99) if p99 <= most => None,
+                Some(p99) => Some(format!("p99 is at least {p99:?}, over --max-p99 {most:?}")),
+                None => Some("no batch was answered, so --max-p99 is not met".into()),
+            }),
             self.min_rate
                 .filter(|&least| rate < least)
                 .map(|least| format!("{rate:.0} boards a second is under --min-rate {least}")),

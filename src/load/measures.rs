@@ -21,12 +21,9 @@ impl Latencies {
         let _ = self.0.record_n(latency.as_micros() as u64, batches);
     }
 
-    pub fn quantile(&self, quantile: f64) -> Duration {
-        Duration::from_micros(self.0.value_at_quantile(quantile))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// `None` where there is no batch.
+    pub fn quantile(&self, quantile: f64) -> Option<Duration> {
+        (!self.0.is_empty()).then(|| Duration::from_micros(self.0.value_at_quantile(quantile)))
     }
 
     /// Upper bounds that run 1, 2, 5, 10, each with its batches, from the first that has any to the last.
@@ -45,21 +42,28 @@ impl Latencies {
     }
 }
 
+/// The rate, the batches and their latencies are all of the same answers: those that came after the warm-up.
 pub(super) struct Step {
     /// In boards a second. `None` is as fast as it goes.
     pub offered: Option<f64>,
+    /// For how long batches fell due.
     pub duration: Duration,
-    /// Of the batches that fell due while measuring, whenever they were answered.
+    /// The same, or else up to the last answer.
+    pub length: Duration,
     pub latencies: Latencies,
-    /// For each part of the run: the boards answered in it, and the latencies of the batches due in it.
+    /// How long the batches that timed out or were never sent had waited by then.
+    pub unanswered: Latencies,
+    /// For each part of the duration, the boards answered in it and their batches' latencies.
     pub intervals: Vec<(u64, Latencies)>,
     pub batches: u64,
-    /// Of the boards in `intervals`, those that came within any deadline.
+    pub boards: u64,
+    /// Of those boards, the ones that came within any deadline.
     pub in_time: u64,
-    /// Batches that fell due but found no room before the end.
+    /// Batches that fell due, but found no room before the end or their deadline.
     pub unsent: u64,
     /// Failed batches and counts, by their status or error code.
     pub errors: BTreeMap<String, u64>,
+    pub warmup_errors: u64,
     /// Responses that broke the contract.
     pub wrong: u64,
     /// How often each count of solutions came back.
@@ -71,55 +75,59 @@ pub(super) struct Step {
 impl Step {
     pub fn new(offered: Option<f64>, duration: Duration) -> Self {
         let (errors, counts) = Default::default();
-        let (latencies, intervals) = (Latencies::new(), vec![(0, Latencies::new()); INTERVALS]);
         Self {
             offered,
             duration,
-            latencies,
-            intervals,
+            length: duration,
+            latencies: Latencies::new(),
+            unanswered: Latencies::new(),
+            intervals: vec![(0, Latencies::new()); INTERVALS],
             batches: 0,
+            boards: 0,
             in_time: 0,
             unsent: 0,
             errors,
+            warmup_errors: 0,
             wrong: 0,
             counts,
             generator_busy: 0.0,
         }
     }
 
-    /// The part of the run that holds a time from its start.
-    pub fn interval(&mut self, time: Duration) -> Option<&mut (u64, Latencies)> {
-        self.intervals.get_mut((time.div_duration_f64(self.duration) * INTERVALS as f64) as usize)
-    }
-
-    pub fn add_latency(&mut self, due: Duration, latency: Duration, batches: u64) {
-        self.latencies.add(latency, batches);
-        self.interval(due).into_iter().for_each(|(_, latencies)| latencies.add(latency, batches));
-    }
-
-    pub fn add_errors(&mut self, code: &str, count: u64) {
-        if count > 0 {
-            *self.errors.entry(code.to_owned()).or_default() += count;
+    /// Counts a batch that was answered this long after the start.
+    pub fn add_answer(&mut self, time: Duration, boards: u64, latency: Duration) {
+        (self.batches, self.boards) = (self.batches + 1, self.boards + boards);
+        self.length = self.length.max(time);
+        self.latencies.add(latency, 1);
+        let part = (time.div_duration_f64(self.duration) * INTERVALS as f64) as usize;
+        if let Some((answered, latencies)) = self.intervals.get_mut(part) {
+            *answered += boards;
+            latencies.add(latency, 1);
         }
     }
 
-    pub fn boards(&self) -> u64 {
-        self.intervals.iter().map(|(boards, _)| boards).sum()
-    }
-
     pub fn boards_per_second(&self) -> f64 {
-        self.boards() as f64 / self.duration.as_secs_f64()
+        self.boards as f64 / self.length.as_secs_f64()
     }
 
     pub fn in_time_per_second(&self) -> f64 {
-        self.in_time as f64 / self.duration.as_secs_f64()
+        self.in_time as f64 / self.length.as_secs_f64()
+    }
+
+    /// The p99 of all batches is at least this, so that a worker cannot pass by leaving some unanswered.
+    pub fn least_p99(&self) -> Option<Duration> {
+        Latencies(self.latencies.0.clone() + &self.unanswered.0).quantile(0.99)
+    }
+
+    /// Whether more than a trifle of what fell due was never sent.
+    pub fn has_backlog(&self) -> bool {
+        self.unsent * 50 > self.batches
     }
 
     /// Whether the latency at the end is well over that at the start, as behind a growing queue.
     fn is_falling_behind(&self) -> bool {
         let typical = |intervals: &[(u64, Latencies)]| {
-            let used = intervals.iter().filter(|(_, latencies)| !latencies.is_empty());
-            used.map(|(_, latencies)| latencies.quantile(0.5)).min()
+            intervals.iter().filter_map(|(_, latencies)| latencies.quantile(0.5)).min()
         };
         let (first, last) =
             (&self.intervals[..INTERVALS / 4], &self.intervals[3 * INTERVALS / 4..]);
@@ -130,13 +138,12 @@ impl Step {
 
     /// Whether nearly all that was offered was answered in time, with no error.
     pub fn holds(&self, max_p99: Duration) -> bool {
-        let kept_up =
-            self.offered.is_some() && self.batches > 0 && self.unsent * 50 <= self.batches;
+        let kept_up = self.offered.is_some() && self.batches > 0 && !self.has_backlog();
         kept_up
             && !self.is_falling_behind()
             && self.errors.is_empty()
-            && self.wrong == 0
-            && self.latencies.quantile(0.99) <= max_p99
+            && self.warmup_errors + self.wrong == 0
+            && self.least_p99() <= Some(max_p99)
     }
 
     pub fn is_limited_by_generator(&self) -> bool {

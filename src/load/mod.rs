@@ -10,6 +10,7 @@ mod json;
 mod measures;
 mod plot;
 mod protocol;
+mod ramp;
 mod report;
 mod setup;
 mod traffic;
@@ -67,16 +68,16 @@ impl Setup {
         let mut rate = held.unwrap_or_else(|| {
             let (mut low, mut high) = (0.0, ceiling.unwrap_or(fastest).min(fastest));
             for _ in 0..SEARCH_STEPS {
-                let rate = f64::midpoint(low, high);
+                let rate = rounded(f64::midpoint(low, high));
                 *if holds(rate, short) { &mut low } else { &mut high } = rate;
             }
-            MARGIN * low.max(high / 2.0)
+            rounded(MARGIN * low.max(high / 2.0))
         });
         for _ in 0..RATES_TO_PROVE {
             if (0..PROOF_STEPS).all(|_| holds(rate, long)) {
                 break;
             }
-            rate *= MARGIN * MARGIN;
+            rate = rounded(rate * MARGIN * MARGIN);
         }
         Ok(Report::new(self, steps, Some(max_p99), self.count_wrong(runtime, &heard)?))
     }
@@ -84,4 +85,10 @@ impl Setup {
     fn count_wrong(&self, runtime: &Runtime, heard: &Mutex<Heard>) -> Result<u64, Status> {
         runtime.block_on(crate::base::search::lock(heard).count_wrong(&self.corpus, &self.judge))
     }
+}
+
+/// Down to two digits, since no ramp can tell more.
+fn rounded(rate: f64) -> f64 {
+    let unit = 10_f64.powf(rate.log10().floor() - 1.0);
+    (rate / unit).floor() * unit
 }

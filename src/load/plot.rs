@@ -1,5 +1,7 @@
 //! The result of a load test, as an SVG of three charts.
 
+use std::time::Duration;
+
 use super::measures::INTERVALS;
 use super::report::time;
 use super::{Report, Step};
@@ -33,7 +35,7 @@ impl Report {
         let headline = format!(
             "{} boards a second, p99 {}",
             grouped(self.boards_per_second() as u64),
-            time(self.latency(0.99))
+            step.latencies.quantile(0.99).map_or("none".into(), time)
         );
         svg.text((LEFT, 28.0), &headline, r#"font-size="18" font-weight="bold""#);
         let (boards, streams) =
@@ -57,17 +59,20 @@ impl Report {
         let mut steps: Vec<_> =
             self.steps.iter().filter_map(|step| Some((step.offered?, step))).collect();
         steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let series = |name, color, value: &dyn Fn(f64, &Step) -> f64| Series {
+        let series = |name, color, value: &dyn Fn(f64, &Step) -> Option<f64>| Series {
             name,
             color,
-            points: steps.iter().map(|&(offered, step)| (offered, value(offered, step))).collect(),
+            points: steps
+                .iter()
+                .filter_map(|&(rate, step)| Some((rate, value(rate, step)?)))
+                .collect(),
         };
         let latency = |name, color, quantile| {
-            series(name, color, &|_, step| step.latencies.quantile(quantile).as_secs_f64() * 1e3)
+            series(name, color, &|_, step| step.latencies.quantile(quantile).map(millis))
         };
         let rates = vec![
-            series("offered", GREY, &|offered, _| offered),
-            series("answered", BLUE, &|_, step| step.boards_per_second()),
+            series("offered", GREY, &|offered, _| Some(offered)),
+            series("answered", BLUE, &|_, step| Some(step.boards_per_second())),
         ];
         (
             "boards offered a second",
@@ -96,20 +101,19 @@ fn by_time(step: &Step) -> (&'static str, Vec<Series>, Vec<Series>) {
         points: intervals().map(|(x, (boards, _))| (x, *boards as f64 / length)).collect(),
     };
     let latency = |name, color, quantile| {
-        let measured = intervals().filter(|(_, (_, latencies))| !latencies.is_empty());
-        Series {
-            name,
-            color,
-            points: measured
-                .map(|(x, (_, latencies))| (x, latencies.quantile(quantile).as_secs_f64() * 1e3))
-                .collect(),
-        }
+        let measured = intervals()
+            .filter_map(|(x, (_, latencies))| Some((x, millis(latencies.quantile(quantile)?))));
+        Series { name, color, points: measured.collect() }
     };
     (
         "seconds",
         offered.into_iter().chain([answered]).collect(),
         vec![latency("p50", BLUE, 0.5), latency("p99", ORANGE, 0.99)],
     )
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
 
 /// Round numbers from zero to at least the largest value.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::ramp::Limit;
 use super::{Setup, Step};
 use crate::text::human::{self, counted, grouped, short};
 use crate::{Effort, Kernel, queens};
@@ -61,9 +62,8 @@ impl Report {
         }
     }
 
-    fn proven_step(&self) -> Option<&Step> {
-        let max_p99 = self.ramp?;
-        self.steps.last().filter(|step| step.holds(max_p99))
+    fn limit(&self) -> Option<Limit> {
+        Some(Limit::of(&self.steps, self.ramp?))
     }
 
     /// The step that the headline figures are of: in a ramp, the last.
@@ -72,19 +72,25 @@ impl Report {
     }
 
     pub fn highest_rate(&self) -> Option<f64> {
-        self.proven_step()?.offered
+        self.limit()?.proven
     }
 
     pub fn boards_per_second(&self) -> f64 {
         self.main().boards_per_second()
     }
 
-    pub fn latency(&self, quantile: f64) -> Duration {
-        self.main().latencies.quantile(quantile)
+    /// Counting the batches that had no answer.
+    pub fn least_p99(&self) -> Option<Duration> {
+        self.main().least_p99()
     }
 
-    pub fn errors(&self) -> u64 {
+    pub(super) fn errors(&self) -> u64 {
         self.main().errors.values().sum()
+    }
+
+    /// With those of the warm-up.
+    pub fn all_errors(&self) -> u64 {
+        self.errors() + self.main().warmup_errors
     }
 
     /// In any step.
@@ -96,9 +102,31 @@ impl Report {
         self.steps.iter().any(Step::is_limited_by_generator)
     }
 
-    fn percentiles(&self) -> [(&'static str, Duration); 5] {
+    fn percentiles(&self) -> [(&'static str, Option<Duration>); 5] {
         [("p50", 0.5), ("p90", 0.9), ("p99", 0.99), ("p999", 0.999), ("max", 1.0)]
-            .map(|(name, q)| (name, self.latency(q)))
+            .map(|(name, quantile)| (name, self.main().latencies.quantile(quantile)))
+    }
+
+    /// What a reader needs in order to trust the figures, and why any is left out.
+    fn notes(&self) -> Vec<String> {
+        let step = self.main();
+        let disagreement = self.limit().and_then(|limit| limit.disagreement);
+        let notes = [
+            (step.batches == 0).then(|| "No batch was answered, so there is no latency.".into()),
+            step.has_backlog().then(|| {
+                let unsent = grouped(step.unsent);
+                format!("The rate did not hold: {unsent} batches were due but never sent. They have no latency.")
+            }),
+            (step.warmup_errors > 0)
+                .then(|| format!("The warm-up had {} too.", counted(step.warmup_errors, "error"))),
+            disagreement.map(|(failed, held)| {
+                let (failed, held) = (short(failed), short(held));
+                format!("The steps disagree: {failed} failed, though {held} held. Use a quieter machine, or a longer --duration.")
+            }),
+            self.is_limited_by_generator()
+                .then(|| "The generator itself was the limit; the workers may hold more.".into()),
+        ];
+        notes.into_iter().flatten().collect()
     }
 
     pub fn json(&self) -> Value {
@@ -108,34 +136,40 @@ impl Report {
             .buckets()
             .into_iter()
             .map(|(bound, batches)| json!({ "up_to_ms": ms(bound), "batches": batches }));
+        let latencies: BTreeMap<_, _> =
+            self.percentiles().map(|(name, time)| (name, time.map(ms))).into();
         let mut report = json!({
             "boards_per_second": step.boards_per_second(),
             "offered_boards_per_second": step.offered,
-            "seconds": step.duration.as_secs_f64(),
-            "boards": step.boards(),
+            "seconds": step.length.as_secs_f64(),
+            "boards": step.boards,
             "batches": step.batches,
             "unsent_batches": step.unsent,
             "counts": self.counts,
-            "latency_ms": self.percentiles().into_iter().map(|(name, time)| (name, ms(time))).collect::<BTreeMap<_, _>>(),
+            "latency_ms": latencies,
             "histogram": buckets.collect::<Vec<_>>(),
             "errors": self.errors(),
             "errors_by_code": step.errors,
+            "warmup_errors": step.warmup_errors,
             "wrong": self.wrong(),
             "generator_limited": self.is_limited_by_generator(),
+            "notes": self.notes(),
         });
         if self.deadline.is_some() {
             report["in_time_boards_per_second"] = step.in_time_per_second().into();
         }
-        if let Some(max_p99) = self.ramp {
+        if let Some((max_p99, limit)) = self.ramp.zip(self.limit()) {
             let summary = |step: &Step| {
                 json!({
                     "offered_boards_per_second": step.offered,
                     "boards_per_second": step.boards_per_second(),
-                    "p99_ms": ms(step.latencies.quantile(0.99)),
+                    "p99_ms": step.latencies.quantile(0.99).map(ms),
                     "held": step.holds(max_p99),
                 })
             };
-            report["highest_rate"] = self.highest_rate().into();
+            report["highest_rate"] = limit.proven.into();
+            report["lowest_failed_rate"] = limit.failed.into();
+            report["steps_disagree"] = limit.disagreement.is_some().into();
             report["ramp"] = self.steps.iter().map(summary).collect();
         }
         report
@@ -149,23 +183,25 @@ impl Report {
     }
 
     fn write_ramp(&self, text: &mut String) -> std::fmt::Result {
-        let Some(max_p99) = self.ramp else { return Ok(()) };
+        let Some((max_p99, limit)) = self.ramp.zip(self.limit()) else { return Ok(()) };
         writeln!(text, "{:>10}{:>10}{:>11}", "offered", "answered", "p99")?;
         for step in &self.steps {
             let verdict = step
                 .offered
                 .map_or("", |_| if step.holds(max_p99) { "  holds" } else { "  fails" });
-            let (offered, p99) =
-                (step.offered.map_or("all".into(), short), time(step.latencies.quantile(0.99)));
+            let offered = step.offered.map_or("all".into(), short);
+            let p99 = step.latencies.quantile(0.99).map_or("none".into(), time);
             writeln!(
                 text,
                 "{offered:>10}{:>10}{p99:>11}{verdict}",
                 short(step.boards_per_second())
             )?;
         }
-        let highest = self
-            .highest_rate()
-            .map_or("none".into(), |rate| format!("{} boards a second", grouped(rate as u64)));
+        let highest = match (limit.proven.map(short), limit.failed.map(short)) {
+            (Some(held), Some(failed)) => format!("between {held} and {failed} boards a second"),
+            (Some(held), None) => format!("at least {held} boards a second"),
+            (None, _) => "none".into(),
+        };
         writeln!(text, "\nhighest rate with no error and p99 under {}: {highest}\n", time(max_p99))
     }
 
@@ -196,18 +232,14 @@ impl Report {
             } else {
                 format!("on {}", counted(self.streams as u64, "stream"))
             },
-            time(step.duration)
+            time(step.length)
         )?;
         if let Some(n) = self.queens {
             writeln!(text, "counts   {} of N = {n}", grouped(self.counts))?;
         }
-        writeln!(
-            text,
-            "latency  {}",
-            self.percentiles()
-                .map(|(name, latency)| format!("{name} {}", time(latency)))
-                .join(", ")
-        )?;
+        let spell = |(name, latency): (_, Option<_>)| Some(format!("{name} {}", time(latency?)));
+        let latencies: Option<Vec<_>> = self.percentiles().into_iter().map(spell).collect();
+        writeln!(text, "latency  {}", latencies.map_or("none".into(), |all| all.join(", ")))?;
         let codes: String = step
             .errors
             .iter()
@@ -226,17 +258,7 @@ impl Report {
             let bar = "█".repeat((40 * batches).div_ceil(most) as usize);
             writeln!(text, "  up to {:>8}  {bar:<40} {}", time(bound), grouped(batches))?;
         }
-        if step.unsent * 50 > step.batches {
-            writeln!(
-                text,
-                "\nThe rate did not hold: {} batches were due but never sent.",
-                grouped(step.unsent)
-            )?;
-        }
-        if self.is_limited_by_generator() {
-            writeln!(text, "\nThe generator itself was the limit; the workers may hold more.")?;
-        }
-        Ok(())
+        self.notes().iter().try_for_each(|note| writeln!(text, "\n{note}"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sends one stretch of load. Nothing is sent again: a lost batch is an error.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -33,6 +34,7 @@ struct Traffic {
     corpus: Arc<Corpus>,
     heard: Arc<Mutex<Heard>>,
     deadline: Option<Duration>,
+    is_unary: bool,
     /// Seconds between batches, at a set rate.
     spacing: Option<f64>,
     begin: Instant,
@@ -64,6 +66,7 @@ pub(super) fn run(
         corpus: Arc::clone(&setup.corpus),
         heard: Arc::clone(heard),
         deadline: setup.deadline,
+        is_unary: setup.is_unary,
         spacing: rate.map(|rate| setup.corpus.batch_boards as f64 / rate),
         begin,
         start: begin + warmup,
@@ -93,7 +96,8 @@ pub(super) fn run(
         counts.shutdown().await;
         streams.join_all().await
     });
-    traffic.count_unsent();
+    let unsent = traffic.next.load(Ordering::Relaxed)..traffic.due_before(traffic.end);
+    traffic.count_unsent(unsent, traffic.end);
 
     let mut step = std::mem::replace(&mut *lock(&traffic.step), Step::new(rate, duration));
     step.generator_busy =
@@ -130,13 +134,17 @@ impl Traffic {
     async fn next_batch(&self) -> Option<(u64, Instant)> {
         loop {
             let (woken, now) = (self.fell_due.notified(), Instant::now());
-            let take =
-                |number: u64| self.due(number).is_none_or(|due| due <= now).then_some(number + 1);
+            let take = |next: u64| {
+                let number = self.first_worth_sending(next, now);
+                self.due(number).is_none_or(|due| due <= now).then_some(number + 1)
+            };
             if now >= self.end {
                 return None;
-            } else if let Ok(number) =
+            } else if let Ok(next) =
                 self.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
             {
+                let number = self.first_worth_sending(next, now);
+                self.count_unsent(next..number, now);
                 if self.due(number + 1).is_some_and(|due| due <= now) {
                     self.fell_due.notify_one();
                 }
@@ -144,6 +152,15 @@ impl Traffic {
             }
             woken.await;
         }
+    }
+
+    /// The warm-up's backlog is no part of the run. A call that has lost half of its deadline would only
+    /// fail and keep those after it as late, so the sending goes on from the one that is due now.
+    fn first_worth_sending(&self, next: u64, now: Instant) -> u64 {
+        let next = if now >= self.start { next.max(self.due_before(self.start)) } else { next };
+        let deadline = self.deadline.filter(|_| self.is_unary);
+        let is_late = self.due(next).zip(deadline).is_some_and(|(due, time)| due + time / 2 <= now);
+        if is_late { next.max(self.due_before(now).saturating_sub(1)) } else { next }
     }
 
     fn last_moment(&self) -> Instant {
@@ -167,8 +184,10 @@ impl Traffic {
         {
             let traffic = Arc::clone(&self);
             tokio::spawn(async move {
-                let mut flight = traffic.flight(next);
-                if let Err(status) = traffic.call(&remote, &mut flight).await {
+                let (mut flight, now) = (traffic.flight(next), Instant::now());
+                if traffic.deadline.is_some_and(|deadline| flight.due + deadline <= now) {
+                    traffic.count_unsent(flight.number..flight.number + 1, now);
+                } else if let Err(status) = traffic.call(&remote, &mut flight).await {
                     traffic.lose([flight].into_iter(), &status);
                     sleep(if traffic.spacing.is_some() { Duration::ZERO } else { RECONNECT }).await;
                 }
@@ -265,7 +284,7 @@ impl Traffic {
         response: proto::EvaluateResponse,
     ) -> Result<bool, Status> {
         if let Some(refusal) = response.error.as_ref().map(Error::from) {
-            lock(&self.step).add_errors(refusal.kind().name(), 1);
+            self.add_errors(refusal.kind().name(), 1);
             return Ok(true);
         } else if !flight.reply.absorb(response)? {
             return Ok(false);
@@ -278,55 +297,46 @@ impl Traffic {
     fn note(&self, flight: &Flight, digests: Option<Digests>) {
         let now = Instant::now();
         let Some(digests) = digests else {
-            return lock(&self.step).add_errors(ErrorKind::TimedOut.name(), 1);
+            return self.add_errors(ErrorKind::TimedOut.name(), 1);
         };
         lock(&self.heard).note(self.corpus.place(flight.number), digests);
+        let Some(time) = now.checked_duration_since(self.start) else { return };
         let (mut step, boards) = (lock(&self.step), self.corpus.batch_boards as u64);
-        if let Some(due) = flight.due.checked_duration_since(self.start) {
-            step.batches += 1;
-            step.add_latency(due, now - flight.due, 1);
-        }
-        let time = now.checked_duration_since(self.start);
-        if let Some((answered, _)) = time.and_then(|time| step.interval(time)) {
-            *answered += boards;
-            let is_in_time = self.deadline.is_none_or(|deadline| now - flight.due <= deadline);
-            step.in_time += if is_in_time { boards } else { 0 };
+        step.add_answer(time, boards, now - flight.due);
+        let is_in_time = self.deadline.is_none_or(|deadline| now - flight.due <= deadline);
+        step.in_time += if is_in_time { boards } else { 0 };
+    }
+
+    fn add_errors(&self, code: &str, count: u64) {
+        let mut step = lock(&self.step);
+        if Instant::now() < self.start {
+            step.warmup_errors += count;
+        } else if count > 0 {
+            *step.errors.entry(code.to_owned()).or_default() += count;
         }
     }
 
     fn lose(&self, flights: impl ExactSizeIterator<Item = Flight>, status: &Status) {
+        self.add_errors(&code_name(status.code()), flights.len() as u64);
         let mut step = lock(&self.step);
         // Answers that break the contract are wrong ones.
         step.wrong += u64::from(status.code() == Code::DataLoss);
-        step.add_errors(&code_name(status.code()), flights.len() as u64);
-        // A batch that was never answered took at least this long.
-        for flight in flights.filter(|_| status.code() == Code::DeadlineExceeded) {
-            step.add_latency(
-                flight.due.saturating_duration_since(self.start),
-                flight.due.elapsed(),
-                1,
-            );
+        if status.code() == Code::DeadlineExceeded && Instant::now() >= self.start {
+            flights.for_each(|flight| step.unanswered.add(flight.due.elapsed(), 1));
         }
     }
 
-    /// The backlog at the end has waited since it was due, and that belongs in the latencies too.
-    fn count_unsent(&self) {
-        let (first, end) = (
-            self.next.load(Ordering::Relaxed).max(self.due_before(self.start)),
-            self.due_before(self.end),
-        );
-        let mut step = lock(&self.step);
-        step.unsent = end.saturating_sub(first);
-        let stride = step.unsent / 10_000 + 1;
-        for (number, due) in (first..end)
-            .step_by(stride as usize)
-            .filter_map(|number| Some((number, self.due(number)?)))
-        {
-            step.add_latency(
-                due.saturating_duration_since(self.start),
-                self.end - due,
-                stride.min(end - number),
-            );
+    /// Gives these batches up at this time. Those of the warm-up do not count.
+    fn count_unsent(&self, numbers: Range<u64>, now: Instant) {
+        let (start, end) = (numbers.start.max(self.due_before(self.start)), numbers.end);
+        if start >= end {
+            return;
+        }
+        let (mut step, stride) = (lock(&self.step), (end - start) / 10_000 + 1);
+        step.unsent += end - start;
+        for number in (start..end).step_by(stride as usize) {
+            let waited = now.saturating_duration_since(self.due(number).unwrap_or(now));
+            step.unanswered.add(waited, stride.min(end - number));
         }
     }
 
@@ -339,7 +349,7 @@ impl Traffic {
             match outcome.unwrap_or_else(|status| Err(code_name(status.code()))) {
                 Ok(solutions) => *lock(&self.step).counts.entry(solutions).or_default() += 1,
                 Err(code) => {
-                    lock(&self.step).add_errors(&code, 1);
+                    self.add_errors(&code, 1);
                     sleep(RECONNECT).await;
                 }
             }

@@ -56,6 +56,8 @@ fn every_question_can_be_sent_and_is_checked() {
     );
     assert!(
         late["in_time_boards_per_second"] == 0.0
+            && late["latency_ms"]["p99"].is_null()
+            && late["notes"][0] == "No batch was answered, so there is no latency."
             && late["errors_by_code"]["deadline_exceeded"].as_u64() > Some(0)
     );
     // The mock answers no mate search.
@@ -74,6 +76,9 @@ fn a_ramp_finds_a_rate_under_what_the_worker_can_do() {
     );
     let found = report(&load(&address, &flags).exits(0));
     assert!((1.0..4500.0).contains(&found["highest_rate"].as_f64().unwrap()), "{found}");
+    let failed = found["lowest_failed_rate"].as_f64();
+    assert!(failed.is_none_or(|rate| Some(rate) > found["highest_rate"].as_f64()), "{found}");
+    assert!(found["steps_disagree"].is_boolean(), "{found}");
     let proof = found["ramp"].as_array().unwrap().iter().rev().take(3);
     let is_proof = |step: &&Value| {
         step["held"] == true && step["offered_boards_per_second"] == found["highest_rate"]
@@ -99,6 +104,35 @@ fn a_worker_that_stalls_cannot_hide_it() {
     // Three quarters of the batches fall due in the stall. Timed from their sending, few would be slow.
     let found = report(&load(&address, "--rate 5000 --streams 1 --duration 2s").exits(0));
     assert!(found["latency_ms"]["p50"].as_f64() > Some(300.0), "{found}");
+}
+
+#[test]
+fn the_figures_of_an_overload_agree() {
+    // One stream of this worker answers at most 100 batches a second.
+    let (address, _runtime) = mock::worker(|_| std::thread::sleep(Duration::from_millis(10)));
+    let words = format!("load --server {address} --format json --batch 50 --streams 1 --rate 100k");
+    let found =
+        report(&run(&format!("{words} --warmup 500ms --duration 1s --max-p99 1h"), "").exits(0));
+    let figure = |name: &str| found[name].as_f64().unwrap();
+    let bars = found["histogram"].as_array().unwrap().iter();
+    let in_histogram: f64 = bars.map(|bar| bar["batches"].as_f64().unwrap()).sum();
+    assert!(figure("batches") > 0.0 && in_histogram == figure("batches"), "{found}");
+    assert_eq!(figure("boards"), 50.0 * figure("batches"));
+    assert!((figure("boards_per_second") * figure("seconds") - figure("boards")).abs() < 1.0);
+    // A stream had up to 64 batches in flight as the warm-up ended.
+    assert!((2000.0..=2065.0).contains(&(figure("batches") + figure("unsent_batches"))), "{found}");
+    assert!(found["notes"][0].as_str().unwrap().contains("never sent"), "{found}");
+}
+
+#[test]
+fn calls_that_are_late_already_are_not_sent() {
+    let worker = Worker::start("");
+    let flags = "--unary --rate 500M --deadline 600ms --duration 2s --max-errors 100000";
+    let found = report(&load(&worker.address, flags).exits(0));
+    let figure = |name: &str| found[name].as_f64().unwrap();
+    assert!(figure("in_time_boards_per_second") > 0.5 * figure("boards_per_second"), "{found}");
+    let all = figure("batches") + figure("errors") + figure("unsent_batches");
+    assert!((all - 2e7).abs() <= 1.0, "{found}");
 }
 
 #[test]
