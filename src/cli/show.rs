@@ -11,15 +11,16 @@ use super::flags::{FleetFlags, boards_heading, flags};
 use super::progress::Progress;
 use super::soundness::SoundnessCheck;
 use crate::ErrorKind;
-use crate::chess::{Color, Column, MateQuery, Oddity, Options};
+use crate::chess::{Color, Column, Game, MateQuery, Oddity, Options};
 use crate::client::blocking::Client;
+use crate::dataset::{BoardText, read_only_board};
 use crate::picture::{Diagram, solution::Solution};
 use crate::query::{Query, Questions, Spelling};
 use crate::text::human::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A board in any notation; its words need no quotes [default: standard input]
+    /// A board in any notation, whose words need no quotes, or a file that holds one [default: standard input]
     #[arg(value_name = "BOARD")]
     words: Vec<OsString>,
     /// Also draw it into this file
@@ -39,14 +40,31 @@ flags!(QueryFlags(Query), |key| match key {
 /// In plies. A longer mate in an ending has thousands of variations, so only its main line is shown.
 const LONGEST_SOLUTION: i64 = 15;
 
-pub(super) fn run(args: Args) -> Result<Exit, Failure> {
-    let mut text =
-        args.words.iter().map(|word| word.as_encoded_bytes()).collect::<Vec<_>>().join(&b' ');
-    if args.words.is_empty() || text == b"-" {
-        text.clear();
-        let read = std::io::stdin().take(1 << 20).read_to_end(&mut text);
-        read.map_err(|cause| Failure::usage(format!("cannot read standard input: {cause}")))?;
+impl Args {
+    /// Words that are a board are that, even if a file has their name.
+    fn board(&self) -> Result<BoardText, Failure> {
+        let mut text =
+            self.words.iter().map(|word| word.as_encoded_bytes()).collect::<Vec<_>>().join(&b' ');
+        if self.words.is_empty() || text == b"-" {
+            text.clear();
+            let read = std::io::stdin().take(1 << 20).read_to_end(&mut text);
+            read.map_err(|cause| Failure::usage(format!("cannot read standard input: {cause}")))?;
+        } else if let [file] = &self.words[..]
+            && Path::new(file).exists()
+            && !Game::is_board(&file.to_string_lossy(), &self.query.0.options())
+        {
+            let advice =
+                || format!("{file:?} does not hold just one board; use `queenside eval FILE`");
+            let board = read_only_board(file.as_ref())?.ok_or_else(|| Failure::usage(advice()))?;
+            return board.map_err(|error| Failure::new(Exit::RowErrors, error));
+        }
+        Ok(BoardText { text, chess960: false })
     }
+}
+
+pub(super) fn run(mut args: Args) -> Result<Exit, Failure> {
+    let BoardText { text, chess960 } = args.board()?;
+    args.query.0.chess960 |= chess960;
     let (query, options) = (&args.query.0, args.query.0.options());
     let asked = query.questions(Spelling::FLAGS).map_err(Failure::usage)?;
     let (client, _log) = connect(&args.fleet.0, &Progress::new())?;
@@ -70,12 +88,7 @@ pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     let diagram = answer
         .report
         .and_then(|report| Diagram::of_board(report, explained, options.size))
-        .map_err(|error| match args.words.first().filter(|word| Path::new(word).exists()) {
-            Some(file) => Failure::usage(format!(
-                "{file:?} is a file, and no board; use `queenside eval FILE`"
-            )),
-            None => Failure::new(Exit::RowErrors, error),
-        })?;
+        .map_err(|error| Failure::new(Exit::RowErrors, error))?;
     if let Some(path) = &args.svg {
         exit::write_file(path, &crate::picture::svg(std::slice::from_ref(&diagram)))?;
     }

@@ -27,7 +27,7 @@ pub(crate) use pipeline::Pipeline;
 pub(crate) use plan::Plan;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use read::describe_rows;
-pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers};
+pub(crate) use read::{BoardText, is_decoding, read_boards, read_numbers, read_only_board};
 pub(crate) use tally::Tally;
 pub(crate) use write::describe_columns;
 #[cfg(feature = "python")]

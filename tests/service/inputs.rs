@@ -227,7 +227,17 @@ fn parquet_columns_of_any_text_type_are_read() {
 fn a_message_points_to_what_was_meant() {
     let folder = Folder::new();
     folder.write("in.fen", CHECK);
-    folder.run("show in.fen").fails(2, "queenside eval FILE");
+    assert_eq!(
+        folder.run("show in.fen").exits(0).text(),
+        folder.run(&format!("show {CHECK}")).text()
+    );
+    folder.write("game.pgn", "\u{feff}[Event \"?\"]\r\n\r\n1. f3 e5 2. g4 Qh4# 0-1\r\n");
+    assert!(folder.run("show game.pgn").exits(0).text().contains("White is in checkmate"));
+    folder.write("small.txt", "k...\n....\n.Q..\n...K\n");
+    folder.run("show small.txt").fails(1, "ask for that with --size 4x4");
+    folder.run("show small.txt --size 4x4").exits(0);
+    folder.write("two.fen", format!("{CHECK}\n{CHECK}\n"));
+    folder.run("show two.fen").fails(2, "queenside eval FILE");
     folder.run(&format!("eval {CHECK}")).fails(2, "queenside show BOARD");
     folder.run("eval missing.fen").fails(2, "cannot read missing.fen");
     assert!(!run("eval", format!("fen,move\n{START},e2e4\n")).exits(0).stderr.contains("puzzle"));

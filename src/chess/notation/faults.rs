@@ -12,11 +12,15 @@ pub(super) fn unexpected_text(text: &str) -> Error {
     )
 }
 
+/// A worker does not know how its caller spells a parameter, so the advice has both ways.
 pub(super) fn wrong_size(files: usize, ranks: usize, expected: Size) -> Error {
-    error!(
-        Malformed,
-        "the board is {files}x{ranks}, expected {expected}; any other size must be asked for"
-    )
+    let (size, most) = (format!("{files}x{ranks}"), Size::MAX_SIDE);
+    let advice = match files.max(ranks) {
+        _ if files.min(ranks) == 0 => "it has no squares".into(),
+        side if side > most => format!("no side may be over {most}"),
+        _ => format!("ask for that with --size {size}, or with the key size set to {size}"),
+    };
+    error!(Malformed, "the board is {size}, expected {expected}; {advice}")
 }
 
 /// Checks the widths of a board's rows, top first, and names the size or the row that is wrong.

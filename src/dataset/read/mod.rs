@@ -29,4 +29,4 @@ pub(super) use late_names::find_names;
 pub(crate) use parquet::is_decoding;
 #[cfg(feature = "_fuzzing")]
 pub(crate) use tasks::describe_rows;
-pub(crate) use tasks::{BoardText, read_boards, read_numbers};
+pub(crate) use tasks::{BoardText, read_boards, read_numbers, read_only_board};

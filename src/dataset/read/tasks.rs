@@ -73,6 +73,22 @@ pub(crate) fn read_boards(path: &Path, limit: usize) -> Result<Vec<BoardText>, D
     Ok(boards)
 }
 
+/// The board of a file that holds just one, or why its row has none. `None` for any other file.
+pub(crate) fn read_only_board(
+    path: &Path,
+) -> Result<Option<Result<BoardText, Error>>, DatasetError> {
+    let mut rows = Vec::new();
+    visit(path, |task, _| {
+        rows.push(task);
+        rows.len() < 2
+    })?;
+    Ok(match rows.pop().filter(|_| rows.is_empty()) {
+        Some(Entry::Board(board)) => Some(Ok(board)),
+        Some(Entry::Failed(error)) => Some(Err(error)),
+        _ => None,
+    })
+}
+
 /// Hands over each N of standard input with its line, until `each` returns false.
 pub(crate) fn read_numbers(
     each: &mut dyn FnMut(Result<u32, Error>, u64) -> bool,
