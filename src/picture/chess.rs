@@ -103,6 +103,7 @@ fn draw(report: Report, explanation: &Explanation, fen: String, size: Size) -> O
         pieces,
         marks,
         caption,
+        has_legend: true,
         footnotes: vec![fen],
     })
 }

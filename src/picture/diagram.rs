@@ -1,6 +1,6 @@
 //! What a picture shows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::chess::Piece;
 
@@ -35,11 +35,17 @@ pub(crate) struct Diagram {
     /// From each checker to the king.
     pub(super) arrows: Vec<(Place, Place)>,
     pub(super) caption: Vec<String>,
+    pub(super) has_legend: bool,
     /// Text that is of use in a terminal, where it can be copied.
     pub(super) footnotes: Vec<String>,
 }
 
 impl Diagram {
+    /// With no words around the board, for a page that has its own.
+    pub fn bare(self) -> Self {
+        Self { caption: Vec::new(), has_legend: false, ..self }
+    }
+
     /// The bottom left square is dark.
     pub(super) fn is_dark(&self, (row, column): Place) -> bool {
         (self.row_labels.len() - 1 - row + column).is_multiple_of(2)
@@ -47,6 +53,7 @@ impl Diagram {
 
     /// The marks that are on the board, the most important first.
     pub(super) fn legend(&self) -> impl Iterator<Item = Mark> + use<> {
-        self.marks.values().copied().collect::<std::collections::BTreeSet<_>>().into_iter().rev()
+        let marks = self.marks.values().copied().filter(|_| self.has_legend);
+        marks.collect::<BTreeSet<_>>().into_iter().rev()
     }
 }

@@ -53,10 +53,11 @@ impl<'a> Sheet<'a> {
     }
 
     fn size(&self) -> (f64, f64) {
-        let legend = if self.diagram.marks.is_empty() { 0.0 } else { 130.0 };
+        let legend = if self.diagram.legend().next().is_none() { 0.0 } else { 130.0 };
         let height = self.board.1.max(self.diagram.legend().count() as f64 * 32.0);
+        let caption_width = if self.caption.is_empty() { 0.0 } else { 260.0 };
         (
-            self.board.0.max(260.0) + 1.5 * MARGIN + legend,
+            self.board.0.max(caption_width) + 1.5 * MARGIN + legend,
             height + 2.0 * MARGIN + LINE * self.caption.len() as f64,
         )
     }

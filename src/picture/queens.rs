@@ -25,6 +25,7 @@ impl Diagram {
             marks: marks.into_iter().flatten().collect(),
             arrows: Vec::new(),
             caption: vec![caption],
+            has_legend: true,
             footnotes: Vec::new(),
         }
     }

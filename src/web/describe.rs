@@ -34,7 +34,7 @@ pub(super) fn info(settings: &Settings) -> String {
 fn schema_of(column: Column) -> Value {
     let mut text = json!({ "type": "string" });
     if let Domain::Words(words) = column.declaration().domain {
-        text["examples"] = words().into();
+        text["enum"] = words().into();
     }
     let list = |items: Value| json!({ "type": "array", "items": items });
     let mut schema = match column.kind() {
@@ -82,6 +82,7 @@ pub(super) static OPENAPI: LazyLock<String> = LazyLock::new(|| {
     let schemas = &mut api["components"]["schemas"];
     schemas["ColumnName"]["enum"] = Column::ALL.iter().map(|column| column.name()).collect();
     schemas["BoardRow"]["properties"] = columns.collect();
+    schemas["QueensRow"]["properties"]["error_code"] = schema_of(Column::ErrorCode);
     schemas["Request"]["properties"].as_object_mut().expect("it has the lists").extend(options);
     format!("{api:#}\n")
 });

@@ -69,6 +69,11 @@ def test_fetch_in_node(url, rows):
 
 def test_the_description_is_valid_and_true(url, description):
     OpenAPIV31SpecValidator(description).validate()
+    schemas = description["components"]["schemas"]
+    board, queens = (schemas[name]["properties"] for name in ("BoardRow", "QueensRow"))
+    assert "checkmate" in board["verdict"]["enum"]
+    assert "insufficient_material" in board["draws"]["items"]["enum"]
+    assert "over_limit" in queens["error_code"]["enum"]
 
     def check(name, value):
         OAS31Validator({**description, "$ref": f"#/components/schemas/{name}"}).validate(value)

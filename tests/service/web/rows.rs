@@ -186,7 +186,10 @@ fn the_picture_is_that_of_show() {
         assert_eq!(reply.header("content-type"), Some("image/svg+xml"));
         assert_eq!(reply.text().as_bytes(), folder.read("board.svg"));
     }
+    let bare = http.get("/v1/board.svg?board=startpos+moves+f3+e5+g4+Qh4&bare=true").text();
+    assert!(bare.contains('♚') && !bare.contains("check"), "{bare}");
     for (query, words) in [
+        ("board=startpos&bare=yes", "true or false"),
         ("", "needs a board"),
         ("board=8/8/7", "rank"),
         ("board=%ff%3Cscript%3E", ""),
