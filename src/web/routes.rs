@@ -21,6 +21,8 @@ use crate::wire::SERVICE;
 pub(crate) const EVALUATE: &str = "/v1/evaluate";
 pub(crate) const INFO: &str = "/v1/info";
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
 /// The page may load only its own script and style, and call only its worker.
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
@@ -89,9 +91,11 @@ impl Route {
             "/openapi.json" => Self::File(JSON, &describe::OPENAPI),
             "/" => Self::File("text/html; charset=utf-8", include_str!("page/index.html")),
             "/page.css" => Self::File("text/css; charset=utf-8", include_str!("page/page.css")),
-            "/page.js" => {
-                Self::File("text/javascript; charset=utf-8", include_str!("page/page.js"))
-            }
+            "/page.js" => Self::File(SCRIPT, include_str!("page/page.js")),
+            "/board.js" => Self::File(SCRIPT, include_str!("page/board.js")),
+            "/queens.js" => Self::File(SCRIPT, include_str!("page/queens.js")),
+            "/worker.js" => Self::File(SCRIPT, include_str!("page/worker.js")),
+            "/elements.js" => Self::File(SCRIPT, include_str!("page/elements.js")),
             _ => return None,
         })
     }

@@ -18,6 +18,7 @@ def serve():
         found = (re.search(r"HTTP at (\S+)/", line) for line in workers[-1].stderr)
         return next(filter(None, found))[1]
 
+    start.workers = workers
     yield start
     for worker in workers:
         worker.kill()
