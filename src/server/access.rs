@@ -18,7 +18,7 @@ use crate::net::secrets;
 use crate::net::watched::Watched;
 
 /// How long a token still works once its file has another, for callers that read the same file.
-const OVERLAP: Duration = Duration::from_secs(1);
+const OVERLAP: Duration = Duration::from_secs(2);
 
 /// Who may call. By default anyone may, in plain text.
 #[derive(Clone, Default)]

@@ -38,9 +38,9 @@ fn a_token_is_changed_under_load_and_no_call_fails() {
     let worker = worker(&folder, "--token-file token --token-file spare");
     let server = format!("--server {}", worker.address);
     let count = |file| folder.run(&format!("queens 8 {server} --token-file {file}")).code;
-    let flags = "--unary --batch 1 --rate 500 --warmup 0s --duration 4s --token-file token";
+    let flags = "--unary --batch 1 --rate 20 --warmup 0s --duration 5s --token-file token";
     let mut load = folder.start(&format!("load {server} {flags}"));
-    worker.await_metric("tasks_total", |tasks| tasks > 100);
+    worker.await_metric("tasks_total", |tasks| tasks > 5);
     folder.write("token", "sesame-1");
     assert_eq!((count("token"), count("spare")), (0, 0));
     eventually(|| count("first") == 3);

@@ -189,7 +189,7 @@ def test_tokens_and_mutual_tls(serve, tmp_path):
         assert client.count_queens(8) == 92
         token.write_text("open-barley")
         assert client.count_queens(6) == 4
-        time.sleep(1.5)
+        time.sleep(2.5)
         assert client.count_queens(7) == 40
     for lacking in [tls, {"token_file": token, "tls_ca": cert}]:
         with pytest.raises(queenside.Unavailable):
