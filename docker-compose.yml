@@ -1,4 +1,4 @@
-# Workers behind nginx, with Prometheus and Jaeger. docs/operating.md has the commands.
+# Workers behind nginx, with Prometheus, Grafana and Jaeger. docs/operating.md has the commands.
 name: queenside
 
 services:
@@ -36,10 +36,29 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.5.0
-    volumes: ["./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+    volumes:
+      - ./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/alerts.yml:/etc/prometheus/alerts.yml:ro
     ports: ["127.0.0.1:9090:9090"]
     healthcheck:
       test: [CMD, wget, -q, --spider, "http://127.0.0.1:9090/-/healthy"]
+      interval: 10s
+
+  grafana:
+    image: grafana/grafana:12.3.0
+    environment:
+      # Anyone on this machine may look, and nobody can log in to change it.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/queenside.json
+    volumes:
+      - ./deploy/grafana/datasources.yml:/etc/grafana/provisioning/datasources/queenside.yml:ro
+      - ./deploy/grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/queenside.yml:ro
+      - ./deploy/grafana/dashboard.json:/etc/grafana/dashboards/queenside.json:ro
+    ports: ["127.0.0.1:3000:3000"]
+    healthcheck:
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:3000/api/health"]
       interval: 10s
 
   jaeger:

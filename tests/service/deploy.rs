@@ -10,7 +10,7 @@ use tonic::Code;
 
 use crate::support::grpc::*;
 use crate::support::http::Http;
-use crate::support::{CHECK, Folder, Outcome, Process, Worker, eventually, finish, run};
+use crate::support::{CHECK, Folder, Outcome, Process, Worker, eventually, finish, program, run};
 
 fn tool(words: &str) -> Command {
     let mut words = words.split_whitespace();
@@ -96,7 +96,7 @@ fn the_compose_file_is_valid_and_publishes_only_loopback_ports() {
     )
     .unwrap();
     let services = config["services"].as_object().unwrap();
-    assert_eq!(services.len(), 5);
+    assert_eq!(services.len(), 6);
     assert_eq!(services["nginx"]["ports"][1]["target"], 8080);
     for (name, service) in services {
         assert!(
@@ -108,6 +108,9 @@ fn the_compose_file_is_valid_and_publishes_only_loopback_ports() {
             "{name}"
         );
         assert!(service["healthcheck"].is_object(), "{name}");
+        for volume in service["volumes"].as_array().into_iter().flatten() {
+            assert!(std::path::Path::new(volume["source"].as_str().unwrap()).is_file(), "{volume}");
+        }
     }
 }
 
@@ -225,8 +228,9 @@ fn behind_nginx_lines_come_as_they_are_ready_and_the_worker_refuses() {
 
 #[test]
 #[ignore = "needs prometheus"]
-fn prometheus_scrapes_every_worker() {
+fn prometheus_scrapes_every_worker_and_answers_the_dashboard() {
     run_tool("promtool check config deploy/prometheus.yml", "");
+    run_tool("promtool test rules tests/samples/alert-tests.yml", "");
     let (folder, workers, address) =
         (Folder::new(), [(); 2].map(|()| Worker::start("")), free_address());
     let targets = workers.each_ref().map(|worker| &worker.metrics_address);
@@ -235,8 +239,12 @@ fn prometheus_scrapes_every_worker() {
     let config = readdressed(
         &folder,
         "prometheus.yml",
-        &[(discovery, format!("static_configs: [{{targets: {targets:?}}}]"))],
+        &[
+            (discovery, format!("static_configs: [{{targets: {targets:?}}}]")),
+            ("interval: 5s", "interval: 500ms".into()),
+        ],
     );
+    readdressed(&folder, "alerts.yml", &[("[1m]", "[3s]".into()), ("for: 2m", "for: 1s".into())]);
     let storage = folder.path("data").display().to_string();
     let _prometheus = Process::start(tool(&format!(
         "prometheus --config.file={config} --storage.tsdb.path={storage} --web.listen-address={address}"
@@ -248,6 +256,53 @@ fn prometheus_scrapes_every_worker() {
         "promtool query instant http://{address} sum(queenside_tasks_total{{kind=\"queens\"}})"
     );
     eventually(|| finish(&mut tool(&query), b"").text().contains("=> 6 "));
+
+    let answer = |query: &str| {
+        let mut promtool = tool(&format!("promtool query instant http://{address}"));
+        finish(promtool.arg(query), b"").exits(0).text().to_owned()
+    };
+    let flood =
+        format!("load --mate 3 --rate 1M --batch 32 --duration 2m --server {}", workers[0].address);
+    let _flood = Process::start(program(&flood));
+    let overloaded = || answer(r#"ALERTS{alertname="QueensideOverloaded",alertstate="firing"}"#);
+    eventually(|| overloaded().contains(&workers[0].metrics_address));
+    assert!(!overloaded().contains(&workers[1].metrics_address));
+    let dashboard: Value =
+        serde_json::from_str(include_str!("../../deploy/grafana/dashboard.json")).unwrap();
+    let targets = dashboard["panels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|panel| panel["targets"].as_array().unwrap());
+    let queries: Vec<_> = targets.map(|target| target["expr"].as_str().unwrap()).collect();
+    assert!(queries.len() > 10);
+    for query in queries {
+        let values = answer(&query.replace("$__rate_interval", "1m"));
+        assert!(values.contains("=>") && !values.contains("NaN"), "{query}: {values}");
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubernetes-validate"]
+fn the_manifests_fit_the_schemas_of_kubernetes_and_their_worker_starts() {
+    let (folder, manifests) = (Folder::new(), run_tool("kustomize build deploy/kubernetes", ""));
+    let validate = |text: &str| {
+        folder.write("all.yaml", text);
+        finish(tool("kubernetes-validate --strict").arg(folder.path("all.yaml")), b"")
+    };
+    assert_eq!(validate(manifests.text()).exits(0).text().matches("passed").count(), 5);
+    assert_ne!(validate(&manifests.text().replace("preStop", "beforeStop")).code, 0);
+    assert!(manifests.text().contains(concat!("image: queenside:", env!("CARGO_PKG_VERSION"))));
+
+    let variable = regex_lite::Regex::new(r#"name: (QUEENSIDE_\w+)\s+value: "?([^"\s]+)"#).unwrap();
+    let worker = Worker::start_with("", |command| {
+        for (_, [name, value]) in
+            variable.captures_iter(manifests.text()).map(|found| found.extract())
+        {
+            command.env(name, if name.ends_with("LISTEN") { "127.0.0.1:0" } else { value });
+        }
+    });
+    assert_eq!((worker.metric("threads"), worker.metric("memory_limit_bytes")), (2, 768 << 20));
 }
 
 #[test]
