@@ -6,7 +6,7 @@ use queenside::chess::Position;
 
 use crate::inputs;
 use crate::measure::{Spread, cost, spreads};
-use crate::support::{Folder, Worker};
+use crate::support::{Folder, Worker, public_data};
 
 /// Each job's endings, of which the last needs those before it.
 const JOBS: [&str; 4] = [
@@ -74,7 +74,7 @@ pub fn looked_up() {
 /// Each comes after those that it turns into.
 fn small_endings() -> Option<Vec<String>> {
     inputs::public("endgames/longest.csv")?;
-    let files = std::fs::read_dir(crate::support::public_data() + "/endgames/syzygy").unwrap();
+    let files = std::fs::read_dir(syzygy_folder()).unwrap();
     let name = |path: std::path::PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
     let mut endings: Vec<_> = files.filter_map(|file| name(file.unwrap().path())).collect();
     endings.sort_by_key(|name| (name.len(), name.matches('P').count(), name.clone()));
@@ -107,15 +107,18 @@ fn prophet(endings: &[&str]) -> Option<f64> {
     Some(cost(command).cpu_seconds)
 }
 
-/// It saves only wins, draws and losses, which a larger table needs, and nothing of five pieces.
+/// It saves nothing, and reads the smaller tables that it needs from the public data.
 fn syzygy(endings: &[&str]) -> Option<f64> {
-    let (programs, folder) = (std::env::var("QUEENSIDE_BENCH_SYZYGY").ok()?, Folder::new());
+    let programs = std::env::var("QUEENSIDE_BENCH_SYZYGY").ok()?;
     let generate = |ending: &&str| {
         let with_pawns = if ending.contains('P') { "p" } else { "" };
         let mut command = Command::new(format!("{programs}/rtbgen{with_pawns}"));
-        command.args(["--threads", "1", if ending.len() > 5 { "-g" } else { "--wdl" }, ending]);
-        command.current_dir(folder.path("")).env("RTBWDIR", ".");
+        command.args(["--threads", "1", "-g", ending]).env("RTBWDIR", syzygy_folder());
         cost(command).cpu_seconds
     };
     Some(endings.iter().map(generate).sum())
+}
+
+fn syzygy_folder() -> String {
+    public_data() + "/endgames/syzygy"
 }
