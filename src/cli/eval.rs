@@ -12,7 +12,7 @@ use crate::chess::Game;
 use crate::dataset::{
     DatasetError, Destination, Filter, Hints, OutputFormat, Pipeline, Plan, Tally,
 };
-use crate::query::Query;
+use crate::query::{Limits, Query};
 
 pub(super) const CONDITIONS: &str = "Conditions:
   --where takes a part of SQL's WHERE: comparisons, and, or, not, in, between, like, is null and
@@ -90,6 +90,8 @@ impl Args {
 pub(super) fn run(args: Args) -> Result<Exit, Failure> {
     args.check_files()?;
     let (mut plan, progress) = (args.plan()?, Progress::new());
+    plan.table_pieces =
+        args.fleet.0.table_pieces.filter(|&pieces| pieces != Limits::DEFAULT.table_pieces);
     let (client, _log) = connect(&args.fleet.0, &progress)?;
     plan.check_depths(client.limits())?;
     if args.files.is_empty() && std::io::stdin().is_terminal() {

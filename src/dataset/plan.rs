@@ -18,6 +18,8 @@ pub(crate) struct Plan {
     pub hints: Hints,
     pub questions: Questions,
     pub time_limit: Option<Duration>,
+    /// Where it is not the usual number. It decides which rows have an endgame's columns.
+    pub table_pieces: Option<u32>,
     /// Check the answers that rows state, up to this depth.
     pub verify: Option<u32>,
     /// The user asked for that, and did not only name its columns.
@@ -119,6 +121,7 @@ impl Plan {
             hints,
             questions,
             time_limit,
+            table_pieces: None,
             verify,
             requires_claims,
             filter,

@@ -205,6 +205,7 @@ fn options(plan: &Plan) -> serde_json::Value {
             Extract::Pattern(pattern) => pattern.as_str(),
         }),
         "mate-column": hints.mate_column,
+        "table-pieces": plan.table_pieces,
         "columns": plan.columns,
         "verify": plan.verify,
         "only": filter.only,

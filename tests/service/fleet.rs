@@ -75,6 +75,8 @@ fn a_killed_run_resumes_to_the_same_output() {
         folder
             .run(&format!("eval in.txt --perft 2 -o {name} --resume"))
             .fails(2, "options changed");
+        let words = format!("eval in.txt --perft 3 --table-pieces 5 -o {name} --resume");
+        folder.run(&words).fails(2, "(table-pieces)");
         let worker = Worker::start("");
         let resume =
             format!("eval in.txt --perft 3 -o {name} --resume --server {}", worker.address);
