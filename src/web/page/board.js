@@ -86,10 +86,10 @@ async function picture(row, options, signal) {
   for await (const text of call(`v1/board.svg?${query}`, signal)) svg += text;
   const alt = `The board: ${row.verdict}, with ${row.side_to_move} to move`;
   const legend = [
-    row.checkers && "A red ring gives check.",
-    row.pinned && "A blue ring is pinned.",
-    row.king_escapes && "The king can go to green.",
-    "A cross is attacked.",
+    row.checkers && "A piece in a red ring gives check.",
+    row.pinned && "A piece in a blue ring is pinned.",
+    row.king_escapes && "The king can go to the green marks.",
+    "A square with a cross is attacked.",
   ];
   return [
     element("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt }),
