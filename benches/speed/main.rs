@@ -36,6 +36,7 @@ const PARTS: &[(&str, bool, fn())] = &[
     ("blocked", true, library::blocked),
     ("service", true, service::under_stress),
     ("goodput", true, overload::goodput),
+    ("flood", true, overload::flood),
     ("memory", true, overload::memory),
     ("stalls", true, overload::stalls),
     ("unary", true, overload::unary_cost),

@@ -7,8 +7,9 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
+use crate::measure::spreads;
 use crate::support::grpc::*;
-use crate::support::{CHECK, Folder, Process, START, Worker, eventually, mock};
+use crate::support::{CHECK, Folder, Process, START, Worker, eventually, finish, mock};
 
 /// With this variable, the benchmark's program is a tonic service that does nothing.
 pub const AS_IDLE_SERVICE: &str = "QUEENSIDE_BENCH_IDLE_SERVICE";
@@ -36,8 +37,6 @@ fn goodput_at(address: &str, protocol: &str) {
     for job in [
         "--input start.fen --perft 6 --no-perft-hash --deadline 5s",
         "--input start.fen --perft 6 --no-perft-hash --deadline 1s",
-        "--input start.fen --perft 5 --no-perft-hash --deadline 200ms",
-        "--mate 3 --batch 10 --deadline 1s",
     ] {
         let in_time = |flags: &str| {
             let report = load(
@@ -53,6 +52,45 @@ fn goodput_at(address: &str, protocol: &str) {
         println!(
             "  {job}: {capacity:.1} a second; offered 3x, {thrice:.0}% of that; 10x, {tenfold:.0}%"
         );
+    }
+}
+
+/// Calls of 1 to 2 ms at ten times the capacity, with a core for the worker and one for the generator.
+pub fn flood() {
+    let ((worker, http), folder) = (Worker::with_http("--threads 1"), Folder::new());
+    let taskset = |words: &str| {
+        let mut command = Command::new("taskset");
+        finish(command.args(words.split_whitespace()).current_dir(folder.path("")), b"")
+    };
+    taskset(&format!("--all-tasks --cpu-list --pid 0 {}", worker.process.id())).exits(0);
+    folder.write("start.fen", START);
+    let jobs = [
+        "--input start.fen --perft 5 --no-perft-hash --deadline 200ms",
+        "--mate 3 --batch 20 --deadline 1s",
+    ];
+    for (protocol, address) in [("--unary", &worker.address), ("--http", &http.address)] {
+        for job in jobs {
+            let in_time = |flags: &str| {
+                let load =
+                    format!("--cpu-list 1 {} load --format json", env!("CARGO_BIN_EXE_queenside"));
+                let outcome = taskset(&format!(
+                    "{load} --server {address} {protocol} {job} --duration 2s {flags}"
+                ));
+                let report: Value = serde_json::from_str(outcome.text()).unwrap();
+                report["in_time_boards_per_second"].as_f64().unwrap()
+            };
+            let [goodput, core] = spreads(9, || {
+                let capacity = in_time("--streams 2 --warmup 200ms");
+                let ticks =
+                    || [worker.process.first_thread_ticks("solver-0"), worker.process.cpu_ticks()];
+                let (before, rate) = (ticks(), in_time(&format!("--rate {}", 10.0 * capacity)));
+                let [solving, all] = [0, 1].map(|at| (ticks()[at] - before[at]) as f64);
+                [100.0 * rate / capacity, 100.0 * solving / all]
+            });
+            println!(
+                "  {protocol} {job}: {goodput:.0}% of its capacity; searches get {core:.0}% of the core"
+            );
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Client {
 /// The network is about a third of the work on verdicts. More threads would only pass that around.
 pub(crate) fn network_runtime(cpu_threads: NonZeroUsize) -> Result<Runtime, ClientError> {
     let mut builder = runtime::Builder::new_multi_thread();
+    #[cfg(feature = "server")]
+    builder.on_thread_park(crate::server::rest_if_flooded);
     let runtime = builder
         .worker_threads(cpu_threads.get().div_ceil(2))
         .thread_name("network")

@@ -6,6 +6,7 @@ use crate::wire::PUSHBACK;
 
 /// Tells the client when to come back. The times differ, so that clients do not all come at once.
 pub(super) fn exhausted(message: String) -> Status {
+    super::flood::note_refusal();
     let mut status = Status::resource_exhausted(message);
     status.metadata_mut().insert(PUSHBACK, fastrand::u32(100..300).into());
     status
