@@ -139,7 +139,7 @@ impl Inquiry {
             }
         };
         if let Some(after) = &self.after_played {
-            found.played = Some(probe.score(after)?.for_mover().wdl());
+            found.played = Some(probe.score(after)?.wdl_for_mover());
             self.after_played = None;
         }
         while let Some(&mv) = self.moves.last() {

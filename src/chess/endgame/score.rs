@@ -45,9 +45,33 @@ impl Score {
         (self > Self::DRAW).then(|| !self.0 + 1)
     }
 
-    /// The score of a move that leaves the opponent with this one.
+    /// The length of the opponent's mate.
+    pub(crate) fn moves_to_lose(self) -> Option<u8> {
+        (self < Self::DRAW).then_some(self.0)
+    }
+
+    /// The result of a move that leaves the opponent with this score.
+    pub(super) fn wdl_for_mover(self) -> Wdl {
+        Wdl::ALL[Wdl::Loss as usize - self.wdl() as usize]
+    }
+
+    /// The score of a move that leaves the opponent with this one. It is only for finding the best move: a mate
+    /// in 128 comes out as a draw, but no position of five pieces has that as its best.
     #[inline(always)]
-    pub(crate) fn for_mover(self) -> Self {
+    pub(super) fn for_mover(self) -> Self {
         Self(if self < Self::DRAW { !self.0 } else { self.0.wrapping_neg() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_move_into_the_longest_loss_wins() {
+        let scores = [Score(127), Score::DRAW, Score(129)];
+        assert_eq!(scores.map(Score::dtm), [Some(-254), None, Some(253)]);
+        assert_eq!(scores.map(Score::wdl_for_mover), [Wdl::Win, Wdl::Draw, Wdl::Loss]);
+        assert_eq!(scores.map(Score::moves_to_lose), [Some(127), None, None]);
     }
 }

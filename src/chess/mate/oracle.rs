@@ -50,9 +50,10 @@ impl Oracle {
                     self.built(position).await?
                 }
             };
-            let score = if query.defending { score } else { score.for_mover() };
+            let with_first = || score.moves_to_lose().map(|moves| moves + 1);
+            let length = if query.defending { score.moves_to_win() } else { with_first() };
             let deepest = query.max_moves as u8;
-            all.push(match score.moves_to_win().filter(|&moves| moves <= deepest) {
+            all.push(match length.filter(|&moves| moves <= deepest) {
                 Some(moves) => Bounds { none_within: moves - 1, mate_within: moves },
                 None => Bounds { none_within: deepest, ..Bounds::UNKNOWN },
             });
