@@ -113,7 +113,7 @@ fn syzygy(endings: &[&str]) -> Option<f64> {
     let generate = |ending: &&str| {
         let with_pawns = if ending.contains('P') { "p" } else { "" };
         let mut command = Command::new(format!("{programs}/rtbgen{with_pawns}"));
-        command.args(["--threads", "1", "-g", ending]).env("RTBWDIR", syzygy_folder());
+        command.args(["--threads", "1", "-g", ending]).env("RTBPATH", syzygy_folder());
         cost(command).cpu_seconds
     };
     Some(endings.iter().map(generate).sum())
