@@ -120,10 +120,9 @@ fn distance_to_mate(
     board: &[u8],
     asked: Questions,
 ) -> Result<Option<Option<i64>>, Failure> {
-    // A board is read as a problem only if some mate is asked for.
-    let mate = asked.mate.map(|_| MateQuery::within(1));
     let columns = [Column::Wdl, Column::Dtm].into_iter().collect();
-    let mut answers = client.evaluate([board.to_vec()], &Questions { mate, columns, ..asked });
+    let questions = Questions { mate: None, as_problems: asked.mate.is_some(), columns, ..asked };
+    let mut answers = client.evaluate([board.to_vec()], &questions);
     let answer = answers.next().expect("each board has an answer")?;
     if let Some(error) =
         answer.error.as_ref().filter(|error| error.kind() != ErrorKind::Unsupported)

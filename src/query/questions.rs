@@ -25,6 +25,8 @@ pub struct Questions {
     pub perft_divide: bool,
     /// Perft does without the hash table, as a benchmark needs.
     pub no_perft_hash: bool,
+    /// Boards are read as `mate` reads them, also where that search is left out.
+    pub(crate) as_problems: bool,
 }
 
 impl Questions {

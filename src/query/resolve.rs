@@ -95,7 +95,7 @@ impl Query {
             perft_divide: self.divide,
             no_perft_hash: self.no_perft_hash,
             plies,
-            columns: Flags::default(),
+            ..Questions::default()
         })
     }
 }

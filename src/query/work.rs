@@ -77,7 +77,7 @@ impl Work {
         }
         let usual =
             Options { usual_side: None, assume_castling: false, kernel, ..questions.options };
-        questions.options = if questions.mate.is_some() { usual.for_problems() } else { usual };
+        questions.options = if questions.as_problems { usual.for_problems() } else { usual };
         self.time_limit = self.time_limit.into_iter().chain(limits.max_task_time).min();
         Ok(())
     }

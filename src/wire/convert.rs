@@ -172,6 +172,7 @@ impl Work {
             first_match: self.first_match,
             extract: self.extracts,
             columns_only: self.columns_only,
+            as_problems: questions.as_problems && questions.mate.is_none(),
         };
         // On the wire, zero means no limit.
         let time_limit = self.time_limit.map(|time| time.max(Duration::from_nanos(1)));
@@ -212,6 +213,7 @@ impl Work {
             plies: wanted.plies,
             perft_divide: wanted.perft_divide,
             no_perft_hash: wanted.no_perft_hash,
+            as_problems: wanted.as_problems,
         };
         Ok(Self {
             questions,

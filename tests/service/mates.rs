@@ -1,6 +1,6 @@
 //! Any mate, solutions, and what a search that runs out of time still tells.
 
-use crate::support::{MATE_IN_2, run};
+use crate::support::{MATE_IN_2, Worker, run};
 
 const SOLUTION: &str = "1. Ra6 Bh2 (1... Bg3 2. Rxa7#) (1... Bf4 2. Rxa7#) (1... Be5 2. Rxa7#) \
     (1... Bd6 2. Rxa7#) (1... Bc7 2. Rxa7#) (1... bxa6 2. b7#) 2. Rxa7#";
@@ -108,6 +108,19 @@ fn a_problem_with_no_castling_field_may_castle() {
     );
     assert_eq!(run("eval --fen", PIECES).column("fen"), format!("{PIECES} w - - 0 1"));
     assert_eq!(run("eval --verify", format!("{PIECES} w dm 2;")).exits(0).column("agrees"), "true");
+}
+
+#[test]
+fn a_problem_is_read_alike_whichever_columns_are_asked_for() {
+    let (input, worker) = ("4k3/8/8/8/8/8/8/R3K3\n8/8/8/8/8/8/8/k1N5", Worker::start(""));
+    for server in ["", &format!("--server {}", worker.address)] {
+        for columns in ["fen", "fen,mate_in"] {
+            assert_eq!(
+                run(&format!("eval --mate 1 --columns {columns} {server}"), input).column("fen"),
+                "4k3/8/8/8/8/8/8/R3K3 w Q - 0 1 8/8/8/8/8/8/8/k1N5 w - - 0 1"
+            );
+        }
+    }
 }
 
 #[test]

@@ -51,3 +51,9 @@ def test_our_generated_modules_are_current(tmp_path):
         descriptor_pb2.FileDescriptorProto.FromString(evaluator_pb2.DESCRIPTOR.serialized_pb)
         == fresh
     )
+
+
+def test_our_generated_modules_ask_for_no_newer_runtime_than_the_package_does():
+    for module in Path(evaluator_pb2.__file__).parent.glob("evaluator_pb2*.py"):
+        text = module.read_text()
+        assert "runtime_version" not in text and "GRPC_GENERATED_VERSION" not in text, module.name

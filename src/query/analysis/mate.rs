@@ -41,6 +41,7 @@ impl Analysis for MateAnalysis {
         let is_used = |column: Column| {
             column.needs().has_mate_search() || column.needs() == Needs::MateIfAsked
         };
+        questions.as_problems |= questions.mate.is_some();
         let query = questions.mate.filter(|_| !drops_unused || used.iter().any(is_used));
         questions.mate = query.map(|query| MateQuery {
             solution: used.contains(Column::Solution) || query.solution && !drops_unused,

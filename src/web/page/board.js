@@ -109,9 +109,8 @@ export const boardJob = (board, size, depth) => async ({ ask, show, signal }) =>
     return last;
   };
   const [columns, task_timeout] = [[...COLUMNS, ...(depth ? MATE_COLUMNS : []), "error"], SEARCH_SECONDS];
-  // A lone king cannot mate, so where it is to move, the other side's mate is sought. A board is read as a problem
-  // only with a search, so a brief one tells who is to move.
-  const defending = depth && hasLoneKing(await only({ mate: depth, task_timeout: 0.001, columns }));
+  // A lone king cannot mate, so where it is to move, the other side's mate is sought.
+  const defending = depth && hasLoneKing(await only({ mate: depth, columns: ["fen", "side_to_move", "error"] }));
   const row = await only({ mate: depth, defending: defending || undefined, task_timeout, columns });
   show(
     element("p", { className: "sentence" }, sentence(row)),

@@ -1,12 +1,9 @@
-import datetime
-
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -315,7 +312,7 @@ class EvaluateRequest(_message.Message):
     rows_before: int
     plan_query: str
     answer_keys: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., skip_cache: _Optional[bool] = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ..., answer_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[str]] = ..., board_options: _Optional[_Union[BoardOptions, _Mapping]] = ..., queens: _Optional[_Iterable[_Union[QueensTask, _Mapping]]] = ..., task_timeout: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., skip_cache: bool = ..., traceparent: _Optional[str] = ..., played: _Optional[_Iterable[str]] = ..., rows_before: _Optional[int] = ..., plan_query: _Optional[str] = ..., answer_keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EvaluateResponse(_message.Message):
     __slots__ = ("batch_id", "boards", "queens", "batch_complete", "progress", "batch_index", "error", "games", "plan", "warning")
@@ -339,7 +336,7 @@ class EvaluateResponse(_message.Message):
     games: _containers.RepeatedCompositeFieldContainer[GameResults]
     plan: QueryPlan
     warning: str
-    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ..., warning: _Optional[str] = ...) -> None: ...
+    def __init__(self, batch_id: _Optional[int] = ..., boards: _Optional[_Iterable[_Union[BoardResults, _Mapping]]] = ..., queens: _Optional[_Iterable[_Union[QueensResult, _Mapping]]] = ..., batch_complete: bool = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., batch_index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., games: _Optional[_Iterable[_Union[GameResults, _Mapping]]] = ..., plan: _Optional[_Union[QueryPlan, _Mapping]] = ..., warning: _Optional[str] = ...) -> None: ...
 
 class QueryPlan(_message.Message):
     __slots__ = ("columns", "request", "boards_per_batch", "is_quick", "needs_history", "tests_errors", "needs_comments")
@@ -357,7 +354,7 @@ class QueryPlan(_message.Message):
     needs_history: bool
     tests_errors: bool
     needs_comments: bool
-    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: _Optional[bool] = ..., needs_history: _Optional[bool] = ..., tests_errors: _Optional[bool] = ..., needs_comments: _Optional[bool] = ...) -> None: ...
+    def __init__(self, columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ..., request: _Optional[_Union[EvaluateRequest, _Mapping]] = ..., boards_per_batch: _Optional[int] = ..., is_quick: bool = ..., needs_history: bool = ..., tests_errors: bool = ..., needs_comments: bool = ...) -> None: ...
 
 class TaskError(_message.Message):
     __slots__ = ("code", "message")
@@ -374,7 +371,7 @@ class Progress(_message.Message):
     def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class BoardOptions(_message.Message):
-    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match", "extract", "columns_only")
+    __slots__ = ("side_to_move", "chess960", "strict", "include_fen", "explain", "mate", "perft_depth", "size", "literal_colors", "columns", "plies", "perft_divide", "no_perft_hash", "typed_columns", "annotations", "conditions", "first_match", "extract", "columns_only", "as_problems")
     SIDE_TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     CHESS960_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
@@ -394,6 +391,7 @@ class BoardOptions(_message.Message):
     FIRST_MATCH_FIELD_NUMBER: _ClassVar[int]
     EXTRACT_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_ONLY_FIELD_NUMBER: _ClassVar[int]
+    AS_PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     side_to_move: Color
     chess960: bool
     strict: bool
@@ -413,7 +411,8 @@ class BoardOptions(_message.Message):
     first_match: bool
     extract: bool
     columns_only: bool
-    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: _Optional[bool] = ..., strict: _Optional[bool] = ..., include_fen: _Optional[bool] = ..., explain: _Optional[bool] = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: _Optional[bool] = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: _Optional[bool] = ..., perft_divide: _Optional[bool] = ..., no_perft_hash: _Optional[bool] = ..., typed_columns: _Optional[bool] = ..., annotations: _Optional[bool] = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: _Optional[bool] = ..., extract: _Optional[bool] = ..., columns_only: _Optional[bool] = ...) -> None: ...
+    as_problems: bool
+    def __init__(self, side_to_move: _Optional[_Union[Color, str]] = ..., chess960: bool = ..., strict: bool = ..., include_fen: bool = ..., explain: bool = ..., mate: _Optional[_Union[MateSearch, _Mapping]] = ..., perft_depth: _Optional[int] = ..., size: _Optional[_Union[Size, _Mapping]] = ..., literal_colors: bool = ..., columns: _Optional[_Iterable[_Union[Column, str]]] = ..., plies: bool = ..., perft_divide: bool = ..., no_perft_hash: bool = ..., typed_columns: bool = ..., annotations: bool = ..., conditions: _Optional[_Iterable[str]] = ..., first_match: bool = ..., extract: bool = ..., columns_only: bool = ..., as_problems: bool = ...) -> None: ...
 
 class Size(_message.Message):
     __slots__ = ("files", "ranks")
@@ -453,7 +452,7 @@ class GameResults(_message.Message):
     index: int
     plies: BoardResults
     complete: bool
-    def __init__(self, index: _Optional[int] = ..., plies: _Optional[_Union[BoardResults, _Mapping]] = ..., complete: _Optional[bool] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., plies: _Optional[_Union[BoardResults, _Mapping]] = ..., complete: bool = ...) -> None: ...
 
 class TextColumn(_message.Message):
     __slots__ = ("column", "lines")
@@ -497,7 +496,7 @@ class BoardDetail(_message.Message):
     divide: _containers.RepeatedCompositeFieldContainer[MoveCount]
     annotation: Annotation
     unmatched: bool
-    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: _Optional[bool] = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ..., unmatched: _Optional[bool] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., draws: _Optional[_Iterable[_Union[Draw, str]]] = ..., oddities: _Optional[_Iterable[_Union[Oddity, str]]] = ..., fen: _Optional[str] = ..., explanation: _Optional[_Union[Explanation, _Mapping]] = ..., mate: _Optional[_Union[MateResult, _Mapping]] = ..., perft_nodes: _Optional[int] = ..., lone_king: bool = ..., divide: _Optional[_Iterable[_Union[MoveCount, _Mapping]]] = ..., annotation: _Optional[_Union[Annotation, _Mapping]] = ..., unmatched: bool = ...) -> None: ...
 
 class Annotation(_message.Message):
     __slots__ = ("comment", "clock_seconds", "eval")
@@ -565,7 +564,7 @@ class MateSearch(_message.Message):
     any_mate: bool
     solution: bool
     variations: bool
-    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: _Optional[bool] = ..., any_mate: _Optional[bool] = ..., solution: _Optional[bool] = ..., variations: _Optional[bool] = ...) -> None: ...
+    def __init__(self, max_moves: _Optional[int] = ..., keys: _Optional[_Union[Keys, str]] = ..., defending: bool = ..., any_mate: bool = ..., solution: bool = ..., variations: bool = ...) -> None: ...
 
 class MateResult(_message.Message):
     __slots__ = ("status", "mate_in", "keys", "line", "none_within", "mate_within", "solution", "variations")
@@ -619,7 +618,7 @@ class QueensCount(_message.Message):
     SHARD_FIELD_NUMBER: _ClassVar[int]
     unique: bool
     shard: Shard
-    def __init__(self, unique: _Optional[bool] = ..., shard: _Optional[_Union[Shard, _Mapping]] = ...) -> None: ...
+    def __init__(self, unique: bool = ..., shard: _Optional[_Union[Shard, _Mapping]] = ...) -> None: ...
 
 class QueensList(_message.Message):
     __slots__ = ("page_size", "start_after")
@@ -673,7 +672,7 @@ class QueensResult(_message.Message):
     cached: bool
     more_solutions: bool
     conflict: _containers.RepeatedCompositeFieldContainer[Cell]
-    def __init__(self, index: _Optional[int] = ..., n: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., solution_count: _Optional[int] = ..., unique_count: _Optional[int] = ..., solutions: _Optional[_Iterable[_Union[Solution, _Mapping]]] = ..., shard_scheme: _Optional[str] = ..., cached: _Optional[bool] = ..., more_solutions: _Optional[bool] = ..., conflict: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., n: _Optional[int] = ..., error: _Optional[_Union[TaskError, _Mapping]] = ..., solution_count: _Optional[int] = ..., unique_count: _Optional[int] = ..., solutions: _Optional[_Iterable[_Union[Solution, _Mapping]]] = ..., shard_scheme: _Optional[str] = ..., cached: bool = ..., more_solutions: bool = ..., conflict: _Optional[_Iterable[_Union[Cell, _Mapping]]] = ...) -> None: ...
 
 class Solution(_message.Message):
     __slots__ = ("columns",)
@@ -699,7 +698,7 @@ class GetInfoResponse(_message.Message):
     limits: Limits
     progress_interval: _duration_pb2.Duration
     columns: _containers.RepeatedCompositeFieldContainer[ColumnInfo]
-    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., kernel: _Optional[str] = ..., threads: _Optional[int] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., progress_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., columns: _Optional[_Iterable[_Union[ColumnInfo, _Mapping]]] = ...) -> None: ...
 
 class ColumnInfo(_message.Message):
     __slots__ = ("column", "name", "type", "meaning")
@@ -737,4 +736,4 @@ class Limits(_message.Message):
     max_connections: int
     max_memory_mib: int
     table_pieces: int
-    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ..., max_memory_mib: _Optional[int] = ..., table_pieces: _Optional[int] = ...) -> None: ...
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_batch_tasks: _Optional[int] = ..., max_task_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., max_queens: _Optional[int] = ..., max_board_bytes: _Optional[int] = ..., max_mate_moves: _Optional[int] = ..., max_perft_depth: _Optional[int] = ..., max_streams: _Optional[int] = ..., max_connections: _Optional[int] = ..., max_memory_mib: _Optional[int] = ..., table_pieces: _Optional[int] = ...) -> None: ...
