@@ -11,7 +11,8 @@ use futures_util::future::OptionFuture;
 use super::exit::{Exit, Failure};
 use super::flags::one_of;
 use crate::base::search::HASH_MIB;
-use crate::chess::{endgame, mate, perft};
+use crate::chess::endgame::TABLE_PIECES;
+use crate::chess::{mate, perft};
 use crate::client::{MAX_THREADS, kernel_from_env, network_runtime};
 use crate::net::socket::unix_path;
 use crate::queens;
@@ -88,7 +89,7 @@ struct LimitArgs {
     #[arg(long, env = "QUEENSIDE_MAX_PERFT_DEPTH", value_name = "N", default_value_t = Limits::DEFAULT.max_perft_depth, value_parser = value_parser!(u32).range(1..=i64::from(perft::MAX_DEPTH)))]
     max_perft_depth: u32,
     /// The most pieces in an endgame table; 5 takes seconds and hundreds of MiB for each
-    #[arg(long, env = "QUEENSIDE_TABLE_PIECES", value_name = "N", default_value_t = Limits::DEFAULT.table_pieces, value_parser = value_parser!(u32).range(2..=endgame::MOST_PIECES as i64))]
+    #[arg(long, env = "QUEENSIDE_TABLE_PIECES", value_name = "N", default_value_t = Limits::DEFAULT.table_pieces, value_parser = value_parser!(u32).range(i64::from(*TABLE_PIECES.start())..=i64::from(*TABLE_PIECES.end())))]
     table_pieces: u32,
     /// The longest that one task may take
     #[arg(long, env = "QUEENSIDE_MAX_TASK_TIME", value_name = "TIME", default_value = time(Limits::TASK_TIME), value_parser = human::parse_positive_time)]

@@ -12,7 +12,7 @@ use super::fleet::remote::{Credentials, Remote};
 use super::{blocking, requests};
 use crate::Kernel;
 use crate::base::search::every_core;
-use crate::chess::endgame::MOST_PIECES;
+use crate::chess::endgame::TABLE_PIECES;
 use crate::net::secrets;
 use crate::query::{Limits, Spelling, parameters};
 use crate::server::Config;
@@ -60,8 +60,11 @@ impl Workers {
                 &["streams", &format!(" is over {MAX_STREAMS}")],
             ),
             (
-                self.table_pieces.is_some_and(|pieces| !(2..=MOST_PIECES as u32).contains(&pieces)),
-                &["table_pieces", &format!(" must be from 2 to {MOST_PIECES}")],
+                self.table_pieces.is_some_and(|pieces| !TABLE_PIECES.contains(&pieces)),
+                &[
+                    "table_pieces",
+                    &format!(" must be from {} to {}", TABLE_PIECES.start(), TABLE_PIECES.end()),
+                ],
             ),
             (
                 self.silence_timeout == Some(Duration::ZERO),

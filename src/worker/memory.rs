@@ -13,7 +13,7 @@ use crate::Error;
 use crate::base::error::error;
 use crate::base::search::lock;
 use crate::chess::Tablebase;
-use crate::chess::endgame::{Budget, MOST_PIECES, USUAL_PIECES};
+use crate::chess::endgame::{Budget, TABLE_PIECES, USUAL_PIECES};
 
 const MIB: usize = 1 << 20;
 /// A request or an answer of this size never waits for memory.
@@ -42,6 +42,8 @@ pub(crate) struct Memory {
     pub solvers: Account,
     /// They fill what `solvers` has free, and are dropped when a search needs that.
     pub endgames: Tablebase,
+    /// The part of `solvers` that searches leave free, so that a table can be built at any time.
+    table_headroom: usize,
     /// The part of `traffic` that compressed requests may hold, so that there is room to inflate one.
     packed: Account,
     last_shortage: Mutex<Option<Instant>>,
@@ -65,10 +67,11 @@ impl Memory {
     pub fn new(mib: u32, table: usize, max_streams: u32, table_pieces: u32) -> Result<Self, Error> {
         if mib < Self::MIN_MIB {
             return Err(error!(Malformed, "max_memory_mib is {mib}, under {}", Self::MIN_MIB));
-        } else if !(2..=MOST_PIECES).contains(&(table_pieces as usize)) {
+        } else if !TABLE_PIECES.contains(&table_pieces) {
+            let (least, most) = TABLE_PIECES.into_inner();
             return Err(error!(
                 Malformed,
-                "table_pieces is {table_pieces}, expected 2 to {MOST_PIECES}"
+                "table_pieces is {table_pieces}, expected {least} to {most}"
             ));
         }
         let (total, streams) = ((mib as usize).saturating_mul(MIB), max_streams.max(1) as usize);
@@ -84,6 +87,8 @@ impl Memory {
             (format!("that tables may have of the limit max_memory_mib = {mib}"), solvers.clone());
         let budget =
             Budget { bytes: solvers.capacity(), source, lent: Box::new(move || searches.used()) };
+        let endgames = Tablebase::new(pieces, budget);
+        let table_headroom = endgames.store.headroom(pieces).min(solvers.capacity() / 4 * 3);
         let (stream_window, last_shortage) = (window as u32, Mutex::new(None));
         let packed = Account::new(traffic.capacity() / 4);
         Ok(Self {
@@ -94,7 +99,8 @@ impl Memory {
             traffic,
             backlog,
             solvers,
-            endgames: Tablebase::new(pieces, budget),
+            endgames,
+            table_headroom,
             packed,
             last_shortage,
         })
@@ -112,9 +118,12 @@ impl Memory {
         self.fixed + accounts + self.endgames.store.bytes()
     }
 
-    /// What a search could have, if all tables went that no build needs.
+    /// What a search could have, if all tables went that no build needs. The first search may also
+    /// have the tables' headroom, since it might otherwise never fit.
     pub fn room_for_search(&self) -> usize {
-        self.solvers.room().saturating_sub(self.endgames.store.claimed())
+        let headroom =
+            if self.solvers.used() > self.solvers.capacity() / 8 { self.table_headroom } else { 0 };
+        self.solvers.room().saturating_sub(self.endgames.store.claimed().max(headroom))
     }
 
     /// The largest request or batch that can find room.

@@ -125,8 +125,7 @@ impl Metrics {
         let build = Info::new([("version", env!("CARGO_PKG_VERSION")), ("kernel", kernel.name())]);
         registry.register("build", "The program and its instruction set", build);
         registry.register("threads", "CPU threads", ConstGauge::new(threads.get() as i64));
-        let help =
-            "Time that the CPU threads were busy, or as much more as the network's were busier";
+        let help = "Busy time of the CPU threads, or that of the network threads scaled to as many threads, whichever is more";
         registry.register_with_unit("busy", help, Unit::Seconds, metrics.busy.clone());
         registry.register("pool_threads", "Threads of each kind", metrics.pool_threads.clone());
         let help = "Time that the threads of each kind were busy";

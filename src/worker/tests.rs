@@ -182,6 +182,25 @@ fn a_large_task_starts_only_with_a_place_and_its_memory() {
 }
 
 #[test]
+fn searches_leave_room_to_build_any_table() {
+    let memory = Context::new(settings()).unwrap().memory;
+    let mut searches = Vec::new();
+    while memory.room_for_search() >= 1 << 20 {
+        searches.push(memory.solvers.overdraw(1 << 20));
+    }
+    assert!((41..44).contains(&(memory.solvers.room() >> 20)), "{}", memory.solvers.room());
+    let pawns = ["8/8/8/8/1p6/8/P7/K6k w", "k7/8/8/8/8/8/PP6/K7 w"];
+    std::thread::scope(|scope| {
+        let score = |fen: &str| memory.endgames.score(&fen.parse().unwrap()).unwrap().unwrap();
+        let builds = pawns.map(|fen| scope.spawn(move || score(fen)));
+        while !builds.iter().all(|build| build.is_finished()) {
+            assert!(memory.endgames.store.bytes() <= memory.solvers.room());
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    });
+}
+
+#[test]
 fn the_freshest_call_goes_first_once_the_oldest_would_be_late() {
     let (now, second) = (Instant::now(), Duration::from_secs(1));
     for (time, order) in [(10_000, [1, 2, 3]), (40, [3, 2, 1])] {

@@ -38,6 +38,13 @@ impl Ending {
         Self(sides)
     }
 
+    /// The stored endings of this many pieces that have only kings and pawns.
+    pub(super) fn of_pawns(pieces: usize) -> impl Iterator<Item = Self> {
+        let pawns = pieces.saturating_sub(2) as u16;
+        (0..=pawns / 2)
+            .map(move |black| Self([pawns - black, black].map(|n| n * weight(Role::Pawn))))
+    }
+
     /// A table has White as its stronger side, and serves the other colours through a mirror.
     #[inline(always)]
     pub fn as_stored(self) -> Self {

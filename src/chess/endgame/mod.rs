@@ -12,6 +12,8 @@ mod shelf;
 mod store;
 mod symmetry;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -27,6 +29,9 @@ pub(crate) use store::{Budget, Store};
 
 /// The most pieces of a table, unless five are asked for.
 pub(crate) const USUAL_PIECES: usize = 4;
+/// The values of the setting `table_pieces`. With two, no table is ever built.
+#[cfg(feature = "_wire")]
+pub(crate) const TABLE_PIECES: std::ops::RangeInclusive<u32> = 2..=MOST_PIECES as u32;
 
 /// Solves endings exactly. It builds an ending's table when a position first needs it, with those that the
 /// ending turns into. Its clones share the tables, and threads that wait for one build it together.
@@ -91,7 +96,7 @@ impl Tablebase {
     /// `None` where the position has no score.
     #[inline]
     pub(crate) fn inquiry(&self, position: &Position) -> Option<Inquiry> {
-        probe::has_score(position, self.most_pieces).then(|| Inquiry::new(*position))
+        self.probe().inquiry(position)
     }
 
     pub(crate) fn probe(&self) -> Probe<'_> {

@@ -17,8 +17,8 @@ pub(crate) struct Missing(pub(super) Ending);
 /// The most positions that are looked up together.
 const TOGETHER: usize = 64;
 
-/// It keeps the tables that it has used, so that it takes no lock for the next position. So it is for a
-/// moment's work, and must not be held over a pause.
+/// A reader of the built tables. It keeps those that it has used, to take no lock for the next position, so
+/// it must not be held over a pause.
 pub(crate) struct Probe<'a> {
     store: &'a Store,
     most_pieces: usize,
@@ -30,8 +30,14 @@ impl<'a> Probe<'a> {
         Self { store, most_pieces, used: Vec::new() }
     }
 
-    /// The scores of the first positions. It stops before one that allows en passant or whose table is
-    /// missing. Entries are far out of the cache, so it starts to fetch them all before it reads one.
+    /// `None` where the position has no score.
+    #[inline]
+    pub fn inquiry(&self, position: &Position) -> Option<Inquiry> {
+        has_score(position, self.most_pieces).then(|| Inquiry::new(*position))
+    }
+
+    /// The scores of the first positions, up to one that allows en passant or whose table is missing.
+    /// Entries are far out of the cache, so all of them are prefetched before one is read.
     pub fn scores(&mut self, positions: &[Position]) -> ArrayVec<Option<Score>, TOGETHER> {
         with_bit_instructions(
             #[inline(always)]
@@ -87,7 +93,7 @@ impl<'a> Probe<'a> {
 
 /// Whether tables of up to this many pieces have the position.
 #[inline(always)]
-pub(super) fn has_score(Position { board, castling, .. }: &Position, most_pieces: usize) -> bool {
+fn has_score(Position { board, castling, .. }: &Position, most_pieces: usize) -> bool {
     board.occupied().len() as usize <= most_pieces
         && Color::ALL.iter().all(|&side| (board.kings() & board.side(side)).len() == 1)
         && (*castling | board.pawns() & Bitboard::BACK_RANKS).is_empty()
@@ -115,7 +121,7 @@ pub(crate) struct Inquiry {
 
 impl Inquiry {
     #[inline]
-    pub(super) fn new(position: Position) -> Self {
+    fn new(position: Position) -> Self {
         Self { position, after_played: None, moves: Vec::new(), found: None }
     }
 

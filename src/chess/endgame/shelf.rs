@@ -3,6 +3,9 @@
 //! Whoever waits for a table holds a ticket. The oldest tickets are served, as many as their builds are sure
 //! to fit side by side, and nothing that those builds need is dropped. So every table that fits alone is
 //! finished, however many others are asked for. A build that nobody waits for stands still, and may be dropped.
+//!
+//! The oldest build never waits for searches to give memory back, since they may be waiting for its table.
+//! They leave [room](Shelf::headroom) for it instead.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -48,6 +51,8 @@ struct Sizes {
 
 pub(super) struct Shelf {
     most_bytes: usize,
+    /// How much of that other work holds.
+    pub lent: usize,
     entries: BTreeMap<Ending, Entry>,
     tickets: BTreeMap<TicketId, Ticket>,
     sizes: BTreeMap<Ending, Sizes>,
@@ -62,7 +67,17 @@ pub(super) struct Shelf {
 impl Shelf {
     pub fn new(most_bytes: usize) -> Self {
         let (entries, tickets, sizes, ever_built, dropped) = Default::default();
-        Self { most_bytes, entries, tickets, sizes, uses: 0, ever_built, rebuilds: 0, dropped }
+        Self {
+            most_bytes,
+            lent: 0,
+            entries,
+            tickets,
+            sizes,
+            uses: 0,
+            ever_built,
+            rebuilds: 0,
+            dropped,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -74,7 +89,12 @@ impl Shelf {
         self.sizes(ending).peak
     }
 
-    /// It counts as a use.
+    /// The memory in which any one table of up to this many pieces can be built. Pawns need the most.
+    pub fn headroom(&mut self, pieces: usize) -> usize {
+        Ending::of_pawns(pieces).map(|ending| self.peak(ending)).max().unwrap_or(0)
+    }
+
+    /// The ending's table or build, which then counts as the one that was used last.
     pub fn get(&mut self, ending: Ending) -> Option<&Item> {
         let entry = self.entries.get_mut(&ending)?;
         self.uses += 1;
@@ -101,7 +121,8 @@ impl Shelf {
         let waiting = self.tickets.values().filter(|ticket| ticket.served.is_none());
         let (mut admitted, mut claimed) = (Vec::new(), 0);
         for ending in waiting.map(|ticket| ticket.ending).collect::<Vec<_>>() {
-            if !admitted.contains(&ending) && self.peak(ending) <= self.most_bytes - claimed {
+            let room = self.most_bytes.saturating_sub(claimed + self.lent);
+            if admitted.is_empty() || !admitted.contains(&ending) && self.peak(ending) <= room {
                 admitted.push(ending);
                 claimed += self.peak(ending);
             }
@@ -109,14 +130,13 @@ impl Shelf {
         (admitted, claimed)
     }
 
-    /// The build to step on the way to an admitted ending. `None` where it must wait for room. Others in
-    /// the same budget hold `lent` bytes.
-    pub fn next_build(&mut self, mut ending: Ending, lent: usize) -> Option<(Ending, Arc<Build>)> {
+    /// The build to step on the way to an admitted ending. `None` where it must wait for room.
+    pub fn next_build(&mut self, mut ending: Ending) -> Option<(Ending, Arc<Build>)> {
         loop {
             let build = match self.get(ending) {
                 Some(Item::Building(build)) => Arc::clone(build),
                 Some(Item::Built(_)) => return None,
-                None => self.start(ending, lent)?,
+                None => self.start(ending)?,
             };
             let Some(need) = build.need() else { return Some((ending, build)) };
             if let Some(table) = self.table(need) {
@@ -147,7 +167,7 @@ impl Shelf {
     /// Drops what was used longest ago, until this much more would fit or all the rest is needed.
     pub fn make_room(&mut self, bytes: usize) {
         let needed = self.needed();
-        while self.bytes() + bytes > self.most_bytes
+        while self.bytes() + self.lent + bytes > self.most_bytes
             && let spare = self.entries.iter().filter(|(ending, _)| !needed.contains(ending))
             && let Some((&oldest, _)) = spare.min_by_key(|(_, entry)| entry.last_use)
         {
@@ -155,10 +175,9 @@ impl Shelf {
         }
     }
 
-    /// It does not wait for what is lent, since those who hold that may be waiting for this very table.
-    fn start(&mut self, ending: Ending, lent: usize) -> Option<Arc<Build>> {
+    fn start(&mut self, ending: Ending) -> Option<Arc<Build>> {
         let bytes = self.sizes(ending).building;
-        self.make_room(bytes + lent);
+        self.make_room(bytes);
         let build =
             (self.bytes() + bytes <= self.most_bytes).then(|| Arc::new(Build::new(ending)))?;
         let item = Item::Building(Arc::clone(&build));

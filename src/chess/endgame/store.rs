@@ -32,10 +32,10 @@ pub(crate) struct Store {
     rebuilds: AtomicU64,
 }
 
-/// Dropping it withdraws the wish for a table.
-struct Ticket<'a>(&'a Store, TicketId);
+/// The holder of a ticket, which is withdrawn when the holder is dropped.
+struct Waiter<'a>(&'a Store, TicketId);
 
-impl Drop for Ticket<'_> {
+impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         self.0.change(|shelf| shelf.withdraw(self.1));
     }
@@ -52,7 +52,7 @@ impl Store {
         lock(&self.shelf).table(ending)
     }
 
-    /// Builds the table unless it is there. It fails if that could never fit.
+    /// Builds the table unless it is there. A table that could never fit is an error.
     pub(super) async fn obtain(&self, ending: Ending) -> Result<Arc<Table>, Error> {
         let (needed, most) = (lock(&self.shelf).peak(ending), self.budget.bytes);
         if needed > most {
@@ -63,10 +63,10 @@ impl Store {
                 "the table of {ending} needs {needed} MiB, over the {most} MiB {source}"
             ));
         }
-        let ticket = Ticket(self, TicketId(self.tickets.fetch_add(1, Ordering::Relaxed)));
+        let waiter = Waiter(self, TicketId(self.tickets.fetch_add(1, Ordering::Relaxed)));
         loop {
             let found = self
-                .change(|shelf| shelf.table(ending).ok_or_else(|| shelf.enlist(ticket.1, ending)));
+                .change(|shelf| shelf.table(ending).ok_or_else(|| shelf.enlist(waiter.1, ending)));
             if let Ok(table) = found {
                 return Ok(table);
             } else if !self.step(Some(ending)) {
@@ -86,13 +86,18 @@ impl Store {
         self.claimed.load(Ordering::Relaxed)
     }
 
+    /// The memory in which any one table of up to this many pieces can be built.
+    pub fn headroom(&self, pieces: usize) -> usize {
+        lock(&self.shelf).headroom(pieces)
+    }
+
     pub fn bytes(&self) -> usize {
         lock(&self.shelf).bytes()
     }
 
     /// Drops tables until they fit beside what is lent.
     pub fn make_way(&self) {
-        self.change(|shelf| shelf.make_room((self.budget.lent)()));
+        self.change(|shelf| shelf.make_room(0));
     }
 
     /// The share of an ending's build that is done.
@@ -125,10 +130,10 @@ impl Store {
 
     /// A build that has no work for another thread is passed over, and the favoured one comes first.
     fn step(&self, favoured: Option<Ending>) -> bool {
-        let mut admitted = lock(&self.shelf).admitted().0;
+        let mut admitted = self.change(Shelf::admitted).0;
         admitted.sort_by_key(|&ending| Some(ending) != favoured);
         admitted.into_iter().any(|root| {
-            let next = self.change(|shelf| shelf.next_build(root, (self.budget.lent)()));
+            let next = self.change(|shelf| shelf.next_build(root));
             let Some((ending, build)) = next else { return false };
             let has_worked = build.crew.step();
             if build.crew.has_result() {
@@ -140,6 +145,7 @@ impl Store {
 
     fn change<T>(&self, change: impl FnOnce(&mut Shelf) -> T) -> T {
         let mut shelf = lock(&self.shelf);
+        shelf.lent = (self.budget.lent)();
         let result = change(&mut shelf);
         self.claimed.store(shelf.admitted().1, Ordering::Relaxed);
         self.rebuilds.store(shelf.rebuilds, Ordering::Relaxed);

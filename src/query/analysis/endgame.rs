@@ -26,8 +26,10 @@ impl Analysis for EndgameAnalysis {
         work: &Work,
         tools: Tools,
     ) -> Result<Option<Arc<dyn Started>>, Error> {
-        let inquiry = inquiry(subject, work, tools.tables);
-        Ok(inquiry.filter(|_| work.questions.has_lookups()).map(|inquiry| {
+        if !work.questions.has_lookups() {
+            return Ok(None);
+        }
+        Ok(inquiry(subject, work, &tools.tables.probe()).map(|inquiry| {
             let (position, tables) = (inquiry.position, tools.tables.clone());
             let answer = Solo::new(async move { tables.answer(inquiry).await });
             Arc::new(Waiting { position, tables: tools.tables.clone(), answer }) as _
@@ -37,9 +39,9 @@ impl Analysis for EndgameAnalysis {
 
 /// `None` where no table has the position.
 #[inline(always)]
-fn inquiry(subject: Subject, work: &Work, tables: &Tablebase) -> Option<Inquiry> {
+fn inquiry(subject: Subject, work: &Work, probe: &Probe) -> Option<Inquiry> {
     let position = subject.game.standard_position()?;
-    let mut inquiry = tables.inquiry(position)?;
+    let mut inquiry = probe.inquiry(position)?;
     if let Some(played) = subject.played.filter(|_| work.computes(Column::PlayedWdl)) {
         inquiry.ask_after(played.play_on(position));
     }
@@ -50,21 +52,13 @@ fn inquiry(subject: Subject, work: &Work, tables: &Tablebase) -> Option<Inquiry>
 }
 
 /// The same analysis for quick boards, which cannot wait for a table.
-pub(crate) struct Lookup<'a> {
-    tables: &'a Tablebase,
-    pub probe: Probe<'a>,
-}
-
-impl<'a> Lookup<'a> {
-    pub fn new(tables: &'a Tablebase) -> Self {
-        Self { tables, probe: tables.probe() }
-    }
-
-    #[inline(always)]
-    pub fn find(&mut self, subject: Subject, work: &Work) -> Result<Option<Endgame>, Missing> {
-        let mut inquiry = inquiry(subject, work, self.tables);
-        inquiry.as_mut().map(|inquiry| inquiry.resume(&mut self.probe)).transpose()
-    }
+#[inline(always)]
+pub(crate) fn look_up_endgame(
+    subject: Subject,
+    work: &Work,
+    probe: &mut Probe,
+) -> Result<Option<Endgame>, Missing> {
+    inquiry(subject, work, probe).as_mut().map(|inquiry| inquiry.resume(probe)).transpose()
 }
 
 /// A position whose tables may still have to be built.

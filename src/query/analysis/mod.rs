@@ -16,7 +16,7 @@ use crate::Error;
 use crate::base::search::Search;
 use crate::chess::answer::findings::Findings;
 use crate::chess::{Column, Flags, Game, MateSolver, StatedResult, Tablebase, Turn};
-pub(crate) use endgame::Lookup;
+pub(crate) use endgame::look_up_endgame;
 
 pub(crate) const ANALYSES: [&dyn Analysis; 4] = [
     &mate::MateAnalysis,

@@ -16,7 +16,7 @@ use super::call::caller::CallId;
 use super::call::job::Job;
 use super::memory::Memory;
 use super::metrics::TaskLabel;
-use super::tasks::kinds;
+use super::tasks::kinds::slow_tasks;
 use crate::wire::Batch;
 use quick::QuickScheduler;
 use slow::SlowScheduler;
@@ -40,11 +40,6 @@ pub(super) struct Schedule {
     last_scheduler: usize,
 }
 
-/// A batch's slow tasks, by their scheduler.
-fn slow_tasks(batch: &Batch) -> impl Iterator<Item = (TaskLabel, Range<usize>)> {
-    kinds::slow_tasks(batch).map(|(kind, tasks)| (kind.label(batch), tasks))
-}
-
 impl Schedule {
     /// Queued calls take at most a quarter of `max_streams` for each kind, which leaves room for others.
     pub fn new(threads: usize, max_streams: u32, memory: &Arc<Memory>) -> Self {
@@ -59,15 +54,16 @@ impl Schedule {
     }
 
     pub fn has_room_for(&self, call: CallId, batch: &Batch) -> bool {
-        slow_tasks(batch).all(|(label, _)| self.schedulers[label as usize].has_room_for(call))
+        slow_tasks(batch)
+            .all(|(kind, _)| self.schedulers[kind.label(batch) as usize].has_room_for(call))
     }
 
     pub fn add(&mut self, job: &Arc<Job>) {
         if job.quick_boards() > 0 {
             self.quick.add(job);
         }
-        let at_once = slow_tasks(&job.batch).filter(|&(label, _)| label != TaskLabel::Endgame);
-        at_once.for_each(|(label, tasks)| self.scheduler(label).add(job, tasks));
+        let at_once = slow_tasks(&job.batch).filter(|(kind, _)| !kind.comes_on_demand(&job.batch));
+        at_once.for_each(|(kind, tasks)| self.scheduler(kind.label(&job.batch)).add(job, tasks));
     }
 
     /// Takes quick boards that have turned out to need a table.

@@ -9,12 +9,13 @@ use super::position::{Judged, LEFT_OUT};
 use crate::Error;
 use crate::chess::answer::facts::RowContext;
 use crate::chess::answer::findings::Findings;
+use crate::chess::endgame::Probe;
 use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::game::PgnGame;
 use crate::chess::{
     self, AnswerKey, Audit, Column, Game, Report, Run, Size, StatedResult, Verdict,
 };
-use crate::query::analysis::Lookup;
+use crate::query::analysis::look_up_endgame;
 use crate::query::{Limits, Questions};
 use crate::worker::call::caller::Method;
 use crate::worker::call::job::{Job, guarded};
@@ -168,20 +169,20 @@ fn judge(job: &Job, boards: Range<usize>) -> Run {
 /// Adds the run's boards, up to the first whose endgame table is missing. With `only_scores`, a row needs
 /// nothing but its score.
 fn look_up(job: &Job, texts: &[&[u8]], run: &mut Run, only_scores: bool) -> Option<()> {
-    let mut lookup = Lookup::new(&job.context.memory.endgames);
+    let mut probe = job.context.memory.endgames.probe();
     if !only_scores {
         let mut boards = judged(job, run.end(), texts);
-        return boards.try_for_each(|board| add_looked_up(job, run, &mut lookup, board));
+        return boards.try_for_each(|board| add_looked_up(job, run, &mut probe, board));
     }
     chess::for_each_run_of_positions(
         texts,
         &job.batch.work.questions.options,
         |reports, positions| {
-            let scores = lookup.probe.scores(positions);
+            let scores = probe.scores(positions);
             if scores.is_empty() {
                 let board =
                     read(job, run.end()).and_then(|board| with_claim(job, run.end(), board));
-                return add_looked_up(job, run, &mut lookup, board).map(|()| 1);
+                return add_looked_up(job, run, &mut probe, board).map(|()| 1);
             }
             run.columns.extend_scores(&scores);
             run.extend(reports.first(scores.len()));
@@ -195,13 +196,13 @@ fn look_up(job: &Job, texts: &[&[u8]], run: &mut Run, only_scores: bool) -> Opti
 fn add_looked_up(
     job: &Job,
     run: &mut Run,
-    lookup: &mut Lookup,
+    probe: &mut Probe,
     board: Result<Judged, Error>,
 ) -> Option<()> {
     let (batch, index) = (&job.batch, run.end());
     match &board {
         Ok(board) if board.may_match(batch, index, Findings::NONE) => {
-            let endgame = lookup.find(board.subject(), &batch.work).ok()?;
+            let endgame = look_up_endgame(board.subject(), &batch.work, probe).ok()?;
             board.add_to(run, batch, index, Findings { endgame, ..Findings::default() });
         }
         Ok(_) => run.leave_out(1),

@@ -26,7 +26,7 @@ impl TaskKind for SearchedBoards {
     }
 
     fn label(&self, batch: &Batch) -> TaskLabel {
-        if batch.work.questions.workload() == Workload::Lookups {
+        if self.comes_on_demand(batch) {
             TaskLabel::Endgame
         } else if batch.work.questions.mate.is_some()
             || batch.work.questions.columns.any_needs(Needs::Helpmate)
@@ -35,6 +35,10 @@ impl TaskKind for SearchedBoards {
         } else {
             TaskLabel::Perft
         }
+    }
+
+    fn comes_on_demand(&self, batch: &Batch) -> bool {
+        batch.work.questions.workload() == Workload::Lookups
     }
 
     fn begin(&self, job: &Arc<Job>, index: usize) -> Result<Begun, Error> {

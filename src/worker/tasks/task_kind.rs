@@ -19,6 +19,11 @@ pub(crate) trait TaskKind: Sync {
 
     fn label(&self, batch: &Batch) -> TaskLabel;
 
+    /// Whether the batch's tasks of this kind are scheduled only once a quick board turns out to need one.
+    fn comes_on_demand(&self, _batch: &Batch) -> bool {
+        false
+    }
+
     /// The index in its batch of the task's first board, or of its N.
     fn place(&self, _batch: &Batch, index: usize) -> usize {
         index
