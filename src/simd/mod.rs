@@ -83,6 +83,22 @@ impl Kernel {
         }
     }
 
+    /// How many boards a vector holds.
+    pub(crate) fn lanes(self) -> usize {
+        struct Lanes;
+
+        impl Routine for Lanes {
+            type Output = usize;
+
+            #[inline(always)]
+            fn run<S: Simd>(self) -> usize {
+                S::U64s::LANES
+            }
+        }
+
+        self.run(Lanes)
+    }
+
     fn fastest() -> Self {
         Self::available().last().unwrap_or(Self::PORTABLE)
     }

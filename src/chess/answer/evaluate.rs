@@ -13,6 +13,7 @@ use crate::base::search::{Search, without_pausing};
 use crate::chess::endgame::Endgame;
 use crate::chess::game::Variant;
 use crate::chess::game::history::GameState;
+use crate::chess::game::reader::GameReader;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
 use crate::chess::notation::result::GameResult;
@@ -30,7 +31,7 @@ pub fn evaluate(board: impl AsRef<[u8]>, options: &Options) -> Result<Report, Er
     if options.size == Size::STANDARD {
         verdicts.judge(&[board.as_ref()], &mut [], options.kernel);
     }
-    verdicts.report(0).map_or_else(|| carefully(board.as_ref(), options), Ok)
+    verdicts.report(0).map_or_else(|| Game::read(board, options).map(|game| game.report()), Ok)
 }
 
 /// Judges each board, in order, several at a time on the calling thread.
@@ -38,8 +39,8 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
     boards: &[T],
     options: &Options,
 ) -> impl ExactSizeIterator<Item = Result<Report, Error>> {
-    let mut verdicts = Verdicts::<BLOCK>::new();
-    boards.iter().enumerate().map(move |(index, board)| {
+    let (mut verdicts, mut reader) = (Verdicts::<BLOCK>::new(), GameReader::default());
+    (0..boards.len()).map(move |index| {
         if index % BLOCK == 0 && options.size == Size::STANDARD {
             verdicts.judge(
                 &boards[index..boards.len().min(index + BLOCK)],
@@ -47,7 +48,9 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
                 options.kernel,
             );
         }
-        verdicts.report(index % BLOCK).map_or_else(|| carefully(board.as_ref(), options), Ok)
+        verdicts
+            .report(index % BLOCK)
+            .map_or_else(|| carefully(&mut reader, boards, index, options), Ok)
     })
 }
 
@@ -144,8 +147,8 @@ pub(crate) fn for_each_run(
     options: &Options,
     mut visit: impl FnMut(Reports, Option<Result<Report, Error>>),
 ) {
-    let mut verdicts = Verdicts::<BLOCK>::new();
-    for block in boards.chunks(BLOCK) {
+    let (mut verdicts, mut reader) = (Verdicts::<BLOCK>::new(), GameReader::default());
+    for (first, block) in (0..).step_by(BLOCK).zip(boards.chunks(BLOCK)) {
         if options.size == Size::STANDARD {
             verdicts.judge(block, &mut [], options.kernel);
         }
@@ -153,7 +156,10 @@ pub(crate) fn for_each_run(
         while start < block.len() {
             let reports = verdicts.reports(start..block.len());
             let end = start + reports.iter().len();
-            visit(reports, block.get(end).map(|board| carefully(board, options)));
+            visit(
+                reports,
+                (end < block.len()).then(|| carefully(&mut reader, boards, first + end, options)),
+            );
             start = end + 1;
         }
     }
@@ -208,11 +214,12 @@ pub(crate) fn read_all(
     boards: &[&[u8]],
     options: &Options,
 ) -> impl Iterator<Item = Result<(Game, Report), Error>> {
-    ordinary(boards, options).map(
+    let mut reader = GameReader::default();
+    ordinary(boards, options).enumerate().map(
         #[inline(always)]
-        |(board, ordinary)| {
+        move |(index, (board, ordinary))| {
             let Some((position, report)) = ordinary else {
-                return read_carefully(board, options);
+                return read_carefully(&mut reader, boards, index, options);
             };
             let state = GameState::ordinary(position, ordinary_clocks(board));
             Ok((Game(Variant::Standard(state, CastlingStyle::of(options.chess960))), report))
@@ -226,8 +233,8 @@ pub(crate) fn for_each_fen(
     options: &Options,
     mut visit: impl FnMut(Result<(Report, &[u8]), Error>),
 ) {
-    let mut fen = Vec::new();
-    for (board, ordinary) in ordinary(boards, options) {
+    let (mut fen, mut reader) = (Vec::new(), GameReader::default());
+    for (index, (board, ordinary)) in ordinary(boards, options).enumerate() {
         fen.clear();
         visit(match ordinary {
             Some((position, report)) if !options.chess960 && is_canonical(board, &position) => {
@@ -243,7 +250,7 @@ pub(crate) fn for_each_fen(
                 write::clocks(ordinary_clocks(board), &mut fen);
                 Ok((report, &fen))
             }
-            None => Game::read(board, options).map(|game| {
+            None => reader.read(boards, index, options).map(|game| {
                 game.write_fen(options.kernel, &mut fen);
                 (game.report(), &fen[..])
             }),
@@ -267,14 +274,24 @@ fn is_canonical(fen: &[u8], position: &Position) -> bool {
         & clocks.get(3 + usize::from(has_two_digits)).is_some_and(|&digit| digit != b'0')
 }
 
-#[cold]
-fn carefully(board: &[u8], options: &Options) -> Result<Report, Error> {
-    Game::read(board, options).map(|game| game.report())
+#[inline(never)]
+fn carefully<T: AsRef<[u8]>>(
+    reader: &mut GameReader,
+    boards: &[T],
+    index: usize,
+    options: &Options,
+) -> Result<Report, Error> {
+    reader.read(boards, index, options).map(|game| game.report())
 }
 
 #[inline(never)]
-fn read_carefully(board: &[u8], options: &Options) -> Result<(Game, Report), Error> {
-    let game = Game::read(board, options)?;
+fn read_carefully(
+    reader: &mut GameReader,
+    boards: &[&[u8]],
+    index: usize,
+    options: &Options,
+) -> Result<(Game, Report), Error> {
+    let game = reader.read(boards, index, options)?;
     let report = game.report();
     Ok((game, report))
 }

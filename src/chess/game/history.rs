@@ -8,7 +8,7 @@ use super::rules::{Checkers, CoordMove, History, Played, Rules};
 use super::turn::Turn;
 use crate::Error;
 use crate::base::error::error;
-use crate::chess::kernel::replay;
+use crate::chess::kernel::{Replayed, replay};
 use crate::chess::notation::moves;
 use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::{Clocks, Setup};
@@ -50,8 +50,8 @@ impl<P: Rules> GameState<P> {
         line: Option<&mut MainLine>,
     ) -> Result<Self, Error> {
         if !moves.is_empty() {
-            self.play_all(moves, line)?;
-            self.inspect(&self.position.census(), None)?;
+            let history = History { recent: Vec::with_capacity(20), plies: 0 };
+            self.play_rest(MoveReader::new(moves), self.position.turn(), history, line)?;
         }
         self.check_strictly().map(|()| self)
     }
@@ -172,9 +172,14 @@ impl<P: Rules> GameState<P> {
         Ok(())
     }
 
-    fn play_all(&mut self, all: &str, mut line: Option<&mut MainLine>) -> Result<(), Error> {
-        let (mut text, first_mover) = (MoveReader::new(all), self.position.turn());
-        let mut history = History { recent: Vec::with_capacity(20), plies: 0 };
+    /// Plays the moves that follow those in the history. The clocks are still those before the first.
+    fn play_rest(
+        &mut self,
+        mut text: MoveReader,
+        first_mover: Color,
+        mut history: History<P>,
+        mut line: Option<&mut MainLine>,
+    ) -> Result<(), Error> {
         loop {
             let length =
                 self.position.play_ordinary(text.rest(), &mut history, line.as_deref_mut());
@@ -190,13 +195,17 @@ impl<P: Rules> GameState<P> {
             self.stepped_over = mv.and_then(CoordMove::stepped_over);
             history.note(std::mem::replace(&mut self.position, after), resets_clock);
         }
-        let History { recent, plies } = history;
+        self.take_history(first_mover, history);
+        self.inspect(&self.position.census(), None)
+    }
+
+    #[inline]
+    fn take_history(&mut self, first_mover: Color, History { recent, plies }: History<P>) {
         self.plies = plies as u32;
         self.repetitions += recent.iter().filter(|&earlier| *earlier == self.position).count();
         self.clocks = self.clocks.after_many(first_mover, plies, recent.len());
         self.lasting_oddities = self.oddities;
         self.earlier.extend(recent);
-        Ok(())
     }
 
     /// The state after one more move.
@@ -306,6 +315,27 @@ impl<'a, P: Rules> Stepper<'a, P> {
 }
 
 impl GameState<Position> {
+    /// A game from the start position. `moves` are all of its moves, unless the lanes have played them all.
+    #[inline]
+    pub(super) fn after_replay(
+        Replayed { position, stepped_over, history, .. }: Replayed,
+        moves: Option<&str>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let (stepped_over, strict) = (stepped_over.map(Coord::from), options.strict);
+        let mut state = Self { stepped_over, strict, ..Self::ordinary(position, Clocks::START) };
+        let Some(moves) = moves else {
+            // No legal game leads to an oddity.
+            state.is_insufficient = position.is_insufficient_material();
+            state.take_history(Color::White, history);
+            return Ok(state);
+        };
+        let mut text = MoveReader::new(moves);
+        text.skip(moves.split_inclusive(' ').take(history.plies).map(str::len).sum());
+        state.play_rest(text, Color::White, history, None)?;
+        state.check_strictly().map(|()| state)
+    }
+
     /// A game that starts here, with the position's clocks.
     pub fn of_position(position: Position) -> Result<Self, Error> {
         let [halfmoves, move_number] = position.clocks.map(Into::into);

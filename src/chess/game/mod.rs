@@ -10,6 +10,7 @@ pub(super) mod move_reader;
 #[cfg(feature = "python")]
 pub(super) mod past;
 pub(super) mod plies;
+pub(super) mod reader;
 pub(super) mod rules;
 #[cfg(feature = "python")]
 pub(super) mod snapshot;

@@ -74,7 +74,15 @@ impl<V: U64s> Boards<V> {
     /// The first `LANES` boards.
     #[inline(always)]
     pub fn load(boards: &[[u64; 4]], black_to_move: V, castling: V) -> Self {
-        let [straight, diagonal, short, black] = V::load_columns(boards);
+        Self::of_planes(V::load_columns(boards), black_to_move, castling)
+    }
+
+    #[inline(always)]
+    pub fn of_planes(
+        [straight, diagonal, short, black]: [V; 4],
+        black_to_move: V,
+        castling: V,
+    ) -> Self {
         let straight = straight.swap_bytes_where(black_to_move);
         let diagonal = diagonal.swap_bytes_where(black_to_move);
         let short = short.swap_bytes_where(black_to_move);

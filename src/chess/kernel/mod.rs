@@ -6,6 +6,7 @@
 mod count;
 mod counts;
 mod fen;
+mod games;
 mod idle;
 mod lanes;
 mod leaves;
@@ -34,6 +35,7 @@ use crate::simd::{Routine, Simd, U64s, Vector};
 pub(crate) use counts::Counts;
 use fen::Fields;
 pub(crate) use fen::ordinary_clocks;
+pub(crate) use games::{Replayed, Replayer};
 use lanes::{Boards, Columns};
 pub(crate) use leaves::LeafCounter;
 #[cfg(feature = "python")]

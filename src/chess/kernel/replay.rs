@@ -309,5 +309,5 @@ fn mover(lexicon: &Lexicon, board: &Board, turn: Color, word: &Word) -> Option<(
     if (in_the_way(from) | word.en_passant & board.pawns() & theirs).is_any() {
         return None;
     }
-    word.landing.allows(occupied.contains(to), theirs.contains(to)).then_some((from, piece))
+    word.demands.allows_target(occupied.contains(to), theirs.contains(to)).then_some((from, piece))
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use crate::chess::notation::moves::Wing;
 use crate::chess::notation::write;
 use crate::chess::position::attacks;
-use crate::chess::position::board::Board;
+use crate::chess::position::board::{Board, planes_of};
 use crate::chess::{Bitboard, Color, Piece, Position, Role, Square};
 
 /// What the text of a move says, with no look at the board.
@@ -22,20 +22,33 @@ pub(super) struct Word {
     pub to: Square,
     /// Unknown in UCI.
     pub role: Option<Role>,
-    pub landing: Landing,
+    pub demands: Demands,
 }
 
-/// What may stand on a move's target: a bit for nothing, for the mover's piece, and for an enemy's.
+/// What a move asks of the board, as flags: what may stand on its target, and the planes that its piece is in.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Landing(u8);
+pub(super) struct Demands(pub u8);
 
-impl Landing {
-    const EMPTY: Self = Self(0b001);
-    const ENEMY: Self = Self(0b100);
-    const EITHER: Self = Self(0b101);
+impl Demands {
+    /// No flag between these two, since a move never lands on its own side.
+    pub const MAY_LAND_ON_EMPTY: u8 = 1;
+    pub const MAY_CAPTURE: u8 = 1 << 2;
+    /// The first of three.
+    pub const PLANE: u8 = 1 << 3;
+
+    /// Only a pawn's move is held to whether it says that it captures.
+    #[inline(always)]
+    pub fn of(role: Role, captures: bool) -> Self {
+        let landing = match (role, captures) {
+            (Role::Pawn, false) => Self::MAY_LAND_ON_EMPTY,
+            (Role::Pawn, true) => Self::MAY_CAPTURE,
+            _ => Self::MAY_LAND_ON_EMPTY | Self::MAY_CAPTURE,
+        };
+        Self(landing | (Self::PLANE * planes_of(Piece { color: Color::White, role })))
+    }
 
     #[inline(always)]
-    pub fn allows(self, is_occupied: bool, is_enemy: bool) -> bool {
+    pub fn allows_target(self, is_occupied: bool, is_enemy: bool) -> bool {
         self.0 >> (u8::from(is_occupied) + u8::from(is_enemy)) & 1 == 1
     }
 }
@@ -61,6 +74,12 @@ pub(super) fn names_no_origin(text: &[u8], to: Square) -> bool {
     (second == b'x') | ([second, third] == write::square(to))
 }
 
+/// Whether it is `+` or `#`, which differ in one bit.
+#[inline(always)]
+pub(super) fn is_mark(byte: u8) -> bool {
+    byte | (b'+' ^ b'#') == b'+'
+}
+
 /// The first eight bytes, and how many of them come before a space.
 #[inline(always)]
 fn first_word(text: &[u8]) -> (u64, usize) {
@@ -79,20 +98,15 @@ struct Prefix {
     key: u32,
     role: Option<Role>,
     kind: u8,
-    landing: Landing,
+    demands: Demands,
     origins: Bitboard,
 }
 
 impl Prefix {
-    /// Only a pawn's move is held to whether it says that it captures.
     #[inline(always)]
     fn of(role: Role, captures: bool, origins: Bitboard) -> Self {
-        let (kind, landing) = match (role, captures) {
-            (Role::Pawn, false) => (PAWN_STEP, Landing::EMPTY),
-            (Role::Pawn, true) => (role as u8, Landing::ENEMY),
-            _ => (role as u8, Landing::EITHER),
-        };
-        Self { key: 0, role: Some(role), kind, landing, origins }
+        let kind = if role == Role::Pawn && !captures { PAWN_STEP } else { role as u8 };
+        Self { key: 0, role: Some(role), kind, demands: Demands::of(role, captures), origins }
     }
 }
 
@@ -182,16 +196,23 @@ impl Lexicon {
     pub fn read(&self, text: &[u8], turn: Color) -> Option<(Word, Length)> {
         let (word, length) = first_word(text);
         let byte = |index: usize| (word >> (8 * (index % 8))) as u8;
-        let marks = usize::from(matches!(byte(length.wrapping_sub(1)), b'+' | b'#'));
-        let before = length.checked_sub(marks + 2).filter(|&before| before <= 3)?;
-        let (file, rank) = (byte(before).wrapping_sub(b'a'), byte(before + 1).wrapping_sub(b'1'));
-        let key = key(word, before);
+        let marks = usize::from(is_mark(byte(length.wrapping_sub(1))));
+        let word = self.parse(word, length.wrapping_sub(marks), turn)?;
+        Some((word, text.len().min(length + 1)))
+    }
+
+    /// The move in the first `length` bytes of `text`, which end with its target square.
+    #[inline(always)]
+    pub fn parse(&self, text: u64, length: Length, turn: Color) -> Option<Word> {
+        let before = Some(length.wrapping_sub(2)).filter(|&before| before <= 3)?;
+        let target = ((text >> (8 * before)) as u16).wrapping_sub(u16::from_le_bytes(*b"a1"));
+        let key = key(text, before);
         let prefix = &self.prefixes[slot(key)];
-        if prefix.key != key || file | rank >= 8 {
+        if prefix.key != key || target & !0x0707 != 0 {
             return None;
         }
-        let to = Square::new(file.into(), rank.into());
-        Some((self.word(prefix, to, turn), text.len().min(length + 1)))
+        let [file, rank] = target.to_le_bytes();
+        Some(self.word(prefix, Square::new(file.into(), rank.into()), turn))
     }
 
     /// The same move with its role, for one in UCI.
@@ -205,11 +226,12 @@ impl Lexicon {
     #[inline(always)]
     fn word(
         &self,
-        &Prefix { role, kind, landing, origins, .. }: &Prefix,
+        &Prefix { role, kind, demands, origins, .. }: &Prefix,
         to: Square,
         turn: Color,
     ) -> Word {
         let target = &self.targets[turn as usize][usize::from(kind) % KINDS][to.index()];
-        Word { origins: origins & target.origins, en_passant: target.en_passant, to, role, landing }
+        let (origins, en_passant) = (origins & target.origins, target.en_passant);
+        Word { origins, en_passant, to, role, demands }
     }
 }

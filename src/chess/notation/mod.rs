@@ -27,6 +27,9 @@ use faults::{unexpected_text, wrong_size};
 pub(crate) use setup::{CastlingClaim, Clocks, Pieces, RookClaim, Setup};
 use words::{after_word, is_space, split_moves};
 
+/// Nearly every game starts so.
+pub(crate) const START_WITH_MOVES: &str = "startpos moves ";
+
 /// Recognises the notation from the start of the text, and reads it.
 pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, Error> {
     let text = std::str::from_utf8(text).map_err(|invalid| {
@@ -34,8 +37,7 @@ pub(crate) fn read<'a>(text: &'a [u8], options: &Options) -> Result<Setup<'a>, E
         error!(Malformed, "byte {} (0x{:02x}) is not valid UTF-8", at + 1, text[at])
     })?;
     let text = unwrap(text);
-    // Nearly every game starts so.
-    if let Some(moves) = text.strip_prefix("startpos moves ") {
+    if let Some(moves) = text.strip_prefix(START_WITH_MOVES) {
         let moves = moves.trim_end_matches(';').trim_start_matches(is_space);
         return Ok(Setup { moves, ..start_position("", options)? });
     }

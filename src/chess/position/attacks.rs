@@ -65,6 +65,12 @@ static PAWN: [[u64; 64]; 2] = [
 static RISING: [u64; 64] = table!(64, 0, |from| walk(from, &[(1, 1), (-1, -1)], 0));
 static FALLING: [u64; 64] = table!(64, 0, |from| walk(from, &[(1, -1), (-1, 1)], 0));
 
+/// A square's file, its rank and its two diagonals, each with the square itself.
+pub(crate) static LINES: [[u64; 4]; 64] = table!(64, [0; 4], |from| {
+    let (file, rank) = (Bitboard::file(from % 8).0, Bitboard::rank(from / 8).0);
+    [file, rank, RISING[from] | 1 << from, FALLING[from] | 1 << from]
+});
+
 /// By file and inner occupancy: the files that a slider reaches, on every rank.
 static ACROSS: [[u64; 64]; 8] = table!(8, [0; 64], |file| {
     table!(64, 0, |inner| walk(file, &[(1, 0), (-1, 0)], (inner as u64) << 1) * A_FILE)
