@@ -117,6 +117,13 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
+    /// `None` for a fleet.
+    #[cfg(feature = "service")]
+    pub fn in_process(&self) -> Option<super::InProcess> {
+        let Workers::Local(worker) = &self.connection.workers else { return None };
+        Some(super::InProcess(Arc::clone(worker)))
+    }
+
     pub fn submit(&self, batch: Batch) -> Ticket {
         let (order, ticket) = Order::new(batch, Arc::clone(&self.connection.warnings));
         let _ = self.queue.try_send(order);

@@ -10,6 +10,23 @@ use super::fleet::remote::describe;
 use super::order::Order;
 use crate::worker::{PROGRESS_INTERVAL, Worker};
 
+#[cfg(feature = "service")]
+#[derive(Clone)]
+pub(crate) struct InProcess(pub(super) Arc<Worker>);
+
+#[cfg(feature = "service")]
+impl InProcess {
+    /// Answers a batch of quick boards on the calling thread.
+    pub fn answer_here(&self, batch: crate::wire::Batch) -> Result<super::Reply, ClientError> {
+        let mut reply = super::Reply::new(super::Expected::of(&batch));
+        for response in self.0.open_local().answer_here(batch).map_err(ClientError::Refused)? {
+            let added = reply.add(response.typed, response.complete);
+            added.map_err(|fault| ClientError::Unavailable(describe(&fault)))?;
+        }
+        Ok(reply)
+    }
+}
+
 /// Answers the queue's batches, at most `window` at once. Dropping the future cancels them.
 pub(super) async fn answer_all(worker: Arc<Worker>, queue: Receiver<Order>, window: usize) {
     let (mut call, mut open, mut count) = (worker.open_local(), BTreeMap::<u64, Order>::new(), 0);

@@ -45,6 +45,8 @@ pub use error::ClientError;
 pub use fleet::remote::Credentials;
 pub(crate) use fleet::remote::{Remote, check_version, describe, promptly};
 #[cfg(feature = "service")]
+pub(crate) use local::InProcess;
+#[cfg(feature = "service")]
 pub(crate) use options::{MAX_THREADS, Workers, kernel_from_env};
 pub(crate) use order::Ticket;
 pub(crate) use reply::{Expected, Reply};

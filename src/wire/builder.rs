@@ -57,6 +57,11 @@ impl BatchBuilder {
         self.boards.spans.len()
     }
 
+    #[cfg(feature = "service")]
+    pub fn has_queens(&self) -> bool {
+        !self.queens.spans.is_empty()
+    }
+
     /// Its length as a message.
     pub fn len(&self) -> usize {
         self.wire_bytes

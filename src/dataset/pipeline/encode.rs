@@ -1,15 +1,12 @@
-//! From chunks that wait for their replies to parts that wait to be written.
+//! From answered rows to parts that wait to be written.
 
 use std::cell::LazyCell;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender};
-use std::time::Duration;
 
 use crate::chess::BoardAnswer;
-use crate::client::blocking::Client;
-use crate::client::{Reply, Ticket};
+use crate::client::Reply;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::options::Filter;
@@ -19,9 +16,6 @@ use crate::dataset::rows::chunk::{Chunk, RowTask};
 use crate::dataset::rows::ordinary::{OrdinaryPlies, OrdinaryRows};
 use crate::dataset::tally::Tally;
 use crate::dataset::write::{Format, Layout, Part, PartBuilder, Values};
-
-/// How often a slow chunk gives up the rows that are answered so far.
-const TICK: Duration = Duration::from_millis(200);
 
 /// An output may repeat a text for every row, such as a column's name or a game's tag. So that its
 /// size cannot multiply a chunk's, a part ends at this much of those.
@@ -38,9 +32,11 @@ pub(super) struct EncodedRows {
     start: Option<Rest>,
 }
 
+pub(super) type Encoding = Promise<Result<EncodedRows, DatasetError>>;
+
 /// Any rows that are ready, and how far into the inputs the run is.
 pub(super) struct Event {
-    pub rows: Option<Promise<io::Result<EncodedRows>>>,
+    pub rows: Option<Encoding>,
     pub bytes_done: u64,
     /// How much of a slow chunk is done.
     pub of_chunk: Option<f64>,
@@ -51,20 +47,23 @@ pub(super) struct Event {
 /// `room` is how many more rows the output takes. Parts are encoded side by side, with no regard to
 /// it, so the one that fills the output is encoded again, as far as the last row that fits.
 pub(super) fn parts_of(
-    mut next: Option<Promise<io::Result<EncodedRows>>>,
+    mut next: Option<Encoding>,
     room: &mut u64,
 ) -> impl Iterator<Item = Result<EncodedRows, DatasetError>> {
     std::iter::from_fn(move || {
-        let encoded = next.take()?.wait().flatten().and_then(|mut encoded| {
+        Some(next.take()?.wait().map_err(cannot_write).flatten().and_then(|mut encoded| {
             if let Some(start) = encoded.start.take().filter(|_| encoded.kept() >= *room) {
                 encoded = EncodedRows { rest: None, ..start.encode_part(Some(*room))? };
             }
             *room -= encoded.kept();
             next = encoded.rest.take().map(Rest::encode);
             Ok(encoded)
-        });
-        Some(encoded.map_err(|cause| file_error!("cannot write the output: {cause}")))
+        }))
     })
+}
+
+fn cannot_write(cause: io::Error) -> DatasetError {
+    file_error!("cannot write the output: {cause}")
 }
 
 impl EncodedRows {
@@ -80,6 +79,7 @@ pub(super) struct Encoder {
     pub filter: Filter,
     pub plies: bool,
     pub keeps_lines: bool,
+    pub pool: Pool,
 }
 
 impl Encoder {
@@ -108,9 +108,8 @@ impl Encoder {
 
 /// Answered rows of one chunk that are not encoded yet.
 #[derive(Clone)]
-struct Rest {
+pub(super) struct Rest {
     encoder: Arc<Encoder>,
-    pool: Pool,
     chunk: Arc<Chunk>,
     replies: Vec<Reply>,
     /// The number of rows in all earlier chunks.
@@ -128,11 +127,35 @@ struct GameSoFar {
 }
 
 impl Rest {
-    fn encode(self) -> Promise<io::Result<EncodedRows>> {
-        self.pool.clone().spawn(move || self.encode_part(None))
+    /// Some rows of a chunk, which has `rows_before` before it.
+    pub fn new(
+        encoder: &Arc<Encoder>,
+        chunk: &Arc<Chunk>,
+        rows_before: u64,
+        rows: Range<usize>,
+    ) -> Self {
+        let notes = if rows.start == 0 { &chunk.notes[..] } else { &[] }.iter();
+        let notes = notes.map(|(line, note)| (chunk.place_of_line(*line), note.clone())).collect();
+        let (encoder, chunk, game) = (Arc::clone(encoder), Arc::clone(chunk), GameSoFar::default());
+        Self { encoder, chunk, replies: Vec::new(), rows_before, rows, game, notes }
     }
 
-    fn encode_part(mut self, limit: Option<u64>) -> io::Result<EncodedRows> {
+    /// Has the pool get the replies, and encode the rows on the same thread.
+    pub fn encode_with(
+        self,
+        replies: impl FnOnce() -> Result<Vec<Reply>, DatasetError> + Send + 'static,
+    ) -> Encoding {
+        self.encoder
+            .pool
+            .clone()
+            .spawn(move || Self { replies: replies()?, ..self }.encode_part(None))
+    }
+
+    fn encode(self) -> Encoding {
+        self.encoder.pool.clone().spawn(move || self.encode_part(None))
+    }
+
+    fn encode_part(mut self, limit: Option<u64>) -> Result<EncodedRows, DatasetError> {
         let start = self.encoder.filter.limit.map(|_| self.clone());
         let Self { encoder, chunk, replies, rows_before, rows, game, notes, .. } = &mut self;
         let builders = encoder.formats.iter().map(|format| format.start(chunk)).collect();
@@ -159,7 +182,7 @@ impl Rest {
                 rows.end.min(rows.start + 1 + REPEATED_BYTES / encoder.layout.name_bytes().max(1));
             part.add_rows(std::mem::replace(&mut rows.start, end)..end);
         }
-        let encoded = part.finish()?;
+        let encoded = part.finish().map_err(cannot_write)?;
         Ok(EncodedRows { rest: Some(self).filter(|rest| !rest.rows.is_empty()), start, ..encoded })
     }
 }
@@ -274,75 +297,5 @@ impl PartEncoder<'_> {
             }
             (tally.rows, rows.start) = (tally.rows + 1, index + 1);
         }
-    }
-}
-
-pub(super) struct Sequencer {
-    pub encoder: Arc<Encoder>,
-    pub client: Client,
-    pub pool: Pool,
-    pub events: SyncSender<Result<Event, DatasetError>>,
-    /// The rows of all the chunks so far.
-    pub rows: u64,
-}
-
-impl Sequencer {
-    pub fn run(
-        mut self,
-        chunks: Receiver<Result<(Chunk, Vec<Ticket>), DatasetError>>,
-    ) -> Result<(), DatasetError> {
-        let mut bytes_done = 0;
-        for next in chunks {
-            let (chunk, tickets) = next?;
-            let chunk = Arc::new(chunk);
-            self.pass_on(&chunk, tickets, bytes_done)?;
-            (self.rows, bytes_done) = (self.rows + chunk.rows.len() as u64, chunk.bytes_read);
-        }
-        Ok(())
-    }
-
-    fn pass_on(
-        &self,
-        chunk: &Arc<Chunk>,
-        mut tickets: Vec<Ticket>,
-        bytes_before: u64,
-    ) -> Result<(), DatasetError> {
-        let (mut replies, mut rows_sent) = (Vec::with_capacity(tickets.len()), 0);
-        while let Some(ticket) = tickets.get_mut(replies.len()) {
-            if let Some(reply) = self.client.wait_for(TICK, &mut *ticket) {
-                replies.push(reply?);
-                continue;
-            }
-            let done = (replies.len() as f64 + ticket.progress()) / tickets.len() as f64;
-            let bytes = done * chunk.bytes_read.saturating_sub(bytes_before) as f64;
-            let so_far = tickets[replies.len()..].iter().map(Ticket::so_far);
-            let so_far: Vec<_> = replies.iter().cloned().chain(so_far).collect();
-            let mut unsent = rows_sent..chunk.rows.len();
-            let ready =
-                unsent.find(|&row| !chunk.is_answered(row, &so_far)).unwrap_or(chunk.rows.len());
-            self.send(chunk, rows_sent..ready, so_far, (bytes_before + bytes as u64, Some(done)))?;
-            rows_sent = ready;
-        }
-        self.send(chunk, rows_sent..chunk.rows.len(), replies, (chunk.bytes_read, None))
-    }
-
-    fn send(
-        &self,
-        chunk: &Arc<Chunk>,
-        rows: Range<usize>,
-        replies: Vec<Reply>,
-        (bytes_done, of_chunk): (u64, Option<f64>),
-    ) -> Result<(), DatasetError> {
-        let notes = if rows.start == 0 { &chunk.notes[..] } else { &[] }.iter();
-        let notes = notes.map(|(line, note)| (chunk.place_of_line(*line), note.clone()));
-        let rows = (!rows.is_empty() || chunk.rows.is_empty()).then(|| {
-            let (encoder, pool, chunk) =
-                (Arc::clone(&self.encoder), self.pool.clone(), Arc::clone(chunk));
-            let (rows_before, game, notes) = (self.rows, GameSoFar::default(), notes.collect());
-            Rest { encoder, pool, chunk, replies, rows_before, rows, game, notes }.encode()
-        });
-        self.events
-            .send(Ok(Event { rows, bytes_done, of_chunk }))
-            .map_err(|_| DatasetError::ClosedPipe)
     }
 }

@@ -1,40 +1,30 @@
-//! Runs a plan, as three stages with a bounded channel after each of the first two.
-//!
-//! 1. A thread reads the inputs, has the pool parse them, and submits each chunk's batches.
-//! 2. A thread waits for the replies in order, and has the pool encode and compress each chunk.
-//! 3. The calling thread writes the parts in order, and saves the place to resume from. In a scan it
-//!    hands them to its caller instead.
-//!
-//! The threads are not joined: the first may be blocked on a terminal that has nothing to say.
+//! Runs a plan: its [`stages`] read, answer and encode the rows, and the calling thread writes them in order.
+//! In a scan it hands them to its caller instead.
 
 mod encode;
 #[cfg(feature = "python")]
 mod scan;
+mod sequencer;
+mod stages;
 mod writer;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use super::error::{DatasetError, file_error};
 use super::observer::Observer;
 use super::options::InputFormat;
 use super::plan::Plan;
 use super::pool::Pool;
-use super::read::{Batching, Chunker, Inputs, Selecting, find_names};
+use super::read::{Inputs, find_names};
 use super::resume::{self, Journal, Mark};
-use super::rows::chunk::Chunk;
 use super::tally::Tally;
 use super::write::{Format, Held, Layout, Output, check_destinations, unknown_names};
-use crate::client::Dispatcher;
 use crate::client::blocking::Client;
-use encode::{Encoder, Event, Sequencer};
 #[cfg(feature = "python")]
 pub(crate) use scan::Scanned;
+use stages::Stages;
 use writer::Writer;
-
-/// The most chunks that are read ahead.
-const WINDOW: std::ops::RangeInclusive<usize> = 12..=64;
 
 /// A plan whose inputs are recognised, and which is ready for a fleet.
 pub(crate) struct Pipeline<'a> {
@@ -135,71 +125,7 @@ impl<'a> Pipeline<'a> {
             journal.remove();
         }
         let total_bytes = inputs.total_bytes();
-        let (events, _dispatcher) =
-            start_stages(plan, inputs, (&layout, formats), client, pool, tally.rows);
-        Writer::new(outputs, journal, tally, observer, total_bytes, plan.filter.limit).run(events)
+        let stages = Stages::new(plan, inputs, (&layout, formats), client, pool, tally.rows);
+        Writer::new(outputs, journal, tally, observer, total_bytes, plan.filter.limit).run(stages)
     }
-}
-
-/// Starts the first two stages, for the rows after `rows_done`. They end once nobody takes their
-/// events. The dispatcher must be kept until then, or the last batches would be cancelled.
-fn start_stages(
-    plan: &Plan,
-    inputs: Inputs,
-    (layout, formats): (&Arc<Layout>, Vec<Arc<Format>>),
-    client: &Client,
-    pool: Pool,
-    rows_done: u64,
-) -> (mpsc::Receiver<Result<Event, DatasetError>>, Arc<Dispatcher>) {
-    let window = (4 * client.threads()).clamp(*WINDOW.start(), *WINDOW.end());
-    let (chunk_sender, chunks) = mpsc::sync_channel(window);
-    let (event_sender, events) = mpsc::sync_channel(pool.threads() + 1);
-    let dispatcher = Arc::new(client.inner.dispatcher());
-    let sequencer = Sequencer {
-        encoder: Arc::new(Encoder {
-            formats,
-            layout: Arc::clone(layout),
-            filter: plan.filter.clone(),
-            plies: layout.questions.plies,
-            keeps_lines: plan.hints.keeps_lines,
-        }),
-        client: client.clone(),
-        pool: pool.clone(),
-        events: event_sender.clone(),
-        rows: rows_done,
-    };
-    spawn_stage("order", event_sender, move || sequencer.run(chunks));
-
-    let selecting = Selecting {
-        input_test: layout.selection.input_test(),
-        conditions: layout.selection.for_worker(),
-        first_match: layout.selection.worker_stops_at_first,
-    };
-    let batching = Batching::new(plan, layout.questions, selecting, client.limits());
-    let submitter = Arc::clone(&dispatcher);
-    spawn_stage("read", chunk_sender.clone(), move || {
-        let submit = |mut chunk: Chunk| {
-            let tickets =
-                chunk.batches.drain(..).map(|batch| submitter.submit(batch.finish())).collect();
-            chunk_sender.send(Ok((chunk, tickets))).is_ok()
-        };
-        inputs.read(&mut Chunker::new(batching, rows_done, submit), &pool)
-    });
-    (events, dispatcher)
-}
-
-/// Passes a stage's failure on to the next. A panic would otherwise look like the end of the input.
-fn spawn_stage<T: Send + 'static>(
-    name: &str,
-    next: mpsc::SyncSender<Result<T, DatasetError>>,
-    stage: impl FnOnce() -> Result<(), DatasetError> + Send + 'static,
-) {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
-        let outcome = catch_unwind(AssertUnwindSafe(stage));
-        if let Err(error) = outcome.unwrap_or_else(|_| Err(file_error!("reading the input failed")))
-        {
-            let _ = next.send(Err(error));
-        }
-    });
-    thread.expect("the pool has just found room for threads");
 }

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use arrow_array::RecordBatch;
 
+use super::Pipeline;
 use super::encode::{EncodedRows, parts_of};
-use super::{Pipeline, start_stages};
+use super::stages::Stages;
 use crate::chess::training::Encoding;
 use crate::client::blocking::Client;
 use crate::dataset::error::{DatasetError, file_error};
@@ -60,15 +61,15 @@ impl Pipeline<'_> {
         };
         hand_on(RecordBatch::new_empty(schema))?;
 
-        let (events, _dispatcher) =
-            start_stages(plan, inputs, (&layout, vec![format.into()]), client, pool, 0);
+        let events =
+            Stages::new(plan, inputs, (&layout, vec![format.into()]), client, pool, 0).spawn();
         let (mut total, mut shown) = (Tally::default(), Notes::default());
         let mut room = plan.filter.limit.unwrap_or(u64::MAX);
         while caller.is_wanted() {
             if room == 0 {
                 return Ok(total);
             }
-            let rows = match events.recv_timeout(Duration::from_millis(20)) {
+            let rows = match events.receiver.recv_timeout(Duration::from_millis(20)) {
                 Ok(event) => event?.rows,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Ok(total),

@@ -1,10 +1,11 @@
 //! Writes the parts in order, and saves the place to resume from.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::RecvTimeoutError;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::encode::{EncodedRows, Event, parts_of};
+use super::stages::Stages;
 use crate::dataset::error::{DatasetError, file_error};
 use crate::dataset::observer::{Notes, Observer};
 use crate::dataset::resume::{Journal, Mark};
@@ -53,11 +54,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn run(
-        mut self,
-        events: Receiver<Result<Event, DatasetError>>,
-    ) -> Result<(), DatasetError> {
-        match self.write_all(events).and(self.await_save()).and_then(|()| self.complete()) {
+    pub fn run(mut self, stages: Stages) -> Result<(), DatasetError> {
+        match self.write_all(stages).and(self.await_save()).and_then(|()| self.complete()) {
             Ok(()) => Ok(()),
             Err(error) => {
                 self.abandon(&error);
@@ -66,30 +64,42 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write_all(
-        &mut self,
-        events: Receiver<Result<Event, DatasetError>>,
-    ) -> Result<(), DatasetError> {
+    fn write_all(&mut self, stages: Stages) -> Result<(), DatasetError> {
         // The journal shows a later run that the partial file is ours.
         self.save()?;
+        if stages.need_no_thread() {
+            let mut is_full = false;
+            let outcome = stages.run(&mut |event| {
+                is_full = !self.take(Some(event))?;
+                if is_full { Err(DatasetError::ClosedPipe) } else { Ok(()) }
+            });
+            return if is_full { Ok(()) } else { outcome };
+        }
+        let events = stages.spawn();
         loop {
-            match events.recv_timeout(SAVE_EVERY / 4) {
-                Ok(event) => self.write(event?)?,
-                Err(RecvTimeoutError::Timeout) => {}
+            let event = match events.receiver.recv_timeout(SAVE_EVERY / 4) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            }
-            if self.room == 0 {
+                received => received.ok().transpose()?,
+            };
+            if !self.take(event)? {
                 return Ok(());
-            } else if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
-                continue;
-            } else if self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows {
-                self.save()?;
-            } else if let Some(file) = self.outputs.iter_mut().find_map(Output::file_to_sync) {
-                // Otherwise every core would stand idle at the end, while the disk takes it all.
-                self.await_save()?;
-                self.saving = Some(std::thread::spawn(move || sync(&file)));
             }
         }
+    }
+
+    /// Writes the event, if one has come, and saves where that is due. False once the output is full.
+    fn take(&mut self, event: Option<Event>) -> Result<bool, DatasetError> {
+        event.map_or(Ok(()), |event| self.write(event))?;
+        if self.room == 0 || self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
+            return Ok(self.room > 0);
+        } else if self.saved.0.elapsed() >= SAVE_EVERY && self.saved.1 < self.tally.rows {
+            self.save()?;
+        } else if let Some(file) = self.outputs.iter_mut().find_map(Output::file_to_sync) {
+            // Otherwise every core would stand idle at the end, while the disk takes it all.
+            self.await_save()?;
+            self.saving = Some(std::thread::spawn(move || sync(&file)));
+        }
+        Ok(true)
     }
 
     fn write(&mut self, Event { rows, bytes_done, of_chunk }: Event) -> Result<(), DatasetError> {

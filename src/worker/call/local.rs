@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use super::Call;
 use crate::wire::{Batch, Form, Refused, Response};
+#[cfg(feature = "service")]
+use crate::worker::tasks::boards;
 
 /// Dropping it cancels all its work.
 pub(crate) struct LocalCall {
@@ -32,6 +34,22 @@ impl LocalCall {
     pub async fn next(&mut self) -> Response {
         self.submit_waiting();
         self.call.responses.next().await.expect("only a unary call overflows")
+    }
+
+    /// Answers a batch of quick boards on the calling thread, which then needs no turn and no room.
+    #[cfg(feature = "service")]
+    pub fn answer_here(self, batch: Batch) -> Result<Vec<Response>, crate::Error> {
+        let Self { mut call, .. } = self;
+        let batch =
+            call.check(Batch { form: Form::Typed, ..batch }).map_err(|refused| refused.error)?;
+        let memory = call.context.memory.traffic.overdraw(batch.weight());
+        if let Some(job) = call.open_job(batch, memory) {
+            let mut start = 0;
+            while start < job.quick_boards() {
+                start = boards::answer_chunk(&job, start..boards::chunk_end(&job, start));
+            }
+        }
+        Ok(std::iter::from_fn(|| Some(call.responses.outbox.take()?.0)).collect())
     }
 
     /// See [`Call::report_progress`].

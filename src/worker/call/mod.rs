@@ -93,11 +93,16 @@ impl Call {
         }
     }
 
-    fn start(&mut self, batch: Batch, memory: Reservation) -> Placement {
+    /// `None` for an empty batch, which is answered at once.
+    fn open_job(&mut self, batch: Batch, memory: Reservation) -> Option<Arc<Job>> {
         let (context, outbox) = (Arc::clone(&self.context), Arc::clone(&self.responses.outbox));
         let job = Job::open((batch, memory), self.batches, context, outbox, &self.traced);
         self.batches += 1;
-        let Some(job) = job else { return Placement::NetworkThread };
+        job
+    }
+
+    fn start(&mut self, batch: Batch, memory: Reservation) -> Placement {
+        let Some(job) = self.open_job(batch, memory) else { return Placement::NetworkThread };
         let placement = placement(&job);
         match placement {
             Placement::Pool => self.responses.pool.submit(job),
