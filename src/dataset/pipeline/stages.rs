@@ -70,6 +70,7 @@ impl Stages {
             input_test: layout.selection.input_test(),
             conditions: layout.selection.for_worker(),
             first_match: layout.selection.worker_stops_at_first,
+            reads_cells: layout.reads_cells(),
         };
         let batching = Batching::new(plan, layout.questions, selecting, client.limits());
         let dispatcher = Arc::new(client.inner.dispatcher());

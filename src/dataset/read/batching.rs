@@ -24,6 +24,8 @@ pub(in crate::dataset) struct Selecting {
     /// For the worker.
     pub conditions: Vec<String>,
     pub first_match: bool,
+    /// A column or a test reads the input's own cells.
+    pub reads_cells: bool,
 }
 
 pub(in crate::dataset) struct Batching {
@@ -36,6 +38,7 @@ pub(in crate::dataset) struct Batching {
     pub grades: bool,
     pub has_keys: bool,
     pub extract: Option<Extract>,
+    pub keeps_cells: bool,
     pub keeps_records: bool,
     pub keeps_games: bool,
     pub keeps_lines: bool,
@@ -80,7 +83,9 @@ impl Batching {
         };
         let depths =
             |depth: u32| (depth.min(limits.max_mate_moves), depth.min(limits.max_perft_depth));
+        let keeps_games = plan.destinations().any(|to| to.format == OutputFormat::Pgn);
         Self {
+            keeps_cells: selecting.reads_cells || keeps_games,
             selecting,
             questions,
             time_limit: plan.time_limit,
@@ -90,7 +95,7 @@ impl Batching {
             has_keys: plan.hints.key_column.is_some(),
             extract: plan.hints.extract.clone(),
             keeps_records: plan.destinations().any(|to| to.format == OutputFormat::Original),
-            keeps_games: plan.destinations().any(|to| to.format == OutputFormat::Pgn),
+            keeps_games,
             keeps_lines: plan.hints.keeps_lines,
             shard: plan.hints.shard,
             max_rows: max_rows.min(limits.max_batch_tasks as usize),

@@ -368,7 +368,9 @@ impl Rows for Chunks {
 
     #[inline]
     fn cell(&mut self, cell: Cell) {
-        self.chunk.cells.push(cell);
+        if self.batching.keeps_cells {
+            self.chunk.cells.push(cell);
+        }
     }
 
     fn finish(&mut self, subject: RowSubject, line: u64, record: &[u8]) {
@@ -378,7 +380,8 @@ impl Rows for Chunks {
             self.take_arrow(1);
             return;
         }
-        while self.arrow.is_none()
+        while self.batching.keeps_cells
+            && self.arrow.is_none()
             && self.chunk.cells.len()
                 < (self.chunk.rows.len() + 1) * self.chunk.source.columns.len()
         {
@@ -458,7 +461,9 @@ impl Rows for Chunks {
         let (now, later) = boards.split_at(boards.len().min(batching.max_rows - chunk.rows.len()));
         let batch = &mut chunk.batches[0];
         chunk.rows.extend((first_line..).zip(now).map(|(line, (board, _))| {
-            chunk.cells.push(Cell::Text(board));
+            if batching.keeps_cells {
+                chunk.cells.push(Cell::Text(board));
+            }
             let index = batch.add_board(board.as_bytes()) as u32;
             let task = RowTask::Board(Place { batch: 0, index });
             ChunkRow { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
@@ -475,6 +480,11 @@ impl Rows for Chunks {
         {
             self.chunk.notes.push((line, note));
         }
+    }
+
+    #[inline]
+    fn want_cells(&self) -> bool {
+        self.batching.keeps_cells
     }
 
     #[inline]

@@ -69,6 +69,10 @@ pub(in crate::dataset) trait Rows: Send {
     }
     /// Tells the user of something that is no row.
     fn note(&mut self, _line: u64, _note: Note) {}
+    /// Whether they have a use for the input's own cells.
+    fn want_cells(&self) -> bool {
+        true
+    }
     /// Whether they have a use for the result that a game states.
     fn want_results(&self) -> bool {
         false

@@ -105,6 +105,12 @@ impl Layout {
         Self { columns: columns.collect(), selection, sources, ..*self }
     }
 
+    /// Whether a column or a test is about one of the inputs' own columns.
+    pub fn reads_cells(&self) -> bool {
+        self.columns.iter().any(|(_, origin)| matches!(origin, Origin::Theirs(_)))
+            || self.selection.reads_cells()
+    }
+
     /// The most that the names of the columns and of a file add to a row.
     pub fn name_bytes(&self) -> usize {
         let longest_file = self.sources.iter().map(|source| source.name.len()).max();

@@ -102,6 +102,13 @@ impl RowTests {
         self.in_worker.is_empty() && self.at_end.is_empty() && self.filters.is_none()
     }
 
+    pub(super) fn reads_cells(&self) -> bool {
+        let tests = self.while_reading.iter().chain(&self.at_end).map(|condition| &condition.test);
+        tests
+            .chain(&self.filters)
+            .any(|test| test.columns().any(|name| matches!(name, Name::Theirs(_))))
+    }
+
     pub fn for_worker(&self) -> Vec<String> {
         self.in_worker.iter().map(|condition| condition.text.clone()).collect()
     }

@@ -116,35 +116,20 @@ impl Pgn {
             result: rows.want_results().then(|| self.scanned.result(game)).flatten(),
             ..RowExtras::default()
         };
+        let mut is_latin_1 = !comments.is_ascii() && str::from_utf8(game).is_err();
+        if rows.want_cells() {
+            is_latin_1 |= !self.add_cells(game, rows);
+        }
         let Scanner { tags, moves, fault, .. } = &mut self.scanned;
-        let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
-        let mut is_latin_1 =
-            header.is_none() || !comments.is_ascii() && str::from_utf8(game).is_err();
-        let text = |range: &Range<usize>| text_at(range, game, header);
-        let mut roster: [Option<Cow<str>>; 7] = Default::default();
         let (mut fen, mut variant) = (None, None);
-        let others = &mut self.other_tags;
-        others.clear();
-        for tag in tags {
-            let (name, value) = (&game[tag.name.clone()], tag.unescaped(text(&tag.value)));
-            if let Some(index) =
-                ROSTER.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-            {
-                roster[index] = Some(value);
-                continue;
-            }
-            Tags::append(others, &text(&tag.name), &value);
+        for tag in tags.iter().filter(|tag| matches!(game[tag.name.start] | 0x20, b'f' | b'v')) {
             if self.hints.ignored_columns.iter().any(|ignored| tag.is_named(game, ignored)) {
                 continue;
             } else if tag.is_named(game, "FEN") {
-                fen = Some(value).filter(|fen| !fen.trim().is_empty());
+                fen = Some(tag.text(game)).filter(|fen| !fen.trim().is_empty());
             } else if tag.is_named(game, "Variant") {
-                variant = Some(value);
+                variant = Some(tag.text(game));
             }
-        }
-        roster.iter().for_each(|value| rows.cell(value.as_deref().map_or(Cell::Null, Cell::Text)));
-        if !others.is_empty() {
-            rows.cell(Cell::Tags(Tags(others)));
         }
 
         let board = &mut self.board;
@@ -152,13 +137,17 @@ impl Pgn {
         board.extend_from_slice(fen.as_deref().unwrap_or("startpos").as_bytes());
         if !moves.is_empty() && self.hints.play != Some(Play::None) {
             board.extend_from_slice(b" moves");
-            let all = decode(moves);
-            is_latin_1 |= matches!(all, Cow::Owned(_));
-            if self.hints.play == Some(Play::First) {
-                board.push(b' ');
-                board.extend(moves::words(&all).take(1).flat_map(str::bytes));
+            if moves.is_ascii() && self.hints.play != Some(Play::First) {
+                board.extend_from_slice(moves);
             } else {
-                board.extend_from_slice(all.as_bytes());
+                let all = decode(moves);
+                is_latin_1 |= matches!(all, Cow::Owned(_));
+                if self.hints.play == Some(Play::First) {
+                    board.push(b' ');
+                    board.extend(moves::words(&all).take(1).flat_map(str::bytes));
+                } else {
+                    board.extend_from_slice(all.as_bytes());
+                }
             }
         }
         if is_latin_1 && !std::mem::replace(&mut self.has_met_latin_1, true) {
@@ -179,6 +168,27 @@ impl Pgn {
             }
         };
         rows.finish(subject, line, game);
+    }
+
+    /// Adds the tags as cells, and returns whether they are UTF-8.
+    fn add_cells(&mut self, game: &[u8], rows: &mut dyn Rows) -> bool {
+        let (tags, others) = (&self.scanned.tags, &mut self.other_tags);
+        let header = str::from_utf8(&game[..tags.last().map_or(0, |tag| tag.value.end)]).ok();
+        let text = |range: &Range<usize>| text_at(range, game, header);
+        let mut roster: [Option<Cow<str>>; 7] = Default::default();
+        others.clear();
+        for tag in tags {
+            let (name, value) = (&game[tag.name.clone()], tag.unescaped(text(&tag.value)));
+            match ROSTER.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes())) {
+                Some(index) => roster[index] = Some(value),
+                None => Tags::append(others, &text(&tag.name), &value),
+            }
+        }
+        roster.iter().for_each(|value| rows.cell(value.as_deref().map_or(Cell::Null, Cell::Text)));
+        if !others.is_empty() {
+            rows.cell(Cell::Tags(Tags(others)));
+        }
+        header.is_some()
     }
 }
 
