@@ -12,6 +12,13 @@ pub(crate) fn places<const N: usize>(bytes: &[u8; N], range: RangeInclusive<u8>)
     blocks.fold(0, |later, block| later << 16 | in_block(block, low, span))
 }
 
+/// The same for 64 bytes.
+#[inline(always)]
+pub(crate) fn wide_places(bytes: &[u8; 64], range: RangeInclusive<u8>) -> u64 {
+    let halves = bytes.as_chunks::<32>().0;
+    u64::from(places(&halves[0], range.clone())) | u64::from(places(&halves[1], range)) << 32
+}
+
 /// A bit for each byte that is this one.
 #[inline(always)]
 pub(crate) fn places_of<const N: usize>(bytes: &[u8; N], byte: u8) -> u32 {

@@ -25,7 +25,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 pub(crate) use bytes::first_place;
-pub(crate) use bytes::{places, places_of};
+pub(crate) use bytes::{places, places_of, wide_places};
 
 /// An instruction set that this CPU has. Every kernel gives the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

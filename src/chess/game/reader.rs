@@ -77,8 +77,11 @@ mod tests {
         let [sixth, last] = position.turn.pick([6, 8], [3, 1]);
         let mut words: Vec<_> = earlier.legal_moves().map(|mv| earlier.san(mv)).collect();
         words.extend(
-            ["O-O", "O-O-O+", "Ke2", "Nd2", "Rd1", "e2e4", "", "a8=K", "e4\0", "e4!"]
-                .map(String::from),
+            [
+                "O-O", "O-O-O+", "Ke2", "Nd2", "Rd1", "e2e4", "", "a8=K", "e4\0", "e4!", "Nf3+?!",
+                "Nf3?+", "e4++", "e3!!!", "+",
+            ]
+            .map(String::from),
         );
         for [a, b] in ('a'..='g').zip('b'..='h').flat_map(|(a, b)| [[a, b], [b, a]]) {
             words.extend([

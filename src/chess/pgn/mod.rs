@@ -23,6 +23,7 @@ mod debris;
 pub(crate) mod export;
 pub(crate) mod game;
 pub(crate) mod latin_1;
+mod movetext;
 mod numbering;
 mod ply;
 mod reader;

@@ -8,6 +8,7 @@ use super::annotation::END;
 use super::comment::{self, End};
 use super::debris::{self, Stray};
 use super::latin_1::decode;
+use super::movetext::MovetextReader;
 use super::numbering::{NumberedPly, Numbering};
 use super::ply;
 use super::tag::{NoTag, Tag, starts_tag};
@@ -54,6 +55,7 @@ pub(crate) struct Scanner {
     zeros_at: Option<usize>,
     numbering: Numbering,
     doubt: Option<Doubt>,
+    movetext: MovetextReader,
 }
 
 /// A brace may be lost, so that moves were taken for a comment, or the reverse. The next move number
@@ -195,6 +197,7 @@ impl Scanner {
                     }
                 }
                 b'1' if self.starts_over(data, at) => break,
+                b'1' if self.take_ordinary_movetext(data, &mut at) => {}
                 _ if self.moves.is_empty() || self.doubt.is_some() => {
                     self.follow_number(&data[at..]);
                     at = self.take_word(data, at);
@@ -420,6 +423,27 @@ impl Scanner {
             },
         );
         self.last_tag_end
+    }
+
+    /// Takes what is ordinary of the movetext after some tags, if it starts here with move 1, and moves past that.
+    fn take_ordinary_movetext(&mut self, data: &[u8], at: &mut usize) -> bool {
+        let text = &data[*at..];
+        if self.has_movetext
+            || self.tags.is_empty()
+            || self.keeps_comments
+            || !matches!(text, [b'1', b'.', b' ' | b'A'..=b'z', ..])
+        {
+            return false;
+        }
+        let read = with_bit_instructions(
+            #[inline(always)]
+            || self.movetext.read(text),
+        );
+        let Some((length, moves @ [_, ..])) = read else { return false };
+        self.moves.extend_from_slice(moves);
+        (self.has_movetext, self.has_number, *at) = (true, true, *at + length);
+        self.numbering.first = Some(NumberedPly::white(1));
+        true
     }
 
     /// Takes a run of ordinary plies, and returns where it ends.

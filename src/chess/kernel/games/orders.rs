@@ -3,11 +3,11 @@
 //! The spaces of the text are found 64 bytes at a time, so no word waits for the length of the one before.
 
 use super::record::{FLAGS, ORIGINS, RECORD, TARGET};
-use crate::chess::kernel::word::{Demands, Lexicon, is_mark};
+use crate::chess::kernel::word::{Demands, Lexicon, Word, is_mark};
 use crate::chess::position::attacks::{self, LINES};
 use crate::chess::position::board::planes_of;
 use crate::chess::{Bitboard, Color, Piece, Role, Square};
-use crate::simd::{Routine, Simd, U64s, Vector, places_of};
+use crate::simd::{Routine, Simd, U64s, Vector, wide_places};
 
 /// An order's flags are its [`Demands`], and these. This is the first of three, for the planes that change.
 pub(super) const PROMOTION: u16 = 1 << 8;
@@ -15,8 +15,8 @@ pub(super) const PROMOTION: u16 = 1 << 8;
 pub(super) const CASTLING: u16 = 1 << 11;
 
 pub(super) const BLOCK: usize = 64;
-/// A word is loaded by its end, with this much of what comes before.
-const LEAD: usize = 8;
+/// A word is loaded as eight bytes.
+const WINDOW: usize = BLOCK + 8;
 
 /// One move, with no look at the board.
 #[derive(Clone, Copy)]
@@ -29,6 +29,11 @@ struct Order {
 
 impl Order {
     const UNPLAYABLE: Self = Self { origins: Bitboard::EMPTY, to: Square::new(0, 0), flags: 0 };
+
+    #[inline(always)]
+    fn of(Word { origins, to, demands, .. }: Word) -> Self {
+        Self { origins, to, flags: demands.0.into() }
+    }
 
     /// Castling or a promotion. The word has no mark of check.
     fn of_rare(word: &[u8], color: Color) -> Option<Self> {
@@ -66,18 +71,26 @@ impl Order {
         record[TARGET * lanes + 4 * lane..][..4].copy_from_slice(&LINES[self.to.index()]);
     }
 
-    /// For a word that the lexicon lacks, which has this length with and without its mark.
+    /// For the word that starts the text, which the lexicon lacks as it stands.
     #[cold]
     #[inline(never)]
     fn write_rare<V: U64s>(
-        word: u64,
-        [whole, length]: [usize; 2],
+        text: &[u8],
+        lexicon: &Lexicon,
         color: Color,
         record: &mut [u64],
         lane: usize,
     ) {
-        let order = (whole <= LEAD).then(|| Self::of_rare(&word.to_le_bytes()[..length], color));
-        order.flatten().unwrap_or(Self::UNPLAYABLE).write::<V>(record, lane);
+        let word = match text.split(|&byte| byte == b' ').next().unwrap_or_default() {
+            [word @ .., b'!' | b'?', b'!' | b'?'] | [word @ .., b'!' | b'?'] | word => word,
+        };
+        let bare =
+            word.split_last().filter(|(last, _)| is_mark(**last)).map_or(word, |(_, bare)| bare);
+        let usual = || lexicon.read(word, color).map(|(word, _)| Self::of(word));
+        Self::of_rare(bare, color)
+            .or_else(usual)
+            .unwrap_or(Self::UNPLAYABLE)
+            .write::<V>(record, lane);
     }
 }
 
@@ -86,7 +99,7 @@ impl Order {
 pub(super) struct WriteOrders<'a> {
     pub lexicon: &'a Lexicon,
     pub moves: &'a [u8],
-    /// A buffer for the moves, with room around them.
+    /// A buffer for the moves, with room after them.
     pub padded: &'a mut Vec<u8>,
     pub records: &'a mut [u64],
     pub lane: usize,
@@ -99,42 +112,38 @@ impl Routine for WriteOrders<'_> {
     fn run<S: Simd>(self) -> Option<usize> {
         let Self { lexicon, moves, padded, records, lane } = self;
         padded.clear();
-        padded.extend_from_slice(&[0; LEAD]);
         padded.extend_from_slice(moves);
         padded.push(b' ');
-        padded.extend_from_slice(&[0; BLOCK - 1]);
-        let mut free = records.chunks_exact_mut(RECORD * S::U64s::LANES);
-        let (room, mut rest, mut color) = (free.len(), &padded[..], Color::White);
-        // A word's start counts from its block's, so it is negative for one that began in the block before.
-        let mut start = 0_isize;
-        while let Some(window) = rest.first_chunk::<{ LEAD + BLOCK }>()
-            && free.len() > BLOCK
+        padded.extend_from_slice(&[0; WINDOW]);
+        let length = RECORD * S::U64s::LANES;
+        let (mut at, mut words) = (0, 0);
+        while let Some(window) = padded[at..].first_chunk::<WINDOW>()
+            && let Some(room) = records.get_mut(words * length..(words + BLOCK + 1) * length)
+            && let block = window.first_chunk().expect("the window is longer")
+            && let spaces @ 1.. = wide_places(block, b' '..=b' ')
         {
-            let halves = window[LEAD..].as_chunks::<32>().0;
-            let spaces = u64::from(places_of(&halves[0], b' '))
-                | u64::from(places_of(&halves[1], b' ')) << 32;
-            for (end, record) in Bitboard(spaces).map(Square::index).zip(&mut free) {
-                let bytes: &[u8; LEAD] =
-                    window[end..].first_chunk().expect("the lead is that long");
-                let whole = (end as isize - start) as usize;
-                let word = u64::from_le_bytes(*bytes)
-                    .wrapping_shr(whole.wrapping_mul(8).wrapping_neg() as u32);
-                let length = whole - usize::from(is_mark(bytes[LEAD - 1]));
-                match lexicon.parse(word, length, color) {
-                    Some(word) => {
-                        Order { origins: word.origins, to: word.to, flags: word.demands.0.into() }
-                            .write::<S::U64s>(record, lane)
-                    }
+            let marks =
+                wide_places(&block.map(|byte| byte | (b'+' ^ b'#')), b'+'..=b'+') & spaces >> 1;
+            let (mut starts, ends) = (spaces << 1 | 1, spaces & !(marks << 1) | marks);
+            let mut color = Color::ALL[words % 2];
+            for (end, record) in
+                Bitboard(ends).map(Square::index).zip(room.chunks_exact_mut(length))
+            {
+                let start = starts.trailing_zeros() as usize % BLOCK;
+                let text = u64::from_le_bytes(
+                    *window[start..].first_chunk().expect("the window is longer"),
+                );
+                match lexicon.parse(text, end.wrapping_sub(start), color) {
+                    Some(word) => Order::of(word).write::<S::U64s>(record, lane),
                     None => {
-                        Order::write_rare::<S::U64s>(word, [whole, length], color, record, lane)
+                        Order::write_rare::<S::U64s>(&window[start..], lexicon, color, record, lane)
                     }
                 }
-                (color, start) = (!color, end as isize + 1);
+                (color, starts) = (!color, starts & starts.wrapping_sub(1));
             }
-            (rest, start) = (&rest[BLOCK..], start - BLOCK as isize);
+            (at, words) = (at + 1 + spaces.ilog2() as usize, words + spaces.count_ones() as usize);
         }
-        let words = room - free.len();
-        Order::UNPLAYABLE.write::<S::U64s>(free.next()?, lane);
-        (rest.len() < LEAD + BLOCK).then_some(words)
+        Order::UNPLAYABLE.write::<S::U64s>(&mut records[words * length..], lane);
+        (at > moves.len()).then_some(words)
     }
 }
