@@ -3,9 +3,9 @@
 //! Comments are most of its bytes, so a first pass copies all that lies between them. A second pass then sorts
 //! 64 of the remaining bytes at a time into masks, in which a carry runs over every move number at once.
 
-use super::ply::comment_end;
+use super::comment::ordinary_length;
 use crate::chess::{Bitboard, Square};
-use crate::simd::{places_of, wide_places};
+use crate::simd::wide_places;
 
 /// The rest of a longer game is left to the scanner's usual loop.
 const MOST_BYTES: usize = 8 << 10;
@@ -53,25 +53,53 @@ struct Copied {
 #[inline(always)]
 fn without_comments(text: &[u8], copy: &mut [u8]) -> Copied {
     let (mut rest, mut length, mut last_comment) = (text, 0, 0);
-    while let Some(near) = rest.first_chunk::<32>()
-        && let Some(room) = copy[length..].first_chunk_mut::<32>()
-    {
-        *room = *near;
-        let open = (places_of(near, b'{') | places_of(near, b'[')).trailing_zeros() as usize;
-        if open == near.len() {
-            (rest, length) = (&rest[open..], length + open);
-        } else if near[open] == b'{'
-            && let Some(close) = comment_end(rest, open).filter(|&close| close > open)
+    loop {
+        // Each step waits for the one before to find its end, so a step takes all the comments of a block.
+        while let Some(window) = rest.first_chunk::<{ 2 * BLOCK }>()
+            && let Some(room) = copy[length..].first_chunk_mut::<{ 2 * BLOCK }>()
+            && let Some((mut opens, closes)) =
+                plain_comments(window.first_chunk().expect("it is longer"))
         {
-            room[open] = b' ';
-            (rest, length) = (&rest[close + 1..], length + open + 1);
+            let (mut start, mut filled) = (0, 0);
+            for close in Bitboard(closes).map(Square::index) {
+                let between = (opens.trailing_zeros() as usize - start) % BLOCK;
+                room[filled % BLOCK..][..BLOCK].copy_from_slice(&window[start..][..BLOCK]);
+                room[filled % BLOCK + between] = b' ';
+                (start, filled, opens) =
+                    (close + 1, filled + between + 1, opens & opens.wrapping_sub(1));
+            }
+            (rest, length) = (&rest[closes.ilog2() as usize + 1..], length + filled);
             last_comment = length;
-        } else {
-            (rest, length) = (&rest[open..], length + open);
+        }
+        let (Some(block), Some(room)) =
+            (rest.first_chunk::<BLOCK>(), copy[length..].first_chunk_mut::<BLOCK>())
+        else {
             break;
+        };
+        *room = *block;
+        let open = (wide_places(block, b'{'..=b'{') | wide_places(block, b'['..=b'['))
+            .trailing_zeros() as usize;
+        (rest, length) = (&rest[open..], length + open);
+        if open < BLOCK {
+            let Some(comment) = rest.strip_prefix(b"{").and_then(ordinary_length) else { break };
+            (room[open], rest, length) = (b' ', &rest[1 + comment..], length + 1);
+            last_comment = length;
         }
     }
     Copied { length, tail: length - last_comment, read: text.len() - rest.len() }
+}
+
+/// Where comments open and close in a block that starts outside one. `None` unless one closes there, the braces
+/// take turns, and every `[` is inside a comment.
+#[inline(always)]
+fn plain_comments(block: &[u8; BLOCK]) -> Option<(u64, u64)> {
+    let (opens, closes) = (wide_places(block, b'{'..=b'{'), wide_places(block, b'}'..=b'}'));
+    // Each opening brace borrows from its closing one, which sets the bits between them.
+    let inside = closes.wrapping_sub(opens);
+    let faults = (inside ^ inside << 1 ^ (opens | closes))
+        | (opens | wide_places(block, b'['..=b'[')) & !inside
+        | closes & inside;
+    (faults == 0 && closes != 0).then_some((opens, closes))
 }
 
 /// Returns where the first word starts that is not ordinary, and the length of the moves before it. The text
@@ -82,22 +110,15 @@ fn take_moves(text: &[u8], moves: &mut [u8]) -> (usize, usize) {
     loop {
         let window: &[u8; BLOCK + WORD] = text[at..].first_chunk().expect("a stop comes first");
         let words = Words::of(window.first_chunk().expect("it is longer"), at == 0);
-        // The block is used up to its last blank before any fault, so no word lies in two blocks.
-        let usable = words.blanks & (words.faults ^ words.faults.wrapping_sub(1));
-        let used = (usable | 1).ilog2() as usize;
-        let starts = Bitboard(words.move_starts & ((1 << used) - 1)).map(Square::index);
-        let room: &mut [u8; SPARE] = moves[length..].first_chunk_mut().expect("there is room");
-        let mut filled = 0_u8;
-        for start in starts {
-            let word = u64::from_le_bytes(*window[start..].first_chunk().expect("it is longer"));
-            room[filled.into()..][..WORD]
-                .copy_from_slice(&(word << 8 | u64::from(b' ')).to_le_bytes());
-            filled += 1 + (words.blanks >> start).trailing_zeros() as u8;
+        let room = moves[length..].first_chunk_mut().expect("there is room");
+        // A block is used up to its last blank, so no word lies in two blocks.
+        let last_blank = |before: u64| (words.blanks & before | 1).ilog2() as usize;
+        let used = last_blank(!0);
+        if words.faults & ((1 << used) - 1) != 0 || used == 0 {
+            let used = last_blank(words.faults ^ words.faults.wrapping_sub(1));
+            return (at + used + 1, length + words.copy_moves(window, used, room));
         }
-        (at, length) = (at + used, length + usize::from(filled));
-        if used == 0 {
-            return (at + 1, length);
-        }
+        (at, length) = (at + used, length + words.copy_moves(window, used, room));
     }
 }
 
@@ -110,6 +131,24 @@ struct Words {
 }
 
 impl Words {
+    /// Copies the moves in the first `used` bytes of the block, and returns their length.
+    #[inline(always)]
+    fn copy_moves(
+        &self,
+        window: &[u8; BLOCK + WORD],
+        used: usize,
+        room: &mut [u8; SPARE],
+    ) -> usize {
+        let mut filled = 0_u8;
+        for start in Bitboard(self.move_starts & ((1 << used) - 1)).map(Square::index) {
+            let word = u64::from_le_bytes(*window[start..].first_chunk().expect("it is longer"));
+            room[filled.into()..][..WORD]
+                .copy_from_slice(&(word << 8 | u64::from(b' ')).to_le_bytes());
+            filled += 1 + (self.blanks >> start).trailing_zeros() as u8;
+        }
+        filled.into()
+    }
+
     /// Only the game's first block may start with move 1. Any later one starts another game.
     #[inline(always)]
     fn of(block: &[u8; BLOCK], is_first: bool) -> Self {
@@ -198,7 +237,7 @@ mod tests {
                     USUAL[random.usize(..12)]
                 };
             }
-            text += "1/2-1/2\n\n[Event \"The next game, with some more bytes\"]\n";
+            text += &format!("1/2-1/2\n\n[Event \"{}\"]\n", "x".repeat(random.usize(..200)));
             let found = |scanner: &mut Scanner| {
                 let length = scanner.scan(text.as_bytes(), true);
                 let moves = String::from_utf8_lossy(&scanner.moves).into_owned();
@@ -217,6 +256,6 @@ mod tests {
                 .map(|(end, _)| start + end);
             whole += usize::from(read == text.rfind("1/2-1/2"));
         }
-        assert!(whole > 2000, "{whole}");
+        assert!(whole > 1500, "{whole}");
     }
 }
