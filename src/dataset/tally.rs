@@ -65,8 +65,23 @@ impl Tally {
     /// Takes in rows that are all kept.
     pub(super) fn add_ordinary(&mut self, ordinary: &OrdinaryRows) {
         self.rows += ordinary.rows.len() as u64;
-        for answer in ordinary.answers() {
-            self.add(&answer, true);
+        self.add_kept(ordinary.answers());
+    }
+
+    /// Takes in ordinary answers of one run.
+    #[inline]
+    pub(super) fn add_kept<'a>(&mut self, answers: impl Iterator<Item = Answer<'a>>) {
+        let mut answers = answers.peekable();
+        if answers.peek().is_some_and(|first| first.board.array(Column::PlayedStatus).is_some()) {
+            return answers.for_each(|answer| self.add(&answer, true));
+        }
+        // Each verdict has 32 bits of one sum, since to count in memory takes longer than all the rest.
+        const ONES: [u128; 4] = [1, 1 << 32, 1 << 64, 1 << 96];
+        let sum: u128 =
+            answers.filter_map(|answer| Some(ONES[answer.board.verdict? as usize])).sum();
+        for (index, rows) in self.verdicts.iter_mut().enumerate() {
+            let more = u64::from((sum >> (32 * index)) as u32);
+            (*rows, self.kept) = (*rows + more, self.kept + more);
         }
     }
 

@@ -94,20 +94,14 @@ pub(crate) fn csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
     bytes.push(b'"');
 }
 
-/// Whether the text has none of the characters that call for quotes wherever they stand.
-pub(crate) fn is_bare_csv(text: &str, delimiter: u8) -> bool {
-    let text = text.as_bytes();
-    memchr::memchr3(delimiter, b'"', b'\n', text).or(memchr::memchr(b'\r', text)).is_none()
-}
-
-/// Like [`csv_cell`], for part of a text that [is bare](is_bare_csv).
+/// Whether [`csv_cell`] is sure to copy a text as it is, if it has no quote, delimiter or line end.
 #[inline(always)]
-pub(crate) fn bare_csv_cell(bytes: &mut Vec<u8>, text: &str, delimiter: u8) {
-    match text.as_bytes() {
-        [first, .., last] if (*first >= b'0') & !matches!(first, b'=' | b'@') & (*last != b' ') => {
-            bytes.extend_from_slice(text.as_bytes())
+pub(crate) fn needs_no_guard(text: &[u8]) -> bool {
+    match (text.first(), text.last()) {
+        (Some(&first), Some(&last)) => {
+            (first >= b'0') & !matches!(first, b'=' | b'@') & (last != b' ')
         }
-        _ => csv_cell(bytes, text, delimiter),
+        _ => true,
     }
 }
 

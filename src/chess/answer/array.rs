@@ -250,17 +250,17 @@ impl Array {
     /// A value of [`ColumnType::Text`], without the check that making a `str` of it takes.
     #[inline(always)]
     pub fn text(&self, row: usize) -> Option<&[u8]> {
-        self.text_onwards(row).map(|(onwards, length)| &onwards[..length])
+        let (text, offsets) = self.texts(row..row + 1)?;
+        self.has(row).then(|| &text[offsets[0] as usize..offsets[1] as usize])
     }
 
-    /// The same with all the text after it, and its own length.
+    /// All the text of a column of our own texts, and where each of these rows starts in it and the last ends.
     #[inline(always)]
-    pub fn text_onwards(&self, row: usize) -> Option<(&[u8], usize)> {
+    pub fn texts(&self, rows: Range<usize>) -> Option<(&[u8], &[i32])> {
         let (Values::Text(strings), ColumnType::Text) = (&self.values, self.kind) else {
             return None;
         };
-        let range = strings.range(row);
-        self.has(row).then(|| (&strings.items[range.start..], range.len()))
+        Some((&strings.items, &strings.offsets[rows.start..=rows.end]))
     }
 
     /// The validity, and then the buffers of the values.

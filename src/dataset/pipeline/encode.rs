@@ -269,7 +269,7 @@ impl PartEncoder<'_> {
                     OrdinaryPlies::starting(number, chunk, index, plies, replies)
             {
                 tally.plies += ordinary.plies.len() as u64;
-                ordinary.answers().for_each(|answer| tally.add(&answer, true));
+                tally.add_kept(ordinary.answers());
                 builders[0].add_ordinary_plies(&ordinary);
                 repeated += ordinary.plies.len() * *ply_bytes;
                 *game = GameSoFar { next_ply: ordinary.plies.end, has_kept: true };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrow_array::RecordBatch;
 
 use super::arrow::ArrowValue;
+use crate::base::lines::count_line_ends;
 use crate::simd::first_place;
 use crate::text::escape::{is_plain_json, json_string, put_start};
 
@@ -146,7 +147,24 @@ impl<'a> From<ArrowValue<'a>> for Cell<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Cells {
     text: String,
-    ends: Vec<(u32, Form)>,
+    ends: Vec<End>,
+    /// How many cells have a line end after them.
+    lines: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct End {
+    /// Where the next cell starts, which is this much after the text of this one.
+    next: u32,
+    gap: u8,
+    form: Form,
+}
+
+/// One of consecutive lines of a text: where it ends, and where the next starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Line {
+    pub end: u32,
+    pub next: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -159,7 +177,7 @@ enum Form {
 
 impl Cells {
     pub fn with_capacity(bytes: usize, cells: usize) -> Self {
-        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(cells) }
+        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(cells), lines: 0 }
     }
 
     #[inline(always)]
@@ -174,15 +192,41 @@ impl Cells {
         if !text.is_empty() {
             self.text.push_str(text);
         }
-        self.ends.push((self.text.len() as u32, form));
+        self.ends.push(End { next: self.text.len() as u32, gap: 0, form });
+    }
+
+    /// Adds a cell for each line of the text, with one copy. No line has a control character.
+    pub fn push_lines(&mut self, text: &str, lines: &[Line]) {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        self.lines += lines.len();
+        let end = |&Line { end, next }| End {
+            next: start + next,
+            gap: (next - end) as u8,
+            form: Form::Text,
+        };
+        self.ends.extend(lines.iter().map(end));
+    }
+
+    /// Where a cell lies in the [text](Self::text).
+    #[inline(always)]
+    pub fn range(&self, index: usize) -> Range<usize> {
+        let (start, End { next, gap, .. }) =
+            (index.checked_sub(1).map_or(0, |before| self.ends[before].next), self.ends[index]);
+        start as usize..next as usize - usize::from(gap)
+    }
+
+    /// Whether no cell has a quote, a line end or this delimiter. Then none has tags either.
+    pub fn are_bare(&self, delimiter: u8) -> bool {
+        let text = self.text.as_bytes();
+        memchr::memchr2(delimiter, b'"', text).is_none()
+            && count_line_ends(text) == self.lines as u64
     }
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Cell<'_> {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before].0);
-        let (end, form) = self.ends[index];
-        let text = &self.text[start as usize..end as usize];
-        match form {
+        let text = &self.text[self.range(index)];
+        match self.ends[index].form {
             Form::Null => Cell::Null,
             Form::Text => Cell::Text(text),
             Form::Json => Cell::Json(text),
@@ -190,7 +234,7 @@ impl Cells {
         }
     }
 
-    /// All the cells, with nothing between them.
+    /// All the cells, with at most a line end between two.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -206,5 +250,6 @@ impl Cells {
     pub fn clear(&mut self) {
         self.ends.clear();
         self.text.clear();
+        self.lines = 0;
     }
 }

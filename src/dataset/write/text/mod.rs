@@ -2,6 +2,8 @@
 
 pub(super) mod compress;
 pub(super) mod csv;
+mod csv_cells;
+mod csv_strips;
 pub(super) mod encoder;
 pub(super) mod fen;
 pub(super) mod json;
