@@ -30,26 +30,42 @@ impl BatchBuilder {
     /// Returns the board's index. The text need not be UTF-8: the worker says so for that board alone.
     #[inline]
     pub fn add_board(&mut self, text: &[u8]) -> usize {
-        self.wire_bytes += field_bytes(text);
+        self.wire_bytes += field_bytes(text.len());
         self.boards.push(text)
+    }
+
+    /// Adds the boards in a text, and returns their indexes. For each it takes where it ends, and where the next starts.
+    #[cfg(feature = "service")]
+    #[inline]
+    pub fn add_boards(
+        &mut self,
+        text: &[u8],
+        ends: impl ExactSizeIterator<Item = [u32; 2]>,
+    ) -> std::ops::Range<usize> {
+        let first = self.board_count();
+        self.boards.push_all(text, ends);
+        let lengths =
+            self.boards.spans[first..].iter().map(|span| (span.end - span.start) as usize);
+        self.wire_bytes += lengths.map(field_bytes).sum::<usize>();
+        first..self.board_count()
     }
 
     /// The claimed move for the latest board.
     pub fn add_played(&mut self, claim: &[u8]) {
-        self.wire_bytes += field_bytes(claim);
+        self.wire_bytes += field_bytes(claim.len());
         self.played.push(claim);
     }
 
     /// The right move or line for the latest board.
     pub fn add_answer_key(&mut self, key: &[u8]) {
-        self.wire_bytes += field_bytes(key);
+        self.wire_bytes += field_bytes(key.len());
         self.answer_keys.push(key);
     }
 
     /// Returns the task's index.
     pub fn add_queens(&mut self, task: &proto::QueensTask) -> usize {
         let task = task.encode_to_vec();
-        self.wire_bytes += field_bytes(&task);
+        self.wire_bytes += field_bytes(task.len());
         self.queens.push(&task)
     }
 
@@ -76,8 +92,8 @@ impl BatchBuilder {
 }
 
 #[inline]
-fn field_bytes(text: &[u8]) -> usize {
-    1 + prost::length_delimiter_len(text.len()) + text.len()
+fn field_bytes(length: usize) -> usize {
+    1 + if length < 0x80 { 1 } else { prost::length_delimiter_len(length) } + length
 }
 
 impl Batch {

@@ -43,6 +43,17 @@ impl TextsBuilder {
         self.spans.len() - 1
     }
 
+    /// See [`add_boards`](super::BatchBuilder::add_boards).
+    #[cfg(feature = "service")]
+    #[inline]
+    pub fn push_all(&mut self, text: &[u8], ends: impl ExactSizeIterator<Item = [u32; 2]>) {
+        let base = self.buffer.len() as u32;
+        let mut start = base;
+        self.buffer.extend_from_slice(text);
+        self.spans
+            .extend(ends.map(|[end, next]| std::mem::replace(&mut start, base + next)..base + end));
+    }
+
     pub fn finish(self) -> Texts {
         Texts { buffer: self.buffer.into(), spans: self.spans }
     }

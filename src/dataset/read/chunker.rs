@@ -13,7 +13,7 @@ use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
 use crate::chess::{MainLine, Options};
 use crate::dataset::observer::{MAX_NOTES, Note};
-use crate::dataset::rows::cells::{Cell, Cells};
+use crate::dataset::rows::cells::{Cell, Cells, Line};
 use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, KeptGame, KeptLine, Place, RowTask};
 use crate::dataset::rows::input_row::InputRow;
 use crate::dataset::rows::source::{Framing, Source};
@@ -447,31 +447,30 @@ impl Rows for Chunks {
         }
     }
 
-    /// Where they all fit one batch and ask nothing else, each takes only three copies.
-    fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
-        let (batching, chunk) = (&self.batching, &mut self.chunk);
-        let bytes: usize = boards.iter().map(|(board, _)| board.len() + 5).sum();
+    /// Where they all fit one batch and ask nothing else, their text is copied whole.
+    fn boards(&mut self, text: &str, lines: &[Line], first_line: u64) {
         let is_simple = self.skip == 0
-            && batching.sends_only_boards()
-            && self.purposes == [Purpose::default()]
-            && chunk.batches[0].len() + bytes <= batching.limits.max_message_bytes as usize;
-        if !is_simple {
-            return one_by_one(self, boards, first_line);
+            && self.batching.sends_only_boards()
+            && self.chunk.rows.len() + lines.len() <= self.batching.max_rows;
+        let bytes = text.len() + 5 * lines.len();
+        let Some(Ok((batch, builder))) =
+            is_simple.then(|| self.batch_for(Purpose::default(), bytes))
+        else {
+            return one_by_one(self, text, lines, first_line);
+        };
+        let ends = lines.iter().map(|line| [line.end, line.next]);
+        let (indexes, chunk) = (builder.add_boards(text.as_bytes(), ends), &mut self.chunk);
+        if self.batching.keeps_cells {
+            chunk.cells.push_lines(text, lines);
         }
-        let (now, later) = boards.split_at(boards.len().min(batching.max_rows - chunk.rows.len()));
-        let batch = &mut chunk.batches[0];
-        chunk.rows.extend((first_line..).zip(now).map(|(line, (board, _))| {
-            if batching.keeps_cells {
-                chunk.cells.push(Cell::Text(board));
-            }
-            let index = batch.add_board(board.as_bytes()) as u32;
-            let task = RowTask::Board(Place { batch: 0, index });
+        chunk.rows.extend(indexes.enumerate().map(|(offset, index)| {
+            let (line, task) =
+                (first_line + offset as u64, RowTask::Board(Place { batch, index: index as u32 }));
             ChunkRow { line, task, checks_end: 0, comments_end: 0, record_end: 0 }
         }));
         if self.is_chunk_full() {
             self.cut();
         }
-        one_by_one(self, later, first_line + now.len() as u64);
     }
 
     fn note(&mut self, line: u64, note: Note) {

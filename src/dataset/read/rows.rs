@@ -8,7 +8,7 @@ use crate::Error;
 use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::annotation::Comments;
 use crate::dataset::observer::Note;
-use crate::dataset::rows::cells::Cell;
+use crate::dataset::rows::cells::{Cell, Line};
 use crate::dataset::rows::source::Source;
 use crate::dataset::verify::claims::Stated;
 
@@ -63,9 +63,9 @@ pub(in crate::dataset) trait Rows: Send {
     fn cell(&mut self, _cell: Cell) {}
     /// Any cells that are missing are null. `line` counts from 0 at the start of the piece.
     fn finish(&mut self, subject: RowSubject, line: u64, record: &[u8]);
-    /// Rows on consecutive lines that each have one cell, which is a board. Each comes with its record.
-    fn boards(&mut self, boards: &[(&str, &[u8])], first_line: u64) {
-        one_by_one(self, boards, first_line);
+    /// Rows on consecutive lines that each have one cell, which is a board. The lines fill the text.
+    fn boards(&mut self, text: &str, lines: &[Line], first_line: u64) {
+        one_by_one(self, text, lines, first_line);
     }
     /// Tells the user of something that is no row.
     fn note(&mut self, _line: u64, _note: Note) {}
@@ -89,12 +89,16 @@ pub(in crate::dataset) trait Rows: Send {
 
 pub(super) fn one_by_one(
     rows: &mut (impl Rows + ?Sized),
-    boards: &[(&str, &[u8])],
+    text: &str,
+    lines: &[Line],
     first_line: u64,
 ) {
-    for (line, &(board, record)) in (first_line..).zip(boards) {
+    let mut start = 0;
+    for (number, &Line { end, next }) in (first_line..).zip(lines) {
+        let (board, record) = (&text[start..end as usize], &text[start..next as usize]);
         rows.cell(Cell::Text(board));
-        rows.finish(RowSubject::board(board.as_bytes()), line, record);
+        rows.finish(RowSubject::board(board.as_bytes()), number, record.as_bytes());
+        start = next as usize;
     }
 }
 

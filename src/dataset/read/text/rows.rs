@@ -1,10 +1,7 @@
 //! Text and EPD files: a board, a game or an N on each line, or a drawn board over several.
 
-use arrayvec::ArrayVec;
-
-use super::line_kind::{
-    Kind, bracket_depth, classify, has_second_cell, lone_side, perft_field, starts_with_rank,
-};
+use super::fens::take_fens;
+use super::line_kind::{Kind, bracket_depth, classify, has_second_cell, lone_side, perft_field};
 use crate::base::error::error;
 use crate::chess::Size;
 use crate::chess::notation::frame;
@@ -13,7 +10,7 @@ use crate::dataset::encoding::not_utf8;
 use crate::dataset::observer::Note;
 use crate::dataset::options::Hints;
 use crate::dataset::read::limits::MAX_RECORD_BYTES;
-use crate::dataset::read::lines::{first_line, first_ordinary_line, trim};
+use crate::dataset::read::lines::{first_line, trim};
 use crate::dataset::read::looks::is_game_line;
 use crate::dataset::read::pgn::{CellReader, STRAY_BRACE};
 use crate::dataset::read::rows::{RowExtras, RowSubject, Rows};
@@ -171,29 +168,6 @@ fn as_epd(record: &str) -> String {
 
 fn ends_matrix(line: &str) -> bool {
     matches!(line, "w" | "W") || line.starts_with("moves ") || line.starts_with("w moves ")
-}
-
-/// Takes a run of lines that are plainly FENs, checking their encoding in one go. Without it, a file
-/// of FENs takes a third to a half longer to become CSV.
-fn take_fens(Window { data, line, piece_end, .. }: Window, rows: &mut dyn Rows) -> Option<Step> {
-    const RUN_BYTES: usize = 4096;
-    let is_fen = |line: &[u8]| {
-        // The lines of a perft suite start with `id ` or `epd `.
-        matches!(line, [first, _, b'!'..=b'~', b'!'..=b'~', .., b'!'..=b'~'] if first.is_ascii_alphanumeric())
-            && starts_with_rank(line)
-    };
-    first_ordinary_line(data).filter(|(line, _)| is_fen(line))?;
-    let run = &data[..piece_end.min(RUN_BYTES)];
-    let run = str::from_utf8(run).or_else(|bad| str::from_utf8(&run[..bad.valid_up_to()])).ok()?;
-    let (mut bytes, mut fens) = (0, ArrayVec::<_, { RUN_BYTES / 32 }>::new());
-    while let Some((fen, length)) = first_ordinary_line(&run.as_bytes()[bytes..])
-        && is_fen(fen)
-        && fens.try_push((&run[bytes..bytes + fen.len()], &data[bytes..bytes + length])).is_ok()
-    {
-        bytes += length;
-    }
-    rows.boards(&fens, line);
-    (bytes > 0).then_some(Step::Took { bytes, lines: fens.len() as u64 })
 }
 
 impl Splitter for Text {
