@@ -16,7 +16,7 @@ pub(crate) struct InProcess(pub(super) Arc<Worker>);
 
 #[cfg(feature = "service")]
 impl InProcess {
-    /// Answers a batch of quick boards on the calling thread.
+    /// Answers a batch that asks for no analysis on the calling thread.
     pub fn answer_here(&self, batch: crate::wire::Batch) -> Result<super::Reply, ClientError> {
         let mut reply = super::Reply::new(super::Expected::of(&batch));
         for response in self.0.open_local().answer_here(batch).map_err(ClientError::Refused)? {

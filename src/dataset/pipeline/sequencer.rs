@@ -25,8 +25,8 @@ pub(super) struct Sequencer {
 }
 
 impl Sequencer {
-    /// Takes a chunk of quick boards, which one thread will answer and encode.
-    pub fn take_quick(
+    /// Takes a chunk that one thread of the pool will answer and encode.
+    pub fn take_unanswered(
         &mut self,
         mut chunk: Chunk,
         worker: InProcess,

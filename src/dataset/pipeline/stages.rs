@@ -3,8 +3,8 @@
 //! 1. The reader has the pool parse the inputs, and submits each chunk's batches.
 //! 2. The sequencer waits for the replies in order, and has the pool encode and compress each chunk.
 //!
-//! Quick boards need no waiting where the worker is in this process. The pool then answers each chunk as it
-//! encodes it, and the two stages share a thread.
+//! Rows that need no analysis need no waiting either, where the worker is in this process. The pool then
+//! answers each chunk as it encodes it, and the two stages share a thread.
 //!
 //! The threads are not joined: the reader may be blocked on a terminal that has nothing to say.
 
@@ -21,7 +21,6 @@ use crate::dataset::pool::Pool;
 use crate::dataset::read::{Batching, Chunker, Inputs, Selecting};
 use crate::dataset::rows::chunk::Chunk;
 use crate::dataset::write::{Format, Layout};
-use crate::query::Workload;
 
 /// The most chunks that are read ahead.
 const WINDOW: std::ops::RangeInclusive<usize> = 12..=64;
@@ -29,7 +28,7 @@ const WINDOW: std::ops::RangeInclusive<usize> = 12..=64;
 pub(super) struct Stages {
     reader: Reader,
     sequencer: Sequencer,
-    /// Set where the boards are quick ones.
+    /// Set where the pool answers the boards.
     worker: Option<InProcess>,
 }
 
@@ -74,9 +73,9 @@ impl Stages {
         };
         let batching = Batching::new(plan, layout.questions, selecting, client.limits());
         let dispatcher = Arc::new(client.inner.dispatcher());
-        let is_quick = layout.questions.workload() == Workload::Quick && plan.verify.is_none();
+        let needs_no_analysis = layout.questions.costs().next().is_none() && plan.verify.is_none();
         Self {
-            worker: dispatcher.in_process().filter(|_| is_quick),
+            worker: dispatcher.in_process().filter(|_| needs_no_analysis),
             reader: Reader { inputs, batching, pool, rows_done, dispatcher },
             sequencer: Sequencer { encoder, client: client.clone(), rows: rows_done, bytes: 0 },
         }
@@ -87,14 +86,14 @@ impl Stages {
         self.worker.is_some() && self.reader.pool.threads() == 1
     }
 
-    /// Runs both on this thread, which waits for each chunk that is not quick.
+    /// Runs both on this thread, which waits for each chunk that the worker must answer.
     pub fn run(self, emit: Emit) -> Result<(), DatasetError> {
         let Self { reader, mut sequencer, worker } = self;
         let dispatcher = Arc::clone(&reader.dispatcher);
         guarded(|| {
             reader.read(&mut |mut chunk| match &worker {
                 Some(worker) if chunk.batches.iter().all(|batch| !batch.has_queens()) => {
-                    sequencer.take_quick(chunk, worker.clone(), emit)
+                    sequencer.take_unanswered(chunk, worker.clone(), emit)
                 }
                 _ => {
                     let tickets = submit(&mut chunk, &dispatcher);

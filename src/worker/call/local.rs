@@ -7,8 +7,6 @@ use std::collections::VecDeque;
 
 use super::Call;
 use crate::wire::{Batch, Form, Refused, Response};
-#[cfg(feature = "service")]
-use crate::worker::tasks::boards;
 
 /// Dropping it cancels all its work.
 pub(crate) struct LocalCall {
@@ -36,20 +34,36 @@ impl LocalCall {
         self.call.responses.next().await.expect("only a unary call overflows")
     }
 
-    /// Answers a batch of quick boards on the calling thread, which then needs no turn and no room.
+    /// Answers a batch on the calling thread, where it needs no turn and no room. It must ask for no analysis.
     #[cfg(feature = "service")]
     pub fn answer_here(self, batch: Batch) -> Result<Vec<Response>, crate::Error> {
+        use crate::worker::tasks::{boards, kinds, slow::SlowTask};
+
         let Self { mut call, .. } = self;
         let batch =
             call.check(Batch { form: Form::Typed, ..batch }).map_err(|refused| refused.error)?;
         let memory = call.context.memory.traffic.overdraw(batch.weight());
-        if let Some(job) = call.open_job(batch, memory) {
+        let (job, mut responses) = (call.open_job(batch, memory), Vec::new());
+        let mut collect =
+            || responses.extend(std::iter::from_fn(|| Some(call.responses.outbox.take()?.0)));
+        if let Some(job) = &job {
             let mut start = 0;
             while start < job.quick_boards() {
-                start = boards::answer_chunk(&job, start..boards::chunk_end(&job, start));
+                start = boards::answer_chunk(job, start..boards::chunk_end(job, start));
+            }
+            let numbers = kinds::slow_tasks(&job.batch).flat_map(|(_, numbers)| numbers);
+            for task in numbers.filter_map(|number| SlowTask::begin(job.clone(), number)) {
+                let mut fiber = task.fund_fiber();
+                // A game stops only where its answers fill the outbox.
+                while let Some(stopped) = task.run(fiber, true, |_| false) {
+                    fiber = stopped;
+                    collect();
+                }
+                task.finish(Ok(()));
             }
         }
-        Ok(std::iter::from_fn(|| Some(call.responses.outbox.take()?.0)).collect())
+        collect();
+        Ok(responses)
     }
 
     /// See [`Call::report_progress`].
