@@ -52,6 +52,9 @@ static LETTERS: [u8; 16] = {
     letters
 };
 
+/// For eight ranks, each with the sign after it.
+const ROOM: usize = 80;
+
 /// Appends the first field of a FEN, and a space.
 pub(crate) struct WriteRanks<'a>(pub &'a Board, pub &'a mut Vec<u8>);
 
@@ -61,16 +64,21 @@ impl Routine for WriteRanks<'_> {
     #[inline(always)]
     fn run<S: Simd>(self) {
         let Self(board, out) = self;
-        let patterns = board.occupied().0.to_le_bytes().map(|files| &PATTERNS[usize::from(files)]);
-        let (start, mut length) = (out.len(), 0);
-        out.extend_from_slice(&[0; 8 * 9]);
-        let text = &mut out[start..];
-        for (rank, pattern) in spell::<S>(board, &patterns).iter().zip(patterns).rev() {
-            text[length..][..8].copy_from_slice(rank);
-            length += usize::from(pattern.length) + 1;
-            text[length - 1] = b'/';
+        let mut patterns = [&PATTERNS[0]; 8];
+        for (pattern, files) in patterns.iter_mut().zip(board.occupied().0.to_le_bytes()) {
+            *pattern = &PATTERNS[usize::from(files)];
         }
-        text[length - 1] = b' ';
+        let (start, ranks, mut length) = (out.len(), spell::<S>(board, &patterns), 0);
+        out.extend_from_slice(&[0; ROOM]);
+        let text: &mut [u8; ROOM] = out.last_chunk_mut().expect("it was just added");
+        for rank in 0..8 {
+            // The remainders change nothing, but they spare the checks of bounds.
+            let (at, end) =
+                (length % 64, length % 64 + usize::from(patterns[7 - rank].length % 16));
+            text[at..][..8].copy_from_slice(&ranks[7 - rank]);
+            text[end] = if rank < 7 { b'/' } else { b' ' };
+            length = end + 1;
+        }
         out.truncate(start + length);
     }
 }

@@ -82,7 +82,7 @@ pub(super) fn is_mark(byte: u8) -> bool {
 
 /// The first eight bytes, and how many of them come before a space.
 #[inline(always)]
-fn first_word(text: &[u8]) -> (u64, usize) {
+pub(super) fn first_word(text: &[u8]) -> (u64, usize) {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let padded = || std::array::from_fn(|index| text.get(index).copied().unwrap_or(b' '));
     let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(padded));
@@ -116,17 +116,14 @@ const UNKNOWN: u8 = 7;
 const KINDS: usize = 8;
 const SLOT_BITS: u32 = 10;
 
-/// The parts of a [`Word`] that its kind and its target settle.
-#[derive(Clone, Copy, Default)]
-struct Target {
-    origins: Bitboard,
-    en_passant: Bitboard,
-}
+/// A set of squares for each colour, kind of move and target.
+type ByTarget = [[[Bitboard; 64]; KINDS]; 2];
 
 pub(super) struct Lexicon {
     prefixes: [Prefix; 1 << SLOT_BITS],
-    /// By colour, kind of move and square.
-    targets: [[[Target; 64]; KINDS]; 2],
+    /// The parts of a [`Word`] that its kind and its target settle.
+    origins: ByTarget,
+    en_passant: ByTarget,
 }
 
 pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::new);
@@ -172,23 +169,22 @@ impl Lexicon {
             }
         }
 
-        let mut targets = [[[Target::default(); 64]; KINDS]; 2];
+        let [mut origins, mut en_passant] = [[[[Bitboard::EMPTY; 64]; KINDS]; 2]; 2];
         for (turn, to) in Bitboard::ALL.flat_map(|to| Color::ALL.map(|turn| (turn, to))) {
-            let by_kind = &mut targets[turn as usize];
+            let by_kind = &mut origins[turn as usize];
             let promotes = Bitboard::BACK_RANKS.contains(to);
             for role in Role::ALL {
                 let origins = attacks::of(Piece { color: !turn, role }, to, Bitboard::EMPTY);
-                by_kind[role as usize][to.index()].origins =
+                by_kind[role as usize][to.index()] =
                     origins.only_if(role != Role::Pawn || !promotes);
             }
-            let origins = Position { turn, ..Position::EMPTY }.pawn_step_origins(to);
-            by_kind[usize::from(PAWN_STEP)][to.index()] = Target {
-                origins: origins.only_if(!promotes),
-                en_passant: (to.bit().east() | to.bit().west()).only_if(origins.is_many()),
-            };
-            by_kind[usize::from(UNKNOWN)][to.index()].origins = Bitboard::ALL;
+            let behind = Position { turn, ..Position::EMPTY }.pawn_step_origins(to);
+            by_kind[usize::from(PAWN_STEP)][to.index()] = behind.only_if(!promotes);
+            by_kind[usize::from(UNKNOWN)][to.index()] = Bitboard::ALL;
+            en_passant[turn as usize][usize::from(PAWN_STEP)][to.index()] =
+                (to.bit().east() | to.bit().west()).only_if(behind.is_many());
         }
-        Self { prefixes, targets }
+        Self { prefixes, origins, en_passant }
     }
 
     /// The move that starts the text. It may end in `+` or `#`.
@@ -230,8 +226,9 @@ impl Lexicon {
         to: Square,
         turn: Color,
     ) -> Word {
-        let target = &self.targets[turn as usize][usize::from(kind) % KINDS][to.index()];
-        let (origins, en_passant) = (origins & target.origins, target.en_passant);
+        let (turn, kind) = (turn as usize, usize::from(kind) % KINDS);
+        let origins = origins & self.origins[turn][kind][to.index()];
+        let en_passant = self.en_passant[turn][kind][to.index()];
         Word { origins, en_passant, to, role, demands }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::comment::ordinary_length;
 use crate::chess::{Bitboard, Square};
-use crate::simd::wide_places;
+use crate::simd::{prefetch, wide_places};
 
 /// The rest of a longer game is left to the scanner's usual loop.
 const MOST_BYTES: usize = 8 << 10;
@@ -60,6 +60,7 @@ fn without_comments(text: &[u8], copy: &mut [u8]) -> Copied {
             && let Some((mut opens, closes)) =
                 plain_comments(window.first_chunk().expect("it is longer"))
         {
+            rest.get(8 * BLOCK).inspect(|&ahead| prefetch(ahead));
             let (mut start, mut filled) = (0, 0);
             for close in Bitboard(closes).map(Square::index) {
                 let between = (opens.trailing_zeros() as usize - start) % BLOCK;

@@ -3,7 +3,7 @@
 //! The spaces of the text are found 64 bytes at a time, so no word waits for the length of the one before.
 
 use super::record::{FLAGS, ORIGINS, RECORD, TARGET};
-use crate::chess::kernel::word::{Demands, Lexicon, Word, is_mark};
+use crate::chess::kernel::word::{Demands, Lexicon, Word, first_word, is_mark};
 use crate::chess::position::attacks::{self, LINES};
 use crate::chess::position::board::planes_of;
 use crate::chess::{Bitboard, Color, Piece, Role, Square};
@@ -81,7 +81,9 @@ impl Order {
         record: &mut [u64],
         lane: usize,
     ) {
-        let word = match text.split(|&byte| byte == b' ').next().unwrap_or_default() {
+        let word = match &text[..first_word(text).1] {
+            // It may go on past these eight bytes.
+            [_, _, _, _, _, _, _, _] => &[],
             [word @ .., b'!' | b'?', b'!' | b'?'] | [word @ .., b'!' | b'?'] | word => word,
         };
         let bare =
