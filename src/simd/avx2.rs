@@ -57,6 +57,18 @@ impl Vector for U64x4 {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_sllv_epi64(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_srlv_epi64(self.0, by.0) })
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         // SAFETY: the type exists only where AVX2 does.
         unsafe { _mm256_movemask_pd(_mm256_castsi256_pd(self.is_zero().0)) as u32 ^ 0xf }
@@ -186,6 +198,18 @@ impl Vector for U32x8 {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_sllv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX2 does.
+        Self(unsafe { _mm256_srlv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         // SAFETY: the type exists only where AVX2 does.
         let zero = unsafe {
@@ -206,18 +230,6 @@ impl Vector for U32x8 {
 }
 
 impl U32s for U32x8 {
-    #[inline(always)]
-    fn shift_left(self, by: Self) -> Self {
-        // SAFETY: the type exists only where AVX2 does.
-        Self(unsafe { _mm256_sllv_epi32(self.0, by.0) })
-    }
-
-    #[inline(always)]
-    fn shift_right(self, by: Self) -> Self {
-        // SAFETY: the type exists only where AVX2 does.
-        Self(unsafe { _mm256_srlv_epi32(self.0, by.0) })
-    }
-
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         // SAFETY: the type exists only where AVX2 does.

@@ -85,6 +85,18 @@ impl<const POPCOUNT: bool> Vector for U64x8<POPCOUNT> {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_sllv_epi64(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_srlv_epi64(self.0, by.0) })
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         // SAFETY: the type exists only where AVX-512 does.
         unsafe { _mm512_test_epi64_mask(self.0, self.0) }.into()
@@ -183,6 +195,18 @@ impl Vector for U32x16 {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_sllv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        // SAFETY: the type exists only where AVX-512 does.
+        Self(unsafe { _mm512_srlv_epi32(self.0, by.0) })
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         // SAFETY: the type exists only where AVX-512 does.
         unsafe { _mm512_test_epi32_mask(self.0, self.0) }.into()
@@ -196,18 +220,6 @@ impl Vector for U32x16 {
 }
 
 impl U32s for U32x16 {
-    #[inline(always)]
-    fn shift_left(self, by: Self) -> Self {
-        // SAFETY: the type exists only where AVX-512 does.
-        Self(unsafe { _mm512_sllv_epi32(self.0, by.0) })
-    }
-
-    #[inline(always)]
-    fn shift_right(self, by: Self) -> Self {
-        // SAFETY: the type exists only where AVX-512 does.
-        Self(unsafe { _mm512_srlv_epi32(self.0, by.0) })
-    }
-
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         // SAFETY: the type exists only where AVX-512 does.

@@ -133,6 +133,7 @@ impl Kernel {
 
 /// The kernel that `QUEENSIDE_KERNEL` names, or else the fastest.
 impl Default for Kernel {
+    #[inline]
     fn default() -> Self {
         static CHOSEN: LazyLock<Kernel> =
             LazyLock::new(|| Kernel::from_env().unwrap_or_else(|_| Kernel::fastest()));
@@ -235,6 +236,10 @@ pub(crate) trait Vector: Bits + Add<Output = Self> + Sub<Output = Self> {
     /// The first `LANES` items.
     fn load(from: &[Self::Lane]) -> Self;
     fn store(self, to: &mut [Self::Lane]);
+    /// Each lane of `by` is under the number of bits in a lane.
+    fn shift_left(self, by: Self) -> Self;
+    /// Each lane of `by` is under the number of bits in a lane.
+    fn shift_right(self, by: Self) -> Self;
     /// A bit for each lane that is not zero.
     fn nonzero(self) -> u32;
     /// The lanes that `keep` names, moved to the front. What follows them is unspecified.
@@ -272,10 +277,6 @@ pub(crate) trait U64s:
 
 /// A vector of 32-bit lanes.
 pub(crate) trait U32s: Vector<Lane = u32> {
-    /// Each lane of `by` is under 32.
-    fn shift_left(self, by: Self) -> Self;
-    /// Each lane of `by` is under 32.
-    fn shift_right(self, by: Self) -> Self;
     fn min(self, other: Self) -> Self;
 }
 

@@ -35,6 +35,16 @@ impl Vector for Wrapping<u64> {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        self << by.0 as usize
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        self >> by.0 as usize
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         u32::from(self.0 != 0)
     }
@@ -92,6 +102,16 @@ impl Vector for Wrapping<u32> {
     }
 
     #[inline(always)]
+    fn shift_left(self, by: Self) -> Self {
+        self << by.0 as usize
+    }
+
+    #[inline(always)]
+    fn shift_right(self, by: Self) -> Self {
+        self >> by.0 as usize
+    }
+
+    #[inline(always)]
     fn nonzero(self) -> u32 {
         u32::from(self.0 != 0)
     }
@@ -103,16 +123,6 @@ impl Vector for Wrapping<u32> {
 }
 
 impl U32s for Wrapping<u32> {
-    #[inline(always)]
-    fn shift_left(self, by: Self) -> Self {
-        self << by.0 as usize
-    }
-
-    #[inline(always)]
-    fn shift_right(self, by: Self) -> Self {
-        self >> by.0 as usize
-    }
-
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         Ord::min(self, other)

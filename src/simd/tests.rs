@@ -51,6 +51,8 @@ fn wide<V: U64s>(rows: &[[u64; 4]], results: &mut Results) {
         ("sub", a - b),
         ("shl", a << 9),
         ("shr", a >> 63),
+        ("shift_left", a.shift_left(b & V::splat(63))),
+        ("shift_right", a.shift_right(b & V::splat(63))),
         ("is_zero", a.is_zero()),
         ("swap_bytes_where", a.swap_bytes_where(b.is_zero())),
         ("tally", tallies.total()),

@@ -142,8 +142,7 @@ pub(super) const AXES: [Direction; 4] = [NORTH, EAST, NORTH_EAST, NORTH_WEST];
 impl Direction {
     #[inline(always)]
     pub const fn new(files: i32, ranks: i32) -> Self {
-        let rank = if files >= 0 { 0xff_u8 << files } else { 0xff >> -files };
-        Self { offset: 8 * ranks + files, landing: rank as u64 * Bitboard::file(0).0 }
+        Self { offset: 8 * ranks + files, landing: Bitboard::reached_sideways(files).0 }
     }
 
     #[inline(always)]

@@ -129,7 +129,7 @@ impl Defences {
 #[inline(always)]
 fn hold(position: &Position, defence: Move) -> i32 {
     let after = position.after(defence);
-    let (attacks, mut checks) = (after.count_moves_inline(), 0);
+    let (attacks, mut checks) = (after.count_moves(), 0);
     if let Some(king) = after.board.king(after.turn).filter(|_| !after.is_check()) {
         let squares = CheckSquares::of(king, position.turn, after.board.occupied());
         after.pass().for_each_piece(

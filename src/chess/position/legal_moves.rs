@@ -34,7 +34,7 @@ impl LegalMoves {
     #[inline]
     pub fn len(&self) -> usize {
         match &self.unlisted {
-            Some(position) => count(position),
+            Some(position) => position.count_moves() as usize,
             None => {
                 self.pieces.iter().map(|moves| moves.len() as usize).sum::<usize>()
                     - self.promotions_taken
@@ -112,14 +112,6 @@ impl std::fmt::Debug for LegalMoves {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self).finish()
     }
-}
-
-#[inline]
-pub(crate) fn count(position: &Position) -> usize {
-    with_bit_instructions(
-        #[inline(always)]
-        || position.count_moves_inline(),
-    ) as usize
 }
 
 fn list(position: &Position, pieces: &mut Pieces) {

@@ -6,6 +6,7 @@ pub(super) mod builder;
 pub(super) mod find_move;
 mod interface;
 pub(super) mod legal_moves;
+mod move_count;
 pub(super) mod movegen;
 mod zobrist;
 

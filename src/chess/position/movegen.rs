@@ -13,7 +13,7 @@ use crate::chess::{Bitboard, Move, Role, Square};
 /// which allows 643 moves; promotions add at most 72.
 pub(crate) const MAX_MOVES: usize = 720;
 
-const CORNERS: Bitboard = Bitboard(0x8100_0000_0000_0081);
+pub(super) const CORNERS: Bitboard = Bitboard(0x8100_0000_0000_0081);
 
 pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
 
@@ -204,27 +204,29 @@ impl Position {
             && self.visit_moves(&masks, |_| ControlFlow::Break(())).is_continue()
     }
 
-    pub(crate) fn count_moves(&self) -> u32 {
-        self.count_moves_inline()
-    }
-
-    /// Counts the pawns that are not pinned as one set, since they are half of the pieces.
+    /// The moves of these pawns that go to the targets, without en passant.
     #[inline(always)]
-    pub(crate) fn count_moves_inline(&self) -> u32 {
-        let masks = ChecksAndPins::of(self);
-        let pawns = self.board.pawns() & self.ours();
-        let (ahead, empty) = ((pawns & !masks.pinned).forward(self.turn), !self.board.occupied());
+    pub(super) fn count_pawn_moves(&self, pawns: Bitboard, targets: Bitboard) -> u32 {
+        let (ahead, empty) = (pawns.forward(self.turn), !self.board.occupied());
         let double_steps =
             (ahead & empty & Bitboard::relative_rank(self.turn, 2)).forward(self.turn);
         let mut count = 0;
-        for targets in [
+        for reached in [
             (ahead | double_steps) & empty,
             ahead.east() & self.theirs(),
             ahead.west() & self.theirs(),
         ] {
-            let targets = targets & masks.check_mask;
-            count += targets.len() + 3 * (targets & Bitboard::BACK_RANKS).len();
+            let reached = reached & targets;
+            count += reached.len() + 3 * (reached & Bitboard::BACK_RANKS).len();
         }
+        count
+    }
+
+    /// Counts the pawns that are not pinned as one set, since they are half of the pieces.
+    #[inline(always)]
+    pub(super) fn count_piece_by_piece(&self) -> u32 {
+        let (masks, pawns) = (ChecksAndPins::of(self), self.board.pawns() & self.ours());
+        let mut count = self.count_pawn_moves(pawns & !masks.pinned, masks.check_mask);
         let _ = self.visit_moves_with(
             pawns & masks.pinned,
             &masks,
@@ -321,7 +323,7 @@ impl Position {
     }
 
     #[inline(always)]
-    fn castlings_where(
+    pub(super) fn castlings_where(
         &self,
         king: Square,
         rooks: Bitboard,

@@ -38,6 +38,13 @@ impl Bitboard {
         Self(0xff << (8 * rank))
     }
 
+    /// The squares that a move of this many files to the east can reach without leaving the board.
+    #[inline(always)]
+    pub(crate) const fn reached_sideways(files: i32) -> Self {
+        let rank = if files >= 0 { 0xff_u8 << files } else { 0xff >> -files };
+        Self(rank as u64 * Self::file(0).0)
+    }
+
     /// The rank that is this many steps from `color`'s first.
     #[inline(always)]
     pub(crate) fn relative_rank(color: Color, rank: usize) -> Self {

@@ -9,9 +9,9 @@ use crate::chess::notation::moves::{MoveText, Wing};
 use crate::chess::notation::refusal::Refusal;
 use crate::chess::notation::write::{self, ShortText};
 use crate::chess::notation::{CastlingClaim, Pieces, RookClaim, Setup};
+use crate::chess::position::attacks;
 use crate::chess::position::board::Board;
 use crate::chess::position::find_move::wing_of;
-use crate::chess::position::{attacks, legal_moves};
 use crate::chess::{
     Bitboard, Color, Coord, Flags, Move, Oddity, Piece, Position, Role, Size, Square,
 };
@@ -103,7 +103,7 @@ impl Rules for Position {
     }
 
     fn move_count(&self) -> u32 {
-        legal_moves::count(self) as u32
+        self.count_moves()
     }
 
     #[inline]

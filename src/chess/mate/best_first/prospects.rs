@@ -33,7 +33,7 @@ impl<'a> Prospects<'a> {
     #[inline(always)]
     pub fn after_attack(&self, mv: Move) -> Numbers {
         let after = self.position.after(mv);
-        let (replies, checks) = (after.count_moves_inline(), after.is_check());
+        let (replies, checks) = (after.count_moves(), after.is_check());
         let Some(king) =
             after.board.king(after.turn).filter(|_| replies > 0 && self.moves_left > 0)
         else {
