@@ -38,6 +38,8 @@ pub(crate) struct RowContext {
     pub played: Option<Turn>,
     /// After that move, where it is known already.
     pub verdict_after: Option<Verdict>,
+    /// That move's name, where it is known already.
+    pub san: Option<write::ShortText>,
     /// Where a move was claimed.
     pub status: Option<MoveStatus>,
     pub fault: Option<Fault>,
@@ -177,10 +179,10 @@ impl<'a> Facts<'a> {
     }
 
     pub fn played_san(&self, out: &mut Vec<u8>) {
-        self.context.played.inspect(|played| match self.context.verdict_after {
-            Some(verdict) => played.write_san_leading_to(verdict, self.game, out),
-            None => played.write_san(self.game, out),
-        });
+        match self.context.san {
+            Some(san) => san.write(out),
+            None => _ = self.context.played.inspect(|played| played.write_san(self.game, out)),
+        }
     }
 
     pub fn played_fen(&self, out: &mut Vec<u8>) {

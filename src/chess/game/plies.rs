@@ -212,10 +212,13 @@ mod tests {
             loop {
                 in_stretches += quick.stretch(kernel, 0, |ply| {
                     check(ply.game, Some(ply.turn), ply.report);
-                    assert!(
-                        ply.verdict_after
-                            .is_none_or(|verdict| verdict == ply.turn.verdict(ply.game))
-                    );
+                    assert_eq!(ply.verdict_after, ply.turn.verdict(ply.game));
+                    if let Some(san) = ply.san {
+                        let (mut quick, mut careful) = (Vec::new(), Vec::new());
+                        san.write(&mut quick);
+                        ply.turn.write_san(ply.game, &mut careful);
+                        assert_eq!(quick, careful, "{text}");
+                    }
                 });
                 let Some(played) = quick.step(&mut game) else { break };
                 check(&game, played.map(Result::unwrap), game.report());

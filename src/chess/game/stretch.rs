@@ -6,7 +6,7 @@ use super::turn::Turn;
 use super::{Game, Variant};
 use crate::Kernel;
 use crate::chess::kernel::{Counts, MoveRun};
-use crate::chess::notation::write::CastlingStyle;
+use crate::chess::notation::write::{CastlingStyle, ShortText};
 use crate::chess::{Position, Report, Verdict};
 
 /// The most plies in one.
@@ -17,8 +17,9 @@ pub(crate) struct OrdinaryPly<'a> {
     pub game: &'a Game,
     pub report: Report,
     pub turn: Turn,
-    /// Unless it is the stretch's last.
-    pub verdict_after: Option<Verdict>,
+    pub verdict_after: Verdict,
+    /// The move's name, where its text settles that.
+    pub san: Option<ShortText>,
 }
 
 /// Takes the next plies, up to the first that needs the careful code, and returns their number.
@@ -35,23 +36,26 @@ pub(super) fn play(
     if !stepper.is_ordinary() || start.unorthodox_rights().is_any() || is_endgame(start) {
         return 0;
     }
-    let (mut run, mut counts) = (MoveRun::new(), Counts::<LONGEST>::new());
-    run.play(&stepper.state.position, stepper.text.rest());
+    let (mut run, mut counts) = (MoveRun::new(), Counts::<{ LONGEST + 8 }>::new());
+    let text = stepper.text.rest();
+    run.play(&stepper.state.position, text);
     let mut plies = run.len();
     while plies > 0 && is_endgame(&run.after(plies - 1)) {
         plies -= 1;
     }
     stepper.text.skip(run.length(plies));
-    (0..plies).for_each(|ply| counts.set(ply, &run.after(ply)));
-    counts.count(plies, kernel);
+    let positions = if plies == 0 { 0 } else { plies + 1 };
+    (0..positions).for_each(|ply| counts.set(ply, &run.after(ply)));
+    counts.count(positions, kernel);
     for ply in 0..plies {
         let report = stepper.state.report_of(counts.get(ply));
         let game = Game(Variant::Standard(stepper.state.clone(), style));
         let Played { mv, after, resets_clock } = run.played(ply);
         stepper.advance_ordinarily(Played { mv: Some(mv), after, resets_clock });
-        let next = (ply + 1 < plies).then(|| counts.get(ply + 1));
-        let verdict_after = next.map(|(is_check, moves)| Verdict::new(is_check, moves));
-        visit(OrdinaryPly { game: &game, report, turn: Turn(Some(mv)), verdict_after });
+        let (checks, replies) = counts.get(ply + 1);
+        let san = run.san(ply, text, checks).filter(|_| replies > 0);
+        let verdict_after = Verdict::new(checks, replies);
+        visit(OrdinaryPly { game: &game, report, turn: Turn(Some(mv)), verdict_after, san });
     }
     plies
 }

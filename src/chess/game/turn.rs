@@ -8,7 +8,6 @@ use crate::chess::notation::Clocks;
 use crate::chess::notation::marks::Marks;
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{CastlingSide, Move, Position, Report, Role, Square, Verdict};
-use crate::simd::with_bit_instructions;
 use crate::{Error, Kernel};
 
 /// What a side does with its turn: a legal move, or with `None` a pass. Each method takes the game
@@ -116,17 +115,6 @@ impl Turn {
                 write::san(&state.position, generated(&state.position, mv), out)
             }
         }
-    }
-
-    /// The same, where the [verdict](Self::verdict) is known.
-    pub fn write_san_leading_to(self, verdict: Verdict, before: &Game, out: &mut Vec<u8>) {
-        let (Some(position), Some(mv)) = (before.standard_position(), self.0) else {
-            return self.write_san(before, out);
-        };
-        with_bit_instructions(
-            #[inline(always)]
-            || write::san_leading_to(verdict, position, generated(position, mv), out),
-        );
     }
 
     /// The position after it.

@@ -134,6 +134,17 @@ impl MoveRun {
         self.plies[ply].played(&Board(self.boards[ply]), self.after(ply + 1))
     }
 
+    /// The ply in SAN, if it is no mate. `None` where the text that was played does not settle that.
+    #[inline(always)]
+    pub fn san(&self, ply: usize, text: &[u8], checks: bool) -> Option<ShortText> {
+        let (Ply { from, to, .. }, board) = (self.plies[ply], Board(self.boards[ply]));
+        let mv = Move::of(board.role_at(from)?, from, to);
+        // A move whose text names no origin has no rival, or the run would have ended there.
+        let is_plain =
+            (mv.role == Role::Pawn) | word::names_no_origin(&text[self.length(ply)..], to);
+        is_plain.then_some(write::plain_san(mv, board.occupied().contains(to), checks))
+    }
+
     #[inline(always)]
     fn resets_clock(&self, ply: usize) -> bool {
         self.plies[ply].resets_clock(&Board(self.boards[ply]), self.turn_after(ply))
@@ -236,8 +247,8 @@ impl Play<'_> {
     }
 }
 
-/// Adds the moves of a run to a main line. Checks are found in lanes. A move whose text names no origin has no
-/// rival, or the run would have ended there. The few other moves are then named again by the careful code.
+/// Adds the moves of a run to a main line. Checks are found in lanes. The few moves whose text does not
+/// settle their SAN are then named by the careful code.
 struct Note<'a> {
     run: &'a MoveRun,
     text: &'a [u8],
@@ -260,19 +271,18 @@ impl Routine for Note<'_> {
             #[inline(always)]
             |(ply, (&Ply { from, to, end }, &board))| {
                 let mv = Move::of(Board(board).role_at(from).unwrap_or(Role::Pawn), from, to);
-                let mut san = ShortText::default();
-                if has_san {
-                    let is_plain =
-                        (mv.role == Role::Pawn) | word::names_no_origin(&text[start..], to);
-                    unusual |= u32::from(!is_plain) << ply;
-                    san = write::plain_san(
-                        mv,
-                        Board(board).occupied().contains(to),
-                        checks >> ply & 1 == 1,
-                    );
-                }
+                let san = if has_san {
+                    run.san(ply, text, checks >> ply & 1 == 1)
+                } else {
+                    Some(ShortText::default())
+                };
+                unusual |= u32::from(san.is_none()) << ply;
                 start = end.into();
-                NotedMove { mv: Some(mv), san, end: (text_read + start) as u32 }
+                NotedMove {
+                    mv: Some(mv),
+                    san: san.unwrap_or_default(),
+                    end: (text_read + start) as u32,
+                }
             },
         ));
         // Only the last move can be a mate.

@@ -97,11 +97,12 @@ impl<'a> PlyRows<'a> {
         plies.stretch(
             batch.work.questions.options.kernel,
             self.table_pieces,
-            |OrdinaryPly { game, report, turn, verdict_after }| {
+            |OrdinaryPly { game, report, turn, verdict_after, san }| {
+                let verdict_after = Some(verdict_after);
                 let judged = Judged {
                     game,
                     report,
-                    context: RowContext { played: Some(turn), verdict_after, ..self.context },
+                    context: RowContext { played: Some(turn), verdict_after, san, ..self.context },
                     line: None,
                 };
                 if batch.work.selection.is_none() {

@@ -3,7 +3,7 @@
 use super::uci::uci;
 use super::words::{CastlingStyle, ShortText, square, to_string};
 use crate::chess::position::attacks;
-use crate::chess::{Bitboard, Move, NamedMove, Position, Role, Verdict};
+use crate::chess::{Bitboard, Move, NamedMove, Position, Role};
 
 /// Names a move that was generated for the position.
 pub(crate) fn name(position: &Position, mv: Move, style: CastlingStyle) -> NamedMove {
@@ -21,15 +21,12 @@ pub(crate) fn san(position: &Position, mv: Move, out: &mut Vec<u8>) {
 pub(crate) fn short_san(position: &Position, mv: Move) -> ShortText {
     let after = position.after(mv);
     let checks = after.is_check();
-    san_with(position, mv, rivals(position, mv), [checks, checks && after.is_mated()])
-}
-
-/// Where the verdict after the move is known.
-#[inline(always)]
-pub(crate) fn san_leading_to(verdict: Verdict, position: &Position, mv: Move, out: &mut Vec<u8>) {
-    let mates = verdict == Verdict::Checkmate;
-    san_with(position, mv, rivals(position, mv), [mates | (verdict == Verdict::Check), mates])
-        .write(out);
+    let name = match position.castles(mv) {
+        true if mv.to.file() > mv.from.file() => ShortText::of(b"O-O"),
+        true => ShortText::of(b"O-O-O"),
+        false => normal(position, mv, rivals(position, mv)),
+    };
+    name.with([(if checks && after.is_mated() { b'#' } else { b'+' }, checks)])
 }
 
 /// For a move that is no castling, promotion, en passant or mate, and that no other piece could make.
@@ -45,22 +42,6 @@ pub(crate) fn plain_san(mv: Move, captures: bool, checks: bool) -> ShortText {
         (to_rank, true),
         (b'+', checks),
     ])
-}
-
-/// Where the move's rivals are known, and whether it checks and mates.
-#[inline(always)]
-fn san_with(
-    position: &Position,
-    mv: Move,
-    rivals: Bitboard,
-    [checks, mates]: [bool; 2],
-) -> ShortText {
-    let name = match position.castles(mv) {
-        true if mv.to.file() > mv.from.file() => ShortText::of(b"O-O"),
-        true => ShortText::of(b"O-O-O"),
-        false => normal(position, mv, rivals),
-    };
-    name.with([(if mates { b'#' } else { b'+' }, checks)])
 }
 
 #[inline(always)]

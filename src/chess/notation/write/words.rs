@@ -45,17 +45,27 @@ pub(crate) fn coord(coord: Coord, out: &mut Vec<u8>) {
 pub(crate) struct ShortText(u64);
 
 impl ShortText {
+    pub(super) const EMPTY: Self = Self(0);
+
     /// Each sign comes with whether it is kept. That varies too irregularly for a branch.
     #[inline(always)]
-    pub(super) fn with<const N: usize>(self, signs: [(u8, bool); N]) -> Self {
-        let (mut text, mut length) = (self.0 << 8 >> 8, self.0 >> 56);
-        for (sign, is_kept) in signs {
-            text |= u64::from(sign * u8::from(is_kept)) << (8 * length);
-            length += u64::from(is_kept);
+    pub(super) const fn with<const N: usize>(self, signs: [(u8, bool); N]) -> Self {
+        let (mut text, mut length, mut index) = (self.0 << 8 >> 8, self.0 >> 56, 0);
+        while index < N {
+            let (sign, is_kept) = signs[index];
+            text |= (sign as u64 * is_kept as u64) << (8 * length);
+            (length, index) = (length + is_kept as u64, index + 1);
         }
         Self(text | length << 56)
     }
 
+    /// The two together must fit.
+    #[inline(always)]
+    pub(super) fn then(self, next: Self) -> Self {
+        Self(self.0 + ((next.0 << 8 >> 8) << (8 * (self.0 >> 56))) + (next.0 >> 56 << 56))
+    }
+
+    #[inline(always)]
     pub(crate) fn of<const N: usize>(text: &[u8; N]) -> Self {
         Self::default().with(text.map(|sign| (sign, true)))
     }
