@@ -13,14 +13,13 @@ use super::limits::{MAX_RECORD_BYTES, WINDOW_BYTES};
 use super::lines;
 use super::rows::{Consumer, RowSubject, Rows};
 use super::splitter::{
-    Found, LineSkipper, Recognised, Sample, Skipped, Skipper, Splitter, Step, Window,
+    Found, LineSkipper, PIECE_BYTES, Recognised, Sample, Skipped, Skipper, Splitter, Step, Window,
 };
 use crate::Error;
 use crate::base::error::error;
 use crate::base::lines::count_line_ends;
 use crate::dataset::pool::Pool;
 
-const PIECE_BYTES: usize = 256 << 10;
 /// After a wrong guess at a record's start, this many rounds are read in one piece.
 const PENALTY_ROUNDS: u32 = 8;
 const CUT_SHORT: &str = "the file ends inside a record";
@@ -144,7 +143,7 @@ impl Records {
             } else if self.buffer.at_end {
                 return self.splitter.check_end().map(|()| true);
             }
-            self.buffer.fill(PIECE_BYTES * pool.threads());
+            self.buffer.fill(self.splitter.bytes_at_once() * pool.threads());
         }
     }
 

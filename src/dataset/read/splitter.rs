@@ -9,6 +9,9 @@ use crate::dataset::rows::source::Source;
 /// how much a read happens to bring.
 pub(super) const SAMPLE_RECORDS: usize = 30;
 
+/// What a thread splits at once. With the rows that are made of it, it about fills a core's cache.
+pub(super) const PIECE_BYTES: usize = 256 << 10;
+
 /// The start of an input.
 #[derive(Clone, Copy)]
 pub(super) struct Sample<'a> {
@@ -71,6 +74,11 @@ pub(super) trait Splitter: Send {
 
     /// A splitter for a later piece, which starts at [`Self::guess_record`].
     fn fork(&self) -> Box<dyn Splitter>;
+
+    /// How much to read for each thread.
+    fn bytes_at_once(&self) -> usize {
+        PIECE_BYTES
+    }
 
     /// Where a record most likely starts, after `from`. One starts at 0. A wrong guess costs only
     /// time, so long as the splitter carries nothing from one record to the next.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::rows::{RowExtras, RowSubject, Rows};
-use super::splitter::{Found, Recognised, Sample, Skipper, Splitter, Step, Window};
+use super::splitter::{Found, PIECE_BYTES, Recognised, Sample, Skipper, Splitter, Step, Window};
 use crate::base::error::Quoted;
 use crate::base::lines::count_line_ends;
 use crate::chess::notation::moves::{self, is_gap};
@@ -179,7 +179,7 @@ impl Pgn {
         others.clear();
         for tag in tags {
             let (name, value) = (&game[tag.name.clone()], tag.unescaped(text(&tag.value)));
-            match ROSTER.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes())) {
+            match place_in_roster(name) {
                 Some(index) => roster[index] = Some(value),
                 None => Tags::append(others, &text(&tag.name), &value),
             }
@@ -192,10 +192,23 @@ impl Pgn {
     }
 }
 
+#[inline(always)]
+fn place_in_roster(name: &[u8]) -> Option<usize> {
+    let initial = name.first()?.to_ascii_uppercase();
+    let likely = ROSTER
+        .iter()
+        .position(|known| (known.as_bytes()[0], known.len()) == (initial, name.len()))?;
+    let known = ROSTER[likely].as_bytes();
+    (name == known || name.eq_ignore_ascii_case(known)).then_some(likely)
+}
+
 /// `header` is the start of the game, where that is UTF-8.
 #[inline(always)]
 fn text_at<'a>(range: &Range<usize>, game: &'a [u8], header: Option<&'a str>) -> Cow<'a, str> {
-    header.map_or_else(|| decode(&game[range.clone()]), |header| header[range.clone()].into())
+    match header {
+        Some(header) => header[range.clone()].into(),
+        None => decode(&game[range.clone()]),
+    }
 }
 
 impl Splitter for Pgn {
@@ -229,6 +242,11 @@ impl Splitter for Pgn {
 
     fn fork(&self) -> Box<dyn Splitter> {
         Box::new(Self::new(Arc::clone(&self.hints)))
+    }
+
+    /// A game is as long as dozens of other records, and most of its text is dropped.
+    fn bytes_at_once(&self) -> usize {
+        4 * PIECE_BYTES
     }
 
     fn guess_record(&self, data: &[u8], from: usize) -> Option<usize> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::csv_cells::{CellWriter, is_no_formula};
 use crate::chess::answer::array::ColumnType;
+use crate::chess::notation::write;
 use crate::chess::{Column, Run};
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::write::columns::OurColumn;
@@ -225,7 +226,13 @@ fn note_verdicts(
 /// All but the last two digits are written anew only where they change.
 fn note_numbers(first: u64, stride: usize, buffer: &mut Vec<u8>, places: Places) -> bool {
     /// Room for any number.
-    const SLOT: usize = 32;
+    const SLOT: usize = 24;
+    if stride == 0 {
+        let start = buffer.len();
+        write::number(first, buffer);
+        places.for_each(|place| place[0] = Span::new(start, buffer.len() - start));
+        return true;
+    }
     let (start, mut digits, mut length) = (buffer.len(), [0; SLOT], 0);
     let (mut hundreds, mut rest) = (first / 100, (first % 100) as u8);
     buffer.resize(start + places.len() * SLOT, 0);
@@ -236,12 +243,12 @@ fn note_numbers(first: u64, stride: usize, buffer: &mut Vec<u8>, places: Places)
             let mut text = itoa::Buffer::new();
             let text = text.format(hundreds).trim_start_matches('0').as_bytes();
             digits[..text.len()].copy_from_slice(text);
-            length = text.len() % (SLOT - 2);
+            length = text.len().min(SLOT - 2);
         }
         *slot = digits;
         slot[length..][..2].copy_from_slice(&[b'0' + rest / 10, b'0' + rest % 10]);
         let zero = usize::from(length == 0 && rest < 10);
-        (place[0], rest) = (Span::new(at + zero, length + 2 - zero), rest + stride as u8);
+        (place[0], rest) = (Span::new(at + zero, length + 2 - zero), rest + 1);
     }
     true
 }
