@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
 use crate::datasets::write_repeated;
 use crate::inputs;
-use crate::measure::{race, timed};
+use crate::measure::{race, remove_output, timed};
 use crate::support::{Folder, finish};
 
 pub fn two_against_one() {
@@ -25,6 +25,7 @@ pub fn two_against_one() {
     if let Some(games) = inputs::public("files/lichess.pgn") {
         write_repeated(&folder, "in.pgn", &games, 200);
         jobs.push(("200 MB of PGN to CSV", "in.pgn -o out.csv"));
+        jobs.push(("The same to verdicts", "in.pgn --columns verdict -o out.csv"));
     }
     for (label, words) in jobs {
         let seconds = race(5, 2, |contestant| {
@@ -36,6 +37,7 @@ pub fn two_against_one() {
                 "eval",
             ]);
             command.args(words.split(' ')).current_dir(folder.path(""));
+            remove_output(&command);
             timed(|| finish(&mut command, b"").exits(0).code as u64)
         });
         let (one, two) = (seconds[0].median(), seconds[1].median());

@@ -1,13 +1,43 @@
-//! Whole games out: their moves in Parquet beside our own verdicts, and PGN beside pgn-extract.
+//! Whole games: their verdicts beside pgn-reader, their moves in Parquet, and PGN beside pgn-extract.
 
 use std::process::Command;
 
 use crate::datasets::write_repeated;
 use crate::inputs;
 use crate::measure::{cost, spreads};
-use crate::support::Folder;
+use crate::support::{Folder, finish};
 
 const ROUNDS: usize = 9;
+
+/// The peer replays each game of a file, and prints each verdict's name with its count.
+pub fn replayed() {
+    let Ok(peer) = std::env::var("QUEENSIDE_BENCH_PGN_READER") else {
+        return println!("  skipped: QUEENSIDE_BENCH_PGN_READER is not set");
+    };
+    let Some(games) = inputs::public("files/lichess.pgn") else { return };
+    let folder = Folder::new();
+    write_repeated(&folder, "many.pgn", &games, 400);
+    let peer = || {
+        let mut command = Command::new(&peer);
+        command.arg(folder.path("many.pgn"));
+        command
+    };
+    let [theirs, ours] = spreads(ROUNDS, || {
+        let ours = folder.command("eval many.pgn --threads 1 --columns verdict -o out.csv");
+        [peer(), ours].map(|command| cost(command).cpu_seconds)
+    });
+    let verdicts = String::from_utf8(folder.read("out.csv")).unwrap();
+    for line in finish(&mut peer(), b"").exits(0).text().lines() {
+        let (verdict, count) = line.split_once(' ').unwrap();
+        assert_eq!(verdicts.lines().filter(|&ours| ours == verdict).count().to_string(), count);
+    }
+    let [peer_us, our_us] =
+        [&theirs, &ours].map(|time| 1e6 * time.median() / (verdicts.lines().count() - 1) as f64);
+    println!(
+        "  A game to its verdict: pgn-reader {peer_us:.2} us, ours {our_us:.2} us, ratio {}",
+        theirs.over(&ours)
+    );
+}
 
 pub fn written() {
     let Some(games) = inputs::public("files/lichess.pgn") else { return };

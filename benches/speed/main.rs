@@ -45,6 +45,7 @@ const PARTS: &[(&str, bool, fn())] = &[
     ("files", true, datasets::files),
     ("python", true, datasets::beside_python_chess),
     ("columns", true, columns::beside_python_chess),
+    ("pgn", true, games::replayed),
     ("games", true, games::written),
     ("scaling", true, datasets::scaling),
     ("cores", true, cores::two_against_one),

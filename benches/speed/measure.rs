@@ -101,8 +101,17 @@ pub struct Cost {
     pub peak_mib: u64,
 }
 
+/// Deletes the file that the command will write, since to replace a large file takes time too.
+pub fn remove_output(command: &Command) {
+    let output = command.get_args().skip_while(|&word| word != "-o").nth(1);
+    if let Some((folder, output)) = command.get_current_dir().zip(output) {
+        let _ = std::fs::remove_file(folder.join(output));
+    }
+}
+
 /// What a command costs, over all its threads. Its output is thrown away.
 pub fn cost(mut command: Command) -> Cost {
+    remove_output(&command);
     let children_cpu = || {
         let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
         stat.split(' ')

@@ -11,8 +11,8 @@ const ROUNDS: usize = 11;
 const JOBS: [&str; 11] = [
     "few.pgn --plies --mate 3 --threads 1 -o out.csv",
     "games.pgn --plies --columns epd,played,move_ids -o out.parquet",
-    "games.pgn --plies -o out.csv",
-    "games.pgn games.pgn games.pgn -o out.csv",
+    "games.pgn --plies --threads 1 -o out.csv",
+    "games.pgn games.pgn games.pgn games.pgn games.pgn --threads 1 -o out.csv",
     "many.fen -o out.csv",
     "many.fen -o out.parquet",
     "many.fen --fen -o out.jsonl",
