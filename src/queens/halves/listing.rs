@@ -17,6 +17,8 @@ use crate::simd::{MAX_LANES, Routine, Simd, U64s, with_bit_instructions};
 const STEP: usize = 200_000;
 /// With this many placements on the shorter side, it pays to sift the longer one first.
 const SIFT_FROM: usize = 10;
+/// In choices.
+const FETCH_AHEAD: usize = 4;
 
 /// Some of the halves of one kind.
 #[derive(Default)]
@@ -122,6 +124,11 @@ impl Routine for Advance<'_, '_> {
             && let Some(mut few) = lister.sides[shorter].get(rows[shorter].into())
             && let Some(mut many) = lister.sides[1 - shorter].get(rows[1 - shorter].into())
         {
+            // The placements are far out of the cache, and which come next is known.
+            if let Some(later) = lister.choices.get(done + FETCH_AHEAD) {
+                let all = lister.sides.iter().zip(later.rows);
+                all.filter_map(|(side, rows)| side.get(rows.into())).for_each(Placements::prefetch);
+            }
             let taken = more | middle_queen;
             if middle_queen != 0 {
                 few = sifted::<S::U64s>(few, taken, few_room);

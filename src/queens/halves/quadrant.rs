@@ -7,7 +7,7 @@ use super::diagonals::{Diagonals, diagonals};
 use super::rows::{MAX_ROWS, rank, subsets};
 use crate::Kernel;
 use crate::queens::board::ones;
-use crate::simd::{MAX_LANES, Routine, Simd, U64s};
+use crate::simd::{MAX_LANES, Routine, Simd, U64s, prefetch};
 
 /// Up to this N every placement is kept, which takes [`Quadrants::bytes`]. The diagonals that leave
 /// such a board have bits to themselves, so its placements need no [cropping](Quadrant::crop).
@@ -21,6 +21,12 @@ pub(super) struct Placements<'a> {
 }
 
 impl Placements<'_> {
+    /// Starts to fetch the first few. The CPU follows a longer list by itself.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        self.padded.iter().step_by(8).take(4).for_each(prefetch);
+    }
+
     /// Writes those that avoid `taken`, each with `more`, and gives their number.
     #[inline(always)]
     pub fn sift<V: U64s>(self, taken: Diagonals, more: Diagonals, to: &mut [Diagonals]) -> usize {
