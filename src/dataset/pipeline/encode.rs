@@ -207,7 +207,9 @@ impl PartEncoder<'_> {
 
     fn add_rows(&mut self, mut rows: Range<usize>) {
         let Self { encoder, chunk, replies, rows_before, builders, limit, tally, notes } = self;
-        let takes_runs = encoder.filter.keeps_every_row() && limit.is_none();
+        let kept_verdicts = encoder.layout.selection.kept_verdicts();
+        let takes_runs =
+            (encoder.filter.keeps_every_row() || kept_verdicts.is_some()) && limit.is_none();
         while let Some(index) = rows.next().filter(|_| *limit != Some(builders[0].rows)) {
             let number = *rows_before + 1 + index as u64;
             if takes_runs
@@ -215,8 +217,17 @@ impl PartEncoder<'_> {
                     OrdinaryRows::starting(number, chunk, index..rows.end, replies)
             {
                 tally.add_ordinary(&ordinary);
-                builders[0].add_ordinary(&ordinary);
                 rows.start = ordinary.rows.end;
+                let Some(kept_verdicts) = kept_verdicts else {
+                    builders[0].add_ordinary(&ordinary);
+                    continue;
+                };
+                for (is_kept, part) in ordinary.split_by(kept_verdicts) {
+                    tally.kept -= if is_kept { 0 } else { part.rows.len() as u64 };
+                    if let Some(builder) = builders.get_mut(usize::from(!is_kept)) {
+                        builder.add_ordinary(&part);
+                    }
+                }
                 continue;
             }
             tally.rows += 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::answer::Answer;
 use super::chunk::{Chunk, ChunkRow, Place, RowTask};
-use crate::chess::Run;
+use crate::chess::{Run, Verdict};
 use crate::client::Reply;
 
 pub(crate) struct OrdinaryRows<'a> {
@@ -37,6 +37,23 @@ impl<'a> OrdinaryRows<'a> {
         let length = chunk.rows[rows.clone()].iter().zip(places).take_while(is_at).count();
         let rows = rows.start..rows.start + length;
         (length > 0).then_some(Self { number, chunk, rows, boards })
+    }
+
+    /// Cuts them wherever a row is kept and the next is not, or the reverse. Each part comes with which it is.
+    pub fn split_by(&self, kept_verdicts: [bool; 4]) -> impl Iterator<Item = (bool, Self)> {
+        let Self { number, chunk, boards: (run, first), .. } = *self;
+        let (start, mut done) = (self.rows.start, 0);
+        let is_kept = move |verdict: &Option<Verdict>| {
+            verdict.is_some_and(|verdict| kept_verdicts[verdict as usize])
+        };
+        run.verdicts[first..first + self.rows.len()]
+            .chunk_by(move |a, b| is_kept(a) == is_kept(b))
+            .map(move |part| {
+                let (number, boards) = (number + done as u64, (run, first + done));
+                let rows = start + done..start + done + part.len();
+                done += part.len();
+                (is_kept(&part[0]), Self { number, chunk, rows, boards })
+            })
     }
 
     #[inline(always)]

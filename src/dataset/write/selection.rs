@@ -122,6 +122,13 @@ impl RowTests {
         ours_in(self.at_end.iter().map(|condition| &condition.test).chain(&self.filters))
     }
 
+    /// Which verdicts keep an ordinary row, where nothing else of it is tested.
+    pub fn kept_verdicts(&self) -> Option<[bool; 4]> {
+        let has_conditions =
+            !(self.while_reading.is_empty() && self.in_worker.is_empty() && self.at_end.is_empty());
+        self.filters_by_verdict.filter(|_| !has_conditions)
+    }
+
     #[inline]
     pub fn passes_filters(&self, answer: &Answer) -> bool {
         match (self.filters_by_verdict, answer.board.verdict) {

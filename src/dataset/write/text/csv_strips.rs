@@ -227,7 +227,7 @@ fn note_verdicts(
 fn note_numbers(first: u64, stride: usize, buffer: &mut Vec<u8>, places: Places) -> bool {
     /// Room for any number.
     const SLOT: usize = 24;
-    if stride == 0 {
+    if stride == 0 || places.len() == 1 {
         let start = buffer.len();
         write::number(first, buffer);
         places.for_each(|place| place[0] = Span::new(start, buffer.len() - start));
