@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::board::{Board, Spares};
 use super::border::Border;
 use super::frontier::Frontier;
-use super::halves::{self, Halves, Quadrants, Split};
+use super::halves::{self, Fan, Halves, Quadrants, Split};
 use super::prefixes::Prefixes;
 use super::problem::Rest;
 use super::shard::shuffled;
@@ -19,6 +19,8 @@ use crate::{Error, Kernel};
 /// Each method is the fastest on an empty board from its N on.
 const BORDER_FROM: u32 = 13;
 const HALVES_FROM: u32 = 16;
+/// On a larger board, the top halves of a fan are too many to hold at once.
+const FANS: std::ops::RangeInclusive<u32> = HALVES_FROM..=21;
 /// With this few queens to place, a count is at most 20!, which fits 64 bits on any board.
 const MAX_MISSING: u32 = 20;
 
@@ -62,8 +64,10 @@ impl Problem {
                 "a unique count cannot go with placed or blocked squares"
             ));
         }
+        let has_halves = self.is_plain() && !query.unique && n >= halves::SMALLEST;
         let fits = |scheme| match scheme {
-            Scheme::Halves => self.is_plain() && !query.unique && n >= halves::SMALLEST,
+            Scheme::Halves => has_halves,
+            Scheme::Fans => has_halves && n % 2 == 1,
             Scheme::Border => self.is_plain(),
             Scheme::Rows => !query.unique,
         };
@@ -72,6 +76,7 @@ impl Problem {
             Some(scheme) => {
                 Err(error!(Unsupported, "the shard scheme {} cannot cut this count", scheme.name()))
             }
+            None if FANS.contains(&n) && fits(Scheme::Fans) => Ok(Scheme::Fans),
             None if n >= HALVES_FROM && fits(Scheme::Halves) => Ok(Scheme::Halves),
             None if query.unique || n >= BORDER_FROM && self.is_plain() => Ok(Scheme::Border),
             None => Ok(Scheme::Rows),
@@ -80,13 +85,15 @@ impl Problem {
 
     /// A guess at the time that one thread needs for an empty board, good to a factor of a few.
     pub(crate) fn rough_seconds(&self, scheme: Scheme) -> Option<f64> {
-        let (at_18, growth) = if scheme == Scheme::Halves { (3.0, 7.7) } else { (10.0, 8.0) };
+        let (at_18, growth) =
+            if matches!(scheme, Scheme::Halves | Scheme::Fans) { (3.0, 7.7) } else { (10.0, 8.0) };
         self.is_plain().then(|| at_18 * f64::powi(growth, self.n() as i32 - 18))
     }
 }
 
 enum Method {
     Halves(Quadrants),
+    Fans(Quadrants),
     Border,
     /// With what it takes to prune, unless the board is an empty one.
     Rows(Box<Prefixes>, Option<Spares>),
@@ -121,6 +128,7 @@ impl Count {
         let n = problem.n();
         match scheme {
             Scheme::Halves => Split::total(n),
+            Scheme::Fans => Fan::total(n),
             Scheme::Border if n >= 2 => (n.pow(4) / borders_in_unit(n)).into(),
             Scheme::Rows if n <= Board::MAX_SIDE => u64::from(n).pow(Prefixes::length(problem)),
             Scheme::Border | Scheme::Rows => 1,
@@ -131,7 +139,7 @@ impl Count {
     pub fn fiber_bytes(problem: &Problem, scheme: Scheme) -> usize {
         let (n, squares) = (problem.n(), problem.placed().len() + problem.blocked().len());
         match scheme {
-            Scheme::Halves => Halves::bytes(n),
+            Scheme::Halves | Scheme::Fans => Halves::bytes(n),
             Scheme::Rows if n > Board::MAX_SIDE => Tightest::BYTES + Rest::bytes(n, squares),
             Scheme::Rows => Tightest::BYTES + Frontier::bytes(n),
             Scheme::Border => Frontier::bytes(n),
@@ -144,6 +152,7 @@ impl Count {
         let stretch = query.shard.stretch(all_units);
         let method = match scheme {
             Scheme::Halves => Method::Halves(Quadrants::new(n)),
+            Scheme::Fans => Method::Fans(Quadrants::new(n)),
             // Such a board has no four edges to speak of, and its one arrangement is a solution.
             Scheme::Border if n < 2 => Method::Trivial(1),
             Scheme::Border => Method::Border,
@@ -202,6 +211,11 @@ impl Count {
                     let Some(split) = Split::numbered(unit, n) else { continue };
                     let halves = halves.get_or_insert_with(|| Halves::new(self.kernel));
                     self.add(halves.count(&split, quadrants).await, 0);
+                }
+                Method::Fans(quadrants) => {
+                    let Some(fan) = Fan::numbered(unit, n) else { continue };
+                    let halves = halves.get_or_insert_with(|| Halves::new(self.kernel));
+                    self.add(halves.count_fan(&fan, quadrants).await, 0);
                 }
                 Method::Border => {
                     let borders =

@@ -22,12 +22,14 @@ pub enum Scheme {
     Border,
     /// By the queens of the first empty rows. Gives no unique count.
     Rows,
+    /// As `Halves` for an odd N, where each unit has every place of the middle row's queen.
+    Fans,
 }
 
 impl Scheme {
     /// The name on the wire, such as `halves-1`.
     pub fn name(self) -> &'static str {
-        ["halves-1", "border-1", "rows-1"][self as usize]
+        ["halves-1", "border-1", "rows-1", "fans-1"][self as usize]
     }
 }
 
@@ -41,7 +43,7 @@ impl FromStr for Scheme {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = [Self::Halves, Self::Border, Self::Rows]
+        let known = [Self::Halves, Self::Border, Self::Rows, Self::Fans]
             .into_iter()
             .find(|scheme| scheme.name() == name);
         known.ok_or_else(|| {

@@ -54,6 +54,10 @@ fn every_kernel_and_scheme_gives_the_published_counts() {
                 .map(|n| count(n, query(Some(scheme), false, Shard::WHOLE), kernel).solutions);
             assert_eq!(counts.collect::<Vec<_>>(), TOTALS[from..=13], "{kernel}, {scheme:?}");
         }
+        for n in (5..=15).step_by(2) {
+            let by_fans = count(n, query(Some(Scheme::Fans), false, Shard::WHOLE), kernel);
+            assert_eq!(by_fans.solutions, TOTALS[n], "{kernel}, {n}");
+        }
     }
 }
 
@@ -76,12 +80,14 @@ fn each_scheme_keeps_its_shards() {
         (Scheme::Border, 18, 701),
         (Scheme::Halves, 21, 70_001),
         (Scheme::Rows, 13, 7),
+        (Scheme::Fans, 13, 7),
+        (Scheme::Fans, 21, 70_001),
     ];
     for kernel in Kernel::available() {
         let counts = shards.map(|(scheme, n, parts)| {
             count(n, query(Some(scheme), false, Shard::new(3, parts).unwrap()), kernel).solutions
         });
-        assert_eq!(counts, [42672, 10822, 12924, 1306296, 6293344, 11123]);
+        assert_eq!(counts, [42672, 10822, 12924, 1306296, 6293344, 11123, 11140, 3506616]);
     }
 }
 

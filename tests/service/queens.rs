@@ -140,3 +140,11 @@ fn a_checkpoint_of_version_1_is_completed_and_a_wrong_one_is_left_alone() {
         );
     }
 }
+
+#[test]
+fn a_checkpoint_goes_on_in_its_own_scheme_where_a_newer_one_is_the_default() {
+    let folder = Folder::new();
+    folder.write("saved", std::fs::read(sample("checkpoint-1-odd.json")).unwrap());
+    let outcome = folder.run("queens 17 --checkpoint saved").exits(0).says("goes on from");
+    assert_eq!(outcome.text(), "95815104\n");
+}

@@ -16,6 +16,8 @@ pub(super) struct Choice {
     pub rows: [u16; 2],
     /// The list of ties that its halves are in.
     pub tie: Option<u8>,
+    /// The row of any queen in the centre column.
+    pub centre_row: u8,
     /// On an odd board any queen in the centre column, and on an even one the flags.
     pub more: Diagonals,
 }
@@ -30,7 +32,7 @@ pub(super) fn flags(split: &Split) -> u64 {
 pub(super) fn choices(split: &Split, half: Half) -> Vec<Choice> {
     let (columns, rows, all) = (split.columns(half), split.n / 2, (1 << (split.n / 2)) - 1);
     let lefts = subsets((columns & u32::from(all)).count_ones(), rows);
-    let plain = |left: u16| Choice { rows: [left, all ^ left], tie: None, more: 0 };
+    let plain = |left: u16| Choice { rows: [left, all ^ left], tie: None, centre_row: 0, more: 0 };
     match split.transposition {
         Transposition::Patterns { greater, lesser } => {
             let [demands, offends] = if half == Half::Top { TOP_FLAGS } else { BOTTOM_FLAGS };
@@ -56,8 +58,12 @@ pub(super) fn choices(split: &Split, half: Half) -> Vec<Choice> {
                 let more = diagonals(rows, (rows - 1 - row) as i32);
                 if more & split.middle_queen == 0 {
                     for &left in lefts {
-                        choices[count] =
-                            Choice { rows: [left, all ^ left ^ 1 << row], tie: None, more };
+                        choices[count] = Choice {
+                            rows: [left, all ^ left ^ 1 << row],
+                            tie: None,
+                            centre_row: row as u8,
+                            more,
+                        };
                         count += usize::from(left >> row & 1 == 0);
                     }
                 }

@@ -7,6 +7,7 @@ use super::buffer::{first_lanes, grow};
 use super::choices::{Choice, choices};
 use super::diagonals::{Diagonals, seen_from_above};
 use super::quadrant::{Placements, Quadrants};
+use super::rows::MAX_ROWS;
 use super::source::{Room, Source};
 use super::split::{Half, Split};
 use crate::Kernel;
@@ -29,6 +30,8 @@ pub(super) struct Part {
     /// The keys whose pattern is the split's greater one, and those whose pattern is its lesser one.
     /// A pair is tied when it has one of each.
     pub ties: [Vec<u64>; 2],
+    /// For each row of the centre column's queen, where its keys end. They are in the order of those rows.
+    centre_ends: [usize; MAX_ROWS],
     /// The placements of one choice that its other queens leave.
     sifted: [Vec<Diagonals>; 2],
 }
@@ -36,6 +39,34 @@ pub(super) struct Part {
 impl Part {
     pub fn keys(&self) -> &[u64] {
         &self.buffer[..self.count]
+    }
+
+    /// The keys that have no diagonal that is `taken`, and their centre queen in one of the first rows.
+    pub fn keys_within<'a>(
+        &self,
+        rows: u32,
+        taken: Diagonals,
+        to: &'a mut Vec<u64>,
+        kernel: Kernel,
+    ) -> &'a [u64] {
+        let len = self.centre_ends[..rows as usize].iter().copied().max().unwrap_or(0);
+        let kept = kernel.run(Sift { all: Placements { padded: &self.buffer, len }, taken, to });
+        &to[..kept]
+    }
+}
+
+struct Sift<'a> {
+    all: Placements<'a>,
+    taken: Diagonals,
+    to: &'a mut Vec<u64>,
+}
+
+impl Routine for Sift<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<S: Simd>(self) -> usize {
+        sifted::<S::U64s>(self.all, self.taken, self.to).len
     }
 }
 
@@ -76,7 +107,7 @@ impl<'a> Lister<'a> {
 
     /// Fills the part until it has `size` keys, or a few more. False once every half was listed.
     pub async fn next_part(&mut self, part: &mut Part, size: usize) -> bool {
-        part.count = 0;
+        (part.count, part.centre_ends) = Default::default();
         part.ties.iter_mut().for_each(Vec::clear);
         while part.count < size
             && let Some(choice) = self.choices.get(self.done)
@@ -119,8 +150,9 @@ impl Routine for Advance<'_, '_> {
         let (mut done, mut work, mut count) = (lister.done, 0, part.count);
         let shorter = usize::from(lister.sides[0].queens() > lister.sides[1].queens());
         let ([few_room, many_room], middle_queen) = (&mut part.sifted, lister.split.middle_queen);
+        let is_odd = lister.split.n % 2 == 1;
         while work < STEP
-            && let Some(&Choice { ref rows, tie, more }) = lister.choices.get(done)
+            && let Some(&Choice { ref rows, tie, centre_row, more }) = lister.choices.get(done)
             && let Some(mut few) = lister.sides[shorter].get(rows[shorter].into())
             && let Some(mut many) = lister.sides[1 - shorter].get(rows[1 - shorter].into())
         {
@@ -130,7 +162,7 @@ impl Routine for Advance<'_, '_> {
                 all.filter_map(|(side, rows)| side.get(rows.into())).for_each(Placements::prefetch);
             }
             let taken = more | middle_queen;
-            if middle_queen != 0 {
+            if is_odd && taken != 0 {
                 few = sifted::<S::U64s>(few, taken, few_room);
                 if few.len >= SIFT_FROM {
                     many = sifted::<S::U64s>(many, taken, many_room);
@@ -147,6 +179,7 @@ impl Routine for Advance<'_, '_> {
                 lister.make_keys(&mut ties[start..]);
             }
             (done, work, count) = (done + 1, work + pairs + 100, count + halves);
+            part.centre_ends[usize::from(centre_row)] = count;
         }
         lister.make_keys(&mut part.buffer[part.count..count]);
         (lister.done, part.count) = (done, count);

@@ -8,6 +8,7 @@
 mod buffer;
 mod choices;
 mod diagonals;
+mod fan;
 mod join;
 mod leaf;
 mod listing;
@@ -19,6 +20,8 @@ mod source;
 mod split;
 
 use crate::Kernel;
+use crate::base::search::pause;
+pub(super) use fan::Fan;
 use join::Join;
 use listing::{Lister, Part};
 pub(super) use quadrant::Quadrants;
@@ -38,6 +41,8 @@ pub(super) struct Halves {
     kernel: Kernel,
     top: Part,
     bottom: Part,
+    /// The top halves of a fan that one of its splits has.
+    sifted: Vec<u64>,
     rooms: [[Room; 2]; 2],
     join: Join,
 }
@@ -45,9 +50,11 @@ pub(super) struct Halves {
 impl Halves {
     /// At least what the buffers grow to. Under an eighth of the orders of a half's columns are
     /// halves, and the two lists with all their copies and their quadrants take under nine keys for each.
+    /// The sifted list of an odd board takes one more.
     pub fn bytes(n: u32) -> usize {
         let orders = (1..=n as usize / 2).fold(1_usize, usize::saturating_mul);
-        Quadrants::bytes(n) + (1 << 17) + size_of::<[u64; 9]>() * (orders / 8).min(PART)
+        let keys = (9 + n as usize % 2) * (orders / 8).min(PART);
+        Quadrants::bytes(n) + (1 << 17) + keys * size_of::<u64>()
     }
 
     pub fn new(kernel: Kernel) -> Self {
@@ -55,6 +62,7 @@ impl Halves {
             kernel,
             top: Part::default(),
             bottom: Part::default(),
+            sifted: Vec::new(),
             rooms: Default::default(),
             join: Join::new(kernel),
         }
@@ -62,7 +70,7 @@ impl Halves {
 
     /// The solutions that a split stands for, with all their turns and mirror images.
     pub async fn count(&mut self, split: &Split, quadrants: &Quadrants) -> u64 {
-        let Self { kernel, top, bottom, rooms: [top_rooms, bottom_rooms], join } = self;
+        let Self { kernel, top, bottom, rooms: [top_rooms, bottom_rooms], join, .. } = self;
         let (mut pairs, mut tied_pairs, shared) = (0, 0, split.shared_diagonals());
         let mut tops = Lister::new(split, Half::Top, quadrants, top_rooms, *kernel).await;
         let mut bottoms = Lister::new(split, Half::Bottom, quadrants, bottom_rooms, *kernel).await;
@@ -78,6 +86,32 @@ impl Halves {
         }
         split.weigh(pairs, tied_pairs)
     }
+
+    /// The same for all the splits of a fan.
+    pub async fn count_fan(&mut self, fan: &Fan, quadrants: &Quadrants) -> u64 {
+        let [widest, _, ..] = &fan.splits[..] else {
+            return self.count(&fan.splits[0], quadrants).await;
+        };
+        let Self { kernel, top, bottom, sifted, rooms: [top_rooms, bottom_rooms], join } = self;
+        let (all, mut solutions) = (widest.without_middle_queen(), 0);
+        let mut tops = Lister::new(&all, Half::Top, quadrants, top_rooms, *kernel).await;
+        while tops.next_part(top, PART).await {
+            for split in &fan.splits {
+                let keys =
+                    top.keys_within(Fan::centre_rows(split), split.middle_queen, sifted, *kernel);
+                let mut bottoms =
+                    Lister::new(split, Half::Bottom, quadrants, bottom_rooms, *kernel).await;
+                while bottoms.next_part(bottom, PART).await {
+                    solutions += split.weigh(
+                        join.count([keys, bottom.keys()], split.shared_diagonals()).await,
+                        0,
+                    );
+                }
+                pause().await;
+            }
+        }
+        solutions
+    }
 }
 
 #[cfg(test)]
@@ -91,6 +125,9 @@ mod tests {
         for kernel in Kernel::available() {
             let count = |n| Problem::new(n).unwrap().count(query, Effort::default().kernel(kernel));
             assert_eq!([13, 14].map(|n| count(n).unwrap().solutions), [73_712, 365_596]);
+            let by_fans = CountQuery { scheme: Some(Scheme::Fans), ..query };
+            let count = Problem::new(13).unwrap().count(by_fans, Effort::default().kernel(kernel));
+            assert_eq!(count.unwrap().solutions, 73_712);
         }
     }
 }

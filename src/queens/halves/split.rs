@@ -54,20 +54,30 @@ static CHOOSE: [[u32; 32]; 32] = {
     ways
 };
 
-fn choose(items: u32, chosen: u32) -> u64 {
+pub(super) fn choose(items: u32, chosen: u32) -> u64 {
     CHOOSE[items as usize][chosen as usize].into()
 }
 
-/// The set of `half` bits out of `2 * half` that has this number, in numerical order.
-fn numbered_set(mut number: u64, half: u32) -> u32 {
-    let (mut set, mut left) = (0, half);
-    for bit in (0..2 * half).rev() {
+/// The set of `n / 2` bits out of `n` that has this number, in numerical order.
+pub(super) fn numbered_set(mut number: u64, n: u32) -> u32 {
+    let (mut set, mut left) = (0, n / 2);
+    for bit in (0..n).rev() {
         let without = choose(bit, left);
         let has_it = u32::from(number >= without);
         (set, left) = (set | has_it << bit, left - has_it);
         number -= without * u64::from(has_it);
     }
     set
+}
+
+pub(super) fn mirror(columns: u32, n: u32) -> u32 {
+    columns.reverse_bits() >> (32 - n)
+}
+
+/// Whether these columns stand for all their images. Choosing by a hash spreads the chosen ones evenly.
+pub(super) fn is_chosen(columns: u32, images: &[u32]) -> bool {
+    let hash = |columns: &u32| columns.wrapping_mul(0x9e37_79b1);
+    images.iter().all(|image| hash(&columns) <= hash(image))
 }
 
 impl Split {
@@ -79,44 +89,55 @@ impl Split {
 
     /// `None` if another split stands for this one.
     pub fn numbered(number: u64, n: u32) -> Option<Self> {
-        let (half, all) = (n / 2, (1 << n) - 1);
+        let half = n / 2;
         let sets = choose(2 * half, half);
-        let set = numbered_set(number % sets, half);
-        let mirror = |columns: u32| columns.reverse_bits() >> (32 - n);
-        let (middle_queen, top_columns, bottom_columns, transposition);
+        let set = numbered_set(number % sets, 2 * half);
         if n.is_multiple_of(2) {
-            let (left, right) = (pattern(set, n), pattern(mirror(set), n));
-            (middle_queen, top_columns, bottom_columns) = (0, set, all ^ set);
-            transposition =
+            let (left, right) = (pattern(set, n), pattern(mirror(set, n), n));
+            let transposition =
                 Transposition::Patterns { greater: left.max(right), lesser: left.min(right) };
-        } else {
-            let beyond = (number / sets) as u32;
-            let middle = half - beyond;
-            middle_queen = diagonals(middle, -1);
-            top_columns = set & ((1 << middle) - 1) | set >> middle << (middle + 1);
-            bottom_columns = all ^ top_columns ^ 1 << middle;
-            transposition = if beyond == 0 {
-                Transposition::Unused
-            } else {
-                Transposition::MiddleColumn { beyond }
+            let bottom_columns = set ^ ((1 << n) - 1);
+            let split = Self {
+                n,
+                top_columns: set,
+                bottom_columns,
+                middle_queen: 0,
+                transposition,
+                images: 1,
             };
+            return split.for_its_images();
         }
+        let middle = half - (number / sets) as u32;
+        let top_columns = set & ((1 << middle) - 1) | set >> middle << (middle + 1);
+        Self::odd(n, top_columns, middle, 1).for_its_images()
+    }
 
+    /// One of an odd board, with the middle row's queen in the column `middle`.
+    pub(super) fn odd(n: u32, top_columns: u32, middle: u32, images: u64) -> Self {
+        let transposition = match middle.abs_diff(n / 2) {
+            0 => Transposition::Unused,
+            beyond => Transposition::MiddleColumn { beyond },
+        };
+        let (bottom_columns, middle_queen) =
+            (top_columns ^ 1 << middle ^ ((1 << n) - 1), diagonals(middle, -1));
+        Self { n, top_columns, bottom_columns, middle_queen, transposition, images }
+    }
+
+    /// The same split, standing for its mirror images and flips. `None` if one of those stands for it.
+    pub(super) fn for_its_images(self) -> Option<Self> {
+        let Self { n, top_columns, bottom_columns, .. } = self;
         // A mirror moves an off-centre middle queen, so then it gives two images that are not listed.
-        let images = [top_columns, bottom_columns, mirror(top_columns), mirror(bottom_columns)];
-        let listed =
-            &images[..if let Transposition::MiddleColumn { .. } = transposition { 2 } else { 4 }];
-        // Choosing by a hash spreads the chosen splits evenly over their numbers.
-        let hash = |columns: &u32| columns.wrapping_mul(0x9e37_79b1);
+        let images =
+            [top_columns, bottom_columns, mirror(top_columns, n), mirror(bottom_columns, n)];
+        let listed = &images
+            [..if let Transposition::MiddleColumn { .. } = self.transposition { 2 } else { 4 }];
         let images = 4 / listed.iter().filter(|&&image| image == top_columns).count() as u64;
-        (listed.iter().map(hash).min() == Some(hash(&top_columns))).then_some(Self {
-            n,
-            top_columns,
-            bottom_columns,
-            middle_queen,
-            transposition,
-            images,
-        })
+        is_chosen(top_columns, listed).then_some(Self { images, ..self })
+    }
+
+    /// The same, with none of the top halves left out for the middle queen's sake.
+    pub(super) fn without_middle_queen(self) -> Self {
+        Self { middle_queen: 0, ..self }
     }
 
     pub(super) fn columns(&self, half: Half) -> u32 {
