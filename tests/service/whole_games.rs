@@ -1,7 +1,7 @@
 //! A board on the wire that is movetext, or PGN with its tags.
 
 use crate::support::grpc::*;
-use crate::support::{START, Worker};
+use crate::support::{START, Worker, run};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_game_is_answered_at_its_end_whatever_is_asked() {
@@ -50,4 +50,19 @@ async fn a_scrap_of_a_board_is_no_game() {
     let response = ask(&mut worker.client().await, boards(&scraps)).await;
     assert_eq!(response.verdicts(), [Verdict::Error; 8]);
     assert!(response.board_errors().iter().all(|error| !error.message.contains("ply")));
+}
+
+#[test]
+fn text_that_looks_like_a_tag_stays_in_its_value_or_its_comment() {
+    let value = r#"x"] [Variant "Atomic"#;
+    let table = format!("Event,moves\n\"{}\",e4", value.replace('"', "\"\""));
+    let written = run("eval --input-format csv --format pgn", table).exits(0);
+    let again =
+        run("eval --input-format pgn --columns Event,plies_played", written.text()).exits(0);
+    assert_eq!([again.column("Event"), again.column("plies_played")], [value, "1"]);
+
+    let game = "[Event \"?\"]\n\n{ [Date\0\"x\"]\nsaid he } 1. e4 *";
+    let written = run("eval --input-format pgn --format pgn --comments", game).exits(0);
+    let again = run("eval --input-format pgn --columns Date,plies_played", written.text()).exits(0);
+    assert_eq!([again.column("Date"), again.column("plies_played")], ["????.??.??", "1"]);
 }

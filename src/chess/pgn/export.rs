@@ -260,11 +260,13 @@ impl Movetext {
         let replace = |(at, &byte): (usize, &u8)| match byte {
             b'{' => b'(',
             b'}' => b')',
+            // Before the first move, a reader would take the brace for damage to that tag.
+            b'[' if start == 0 && starts_tag(&text[at..text.len().min(at + 256)]) => b'(',
             b'\n' if may_start_line(&text[at + 1..text.len().min(at + 256)]) => byte,
             _ if byte.is_ascii_control() && byte != b'\t' => b' ',
             _ => byte,
         };
-        if text.iter().fold(false, |any, &byte| {
+        if text.iter().fold(start == 0, |any, &byte| {
             any | byte.is_ascii_control() | (byte == b'{') | (byte == b'}')
         }) {
             self.bytes.extend(text.iter().enumerate().map(replace));

@@ -79,7 +79,8 @@ impl Tag {
             // In `\"]` the quote ends the value only if the line ends too, as after a Windows path.
             let ends_line = || {
                 let after = data[next + 1..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
-                matches!(after, None | Some(b'\n' | b'\r' | b'['))
+                matches!(after, None | Some(b'\n' | b'\r'))
+                    || after == Some(&b'[') && !closes_by_the_standard(&data[next..])
             };
             if data[stop] != b'"' {
                 // A value goes on below only where its line has nothing that could have closed it.
@@ -179,6 +180,19 @@ impl Tag {
     #[inline(always)]
     pub fn unescaped<'a>(&self, value: Cow<'a, str>) -> Cow<'a, str> {
         if self.is_verbatim { value } else { unescape(&value).into() }
+    }
+}
+
+/// Whether the first quote on the line that is not escaped ends a tag.
+#[cold]
+fn closes_by_the_standard(mut text: &[u8]) -> bool {
+    loop {
+        text = match text {
+            [b'\\', b'"' | b'\\', rest @ ..] => rest,
+            [b'"', rest @ ..] => return rest.starts_with(b"]"),
+            [] | [b'\n' | b'\r', ..] => return false,
+            [_, rest @ ..] => rest,
+        };
     }
 }
 
