@@ -3,7 +3,7 @@
 #![no_main]
 
 use cozy_chess::Board;
-use queenside::chess::{Game, Options};
+use queenside::chess::{self, Game, Options};
 
 const STARTS: [&str; 3] = [
     "startpos",
@@ -28,6 +28,11 @@ libfuzzer_sys::fuzz_target!(|moves: &[u8]| {
                 format!("{start} moves ").bytes().chain(commas).chain(*b",").collect();
             assert_eq!(read(&careful).map(|game| game.fen()), game.as_ref().map(Game::fen));
         }
+        // Several games together are played in the lanes.
+        let alone = Game::read(&text, &Options::default()).map(|game| game.report());
+        assert!(
+            chess::evaluate_all(&[&text; 3], &Options::default()).all(|report| report == alone)
+        );
         let Some(game) = game else { continue };
         let last = Game::plies(&text, &Options::default()).unwrap().last().unwrap();
         // A side may lose its last piece on the way, which ends only the plies.

@@ -1,6 +1,7 @@
 //! The way from the targets in `fuzz/` to the private parsers. Each function panics at a fault.
 
 mod calls;
+mod games;
 
 use std::io::{Cursor, Read};
 
@@ -16,6 +17,7 @@ use crate::query::Limits;
 use crate::wire::{Batch, Texts, proto};
 
 pub use calls::{condition, grpc_stream, http_body};
+pub use games::pgn;
 
 /// Gives at most some bytes at each read, as a pipe may.
 struct Trickle(Cursor<Vec<u8>>, usize);
