@@ -61,8 +61,12 @@ fn text_that_looks_like_a_tag_stays_in_its_value_or_its_comment() {
         run("eval --input-format pgn --columns Event,plies_played", written.text()).exits(0);
     assert_eq!([again.column("Event"), again.column("plies_played")], [value, "1"]);
 
-    let game = "[Event \"?\"]\n\n{ [Date\0\"x\"]\nsaid he } 1. e4 *";
-    let written = run("eval --input-format pgn --format pgn --comments", game).exits(0);
-    let again = run("eval --input-format pgn --columns Date,plies_played", written.text()).exits(0);
-    assert_eq!([again.column("Date"), again.column("plies_played")], ["????.??.??", "1"]);
+    for comment in ["[Date\0\"x\"]\nsaid he", "a\"]\n[W\u{1} \"x\"] b", "a\n\n\u{1}[W \"x\"]"] {
+        let game = format!("[Event \"?\"]\n\n{{ {comment} }} 1. e4 {{ {comment} }} e5 *");
+        let written = run("eval --input-format pgn --format pgn --comments", game).exits(0);
+        let written = written.text();
+        assert!(!written.lines().any(|line| line.trim_start().starts_with("[W ")), "{written}");
+        let again = run("eval --input-format pgn --columns Date,plies_played", written).exits(0);
+        assert_eq!([again.column("Date"), again.column("plies_played")], ["????.??.??", "2"]);
+    }
 }

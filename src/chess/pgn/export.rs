@@ -254,24 +254,12 @@ impl Movetext {
         let Some(comment) = comment.filter(|comment| !comment.is_empty()) else { return false };
         let (start, text) = (self.bytes.len(), comment.as_bytes());
         self.bytes.extend_from_slice(b" { ");
-        // A line inside a comment must not pass for a tag or an escape.
-        let may_start_line =
-            |rest: &[u8]| !starts_tag(rest.trim_ascii_start()) && !rest.starts_with(b"%");
-        let replace = |(at, &byte): (usize, &u8)| match byte {
-            b'{' => b'(',
-            b'}' => b')',
-            // Before the first move, a reader would take the brace for damage to that tag.
-            b'[' if start == 0 && starts_tag(&text[at..text.len().min(at + 256)]) => b'(',
-            b'\n' if may_start_line(&text[at + 1..text.len().min(at + 256)]) => byte,
-            _ if byte.is_ascii_control() && byte != b'\t' => b' ',
-            _ => byte,
-        };
-        if text.iter().fold(start == 0, |any, &byte| {
+        let (inside, is_first) = (self.bytes.len(), start == 0);
+        self.bytes.extend_from_slice(text);
+        if text.iter().fold(is_first, |any, &byte| {
             any | byte.is_ascii_control() | (byte == b'{') | (byte == b'}')
         }) {
-            self.bytes.extend(text.iter().enumerate().map(replace));
-        } else {
-            self.bytes.extend_from_slice(text);
+            defuse(&mut self.bytes[inside..], is_first);
         }
         self.bytes.extend_from_slice(b" }");
         if self.bytes.len() > self.line + LONGEST_LINE + 1 {
@@ -280,5 +268,25 @@ impl Movetext {
         self.line =
             memchr::memrchr(b'\n', &self.bytes[start..]).map_or(self.line, |end| start + end);
         true
+    }
+}
+
+/// Replaces what a reader would take for the end of the comment, for a tag, or for an escaped line. It
+/// goes backwards, so that each test sees the text as it will be written.
+fn defuse(comment: &mut [u8], is_before_moves: bool) {
+    let mut is_tag_next = false;
+    for at in (0..comment.len()).rev() {
+        comment[at] = match comment[at] {
+            b'{' => b'(',
+            b'}' => b')',
+            // There a reader would take the comment's brace for damage to that tag.
+            b'[' if is_before_moves && starts_tag(&comment[at..]) => b'(',
+            b'\n' if is_tag_next || comment[at + 1..].starts_with(b"%") => b' ',
+            byte if byte.is_ascii_control() && !matches!(byte, b'\t' | b'\n') => b' ',
+            byte => byte,
+        };
+        if !comment[at].is_ascii_whitespace() {
+            is_tag_next = starts_tag(&comment[at..]);
+        }
     }
 }
