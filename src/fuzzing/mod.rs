@@ -44,14 +44,16 @@ pub fn request(bytes: &[u8]) {
     let strings = |texts: &Texts| -> Result<Vec<_>, _> {
         (0..texts.spans.len()).map(|index| String::from_utf8(texts.get(index).into())).collect()
     };
-    let (boards, played) = (strings(&batch.boards), strings(&batch.played));
+    let [boards, played, keys] = [&batch.boards, &batch.played, &batch.answer_keys].map(strings);
     let queens: Result<Vec<_>, _> =
         (0..batch.queens_count()).map(|index| without_pausing(batch.queens_task(index))).collect();
     // A bad task fails alone here, where prost would refuse the whole request.
-    let (Ok(boards), Ok(played), Ok(queens)) = (boards, played, queens) else { return };
+    let (Ok(boards), Ok(played), Ok(keys), Ok(queens)) = (boards, played, keys, queens) else {
+        return;
+    };
     let stock = proto::EvaluateRequest::decode(bytes).expect("prost reads it too");
     assert_eq!((stock.batch_id, stock.skip_cache), (batch.id, batch.work.skip_cache));
-    assert_eq!((stock.boards, stock.played), (boards, played));
+    assert_eq!((stock.boards, stock.played, stock.answer_keys), (boards, played, keys));
     assert_eq!(stock.queens, queens);
 }
 
