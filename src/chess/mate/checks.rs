@@ -14,6 +14,14 @@ pub(super) struct CheckSquares {
 }
 
 impl CheckSquares {
+    pub const ALL: Self = Self {
+        pawn: Bitboard::ALL,
+        knight: Bitboard::ALL,
+        bishop: Bitboard::ALL,
+        rook: Bitboard::ALL,
+        queen: Bitboard::ALL,
+    };
+
     #[inline(always)]
     pub fn of(square: Square, attacker: Color, occupied: Bitboard) -> Self {
         Self::new(

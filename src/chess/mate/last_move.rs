@@ -5,12 +5,12 @@
 
 use super::checks::CheckSquares;
 use crate::chess::position::attacks;
-
 use crate::chess::{Bitboard, Move, Position, Role, Square};
+use crate::simd::with_bit_instructions;
 
 /// Whether the side to move can mate at once.
 pub(in crate::chess) fn can_mate(position: &Position) -> bool {
-    crate::simd::with_bit_instructions(
+    with_bit_instructions(
         #[inline(always)]
         || can_mate_inline(position),
     )
@@ -35,20 +35,21 @@ pub(super) fn can_mate_inline(position: &Position) -> bool {
 
     let checks = CheckSquares::of(king, turn, occupied);
     // `openers` stand in a slider's way to a flight square, so they need not cover it themselves.
-    let (mut mates, mut openers) = (checks, Bitboard::EMPTY);
+    let (mut covers, mut openers) = (CheckSquares::ALL, Bitboard::EMPTY);
     for flight in attacks::king(king) & !position.theirs() & !covered {
-        let covers = CheckSquares::on_empty_board(flight, turn);
-        mates = mates.and(covers);
-        openers |= covers.bishop & diagonally | covers.rook & straight;
+        let lines = CheckSquares::on_empty_board(flight, turn);
+        covers = covers.and(lines);
+        openers |= lines.bishop & diagonally | lines.rook & straight;
     }
+    let mates = checks.and(covers);
 
     let may_uncover_check = (checks.bishop & diagonally | checks.rook & straight) & ours;
-    let rare = may_uncover_check | pawns & Bitboard::relative_rank(turn, 6);
+    let promoting = pawns & Bitboard::relative_rank(turn, 6);
     let ahead = pawns.forward(turn);
     let pawn_reach = by_pawns & occupied | (ahead | ahead.forward(turn)) & !occupied;
     macro_rules! try_role {
         ($role:expr, $reach:expr) => {
-            let mut pieces = board.role($role) & ours & !rare;
+            let mut pieces = board.role($role) & ours;
             pieces &=
                 openers | Bitboard::ALL.only_if((mates.for_role($role) & $reach & !ours).is_any());
             for from in pieces.only_if((checks.for_role($role) & $reach & !ours).is_any()) {
@@ -67,8 +68,13 @@ pub(super) fn can_mate_inline(position: &Position) -> bool {
     try_role!(Role::Knight, by_knights);
     try_role!(Role::Bishop, diagonally);
     try_role!(Role::Pawn, pawn_reach);
-    ((rare | position.castling & ours).is_any() | position.en_passant.is_some())
-        && can_mate_specially(position, rare)
+
+    // A new queen may check along the line that its pawn has left.
+    let lines = CheckSquares::on_empty_board(king, turn).and(covers);
+    let promotions = (lines.queen | lines.knight) & pawn_reach & !ours & Bitboard::BACK_RANKS;
+    let promoting = promoting & (openers | Bitboard::ALL.only_if(promotions.is_any()));
+    let rare = may_uncover_check | promoting | position.castling & ours;
+    (rare.is_any() | position.en_passant.is_some()) && can_mate_specially(position, king, promoting)
 }
 
 /// The first move that mates at once.
@@ -99,15 +105,16 @@ fn is_mating_directly(position: &Position, mv: Move, king: Square) -> bool {
     is_mating(position, mv)
 }
 
-/// Tries every move of the `rare` pieces, which may promote or uncover a check, and then castling
-/// and en passant.
+/// Tries the moves that uncover a check, those of the `promoting` pawns, castling and en passant.
 #[inline(never)]
-fn can_mate_specially(position: &Position, rare: Bitboard) -> bool {
-    let mut mates = false;
-    for from in rare {
-        let Some(role) = position.board.role_at(from) else { continue };
-        position.pseudo_moves(role, from).for_each(|mv| mates = mates || is_mating(position, mv));
+fn can_mate_specially(position: &Position, king: Square, promoting: Bitboard) -> bool {
+    let (board, mut shields) = (&position.board, Bitboard::EMPTY);
+    for sniper in board.snipers(king, position.turn) {
+        let between = attacks::between(king, sniper) & board.occupied();
+        shields |= (between & position.ours()).only_if(!between.is_many());
     }
+    let mut mates = (shields | promoting)
+        .any(|from| mates_by_leaving(position, from, king, shields.contains(from)));
     if let Some(king) = position.board.king(position.turn) {
         let mut rooks = position.castlings(king, position.castling);
         mates = mates || rooks.any(|rook| is_mating(position, Move::of(Role::King, king, rook)));
@@ -120,9 +127,31 @@ fn can_mate_specially(position: &Position, rare: Bitboard) -> bool {
         })
 }
 
+/// Whether the piece mates from a square where it covers every flight that the others leave.
+fn mates_by_leaving(position: &Position, from: Square, king: Square, uncovers_check: bool) -> bool {
+    let Some(role) = position.board.role_at(from) else { return false };
+    let moves = position.pseudo_moves(role, from);
+    let vacated = Position { board: position.board.without(from.bit()), ..position.pass() };
+    let needed = vacated.king_steps(king) | king.bit().only_if(!uncovers_check);
+    let occupied = vacated.board.occupied() ^ king.bit();
+    // Where a new rook or bishop mates, so does a queen.
+    let roles: &[Role] = if moves.promotes() { &[Role::Queen, Role::Knight] } else { &[role] };
+    roles.iter().any(|&becomes| {
+        { moves.targets }.any(|to| {
+            (needed & !attacks::of(position.our(becomes), to, occupied)).is_empty()
+                && is_mating(position, Move { becomes, ..Move::of(role, from, to) })
+        })
+    })
+}
+
 /// The move may leave the mover's own king in check, and then does not count.
 #[inline(never)]
 fn is_mating(position: &Position, mv: Move) -> bool {
-    let after = position.after(mv);
-    after.is_mated() && after.board.checkers(position.turn).is_empty()
+    with_bit_instructions(
+        #[inline(always)]
+        || {
+            let after = position.after(mv);
+            after.is_mated() && after.board.checkers(position.turn).is_empty()
+        },
+    )
 }
