@@ -7,14 +7,14 @@ use arrayvec::ArrayVec;
 
 use super::analogy;
 use super::last_move::{can_mate, can_mate_inline};
-use super::order::{ByPiece, CounterMoves, Defences, Stage};
+use super::order::{ByPiece, CounterMoves};
 use super::sleep::Asleep;
 use crate::chess::position::movegen::PieceMoves;
 use crate::chess::{Move, Position};
 use crate::simd::with_bit_instructions;
 
 /// With fewer attacks left than this, it is cheaper to try each.
-const WORTH_AN_ANALOGY: u32 = 6;
+const WORTH_AN_ANALOGY: u32 = 5;
 const MAX_ANALOGIES: usize = 5;
 
 /// It remembers the moves that worked last, since the next position is much like this one.
@@ -29,7 +29,7 @@ pub(super) struct TwoMover {
 }
 
 /// How an attack turns out.
-enum Outcome {
+pub(super) enum Outcome {
     Wins,
     HeldBy(Move),
     Stalemate,
@@ -121,21 +121,38 @@ impl TwoMover {
         )
     }
 
+    /// Nearly any defence holds, so to rate them would cost more than it saves. Captures go first, and the king.
     #[inline(never)]
     fn try_every_defence(&mut self, position: &Position, attack: Move) -> Outcome {
-        let mut can_move = false;
-        for defence in Defences::default().fill(position, Stage::All, [None; 2]) {
-            can_move = true;
-            self.work += 1;
-            if !can_mate(&position.after(defence)) {
-                *self.counters.to(attack) = Some(defence);
-                if !position.is_check() {
-                    self.killer = Some(defence);
+        let (mut pieces, is_check) = (ByPiece::new(), position.is_check());
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                position.for_each_piece(
+                    #[inline(always)]
+                    |moves| pieces.push(moves),
+                )
+            },
+        );
+        for wanted in [position.theirs(), !position.theirs()] {
+            for moves in pieces.iter().rev() {
+                let mut holding = None;
+                PieceMoves { targets: moves.targets & wanted, ..*moves }.for_each(|defence| {
+                    if holding.is_none() {
+                        self.work += 1;
+                        holding = Some(defence).filter(|&mv| !can_mate(&position.after(mv)));
+                    }
+                });
+                if let Some(defence) = holding {
+                    *self.counters.to(attack) = holding;
+                    if !is_check {
+                        self.killer = holding;
+                    }
+                    return Outcome::HeldBy(defence);
                 }
-                return Outcome::HeldBy(defence);
             }
         }
-        if can_move || position.is_check() { Outcome::Wins } else { Outcome::Stalemate }
+        if is_check || !pieces.is_empty() { Outcome::Wins } else { Outcome::Stalemate }
     }
 }
 
