@@ -94,7 +94,7 @@ pub(super) fn try_with(bucket: &Bucket, kind: Kind, access: impl FnOnce(&Body, &
 
 #[inline(always)]
 pub(super) fn holds(slot: &[AtomicU64], key: &[u64]) -> bool {
-    slot.iter().zip(key).all(|(slot, &word)| slot.load(Relaxed) == word)
+    slot.iter().zip(key).fold(0, |differs, (slot, word)| differs | slot.load(Relaxed) ^ word) == 0
 }
 
 #[inline(always)]

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::checks::CheckSquares;
 use crate::chess::position::attacks;
 use crate::chess::position::movegen::{MAX_MOVES, MoveList, PieceMoves};
-use crate::chess::{Bitboard, Move, Position, Role};
+use crate::chess::{Bitboard, Move, Position, Role, Square};
 use crate::simd::with_bit_instructions;
 
 /// A piece may be there twice, for a capture en passant.
@@ -112,12 +112,15 @@ impl Defences {
         let room = |king| (attacks::king(king) & !position.ours() & !attacked).len() as i32;
         for (score, mv) in &mut self.0 {
             let mv = *mv;
-            *score += 33 * i32::from(mv.is(killers[0])) + 25 * i32::from(mv.is(killers[1]))
-                - 2 * i32::from(attacked.contains(mv.to)) * value(mv.role);
+            let [is_killer, is_counter] = killers.map(|killer| i32::from(mv.is(killer)));
+            let at_risk = i32::from(attacked.contains(mv.to)) * value(mv.role);
             *score += match stage {
-                Stage::Checks | Stage::OthersWithCare => hold(position, mv),
+                Stage::Checks | Stage::OthersWithCare => {
+                    80 * is_killer + hold(position, mv, at_risk)
+                }
                 _ => {
-                    22 * gain(position, mv)
+                    33 * is_killer + 25 * is_counter - 2 * at_risk
+                        + 22 * gain(position, mv)
                         + if mv.role == Role::King { 2 * room(mv.to) } else { 0 }
                 }
             };
@@ -125,22 +128,45 @@ impl Defences {
     }
 }
 
-/// A refutation is small where the attacker has few moves, and the defender has checks to come.
+/// A refutation is small where the attacker has few moves, and the defender has checks to come. The
+/// weights were fitted to the work of refutations in composed problems.
 #[inline(always)]
-fn hold(position: &Position, defence: Move) -> i32 {
+fn hold(position: &Position, defence: Move, at_risk: i32) -> i32 {
     let after = position.after(defence);
-    let (attacks, mut checks) = (after.count_moves(), 0);
-    if let Some(king) = after.board.king(after.turn).filter(|_| !after.is_check()) {
-        let squares = CheckSquares::of(king, position.turn, after.board.occupied());
-        after.pass().for_each_piece(
-            #[inline(always)]
-            |moves| checks += (moves.targets & squares.for_role(moves.role)).len() as i32,
-        );
+    let attacks = log2(after.count_moves().max(1));
+    let score = 84 * gain(position, defence)
+        - 100 * i32::from(matches!(defence.role, Role::King | Role::Pawn));
+    match after.board.king(after.turn) {
+        Some(king) if after.checkers().is_empty() => {
+            score - 21 * attacks - 20 * at_risk + counterplay(&after.pass(), king)
+        }
+        _ => score - 15 * attacks - 60 * at_risk,
     }
-    65 * checks.min(3) + 6 * gain(position, defence)
-        - 3 * attacks as i32
-        - 6 * log2(attacks.max(1))
-        - 30 * i32::from(defence.role == Role::King)
+}
+
+/// Rates the checks that the side to move has against this king. Pins are ignored.
+#[inline(always)]
+fn counterplay(position: &Position, king: Square) -> i32 {
+    let (board, ours, occupied) = (&position.board, position.ours(), position.occupied());
+    let (squares, pawns) = (CheckSquares::of(king, position.turn, occupied), board.pawns() & ours);
+    let mut covered = attacks::pawns(position.turn, pawns);
+    let pawn_moves = covered & position.theirs() | pawns.forward(position.turn) & !occupied;
+    let promotions = pawn_moves & Bitboard::BACK_RANKS;
+    let mut checks = (pawn_moves & squares.pawn | promotions & squares.queen).len();
+    // A loop for each role, so that none branches on the role.
+    macro_rules! add {
+        ($($role:expr),*) => {$(
+            for from in board.role($role) & ours {
+                let reach = attacks::of(position.our($role), from, occupied);
+                covered |= reach;
+                checks += (reach & !ours & squares.for_role($role)).len();
+            }
+        )*};
+    }
+    add!(Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::King);
+    let flights = (attacks::king(king) & !position.theirs() & !covered).len();
+    [0, 880, 1050, 1220][checks.min(3) as usize] - 112 * flights as i32
+        + 200 * i32::from(promotions.is_any())
 }
 
 /// In sixteenths, and linear between the powers of two.

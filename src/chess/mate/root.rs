@@ -330,6 +330,7 @@ impl MateSearch {
                 }
             }
             _ if thread > 0 || state.is_claimed => 0,
+            _ if state.line.as_ref().is_some_and(|line| findings.is_shortest(line.0)) => 0,
             None if is_far => 2,
             _ => 1,
         }

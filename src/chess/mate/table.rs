@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::best_first::estimate::Estimate;
 use crate::chess::Position;
 use crate::chess::hash_table::{self, Bucket, Buckets, Kind, hash, holds};
+use crate::simd::prefetch;
 
 /// What is proven about the shortest mate: it is over `none_within`, and at most `mate_within`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +79,7 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    #[inline(always)]
     pub fn get(&self, position: &Position) -> Bounds {
         let key = key(self.search, position);
         let mut found = Bounds::UNKNOWN;
@@ -87,25 +89,33 @@ impl<'a> View<'a> {
         found
     }
 
+    /// Starts to bring the position's bounds into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, position: &Position) {
+        let bucket = hash_table::pick(self.bounds, hash(&key(self.search, position)));
+        bucket.iter().step_by(8).for_each(prefetch);
+    }
+
+    #[inline(always)]
     pub fn put(&self, position: &Position, proven: Bounds) {
         let key = key(self.search, position);
         self.with_bucket(&key, |keys, bounds| {
             // Replace this position, else another search's, else the one that was cheapest to prove.
-            let worth = |&way: &usize| {
-                let is_ours = keys[way][4].load(Relaxed) >> ID_SHIFT == key[4] >> ID_SHIFT;
-                let Bounds { none_within, mate_within } = bounds[way];
-                (
-                    !holds(&keys[way], &key),
-                    is_ours,
-                    none_within.max(mate_within.wrapping_add(1) / 2),
-                )
-            };
-            let way = (0..WAYS).min_by_key(worth).unwrap_or(0);
+            let mut least = u32::MAX;
+            for (way, (slot, bounds)) in keys.iter().zip(&*bounds).enumerate() {
+                let is_ours = slot[4].load(Relaxed) >> ID_SHIFT == key[4] >> ID_SHIFT;
+                let depth = bounds.none_within.max(bounds.mate_within.wrapping_add(1) / 2);
+                let worth = u32::from(!holds(slot, &key))
+                    * (1 + u32::from(is_ours) * (1 + u32::from(depth)));
+                least = least.min(worth << 2 | way as u32);
+            }
+            let way = least as usize & 3;
             keys[way].iter().zip(key).for_each(|(slot, word)| slot.store(word, Relaxed));
             bounds[way] = proven;
         });
     }
 
+    #[inline(always)]
     fn with_bucket(&self, key: &Key, access: impl FnOnce(&[[AtomicU64; 5]], &mut [Bounds; WAYS])) {
         hash_table::try_with(
             hash_table::pick(self.bounds, hash(key)),
