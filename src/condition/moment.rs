@@ -97,7 +97,8 @@ fn read_date(text: &str) -> Option<Moment> {
 /// The least and the most that a month or a day can be. Some programs write an unknown one as `00`.
 fn part_range(part: Option<&str>, most: u32) -> Option<[u32; 2]> {
     let Some(part) = part.filter(|&part| part != "00") else { return Some([1, most]) };
-    let [low, high] = digit_range(part).filter(|_| (1..=2).contains(&part.len()))?;
+    let [low, high] =
+        Some(part).filter(|part| (1..=2).contains(&part.len())).and_then(digit_range)?;
     Some([low.max(1), high.min(most)]).filter(|[low, high]| low <= high)
 }
 

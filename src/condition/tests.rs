@@ -162,6 +162,7 @@ fn dates_and_times_compare_as_such_in_every_spelling() {
         ("2025.05.01", "", "A >= 20", "write 2025, or '2025-05-01' in quotes"),
         ("2025.05.01", "", "A >= 'May 2025'", r#"text "May 2025" is no date"#),
         ("2025.02.30", "", "A >= '2025-01-01'", "is no date"),
+        ("2024/9999999999/9", "", "A > '2024-01-05'", "no date"),
         ("01/02/2024", "", "A = '2024-02-01'", "the day or the month"),
         ("01.02.2024", "31.01.2024", "A > B", "the day or the month"),
         ("09:30:00", "", "A > '2024-02-01'", "only one has a date"),
