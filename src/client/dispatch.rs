@@ -78,6 +78,10 @@ impl Connection {
         self.dispatcher(|_| 1)
     }
 
+    pub fn has_several_workers(&self) -> bool {
+        matches!(&self.workers, Workers::Fleet { fleet, .. } if fleet.members.len() > 1)
+    }
+
     fn dispatcher(&self, window: Window) -> Dispatcher {
         let (queue, cancel, mut streams) =
             (async_channel::unbounded(), CancellationToken::new(), 0);

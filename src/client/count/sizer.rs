@@ -15,30 +15,34 @@ pub(super) struct Sizer {
     size: u32,
     all_pieces: u32,
     target: Duration,
-    streams: u32,
+    /// How many shards are out at once. `None` with one worker, whose threads share each shard.
+    rivals: Option<u32>,
 }
 
 impl Sizer {
     pub fn new(
         problem: &Problem,
         all_pieces: u32,
-        streams: usize,
+        rivals: Option<u32>,
         limit: Option<Duration>,
     ) -> Self {
-        // Each further queen makes a count about eight times as long.
-        let doublings = 3 * problem.missing_queens().saturating_sub(QUICK_QUEENS);
+        // Each further queen makes a count about eight times as long, and an empty board is quicker.
+        let longer = problem.missing_queens().saturating_sub(QUICK_QUEENS);
+        let doublings = 3 * (longer - u32::from(longer > 1 && problem.is_plain()));
         Self {
             size: all_pieces.unbounded_shr(doublings).max(1),
             all_pieces,
             target: limit.map_or(SHARD_TIME, |limit| SHARD_TIME.min(limit / 8)),
-            streams: streams as u32,
+            rivals,
         }
     }
 
-    /// The shard that starts the gap. The last ones are smaller, so that all workers end together.
+    /// The shard that starts the gap. In a fleet the last ones are smaller, so that all workers end together.
     pub fn cut(&self, gap: Range<u32>, pieces_left: u32) -> Range<u32> {
-        let fair = (pieces_left / (2 * self.streams)).max(self.size / 8).max(1);
-        let wanted = if self.size == self.all_pieces { self.size } else { self.size.min(fair) };
+        let wanted = match self.rivals.filter(|_| self.size < self.all_pieces) {
+            Some(rivals) => (pieces_left / (2 * rivals)).clamp(self.size / 8, self.size).max(1),
+            None => self.size,
+        };
         let log = wanted.min(gap.end - gap.start).ilog2().min(gap.start.trailing_zeros());
         gap.start..gap.start + (1 << log)
     }
@@ -63,7 +67,7 @@ mod tests {
 
     #[test]
     fn shards_are_aligned_grow_when_quick_and_shrink_when_slow() {
-        let mut sizer = Sizer::new(&Problem::new(19).unwrap(), 1 << 16, 2, None);
+        let mut sizer = Sizer::new(&Problem::new(20).unwrap(), 1 << 16, Some(2), None);
         let cut = |sizer: &Sizer, start| sizer.cut(start..1 << 16, 1 << 16);
         assert_eq!((cut(&sizer, 0), cut(&sizer, 24)), (0..128, 24..32));
         sizer.took(&(0..128), Duration::from_millis(10));
@@ -72,5 +76,12 @@ mod tests {
         assert_eq!(cut(&sizer, 0), 0..128);
         sizer.timed_out(&(0..128));
         assert_eq!(cut(&sizer, 0), 0..8);
+    }
+
+    #[test]
+    fn only_a_fleet_gets_smaller_shards_at_the_end() {
+        let last_eighth =
+            |rivals| Sizer::new(&Problem::new(18).unwrap(), 512, rivals, None).cut(448..512, 64);
+        assert_eq!([None, Some(4)].map(last_eighth), [448..512, 448..456]);
     }
 }
