@@ -198,3 +198,18 @@ fn a_game_that_fills_several_parts_is_written_whole_and_once() {
     }
     assert_eq!(rows.lines().count(), 1202);
 }
+
+/// With many threads, one read brings both the rows before the record and all of the record.
+#[test]
+fn a_run_that_resumes_after_a_record_over_the_limit_loses_no_row() {
+    let (folder, rows) =
+        (Folder::new(), "[Event \"a\"]\n\n1. e4 e5 2. Nf3 Nc6 *\n\n".repeat(10_000));
+    let command = "eval in --columns row,verdict,error -o out.csv --threads 16";
+    folder.write("in", format!("{rows}1. e4 {{{}}} *\n\n{rows}", "x".repeat(OVER_LIMIT)));
+    folder.run(command).says("20,001 rows");
+    let whole = folder.read("out.csv");
+    let lines = whole.split_inclusive(|&byte| byte == b'\n').take(1 + 10_005);
+    interrupt(&folder, 10_005, &lines.collect::<Vec<_>>().concat());
+    folder.run(&format!("{command} --resume")).says("resuming");
+    assert!(folder.read("out.csv") == whole);
+}

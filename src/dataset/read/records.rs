@@ -119,21 +119,20 @@ impl Records {
         loop {
             let mut stop = Stop::Done;
             while stop == Stop::Done && !self.buffer.data().is_empty() {
-                let mut rows;
+                let rows;
                 (rows, stop) = self.split_round(consumer, pool);
-                if stop == Stop::TooLong {
-                    let (mut own, line) = (consumer.new_rows(), self.line);
-                    stop = match self.skip_record() {
-                        Ok(error) => {
-                            own.finish(RowSubject::Failed(error), 0, b"");
-                            rows.push((own, line));
-                            Stop::Done
-                        }
-                        Err(why) => Stop::Damaged(why),
-                    };
-                }
                 if !consumer.accept(rows, bytes_read()) {
                     return Ok(false);
+                }
+                if stop == Stop::TooLong {
+                    let (mut row, line) = (consumer.new_rows(), self.line);
+                    let error =
+                        self.skip_record().map_err(|why| format!("line {}: {why}", self.line))?;
+                    row.finish(RowSubject::Failed(error), 0, b"");
+                    if !consumer.accept(vec![(row, line)], bytes_read()) {
+                        return Ok(false);
+                    }
+                    stop = Stop::Done;
                 }
             }
             if let Stop::Damaged(why) = stop {
