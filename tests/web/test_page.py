@@ -195,6 +195,7 @@ def test_an_error_shows_our_message_and_markup_stays_text(visit, url):
     expect(page.get_by_role("alert")).to_contain_text("<img/src=x")
     expect(page.locator("#chess-answer pre")).to_contain_text("onerror=alert(1)>")
     expect(page.locator("img")).to_have_count(0)
+    show(page, "startpos")
     page.get_by_label("in at most").fill("999")
     page.get_by_role("button", name="Find a mate").click()
     expect(page.get_by_role("alert")).to_contain_text("max_mate_moves = 64")
