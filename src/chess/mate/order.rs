@@ -4,12 +4,9 @@ use arrayvec::ArrayVec;
 
 use super::checks::CheckSquares;
 use crate::chess::position::attacks;
-use crate::chess::position::movegen::{MAX_MOVES, MoveList, PieceMoves};
+use crate::chess::position::movegen::{ByPiece, MAX_MOVES, MoveList, PieceMoves};
 use crate::chess::{Bitboard, Move, Position, Role, Square};
 use crate::simd::with_bit_instructions;
-
-/// A piece may be there twice, for a capture en passant.
-pub(super) type ByPiece = ArrayVec<PieceMoves, 66>;
 
 /// The attacker's moves: those that leave the fewest replies first.
 pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
@@ -30,7 +27,7 @@ pub(super) fn attacks(position: &Position, killer: Option<Move>) -> MoveList {
 pub(super) fn forcing_first(position: &Position, killer: Option<Move>, list: &mut MoveList) {
     let checks = CheckSquares::against_other_king(position);
     let mut pieces = ByPiece::new();
-    position.for_each_piece(|moves| pieces.push(moves));
+    position.list_by_piece(&mut pieces);
     for stage in 0..3 {
         for moves in &mut pieces {
             let targets = moves.targets

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use super::analogy;
 use super::last_move::can_mate;
-use super::order::ByPiece;
 use super::sleep::Refuted;
+use crate::chess::position::movegen::ByPiece;
 use crate::chess::{Bitboard, Color, Move, Piece, Position, Role, Square};
 
 /// `QUEENSIDE_TEST_BOARDS` asks for a longer run.
@@ -69,7 +69,7 @@ fn an_attack_that_is_refuted_by_analogy_has_no_mate_after_that_defence() {
     let mut refuted = 0;
     for position in boards(6000) {
         let mut all = ByPiece::new();
-        position.for_each_piece(|moves| all.push(moves));
+        position.list_by_piece(&mut all);
         let defences = position.pass().move_list();
         for &defence in defences.iter().filter(|mv| Some(mv.to) != position.king(position.turn)) {
             let mut open = all.clone();

@@ -7,9 +7,9 @@ use arrayvec::ArrayVec;
 
 use super::analogy;
 use super::last_move::{can_mate, can_mate_inline};
-use super::order::{ByPiece, CounterMoves};
+use super::order::CounterMoves;
 use super::sleep::Asleep;
-use crate::chess::position::movegen::PieceMoves;
+use crate::chess::position::movegen::{ByPiece, PieceMoves};
 use crate::chess::{Move, Position};
 use crate::simd::with_bit_instructions;
 
@@ -125,15 +125,7 @@ impl TwoMover {
     #[inline(never)]
     fn try_every_defence(&mut self, position: &Position, attack: Move) -> Outcome {
         let (mut pieces, is_check) = (ByPiece::new(), position.is_check());
-        with_bit_instructions(
-            #[inline(always)]
-            || {
-                position.for_each_piece(
-                    #[inline(always)]
-                    |moves| pieces.push(moves),
-                )
-            },
-        );
+        position.list_by_piece(&mut pieces);
         for wanted in [position.theirs(), !position.theirs()] {
             for moves in pieces.iter().rev() {
                 let mut holding = None;

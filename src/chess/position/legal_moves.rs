@@ -1,14 +1,8 @@
 //! The legal moves of a position, for callers.
 
-use arrayvec::ArrayVec;
-
 use super::Position;
-use super::movegen::PieceMoves;
+use super::movegen::ByPiece;
 use crate::chess::{Move, Role};
-use crate::simd::with_bit_instructions;
-
-/// A side has at most 63 pieces, and two of them may capture en passant.
-type Pieces = ArrayVec<PieceMoves, 65>;
 
 /// The legal moves of a position, in no set order. It allocates nothing, and lists the moves only
 /// once one is asked for, so that [`len`](Self::len) alone just counts them.
@@ -16,7 +10,7 @@ type Pieces = ArrayVec<PieceMoves, 65>;
 pub struct LegalMoves {
     /// The position, until its moves are listed.
     unlisted: Option<Position>,
-    pieces: Pieces,
+    pieces: ByPiece,
     /// How many promotions on the last piece's first target were given out.
     promotions_taken: usize,
 }
@@ -25,7 +19,7 @@ impl Position {
     /// Every legal move. Each of the four promotions is one.
     #[inline]
     pub fn legal_moves(&self) -> LegalMoves {
-        LegalMoves { unlisted: Some(*self), pieces: Pieces::new(), promotions_taken: 0 }
+        LegalMoves { unlisted: Some(*self), pieces: ByPiece::new(), promotions_taken: 0 }
     }
 }
 
@@ -66,7 +60,7 @@ impl Iterator for LegalMoves {
     #[inline]
     fn next(&mut self) -> Option<Move> {
         if let Some(position) = self.unlisted.take() {
-            list(&position, &mut self.pieces);
+            position.list_by_piece(&mut self.pieces);
         }
         let moves = self.pieces.last_mut()?;
         let mut mv = Move::of(moves.role, moves.from, moves.targets.first()?);
@@ -112,16 +106,4 @@ impl std::fmt::Debug for LegalMoves {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self).finish()
     }
-}
-
-fn list(position: &Position, pieces: &mut Pieces) {
-    with_bit_instructions(
-        #[inline(always)]
-        || {
-            position.for_each_piece(
-                #[inline(always)]
-                |moves| pieces.push(moves),
-            )
-        },
-    );
 }

@@ -8,6 +8,7 @@ use arrayvec::ArrayVec;
 use super::{Position, attacks};
 use crate::chess::types::moves::castled_squares;
 use crate::chess::{Bitboard, Move, Role, Square};
+use crate::simd::with_bit_instructions;
 
 /// Room for any board. A piece has at most 27 moves and a square is reached in at most 16 ways,
 /// which allows 643 moves; promotions add at most 72.
@@ -16,6 +17,9 @@ pub(crate) const MAX_MOVES: usize = 720;
 pub(super) const CORNERS: Bitboard = Bitboard(0x8100_0000_0000_0081);
 
 pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
+
+/// A side has at most 63 pieces, and two of them may be there again for a capture en passant.
+pub(crate) type ByPiece = ArrayVec<PieceMoves, 65>;
 
 /// The legal moves of one piece.
 #[derive(Clone, Copy)]
@@ -177,6 +181,19 @@ impl Position {
                     #[inline(always)]
                     |mv| visit(mv),
                 );
+            },
+        );
+    }
+
+    /// Fills the list in place, since it is too large to return cheaply.
+    pub(crate) fn list_by_piece(&self, pieces: &mut ByPiece) {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                self.for_each_piece(
+                    #[inline(always)]
+                    |moves| pieces.push(moves),
+                )
             },
         );
     }
