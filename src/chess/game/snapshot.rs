@@ -20,7 +20,7 @@ use crate::{Error, Kernel};
 /// A [`Game`] whose draws and oddities are found only when they are asked for.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    /// It is not [settled](GameState::settle).
+    /// The state is never [settled](GameState::settle).
     state: GameState<Position>,
     /// The number of earlier positions that it keeps.
     kept: u32,
@@ -101,7 +101,7 @@ impl Snapshot {
         self.state.clocks
     }
 
-    /// It counts no moves, where it can help that.
+    /// The verdict, with the moves counted only where it depends on their number.
     pub fn verdict(&self) -> Verdict {
         with_bit_instructions(
             #[inline(always)]
@@ -124,7 +124,7 @@ impl Snapshot {
         )
     }
 
-    /// That of its [`game`](Self::game), at a fraction of the cost.
+    /// The outcome of its [`game`](Self::game), at a fraction of the cost.
     pub fn outcome(&self) -> Option<Outcome> {
         let (position, verdict) = (self.position(), self.verdict());
         let state = GameState {
@@ -159,7 +159,7 @@ impl Snapshot {
         Ok(Self { state, kept: kept + 1, style: self.style })
     }
 
-    /// It has no past.
+    /// The mirrored position, with no earlier ones.
     pub fn mirror(&self) -> Self {
         let mut state = GameState::ordinary(self.position().mirror(), self.clocks());
         state.stepped_over =
