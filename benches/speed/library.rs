@@ -203,7 +203,7 @@ pub fn blocked() {
 
 /// Shards are alike on average, so a few of very many tell the time of all.
 pub fn projections() {
-    for n in 21..=27 {
+    for n in 23..=27 {
         let (count, start) = (2000 * 4_u32.pow(n - 21), Instant::now());
         let samples = (0..count)
             .take_while(|_| start.elapsed().as_secs() < 30)
