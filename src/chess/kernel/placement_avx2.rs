@@ -20,19 +20,9 @@ use crate::chess::{Color, Piece, Role};
 /// The CPU must have AVX2, BMI1, BMI2 and POPCNT.
 #[inline(always)]
 pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
-    let last_block = text.len().checked_sub(16)?;
-    // SAFETY: the caller promises the instruction set, and each load reads a slice of its own size.
+    // SAFETY: the caller promises the instruction set.
     unsafe {
-        // Near the end of a short text the blocks overlap, which does no harm.
-        let (mut slashes, mut spaces) = (0_u64, 0_u64);
-        for start in [0, 16, 32, 48] {
-            let start = last_block.min(start);
-            let block = _mm_loadu_si128(text[start..start + 16].as_ptr().cast());
-            slashes |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b'/' as i8))) as u64)
-                << start;
-            spaces |= (_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(b' ' as i8))) as u64)
-                << start;
-        }
+        let [mut slashes, spaces] = separators(text)?;
         let end = spaces.trailing_zeros() as usize;
         if end == 64 || _bzhi_u64(slashes, end as u32).count_ones() != 7 {
             return None;
@@ -46,7 +36,8 @@ pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
         }
         let mut ranks = [0; 8];
         for rank in 1..8 {
-            ranks[rank] = i64::from_le_bytes(*text.get(starts[rank]..)?.first_chunk()?);
+            ranks[rank] =
+                i64::from_le_bytes(*text.get(starts[rank]..starts[rank] + 8)?.as_array()?);
         }
         // A short first rank may start fewer than eight bytes from the end, so load up to there.
         let start = starts[0].min(text.len() - 8);
@@ -69,6 +60,36 @@ pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
         let planes = _mm256_permutevar8x32_epi32(halves, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         Some((Board(std::mem::transmute::<__m256i, [u64; 4]>(planes)), end))
     }
+}
+
+/// Where the first 64 bytes have slashes, and where they have spaces. `None` for a text under 16 bytes.
+///
+/// # Safety
+/// The CPU must have AVX2.
+#[inline(always)]
+unsafe fn separators(text: &[u8]) -> Option<[u64; 2]> {
+    // The two blocks overlap in a short text, which does no harm.
+    let (blocks, second_start): ([__m256i; 2], _) = match text.first_chunk::<32>() {
+        Some(&first) => {
+            let start = (text.len() - 32).min(32);
+            (bytemuck::cast([first, *text[start..].first_chunk()?]), start)
+        }
+        None => {
+            let halves = [*text.first_chunk()?, [0; 16], *text.last_chunk()?, [0; 16]];
+            (bytemuck::cast(halves), text.len() - 16)
+        }
+    };
+    let mut places = [0; 2];
+    for (places, separator) in places.iter_mut().zip(*b"/ ") {
+        for (block, start) in blocks.into_iter().zip([0, second_start]) {
+            // SAFETY: the caller promises AVX2.
+            let found = unsafe {
+                _mm256_movemask_epi8(_mm256_cmpeq_epi8(block, _mm256_set1_epi8(separator as i8)))
+            };
+            *places |= u64::from(found as u32) << start;
+        }
+    }
+    Some(places)
 }
 
 struct Ranks {
