@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use arrayvec::ArrayVec;
+
 use super::batch::Columns;
 use super::column::Needs;
 use super::facts::{Facts, RowContext};
@@ -17,7 +19,6 @@ use crate::chess::game::reader::GameReader;
 use crate::chess::helpmate::{HelpmateSearch, Proof};
 use crate::chess::kernel::{Reports, Verdicts, ordinary_clocks};
 use crate::chess::notation::result::GameResult;
-
 use crate::chess::notation::write::{self, CastlingStyle};
 use crate::chess::{
     Audit, Column, Flags, Game, Options, Position, Report, Size, StatedResult, Tablebase,
@@ -42,11 +43,9 @@ pub fn evaluate_all<T: AsRef<[u8]>>(
     let (mut verdicts, mut reader) = (Verdicts::<BLOCK>::new(), GameReader::default());
     (0..boards.len()).map(move |index| {
         if index % BLOCK == 0 && options.size == Size::STANDARD {
-            verdicts.judge(
-                &boards[index..boards.len().min(index + BLOCK)],
-                &mut [],
-                options.kernel,
-            );
+            let block: ArrayVec<_, BLOCK> =
+                boards[index..].iter().take(BLOCK).map(T::as_ref).collect();
+            verdicts.judge(&block, &mut [], options.kernel);
         }
         verdicts
             .report(index % BLOCK)

@@ -63,17 +63,8 @@ impl<const N: usize> Verdicts<N> {
     }
 
     /// The positions that it reads go into `positions`, as far as that has room.
-    pub fn judge<T: AsRef<[u8]>>(
-        &mut self,
-        texts: &[T],
-        positions: &mut [Position],
-        kernel: Kernel,
-    ) {
-        // Borrowing the bytes first keeps the kernel from being compiled for every `T`.
-        let mut bytes = [&[][..]; N];
-        bytes.iter_mut().zip(texts).for_each(|(bytes, text)| *bytes = text.as_ref());
-        let (columns, outcomes, texts) =
-            (self.columns.view(), &mut self.outcomes, &bytes[..texts.len()]);
+    pub fn judge(&mut self, texts: &[&[u8]], positions: &mut [Position], kernel: Kernel) {
+        let (columns, outcomes) = (self.columns.view(), &mut self.outcomes);
         judge_bytes(Judge { columns, outcomes, texts, positions }, kernel);
     }
 
@@ -112,10 +103,12 @@ impl Reports<'_> {
 
 #[inline(always)]
 fn report(outcome: u64) -> Report {
-    let legal_moves = (outcome & MOVES) as u32;
+    // Narrow numbers let a loop over the reports take more of them in a vector.
+    let has = |flag: u64| outcome as u32 & flag as u32 != 0;
+    let legal_moves = outcome as u32 & MOVES as u32;
     Report {
-        verdict: Verdict::new(outcome & IN_CHECK != 0, legal_moves),
-        side_to_move: if outcome & BLACK != 0 { Color::Black } else { Color::White },
+        verdict: Verdict::new(has(IN_CHECK), legal_moves),
+        side_to_move: if has(BLACK) { Color::Black } else { Color::White },
         legal_moves,
         draws: Flags::default(),
         oddities: Flags::default(),

@@ -244,7 +244,8 @@ pub(crate) fn texts(job: &Job, boards: Range<usize>) -> Vec<&[u8]> {
 }
 
 fn are_within_limit(job: &Job, texts: &[&[u8]]) -> bool {
-    texts.iter().all(|text| text.len() <= job.context.settings.limits.max_board_bytes as usize)
+    let limit = job.context.settings.limits.max_board_bytes as usize;
+    texts.iter().all(|text| text.len() <= limit)
 }
 
 /// The boards of these texts, of which the first has the index `first`.
