@@ -47,6 +47,23 @@ fn a_clock_of_two_parts_is_hours_and_minutes_where_the_time_control_allows() {
 }
 
 #[test]
+fn a_score_is_in_centipawns_whichever_unit_its_comment_has() {
+    for (evals, scores) in [
+        (["0.35", "-1", "2.5,11"], "35 -100 250 -"),
+        (["35,20", "-1,0", "-32753,15"], "35 -1 - -"),
+        (["0.35", "35,20", "#3"], "35 35 - -"),
+        (["35", "#-2", "-120"], "35 - -120 -"),
+        (["10", "10", "#1"], "1000 1000 - -"),
+    ] {
+        let [first, second, third] = evals.map(|eval| format!("{{[%eval {eval}]}}"));
+        let game = format!("[Event \"?\"]\n1. e4 {first} e5 {second} 2. d4 {third} *");
+        let rows = run("eval --plies --columns ply,score,played_score", game);
+        assert_eq!(rows.column("played_score"), scores);
+        assert_eq!(rows.column("score"), format!("- {}", scores.strip_suffix(" -").unwrap()));
+    }
+}
+
+#[test]
 fn moves_in_a_text_or_a_column_are_games_too() {
     let inputs =
         ["startpos moves e4 e5".into(), "e4 e5".into(), format!("fen,moves\n{START},e2e4 e7e5\n")];

@@ -184,13 +184,14 @@ columns! {
     TimeSpent = "time_spent", Move, Any, 8,
         Comments(ColumnType::Seconds, |at, _| at.time_spent().map(Value::seconds));
     /// The evaluation of the row's own position in the game's comments, in centipawns for White.
-    Score = "score", Move, Any, 8, Comments(ColumnType::Number, |at, _| at.here().centipawns().map(Value::Number));
+    Score = "score", Move, Any, 8,
+        Comments(ColumnType::Number, |at, _| at.here().centipawns(at.comments).map(Value::Number));
     /// That evaluation where it is a mate, in moves. It is negative if Black mates.
     ScoreMate = "score_mate", Move, Any, 8,
         Comments(ColumnType::Number, |at, _| at.here().moves_to_mate().map(Value::Number));
     /// The score after the played move.
     PlayedScore = "played_score", Move, Any, 8,
-        Comments(ColumnType::Number, |at, _| at.played().centipawns().map(Value::Number));
+        Comments(ColumnType::Number, |at, _| at.played().centipawns(at.comments).map(Value::Number));
     /// The score_mate after the played move.
     PlayedScoreMate = "played_score_mate", Move, Any, 8,
         Comments(ColumnType::Number, |at, _| at.played().moves_to_mate().map(Value::Number));

@@ -1,5 +1,7 @@
 //! What the comments of a game say about its positions and its moves.
 
+use arrayvec::ArrayVec;
+
 use super::clock::{Clock, TimeControl};
 use crate::simd::first_place;
 
@@ -66,6 +68,13 @@ impl<'a> Comments<'a> {
         self.each().skip(1).map(move |comment| self.clock_in(comment))
     }
 
+    /// Whether the first evaluations are whole numbers that differ, which pawns hardly ever are.
+    fn evaluates_in_centipawns(self) -> bool {
+        let evals = self.each().filter_map(|comment| Comment(comment).eval());
+        let first: ArrayVec<_, 8> = evals.filter(|eval| !eval.starts_with('#')).take(8).collect();
+        first.iter().all(|eval| !eval.contains('.')) && first.iter().any(|eval| *eval != first[0])
+    }
+
     fn time_control(self) -> TimeControl<'a> {
         TimeControl(first_entry(self.0))
     }
@@ -117,12 +126,26 @@ pub(crate) struct Comment<'a>(pub &'a str);
 impl<'a> Comment<'a> {
     /// As it is written, without the depth that may follow a comma.
     pub fn eval(self) -> Option<&'a str> {
-        Some(split_at(command(self.0, "%eval")?, b',').0.trim_end()).filter(|eval| !eval.is_empty())
+        self.eval_and_depth().map(|(eval, _)| eval)
     }
 
-    /// The evaluation is in pawns.
-    pub fn centipawns(self) -> Option<i64> {
-        let pawns = self.eval()?.parse::<f64>().ok().filter(|pawns| pawns.abs() < 1e12)?;
+    fn eval_and_depth(self) -> Option<(&'a str, Option<&'a str>)> {
+        let (eval, depth) = split_at(command(self.0, "%eval")?, b',');
+        Some((eval.trim_end(), depth)).filter(|(eval, _)| !eval.is_empty())
+    }
+
+    /// Most programs write pawns, and some leave out the point of a whole number. ChessBase writes
+    /// centipawns and a depth.
+    pub fn centipawns(self, game: Comments) -> Option<i64> {
+        /// From here on ChessBase's numbers stand for mates.
+        const MATE_CODES: u64 = 30_000;
+        let (eval, depth) = self.eval_and_depth()?;
+        if let Ok(whole) = eval.parse::<i64>()
+            && (depth.is_some() || game.evaluates_in_centipawns())
+        {
+            return Some(whole).filter(|whole| whole.unsigned_abs() < MATE_CODES);
+        }
+        let pawns = eval.parse::<f64>().ok().filter(|pawns| pawns.abs() < 1e12)?;
         Some((100.0 * pawns).round() as i64)
     }
 
