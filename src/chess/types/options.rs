@@ -32,4 +32,10 @@ impl Options {
     pub(crate) fn for_problems(self) -> Self {
         Self { usual_side: Some(Color::White), assume_castling: true, ..self }
     }
+
+    /// For a game whose own record may say that it is of Chess960.
+    #[cfg(feature = "service")]
+    pub(crate) fn for_game(self, is_chess960: bool) -> Self {
+        Self { chess960: self.chess960 | is_chess960, ..self }
+    }
 }

@@ -124,7 +124,7 @@ impl Batching {
     /// One with no task yet, and room for this many bytes.
     pub(super) fn batch_for(&self, purpose: Purpose, capacity: usize) -> BatchBuilder {
         let mut questions = self.questions;
-        questions.options.chess960 |= purpose.chess960;
+        questions.options = questions.options.for_game(purpose.chess960);
         let work = match purpose.test {
             Some(test) => self.work_of_test(test, questions),
             None => {

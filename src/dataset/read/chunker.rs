@@ -9,9 +9,9 @@ use super::batching::{Batching, Purpose, Test};
 use super::extract::{claim_in, key_after_move, last_answer};
 use super::rows::{Consumer, RowExtras, RowSubject, Rows, one_by_one};
 use crate::base::error::error;
+use crate::chess::MainLine;
 use crate::chess::notation::result::GameResult;
 use crate::chess::notation::with_moves;
-use crate::chess::{MainLine, Options};
 use crate::dataset::observer::{MAX_NOTES, Note};
 use crate::dataset::rows::cells::{Cell, Cells, Line};
 use crate::dataset::rows::chunk::{Check, Chunk, ChunkRow, KeptGame, KeptLine, Place, RowTask};
@@ -220,8 +220,7 @@ impl Chunks {
         }
         let key = self.batching.has_keys.then(|| match extras {
             Some(extras) if extras.key_may_start_early => {
-                let options = &self.batching.questions.options;
-                let options = Options { chess960: options.chess960 | chess960, ..*options };
+                let options = self.batching.questions.options.for_game(chess960);
                 key_after_move(&with_moves(text, moves), &options, extras.answer_key).into()
             }
             _ => Cow::from(extras.map_or("", |extras| extras.answer_key)),
@@ -251,8 +250,7 @@ impl Chunks {
     #[inline(never)]
     fn add_checks(&mut self, text: &[u8], played: &str, chess960: bool, stated: Stated) {
         let Some((max_mate, max_perft)) = self.batching.verify else { return };
-        let mut options = self.batching.questions.options;
-        options.chess960 |= chess960;
+        let options = self.batching.questions.options.for_game(chess960);
         // The row of a longer board is an error.
         if text.len() + played.len() > self.batching.limits.max_board_bytes as usize {
             return;
@@ -292,8 +290,8 @@ impl Chunks {
     /// Plays a game while its text is in the cache, and keeps its moves up to the fault that it returns.
     fn keep_line(&mut self, subject: &RowSubject) -> Result<(), Error> {
         let &RowSubject::Board { text, moves, chess960, .. } = subject else { return Ok(()) };
-        let (board, usual) = (with_moves(text, moves), &self.batching.questions.options);
-        let options = Options { chess960: usual.chess960 | chess960, ..*usual };
+        let board = with_moves(text, moves);
+        let options = self.batching.questions.options.for_game(chess960);
         let (end, line, _) = MainLine::read_to_fault(&board, &options, false)?;
         self.game_bytes += size_of_val(&line.moves[..]);
         self.chunk.lines.push(KeptLine {

@@ -6,7 +6,7 @@ use super::encoder::{RowEncoder, TextFormat};
 use crate::chess::notation::result::GameResult;
 use crate::chess::pgn::export::{Exporter, Header, Tag};
 use crate::chess::pgn::tag::ROSTER;
-use crate::chess::{Column, Options, Value};
+use crate::chess::{Column, Value};
 use crate::dataset::options::InputFormat;
 use crate::dataset::rows::answer::Answer;
 use crate::dataset::rows::cells::{Cell, Tags};
@@ -58,8 +58,7 @@ impl Pgn {
     ) -> Option<()> {
         let (questions, game) =
             (&self.layout.questions, answer.chunk.games[answer.index].as_ref()?);
-        let options =
-            &Options { chess960: questions.options.chess960 | game.chess960, ..questions.options };
+        let options = &questions.options.for_game(game.chess960);
         let mut tags = own_tags(answer, game);
         if self.layout.is_named {
             tags.retain(|(name, _)| ROSTER.iter().any(|known| known.eq_ignore_ascii_case(name)));
