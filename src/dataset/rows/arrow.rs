@@ -151,6 +151,7 @@ impl<'a> ArrowValue<'a> {
         }
         downcast_integer! {
             array.data_type() => (number),
+            DataType::Boolean => _ = serde_json::to_writer(out, &array.as_boolean().value(row)),
             DataType::Float32 => number!(Float32Type),
             DataType::Float64 => number!(Float64Type),
             _ if self.is_non_finite() => out.extend_from_slice(b"null"),
