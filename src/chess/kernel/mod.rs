@@ -103,7 +103,7 @@ impl Reports<'_> {
 
 #[inline(always)]
 fn report(outcome: u64) -> Report {
-    // Narrow numbers let a loop over the reports take more of them in a vector.
+    // The outcome is tested as 32 bits, so that a vectorised loop takes twice as many reports at once.
     let has = |flag: u64| outcome as u32 & flag as u32 != 0;
     let legal_moves = outcome as u32 & MOVES as u32;
     Report {

@@ -63,6 +63,7 @@ pub(super) unsafe fn read(text: &[u8]) -> Option<(Board, usize)> {
 }
 
 /// Where the first 64 bytes have slashes, and where they have spaces. `None` for a text under 16 bytes.
+/// It compares 32 bytes at a time, where `simd::places_of` compares 16.
 ///
 /// # Safety
 /// The CPU must have AVX2.
@@ -79,17 +80,17 @@ unsafe fn separators(text: &[u8]) -> Option<[u64; 2]> {
             (bytemuck::cast(halves), text.len() - 16)
         }
     };
-    let mut places = [0; 2];
-    for (places, separator) in places.iter_mut().zip(*b"/ ") {
+    let mut masks = [0; 2];
+    for (mask, separator) in masks.iter_mut().zip(*b"/ ") {
         for (block, start) in blocks.into_iter().zip([0, second_start]) {
             // SAFETY: the caller promises AVX2.
             let found = unsafe {
                 _mm256_movemask_epi8(_mm256_cmpeq_epi8(block, _mm256_set1_epi8(separator as i8)))
             };
-            *places |= u64::from(found as u32) << start;
+            *mask |= u64::from(found as u32) << start;
         }
     }
-    Some(places)
+    Some(masks)
 }
 
 struct Ranks {

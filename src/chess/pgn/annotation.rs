@@ -68,7 +68,8 @@ impl<'a> Comments<'a> {
         self.each().skip(1).map(move |comment| self.clock_in(comment))
     }
 
-    /// Whether the first evaluations are whole numbers that differ, which pawns hardly ever are.
+    /// Whether the game's first eight evaluations are whole numbers, and not all equal. Evaluations in
+    /// pawns hardly ever are.
     fn evaluates_in_centipawns(self) -> bool {
         let evals = self.each().filter_map(|comment| Comment(comment).eval());
         let first: ArrayVec<_, 8> = evals.filter(|eval| !eval.starts_with('#')).take(8).collect();
@@ -134,16 +135,16 @@ impl<'a> Comment<'a> {
         Some((eval.trim_end(), depth)).filter(|(eval, _)| !eval.is_empty())
     }
 
-    /// Most programs write pawns, and some leave out the point of a whole number. ChessBase writes
-    /// centipawns and a depth.
+    /// The evaluation in centipawns, whichever unit it is written in. Most programs write pawns, some with
+    /// no decimal point in a whole number. ChessBase writes centipawns and a depth.
     pub fn centipawns(self, game: Comments) -> Option<i64> {
-        /// From here on ChessBase's numbers stand for mates.
-        const MATE_CODES: u64 = 30_000;
+        /// ChessBase writes a mate as a number of at least this size.
+        const LEAST_MATE_CODE: u64 = 30_000;
         let (eval, depth) = self.eval_and_depth()?;
         if let Ok(whole) = eval.parse::<i64>()
             && (depth.is_some() || game.evaluates_in_centipawns())
         {
-            return Some(whole).filter(|whole| whole.unsigned_abs() < MATE_CODES);
+            return Some(whole).filter(|whole| whole.unsigned_abs() < LEAST_MATE_CODE);
         }
         let pawns = eval.parse::<f64>().ok().filter(|pawns| pawns.abs() < 1e12)?;
         Some((100.0 * pawns).round() as i64)

@@ -18,7 +18,8 @@ pub(super) const CORNERS: Bitboard = Bitboard(0x8100_0000_0000_0081);
 
 pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
 
-/// A side has at most 63 pieces, and two of them may be there again for a capture en passant.
+/// The legal moves, piece by piece. A side has at most 63 pieces, and two pawns may each have a second entry
+/// for a capture en passant.
 pub(crate) type ByPiece = ArrayVec<PieceMoves, 65>;
 
 /// The legal moves of one piece.

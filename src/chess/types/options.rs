@@ -33,7 +33,7 @@ impl Options {
         Self { usual_side: Some(Color::White), assume_castling: true, ..self }
     }
 
-    /// For a game whose own record may say that it is of Chess960.
+    /// These options, with Chess960 turned on if the game's own record asks for it.
     #[cfg(feature = "service")]
     pub(crate) fn for_game(self, is_chess960: bool) -> Self {
         Self { chess960: self.chess960 | is_chess960, ..self }

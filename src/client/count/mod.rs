@@ -50,8 +50,9 @@ pub(super) async fn complete<E: From<ClientError>>(
 ) -> Result<(), E> {
     let (dispatcher, limits) = (connection.for_shards(), connection.limits);
     let (started, share_before, mut sent) = (Instant::now(), ledger.share(), Vec::<Sent>::new());
-    let rivals = connection.has_several_workers().then_some(dispatcher.streams as u32);
-    let mut sizer = Sizer::new(ledger.problem(), ledger.pieces(), rivals, limits.max_task_time);
+    let shards_at_once = connection.has_several_workers().then_some(dispatcher.streams as u32);
+    let mut sizer =
+        Sizer::new(ledger.problem(), ledger.pieces(), shards_at_once, limits.max_task_time);
     if ledger.may_have_no_solution() && has_no_solution(&dispatcher, ledger, time_limit).await? {
         ledger.add(0..ledger.pieces(), ledger.counts()).map_err(ClientError::Task)?;
         return watch(ledger, Outlook { share: 1.0, seconds_left: Some(0.0) });

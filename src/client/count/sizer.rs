@@ -15,32 +15,35 @@ pub(super) struct Sizer {
     size: u32,
     all_pieces: u32,
     target: Duration,
-    /// How many shards are out at once. `None` with one worker, whose threads share each shard.
-    rivals: Option<u32>,
+    /// How many shards a fleet counts at once. `None` with one worker, whose threads share each shard.
+    shards_at_once: Option<u32>,
 }
 
 impl Sizer {
     pub fn new(
         problem: &Problem,
         all_pieces: u32,
-        rivals: Option<u32>,
+        shards_at_once: Option<u32>,
         limit: Option<Duration>,
     ) -> Self {
-        // Each further queen makes a count about eight times as long, and an empty board is quicker.
-        let longer = problem.missing_queens().saturating_sub(QUICK_QUEENS);
-        let doublings = 3 * (longer - u32::from(longer > 1 && problem.is_plain()));
+        // Each further queen makes a count about eight times as long. A large empty board takes about as
+        // long as another board with one queen fewer.
+        let further = problem.missing_queens().saturating_sub(QUICK_QUEENS);
+        let doublings = 3 * (further - u32::from(further > 1 && problem.is_plain()));
         Self {
             size: all_pieces.unbounded_shr(doublings).max(1),
             all_pieces,
             target: limit.map_or(SHARD_TIME, |limit| SHARD_TIME.min(limit / 8)),
-            rivals,
+            shards_at_once,
         }
     }
 
     /// The shard that starts the gap. In a fleet the last ones are smaller, so that all workers end together.
     pub fn cut(&self, gap: Range<u32>, pieces_left: u32) -> Range<u32> {
-        let wanted = match self.rivals.filter(|_| self.size < self.all_pieces) {
-            Some(rivals) => (pieces_left / (2 * rivals)).clamp(self.size / 8, self.size).max(1),
+        let wanted = match self.shards_at_once.filter(|_| self.size < self.all_pieces) {
+            Some(shards_at_once) => {
+                (pieces_left / (2 * shards_at_once)).clamp(self.size / 8, self.size).max(1)
+            }
             None => self.size,
         };
         let log = wanted.min(gap.end - gap.start).ilog2().min(gap.start.trailing_zeros());
@@ -80,8 +83,9 @@ mod tests {
 
     #[test]
     fn only_a_fleet_gets_smaller_shards_at_the_end() {
-        let last_eighth =
-            |rivals| Sizer::new(&Problem::new(18).unwrap(), 512, rivals, None).cut(448..512, 64);
+        let last_eighth = |shards_at_once| {
+            Sizer::new(&Problem::new(18).unwrap(), 512, shards_at_once, None).cut(448..512, 64)
+        };
         assert_eq!([None, Some(4)].map(last_eighth), [448..512, 448..456]);
     }
 }

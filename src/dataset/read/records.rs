@@ -124,6 +124,7 @@ impl Records {
                 if !consumer.accept(rows, bytes_read()) {
                     return Ok(false);
                 }
+                // The long record's row is made only now, since new rows must follow accepted ones.
                 if stop == Stop::TooLong {
                     let (mut row, line) = (consumer.new_rows(), self.line);
                     let error =

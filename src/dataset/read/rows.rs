@@ -111,7 +111,8 @@ pub(in crate::dataset) trait Consumer {
     fn may_fork(&self) -> bool {
         true
     }
-    /// They follow the rows that were accepted so far. Several may be open at once only if it may fork.
+    /// An empty piece, whose rows follow those that were accepted so far. Several pieces may be open at once
+    /// only where `may_fork` is true.
     fn new_rows(&self) -> Self::Rows;
     /// Each piece comes with the number of its first line. False once nobody wants more.
     fn accept(&mut self, pieces: Vec<(Self::Rows, u64)>, bytes_read: u64) -> bool;
