@@ -5,7 +5,7 @@
 //! finished, however many others are asked for. A build that nobody waits for stands still, and may be dropped.
 //!
 //! The oldest build never waits for searches to give memory back, since they may be waiting for its table.
-//! They leave [room](Shelf::headroom) for it instead.
+//! They leave [room](super::Store::headroom) for it instead.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -87,11 +87,6 @@ impl Shelf {
     /// The most memory that is held at once to build an ending from nothing.
     pub fn peak(&mut self, ending: Ending) -> usize {
         self.sizes(ending).peak
-    }
-
-    /// The memory in which any one table of up to this many pieces can be built. Pawns need the most.
-    pub fn headroom(&mut self, pieces: usize) -> usize {
-        Ending::of_pawns(pieces).map(|ending| self.peak(ending)).max().unwrap_or(0)
     }
 
     /// The ending's table or build, which then counts as the one that was used last.
@@ -178,8 +173,10 @@ impl Shelf {
     fn start(&mut self, ending: Ending) -> Option<Arc<Build>> {
         let bytes = self.sizes(ending).building;
         self.make_room(bytes);
-        let build =
-            (self.bytes() + bytes <= self.most_bytes).then(|| Arc::new(Build::new(ending)))?;
+        // A table that is held for its waiter can soon be dropped, so it is worth the wait.
+        let lent = if self.held().next().is_some() { self.lent } else { 0 };
+        let fits = self.bytes() + lent + bytes <= self.most_bytes;
+        let build = fits.then(|| Arc::new(Build::new(ending)))?;
         let item = Item::Building(Arc::clone(&build));
         self.entries.insert(ending, Entry { item, bytes, last_use: self.uses });
         Some(build)
@@ -193,9 +190,14 @@ impl Shelf {
         };
         let chains =
             admitted.into_iter().flat_map(|root| std::iter::successors(Some(root), need_of));
+        chains.chain(self.held()).collect()
+    }
+
+    /// The new tables that are kept until their waiters come for them.
+    fn held(&self) -> impl Iterator<Item = Ending> {
         let is_fresh =
             |ticket: &&Ticket| ticket.served.is_some_and(|at| at.elapsed() < HELD_FOR_WAITER);
-        chains.chain(self.tickets.values().filter(is_fresh).map(|ticket| ticket.ending)).collect()
+        self.tickets.values().filter(is_fresh).map(|ticket| ticket.ending)
     }
 
     fn sizes(&mut self, ending: Ending) -> Sizes {

@@ -54,7 +54,7 @@ impl Store {
 
     /// Builds the table unless it is there. A table that could never fit is an error.
     pub(super) async fn obtain(&self, ending: Ending) -> Result<Arc<Table>, Error> {
-        let (needed, most) = (lock(&self.shelf).peak(ending), self.budget.bytes);
+        let (needed, most) = (self.peak(ending), self.budget.bytes);
         if needed > most {
             let (needed, most, source) =
                 (needed.div_ceil(1 << 20), most >> 20, &self.budget.source);
@@ -86,9 +86,14 @@ impl Store {
         self.claimed.load(Ordering::Relaxed)
     }
 
-    /// The memory in which any one table of up to this many pieces can be built.
+    /// The most memory that is held at once to build an ending from nothing.
+    pub(super) fn peak(&self, ending: Ending) -> usize {
+        lock(&self.shelf).peak(ending)
+    }
+
+    /// The memory in which any one table of up to this many pieces can be built. Pawns need the most.
     pub fn headroom(&self, pieces: usize) -> usize {
-        lock(&self.shelf).headroom(pieces)
+        Ending::of_pawns(pieces).map(|ending| self.peak(ending)).max().unwrap_or(0)
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,22 +1,25 @@
-//! Compares whole tables between the kernels.
+//! Whole tables, and the memory in which they are built.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 
-use super::{Ending, Tablebase};
+use super::{Budget, Ending, Tablebase};
 use crate::Kernel;
-use crate::base::search::without_pausing;
+use crate::base::search::{Fiber, without_pausing};
 use crate::chess::Position;
 
 /// Between them they have every role, both sides' pawns, and two equal pieces.
 const ENDINGS: [&str; 3] =
     ["8/8/8/8/1p6/8/P7/K6k w", "k7/8/8/8/8/8/8/1BBK4 b", "k7/8/8/8/8/8/8/1BNK4 w"];
 
+fn ending(fen: &str) -> Ending {
+    Ending::of(&fen.parse::<Position>().unwrap().board)
+}
+
 fn digest() -> u64 {
     let (tables, mut hasher) = (Tablebase::default(), DefaultHasher::new());
     for fen in ENDINGS {
-        let ending = Ending::of(&fen.parse::<Position>().unwrap().board);
-        without_pausing(tables.store.obtain(ending)).unwrap().parts.hash(&mut hasher);
+        without_pausing(tables.store.obtain(ending(fen))).unwrap().parts.hash(&mut hasher);
     }
     hasher.finish()
 }
@@ -36,4 +39,22 @@ fn every_kernel_builds_the_same_tables() {
         let report = String::from_utf8(output.unwrap().stdout).unwrap();
         assert!(report.contains("1 passed"), "{kernel}: {report}");
     }
+}
+
+#[test]
+fn a_table_that_its_waiter_has_not_taken_yet_counts_against_the_next_build() {
+    const LENT: usize = 100 << 20;
+    let [rook, queen] = ["k7/8/8/8/8/8/8/1R1K4 w", "k7/8/8/8/8/8/8/2QK4 w"].map(ending);
+    let room = Tablebase::default().store.peak(queen);
+    let budget = Budget { bytes: LENT + room, source: String::new(), lent: Box::new(|| LENT) };
+    let store = Tablebase::new(3, budget).store;
+    let [mut late, mut eager] = [rook, queen].map(|ending| {
+        let store = store.clone();
+        Fiber::new(async move { _ = store.obtain(ending).await.unwrap() })
+    });
+    assert!(!late.step());
+    while !eager.step() {
+        assert!(store.bytes() <= room);
+    }
+    while !late.step() {}
 }
