@@ -13,7 +13,7 @@ use crate::Error;
 use crate::base::error::error;
 use crate::base::search::lock;
 use crate::chess::Tablebase;
-use crate::chess::endgame::{Budget, TABLE_PIECES, USUAL_PIECES};
+use crate::chess::endgame::{Budget, Lent, TABLE_PIECES, USUAL_PIECES};
 
 const MIB: usize = 1 << 20;
 /// A request or an answer of this size never waits for memory.
@@ -40,6 +40,8 @@ pub(crate) struct Memory {
     /// Batches with slow tasks.
     pub backlog: Account,
     pub solvers: Account,
+    /// The part of `solvers` that is held by large searches which need no table. A build waits for it.
+    pub due_back: Account,
     /// They fill what `solvers` has free, and are dropped when a search needs that.
     pub endgames: Tablebase,
     /// The part of `solvers` that searches leave free, so that a table can be built at any time.
@@ -83,11 +85,8 @@ impl Memory {
         let shares = if pieces > USUAL_PIECES { [3, 1, 20] } else { [3, 1, 4] };
         let share = (total - fixed) / shares.iter().sum::<usize>();
         let [traffic, backlog, solvers] = shares.map(|shares| Account::new(shares * share));
-        let (source, searches) =
-            (format!("that tables may have of the limit max_memory_mib = {mib}"), solvers.clone());
-        let budget =
-            Budget { bytes: solvers.capacity(), source, lent: Box::new(move || searches.used()) };
-        let endgames = Tablebase::new(pieces, budget);
+        let due_back = Account::new(solvers.capacity());
+        let endgames = Tablebase::new(pieces, table_budget(mib, solvers.clone(), due_back.clone()));
         let table_headroom = endgames.store.headroom(pieces).min(solvers.capacity() / 4 * 3);
         let (stream_window, last_shortage) = (window as u32, Mutex::new(None));
         let packed = Account::new(traffic.capacity() / 4);
@@ -99,6 +98,7 @@ impl Memory {
             traffic,
             backlog,
             solvers,
+            due_back,
             endgames,
             table_headroom,
             packed,
@@ -195,6 +195,14 @@ impl Memory {
     /// Whether requests are waiting for room.
     pub fn is_short(&self) -> bool {
         lock(&self.last_shortage).is_some_and(|time| time.elapsed() < SHORTAGE)
+    }
+}
+
+fn table_budget(mib: u32, solvers: Account, due_back: Account) -> Budget {
+    Budget {
+        bytes: solvers.capacity(),
+        source: format!("that tables may have of the limit max_memory_mib = {mib}"),
+        lent: Box::new(move || Lent { all: solvers.used(), due_back: due_back.used() }),
     }
 }
 

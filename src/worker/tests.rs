@@ -20,6 +20,7 @@ use super::schedule::{Schedule, Turn};
 use super::spans::Traced;
 use super::tasks::slow::SlowTask;
 use super::{LocalCall, Settings, Worker};
+use crate::base::search::Fiber;
 use crate::chess::{Column, MateQuery, Value, Verdict};
 use crate::query::{Limits, Questions, Work as Asked};
 use crate::wire::proto::queens_task::Goal;
@@ -70,7 +71,11 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        let context = Arc::new(Context::new(settings()).unwrap());
+        Self::with(settings())
+    }
+
+    fn with(settings: Settings) -> Self {
+        let context = Arc::new(Context::new(settings).unwrap());
         let open = |id| Arc::new(Outbox::new(stream(id as u64), Arc::clone(&context.memory)));
         let (calls, schedule) =
             (std::array::from_fn(open), Schedule::new(THREADS, 256, &context.memory));
@@ -198,6 +203,39 @@ fn searches_leave_room_to_build_any_table() {
             std::thread::sleep(Duration::from_millis(1));
         }
     });
+}
+
+#[test]
+fn a_build_waits_for_a_search_that_has_taken_its_room() {
+    let limits = Limits { max_memory_mib: Some(48), ..Limits::DEFAULT };
+    let mut bench = Bench::with(Settings { limits, ..settings() });
+    let memory = Arc::clone(&bench.context.memory);
+    let goal = Some(Goal::Any(proto::QueensAny {}));
+    bench.add(0, queens(proto::QueensTask { n: Some(1_000_000), goal, ..Default::default() }));
+    assert_eq!((bench.shares(2)[0], memory.solvers.used()), (2, 19_000_000));
+
+    let tables = memory.endgames.clone();
+    let inquiry = tables.inquiry(&"k7/8/8/8/8/8/8/1BNK4 w".parse().unwrap()).unwrap();
+    let mut row = Fiber::new(async move { _ = tables.answer(inquiry).await.unwrap() });
+    for _ in 0..100 {
+        assert!(!row.step() && memory.endgames.store.bytes() <= memory.solvers.room());
+    }
+    drop(bench.schedule.remove(CallId(0)));
+    assert!((0..100_000).any(|_| row.step()));
+}
+
+#[test]
+fn a_task_never_waits_for_its_own_memory_to_build_its_table() {
+    let limits = Limits { max_memory_mib: Some(48), ..Limits::DEFAULT };
+    let mut bench = Bench::with(Settings { limits, ..settings() });
+    let columns = [Column::Wdl, Column::CanMate].into_iter().collect();
+    let questions = Questions { columns, ..Questions::default() };
+    bench.add(0, typed(&["k7/8/8/8/8/8/8/1BNK4 w"], questions).encode());
+    let task = bench.take_turn().1;
+    let (fiber, started) = (task.fund_fiber(), Instant::now());
+    assert!(bench.context.memory.solvers.room() < 6 << 20);
+    assert!(task.run(fiber, true, |now| (now - started).as_secs() > 20).is_none());
+    assert!(bench.context.memory.endgames.store.bytes() > 5 << 20);
 }
 
 #[test]

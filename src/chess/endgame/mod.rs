@@ -25,6 +25,7 @@ pub(crate) use ending::MOST_PIECES;
 use layout::Layout;
 pub(crate) use probe::{Endgame, Inquiry, Missing, Probe};
 pub use score::{Score, Wdl};
+pub(crate) use shelf::Lent;
 pub(crate) use store::{Budget, Store};
 
 /// The most pieces of a table, unless five are asked for.
@@ -72,7 +73,7 @@ impl Tablebase {
     /// longest ago. A position whose tables cannot fit is an error, which says how much they need.
     pub fn for_five_pieces(memory: usize) -> Self {
         let source = "that tables may have".into();
-        Self::new(MOST_PIECES, Budget { bytes: memory, source, lent: Box::new(|| 0) })
+        Self::new(MOST_PIECES, Budget { bytes: memory, source, lent: Box::new(Lent::default) })
     }
 
     /// The result for the side to move, with its distance to mate.

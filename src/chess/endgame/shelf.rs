@@ -4,8 +4,8 @@
 //! to fit side by side, and nothing that those builds need is dropped. So every table that fits alone is
 //! finished, however many others are asked for. A build that nobody waits for stands still, and may be dropped.
 //!
-//! The oldest build never waits for searches to give memory back, since they may be waiting for its table.
-//! They leave [room](super::Store::headroom) for it instead.
+//! Searches leave [room](super::Store::headroom) for the oldest build. Where one is too large for that, the
+//! build waits for it to end, unless that search may itself be waiting for a table.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -33,6 +33,14 @@ struct Entry {
     last_use: u64,
 }
 
+/// The bytes of the tables' budget that searches hold.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lent {
+    pub all: usize,
+    /// The part that comes back whether or not a table is built, so that a build can wait for it.
+    pub due_back: usize,
+}
+
 struct Ticket {
     ending: Ending,
     /// When its table was finished.
@@ -51,8 +59,7 @@ struct Sizes {
 
 pub(super) struct Shelf {
     most_bytes: usize,
-    /// How much of that other work holds.
-    pub lent: usize,
+    pub lent: Lent,
     entries: BTreeMap<Ending, Entry>,
     tickets: BTreeMap<TicketId, Ticket>,
     sizes: BTreeMap<Ending, Sizes>,
@@ -69,7 +76,7 @@ impl Shelf {
         let (entries, tickets, sizes, ever_built, dropped) = Default::default();
         Self {
             most_bytes,
-            lent: 0,
+            lent: Lent::default(),
             entries,
             tickets,
             sizes,
@@ -116,7 +123,7 @@ impl Shelf {
         let waiting = self.tickets.values().filter(|ticket| ticket.served.is_none());
         let (mut admitted, mut claimed) = (Vec::new(), 0);
         for ending in waiting.map(|ticket| ticket.ending).collect::<Vec<_>>() {
-            let room = self.most_bytes.saturating_sub(claimed + self.lent);
+            let room = self.most_bytes.saturating_sub(claimed + self.lent.all);
             if admitted.is_empty() || !admitted.contains(&ending) && self.peak(ending) <= room {
                 admitted.push(ending);
                 claimed += self.peak(ending);
@@ -162,7 +169,7 @@ impl Shelf {
     /// Drops what was used longest ago, until this much more would fit or all the rest is needed.
     pub fn make_room(&mut self, bytes: usize) {
         let needed = self.needed();
-        while self.bytes() + self.lent + bytes > self.most_bytes
+        while self.bytes() + self.lent.all + bytes > self.most_bytes
             && let spare = self.entries.iter().filter(|(ending, _)| !needed.contains(ending))
             && let Some((&oldest, _)) = spare.min_by_key(|(_, entry)| entry.last_use)
         {
@@ -174,7 +181,7 @@ impl Shelf {
         let bytes = self.sizes(ending).building;
         self.make_room(bytes);
         // A table that is held for its waiter can soon be dropped, so it is worth the wait.
-        let lent = if self.held().next().is_some() { self.lent } else { 0 };
+        let lent = if self.held().next().is_some() { self.lent.all } else { self.lent.due_back };
         let fits = self.bytes() + lent + bytes <= self.most_bytes;
         let build = fits.then(|| Arc::new(Build::new(ending)))?;
         let item = Item::Building(Arc::clone(&build));

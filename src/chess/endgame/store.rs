@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::ending::Ending;
-use super::shelf::{Item, Shelf, TicketId};
+use super::shelf::{Item, Lent, Shelf, TicketId};
 use super::table::Table;
 use crate::Error;
 use crate::base::error::error;
@@ -19,8 +19,8 @@ pub(crate) struct Budget {
     pub bytes: usize,
     /// What sets it, as the end of a sentence about those bytes.
     pub source: String,
-    /// How much of it other work holds now.
-    pub lent: Box<dyn Fn() -> usize + Send + Sync>,
+    /// How much of it searches hold now.
+    pub lent: Box<dyn Fn() -> Lent + Send + Sync>,
 }
 
 pub(crate) struct Store {

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 
-use super::{Budget, Ending, Tablebase};
+use super::{Budget, Ending, Lent, Tablebase};
 use crate::Kernel;
 use crate::base::search::{Fiber, without_pausing};
 use crate::chess::Position;
@@ -46,7 +46,8 @@ fn a_table_that_its_waiter_has_not_taken_yet_counts_against_the_next_build() {
     const LENT: usize = 100 << 20;
     let [rook, queen] = ["k7/8/8/8/8/8/8/1R1K4 w", "k7/8/8/8/8/8/8/2QK4 w"].map(ending);
     let room = Tablebase::default().store.peak(queen);
-    let budget = Budget { bytes: LENT + room, source: String::new(), lent: Box::new(|| LENT) };
+    let lent = Box::new(|| Lent { all: LENT, due_back: 0 });
+    let budget = Budget { bytes: LENT + room, source: String::new(), lent };
     let store = Tablebase::new(3, budget).store;
     let [mut late, mut eager] = [rook, queen].map(|ending| {
         let store = store.clone();

@@ -64,6 +64,7 @@ pub(crate) struct FundedFiber {
     /// `None` until its first turn.
     fiber: Option<Fiber>,
     _memory: Reservation,
+    _due_back: Option<Reservation>,
 }
 
 pub(crate) struct SlowTask {
@@ -125,8 +126,12 @@ impl SlowTask {
 
     /// The task must be light, or the solvers' account must have room for it.
     pub fn fund_fiber(&self) -> FundedFiber {
-        let _memory = self.job().context.memory.solvers.overdraw(self.footprint.fiber);
-        FundedFiber { fiber: None, _memory }
+        let (memory, footprint) = (&self.job().context.memory, self.footprint);
+        FundedFiber {
+            fiber: None,
+            _memory: memory.solvers.overdraw(footprint.fiber),
+            _due_back: footprint.is_due_back().then(|| memory.due_back.overdraw(footprint.fiber)),
+        }
     }
 
     /// A game answers as it goes, so it waits while its client does not read. A task past its

@@ -83,19 +83,29 @@ pub(crate) struct Footprint {
     /// For each thread that works on it.
     pub fiber: usize,
     pub answer: usize,
+    pub may_wait_for_table: bool,
 }
 
 impl Footprint {
     /// A search of a game tree, whose table is paid for already.
-    pub const LIGHT: Self = Self { fiber: 128 << 10, answer: 0 };
+    pub const LIGHT: Self = Self::new(128 << 10, 0);
+
+    /// That of a task which needs no endgame table.
+    pub const fn new(fiber: usize, answer: usize) -> Self {
+        Self { fiber, answer, may_wait_for_table: false }
+    }
 
     /// That of all the batch's analyses on one board.
     pub fn of_search(job: &Job) -> Self {
-        job.batch.work.questions.costs().fold(Self::LIGHT, |sum, cost| match cost.memory {
-            Memory::Bytes { fiber, answer } => {
-                Self { fiber: sum.fiber + fiber, answer: sum.answer + answer }
+        let questions = &job.batch.work.questions;
+        let may_wait_for_table = questions.has_lookups() || questions.mate.is_some();
+        questions.costs().fold(Self { may_wait_for_table, ..Self::LIGHT }, |sum, cost| {
+            match cost.memory {
+                Memory::Bytes { fiber, answer } => {
+                    Self { fiber: sum.fiber + fiber, answer: sum.answer + answer, ..sum }
+                }
+                Memory::ThreadShare => Self { fiber: sum.fiber + thread_bytes(job), ..sum },
             }
-            Memory::ThreadShare => Self { fiber: sum.fiber + thread_bytes(job), ..sum },
         })
     }
 
@@ -106,6 +116,12 @@ impl Footprint {
     /// Whether it must wait for its memory.
     pub fn is_heavy(self) -> bool {
         self.fiber > 1 << 20 || self.has_large_answer()
+    }
+
+    /// Whether the build of a table may wait for this task's memory. Light tasks start whatever a build has
+    /// claimed, so a build that waited for them might never begin.
+    pub fn is_due_back(self) -> bool {
+        self.is_heavy() && !self.may_wait_for_table
     }
 }
 

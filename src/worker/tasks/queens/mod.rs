@@ -50,10 +50,7 @@ impl TaskKind for Queens {
         } else {
             // A square takes about eight bytes, and no goal needs more than these two together.
             let (n, page) = (n.min(MAX_N), list::page_bytes(n.min(MAX_N), usize::MAX));
-            (
-                Footprint { fiber: single::bytes(n, bytes / 8) + 4 * bytes + page, answer: page },
-                None,
-            )
+            (Footprint::new(single::bytes(n, bytes / 8) + 4 * bytes + page, page), None)
         };
         let (job, asked, solving) = (Arc::clone(job), Mutex::new(asked), OnceLock::new());
         Ok(Begun::Searching(Arc::new(QueensTask { job, index, footprint, asked, solving })))
@@ -146,7 +143,7 @@ impl Asked {
             }
             Wanted::One => (single::bytes(n, self.squares()), 3 * n as usize),
         };
-        Ok(Footprint { fiber: fiber + answer, answer })
+        Ok(Footprint::new(fiber + answer, answer))
     }
 
     fn start(self, job: &Job) -> Result<Solving, Error> {
