@@ -1,8 +1,8 @@
 //! The tables that are built or half built, and which of them stay within a limit on memory.
 //!
-//! Whoever waits for a table holds a ticket. The oldest tickets are served, as many as their builds are sure
-//! to fit side by side, and nothing that those builds need is dropped. So every table that fits alone is
-//! finished, however many others are asked for. A build that nobody waits for stands still, and may be dropped.
+//! Those who have waited longest are served, as many as their builds are sure to fit side by side, and nothing
+//! that those builds need is dropped. So every table that fits alone is finished, however many others are asked
+//! for. A build that nobody waits for stands still, and may be dropped.
 //!
 //! Searches leave [room](super::Store::headroom) for the oldest build. Where one is too large for that, the
 //! build waits for it to end, unless that search may itself be waiting for a table.
@@ -19,7 +19,7 @@ use super::table::Table;
 const HELD_FOR_WAITER: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct TicketId(pub u64);
+pub(super) struct WaiterId(pub u64);
 
 #[derive(Clone)]
 pub(super) enum Item {
@@ -41,7 +41,7 @@ pub(crate) struct Lent {
     pub due_back: usize,
 }
 
-struct Ticket {
+struct Wait {
     ending: Ending,
     /// When its table was finished.
     served: Option<Instant>,
@@ -61,7 +61,7 @@ pub(super) struct Shelf {
     most_bytes: usize,
     pub lent: Lent,
     entries: BTreeMap<Ending, Entry>,
-    tickets: BTreeMap<TicketId, Ticket>,
+    waits: BTreeMap<WaiterId, Wait>,
     sizes: BTreeMap<Ending, Sizes>,
     uses: u64,
     ever_built: BTreeSet<Ending>,
@@ -73,12 +73,12 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn new(most_bytes: usize) -> Self {
-        let (entries, tickets, sizes, ever_built, dropped) = Default::default();
+        let (entries, waits, sizes, ever_built, dropped) = Default::default();
         Self {
             most_bytes,
             lent: Lent::default(),
             entries,
-            tickets,
+            waits,
             sizes,
             uses: 0,
             ever_built,
@@ -110,26 +110,34 @@ impl Shelf {
     }
 
     /// The table must not be there, and its peak must be within the limit.
-    pub fn enlist(&mut self, id: TicketId, ending: Ending) {
-        self.tickets.insert(id, Ticket { ending, served: None });
+    pub fn enlist(&mut self, id: WaiterId, ending: Ending) {
+        self.waits.insert(id, Wait { ending, served: None });
     }
 
-    pub fn withdraw(&mut self, id: TicketId) {
-        self.tickets.remove(&id);
+    pub fn withdraw(&mut self, id: WaiterId) {
+        self.waits.remove(&id);
     }
 
-    /// The endings whose builds may go on, oldest first, and the sum of their peaks.
-    pub fn admitted(&mut self) -> (Vec<Ending>, usize) {
-        let waiting = self.tickets.values().filter(|ticket| ticket.served.is_none());
+    /// The most memory that will be held by what cannot be dropped now.
+    pub fn claimed(&mut self) -> usize {
+        let held: BTreeSet<_> = self.held().collect();
+        let tables = held.iter().filter_map(|ending| Some(self.entries.get(ending)?.bytes));
+        tables.sum::<usize>()
+            + self.admitted().into_iter().map(|root| self.peak(root)).sum::<usize>()
+    }
+
+    /// The endings whose builds may go on, oldest first.
+    pub fn admitted(&mut self) -> Vec<Ending> {
+        let waiting = self.waits.values().filter(|wait| wait.served.is_none());
         let (mut admitted, mut claimed) = (Vec::new(), 0);
-        for ending in waiting.map(|ticket| ticket.ending).collect::<Vec<_>>() {
+        for ending in waiting.map(|wait| wait.ending).collect::<Vec<_>>() {
             let room = self.most_bytes.saturating_sub(claimed + self.lent.all);
             if admitted.is_empty() || !admitted.contains(&ending) && self.peak(ending) <= room {
                 admitted.push(ending);
                 claimed += self.peak(ending);
             }
         }
-        (admitted, claimed)
+        admitted
     }
 
     /// The build to step on the way to an admitted ending. `None` where it must wait for room.
@@ -161,16 +169,19 @@ impl Shelf {
         let item = Item::Built(table.into());
         self.entries.insert(ending, Entry { item, bytes, last_use: self.uses });
         self.rebuilds += u64::from(!self.ever_built.insert(ending));
-        for ticket in self.tickets.values_mut().filter(|ticket| ticket.ending == ending) {
-            ticket.served = Some(Instant::now());
+        for wait in self.waits.values_mut().filter(|wait| wait.ending == ending) {
+            wait.served = Some(Instant::now());
         }
     }
 
     /// Drops what was used longest ago, until this much more would fit or all the rest is needed.
     pub fn make_room(&mut self, bytes: usize) {
         let needed = self.needed();
+        // A table that a build is reading would stay in memory, so that build must go first.
         while self.bytes() + self.lent.all + bytes > self.most_bytes
-            && let spare = self.entries.iter().filter(|(ending, _)| !needed.contains(ending))
+            && let read = self.entries.keys().filter_map(|ending| self.need_of(ending))
+            && let kept = read.chain(needed.iter().copied()).collect::<Vec<_>>()
+            && let spare = self.entries.iter().filter(|(ending, _)| !kept.contains(ending))
             && let Some((&oldest, _)) = spare.min_by_key(|(_, entry)| entry.last_use)
         {
             self.dropped.extend(self.entries.remove(&oldest).map(|entry| entry.item));
@@ -190,21 +201,23 @@ impl Shelf {
     }
 
     fn needed(&mut self) -> Vec<Ending> {
-        let admitted = self.admitted().0;
-        let need_of = |ending: &Ending| match &self.entries.get(ending)?.item {
+        let admitted = self.admitted();
+        let chain = |root| std::iter::successors(Some(root), |ending| self.need_of(ending));
+        admitted.into_iter().flat_map(chain).chain(self.held()).collect()
+    }
+
+    /// The other table that an ending's build reads or waits for.
+    fn need_of(&self, ending: &Ending) -> Option<Ending> {
+        match &self.entries.get(ending)?.item {
             Item::Building(build) => build.need(),
             Item::Built(_) => None,
-        };
-        let chains =
-            admitted.into_iter().flat_map(|root| std::iter::successors(Some(root), need_of));
-        chains.chain(self.held()).collect()
+        }
     }
 
     /// The new tables that are kept until their waiters come for them.
     fn held(&self) -> impl Iterator<Item = Ending> {
-        let is_fresh =
-            |ticket: &&Ticket| ticket.served.is_some_and(|at| at.elapsed() < HELD_FOR_WAITER);
-        self.tickets.values().filter(is_fresh).map(|ticket| ticket.ending)
+        let is_fresh = |wait: &&Wait| wait.served.is_some_and(|at| at.elapsed() < HELD_FOR_WAITER);
+        self.waits.values().filter(is_fresh).map(|wait| wait.ending)
     }
 
     fn sizes(&mut self, ending: Ending) -> Sizes {

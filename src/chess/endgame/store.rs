@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::ending::Ending;
-use super::shelf::{Item, Lent, Shelf, TicketId};
+use super::shelf::{Item, Lent, Shelf, WaiterId};
 use super::table::Table;
 use crate::Error;
 use crate::base::error::error;
@@ -26,14 +26,14 @@ pub(crate) struct Budget {
 pub(crate) struct Store {
     budget: Budget,
     shelf: Mutex<Shelf>,
-    tickets: AtomicU64,
+    waiters: AtomicU64,
     /// These two are as the shelf last had them, to be read without its lock.
     claimed: AtomicUsize,
     rebuilds: AtomicU64,
 }
 
-/// The holder of a ticket, which is withdrawn when the holder is dropped.
-struct Waiter<'a>(&'a Store, TicketId);
+/// A place among those who wait for tables, which is given up when it is dropped.
+struct Waiter<'a>(&'a Store, WaiterId);
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
@@ -43,9 +43,9 @@ impl Drop for Waiter<'_> {
 
 impl Store {
     pub fn new(budget: Budget) -> Self {
-        let (shelf, (tickets, claimed, rebuilds)) =
+        let (shelf, (waiters, claimed, rebuilds)) =
             (Shelf::new(budget.bytes).into(), Default::default());
-        Self { budget, shelf, tickets, claimed, rebuilds }
+        Self { budget, shelf, waiters, claimed, rebuilds }
     }
 
     pub(super) fn get(&self, ending: Ending) -> Option<Arc<Table>> {
@@ -63,7 +63,7 @@ impl Store {
                 "the table of {ending} needs {needed} MiB, over the {most} MiB {source}"
             ));
         }
-        let waiter = Waiter(self, TicketId(self.tickets.fetch_add(1, Ordering::Relaxed)));
+        let waiter = Waiter(self, WaiterId(self.waiters.fetch_add(1, Ordering::Relaxed)));
         loop {
             let found = self
                 .change(|shelf| shelf.table(ending).ok_or_else(|| shelf.enlist(waiter.1, ending)));
@@ -81,7 +81,7 @@ impl Store {
         self.claimed() > 0 && self.step(None)
     }
 
-    /// The most memory that the builds which are waited for will hold.
+    /// The most memory that the tables which are waited for will hold, with their builds.
     pub fn claimed(&self) -> usize {
         self.claimed.load(Ordering::Relaxed)
     }
@@ -135,7 +135,7 @@ impl Store {
 
     /// A build that has no work for another thread is passed over, and the favoured one comes first.
     fn step(&self, favoured: Option<Ending>) -> bool {
-        let mut admitted = self.change(Shelf::admitted).0;
+        let mut admitted = self.change(Shelf::admitted);
         admitted.sort_by_key(|&ending| Some(ending) != favoured);
         admitted.into_iter().any(|root| {
             let next = self.change(|shelf| shelf.next_build(root));
@@ -152,7 +152,7 @@ impl Store {
         let mut shelf = lock(&self.shelf);
         shelf.lent = (self.budget.lent)();
         let result = change(&mut shelf);
-        self.claimed.store(shelf.admitted().1, Ordering::Relaxed);
+        self.claimed.store(shelf.claimed(), Ordering::Relaxed);
         self.rebuilds.store(shelf.rebuilds, Ordering::Relaxed);
         let dropped = std::mem::take(&mut shelf.dropped);
         drop(shelf);

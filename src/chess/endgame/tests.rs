@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Budget, Ending, Lent, Tablebase};
 use crate::Kernel;
@@ -58,4 +60,40 @@ fn a_table_that_its_waiter_has_not_taken_yet_counts_against_the_next_build() {
         assert!(store.bytes() <= room);
     }
     while !late.step() {}
+}
+
+#[test]
+fn a_table_is_claimed_until_its_waiter_has_taken_it() {
+    let (store, rook) = (Tablebase::default().store, ending("k7/8/8/8/8/8/8/1R1K4 w"));
+    let waiting = store.clone();
+    let mut waiter = Fiber::new(async move { _ = waiting.obtain(rook).await.unwrap() });
+    while store.get(rook).is_none() {
+        assert!(!waiter.step());
+    }
+    assert!(store.claimed() >= 2 * 10 * 64 * 64);
+    assert!(waiter.step());
+    assert_eq!(store.claimed(), 0);
+}
+
+#[test]
+fn a_table_that_is_dropped_is_freed_though_a_build_was_reading_it() {
+    const BYTES: usize = 100 << 20;
+    static LENT: AtomicUsize = AtomicUsize::new(0);
+    let lent = Box::new(|| Lent { all: LENT.load(Ordering::Relaxed), due_back: 0 });
+    let store = Tablebase::new(3, Budget { bytes: BYTES, source: String::new(), lent }).store;
+    let (waiting, pawn) = (store.clone(), ending("k7/8/8/8/8/8/P7/3K4 w"));
+    let promoted = *pawn.promotions().first().unwrap();
+    let table = Arc::downgrade(&without_pausing(store.obtain(promoted)).unwrap());
+    let mut waiter = Fiber::new(async move { _ = waiting.obtain(pawn).await.unwrap() });
+    while table.strong_count() == 1 {
+        assert!(!waiter.step());
+    }
+    drop(waiter);
+    while store.bytes() > 0 {
+        // Asking for its progress makes the build the one that was used last.
+        store.progress(pawn);
+        LENT.store(BYTES - store.bytes() + 1, Ordering::Relaxed);
+        store.make_way();
+        assert_eq!(store.get(promoted).is_some(), table.strong_count() > 0);
+    }
 }
