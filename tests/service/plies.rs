@@ -64,6 +64,15 @@ fn a_score_is_in_centipawns_whichever_unit_its_comment_has() {
 }
 
 #[test]
+fn a_game_keeps_its_unit_of_evaluation_where_only_its_first_move_is_played() {
+    let moves = "1. e4 {[%eval 35]} e5 {[%eval -12]} *";
+    for input in [format!("[Event \"?\"]\n{moves}"), format!("id,pgn\n1,{moves}\n")] {
+        let rows = run("eval --plies --play first --columns ply,played_score", input);
+        assert_eq!(rows.column("played_score"), "35 -");
+    }
+}
+
+#[test]
 fn moves_in_a_text_or_a_column_are_games_too() {
     let inputs =
         ["startpos moves e4 e5".into(), "e4 e5".into(), format!("fen,moves\n{START},e2e4 e7e5\n")];

@@ -8,8 +8,12 @@ use crate::simd::first_place;
 /// Stands between the entries of [`Comments`].
 pub(crate) const END: char = '\0';
 
-/// A game's comments in one string, which is empty if it has none. Its entries are the time control,
-/// the comment before the first move, and the comment after each move.
+/// The first letter of [`Comments`] says in which of these units the game writes a whole number.
+pub(super) const PAWNS: &str = "p";
+const CENTIPAWNS: &str = "c";
+
+/// A game's comments in one string, which is empty if it has none. After the letter for its unit, its entries
+/// are the time control, the comment before the first move, and the comment after each move.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Comments<'a>(pub &'a str);
 
@@ -36,6 +40,20 @@ pub(crate) struct Annotated<'a> {
     pub place: Place,
 }
 
+/// Sets the unit of a whole game's [`Comments`], which then holds for any part of the game.
+pub(super) fn settle_unit(comments: &mut String) {
+    if Comments(comments).has_whole_evals() {
+        comments.replace_range(..PAWNS.len(), CENTIPAWNS);
+    }
+}
+
+/// Gives a time control to [`Comments`] that have none.
+pub(crate) fn default_time_control(comments: &mut String, time_control: impl FnOnce() -> String) {
+    if !comments.is_empty() && Comments(comments).time_control().0.is_empty() {
+        comments.insert_str(PAWNS.len(), &time_control());
+    }
+}
+
 impl<'a> Comments<'a> {
     /// For each position of the game, from its start.
     pub fn places(self) -> impl Iterator<Item = Place> {
@@ -59,10 +77,6 @@ impl<'a> Comments<'a> {
             .map(first_entry)
     }
 
-    pub fn lacks_time_control(self) -> bool {
-        self.0.starts_with(END)
-    }
-
     /// The mover's clock after each move.
     pub fn clocks(self) -> impl Iterator<Item = Option<f64>> {
         self.each().skip(1).map(move |comment| self.clock_in(comment))
@@ -70,14 +84,18 @@ impl<'a> Comments<'a> {
 
     /// Whether the game's first eight evaluations are whole numbers, and not all equal. Evaluations in
     /// pawns hardly ever are.
-    fn evaluates_in_centipawns(self) -> bool {
+    fn has_whole_evals(self) -> bool {
+        // Most games have no evaluation, and this finds that out without splitting their comments.
+        if !self.0.contains("%eval") {
+            return false;
+        }
         let evals = self.each().filter_map(|comment| Comment(comment).eval());
         let first: ArrayVec<_, 8> = evals.filter(|eval| !eval.starts_with('#')).take(8).collect();
         first.iter().all(|eval| !eval.contains('.')) && first.iter().any(|eval| *eval != first[0])
     }
 
     fn time_control(self) -> TimeControl<'a> {
-        TimeControl(first_entry(self.0))
+        TimeControl(first_entry(self.0.get(PAWNS.len()..).unwrap_or_default()))
     }
 
     fn clock_in(self, comment: &'a str) -> Option<f64> {
@@ -142,7 +160,7 @@ impl<'a> Comment<'a> {
         const LEAST_MATE_CODE: u64 = 30_000;
         let (eval, depth) = self.eval_and_depth()?;
         if let Ok(whole) = eval.parse::<i64>()
-            && (depth.is_some() || game.evaluates_in_centipawns())
+            && (depth.is_some() || game.0.starts_with(CENTIPAWNS))
         {
             return Some(whole).filter(|whole| whole.unsigned_abs() < LEAST_MATE_CODE);
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::annotation::END;
+use super::annotation::{END, PAWNS, settle_unit};
 use super::comment::{self, End};
 use super::debris::{self, Stray};
 use super::latin_1::decode;
@@ -261,7 +261,8 @@ impl Scanner {
         if self.comments.is_empty() {
             return String::new();
         }
-        let mut all = self.tag(data, "TimeControl").unwrap_or_default().replace(END, "");
+        let mut all = PAWNS.to_owned();
+        all.extend(self.tag(data, "TimeControl").unwrap_or_default().split(END));
         all.push(END);
         let (mut read, after_last) = (0, (self.moves.len(), 0..0));
         for (before, text) in self.comments.iter().chain([&after_last]) {
@@ -274,6 +275,7 @@ impl Scanner {
                 all.extend(text.trim().split(['\r', END]));
             }
         }
+        settle_unit(&mut all);
         all
     }
 
