@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use queenside::chess::{Keys, MateQuery, MateSolver, MateStatus, Position, Tablebase, Verdict};
-use queenside::{Effort, ErrorKind};
+use queenside::chess::{
+    self, Game, Keys, MateQuery, MateSolver, MateStatus, Options, Position, Tablebase, Verdict,
+};
+use queenside::{Effort, ErrorKind, Kernel};
 
 use crate::public_data::read;
 use crate::{game, names};
@@ -95,6 +97,25 @@ fn some_positions_have_no_score() {
     let odd = ["4k3/8/8/8/8/8/8/4K2R w K", "8/8/8/8/8/8/r7/4K3 w", "4k3/8/8/8/8/8/8/P3K3 w"];
     for fen in ["startpos", "4k3/8/8/8/8/8/PPP5/4K3 w"].iter().chain(&odd) {
         assert_eq!(Tablebase::default().score(&fen.parse().unwrap()), Ok(None), "{fen}");
+    }
+}
+
+#[test]
+fn every_kernel_tells_dead_material_from_other_minor_pieces() {
+    let mut random = fastrand::Rng::with_seed(37);
+    let mut fen = |_| {
+        let (count, turn) = (random.usize(..5), random.choice(['w', 'b'])?);
+        let minor = std::iter::repeat_with(|| b"BBbbNn"[random.usize(..6)]).take(count);
+        let pieces: Vec<_> = minor.chain(*b"Kk").collect();
+        fen_of(&pieces, std::iter::repeat_with(|| random.usize(..64)), turn)
+    };
+    let fens: Vec<_> = (0..20_000).filter_map(&mut fen).collect();
+    for kernel in Kernel::available() {
+        let mut options = Options::default();
+        options.kernel = kernel;
+        for (fen, report) in fens.iter().zip(chess::evaluate_all(&fens, &options)) {
+            assert_eq!(report, Game::read(fen, &options).map(|game| game.report()), "{fen}");
+        }
     }
 }
 

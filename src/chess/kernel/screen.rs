@@ -18,14 +18,27 @@ pub(super) fn unusual<V: U64s>(boards: &Boards<V>, counted: &Counted<V>) -> V {
     let home_kings = kings & at_home & V::splat(Bitboard::file(4).0);
     let may_castle = straight & !diagonal & at_home & (home_kings << 3 | home_kings >> 4);
 
-    let only_minor_pieces = (pawns | straight).is_zero();
     unusual_army(boards, ours)
         | unusual_army(boards, theirs)
         | checks_their_king(boards)
         | castling & !may_castle
         | unusual_check(boards, counted)
         | pawns & V::splat(Bitboard::BACK_RANKS.0)
-        | only_minor_pieces
+        | is_insufficient(boards)
+}
+
+/// All ones where the kings have beside them nothing, one knight, or only bishops on one colour.
+#[inline(always)]
+fn is_insufficient<V: U64s>(boards: &Boards<V>) -> V {
+    let &Boards { straight, diagonal, pawns, knights, .. } = boards;
+    let only_minor_pieces = (pawns | straight).is_zero();
+    if only_minor_pieces.nonzero() == 0 {
+        return only_minor_pieces;
+    }
+    let light = V::splat(Bitboard::LIGHT.0);
+    let on_one_colour = (diagonal & light).is_zero() | (diagonal & !light).is_zero();
+    let has_one_piece = without_first(knights | diagonal).is_zero();
+    only_minor_pieces & (has_one_piece | knights.is_zero() & on_one_colour)
 }
 
 /// The mover's pieces that attack the other king, which makes a position illegal.
