@@ -120,6 +120,13 @@ fn every_kernel_tells_dead_material_from_other_minor_pieces() {
 }
 
 #[test]
+fn dead_material_is_a_draw_with_no_table() {
+    let tables = Tablebase::for_five_pieces(0);
+    assert_eq!(dtm(&tables, &"k7/1b6/8/8/8/8/8/1B1BK3 w".parse().unwrap()), None);
+    assert!(tables.score(&"k7/1b6/8/8/8/8/8/2B1K3 w".parse().unwrap()).is_err());
+}
+
+#[test]
 fn little_memory_changes_no_score_or_is_refused() {
     let (small, large) = (Tablebase::for_five_pieces(10 << 20), Tablebase::default());
     for fen in ["k7/8/8/8/8/8/8/1BNK4 w", "k7/r7/8/8/8/8/8/2QK4 w"].repeat(2) {

@@ -9,7 +9,7 @@ use super::score::{Score, Wdl};
 use super::store::Store;
 use super::table::{Table, score_with_en_passant};
 use crate::chess::{Bitboard, Color, Move, Position, Square};
-use crate::simd::{prefetch, with_bit_instructions};
+use crate::simd::with_bit_instructions;
 
 /// A table that must be built first.
 pub(crate) struct Missing(pub(super) Ending);
@@ -37,7 +37,8 @@ impl<'a> Probe<'a> {
     }
 
     /// The scores of the first positions, up to one that allows en passant or whose table is missing.
-    /// Entries are far out of the cache, so all of them are prefetched before one is read.
+    /// Entries are far out of the cache and the TLB. They are all found first, and then read in one tight
+    /// loop, so that their misses overlap.
     pub fn scores(&mut self, positions: &[Position]) -> ArrayVec<Option<Score>, TOGETHER> {
         with_bit_instructions(
             #[inline(always)]
@@ -62,9 +63,7 @@ impl<'a> Probe<'a> {
                         entries.push(None);
                         continue;
                     };
-                    let entry = self.used[place].1.entry(position, ending);
-                    prefetch(entry);
-                    entries.push(Some(entry));
+                    entries.push(Some(self.used[place].1.entry(position, ending)));
                 }
                 entries.into_iter().map(|entry| entry.copied().map(Score)).collect()
             },
@@ -75,6 +74,9 @@ impl<'a> Probe<'a> {
     #[inline]
     fn score(&mut self, position: &Position) -> Result<Score, Missing> {
         score_with_en_passant(position, |position| {
+            if position.is_insufficient_material() {
+                return Ok(Score::DRAW);
+            }
             let ending = Ending::of(&position.board);
             let place = self.place_of(ending.as_stored())?;
             Ok(Score(*self.used[place].1.entry(position, ending)))
