@@ -90,8 +90,10 @@ impl<'a> Comments<'a> {
             return false;
         }
         let evals = self.each().filter_map(|comment| Comment(comment).eval());
-        let first: ArrayVec<_, 8> = evals.filter(|eval| !eval.starts_with('#')).take(8).collect();
-        first.iter().all(|eval| !eval.contains('.')) && first.iter().any(|eval| *eval != first[0])
+        let numbers = evals.filter(|eval| !eval.starts_with('#')).take(8);
+        let whole: Option<ArrayVec<_, 8>> =
+            numbers.map(|eval| (!eval.contains('.')).then_some(eval)).collect();
+        whole.is_some_and(|whole| whole.iter().any(|eval| *eval != whole[0]))
     }
 
     fn time_control(self) -> TimeControl<'a> {
