@@ -16,7 +16,8 @@ pub(super) struct EndgameAnalysis;
 impl Analysis for EndgameAnalysis {
     fn cost(&self, questions: &Questions) -> Option<Cost> {
         // The tables keep their own account.
-        let cost = Cost { length: Length::Lookup, memory: Memory::Bytes { fiber: 0, answer: 0 } };
+        let memory = Memory::Bytes { fiber: 0, answer: 0 };
+        let cost = Cost { length: Length::Lookup, memory, may_wait_for_table: true };
         questions.has_lookups().then_some(cost)
     }
 

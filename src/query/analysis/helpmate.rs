@@ -15,7 +15,11 @@ pub(super) struct HelpmateAnalysis;
 
 impl Analysis for HelpmateAnalysis {
     fn cost(&self, questions: &Questions) -> Option<Cost> {
-        let cost = Cost { length: Length::MostlyShort, memory: Memory::ThreadShare };
+        let cost = Cost {
+            length: Length::MostlyShort,
+            memory: Memory::ThreadShare,
+            may_wait_for_table: false,
+        };
         questions.columns.any_needs(Needs::Helpmate).then_some(cost)
     }
 

@@ -34,7 +34,7 @@ impl Analysis for MateAnalysis {
             (true, false) => (8 << 20, 2 << 20),
             (false, _) => (0, 0),
         };
-        Some(Cost { length, memory: Memory::Bytes { fiber, answer } })
+        Some(Cost { length, memory: Memory::Bytes { fiber, answer }, may_wait_for_table: true })
     }
 
     fn adapt(&self, questions: &mut Questions, used: Flags<Column>, drops_unused: bool) {

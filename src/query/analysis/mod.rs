@@ -63,6 +63,8 @@ pub(crate) trait Started: Search {
 pub(crate) struct Cost {
     pub length: Length,
     pub memory: Memory,
+    /// Whether the analysis may have to wait for an endgame table to be built.
+    pub may_wait_for_table: bool,
 }
 
 /// How long an analysis takes on one board.

@@ -19,7 +19,11 @@ impl Analysis for PerftAnalysis {
     fn cost(&self, questions: &Questions) -> Option<Cost> {
         // It holds the subtrees that wait.
         let memory = Memory::Bytes { fiber: 384 << 10, answer: 0 };
-        questions.perft_depth.map(|_| Cost { length: Length::Long, memory })
+        questions.perft_depth.map(|_| Cost {
+            length: Length::Long,
+            memory,
+            may_wait_for_table: false,
+        })
     }
 
     fn adapt(&self, questions: &mut Questions, used: Flags<Column>, drops_unused: bool) {

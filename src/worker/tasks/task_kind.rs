@@ -97,14 +97,15 @@ impl Footprint {
 
     /// That of all the batch's analyses on one board.
     pub fn of_search(job: &Job) -> Self {
-        let questions = &job.batch.work.questions;
-        let may_wait_for_table = questions.has_lookups() || questions.mate.is_some();
-        questions.costs().fold(Self { may_wait_for_table, ..Self::LIGHT }, |sum, cost| {
-            match cost.memory {
-                Memory::Bytes { fiber, answer } => {
-                    Self { fiber: sum.fiber + fiber, answer: sum.answer + answer, ..sum }
-                }
-                Memory::ThreadShare => Self { fiber: sum.fiber + thread_bytes(job), ..sum },
+        job.batch.work.questions.costs().fold(Self::LIGHT, |sum, cost| {
+            let (fiber, answer) = match cost.memory {
+                Memory::Bytes { fiber, answer } => (fiber, answer),
+                Memory::ThreadShare => (thread_bytes(job), 0),
+            };
+            Self {
+                fiber: sum.fiber + fiber,
+                answer: sum.answer + answer,
+                may_wait_for_table: sum.may_wait_for_table || cost.may_wait_for_table,
             }
         })
     }
