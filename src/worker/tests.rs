@@ -74,6 +74,11 @@ impl Bench {
         Self::with(settings())
     }
 
+    fn with_little_memory() -> Self {
+        let limits = Limits { max_memory_mib: Some(48), ..Limits::DEFAULT };
+        Self::with(Settings { limits, ..settings() })
+    }
+
     fn with(settings: Settings) -> Self {
         let context = Arc::new(Context::new(settings).unwrap());
         let open = |id| Arc::new(Outbox::new(stream(id as u64), Arc::clone(&context.memory)));
@@ -207,8 +212,7 @@ fn searches_leave_room_to_build_any_table() {
 
 #[test]
 fn a_build_waits_for_a_search_that_has_taken_its_room() {
-    let limits = Limits { max_memory_mib: Some(48), ..Limits::DEFAULT };
-    let mut bench = Bench::with(Settings { limits, ..settings() });
+    let mut bench = Bench::with_little_memory();
     let memory = Arc::clone(&bench.context.memory);
     let goal = Some(Goal::Any(proto::QueensAny {}));
     bench.add(0, queens(proto::QueensTask { n: Some(1_000_000), goal, ..Default::default() }));
@@ -226,8 +230,7 @@ fn a_build_waits_for_a_search_that_has_taken_its_room() {
 
 #[test]
 fn a_task_never_waits_for_its_own_memory_to_build_its_table() {
-    let limits = Limits { max_memory_mib: Some(48), ..Limits::DEFAULT };
-    let mut bench = Bench::with(Settings { limits, ..settings() });
+    let mut bench = Bench::with_little_memory();
     let columns = [Column::Wdl, Column::CanMate].into_iter().collect();
     let questions = Questions { columns, ..Questions::default() };
     bench.add(0, typed(&["k7/8/8/8/8/8/8/1BNK4 w"], questions).encode());

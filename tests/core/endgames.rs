@@ -101,7 +101,7 @@ fn some_positions_have_no_score() {
 }
 
 #[test]
-fn every_kernel_tells_dead_material_from_other_minor_pieces() {
+fn every_kernel_tells_insufficient_material_from_other_minor_pieces() {
     let mut random = fastrand::Rng::with_seed(37);
     let mut fen = |_| {
         let (count, turn) = (random.usize(..5), random.choice(['w', 'b'])?);
@@ -120,7 +120,7 @@ fn every_kernel_tells_dead_material_from_other_minor_pieces() {
 }
 
 #[test]
-fn dead_material_is_a_draw_with_no_table() {
+fn insufficient_material_is_a_draw_with_no_table() {
     let tables = Tablebase::for_five_pieces(0);
     assert_eq!(dtm(&tables, &"k7/1b6/8/8/8/8/8/1B1BK3 w".parse().unwrap()), None);
     assert!(tables.score(&"k7/1b6/8/8/8/8/8/2B1K3 w".parse().unwrap()).is_err());

@@ -185,6 +185,7 @@ impl Layout {
     /// The number of a square that White's king has in some word.
     #[inline(always)]
     fn place(&self, king: Square) -> usize {
+        // As a literal, this array would be copied to the stack at every call.
         static RANK_STARTS: [usize; 4] = [0, 3, 5, 6];
         let in_triangle = RANK_STARTS[king.rank() % 4] + king.file();
         if self.pawns.is_empty() { in_triangle } else { king.index() }

@@ -1,11 +1,11 @@
 //! The tables that are built or half built, and which of them stay within a limit on memory.
 //!
-//! Those who have waited longest are served, as many as their builds are sure to fit side by side, and nothing
-//! that those builds need is dropped. So every table that fits alone is finished, however many others are asked
-//! for. A build that nobody waits for stands still, and may be dropped.
+//! Builds are admitted in the order in which their tables were asked for, as many as are sure to fit side by
+//! side, and nothing that they need is dropped. So every table that fits alone is finished, however many others
+//! are asked for. A build that nobody waits for stands still, and may be dropped.
 //!
-//! Searches leave [room](super::Store::headroom) for the oldest build. Where one is too large for that, the
-//! build waits for it to end, unless that search may itself be waiting for a table.
+//! Searches normally leave [room](super::Store::headroom) for one build. If a large search has taken that room,
+//! the build waits for it to end. It does not wait for a search that may itself need a table, which could deadlock.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -41,6 +41,7 @@ pub(crate) struct Lent {
     pub due_back: usize,
 }
 
+/// One waiter's request for a table.
 struct Wait {
     ending: Ending,
     /// When its table was finished.
@@ -118,7 +119,7 @@ impl Shelf {
         self.waits.remove(&id);
     }
 
-    /// The most memory that will be held by what cannot be dropped now.
+    /// The bytes that searches must leave free: the tables held for waiters, and the peaks of the admitted builds.
     pub fn claimed(&mut self) -> usize {
         let held: BTreeSet<_> = self.held().collect();
         let tables = held.iter().filter_map(|ending| Some(self.entries.get(ending)?.bytes));
@@ -177,21 +178,27 @@ impl Shelf {
     /// Drops what was used longest ago, until this much more would fit or all the rest is needed.
     pub fn make_room(&mut self, bytes: usize) {
         let needed = self.needed();
-        // A table that a build is reading would stay in memory, so that build must go first.
         while self.bytes() + self.lent.all + bytes > self.most_bytes
-            && let read = self.entries.keys().filter_map(|ending| self.need_of(ending))
-            && let kept = read.chain(needed.iter().copied()).collect::<Vec<_>>()
-            && let spare = self.entries.iter().filter(|(ending, _)| !kept.contains(ending))
-            && let Some((&oldest, _)) = spare.min_by_key(|(_, entry)| entry.last_use)
+            && let Some(oldest) = self.oldest_spare(&needed)
         {
             self.dropped.extend(self.entries.remove(&oldest).map(|entry| entry.item));
         }
     }
 
+    /// The next entry to drop. A table that a build is reading is passed over, since dropping it would free nothing.
+    fn oldest_spare(&self, needed: &[Ending]) -> Option<Ending> {
+        let being_read: Vec<_> =
+            self.entries.keys().filter_map(|ending| self.need_of(ending)).collect();
+        let is_spare = |ending| !needed.contains(ending) && !being_read.contains(ending);
+        let spare = self.entries.iter().filter(|(ending, _)| is_spare(*ending));
+        spare.min_by_key(|(_, entry)| entry.last_use).map(|(&ending, _)| ending)
+    }
+
     fn start(&mut self, ending: Ending) -> Option<Arc<Build>> {
         let bytes = self.sizes(ending).building;
         self.make_room(bytes);
-        // A table that is held for its waiter can soon be dropped, so it is worth the wait.
+        // A table that is held for its waiter can soon be dropped, so until then the build must fit beside all
+        // searches. Otherwise it waits only for the searches that are sure to end without it.
         let lent = if self.held().next().is_some() { self.lent.all } else { self.lent.due_back };
         let fits = self.bytes() + lent + bytes <= self.most_bytes;
         let build = fits.then(|| Arc::new(Build::new(ending)))?;

@@ -26,13 +26,13 @@ pub(crate) struct Budget {
 pub(crate) struct Store {
     budget: Budget,
     shelf: Mutex<Shelf>,
-    waiters: AtomicU64,
+    next_waiter: AtomicU64,
     /// These two are as the shelf last had them, to be read without its lock.
     claimed: AtomicUsize,
     rebuilds: AtomicU64,
 }
 
-/// A place among those who wait for tables, which is given up when it is dropped.
+/// Withdraws its request for a table when it is dropped.
 struct Waiter<'a>(&'a Store, WaiterId);
 
 impl Drop for Waiter<'_> {
@@ -43,9 +43,9 @@ impl Drop for Waiter<'_> {
 
 impl Store {
     pub fn new(budget: Budget) -> Self {
-        let (shelf, (waiters, claimed, rebuilds)) =
+        let (shelf, (next_waiter, claimed, rebuilds)) =
             (Shelf::new(budget.bytes).into(), Default::default());
-        Self { budget, shelf, waiters, claimed, rebuilds }
+        Self { budget, shelf, next_waiter, claimed, rebuilds }
     }
 
     pub(super) fn get(&self, ending: Ending) -> Option<Arc<Table>> {
@@ -63,7 +63,7 @@ impl Store {
                 "the table of {ending} needs {needed} MiB, over the {most} MiB {source}"
             ));
         }
-        let waiter = Waiter(self, WaiterId(self.waiters.fetch_add(1, Ordering::Relaxed)));
+        let waiter = Waiter(self, WaiterId(self.next_waiter.fetch_add(1, Ordering::Relaxed)));
         loop {
             let found = self
                 .change(|shelf| shelf.table(ending).ok_or_else(|| shelf.enlist(waiter.1, ending)));
@@ -81,7 +81,7 @@ impl Store {
         self.claimed() > 0 && self.step(None)
     }
 
-    /// The most memory that the tables which are waited for will hold, with their builds.
+    /// The bytes that searches must leave free for the tables that are waited for.
     pub fn claimed(&self) -> usize {
         self.claimed.load(Ordering::Relaxed)
     }

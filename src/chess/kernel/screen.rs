@@ -37,8 +37,8 @@ fn is_insufficient<V: U64s>(boards: &Boards<V>) -> V {
     }
     let light = V::splat(Bitboard::LIGHT.0);
     let on_one_colour = (diagonal & light).is_zero() | (diagonal & !light).is_zero();
-    let has_one_piece = without_first(knights | diagonal).is_zero();
-    only_minor_pieces & (has_one_piece | knights.is_zero() & on_one_colour)
+    let has_at_most_one = without_first(knights | diagonal).is_zero();
+    only_minor_pieces & (has_at_most_one | knights.is_zero() & on_one_colour)
 }
 
 /// The mover's pieces that attack the other king, which makes a position illegal.

@@ -8,9 +8,9 @@ use crate::simd::first_place;
 /// Stands between the entries of [`Comments`].
 pub(crate) const END: char = '\0';
 
-/// The first letter of [`Comments`] says in which of these units the game writes a whole number.
-pub(super) const PAWNS: &str = "p";
-const CENTIPAWNS: &str = "c";
+/// [`Comments`] start with one of these letters, which gives the unit of an evaluation that is a whole number.
+pub(super) const IN_PAWNS: &str = "p";
+const IN_CENTIPAWNS: &str = "c";
 
 /// A game's comments in one string, which is empty if it has none. After the letter for its unit, its entries
 /// are the time control, the comment before the first move, and the comment after each move.
@@ -43,14 +43,17 @@ pub(crate) struct Annotated<'a> {
 /// Sets the unit of a whole game's [`Comments`], which then holds for any part of the game.
 pub(super) fn settle_unit(comments: &mut String) {
     if Comments(comments).has_whole_evals() {
-        comments.replace_range(..PAWNS.len(), CENTIPAWNS);
+        comments.replace_range(..IN_PAWNS.len(), IN_CENTIPAWNS);
     }
 }
 
 /// Gives a time control to [`Comments`] that have none.
-pub(crate) fn default_time_control(comments: &mut String, time_control: impl FnOnce() -> String) {
+pub(crate) fn fill_missing_time_control(
+    comments: &mut String,
+    time_control: impl FnOnce() -> String,
+) {
     if !comments.is_empty() && Comments(comments).time_control().0.is_empty() {
-        comments.insert_str(PAWNS.len(), &time_control());
+        comments.insert_str(IN_PAWNS.len(), &time_control());
     }
 }
 
@@ -97,7 +100,7 @@ impl<'a> Comments<'a> {
     }
 
     fn time_control(self) -> TimeControl<'a> {
-        TimeControl(first_entry(self.0.get(PAWNS.len()..).unwrap_or_default()))
+        TimeControl(first_entry(self.0.get(IN_PAWNS.len()..).unwrap_or_default()))
     }
 
     fn clock_in(self, comment: &'a str) -> Option<f64> {
@@ -162,7 +165,7 @@ impl<'a> Comment<'a> {
         const LEAST_MATE_CODE: u64 = 30_000;
         let (eval, depth) = self.eval_and_depth()?;
         if let Ok(whole) = eval.parse::<i64>()
-            && (depth.is_some() || game.0.starts_with(CENTIPAWNS))
+            && (depth.is_some() || game.0.starts_with(IN_CENTIPAWNS))
         {
             return Some(whole).filter(|whole| whole.unsigned_abs() < LEAST_MATE_CODE);
         }

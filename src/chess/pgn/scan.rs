@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::annotation::{END, PAWNS, settle_unit};
+use super::annotation::{END, IN_PAWNS, settle_unit};
 use super::comment::{self, End};
 use super::debris::{self, Stray};
 use super::latin_1::decode;
@@ -261,7 +261,7 @@ impl Scanner {
         if self.comments.is_empty() {
             return String::new();
         }
-        let mut all = PAWNS.to_owned();
+        let mut all = IN_PAWNS.to_owned();
         all.extend(self.tag(data, "TimeControl").unwrap_or_default().split(END));
         all.push(END);
         let (mut read, after_last) = (0, (self.moves.len(), 0..0));

@@ -87,7 +87,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    /// A search of a game tree, whose table is paid for already.
+    /// A search of a game tree, whose hash table is paid for already.
     pub const LIGHT: Self = Self::new(128 << 10, 0);
 
     /// That of a task which needs no endgame table.
@@ -119,8 +119,8 @@ impl Footprint {
         self.fiber > 1 << 20 || self.has_large_answer()
     }
 
-    /// Whether the build of a table may wait for this task's memory. Light tasks start whatever a build has
-    /// claimed, so a build that waited for them might never begin.
+    /// Whether the build of a table may wait for this task's memory. Light tasks never wait for memory, so a
+    /// build that waited for them might never begin.
     pub fn is_due_back(self) -> bool {
         self.is_heavy() && !self.may_wait_for_table
     }

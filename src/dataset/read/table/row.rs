@@ -14,7 +14,7 @@ use crate::base::error::{Quoted, error};
 use crate::chess::Size;
 use crate::chess::notation::moves;
 use crate::chess::notation::result::GameResult;
-use crate::chess::pgn::annotation::{Comments, END, default_time_control};
+use crate::chess::pgn::annotation::{Comments, END, fill_missing_time_control};
 use crate::chess::pgn::variant::{check_usual_start, is_chess960, is_known_variant};
 use crate::dataset::observer::Note;
 use crate::dataset::options::Play;
@@ -110,7 +110,7 @@ impl RowReader {
             Ok(CellGame::default())
         };
         let outcome = game.and_then(|mut game| {
-            default_time_control(&mut game.comments, || time_control(roles, record));
+            fill_missing_time_control(&mut game.comments, || time_control(roles, record));
             if game.has_stray_brace {
                 rows.note(line, Note::OnRow(STRAY_BRACE.into()));
             }
